@@ -1,0 +1,25 @@
+export type ResourceContents =
+  { uri: string; mimeType?: string; text: string } | { uri: string; mimeType?: string; blob: string };
+
+export type Content =
+  | { type: 'text'; text: string }
+  | { type: 'image' | 'audio'; mimeType: string; data: string }
+  | { type: 'resource'; resource: ResourceContents };
+
+export type ToolResult = {
+  content: Content[];
+  structuredContent?: Record<string, unknown>;
+  isError?: boolean;
+};
+
+export const textResult = (text: string): ToolResult => ({ content: [{ type: 'text', text }] });
+
+export const errorResult = (text: string): ToolResult => ({ ...textResult(text), isError: true });
+
+/** Bytes as the kind of content that their MIME type calls for. */
+export function binaryContent(bytes: Buffer, mimeType: string, uri: string): Content {
+  const data = bytes.toString('base64');
+  if (mimeType.startsWith('image/')) return { type: 'image', mimeType, data };
+  if (mimeType.startsWith('audio/')) return { type: 'audio', mimeType, data };
+  return { type: 'resource', resource: { uri, mimeType, blob: data } };
+}

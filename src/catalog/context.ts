@@ -1,0 +1,23 @@
+import type { ClientLink } from './client-link.ts';
+
+export interface Caller {
+  readonly name: string;
+  readonly roles: readonly string[];
+}
+
+export interface Progress {
+  readonly progress: number;
+  readonly total?: number;
+  readonly message?: string;
+}
+
+/** What a tool, resource or prompt knows of the request it serves. */
+export interface CallContext {
+  readonly caller: Caller;
+  /** Aborts when the client cancels or goes away. */
+  readonly signal: AbortSignal;
+  /** Present when the client asked for progress. */
+  readonly progress?: (update: Progress) => void;
+  /** Absent when no MCP client is involved, as on the command line. */
+  readonly client?: ClientLink;
+}

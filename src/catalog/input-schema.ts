@@ -1,0 +1,42 @@
+import { isRequired, type Parameter, type Parameters } from './parameter.ts';
+
+function range({ min, max }: Parameter): string | undefined {
+  if (min !== undefined && max !== undefined) return `${min} to ${max}`;
+  if (min !== undefined) return `at least ${min}`;
+  return max === undefined ? undefined : `at most ${max}`;
+}
+
+/** A parameter's limits and default in words. Small models' hosts drop the schema keywords that would say them. */
+export function limitsInWords(parameter: Parameter): string[] {
+  const { maxLength, rules = [], secret, default: fallback } = parameter;
+  return [
+    ...rules,
+    range(parameter),
+    maxLength === undefined ? undefined : `at most ${maxLength} characters`,
+    fallback === undefined || secret ? undefined : `default ${JSON.stringify(fallback)}`,
+  ].filter((words) => words !== undefined);
+}
+
+export function describeParameter(parameter: Parameter): string | undefined {
+  const limits = limitsInWords(parameter).join('; ');
+  return [parameter.description, limits && `(${limits})`].filter(Boolean).join(' ') || undefined;
+}
+
+function property(parameter: Parameter): Record<string, unknown> {
+  const { type, items = 'string' } = parameter;
+  const description = describeParameter(parameter);
+  const choices = parameter.enum && { enum: parameter.enum };
+  const shape = type === 'array' ? { items: { type: items, ...choices } } : choices;
+  return { type, ...(description && { description }), ...shape };
+}
+
+/** A flat JSON Schema: only the keywords that survive the trip to a local model. */
+export function advertise(parameters: Parameters): { type: 'object'; [keyword: string]: unknown } {
+  const entries = Object.entries(parameters);
+  const required = entries.filter(([, parameter]) => isRequired(parameter)).map(([name]) => name);
+  return {
+    type: 'object',
+    properties: Object.fromEntries(entries.map(([name, parameter]) => [name, property(parameter)])),
+    ...(required.length > 0 && { required }),
+  };
+}

@@ -1,0 +1,46 @@
+export type Scalar = string | number | boolean;
+export type Value = Scalar | readonly Scalar[] | Readonly<Record<string, unknown>>;
+
+interface ScalarTypes {
+  string: string;
+  integer: number;
+  number: number;
+  boolean: boolean;
+}
+export type ScalarType = keyof ScalarTypes;
+
+/** One argument of a tool, a prompt or a resource template. For an array, the limits apply to each item. */
+export interface Parameter {
+  readonly type: ScalarType | 'array' | 'object';
+  readonly items?: ScalarType;
+  readonly description?: string;
+  /** True unless there is a default. */
+  readonly required?: boolean;
+  readonly default?: Value;
+  readonly enum?: readonly Scalar[];
+  readonly min?: number;
+  readonly max?: number;
+  readonly maxLength?: number;
+  /** Never logged, stored or shown in a message. */
+  readonly secret?: boolean;
+  /** Further rules in words, such as "an existing file". */
+  readonly rules?: readonly string[];
+  /** Enforces `rules`: returns the value to use, or throws a UserError that completes "<name> …". */
+  readonly check?: (value: Scalar) => Scalar | Promise<Scalar>;
+}
+
+export type Parameters = Readonly<Record<string, Parameter>>;
+export type Arguments = Readonly<Record<string, Value | undefined>>;
+
+type ScalarOf<P, T> = P extends { enum: readonly (infer E)[] } ? E : T extends ScalarType ? ScalarTypes[T] : string;
+type ValueOf<P extends Parameter> = P['type'] extends 'array'
+  ? readonly ScalarOf<P, P['items']>[]
+  : P['type'] extends 'object'
+    ? Readonly<Record<string, unknown>>
+    : ScalarOf<P, P['type']>;
+
+export type ArgumentsOf<P extends Parameters> = string extends keyof P
+  ? Arguments
+  : { readonly [K in keyof P]: ValueOf<P[K]> | (P[K] extends { required: false } ? undefined : never) };
+
+export const isRequired = (parameter: Parameter): boolean => parameter.required ?? parameter.default === undefined;

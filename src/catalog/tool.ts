@@ -1,0 +1,54 @@
+import { type ToolResult, textResult } from './content.ts';
+import type { CallContext } from './context.ts';
+import { advertise } from './input-schema.ts';
+import type { Arguments, ArgumentsOf, Parameters } from './parameter.ts';
+
+export type ToolAnnotations = {
+  readOnlyHint?: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint?: boolean;
+};
+
+export type ObjectSchema = { type: 'object'; [keyword: string]: unknown };
+
+/** A tool as `tools/list` shows it. */
+export type ToolListing = {
+  name: string;
+  title?: string;
+  description: string;
+  inputSchema: ObjectSchema;
+  outputSchema?: ObjectSchema;
+  annotations?: ToolAnnotations;
+};
+
+/** A tool from YAML and a built-in one are both this. */
+export interface Tool extends ToolListing {
+  readonly parameters: Parameters;
+  /** How many runs may be under way at once. */
+  readonly concurrency?: number;
+  /** What `run` would do with these arguments. */
+  preview?(args: Arguments): string;
+  run(args: Arguments, context: CallContext): Promise<ToolResult>;
+}
+
+interface ToolDefinition<P extends Parameters> extends Omit<Tool, 'inputSchema' | 'parameters' | 'run' | 'preview'> {
+  readonly parameters: P;
+  preview?(args: ArgumentsOf<P>): string;
+  run(args: ArgumentsOf<P>, context: CallContext): Promise<ToolResult | string> | ToolResult | string;
+}
+
+/** Derives a tool's schema and its argument types from its parameters. */
+export function defineTool<const P extends Parameters>(definition: ToolDefinition<P>): Tool {
+  // The pipeline checks arguments against `parameters` before either function sees them.
+  const { run, preview } = definition as ToolDefinition<Parameters>;
+  return {
+    ...definition,
+    inputSchema: advertise(definition.parameters),
+    preview,
+    async run(args, context) {
+      const result = await run(args, context);
+      return typeof result === 'string' ? textResult(result) : result;
+    },
+  };
+}

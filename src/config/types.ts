@@ -1,0 +1,156 @@
+import type { Limits } from './limits.ts';
+
+/** A span in a config file. Lines and columns count from 1. */
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly length: number;
+  readonly sourceLine: string;
+}
+
+export interface Diagnostic {
+  readonly severity: 'error' | 'warning';
+  /** The cause and the fix. */
+  readonly message: string;
+  /** Absent when the cause is a flag, a variable or a file that cannot be read. */
+  readonly place?: Place;
+}
+
+/** Where an entry was written, so that later checks can point at it. */
+export interface Origin {
+  /** The folder of the file that holds the entry. */
+  readonly directory: string;
+  /** The place of the value at `path` below the entry, or of the first `excerpt` inside that value. */
+  locate(path: readonly (string | number)[], excerpt?: string): Place;
+}
+
+export type Scalar = string | number | boolean;
+
+export type ScalarType =
+  | 'string'
+  | 'boolean'
+  | 'number'
+  | 'integer'
+  | 'word'
+  | 'filename'
+  | 'path'
+  | 'file'
+  | 'directory'
+  | 'tmpFile'
+  | 'tmpDir';
+
+export interface ParameterConfig {
+  readonly name: string;
+  readonly type: ScalarType | 'array';
+  /** The type of an array's items. `enum`, `validator`, `min`, `max`, `maxLength` and `under` apply to each item. */
+  readonly items?: ScalarType;
+  readonly description?: string;
+  readonly required: boolean;
+  readonly default?: Scalar | readonly Scalar[];
+  readonly enum?: readonly Scalar[];
+  readonly validator?: string;
+  readonly min?: number;
+  readonly max?: number;
+  readonly maxLength?: number;
+  readonly under?: string;
+  readonly secret?: boolean;
+  readonly allowLeadingDash?: boolean;
+  readonly allowCode?: boolean;
+  readonly split?: boolean;
+}
+
+export interface ToolConfig {
+  readonly origin: Origin;
+  readonly name: string;
+  readonly title?: string;
+  readonly description: string;
+  /** As written: a script, the path of an executable file, or an argv. */
+  readonly command: string | readonly string[];
+  readonly parameters: readonly ParameterConfig[];
+  readonly envVars: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly stdin?: string;
+  readonly workingDir?: string;
+  readonly ignoreExitCodes: readonly number[];
+  readonly async: boolean;
+  readonly timeoutSeconds: number;
+  readonly readOnly?: boolean;
+  readonly destructive?: boolean;
+  readonly idempotent?: boolean;
+  readonly confirm: boolean | string;
+  /** `text`, `json` or a MIME type. */
+  readonly output: string;
+  readonly outputSchema?: Readonly<Record<string, unknown>>;
+  readonly maxOutputBytes?: number;
+  readonly concurrency?: number;
+  readonly requires: readonly string[];
+}
+
+export interface ResourceConfig {
+  readonly origin: Origin;
+  /** A URI, or a URI template with `{name}` for each parameter. */
+  readonly uri: string;
+  readonly name?: string;
+  readonly description?: string;
+  readonly mimeType?: string;
+  readonly content?: string;
+  readonly contentFile?: string;
+  readonly directory?: string;
+  readonly command?: string | readonly string[];
+  readonly parameters: readonly ParameterConfig[];
+  readonly intervalSeconds?: number;
+  readonly timeoutSeconds: number;
+}
+
+export interface PromptConfig {
+  readonly origin: Origin;
+  readonly name: string;
+  readonly title?: string;
+  readonly description?: string;
+  readonly parameters: readonly ParameterConfig[];
+  readonly template: string;
+}
+
+export type ListenAddress = { readonly host: string; readonly port: number } | { readonly socketPath: string };
+
+export type Transport = 'auto' | 'http' | 'sse' | 'stdio';
+
+export interface HttpConfig {
+  readonly publicUrl?: string;
+  readonly allowedHosts: readonly string[];
+  readonly allowedOrigins: readonly string[];
+}
+
+/** A checked, frozen config with its defaults filled in. Every path but a command's is absolute. */
+export interface Config {
+  readonly file: string;
+  readonly name: string;
+  readonly instructions?: string;
+  readonly listen: ListenAddress;
+  readonly transport: Transport;
+  readonly tmpDir?: string;
+  readonly verbose: boolean;
+  readonly maxAsyncTasks: number;
+  readonly http: HttpConfig;
+  readonly limits: Limits;
+  readonly tools: readonly ToolConfig[];
+  readonly resources: readonly ResourceConfig[];
+  readonly prompts: readonly PromptConfig[];
+}
+
+/** Command-line flags as typed. They outrank `SYSGATE_*` variables and the file. */
+export interface ConfigFlags {
+  readonly config?: string;
+  readonly listenAddr?: string;
+  readonly transport?: string;
+  readonly tmpdir?: string;
+  readonly verbose?: boolean;
+  readonly maxAsyncTasks?: string;
+}
+
+export interface LoadedConfig {
+  /** With errors it holds the entries that were sound, so that later checks report in the same run. Never serve it then. */
+  readonly config?: Config;
+  readonly diagnostics: readonly Diagnostic[];
+}

@@ -1,0 +1,23 @@
+import type { Arguments } from '../../catalog/parameter.ts';
+
+export interface TemplateProblem {
+  readonly severity: 'error' | 'warning';
+  /** The cause and the safe form. */
+  readonly message: string;
+  /** The part of the template to point at, as written. */
+  readonly excerpt?: string;
+  /** Which item, when the command is a list. */
+  readonly index?: number;
+}
+
+export interface Compiled<Output> {
+  readonly problems: readonly TemplateProblem[];
+  /** Takes checked arguments, and throws a UserError for a value that it must refuse. Unusable after an error. */
+  render(args: Arguments): Output;
+}
+
+/** A program to start. Values travel in `env` or as whole items of `argv`, never inside a script. */
+export interface Invocation {
+  readonly argv: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+}
