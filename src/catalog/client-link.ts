@@ -1,7 +1,34 @@
+/** A form for the user to fill in (elicitation), a message for the client's model, or the client's roots. */
+export type Question =
+  | { method: 'elicitation/create'; params: { message: string; requestedSchema: Record<string, unknown> } }
+  | { method: 'sampling/createMessage' | 'roots/list'; params: Record<string, unknown> };
+
+export type Questions = Readonly<Record<string, Question>>;
+
+/** `content` is as the client sent it, and need not match the form: check each value that you use. */
+export type FormAnswer = { action: 'accept' | 'decline' | 'cancel'; content?: Record<string, unknown> };
+
+export type Answers<Q extends Questions> = {
+  [K in keyof Q]: Q[K]['method'] extends 'elicitation/create' ? FormAnswer : Record<string, unknown>;
+};
+
 /** The way back to the MCP client during a request. */
 export interface ClientLink {
-  readonly capabilities: Readonly<Record<string, unknown>>;
+  /** For `elicitation/create`, whether the client can show a form. */
+  supports(method: Question['method']): boolean;
+  /**
+   * Returns the answers, or throws InputNeeded, after which the request runs again from its start. So ask before
+   * doing anything, and word a question the same each time: an answer counts only for the very question that was
+   * put, to this caller, for this request and its arguments, and only once.
+   */
+  ask<const Q extends Questions>(questions: Q): Answers<Q>;
+  /** Adds a line to the client's log, if it wants one. */
+  log(message: string): void;
 }
 
-/** Thrown to end a request with a question for the client, which repeats the request with its answer. */
-export class InputNeeded extends Error {}
+/** Thrown to end a request with questions for the client, which repeats the request with its answers. */
+export class InputNeeded extends Error {
+  constructor(readonly questions: Questions) {
+    super('The client must answer a question first.');
+  }
+}

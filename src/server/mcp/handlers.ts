@@ -1,0 +1,102 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type ListToolsResult,
+  type Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { errorResult } from '../../catalog/content.ts';
+import type { CallContext, Caller } from '../../catalog/context.ts';
+import { NotFoundError } from '../../support/errors.ts';
+import { toProtocolError } from './errors.ts';
+import type { Era, ServingOptions } from './options.ts';
+import { withClientLink } from './questions.ts';
+import type { Subscriptions } from './subscriptions.ts';
+
+function callContext(caller: Caller, { mcpReq }: ServerContext): CallContext {
+  const { signal, notify } = mcpReq;
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return { caller, signal };
+  return {
+    caller,
+    signal,
+    // It fails only when the client has gone, which `signal` tells.
+    progress: (update) =>
+      void notify({ method: 'notifications/progress', params: { ...update, progressToken } }).catch(() => {}),
+  };
+}
+
+// Hosts show a result to the model, but often keep a protocol error from it, and with it the nearest name.
+function unknownToolResult(error: unknown) {
+  if (error instanceof NotFoundError) return errorResult(error.message);
+  throw error;
+}
+
+/** Routes each MCP request to the gateway. */
+export function setHandlers(server: Server, options: ServingOptions & { era: Era }, subscriptions: Subscriptions) {
+  const { gateway, caller, era, log } = options;
+
+  async function answer<Result>(request: ServerContext, work: (context: CallContext) => Result, uri?: string) {
+    try {
+      return await work(callContext(caller, request));
+    } catch (error) {
+      // A cancelled request gets no answer, and its failure is no bug.
+      throw request.mcpReq.signal.aborted ? error : toProtocolError(error, log, uri);
+    }
+  }
+
+  function answerOrAsk<Result>(
+    request: ServerContext,
+    { name, arguments: args = {} }: { name: string; arguments?: object },
+    work: (context: CallContext) => Promise<Result>,
+  ) {
+    const envelope: Record<string, unknown> | undefined = request.mcpReq.envelope;
+    const declared = era === 'modern' ? envelope?.[CLIENT_CAPABILITIES_META_KEY] : server.getClientCapabilities();
+    const capabilities = declared as ClientCapabilities | undefined;
+    const subject = [caller, request.mcpReq.method, name, args];
+    return answer(request, (context) =>
+      withClientLink({ request, capabilities, subject }, (client) => work({ ...context, client })),
+    );
+  }
+
+  server.setRequestHandler('tools/list', (_, request) =>
+    answer(request, () => ({ tools: gateway.listTools(caller) as ListToolsResult['tools'] })),
+  );
+  server.setRequestHandler('tools/call', ({ params }, request) =>
+    answerOrAsk(request, params, (context) =>
+      gateway.callTool(params.name, params.arguments, context).catch(unknownToolResult),
+    ),
+  );
+
+  server.setRequestHandler('prompts/list', (_, request) =>
+    answer(request, () => ({ prompts: gateway.listPrompts(caller) })),
+  );
+  server.setRequestHandler('prompts/get', ({ params }, request) =>
+    answerOrAsk(request, params, (context) => gateway.getPrompt(params.name, params.arguments, context)),
+  );
+  server.setRequestHandler('completion/complete', ({ params }, request) =>
+    answer(request, async (context) => ({ completion: await gateway.complete(params.ref, params.argument, context) })),
+  );
+
+  server.setRequestHandler('resources/list', ({ params }, request) =>
+    answer(request, (context) => gateway.listResources(context, params?.cursor)),
+  );
+  server.setRequestHandler('resources/templates/list', (_, request) =>
+    answer(request, () => ({ resourceTemplates: gateway.listResourceTemplates(caller) })),
+  );
+  server.setRequestHandler('resources/read', async ({ params: { uri } }, request) => {
+    const { contents, freshSeconds = 0 } = await answer(request, (context) => gateway.readResource(uri, context), uri);
+    if (era === 'legacy') return { contents };
+    return { contents, ttlMs: Math.round(freshSeconds * 1000), cacheScope: 'private' as const };
+  });
+
+  if (era === 'modern') return;
+  server.setRequestHandler('resources/subscribe', async ({ params: { uri } }, request) => {
+    await answer(request, () => subscriptions.add(uri), uri);
+    return {};
+  });
+  server.setRequestHandler('resources/unsubscribe', ({ params: { uri } }) => {
+    subscriptions.remove(uri);
+    return {};
+  });
+}

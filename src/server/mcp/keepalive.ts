@@ -1,0 +1,35 @@
+const KEEPALIVE = Buffer.from(': keepalive\n\n');
+
+const STREAM_HEADERS = {
+  'Content-Type': 'text/event-stream',
+  'Cache-Control': 'no-cache, no-transform',
+  'X-Accel-Buffering': 'no',
+};
+
+async function within(milliseconds: number, pending: Promise<Response>): Promise<Response | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => resolve(undefined), milliseconds);
+  });
+  return Promise.race([pending, late]).finally(() => clearTimeout(timer));
+}
+
+async function* events(pending: Promise<Response>, intervalMs: number): AsyncGenerator<Uint8Array> {
+  let response: Response | undefined;
+  while (!response) {
+    yield KEEPALIVE;
+    response = await within(intervalMs, pending);
+  }
+  if (!response.body) return;
+  if (response.headers.get('content-type')?.startsWith('text/event-stream')) yield* response.body;
+  else yield Buffer.from(`event: message\ndata: ${await response.text()}\n\n`);
+}
+
+/**
+ * Turns a slow answer into an event stream with keepalives, so that a proxy waits for it. The SDK sends nothing
+ * before a call's first message, and streaming every answer would lose the HTTP status of a quick refusal.
+ */
+export async function keptAlive(pending: Promise<Response>, intervalMs: number): Promise<Response> {
+  const quick = await within(intervalMs, pending);
+  return quick ?? new Response(events(pending, intervalMs), { headers: STREAM_HEADERS });
+}

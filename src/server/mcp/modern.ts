@@ -1,0 +1,72 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import { createMcpHandler, type JSONRPCRequest, type McpHttpHandler } from '@modelcontextprotocol/server';
+import type { Caller } from '../../catalog/context.ts';
+import { UserError } from '../../support/errors.ts';
+import { errorResponse, logSdkError } from './errors.ts';
+import { keptAlive } from './keepalive.ts';
+import type { ServingOptions } from './options.ts';
+import { createMcpServer } from './server.ts';
+import { isListenRequest, Subscriptions } from './subscriptions.ts';
+
+export interface ModernHandler {
+  /** Resolves when the response has ended. `body` is the parsed JSON. */
+  handle(req: IncomingMessage, res: ServerResponse, body: unknown, caller: Caller): Promise<void>;
+  /** Ends the listening streams and aborts the calls under way. */
+  close(): Promise<void>;
+}
+
+/** Serves HTTP requests of revision 2026-07-28. */
+export function createModernHandler(shared: Omit<ServingOptions, 'caller'>): ModernHandler {
+  const { gateway, log, limits } = shared;
+  const keepAliveMs = limits.keepaliveSeconds * 1000;
+  const onerror = (error: Error) => logSdkError(log, error);
+  const active = new Set<McpHttpHandler>();
+  const listening = new Map<McpHttpHandler, Subscriptions>();
+
+  const stopAnnouncing = gateway.onReplace(() => {
+    for (const { notify } of listening.keys()) {
+      notify.toolsChanged();
+      notify.promptsChanged();
+      notify.resourcesChanged();
+    }
+  });
+
+  async function listen(handler: McpHttpHandler, request: Request, message: JSONRPCRequest, caller: Caller) {
+    try {
+      if (listening.size >= limits.maxSessions) {
+        throw new UserError(
+          `${limits.maxSessions} streams are listening already. Close one, or raise limits.maxSessions.`,
+        );
+      }
+      const subscriptions = new Subscriptions({ ...shared, caller }, (uri) => handler.notify.resourceUpdated(uri));
+      listening.set(handler, subscriptions);
+      return await handler.fetch(request, { parsedBody: await subscriptions.listen(message) });
+    } catch (error) {
+      return Response.json(errorResponse(message.id, error, log));
+    }
+  }
+
+  return {
+    async handle(req, res, body, caller) {
+      // A handler of its own gives each request an event bus of its own, so no caller hears another's resources.
+      const factory = () => createMcpServer({ ...shared, caller, era: 'modern' });
+      const handler = createMcpHandler(factory, { legacy: 'reject', keepAliveMs, onerror });
+      const respond = (request: Request) =>
+        isListenRequest(body) ? listen(handler, request, body, caller) : handler.fetch(request, { parsedBody: body });
+      const fetch = (request: Request) => keptAlive(respond(request), keepAliveMs);
+      active.add(handler);
+      try {
+        await toNodeHandler({ fetch }, { onerror, maxRequestBodySize: limits.maxBodyBytes })(req, res, body);
+      } finally {
+        listening.get(handler)?.close();
+        listening.delete(handler);
+        active.delete(handler);
+      }
+    },
+    async close() {
+      stopAnnouncing();
+      await Promise.all([...active].map((handler) => handler.close()));
+    },
+  };
+}

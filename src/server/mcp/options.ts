@@ -1,0 +1,15 @@
+import type { Caller } from '../../catalog/context.ts';
+import type { Gateway } from '../../catalog/gateway.ts';
+import type { Limits } from '../../config/limits.ts';
+import type { Log } from '../../support/log.ts';
+
+/** What it takes to serve one caller. */
+export interface ServingOptions {
+  readonly gateway: Gateway;
+  readonly caller: Caller;
+  readonly log: Log;
+  readonly limits: Limits;
+}
+
+/** The 2025 revisions and those before, or 2026-07-28. */
+export type Era = 'legacy' | 'modern';

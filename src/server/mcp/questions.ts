@@ -1,0 +1,72 @@
+import {
+  type ClientCapabilities,
+  type InputRequests,
+  type InputRequiredResult,
+  inputRequired,
+  isSpecType,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import {
+  type Answers,
+  type ClientLink,
+  InputNeeded,
+  type Question,
+  type Questions,
+} from '../../catalog/client-link.ts';
+import { digest, redeemRound, sealRound } from './request-state.ts';
+
+const isAnswerTo: Record<Question['method'], (answer: unknown) => boolean> = {
+  'elicitation/create': (answer) => isSpecType.ElicitResult(answer),
+  'sampling/createMessage': (answer) => isSpecType.CreateMessageResult(answer),
+  'roots/list': (answer) => isSpecType.ListRootsResult(answer),
+};
+
+function supports(method: Question['method'], { elicitation, sampling, roots }: ClientCapabilities = {}): boolean {
+  if (method === 'sampling/createMessage') return sampling !== undefined;
+  if (method === 'roots/list') return roots !== undefined;
+  // A client that names no mode predates modes, and shows forms.
+  return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
+}
+
+/** Answers that come without the state of the round that asked for them are ignored. */
+async function believedAnswers({ mcpReq }: ServerContext, subject: unknown): Promise<Record<string, unknown>> {
+  const state = mcpReq.requestState<string>();
+  if (state === undefined) return {};
+  const { asked, answers } = await redeemRound(state, subject);
+  const fresh = Object.entries(asked).map(([key, question]) => [question, mcpReq.inputResponses?.[key]]);
+  return { ...answers, ...Object.fromEntries(fresh) };
+}
+
+interface Exchange {
+  readonly request: ServerContext;
+  readonly capabilities: ClientCapabilities | undefined;
+  /** Everything that an answer is bound to. */
+  readonly subject: unknown;
+}
+
+/** Runs work that may ask the client. For a 2025 client the SDK puts the questions and calls the handler again. */
+export async function withClientLink<Result>(
+  { request, capabilities, subject }: Exchange,
+  work: (client: ClientLink) => Promise<Result>,
+): Promise<Result | InputRequiredResult> {
+  const answers = await believedAnswers(request, subject);
+  const client: ClientLink = {
+    supports: (method) => supports(method, capabilities),
+    ask<Q extends Questions>(questions: Q) {
+      const entries = Object.entries(questions);
+      const open = entries.filter((entry) => !isAnswerTo[entry[1].method](answers[digest(entry)]));
+      if (open.length > 0) throw new InputNeeded(Object.fromEntries(open));
+      return Object.fromEntries(entries.map((entry) => [entry[0], answers[digest(entry)]])) as Answers<Q>;
+    },
+    // It fails only when the client has gone.
+    log: (message) => void request.mcpReq.log('info', message).catch(() => {}),
+  };
+  try {
+    return await work(client);
+  } catch (error) {
+    if (!(error instanceof InputNeeded)) throw error;
+    const asked = Object.fromEntries(Object.entries(error.questions).map((entry) => [entry[0], digest(entry)]));
+    const requestState = await sealRound({ asked, answers }, subject);
+    return inputRequired({ inputRequests: error.questions as InputRequests, requestState });
+  }
+}
