@@ -1,0 +1,71 @@
+import { userInfo } from 'node:os';
+import type { Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Gateway } from '../catalog/gateway.ts';
+import type { Config, ConfigFlags } from '../config/types.ts';
+import type { Log } from '../support/log.ts';
+import { version } from '../support/package.ts';
+import { createLogger } from './logger.ts';
+import { openGateway } from './wiring.ts';
+
+const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+const STDOUT_FLUSH_MS = 3000;
+const STDERR_FLUSH_MS = 250;
+
+interface Service {
+  /** Resolves when the only client has gone. */
+  readonly ended?: Promise<unknown>;
+  close(): Promise<void>;
+}
+
+/** Serves until a stop signal or, on stdio, the end of input. Then it ends the process. */
+export async function serve(flags: ConfigFlags): Promise<void> {
+  const log = await createLogger({ verbose: flags.verbose });
+  const { config, gateway, close } = await openGateway(flags, log);
+  if (config.verbose) log.level = 'debug';
+  // The listeners stay, since a second signal would otherwise kill the gateway and orphan its commands.
+  const signalled = new Promise<string>((resolve) => {
+    for (const signal of STOP_SIGNALS) process.on(signal, resolve);
+  });
+  try {
+    const service = await (config.transport === 'stdio' ? startStdio : startHttp)(gateway, config, log);
+    const reason = await (service.ended
+      ? Promise.race([signalled, service.ended.then(() => 'end of input')])
+      : signalled);
+    log.info({ reason }, 'Stopping');
+    await service.close();
+  } finally {
+    await close();
+  }
+  await Promise.all([flush(process.stdout, STDOUT_FLUSH_MS), flush(process.stderr, STDERR_FLUSH_MS)]);
+  // Output that nobody reads would keep the process alive.
+  process.exit(0);
+}
+
+async function startStdio(gateway: Gateway, config: Config, log: Log): Promise<Service> {
+  const { serveOverStdio } = await import('../server/mcp/stdio.ts');
+  const service = serveOverStdio({ gateway, caller: { name: localUserName(), roles: [] }, log, limits: config.limits });
+  log.info({ config: config.file, version }, 'Serving on stdio');
+  return service;
+}
+
+async function startHttp(gateway: Gateway, config: Config, log: Log): Promise<Service> {
+  const { serveHttp } = await import('../server/http/serve.ts');
+  const service = await serveHttp({ gateway, config, log });
+  log.info({ url: service.url, config: config.file, version }, 'Listening');
+  return service;
+}
+
+function localUserName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under a user ID that has no name.
+    return `uid-${process.getuid?.()}`;
+  }
+}
+
+async function flush(stream: Writable, milliseconds: number): Promise<void> {
+  if (stream.writableLength === 0 || !stream.writable) return;
+  await Promise.race([new Promise((resolve) => stream.write('', resolve)), sleep(milliseconds)]);
+}

@@ -1,0 +1,48 @@
+import { INTERNAL_ERROR } from '@modelcontextprotocol/server';
+import express, { type ErrorRequestHandler, type Express } from 'express';
+import type { Log } from '../../support/log.ts';
+import { serveEndpoint } from './endpoints.ts';
+import { checkHost, checkOrigin, dropStalledReaders } from './guards.ts';
+import { Refusal, sendRefusal } from './refusal.ts';
+import type { Services } from './services.ts';
+
+const KEEPALIVES_UNTIL_STALLED = 3;
+
+export function createApp(services: Services, stopping: AbortSignal): Express {
+  const { config, log } = services;
+  const app = express().disable('x-powered-by').disable('etag');
+
+  app.use((_req, res, next) => {
+    if (!stopping.aborted) return next();
+    res.setHeader('Connection', 'close');
+    throw new Refusal(503, 'The server is stopping. Retry later.');
+  });
+  // Ahead of the Host check, since probes seldom send the public name, and the answer tells nothing.
+  app.get('/healthz', (_req, res) => void res.json({ status: 'ok' }));
+  app.use(
+    checkHost(config),
+    checkOrigin(config),
+    dropStalledReaders(config.limits.keepaliveSeconds * KEEPALIVES_UNTIL_STALLED),
+  );
+  for (const endpoint of ['/mcp', '/sse', '/messages'] as const) {
+    app.all(endpoint, (req, res) => serveEndpoint(services, endpoint, req, res));
+  }
+  app.use(() => {
+    throw new Refusal(404, 'No such path. Use /mcp, or /sse for an SSE client. A proxy must strip its own prefix.');
+  });
+  app.use(answerError(log));
+  return app;
+}
+
+function answerError(log: Log): ErrorRequestHandler {
+  return (err: unknown, req, res, _next) => {
+    const refusal = err instanceof Refusal ? err : new Refusal(500, 'Internal error. See the log.', INTERNAL_ERROR);
+    const fields = { status: refusal.status, peer: req.socket.remoteAddress, reason: refusal.message };
+    if (refusal !== err) log.error({ err }, 'An HTTP request failed');
+    // These call for a change of settings, and many clients hide the body that says which.
+    else if ([403, 413, 503].includes(refusal.status)) log.warn(fields, 'Request refused');
+    else log.debug(fields, 'Request refused');
+    if (res.headersSent) res.destroy();
+    else sendRefusal(res, refusal);
+  };
+}

@@ -1,0 +1,16 @@
+import type { Gateway } from '../../catalog/gateway.ts';
+import type { Config } from '../../config/types.ts';
+import type { Log } from '../../support/log.ts';
+import type { createModernHandler } from '../mcp/modern.ts';
+import type { CallsUnderWay } from './calls-under-way.ts';
+import type { Sessions } from './sessions.ts';
+
+/** What the endpoints of one HTTP server share. */
+export interface Services {
+  readonly gateway: Gateway;
+  readonly config: Config;
+  readonly log: Log;
+  readonly sessions: Sessions;
+  readonly calls: CallsUnderWay;
+  readonly modern: ReturnType<typeof createModernHandler>;
+}

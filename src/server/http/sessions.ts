@@ -1,0 +1,95 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Caller } from '../../catalog/context.ts';
+import type { Limits } from '../../config/limits.ts';
+import type { Log } from '../../support/log.ts';
+import { Refusal } from './refusal.ts';
+
+const SESSION_NOT_FOUND = -32001;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export interface Session {
+  readonly id: string;
+  readonly kind: 'streamable' | 'sse';
+  readonly caller: Caller;
+  handle(req: IncomingMessage, res: ServerResponse, body: unknown): Promise<void>;
+  /** Ends the session's streams and aborts its calls. */
+  close(): Promise<void>;
+}
+
+interface Entry {
+  readonly session: Session;
+  openResponses: number;
+  expiry?: NodeJS.Timeout;
+}
+
+/** The open sessions. One is busy while it has a response open, and only idle ones expire or make way. */
+export class Sessions {
+  readonly #entries = new Map<string, Entry>();
+  /** Longest idle first. */
+  readonly #idle = new Set<Entry>();
+  readonly #limits: Limits;
+  readonly #log: Log;
+
+  constructor(limits: Limits, log: Log) {
+    this.#limits = limits;
+    this.#log = log;
+  }
+
+  /** Adds a session that is busy until `res` closes. */
+  add(session: Session, res: ServerResponse): void {
+    if (this.#entries.size >= this.#limits.maxSessions) this.#makeRoom(res);
+    const entry = { session, openResponses: 0 };
+    this.#entries.set(session.id, entry);
+    this.#holdDuring(entry, res);
+  }
+
+  /** Finds the caller's session, and keeps it busy until `res` closes. */
+  use(id: string, kind: Session['kind'], caller: Caller, res: ServerResponse): Session {
+    const entry = this.#entries.get(id);
+    if (entry?.session.kind !== kind || entry.session.caller.name !== caller.name) {
+      throw new Refusal(404, 'Session not found: it has ended or expired. Connect again.', SESSION_NOT_FOUND);
+    }
+    this.#holdDuring(entry, res);
+    return entry.session;
+  }
+
+  async end(id: string, reason: string): Promise<void> {
+    const entry = this.#entries.get(id);
+    if (!entry) return;
+    this.#entries.delete(id);
+    this.#idle.delete(entry);
+    clearTimeout(entry.expiry);
+    this.#log.debug({ reason, open: this.#entries.size }, 'Session ended');
+    await entry.session.close().catch((err: unknown) => this.#log.error({ err }, 'A session failed to close'));
+  }
+
+  async endAll(): Promise<void> {
+    await Promise.all([...this.#entries.keys()].map((id) => this.end(id, 'stopping')));
+  }
+
+  #makeRoom(res: ServerResponse): void {
+    const [longestIdle] = this.#idle;
+    if (longestIdle) return void this.end(longestIdle.session.id, 'evicted');
+    res.setHeader('Retry-After', '5');
+    throw new Refusal(503, `All ${this.#entries.size} sessions are busy. Retry later, or raise limits.maxSessions.`);
+  }
+
+  #holdDuring(entry: Entry, res: ServerResponse): void {
+    const { id } = entry.session;
+    entry.openResponses++;
+    this.#idle.delete(entry);
+    clearTimeout(entry.expiry);
+    whenClosed(res, () => {
+      if (--entry.openResponses > 0 || !this.#entries.has(id)) return;
+      this.#idle.add(entry);
+      const delay = Math.min(this.#limits.sessionIdleSeconds * 1000, MAX_TIMER_MS);
+      entry.expiry = setTimeout(() => this.end(id, 'expired'), delay);
+    });
+  }
+}
+
+/** Also covers a client that left while its request was being read. */
+export function whenClosed(res: ServerResponse, listener: () => void): void {
+  if (res.closed) queueMicrotask(listener);
+  else res.once('close', listener);
+}
