@@ -36,7 +36,11 @@ function unknownToolResult(error: unknown) {
 export function setHandlers(server: Server, options: ServingOptions & { era: Era }, subscriptions: Subscriptions) {
   const { gateway, caller, era, log } = options;
 
-  async function answer<Result>(request: ServerContext, work: (context: CallContext) => Result, uri?: string) {
+  async function answer<Result>(
+    request: ServerContext,
+    work: (context: CallContext) => Result | Promise<Result>,
+    uri?: string,
+  ): Promise<Result> {
     try {
       return await work(callContext(caller, request));
     } catch (error) {

@@ -29,10 +29,11 @@ function supports(method: Question['method'], { elicitation, sampling, roots }: 
 }
 
 /** Answers that come without the state of the round that asked for them are ignored. */
-async function believedAnswers({ mcpReq }: ServerContext, subject: unknown): Promise<Record<string, unknown>> {
+async function believedAnswers(request: ServerContext, subject: unknown): Promise<Record<string, unknown>> {
+  const { mcpReq } = request;
   const state = mcpReq.requestState<string>();
   if (state === undefined) return {};
-  const { asked, answers } = await redeemRound(state, subject);
+  const { asked, answers } = await redeemRound(state, subject, request);
   const fresh = Object.entries(asked).map(([key, question]) => [question, mcpReq.inputResponses?.[key]]);
   return { ...answers, ...Object.fromEntries(fresh) };
 }
@@ -66,7 +67,7 @@ export async function withClientLink<Result>(
   } catch (error) {
     if (!(error instanceof InputNeeded)) throw error;
     const asked = Object.fromEntries(Object.entries(error.questions).map((entry) => [entry[0], digest(entry)]));
-    const requestState = await sealRound({ asked, answers }, subject);
+    const requestState = await sealRound({ asked, answers }, subject, request);
     return inputRequired({ inputRequests: error.questions as InputRequests, requestState });
   }
 }

@@ -1,5 +1,10 @@
 import { createHash, randomBytes, randomUUID } from 'node:crypto';
-import { createRequestStateCodec, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import {
+  createRequestStateCodec,
+  ProtocolError,
+  ProtocolErrorCode,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
 
 export const ANSWER_WITHIN_SECONDS = 600;
 const MAX_OPEN_ROUNDS = 10_000;
@@ -12,13 +17,14 @@ export interface Round {
   readonly answers: Record<string, unknown>;
 }
 
-const codec = createRequestStateCodec<Round & { subject: string; nonce: string }>({
-  key: randomBytes(32),
-  ttlSeconds: ANSWER_WITHIN_SECONDS,
-});
+const key = randomBytes(32);
 
-// Keeps a short secret argument from being guessed from the digest that the client sees.
-const subjectKey = randomUUID();
+const codecFor = (subject: unknown) =>
+  createRequestStateCodec<Round & { nonce: string }>({
+    key,
+    ttlSeconds: ANSWER_WITHIN_SECONDS,
+    bind: () => digest(subject),
+  });
 
 // Holding the unspent nonces, not the spent ones, means that forgetting one can only refuse an answer.
 const unspent = new Set<string>();
@@ -32,17 +38,19 @@ export const digest = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value, withSortedKeys)).digest('base64url');
 
 /** Signs a round so that it can be redeemed once, for the same `subject`. */
-export function sealRound(round: Round, subject: unknown): Promise<string> {
+export function sealRound(round: Round, subject: unknown, request: ServerContext): Promise<string> {
   const nonce = randomUUID();
   unspent.add(nonce);
   const [oldest = nonce] = unspent;
   if (unspent.size > MAX_OPEN_ROUNDS) unspent.delete(oldest);
-  return codec.mint({ ...round, nonce, subject: digest([subjectKey, subject]) });
+  return codecFor(subject).mint({ ...round, nonce }, request);
 }
 
-export async function redeemRound(state: string, subject: unknown): Promise<Round> {
-  const round = await codec.verify(state).catch(() => undefined);
-  if (round?.subject === digest([subjectKey, subject]) && unspent.delete(round.nonce)) return round;
+export async function redeemRound(state: string, subject: unknown, request: ServerContext): Promise<Round> {
+  const round = await codecFor(subject)
+    .verify(state, request)
+    .catch(() => undefined);
+  if (round && unspent.delete(round.nonce)) return round;
   throw new ProtocolError(
     ProtocolErrorCode.InvalidParams,
     'The requestState is altered, expired, already used or from another request. Repeat the request without it.',
