@@ -1,0 +1,93 @@
+# yaml-language-server: $schema=sysgate.schema.json
+# Served when there is no other config. Nothing here changes the machine, or shows file contents or command lines.
+metadata:
+  name: sysgate
+spec:
+  instructions: These tools inspect a Linux machine. None of them changes it.
+  tools:
+    - name: SystemInfo
+      description: Show the host name, distribution, kernel, CPUs, uptime and load.
+      readOnly: true
+      command: |
+        echo "Host: $(uname -n)"
+        echo "System: $(sed -n 's/^PRETTY_NAME=//p' /etc/os-release | tr -d '"')"
+        echo "Kernel: $(uname -srm)"
+        echo "CPUs: $(nproc)"
+        IFS=. read -r up _ < /proc/uptime
+        echo "Uptime: $((up / 86400)) days, $((up % 86400 / 3600)) hours, $((up % 3600 / 60)) minutes"
+        echo "Load (1, 5, 15 minutes): $(cut -d ' ' -f 1-3 /proc/loadavg)"
+
+    - name: DiskUsage
+      description: Show used and free space on each file system.
+      readOnly: true
+      command: df -hP
+      ignoreExitCodes: [1] # One mount that cannot be read should not hide the rest.
+
+    - name: ListDisks
+      description: List disks and partitions with their sizes and mount points.
+      readOnly: true
+      requires: [lsblk]
+      command: lsblk -o NAME,TYPE,SIZE,FSTYPE,MOUNTPOINT
+
+    - name: MemoryUsage
+      description: Show total and available memory and swap.
+      readOnly: true
+      command: |
+        while read -r name kib _; do
+          case $name in
+            MemTotal: | MemAvailable: | Cached: | SwapTotal: | SwapFree:) echo "$name $((kib / 1024)) MiB" ;;
+          esac
+        done < /proc/meminfo
+
+    - name: TopProcesses
+      description: List the processes that use the most CPU or memory.
+      readOnly: true
+      requires: [ps]
+      command: ps -eo pid,user,%cpu,%mem,etime,comm --sort=-%{{by}} | { read -r header; echo "$header"; head -n {{count}}; }
+      parameters:
+        - { name: by, description: What to sort by., enum: [cpu, mem], default: cpu }
+        - { name: count, description: How many to list., type: integer, default: 10, min: 1, max: 100 }
+
+    - name: FindProcess
+      description: Find running processes by program name.
+      readOnly: true
+      command: |
+        grep -siF -e {{name}} /proc/[0-9]*/comm | sed 's|^/proc/||; s|/comm:| |' | { grep . || echo 'No such process.'; }
+      ignoreExitCodes: [1, 2] # No match, or a process ended during the search.
+      parameters:
+        - { name: name, description: Part of the program's name., maxLength: 15 }
+
+    - name: NetworkInterfaces
+      description: List network interfaces with their state and traffic.
+      readOnly: true
+      command: |
+        tail -n +3 /proc/net/dev | tr ':' ' ' | while read -r name received _ _ _ _ _ _ _ sent _; do
+          state=$(cat "/sys/class/net/$name/operstate" 2>/dev/null)
+          echo "$name: state ${state:-unknown}, received $((received / 1024)) KiB, sent $((sent / 1024)) KiB"
+        done
+
+    - name: NetworkAddresses
+      description: Show IP addresses and routes.
+      readOnly: true
+      requires: [ip]
+      command: ip address && echo && ip route
+
+    - name: ListeningPorts
+      description: List the TCP and UDP ports that are open on this machine.
+      readOnly: true
+      requires: [ss]
+      command: ss -tuln
+
+  resources:
+    - uri: sysgate://system/os-release
+      description: The distribution and its version.
+      command: cat /etc/os-release
+    - uri: sysgate://system/load
+      description: Load averages over 1, 5 and 15 minutes.
+      command: cut -d ' ' -f 1-3 /proc/loadavg
+      intervalSeconds: 30
+
+  prompts:
+    - name: health-check
+      description: Look this machine over.
+      template: Check this machine's load, memory, disk space and busiest processes. Say what needs attention, if anything.

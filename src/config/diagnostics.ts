@@ -1,0 +1,58 @@
+import { isAbsolute, relative } from 'node:path';
+import type { Diagnostic, Place } from './types.ts';
+
+const MAX_SHOWN = 160;
+const LEAD_IN = 40;
+
+/** Spells out what a terminal would obey or hide. */
+function visible(text: string): string {
+  return text.replace(/(?! )[\p{Cc}\p{Cf}\p{Z}]/gu, (character) =>
+    character === '\t' ? '\\t' : `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+}
+
+function shortPath(file: string): string {
+  const near = isAbsolute(file) ? relative(process.cwd(), file) : file;
+  return near.startsWith('..') ? file : near;
+}
+
+/** `file:line:column`, as editors and terminals link it. */
+export function formatPlace({ file, line, column }: Place): string {
+  return `${visible(shortPath(file))}:${line}:${column}`;
+}
+
+function excerpt({ line, column, length, sourceLine }: Place): string {
+  const start = column - 1;
+  const from = start + length > MAX_SHOWN ? Math.max(0, start - LEAD_IN) : 0;
+  const to = from + MAX_SHOWN;
+  const before = (from > 0 ? '…' : '') + visible(sourceLine.slice(from, start));
+  const rest = visible(sourceLine.slice(start, to)) + (sourceLine.length > to ? '…' : '');
+  const marked = visible(sourceLine.slice(start, Math.min(start + length, to)));
+  const carets = '^'.repeat(Math.max(1, [...marked].length));
+  const gutter = ' '.repeat(String(line).length);
+  return `  ${line} | ${before}${rest}\n  ${gutter} | ${' '.repeat([...before].length)}${carets}`;
+}
+
+/** The place, the message and the marked source line, with no final newline. */
+export function formatDiagnostic({ severity, message, place }: Diagnostic): string {
+  const text = `${severity}: ${message.split('\n').map(visible).join('\n  ')}`;
+  return place ? `${formatPlace(place)} ${text}\n${excerpt(place)}` : text;
+}
+
+export function errorAt(place: Place | undefined, message: string): Diagnostic {
+  return { severity: 'error', message, ...(place && { place }) };
+}
+
+export function warningAt(place: Place, message: string): Diagnostic {
+  return { severity: 'warning', message, place };
+}
+
+/** Diagnostics in reading order, each once: an anchor used many times repeats its faults. */
+export function inOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const files = [...new Set(diagnostics.map(({ place }) => place?.file))];
+  const distinct = new Map(diagnostics.map((diagnostic) => [formatDiagnostic(diagnostic), diagnostic]));
+  return [...distinct.values()].sort(
+    ({ place: a }, { place: b }) =>
+      files.indexOf(a?.file) - files.indexOf(b?.file) || (a && b ? a.line - b.line || a.column - b.column : 0),
+  );
+}

@@ -1,0 +1,62 @@
+import { isMap } from 'yaml';
+import { UserError } from '../support/errors.ts';
+import { conform } from './conform.ts';
+import { errorAt } from './diagnostics.ts';
+import { type FileKind, schemaOf } from './schema.ts';
+import { SourceText } from './source-text.ts';
+import type { Diagnostic, Place } from './types.ts';
+import { violations } from './validator.ts';
+import { explainViolations, isRecord, pathOf } from './violations.ts';
+import type { WrittenFile } from './written.ts';
+import { YamlTree } from './yaml-tree.ts';
+
+export interface ConfigFile {
+  readonly tree: YamlTree;
+  /** The parts of the file that meet the schema. */
+  readonly data: WrittenFile;
+}
+
+/** Takes out the setting, or the whole list item, that holds the fault at `path`. */
+function discard(data: unknown, path: readonly string[]): void {
+  let parent = data;
+  for (const [index, step] of path.entries()) {
+    if (!isRecord(parent)) return;
+    if (Array.isArray(parent) || index === path.length - 1) {
+      delete parent[step];
+      return;
+    }
+    parent = parent[step];
+  }
+}
+
+/** Reads one file and checks it against the schema. `namedAt` is the `include` that asks for it. */
+export function readConfigFile(
+  file: string,
+  kind: FileKind,
+  diagnostics: Diagnostic[],
+  namedAt?: Place,
+): ConfigFile | undefined {
+  let tree: YamlTree;
+  try {
+    tree = new YamlTree(new SourceText(file));
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    diagnostics.push(errorAt(namedAt, error.message));
+    return undefined;
+  }
+  for (const error of tree.errors) diagnostics.push(error);
+  if (tree.errors.length > 0) return undefined;
+  if (tree.root === null) {
+    if (kind === 'main')
+      diagnostics.push(errorAt(tree.locate([]), 'the file is empty; "sysgate init" writes a starter'));
+    return undefined;
+  }
+
+  const data = conform(tree, tree.root, schemaOf(kind));
+  const errors = violations(kind, data);
+  for (const error of explainViolations(tree, kind, data, errors)) diagnostics.push(error);
+  for (const error of errors) {
+    discard(data, pathOf(error).concat(error.params.additionalProperty ?? []));
+  }
+  return isMap(tree.root) ? { tree, data: data as WrittenFile } : undefined;
+}

@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import { packagedPath } from '../support/package.ts';
+import { inOrder } from './diagnostics.ts';
+import { readConfigFile } from './file.ts';
+import { collectSections } from './includes.ts';
+import { mergeEntries } from './merge.ts';
+import { absolutePath } from './paths.ts';
+import { reservedToolNames } from './reserved-names.ts';
+import { resolveSettings } from './settings.ts';
+import type { ConfigFlags, Diagnostic, LoadedConfig } from './types.ts';
+
+const DEFAULT_FILES = ['sysgate.yaml', 'simple-mcp.yaml'];
+
+function chooseFile(flags: ConfigFlags, env: NodeJS.ProcessEnv): string {
+  const named = flags.config ?? (env.SYSGATE_CONFIG || DEFAULT_FILES.find((file) => existsSync(file)));
+  return named === undefined ? packagedPath('config/default.yaml') : absolutePath('.', named);
+}
+
+function deepFreeze<Value>(value: Value): Value {
+  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze);
+  return value;
+}
+
+/** Finds, reads and checks the config. Faults come back as diagnostics, as many as one run can find. */
+export function loadConfig(flags: ConfigFlags, env: NodeJS.ProcessEnv = process.env): LoadedConfig {
+  const diagnostics: Diagnostic[] = [];
+  const main = readConfigFile(chooseFile(flags, env), 'main', diagnostics);
+  if (!main) return { diagnostics: inOrder(diagnostics) };
+  const settings = resolveSettings(main, flags, env, diagnostics);
+  const entries = mergeEntries(collectSections(main, diagnostics), reservedToolNames(settings), diagnostics);
+  return { config: deepFreeze({ ...settings, ...entries }), diagnostics: inOrder(diagnostics) };
+}

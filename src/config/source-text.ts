@@ -1,0 +1,82 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { codeOf, messageOf, UserError } from '../support/errors.ts';
+import type { Place } from './types.ts';
+
+export const MAX_FILE_BYTES = 4 * 1024 * 1024;
+
+const READ_FAILURES: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder; name a file in it',
+  EACCES: 'permission denied; let the user who runs sysgate read it',
+};
+
+/** Reads by count, not by size, so that a pipe or an endless device is bounded too. */
+function readBytes(file: string): Buffer {
+  const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES + 1);
+  const descriptor = openSync(file, 'r');
+  try {
+    for (let size = 0; size < buffer.length; ) {
+      const count = readSync(descriptor, buffer, size, buffer.length - size, null);
+      if (count === 0) return buffer.subarray(0, size);
+      size += count;
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+  throw new UserError('it is larger than 4 MiB; move long text to a contentFile, or split the file with "include"');
+}
+
+function encodingOf([first, second]: Buffer): string {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return 'utf-16be';
+  return 'utf-8';
+}
+
+function decode(bytes: Buffer): string {
+  const encoding = encodingOf(bytes);
+  const text = new TextDecoder(encoding).decode(bytes);
+  if (text.includes('\0')) throw new UserError('it is not text in UTF-8 or UTF-16; save it as plain UTF-8');
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    const line = text.slice(0, text.indexOf('\ufffd')).split('\n').length;
+    throw new UserError(`line ${line} is not valid ${encoding.toUpperCase()}; save the file as UTF-8`);
+  }
+}
+
+/** The text of a config file, with `\n` line ends. Throws a UserError if there is none. */
+export class SourceText {
+  readonly file: string;
+  readonly text: string;
+  readonly #lineStarts = [0];
+
+  constructor(file: string) {
+    this.file = file;
+    try {
+      this.text = decode(readBytes(file)).replace(/\r+\n|\r/g, '\n');
+    } catch (error) {
+      throw new UserError(`cannot read ${file}: ${READ_FAILURES[codeOf(error) ?? ''] ?? messageOf(error)}`);
+    }
+    for (const { index } of this.text.matchAll(/\n/g)) this.#lineStarts.push(index + 1);
+  }
+
+  /** The span between two offsets, cut at the end of its first line. */
+  place(start: number, end: number): Place {
+    const starts = this.#lineStarts;
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if ((starts[middle] ?? 0) <= start) low = middle;
+      else high = middle - 1;
+    }
+    const lineStart = starts[low] ?? 0;
+    const lineEnd = (starts[low + 1] ?? this.text.length + 1) - 1;
+    return {
+      file: this.file,
+      line: low + 1,
+      column: start - lineStart + 1,
+      length: Math.max(1, Math.min(end, lineEnd) - start),
+      sourceLine: this.text.slice(lineStart, lineEnd),
+    };
+  }
+}

@@ -1,0 +1,38 @@
+import type { Limits } from './limits.ts';
+import type { HttpConfig, ParameterConfig, PromptConfig, ResourceConfig, ToolConfig, Transport } from './types.ts';
+
+// The shapes that the schema lets through: as in the file, before defaults are filled in.
+
+export type WrittenParameter = string | (Partial<ParameterConfig> & { readonly name: string });
+
+type Written<Entry, Needed extends keyof Entry> = Partial<Omit<Entry, 'origin' | 'parameters'>> &
+  Pick<Entry, Needed> & { readonly parameters?: readonly WrittenParameter[] };
+
+export type WrittenTool = Written<ToolConfig, 'name' | 'command'>;
+export type WrittenResource = Written<ResourceConfig, 'uri'>;
+export type WrittenPrompt = Written<PromptConfig, 'name' | 'template'>;
+
+/** An item that broke the schema is undefined, so that the others keep their positions. */
+export interface WrittenEntries {
+  readonly tools?: readonly (WrittenTool | undefined)[];
+  readonly contextItems?: readonly (WrittenTool | undefined)[];
+  readonly resources?: readonly (WrittenResource | undefined)[];
+  readonly prompts?: readonly (WrittenPrompt | undefined)[];
+  readonly include?: readonly (string | undefined)[];
+}
+
+export interface WrittenSpec extends WrittenEntries {
+  readonly listenAddr?: string;
+  readonly transport?: Transport;
+  readonly tmpDir?: string;
+  readonly verbose?: boolean;
+  readonly maxAsyncTasks?: number;
+  readonly instructions?: string;
+  readonly http?: Partial<HttpConfig>;
+  readonly limits?: Partial<Limits>;
+}
+
+export interface WrittenFile extends WrittenEntries {
+  readonly metadata?: { readonly name?: string };
+  readonly spec?: WrittenSpec;
+}
