@@ -1,17 +1,20 @@
 // Bundles src/ into dist/, or into the folder named by the first argument.
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { noticesFor } from './notices.js';
+import { root, sourceDigest, writeStamp } from './stamp.js';
 
-const root = join(import.meta.dirname, '..');
 const outdir = process.argv[2] ?? join(root, 'dist');
+const digest = sourceDigest();
 
 rmSync(outdir, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: { sysgate: 'src/cli/main.ts' },
   outdir,
   bundle: true,
+  metafile: true,
   splitting: true,
   format: 'esm',
   platform: 'node',
@@ -22,3 +25,5 @@ await build({
   },
   logLevel: 'warning',
 });
+writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor(metafile, root));
+writeStamp(outdir, digest);

@@ -1,20 +1,29 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import { UserError } from '../support/errors.ts';
+import { inspect } from 'node:util';
+import { CommanderError } from 'commander';
+import { codeOf, UserError } from '../support/errors.ts';
+import { EXIT, exitCodeOf } from './exit.ts';
+import { run } from './program.ts';
 
-const program = new Command('sysgate')
-  .option('--config <file>')
-  .option('--listen-addr <address>')
-  .option('--transport <type>')
-  .option('--tmpdir <folder>')
-  .option('--max-async-tasks <count>')
-  .option('--verbose')
-  .action(async (flags) => (await import('./serve.ts')).serve(flags));
+/** Prints a failure, and returns the exit code for it. */
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
+  if (error instanceof UserError) {
+    process.stderr.write(`${error.message}\n`);
+    return exitCodeOf(error);
+  }
+  process.stderr.write(`This is a bug in sysgate:\n${inspect(error)}\n`);
+  return EXIT.bug;
+}
 
+process.stdout.on('error', (error) => {
+  // A reader such as `head` may leave early.
+  if (codeOf(error) !== 'EPIPE') process.exitCode = report(new UserError(`Cannot write the output: ${error.message}`));
+});
+
+// No process.exit(): it would cut off output that a pipe has not taken yet.
 try {
-  await program.parseAsync(process.argv.map((word) => word.replace(/^-(?=[a-z]{2})/, '--')));
+  await run(process.argv.slice(2));
 } catch (error) {
-  if (!(error instanceof UserError)) throw error;
-  process.stderr.write(`${error.message}\n`);
-  process.exitCode = 1;
+  process.exitCode = report(error);
 }

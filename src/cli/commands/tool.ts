@@ -1,0 +1,26 @@
+import type { ToolWords } from '../command-line.ts';
+import { withConnection } from '../connection/open.ts';
+import { EXIT, UsageError } from '../exit.ts';
+import type { Flags } from '../flags.ts';
+import { print, printJson, writeContent } from '../output.ts';
+import { propertiesOf, toolArguments } from '../tool-arguments.ts';
+
+export async function callTool(flags: Flags, name: string, words: ToolWords): Promise<void> {
+  if (flags.dryRun && (flags.config === undefined || flags.server !== undefined || flags.command)) {
+    throw new UsageError('--dry-run needs --config FILE and no server: a server cannot be asked what it would run.');
+  }
+  await withConnection(flags, async (connection) => {
+    // A tool that is not listed may still be callable, so the gateway has the last word.
+    const tool = (await connection.listTools()).find((listed) => listed.name === name);
+    const args = toolArguments(words, propertiesOf(tool?.inputSchema));
+
+    if (flags.dryRun) {
+      const preview = (await connection.previewTool?.(name, args)) ?? '';
+      return flags.json ? printJson({ preview }) : print(preview);
+    }
+    const result = await connection.callTool(name, args);
+    if (result.isError) process.exitCode = EXIT.failed;
+    if (flags.json) printJson(result);
+    else writeContent(result.content, result.isError ? process.stderr : process.stdout);
+  });
+}

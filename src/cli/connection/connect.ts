@@ -1,0 +1,87 @@
+import {
+  Client,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { messageOf } from '../../support/errors.ts';
+import { version } from '../../support/package.ts';
+import { ConnectionError, UsageError } from '../exit.ts';
+import type { Flags } from '../flags.ts';
+import { printable } from '../output.ts';
+import { endpointOf } from './endpoint.ts';
+
+const MAX_PAGES = 100_000;
+const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
+const CONNECT_TIMEOUT_MS = 30_000;
+
+function causesOf(error: unknown): unknown[] {
+  if (!(error instanceof Error)) return [];
+  // The SDK keeps the cause of a failed version probe under `data`.
+  const cause = error.cause ?? (error as { data?: { cause?: unknown } }).data?.cause;
+  return [error, ...causesOf(error instanceof AggregateError ? error.errors[0] : cause)];
+}
+
+function statusOf(error: unknown): unknown {
+  const { status, code, data } = error as { status?: number; code?: unknown; data?: { status?: number } };
+  return status ?? data?.status ?? code;
+}
+
+export function connectionError(label: string, error: unknown): ConnectionError {
+  const reason = printable(messageOf(causesOf(error).at(-1) ?? error).slice(0, 500));
+  let hint = '';
+  if (/ECONNREFUSED|ENOENT/.test(reason)) hint = '\nStart the server, correct its address, or use --config FILE.';
+  if (statusOf(error) === 401) hint = '\nGive a valid token with --token-file, --token or SYSGATE_TOKEN.';
+  return new ConnectionError(`Cannot talk to ${label}: ${reason}${hint}`);
+}
+
+async function handshake(transport: Transport, signal: AbortSignal): Promise<Client> {
+  // SSE predates the 2026 revision, and on stdio the probe for it would start the program twice.
+  const mode = transport instanceof StreamableHTTPClientTransport ? 'auto' : 'legacy';
+  const client = new Client({ name: 'sysgate', version }, { versionNegotiation: { mode }, listMaxPages: MAX_PAGES });
+  // The SDK waits for an SSE endpoint event with neither a time limit nor a signal.
+  const giveUp = new Promise<never>((_, reject) => {
+    setTimeout(() => reject(new Error('it did not answer')), CONNECT_TIMEOUT_MS).unref();
+    signal.addEventListener('abort', () => reject(new Error('cancelled')));
+  });
+  try {
+    await Promise.race([client.connect(transport, { signal }), giveUp]);
+    return client;
+  } catch (error) {
+    await transport.close();
+    throw error;
+  }
+}
+
+async function overStdio(flags: Flags) {
+  const [command, ...args] = flags.command ?? [];
+  if (!command) throw new UsageError('--transport stdio needs --command PROGRAM, and --command for each argument.');
+  if (flags.transport === 'http' || flags.transport === 'sse') {
+    throw new UsageError(`--command starts a stdio server, so it cannot be used with --transport ${flags.transport}.`);
+  }
+  const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
+  const env = process.env as Record<string, string>;
+  return { label: command, first: new StdioClientTransport({ command, args, env, maxBufferSize: MAX_MESSAGE_BYTES }) };
+}
+
+async function overHttp(flags: Flags) {
+  const { label, url, options } = await endpointOf(flags);
+  const auto = (flags.transport ?? 'auto') === 'auto';
+  const sse = new SSEClientTransport(url, options);
+  if (flags.transport === 'sse' || (auto && url.pathname.endsWith('/sse'))) return { label, first: sse };
+  return { label, first: new StreamableHTTPClientTransport(url, options), fallback: auto ? sse : undefined };
+}
+
+export async function connect(flags: Flags, signal: AbortSignal): Promise<{ client: Client; label: string }> {
+  const { label, first, fallback }: { label: string; first: Transport; fallback?: Transport } =
+    flags.command || flags.transport === 'stdio' ? await overStdio(flags) : await overHttp(flags);
+  try {
+    return { label, client: await handshake(first, signal) };
+  } catch (error) {
+    // These statuses are how a server that has only SSE answers a POST.
+    const mayBeSse = fallback && [400, 404, 405].includes(Number(statusOf(error)));
+    const client = mayBeSse && (await handshake(fallback, signal).catch(() => undefined));
+    if (client) return { label, client };
+    throw connectionError(label, error);
+  }
+}

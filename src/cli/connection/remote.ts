@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ProtocolError, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { NotFoundError, UserError } from '../../support/errors.ts';
+import type { Flags } from '../flags.ts';
+import { printable } from '../output.ts';
+import { connect, connectionError } from './connect.ts';
+import type { Connection } from './types.ts';
+
+/** The longest that a timer can wait. A call's time limit is the server's to set. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+const GOODBYE_MS = 300;
+const METHOD_NOT_FOUND = -32601;
+/** Invalid params, which is how MCP says "no such tool or resource", and the older code for a resource. */
+const NOT_FOUND = [-32602, -32002];
+
+/** A server may have resources and no templates. */
+function noTemplates(error: unknown) {
+  if (error instanceof ProtocolError && error.code === METHOD_NOT_FOUND) return { resourceTemplates: [] };
+  throw error;
+}
+
+export async function openRemote(flags: Flags, signal: AbortSignal): Promise<Connection> {
+  const { client, label } = await connect(flags, signal);
+  const options = { signal, timeout: NO_TIMEOUT };
+  const offers = client.getServerCapabilities() ?? {};
+
+  function explain(error: unknown): never {
+    if (!(error instanceof ProtocolError)) throw connectionError(label, error);
+    throw new (NOT_FOUND.includes(error.code) ? NotFoundError : UserError)(printable(error.message));
+  }
+
+  return {
+    listTools: async () => (offers.tools ? (await client.listTools(undefined, { signal }).catch(explain)).tools : []),
+    // Progress notifications keep a proxy from closing a quiet call.
+    callTool: (name, args) =>
+      client.callTool({ name, arguments: args }, { ...options, onprogress() {} }).catch(explain),
+    async listResources() {
+      if (!offers.resources) return { resources: [], resourceTemplates: [] };
+      const [{ resources }, { resourceTemplates }] = await Promise.all([
+        client.listResources(undefined, { signal }),
+        client.listResourceTemplates(undefined, { signal }).catch(noTemplates),
+      ]).catch(explain);
+      return { resources, resourceTemplates };
+    },
+    readResource: async (uri) => ({ contents: (await client.readResource({ uri }, options).catch(explain)).contents }),
+    async close() {
+      // The SDK sends a cancellation without waiting for it, and closing would drop it.
+      if (signal.aborted) await sleep(GOODBYE_MS);
+      const { transport } = client;
+      if (transport instanceof StreamableHTTPClientTransport) {
+        // A session that cannot be ended expires by itself.
+        await Promise.race([transport.terminateSession().catch(() => {}), sleep(GOODBYE_MS, null, { ref: false })]);
+      }
+      await client.close();
+    },
+  };
+}

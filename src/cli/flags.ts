@@ -1,0 +1,46 @@
+import { Option } from 'commander';
+import type { ConfigFlags } from '../config/types.ts';
+
+export interface Flags extends ConfigFlags {
+  readonly server?: string;
+  readonly command?: readonly string[];
+  readonly token?: string;
+  readonly tokenFile?: string;
+  readonly header?: readonly string[];
+  readonly json?: boolean;
+  readonly dryRun?: boolean;
+}
+
+const repeatable = (option: Option) => option.argParser((value, earlier: string[] = []) => [...earlier, value]);
+
+const verbose = [new Option('--verbose', 'log in detail, on stderr'), new Option('--no-verbose').hideHelp()];
+const tmpdir = new Option('--tmpdir <folder>', 'the scratch space');
+
+export const json = [new Option('--json', 'print JSON'), new Option('--no-json').hideHelp()];
+
+export const dryRun = [
+  new Option('--dry-run', 'show what would run, and run nothing (needs --config)'),
+  new Option('--no-dry-run').hideHelp(),
+];
+
+export const serverOptions = [
+  new Option('--config <file>', 'the YAML file (default: ./sysgate.yaml, ./simple-mcp.yaml, then the packaged one)'),
+  new Option('--listen-addr <address>', 'host:port, :port or unix:/path (default: localhost:8080)'),
+  new Option('--transport <type>', 'auto, http, sse or stdio (default: auto)'),
+  tmpdir,
+  new Option('--max-async-tasks <count>', 'how many background tasks to keep (default: 20)'),
+  ...verbose,
+];
+
+export const clientOptions = [
+  new Option('--config <file>', 'use this YAML file directly, with no server'),
+  new Option('--server <address>', 'host:port, a URL or unix:/path (default: localhost:8080)'),
+  new Option('--transport <type>', 'how to reach the server (default: auto)').choices(['auto', 'http', 'sse', 'stdio']),
+  repeatable(new Option('--command <word>', 'start a stdio server: repeat for the program and each argument')),
+  new Option('--token <token>', 'a bearer token (default: $SYSGATE_TOKEN)'),
+  new Option('--token-file <file>', 'read the bearer token from a file').conflicts('token'),
+  repeatable(new Option('--header <header>', 'an HTTP header, as "Name: value"; may be repeated')),
+  tmpdir,
+  ...verbose,
+  ...json,
+];

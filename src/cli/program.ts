@@ -1,0 +1,134 @@
+import { Command, Option } from 'commander';
+import { didYouMean } from '../support/nearest.ts';
+import { version } from '../support/package.ts';
+import { readCommandLine, type ToolWords } from './command-line.ts';
+import { UsageError } from './exit.ts';
+import { clientOptions, dryRun, type Flags, json, serverOptions } from './flags.ts';
+
+interface Definition {
+  readonly summary: string;
+  readonly operand?: string;
+  readonly options: readonly Option[];
+  readonly examples: readonly string[];
+  run(flags: Flags, operand: string, toolWords: ToolWords): Promise<void>;
+}
+
+// Each command is imported when it runs, so that serving loads no client code.
+const COMMANDS: Record<string, Definition> = {
+  serve: {
+    summary: 'serve a config (the default command)',
+    options: serverOptions,
+    examples: ['--config sysgate.yaml --listen-addr localhost:9000', '--transport stdio'],
+    run: async (flags) => (await import('./serve.ts')).serve(flags),
+  },
+  check: {
+    summary: 'report every mistake in a config',
+    operand: '[file]',
+    options: [...serverOptions, ...json],
+    examples: ['sysgate.yaml', '--json'],
+    run: async (flags, file) => (await import('./commands/check.ts')).check(flags, file),
+  },
+  init: {
+    summary: 'write a commented starter config',
+    operand: '[file]',
+    options: [new Option('--config <file>', 'the file to write (default: ./sysgate.yaml)')],
+    examples: ['', 'ops.yaml'],
+    run: async (flags, file) => (await import('./commands/init.ts')).init(file || flags.config),
+  },
+  'list-tools': {
+    summary: 'list the tools',
+    options: clientOptions,
+    examples: ['--config sysgate.yaml', '--server localhost:8080 --json'],
+    run: async (flags) => (await import('./commands/list-tools.ts')).listTools(flags),
+  },
+  'show-tool': {
+    summary: 'describe a tool and its parameters',
+    operand: '<name>',
+    options: clientOptions,
+    examples: ['SearchLogs --config sysgate.yaml'],
+    run: async (flags, name) => (await import('./commands/show-tool.ts')).showTool(flags, name),
+  },
+  tool: {
+    summary: 'call a tool: tool NAME [--parameter value]...',
+    operand: '<name>',
+    options: [...clientOptions, ...dryRun],
+    examples: [
+      'SearchLogs --text error --limit=5 --ignoreCase',
+      'Sizes --paths /etc --paths /var          (an array)',
+      'Backup --config sysgate.yaml --dry-run',
+      "Render -- --json --header Title          (after --, every flag is the tool's)",
+    ],
+    run: async (flags, name, words) => (await import('./commands/tool.ts')).callTool(flags, name, words),
+  },
+  'list-resources': {
+    summary: 'list the resources and URI templates',
+    options: clientOptions,
+    examples: ['--server unix:/run/sysgate/mcp.sock'],
+    run: async (flags) => (await import('./commands/list-resources.ts')).listResources(flags),
+  },
+  'show-resource': {
+    summary: 'describe a resource',
+    operand: '<uri>',
+    options: clientOptions,
+    examples: ['sysgate://system/uptime'],
+    run: async (flags, uri) => (await import('./commands/show-resource.ts')).showResource(flags, uri),
+  },
+  resource: {
+    summary: 'print the content of a resource',
+    operand: '<uri>',
+    options: clientOptions,
+    examples: ['sysgate://system/uptime --config sysgate.yaml'],
+    run: async (flags, uri) => (await import('./commands/resource.ts')).readResource(flags, uri),
+  },
+};
+
+const OVERVIEW = `
+Examples:
+  sysgate init && sysgate                  write a config and serve it
+  sysgate check                            find the mistakes in it
+  sysgate list-tools                       ask the server on localhost:8080
+  sysgate tool NAME --config sysgate.yaml  call a tool with no server
+
+Flags take one dash or two. "sysgate COMMAND --help" shows a command's flags.
+Exit codes: 0 success, 1 tool or config failed, 2 wrong usage, 3 not found, 4 server unreachable.`;
+
+const HELP = new Option('-h, --help', 'show this help');
+const VERSION = new Option('-V, --version', 'print the version');
+
+function parserFor(name: string, { summary, operand, options }: Definition): Command {
+  const parser = new Command(name).description(summary).addHelpOption(HELP).exitOverride();
+  for (const option of options) parser.addOption(option);
+  if (operand) parser.argument(operand);
+  return parser.showHelpAfterError(`Run "sysgate ${name} --help" for the flags.`);
+}
+
+function overview(): string {
+  const program = new Command('sysgate').addHelpOption(HELP).helpCommand(false);
+  program.description('Turns one YAML file into MCP tools, resources and prompts. With no command, it serves.');
+  for (const option of [...serverOptions, VERSION]) program.addOption(option);
+  for (const [name, definition] of Object.entries(COMMANDS)) program.addCommand(parserFor(name, definition));
+  return `${program.helpInformation()}${OVERVIEW}\n`;
+}
+
+function definitionOf(name: string): Definition {
+  const definition = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (definition) return definition;
+  const hint = /\.ya?ml$/.test(name)
+    ? ` To serve it: sysgate --config ${name}`
+    : didYouMean(name, Object.keys(COMMANDS));
+  throw new UsageError(`There is no command ${JSON.stringify(name)}.${hint}\nRun "sysgate --help" for the commands.`);
+}
+
+export async function run(words: readonly string[]): Promise<void> {
+  const line = readCommandLine(words, [...clientOptions, ...dryRun, HELP, VERSION, ...serverOptions]);
+  const { command, argv } = line.command === 'help' ? { command: line.operands[0], argv: ['--help'] } : line;
+  if (argv.includes('--version')) return void process.stdout.write(`${version}\n`);
+  if (command === undefined && argv.includes('--help')) return void process.stdout.write(overview());
+
+  const name = command ?? 'serve';
+  const definition = definitionOf(name);
+  const examples = definition.examples.map((example) => `  sysgate ${name} ${example}`.trimEnd());
+  const parser = parserFor(name, definition).addHelpText('after', `\nExamples:\n${examples.join('\n')}`);
+  parser.name(`sysgate ${name}`).parse(argv, { from: 'user' });
+  await definition.run(parser.opts<Flags>(), parser.args[0] ?? '', line.toolWords);
+}
