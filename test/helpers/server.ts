@@ -84,22 +84,24 @@ export async function connect(
   const negotiation = kind.endsWith('2026') ? { versionNegotiation: { mode: { pin: '2026-07-28' } } } : {};
   const client = new sdk.Client({ name: 'sysgate-test', version: '1.0.0' }, { ...negotiation, ...options });
 
-  let transport;
-  if (STDIO_KINDS.includes(kind)) {
-    const { removeHome, ...plan } = launchPlan(['--config', target, '--transport', 'stdio', ...args], env);
-    transport = new sdk.StdioClientTransport({ ...plan, stderr: 'ignore' });
-    const close = client.close.bind(client);
-    client.close = () => close().finally(removeHome);
-  } else {
-    const url = new URL(target.url ?? target);
-    transport = kind.endsWith('sse')
-      ? new sdk.SSEClientTransport(new URL('sse', url), { requestInit: { headers } })
-      : new sdk.StreamableHTTPClientTransport(url, { requestInit: { headers } });
-  }
+  const transport = STDIO_KINDS.includes(kind)
+    ? stdioTransport(sdk, client, launchPlan(['--config', target, '--transport', 'stdio', ...args], env))
+    : httpTransport(sdk, kind, new URL(target.url ?? target), { requestInit: { headers } });
   cleanUpAfterTest(() => client.close());
   prepare?.(client);
   await client.connect(transport);
   return client;
+}
+
+function stdioTransport(sdk, client, { removeHome, ...plan }) {
+  const close = client.close.bind(client);
+  client.close = () => close().finally(removeHome);
+  return new sdk.StdioClientTransport({ ...plan, stderr: 'ignore' });
+}
+
+function httpTransport(sdk, kind, url, options) {
+  if (kind.endsWith('sse')) return new sdk.SSEClientTransport(new URL('sse', url), options);
+  return new sdk.StreamableHTTPClientTransport(url, options);
 }
 
 async function oldSdk() {
