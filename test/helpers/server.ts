@@ -32,7 +32,7 @@ export function spawnProgram(args, { env = {}, cwd = undefined } = {}) {
   const plan = launchPlan(args, env);
   const child = spawn(plan.command, plan.args, { env: plan.env, cwd });
   const exited = new Promise((resolve) => child.once('exit', (code, signal) => resolve(code ?? signal)));
-  exited.then(plan.removeHome);
+  void exited.then(plan.removeHome);
   async function stop(signal = 'SIGTERM') {
     child.kill(typeof signal === 'string' ? signal : 'SIGTERM');
     const lastResort = setTimeout(() => child.kill('SIGKILL'), 20_000);

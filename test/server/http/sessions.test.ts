@@ -1,0 +1,108 @@
+import { expect, test } from 'vitest';
+import { startServer } from '../../helpers/server.ts';
+import {
+  expectEnded,
+  fixture,
+  fixtureWith,
+  hangingCall,
+  initialize,
+  open,
+  openSession,
+  openSse,
+  refusal,
+  rpc,
+  send,
+} from './rig.ts';
+
+const ping = async (url, headers) => (await send(url, { body: rpc(9, 'ping'), headers })).status;
+const endings = (logs) => logs.filter(({ msg }) => msg === 'Session ended').map(({ reason }) => reason);
+
+test('an idle session expires, and a listening one does not', async () => {
+  const { url, logs } = await startServer(fixtureWith({ verbose: true, limits: { sessionIdleSeconds: 2 } }));
+  const listening = await openSession(url);
+  await open(url, { headers: listening });
+  const idle = await openSession(url);
+  await expect.poll(() => endings(logs)).toEqual(['expired']);
+  expect([await ping(url, idle), await ping(url, listening)]).toEqual([404, 200]);
+});
+
+test('at the cap idle sessions make way, and busy ones are spared', async () => {
+  const { url } = await startServer(fixtureWith({ limits: { maxSessions: 2 } }));
+  const busy = await openSession(url);
+  const hanging = hangingCall();
+  await open(url, { body: rpc(1, 'tools/call', hanging.params), headers: busy });
+  const idle = await openSession(url);
+  for (let count = 0; count < 20; count++) await openSession(url);
+  expect([await ping(url, idle), await ping(url, busy)]).toEqual([404, 200]);
+
+  await openSse(url);
+  for (const options of [{ body: initialize }, {}]) {
+    const { status, message } = await refusal(url, options);
+    expect([status, message]).toEqual([503, expect.stringContaining('limits.maxSessions')]);
+  }
+});
+
+test("a session's end aborts its calls", async () => {
+  const { url } = await startServer(fixture);
+  const [first, second] = [hangingCall(), hangingCall()];
+  const headers = await openSession(url);
+  await open(url, { body: rpc(1, 'tools/call', first.params), headers });
+  const stream = await openSse(url);
+  await send(stream.postUrl, { body: rpc(1, 'tools/call', second.params) });
+  const pids = [await first.started(), await second.started()];
+
+  expect((await send(url, { method: 'DELETE', headers })).status).toBe(200);
+  stream.close();
+  for (const pid of pids) await expectEnded(pid);
+  expect(await ping(url, headers)).toBe(404);
+  expect(await ping(stream.postUrl)).toBe(404);
+});
+
+test("cancelling a call closes the call's stream", async () => {
+  const { url } = await startServer(fixture);
+  const headers = await openSession(url);
+  const hanging = hangingCall();
+  const call = await open(url, { body: rpc(1, 'tools/call', hanging.params), headers });
+  await send(url, { body: rpc(undefined, 'notifications/cancelled', { requestId: 1 }), headers });
+  expect(await call.ended).not.toContain('"id":1');
+});
+
+test('quiet streams carry keepalives, and ask proxies not to buffer', async () => {
+  const { url } = await startServer(fixtureWith({ limits: { keepaliveSeconds: 1 } }));
+  const headers = await openSession(url);
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientInfo': initialize.params.clientInfo,
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
+  const streams = await Promise.all([
+    openSse(url),
+    open(url, { headers }),
+    open(url, { body: rpc(1, 'tools/call', hangingCall().params), headers }),
+    open(url, {
+      body: rpc(1, 'tools/call', { ...hangingCall().params, _meta }),
+      headers: { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call', 'mcp-name': 'Hang' },
+    }),
+  ]);
+  for (const stream of streams) {
+    expect(stream.headers['x-accel-buffering']).toBe('no');
+    // Four of them outlast the time after which a stalled connection is cut.
+    await expect.poll(() => stream.text.match(/^:/gm)?.length ?? 0).toBeGreaterThanOrEqual(4);
+    stream.close();
+  }
+  await send(url, { method: 'DELETE', headers });
+});
+
+test('a client that stops reading is refused more work, and then cut off', async () => {
+  const resources = [{ uri: 'test://big', content: 'x'.repeat(60_000) }];
+  const { url, logs } = await startServer(fixtureWith({ verbose: true, resources, limits: { keepaliveSeconds: 1 } }));
+  const stream = await openSse(url);
+  await send(stream.postUrl, { body: initialize });
+  stream.res.pause();
+  let status = 202;
+  for (let id = 1; status === 202 && id < 2000; id++) {
+    ({ status } = await send(stream.postUrl, { body: rpc(id, 'resources/read', { uri: 'test://big' }) }));
+  }
+  expect(status).toBe(429);
+  await expect.poll(() => endings(logs)).toEqual(['disconnected']);
+});
