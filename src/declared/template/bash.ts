@@ -1,0 +1,45 @@
+import { forEachChild, type SyntaxNode } from 'unbash';
+
+export interface Edit {
+  readonly pos: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+/** Applies edits that do not overlap. Those at one position keep their order. */
+export function applyEdits(source: string, edits: readonly Edit[]): string {
+  let result = '';
+  let at = 0;
+  for (const { pos, end, text } of edits.toSorted((a, b) => a.pos - b.pos)) {
+    result += source.slice(at, pos) + text;
+    at = end;
+  }
+  return result + source.slice(at);
+}
+
+/** A node and all below it, parents first. `enter` can keep the walk out of a node. */
+export function descendants(root: SyntaxNode, enter: (node: SyntaxNode) => boolean = () => true): SyntaxNode[] {
+  const nodes: SyntaxNode[] = [];
+  const visit = (node: SyntaxNode) => {
+    nodes.push(node);
+    if (enter(node)) forEachChild(node, visit);
+  };
+  visit(root);
+  return nodes;
+}
+
+export function syntaxErrorOf(root: SyntaxNode): string | undefined {
+  return descendants(root).flatMap((node) => (node.type === 'Script' && node.errors) || [])[0]?.message;
+}
+
+export const singleQuote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** Bash's builtins and keywords. */
+export const BUILT_IN = new Set(
+  `. : [ [[ ]] { } ! alias bg bind break builtin caller case cd command compgen complete compopt continue coproc declare
+  dirs disown do done echo elif else enable esac eval exec exit export false fc fg fi for function getopts hash help
+  history if in jobs kill let local logout mapfile popd printf pushd pwd read readarray readonly return select set shift
+  shopt source suspend test then time times trap true type typeset ulimit umask unalias unset until wait while`.split(
+    /\s+/,
+  ),
+);

@@ -1,0 +1,110 @@
+import type { Command, SyntaxNode } from 'unbash';
+import type { ParameterConfig } from '../../config/types.ts';
+import { descendants } from './bash.ts';
+import type { Placeholder } from './expand.ts';
+import { Flow } from './flow.ts';
+import { codeUses, LIMIT_IT } from './programs.ts';
+import type { TemplateProblem } from './types.ts';
+import type { Variables } from './variables.ts';
+import { argumentsOf } from './words.ts';
+
+/** Variables whose value a shell, an interpreter or the loader runs, or evaluates as arithmetic. */
+const CODE_VARIABLE =
+  /^(BASH_ENV|ENV|PS4|PROMPT_COMMAND|LD_PRELOAD|NODE_OPTIONS|PERL5OPT|GIT_SSH_COMMAND|RANDOM|SRANDOM|OPTIND|HISTCMD)$/;
+
+const isHarmless = ({ allowCode, enum: choices, type, items }: ParameterConfig) =>
+  allowCode || choices !== undefined || ['number', 'integer', 'boolean', 'word'].includes(items ?? type);
+
+function problemFor({ parameter, written }: Placeholder, place: string, safeForm: string): TemplateProblem {
+  const where = `${written} is in ${place}`;
+  if (parameter.validator !== undefined) {
+    const message = `${where}, and only its validator keeps it from running as code. If that is strict enough, set "allowCode: true" on "${parameter.name}".`;
+    return { severity: 'warning', message, excerpt: written };
+  }
+  const fix = safeForm.replace('{{}}', () => written);
+  const message = `${where}, so a caller could run any code. ${fix}. If running code is the purpose, set "allowCode: true" on "${parameter.name}".`;
+  return { severity: 'error', message, excerpt: written };
+}
+
+/** The parts of a node that bash evaluates as arithmetic, or as a variable name that may carry a subscript. */
+function arithmeticIn(node: SyntaxNode, integers: ReadonlySet<string>): (SyntaxNode | undefined)[] {
+  switch (node.type) {
+    case 'ArithmeticWord':
+    case 'ArithmeticCommandExpansion':
+    case 'Slice':
+      return [node];
+    case 'ParameterExpansion':
+      return [node.index, node.prefix === '!' && !node.index ? node : undefined];
+    case 'Assignment':
+      return [node.index, integers.has(node.name) ? node.value : undefined];
+    case 'ArrayValue':
+      return node.elements.map((word) =>
+        /^\[.*\]\+?=/s.test(word.text) && word.parts?.[0]?.type === 'Glob'
+          ? word.parts[0]
+          : /^\[[^\]]*\$.*\]\+?=/s.test(word.text)
+            ? word
+            : undefined,
+      );
+    case 'TestBinary':
+      return /^-(eq|ne|lt|le|gt|ge)$/.test(node.operator) ? [node.left, node.right] : [];
+    case 'TestUnary':
+      return node.operator === '-v' ? [node.operand] : [];
+    default:
+      return [];
+  }
+}
+
+function integerVariables(nodes: readonly SyntaxNode[]): Set<string> {
+  const declarations = nodes.filter(
+    (node): node is Command =>
+      node.type === 'Command' &&
+      /^(declare|typeset|local)$/.test(node.name?.value ?? '') &&
+      node.args.some(({ text }) => /^-\w*[in]/.test(text)),
+  );
+  return new Set(declarations.flatMap(({ args }) => args.map((arg) => (arg.type === 'Word' ? arg.value : arg.name))));
+}
+
+/** Finds free text in places where it would be run. `nodes` is every node of the script. */
+export function checkCode(nodes: readonly SyntaxNode[], variables: Variables): TemplateProblem[] {
+  if ([...variables.values()].every(({ parameter }) => isHarmless(parameter))) return [];
+  const flow = new Flow(nodes, variables);
+  const integers = integerVariables(nodes);
+  const problems = new Map<ParameterConfig, TemplateProblem>();
+  const report = (placeholders: readonly Placeholder[], place: string, safeForm: string) => {
+    for (const placeholder of placeholders) {
+      const { parameter } = placeholder;
+      if (isHarmless(parameter) || problems.has(parameter)) continue;
+      problems.set(parameter, problemFor(placeholder, place, safeForm));
+    }
+  };
+  const usesOf = (node: SyntaxNode) => (node.type === 'Command' ? codeUses(argumentsOf(node, variables)) : []);
+  const checkInput = (reader: SyntaxNode, sources: readonly SyntaxNode[]) => {
+    const placeholders = sources.flatMap((source) => flow.within(source));
+    if (placeholders.length === 0) return;
+    const commands = descendants(reader, (node) => node.type !== 'Command').flatMap(usesOf);
+    const use = commands.find(({ runsInput }) => runsInput);
+    if (use) report(placeholders, use.place, use.safeForm);
+  };
+
+  for (const node of nodes) {
+    for (const part of arithmeticIn(node, integers)) {
+      if (part) report(flow.intoArithmetic(part), 'arithmetic or a subscript', 'Give it "type: integer"');
+    }
+    if (node.type === 'Assignment' && CODE_VARIABLE.test(node.name)) report(flow.into(node.value), node.name, LIMIT_IT);
+    if (node.type === 'ParameterExpansion' && node.text.endsWith('@P}')) report(flow.into(node), 'a prompt', LIMIT_IT);
+    if (node.type === 'Pipeline') {
+      for (const [at, command] of node.commands.entries()) checkInput(command, node.commands.slice(0, at));
+    }
+    if (node.type === 'Command' || node.type === 'Redirected') {
+      const inputs = node.redirects.filter(({ operator }) => operator.startsWith('<'));
+      checkInput(node, inputs);
+    }
+    for (const { args, place, safeForm } of usesOf(node)) {
+      for (const { node: word } of args) report(flow.within(word), place, safeForm);
+    }
+    if (node.type === 'Command' && node.name?.value === 'let') {
+      for (const word of node.args) report(flow.intoArithmetic(word), 'arithmetic', 'Give it "type: integer"');
+    }
+  }
+  return [...problems.values()];
+}

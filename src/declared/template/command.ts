@@ -1,0 +1,71 @@
+import type { ParameterConfig } from '../../config/types.ts';
+import { UserError } from '../../support/errors.ts';
+import { checkOption } from './option-check.ts';
+import type { Form, Plan } from './plan.ts';
+import { createPlanner } from './planner.ts';
+import { executableAt, readShellScript } from './script-file.ts';
+import type { Compiled, Invocation } from './types.ts';
+import { environment, Values } from './variables.ts';
+import type { Argument } from './words.ts';
+
+const BASH = ['bash', '--norc', '--noprofile', '-o', 'pipefail', '-c'];
+
+function fill(words: readonly Argument[], values: Values): string[] {
+  if (words.length === 0)
+    throw new UserError('With these arguments the command is empty. Give the one that names the program.');
+  return words.map(({ segments }) =>
+    segments
+      .map((part) => (part.kind === 'text' ? part.text : (part.kind === 'value' && values.get(part.placeholder)) || ''))
+      .join(''),
+  );
+}
+
+function compile(
+  sources: readonly string[],
+  parameters: readonly ParameterConfig[],
+  form: Form,
+  argvOf: (plan: Plan, values: Values) => readonly string[],
+): Compiled<Invocation> {
+  const { problems, planFor } = createPlanner(sources, parameters, form);
+  return {
+    problems,
+    render(args) {
+      const plan = planFor(args);
+      const error = [...problems, ...plan.problems].find(({ severity }) => severity === 'error');
+      if (error) throw new UserError(`The command cannot run until its config is mended. ${error.message}`);
+      const values = new Values(args);
+      const env = environment(parameters, plan.variables, values, form === 'file');
+      for (const argument of plan.exposed) checkOption(argument, values);
+      return { argv: argvOf(plan, values), env };
+    },
+  };
+}
+
+function compileFile(path: string, parameters: readonly ParameterConfig[]): Compiled<Invocation> {
+  const { shell = [], source = '' } = readShellScript(path) ?? {};
+  const { problems, render } = source.includes('{{')
+    ? compile([source], parameters, 'file', ({ script }) => [...shell, '-c', script, path])
+    : compile([source.includes('_MCP_VAR_') ? source : ''], parameters, 'file', () => [path]);
+  return {
+    problems: problems.map(({ severity, message }) => ({ severity, message: `In ${path}: ${message}` })),
+    render,
+  };
+}
+
+/** Compiles a bash script, the path of an executable file (relative to `directory`), or an argv. */
+export function compileCommand(
+  command: string | readonly string[],
+  parameters: readonly ParameterConfig[],
+  directory: string,
+): Compiled<Invocation> {
+  if (typeof command !== 'string') {
+    const [name = '', ...rest] = command;
+    const program = (name.includes('/') && executableAt(name, directory)) || name;
+    return compile([program, ...rest], parameters, 'list', ({ words = [] }, values) => fill(words, values));
+  }
+  const path = executableAt(command, directory);
+  if (path) return compileFile(path, parameters);
+  return compile([command], parameters, 'script', ({ words, script }, values) =>
+    words ? fill(words, values) : [...BASH, script],
+  );
+}

@@ -1,0 +1,40 @@
+import { type Argument, GAP } from './words.ts';
+
+export interface Options {
+  /** Each option given, by letter or long name, with the argument that holds its value. */
+  readonly given: readonly { readonly name: string; readonly value?: Argument }[];
+  readonly operands: readonly Argument[];
+}
+
+export const names = (list: string): string[] => list.split(/\s+/);
+
+/** Reads arguments as getopt does. `valued` options take a value; with `permute`, options may follow operands. */
+export function getopt(args: readonly Argument[], valued: readonly string[], permute = false): Options {
+  const given: { name: string; value?: Argument }[] = [];
+  const operands: Argument[] = [];
+  const rest = [...args];
+  for (let arg = rest.shift(); arg && arg.text !== '--'; arg = rest.shift()) {
+    const { text } = arg;
+    if (text.startsWith('--')) {
+      const name = text.slice(2).split('=')[0] ?? '';
+      given.push({ name, value: text.includes('=') ? arg : valued.includes(name) ? rest.shift() : undefined });
+    } else if (/^(-.|\+[a-zA-Z])/s.test(text)) {
+      for (const [at, name] of [...text.slice(1)].entries()) {
+        const takesValue = valued.includes(name);
+        const isLast = at === text.length - 2;
+        given.push({ name, value: takesValue && isLast ? rest.shift() : takesValue || name === GAP ? arg : undefined });
+        if (takesValue) break;
+      }
+    } else {
+      operands.push(arg);
+      if (!permute) break;
+    }
+  }
+  return { given, operands: [...operands, ...rest] };
+}
+
+export const has = ({ given }: Options, wanted: readonly string[]) => given.some(({ name }) => wanted.includes(name));
+
+/** The values of the `wanted` options, and of any option whose name is not fixed. */
+export const valuesFor = ({ given }: Options, wanted: readonly string[]): Argument[] =>
+  given.flatMap(({ name, value }) => (value && (wanted.includes(name) || name.includes(GAP)) ? [value] : []));

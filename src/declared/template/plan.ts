@@ -1,0 +1,79 @@
+import { type ParsedScript, parse } from 'unbash';
+import type { ParameterConfig } from '../../config/types.ts';
+import { BUILT_IN, descendants, syntaxErrorOf } from './bash.ts';
+import { checkCode } from './code-check.ts';
+import type { Piece } from './expand.ts';
+import { exposedArguments } from './option-check.ts';
+import { forgiveBrokenPipes } from './pipelines.ts';
+import { type Count, quote, syntaxProblem } from './quoting.ts';
+import type { TemplateProblem } from './types.ts';
+import { type Variables, variableOf } from './variables.ts';
+import { type Argument, argumentsOf, GAP } from './words.ts';
+
+/** Where a script came from: a `command` string, a `command` list, or a file. */
+export type Form = 'script' | 'list' | 'file';
+
+/** How to run one combination of a template's branches. It holds no value, so calls share it. */
+export interface Plan {
+  readonly problems: readonly TemplateProblem[];
+  readonly script: string;
+  /** The argv, when no shell is needed. */
+  readonly words?: readonly Argument[];
+  readonly variables: Variables;
+  readonly exposed: readonly Argument[];
+}
+
+function soleCommand({ commands }: ParsedScript, variables: Variables): Argument[] | undefined {
+  const [statement] = commands;
+  if (commands.length !== 1 || statement?.command.type !== 'Command' || statement.background) return undefined;
+  const { command } = statement;
+  return command.prefix.length + command.redirects.length === 0 ? argumentsOf(command, variables) : undefined;
+}
+
+function needsShell(words: readonly Argument[]): boolean {
+  const name = words[0]?.text;
+  if (!name || name.includes(GAP) || name.startsWith('%') || BUILT_IN.has(name)) return true;
+  return words.some(
+    ({ node, segments }) =>
+      segments.some((segment) => segment.kind === 'unknown' || (segment.kind === 'value' && segment.splits)) ||
+      ('text' in node && /(^|[=:])~|\$'|\\$|\$\{\w+\+\}/.test(node.text)),
+  );
+}
+
+export function makePlan(
+  pieces: readonly Piece[],
+  count: Count,
+  parameters: readonly ParameterConfig[],
+  form: Form,
+): Plan {
+  const quoted = quote(pieces, count);
+  const { script } = quoted;
+  const variables = new Map(quoted.variables);
+  const mentioned = new Set(script.match(/_MCP_VAR_\w+/g));
+  for (const parameter of parameters) {
+    const name = variableOf(parameter);
+    if (mentioned.has(name) && !variables.has(name)) variables.set(name, { parameter, written: name });
+  }
+  if (quoted.problems.length > 0) return { problems: quoted.problems, script, variables, exposed: [] };
+
+  const tree = parse(script);
+  const error = syntaxErrorOf(tree);
+  // With no value at stake, bash has the last word on its own syntax.
+  if (error)
+    return {
+      problems: [syntaxProblem(error, variables.size > 0 ? 'error' : 'warning')],
+      script,
+      variables,
+      exposed: [],
+    };
+
+  const nodes = variables.size > 0 ? descendants(tree) : [];
+  const words = form === 'file' ? undefined : soleCommand(tree, variables);
+  return {
+    problems: checkCode(nodes, variables),
+    script: form === 'script' ? forgiveBrokenPipes(script, tree) : script,
+    words: form === 'list' ? (words ?? []) : words && !needsShell(words) ? words : undefined,
+    variables,
+    exposed: nodes.flatMap((node) => (node.type === 'Command' ? exposedArguments(argumentsOf(node, variables)) : [])),
+  };
+}

@@ -1,0 +1,65 @@
+import type { Arguments } from '../../catalog/parameter.ts';
+import type { ParameterConfig } from '../../config/types.ts';
+import { singleQuote } from './bash.ts';
+import { expand, type Piece, valuesOf } from './expand.ts';
+import { type Form, makePlan, type Plan } from './plan.ts';
+import { sampleArguments } from './samples.ts';
+import { parseTemplate, type TemplateNode } from './syntax.ts';
+import type { TemplateProblem } from './types.ts';
+import { itemsOf } from './variables.ts';
+
+const MAX_CACHED_PLANS = 32;
+const MAX_CACHED_SHAPE_LENGTH = 64 * 1024;
+
+/** One item of an argv list as a shell word, so that lists and scripts share their checks. */
+function asWord(nodes: readonly TemplateNode[], args: Arguments): Piece[] {
+  const isFixed = nodes.every((node) => typeof node === 'string');
+  const pieces = expand(nodes, args).filter((piece) => isFixed || piece !== '');
+  return [...pieces.map((piece) => (typeof piece === 'string' ? singleQuote(piece) : piece)), ' '];
+}
+
+export interface Planner {
+  readonly problems: readonly TemplateProblem[];
+  planFor(args: Arguments): Plan;
+}
+
+/** Parses a command's templates (one, unless it is a list), and checks every shape that they can take. */
+export function createPlanner(sources: readonly string[], parameters: readonly ParameterConfig[], form: Form): Planner {
+  const templates = sources.map((source) => parseTemplate(source, parameters));
+  const nodes = templates.flatMap((template) => template.nodes);
+  const plans = new Map<string, Plan>();
+
+  function planFor(args: Arguments): Plan {
+    const pieces = form === 'list' ? templates.flatMap((item) => asWord(item.nodes, args)) : expand(nodes, args);
+    const count = (parameter: ParameterConfig) => (parameter.split ? itemsOf : valuesOf)(args, parameter).length;
+    const shape = JSON.stringify(
+      pieces.map((piece) =>
+        typeof piece === 'string' ? piece : [piece.parameter.name, piece.item, count(piece.parameter)],
+      ),
+    );
+    const known = plans.get(shape);
+    if (known) return known;
+    const plan = makePlan(pieces, count, parameters, form);
+    if (plans.size >= MAX_CACHED_PLANS) plans.clear();
+    if (shape.length + plan.script.length <= MAX_CACHED_SHAPE_LENGTH) plans.set(shape, plan);
+    return plan;
+  }
+
+  const inItem = (problem: TemplateProblem, index: number) =>
+    form === 'list' && index >= 0 ? { ...problem, index } : problem;
+  let problems = templates.flatMap((template, index) => template.problems.map((problem) => inItem(problem, index)));
+  if (sources.some((source) => /[\0\uFDD0\uFDD1]/.test(source))) {
+    problems.push({ severity: 'error', message: 'The command holds a NUL, U+FDD0 or U+FDD1 character. Remove it.' });
+  }
+  if (problems.length === 0) {
+    problems = sampleArguments(nodes)
+      .flatMap((args) => planFor(args).problems)
+      .map((problem) =>
+        inItem(
+          problem,
+          sources.findIndex((source) => problem.excerpt && source.includes(problem.excerpt)),
+        ),
+      );
+  }
+  return { problems: [...new Map(problems.map((problem) => [problem.message, problem])).values()], planFor };
+}
