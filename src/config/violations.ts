@@ -23,6 +23,9 @@ const TYPE_WORDS: Record<string, string> = {
   object: 'a mapping ("key: value" lines)',
 };
 
+// Keys that simple-mcp reads but does not document, in its spelling.
+const SCRIPT_WRAPPERS = ['header', 'footer', 'fooer'];
+
 const BOUND_WORDS: Record<string, string> = { '>=': 'at least', '<=': 'at most', '>': 'more than', '<': 'less than' };
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -62,6 +65,7 @@ function adviceOnKey(key: string, schema: Schema, kind: FileKind, path: readonly
   const isTop = path.length === 0 || path.join() === 'spec';
   if (isTop && has('spec')) return kind === 'main' ? 'indent it under "spec:"' : 'it belongs in the main config file';
   if (isTop && has('limits')) return 'it belongs under "limits:" in "spec:"';
+  if (path.length > 1 && SCRIPT_WRAPPERS.includes(key)) return 'write its text into "command" instead';
   const known = Object.keys(schema.properties ?? {});
   const match = nearest(key, known);
   if (match) return `did you mean "${match}"?`;
@@ -100,7 +104,7 @@ export function explainViolations(
   return errors.flatMap((error) => {
     const { keyword, params, propertyName } = error;
     const path = pathOf(error);
-    const schema: Schema = error.parentSchema ?? {};
+    const schema = (error.parentSchema ?? {}) as Schema;
     const subject = describe(data, path);
     if (keyword === 'propertyNames' || (keyword !== 'type' && mistyped.has(error.instancePath))) return [];
     if (keyword === 'additionalProperties') {
