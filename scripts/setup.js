@@ -3,7 +3,7 @@
 //   build          install them, and bundle
 //   prepare        npm's hook: bundle, installing only if npm left the build's packages out
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isCurrent, root } from './stamp.js';
 
@@ -19,8 +19,19 @@ function run(what, command, args) {
   process.exit(1);
 }
 
-const canBuild = () =>
-  ['esbuild', ...Object.keys(readJson('package.json').dependencies)].every((name) => has(`node_modules/${name}`));
+/**
+ * For `npm install -g GIT_URL`, npm prepares a temporary clone with an install that is global by mistake. That links
+ * the package's final folder to the clone, which npm then deletes. Puts the empty folder back.
+ */
+function undoLinkToClone() {
+  const { _PACOTE_NO_PREPARE_: preparingClone, npm_config_global_prefix: prefix } = process.env;
+  if (!preparingClone || !prefix) return;
+  const folder = join(prefix, 'lib/node_modules', readJson('package.json').name);
+  const isLink = existsSync(folder) && lstatSync(folder).isSymbolicLink();
+  if (!isLink || realpathSync(folder) !== realpathSync(root)) return;
+  unlinkSync(folder);
+  mkdirSync(folder);
+}
 
 const matchesLock = () =>
   Object.entries(readJson('package-lock.json').packages)
@@ -33,5 +44,6 @@ const INSTALL = [
   ...['--global=false', '--location=project', '--dry-run=false', `--prefix=${root}`],
 ];
 
-if (!(mode === 'prepare' ? canBuild() : matchesLock())) run('Installing packages', 'npm', INSTALL);
+if (mode === 'prepare') undoLinkToClone();
+if (!(mode === 'prepare' ? has('node_modules/esbuild') : matchesLock())) run('Installing packages', 'npm', INSTALL);
 if (mode && !isCurrent(join(root, 'dist'))) run('Building', process.execPath, [join(root, 'scripts/build.js')]);

@@ -1,9 +1,13 @@
+import type { ContentBlock } from '@modelcontextprotocol/client';
 import type { ToolWords } from '../command-line.ts';
 import { withConnection } from '../connection/open.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson, writeContent } from '../output.ts';
 import { propertiesOf, toolArguments } from '../tool-arguments.ts';
+
+/** Over MCP, sysgate answers an unknown name with a failed result, which a model gets to read. */
+const saysNoSuchTool = ([first]: ContentBlock[]) => first?.type === 'text' && first.text.startsWith('There is no tool');
 
 export async function callTool(flags: Flags, name: string, words: ToolWords): Promise<void> {
   if (flags.dryRun && (flags.config === undefined || flags.server !== undefined || flags.command)) {
@@ -19,7 +23,7 @@ export async function callTool(flags: Flags, name: string, words: ToolWords): Pr
       return flags.json ? printJson({ preview }) : print(preview);
     }
     const result = await connection.callTool(name, args);
-    if (result.isError) process.exitCode = EXIT.failed;
+    if (result.isError) process.exitCode = !tool && saysNoSuchTool(result.content) ? EXIT.notFound : EXIT.failed;
     if (flags.json) printJson(result);
     else writeContent(result.content, result.isError ? process.stderr : process.stdout);
   });

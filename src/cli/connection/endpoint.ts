@@ -55,7 +55,7 @@ function headersOf({ token, tokenFile, header = [] }: Flags): Record<string, str
 }
 
 async function fetchOverSocket(socketPath: string): Promise<FetchLike> {
-  const { Agent, fetch } = await import('undici');
+  const { Agent, fetch } = (await import('undici')).default;
   const dispatcher = new Agent({ connect: { socketPath } });
   // Node's types describe the same fetch, from another release of undici.
   return ((url: string, init: object) => fetch(url, { ...init, dispatcher })) as unknown as FetchLike;
