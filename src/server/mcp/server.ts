@@ -22,6 +22,11 @@ function withLegacyErrorCode(message: JSONRPCMessage): JSONRPCMessage {
   return { ...message, error: { ...message.error, code: ProtocolErrorCode.ResourceNotFound } };
 }
 
+/** Hosts written in Go send null for no arguments, which the SDK would refuse. */
+function dropNullArguments(message: JSONRPCMessage): void {
+  if ('method' in message && message.params?.arguments === null) delete message.params.arguments;
+}
+
 /** Holds nothing of the gateway's until it is connected: the SDK builds servers that it never connects or closes. */
 export class GatewayServer extends McpServer {
   readonly #options: Options;
@@ -52,6 +57,7 @@ export class GatewayServer extends McpServer {
     const send = transport.send.bind(transport);
     // A 2026 client hears of changes only through subscriptions/listen.
     const stopAnnouncing = era === 'legacy' ? gateway.onReplace(() => this.announceNewLists()) : undefined;
+    // The SDK calls these two before its own handlers.
     transport.onclose = () => {
       stopAnnouncing?.();
       this.#subscriptions.close();
@@ -59,6 +65,7 @@ export class GatewayServer extends McpServer {
     };
     transport.onmessage = (message, extra) => {
       log.debug({ caller: caller.name, ...outline(message) }, 'Received');
+      dropNullArguments(message);
       onmessage?.(message, extra);
     };
     transport.send = (message, sendOptions) => {

@@ -25,6 +25,8 @@ export class StdioWire {
     for await (const line of boundedLines(this.input, this.maxBytes)) {
       const message = line === undefined ? this.#refuseLongLine() : this.#parse(line.trim());
       if (message) yield message;
+      // A client that sends without reading must not fill the memory with answers.
+      if (this.output.writableLength > this.maxBytes) await this.flushed();
     }
   }
 
