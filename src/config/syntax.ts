@@ -33,7 +33,6 @@ const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   BLOCK_AS_IMPLICIT_KEY: `this line or the next is indented wrongly; ${INDENT}`,
   MULTILINE_IMPLICIT_KEY: `this line has no key, or the next is indented wrongly; ${INDENT}`,
   TAB_AS_INDENT: 'this line is indented with a tab; YAML needs spaces',
-  RESOURCE_EXHAUSTION: 'the file is nested too deeply',
 };
 
 /** The slip on the line of `place`, if it is a known one. */

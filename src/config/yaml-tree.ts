@@ -1,7 +1,8 @@
-import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, parseAllDocuments, type YAMLMap } from 'yaml';
+import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from 'yaml';
 import { errorAt } from './diagnostics.ts';
+import { parseYaml } from './parse.ts';
 import type { SourceText } from './source-text.ts';
-import { explainSyntax, QUOTE_IT, slipAt } from './syntax.ts';
+import { QUOTE_IT, slipAt } from './syntax.ts';
 import type { Diagnostic, Place } from './types.ts';
 
 export type Path = readonly (string | number)[];
@@ -15,9 +16,11 @@ interface Field {
 // Both count the file with its aliases written out.
 const MAX_VALUES = 500_000;
 const MAX_CHARACTERS = 32 * 1024 * 1024;
-const MAX_DEPTH = 64;
 
-/** A parsed file whose aliases and merge keys are followed, and whose values can be traced to their place. */
+/**
+ * A parsed file whose values can be traced to their place. It follows aliases and merge keys itself, because the
+ * library bounds them by the number of uses, which would refuse an anchor that many tools share.
+ */
 export class YamlTree {
   readonly source: SourceText;
   readonly root: Node;
@@ -30,17 +33,13 @@ export class YamlTree {
 
   constructor(source: SourceText) {
     this.source = source;
-    // The library's own checks of keys and aliases take quadratic time, and refuse an anchor that is used 100 times.
-    const documents = parseAllDocuments(source.text, { uniqueKeys: false, prettyErrors: false, schema: 'core' });
+    const { documents, errors } = parseYaml(source);
     const [first, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
     this.root = first?.contents ?? null;
-    this.errors = explainSyntax(
-      source,
-      documents.flatMap(({ errors }) => errors),
-    );
+    this.errors = errors;
     if (this.errors.length > 0) return;
     if (second) this.#fail(second.contents, 'a second YAML document starts here; merge the two, or use "include"');
-    if (this.#index(this.root, 0) > 1) {
+    if (this.#index(this.root) > 1) {
       this.#fail(this.root, `with its aliases written out the file is too large (over ${MAX_VALUES} values or 32 MiB)`);
     }
   }
@@ -125,18 +124,14 @@ export class YamlTree {
   }
 
   /** Ties aliases to anchors in one pass, and returns the node's written-out size as a share of the limits. */
-  #index(node: Node, depth: number): number {
+  #index(node: Node): number {
     if (!node) return 0;
     if (isAlias(node)) return this.#link(node);
-    if (depth > MAX_DEPTH) {
-      this.#fail(node, `the file is nested more than ${MAX_DEPTH} levels deep`);
-      return 0;
-    }
     if (node.anchor) this.#anchors.set(node.anchor, node);
     if (node.tag?.startsWith('!')) this.#fail(node, `YAML reads a leading "!" as a tag and drops it; ${QUOTE_IT}`);
     let weight = Math.max(1 / MAX_VALUES, isScalar(node) ? String(node.source).length / MAX_CHARACTERS : 0);
     const children = isMap(node) ? node.items.flatMap(({ key, value }) => [key, value]) : isSeq(node) ? node.items : [];
-    for (const child of children) weight += this.#index(child, depth + 1);
+    for (const child of children) weight += this.#index(child);
     if (isMap(node)) this.#checkKeys(node);
     if (node.anchor) this.#weights.set(node, weight);
     return weight;
@@ -160,7 +155,8 @@ export class YamlTree {
       else if (isMap(key) || isSeq(key))
         this.#fail(map, `YAML reads a value that starts with "{{" as a mapping; ${QUOTE_IT}`);
       else if (name === '<<') {
-        if (!this.#merged(value).every(isMap)) this.#fail(key, '"<<" needs an alias of a mapping, as in "<<: *base"');
+        if (this.#merged(value).some((merged) => merged && !isMap(merged)))
+          this.#fail(key, '"<<" needs an alias of a mapping, as in "<<: *base"');
       } else if (seen.has(name))
         this.#fail(key, `the key "${name}" appears twice; remove one, or start a new item with "- "`);
       seen.add(name);
