@@ -1,9 +1,12 @@
 import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, inject, test } from 'vitest';
 import { createLogger } from '../../src/cli/logger.ts';
+import { tempFolder } from '../helpers/files.ts';
 import { connect, spawnProgram, startServer } from '../helpers/server.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { expectEnded, fixture, gatedCall, hangingCall, initialize, rpc, send } from '../server/http/rig.ts';
@@ -71,6 +74,29 @@ test.each([
   expect((await answer).content[0].text).toMatch(/opened$/);
   expect(await exited).toBe(0);
   await expectEnded(pid);
+});
+
+test.each([
+  ['stdio-2025', []],
+  ['http-2025', ['express']],
+  ['sse', ['express', '@modelcontextprotocol/sdk']],
+])('serving %s loads only the libraries that it needs', async (kind, expected) => {
+  // V8's coverage report lists every script that ran, and the bundle names each module's origin.
+  const reports = tempFolder();
+  const env = { NODE_V8_COVERAGE: reports };
+  const server = kind === 'stdio-2025' ? undefined : await startServer(fixture, { env });
+  await (await connect(kind, server ?? fixture, { env })).close();
+  await server?.stop();
+  const code = readdirSync(reports)
+    .flatMap((name) => JSON.parse(readFileSync(join(reports, name), 'utf8')).result)
+    .filter(({ url }) => url.startsWith('file:'))
+    .map(({ url }) => readFileSync(new URL(url), 'utf8'))
+    .join();
+  const isLoaded = (name) => code.includes(`// node_modules/${name}/`);
+  expect(['pino', 'pino-pretty', 'express', '@modelcontextprotocol/sdk'].filter(isLoaded)).toEqual([
+    'pino',
+    ...expected,
+  ]);
 });
 
 describeNeeding(

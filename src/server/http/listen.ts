@@ -32,7 +32,7 @@ export async function listen(address: ListenAddress, create: () => Server): Prom
     }
     const { host, port } = address;
     const servers: [Server, ...Server[]] =
-      host === 'localhost' ? await bindLocalhost(port, bind) : [await bind({ host: host || undefined, port })];
+      host === 'localhost' ? await bindLocalhost(port, bind) : [await bind({ host, port })];
     const bound = addressOf(servers[0]);
     const isEverywhere = bound.address === '::' || bound.address === '0.0.0.0';
     const url = `http://${labelOf({ host: isEverywhere ? 'localhost' : host, port: bound.port })}/mcp`;

@@ -5,7 +5,7 @@ import type { Log } from '../../support/log.ts';
 import { Refusal } from './refusal.ts';
 
 const SESSION_NOT_FOUND = -32001;
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Session {
   readonly id: string;
