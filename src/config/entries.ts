@@ -1,6 +1,6 @@
 import { buildParameters, type Fail } from './parameters.ts';
 import { absolutePath } from './paths.ts';
-import type { Origin, PromptConfig, ResourceConfig, ToolConfig } from './types.ts';
+import type { Origin, ParameterConfig, PromptConfig, ResourceConfig, ToolConfig } from './types.ts';
 import type { WrittenPrompt, WrittenResource, WrittenTool } from './written.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
@@ -33,13 +33,26 @@ export function buildTool(written: WrittenTool, origin: Origin, fail: Fail): Too
   };
 }
 
+/** The listed parameters, then a plain string for each other variable of the URI template. */
+function uriParameters({ uri, parameters }: WrittenResource, origin: Origin, fail: Fail): ParameterConfig[] {
+  const variables = new Set(uri.match(/(?<=\{\+?)[A-Za-z_]\w*(?=\})/g));
+  const listed = (parameters ?? []).map((item) => (typeof item === 'string' ? item : item.name));
+  const unlisted = [...variables].filter((name) => !listed.includes(name));
+  const all = buildParameters([...(parameters ?? []), ...unlisted], origin.directory, fail);
+  for (const [index, { name }] of all.entries()) {
+    if (variables.has(name)) continue;
+    fail(['parameters', index, 'name'], `parameter "${name}" is not in the URI; add {${name}} there, or remove it`);
+  }
+  return all;
+}
+
 export function buildResource(written: WrittenResource, origin: Origin, fail: Fail): ResourceConfig {
   // In simple-mcp files "" and 0 stand for "none".
   const { contentFile, directory, command, intervalSeconds, ...rest } = written;
   return {
     ...rest,
     origin,
-    parameters: buildParameters(written.parameters, origin.directory, fail),
+    parameters: uriParameters(written, origin, fail),
     timeoutSeconds: written.timeoutSeconds || DEFAULT_TIMEOUT_SECONDS,
     ...(command ? { command } : {}),
     ...(intervalSeconds ? { intervalSeconds } : {}),

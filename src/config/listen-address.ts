@@ -9,5 +9,5 @@ export function parseListenAddress(text: string, directory: string): ListenAddre
   if (/^unix:./.test(text)) return { socketPath: absolutePath(directory, text.slice('unix:'.length)) };
   const [, bracketed, host, port] = /^(?:(?:\[(.+)\]|([\w.-]*)):)?(\d+)$/.exec(text.trim()) ?? [];
   if (!port || Number(port) > MAX_PORT || (bracketed && !isIPv6(bracketed))) return undefined;
-  return { host: bracketed ?? (host === '' ? '0.0.0.0' : (host ?? 'localhost')), port: Number(port) };
+  return { host: bracketed ?? host ?? 'localhost', port: Number(port) };
 }

@@ -5,6 +5,12 @@ import type { Section } from './includes.ts';
 import type { Fail } from './parameters.ts';
 import type { Config, Diagnostic, Origin, PromptConfig, ResourceConfig, ToolConfig } from './types.ts';
 
+function invisibleSpaceWarning({ command = '', origin }: ToolConfig | ResourceConfig): Diagnostic[] {
+  const [space] = /[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/.exec(String(command)) ?? [];
+  const message = 'a no-break or invisible space does not separate words; type an ordinary space unless it is meant';
+  return space ? [warningAt(origin.locate(['command'], space), message)] : [];
+}
+
 /** The sound entries of all sections, each name and URI once. */
 export function mergeEntries(
   sections: readonly Section[],
@@ -66,5 +72,6 @@ export function mergeEntries(
     build(section, 'resources', entries.resources, buildResource).forEach(addResource);
     for (const prompt of build(section, 'prompts', entries.prompts, buildPrompt)) addNamed('prompt', prompts, prompt);
   }
+  diagnostics.push(...[...tools.values(), ...resources.values()].flatMap(invisibleSpaceWarning));
   return { tools: [...tools.values()], resources: [...resources.values()], prompts: [...prompts.values()] };
 }

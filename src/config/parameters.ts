@@ -8,7 +8,7 @@ import type { Path } from './yaml-tree.ts';
 export type Fail = (path: Path, message: string) => void;
 
 const NUMBER_TYPES: readonly ScalarType[] = ['number', 'integer'];
-const PATH_TYPES: readonly ScalarType[] = ['path', 'file', 'directory', 'tmpFile', 'tmpDir'];
+const PATH_TYPES: readonly ScalarType[] = ['path', 'file', 'directory'];
 // Every object has these, so an absent argument of such a name would seem present.
 const isInherited = (name: string) => name in Object.prototype;
 
@@ -39,7 +39,7 @@ function checkOptions(parameter: ParameterConfig, valueType: ScalarType, fail: F
   if (min !== undefined && max !== undefined && min > max)
     fail(['min'], `has "min" ${min} above "max" ${max}; swap them`);
   if (under && !PATH_TYPES.includes(valueType))
-    fail(['under'], 'has "under" but is no path; make it a path, file or directory');
+    fail(['under'], 'has "under", which needs type path, file or directory; change the type');
   if (required && parameter.default !== undefined)
     fail(['required'], 'is required, so its default is never used; remove one');
   if (isInherited(parameter.name)) fail(['name'], 'has a name that JavaScript reserves; rename it');

@@ -112,6 +112,7 @@ export interface PromptConfig {
   readonly template: string;
 }
 
+/** An empty `host` means every address, as it does to Node. */
 export type ListenAddress = { readonly host: string; readonly port: number } | { readonly socketPath: string };
 
 export type Transport = 'auto' | 'http' | 'sse' | 'stdio';

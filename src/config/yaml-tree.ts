@@ -96,8 +96,8 @@ export class YamlTree {
     const { text } = this.source;
     const start = node.type?.startsWith('BLOCK') ? text.indexOf('\n', node.range[0]) + 1 : node.range[0];
     // In the file the excerpt may be folded over lines, or have its quotes and backslashes escaped.
-    const pattern = excerpt.slice(0, 500).replace(/\s+|\W/g, (part) => {
-      if (part.trim() === '') return String.raw`(?:\s|\\[nt\n])+`;
+    const pattern = excerpt.slice(0, 500).replace(/[ \t\n]+|\W/g, (part) => {
+      if (/[ \t\n]/.test(part)) return String.raw`(?:\s|\\[nt\n])+`;
       if (part === "'" && node.type === 'QUOTE_SINGLE') return "''";
       return `${node.type === 'QUOTE_DOUBLE' && '"\\'.includes(part) ? '\\\\' : ''}\\${part}`;
     });

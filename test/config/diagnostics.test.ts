@@ -60,6 +60,7 @@ test.each([
   ['spec: { tools: [{ name: A, command: a }], contextItems: [{ name: B, command: b }] }', 'older name of "tools"'],
   ['spec: { resources: [{ uri: notes }] }', 'start with a scheme'],
   ['spec: { http: { publicUrl: "http://a:b" } }', '"publicUrl" is not a URL'],
+  ['spec: { resources: [{ uri: "a://{b}", parameters: [c] }] }', 'parameter "c" is not in the URI'],
   ['- a', 'the file must be a mapping'],
   [toolFile('comand: date'), 'did you mean "command"?'],
   [toolFile('command: " "'), 'empty command'],
@@ -81,7 +82,8 @@ test.each([
   ['constructor', 'JavaScript reserves'],
   ['{ name: a, type: integer, min: 2, max: 1 }', '"min" 2 above "max" 1'],
   ['{ name: a, min: 2 }', 'is no number'],
-  ['{ name: a, under: /srv }', 'is no path'],
+  ['{ name: a, under: /srv }', 'needs type path, file or directory'],
+  ['{ name: a, type: tmpFile, under: /srv }', 'needs type path, file or directory'],
   ['{ name: a, type: file, under: ~ }', 'has no value'],
   ['{ name: a, items: word }', 'add "type: array"'],
   ['{ name: a, default: [x] }', 'add "type: array"'],
@@ -108,4 +110,10 @@ test.each([
 ])('locate marks an excerpt in a %s value', (_, text, excerpt, marked, expectedLine) => {
   const { line, column, length, sourceLine } = sound(text).tools[0].origin.locate(['command'], excerpt);
   expect([line, sourceLine.slice(column - 1, column - 1 + length)]).toEqual([expectedLine, marked]);
+});
+
+test('a no-break space in a command gets a warning', () => {
+  expect(load(toolFile('command: ls\u00a0-l')).diagnostics).toMatchObject([
+    { severity: 'warning', message: expect.stringContaining('no-break'), place: { line: 4, column: 18, length: 1 } },
+  ]);
 });

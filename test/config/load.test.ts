@@ -113,3 +113,13 @@ test('of two resources with one URI the later wins, with a warning', () => {
   expect(config.resources).toMatchObject([{ content: 'new' }]);
   expect(diagnostics).toMatchObject([{ severity: 'warning', message: expect.stringContaining('replaces') }]);
 });
+
+test('a URI variable that is not listed is a string parameter', () => {
+  const [resource] = sound({
+    resources: [{ uri: 'a://{b}/{+c}', parameters: [{ name: 'c', type: 'path' }] }],
+  }).resources;
+  expect(resource.parameters).toEqual([
+    { name: 'c', type: 'path', required: true },
+    { name: 'b', type: 'string', required: true },
+  ]);
+});

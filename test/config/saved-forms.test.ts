@@ -81,7 +81,7 @@ spec:
     - { name: A, command: date, parameters: [], timeoutSeconds: 0 }
     - { name: ReadFile, command: "cat {{.a}}", parameters: ["a", { name: b, type: word, validator: "^x" }] }
 `);
-  expect(config).toMatchObject({ name: 'old', listen: { host: '0.0.0.0', port: 9000 }, maxAsyncTasks: 20 });
+  expect(config).toMatchObject({ name: 'old', listen: { host: '', port: 9000 }, maxAsyncTasks: 20 });
   expect(config.tmpDir).toBeUndefined();
   expect(Object.keys(config.resources[0]).sort()).toEqual([
     'directory',
