@@ -27,6 +27,8 @@ export interface Parameter {
   readonly rules?: readonly string[];
   /** Enforces `rules`: returns the value to use, or throws a UserError that completes "<name> …". */
   readonly check?: (value: Scalar) => Scalar | Promise<Scalar>;
+  /** Values that start with `prefix`, for completion. */
+  readonly suggest?: (prefix: string) => Promise<string[]>;
 }
 
 export type Parameters = Readonly<Record<string, Parameter>>;

@@ -27,6 +27,8 @@ export interface Tool extends ToolListing {
   readonly parameters: Parameters;
   /** How many runs may be under way at once. */
   readonly concurrency?: number;
+  /** Set by a tool that bounds its output while reading it. The pipeline cuts any other's text. */
+  readonly boundsOwnOutput?: boolean;
   /** What `run` would do with these arguments. */
   preview?(args: Arguments): string;
   run(args: Arguments, context: CallContext): Promise<ToolResult>;
@@ -41,7 +43,7 @@ interface ToolDefinition<P extends Parameters> extends Omit<Tool, 'inputSchema' 
 /** Derives a tool's schema and its argument types from its parameters. */
 export function defineTool<const P extends Parameters>(definition: ToolDefinition<P>): Tool {
   // The pipeline checks arguments against `parameters` before either function sees them.
-  const { run, preview } = definition as ToolDefinition<Parameters>;
+  const { run, preview } = definition as unknown as ToolDefinition<Parameters>;
   return {
     ...definition,
     inputSchema: advertise(definition.parameters),

@@ -1,0 +1,40 @@
+import { readdir, stat } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
+import { resolveWithin } from '../linux/files/confine.ts';
+import { UserError } from '../support/errors.ts';
+
+export interface PathRule {
+  readonly words: string;
+  /** What must exist there already. */
+  readonly kind?: 'file' | 'directory';
+  /** The folder that the real path must stay in. */
+  readonly root?: string;
+  /** What a relative path starts from when there is no root. */
+  readonly cwd: string;
+}
+
+const MAX_PATH_LENGTH = 4096;
+
+/** A confined path is passed on as its real path, so that the command gets the file that was checked. */
+export async function checkPath(value: string, { words, kind, root, cwd }: PathRule): Promise<string> {
+  // One message for "missing" and "outside", so that a caller learns nothing of files beyond the root.
+  const refusal = () => new UserError(`must be ${words}`);
+  if (value === '' || value.length > MAX_PATH_LENGTH) throw refusal();
+  const path = root ? await resolveWithin(root, value) : value;
+  if (!path) throw refusal();
+  if (kind) {
+    const stats = await stat(isAbsolute(path) ? path : `${cwd}/${path}`).catch(() => undefined);
+    if (!stats || stats.isDirectory() !== (kind === 'directory')) throw refusal();
+  }
+  return path;
+}
+
+export async function suggestPaths(prefix: string, root: string): Promise<string[]> {
+  const typedFolder = prefix.slice(0, prefix.lastIndexOf('/') + 1);
+  const folder = await resolveWithin(root, typedFolder || '.');
+  const entries = folder ? await readdir(folder, { withFileTypes: true }).catch(() => []) : [];
+  return entries
+    .map((entry) => `${typedFolder}${entry.name}${entry.isDirectory() ? '/' : ''}`)
+    .filter((path) => path.startsWith(prefix))
+    .sort();
+}

@@ -1,0 +1,21 @@
+import { SECRET_MASK } from '../catalog/arguments.ts';
+import type { Command } from '../process/command.ts';
+
+const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+/** A command as `--dry-run` shows it. Variables from the gateway's own environment may be secrets, so only their names show. */
+export function describeCommand(
+  { argv, env, cwd, stdin, timeoutSeconds }: Command,
+  inherited: readonly string[],
+): string {
+  return [
+    `command: ${argv.map(quoted).join(' ')}`,
+    `directory: ${cwd}`,
+    `timeout: ${timeoutSeconds} s`,
+    'environment:',
+    ...Object.entries(env).map(
+      ([name, value]) => `  ${name}=${inherited.includes(name) ? SECRET_MASK : quoted(value)}`,
+    ),
+    ...(stdin === undefined ? [] : [`stdin: ${quoted(stdin)}`]),
+  ].join('\n');
+}

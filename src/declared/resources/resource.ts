@@ -1,0 +1,62 @@
+import { statSync } from 'node:fs';
+import { checkArguments } from '../../catalog/arguments.ts';
+import type { Arguments } from '../../catalog/parameter.ts';
+import type { Resource, ResourceSource } from '../../catalog/resource.ts';
+import type { ResourceConfig } from '../../config/types.ts';
+import { messageOf } from '../../support/errors.ts';
+import { declaredParameters } from '../parameters.ts';
+import type { EntryScope } from '../scope.ts';
+import { resourceBody } from './body.ts';
+import { mimeTypeOf, toContents } from './contents.ts';
+import { directorySource } from './directory.ts';
+import { parseUriTemplate } from './uri-template.ts';
+
+function checkExists(entry: ResourceConfig, key: 'contentFile' | 'directory', scope: EntryScope): void {
+  const path = entry[key];
+  if (path === undefined) return;
+  const wanted = key === 'directory' ? 'folder' : 'file';
+  const report = (cause: string) =>
+    scope.report('error', [key], `${cause}; name a ${wanted}, relative to this config file`);
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) report(`${path} does not exist`);
+    else if (key === 'directory' ? !stats.isDirectory() : !stats.isFile()) report(`${path} is not a ${wanted}`);
+  } catch (error) {
+    report(messageOf(error));
+  }
+}
+
+/** What one config entry adds: a resource, a family of them, or both. */
+export function declaredResource(
+  entry: ResourceConfig,
+  scope: EntryScope,
+): { resource?: Resource; source?: ResourceSource } {
+  checkExists(entry, 'contentFile', scope);
+  checkExists(entry, 'directory', scope);
+  const { uri, description, directory, intervalSeconds } = entry;
+  const listing = { name: entry.name ?? uri, description, mimeType: entry.mimeType ?? mimeTypeOf(entry.contentFile) };
+  const body = resourceBody(entry, scope);
+  const resourceAt = (at: string, args: Arguments): Resource => ({
+    ...listing,
+    uri: at,
+    intervalSeconds,
+    read: async ({ signal }) => toContents(at, await body.whole(args, signal), listing.mimeType),
+    staticText: async () => (await body.fixed(args)).toString(),
+  });
+
+  const template = parseUriTemplate(uri);
+  if (template) {
+    const parameters = declaredParameters(entry.parameters, scope);
+    const find = async (at: string) => {
+      const values = template.match(at);
+      return values && resourceAt(at, await checkArguments(uri, parameters, values));
+    };
+    return { source: { template: { ...listing, uriTemplate: uri, parameters }, find } };
+  }
+  if (directory === undefined) return { resource: resourceAt(uri, {}) };
+  const hasBody = (entry.content ?? entry.contentFile ?? entry.command) !== undefined;
+  return {
+    resource: hasBody ? resourceAt(uri, {}) : undefined,
+    source: directorySource(entry, directory, scope.config.limits.maxBinaryBytes),
+  };
+}

@@ -1,0 +1,39 @@
+import { RE2JS } from 're2js';
+
+const VARIABLE = /\{(\+?)([A-Za-z_]\w*)\}/g;
+
+/** People type file names into URIs as they are, so a stray `%` stands for itself. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+export interface UriTemplate {
+  readonly names: readonly string[];
+  match(uri: string): Record<string, string> | undefined;
+}
+
+/** RFC 6570's `{name}`, which stays within one path segment, and `{+name}`, which does not. */
+export function parseUriTemplate(template: string): UriTemplate | undefined {
+  const names: string[] = [];
+  let source = '';
+  let end = 0;
+  for (const { 0: whole, 1: reserved, 2: name = '', index } of template.matchAll(VARIABLE)) {
+    source += `${RE2JS.quote(template.slice(end, index))}(${reserved ? '.' : '[^/]'}+)`;
+    names.push(name);
+    end = index + whole.length;
+  }
+  if (names.length === 0) return undefined;
+  const pattern = RE2JS.compile(source + RE2JS.quote(template.slice(end)));
+  return {
+    names,
+    match(uri) {
+      const matcher = pattern.matcher(uri);
+      if (!matcher.matches()) return undefined;
+      return Object.fromEntries(names.map((name, index) => [name, percentDecoded(matcher.group(index + 1) ?? '')]));
+    },
+  };
+}

@@ -1,0 +1,37 @@
+import { tmpdir } from 'node:os';
+import type { Config, Diagnostic, Origin } from '../config/types.ts';
+import type { Runner } from '../process/command.ts';
+import type { Compiled } from './template/types.ts';
+
+/** What turning one config entry into a catalog entry needs. */
+export class EntryScope {
+  constructor(
+    readonly config: Config,
+    readonly runner: Runner,
+    private readonly origin: Origin,
+    private readonly label: string,
+    private readonly diagnostics: Diagnostic[],
+  ) {}
+
+  /** Where commands run unless they say otherwise. */
+  get defaultDirectory(): string {
+    return this.config.tmpDir ?? tmpdir();
+  }
+
+  report(
+    severity: Diagnostic['severity'],
+    path: readonly (string | number)[],
+    message: string,
+    excerpt?: string,
+  ): void {
+    this.diagnostics.push({ severity, message: `${this.label}: ${message}`, place: this.origin.locate(path, excerpt) });
+  }
+
+  /** Reports the problems of the template at `key`. */
+  checked<Output>(key: string, template: Compiled<Output>): Compiled<Output> {
+    for (const { severity, message, excerpt, index } of template.problems) {
+      this.report(severity, index === undefined ? [key] : [key, index], message, excerpt);
+    }
+    return template;
+  }
+}

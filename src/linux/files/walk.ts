@@ -1,0 +1,28 @@
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { resolveWithin } from './confine.ts';
+
+/** The real path of `path` if it is a regular file that stays inside `root`. */
+export async function fileWithin(root: string, path: string): Promise<string | undefined> {
+  const real = await resolveWithin(root, path);
+  return real && (await stat(real).catch(() => undefined))?.isFile() ? real : undefined;
+}
+
+/**
+ * The files below `root` as lists of names, in sorted order, from just past `after`. Links to folders are not
+ * followed, so that the walk cannot loop.
+ */
+export async function* walkFiles(
+  root: string,
+  after: readonly string[] = [],
+  parents: readonly string[] = [],
+): AsyncGenerator<string[]> {
+  const [resumeAt = '', ...resumeBelow] = after;
+  const entries = await readdir(join(root, ...parents), { withFileTypes: true }).catch(() => []);
+  for (const entry of entries.filter(({ name }) => name >= resumeAt).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const names = [...parents, entry.name];
+    if (entry.isDirectory()) yield* walkFiles(root, entry.name === resumeAt ? resumeBelow : [], names);
+    else if (entry.name === resumeAt) continue;
+    else if (entry.isFile() || (entry.isSymbolicLink() && (await fileWithin(root, join(...names))))) yield names;
+  }
+}

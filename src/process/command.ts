@@ -1,0 +1,28 @@
+/** A program to run, with everything that it may see. */
+export interface Command {
+  readonly argv: readonly string[];
+  /** The whole environment. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly cwd: string;
+  readonly stdin?: string;
+  readonly timeoutSeconds: number;
+}
+
+/** Receives output. The chunk is valid only during the call. */
+export type Sink = (chunk: Buffer) => void;
+
+export interface RunOptions {
+  readonly signal: AbortSignal;
+  readonly stdout: Sink;
+  /** Without it, stderr joins stdout in the order written. */
+  readonly stderr?: Sink;
+}
+
+/** As in a shell, death by a signal is exit code 128 plus its number. `lost`: the supervising shell was killed. */
+export type Outcome =
+  { readonly kind: 'exited'; readonly code: number } | { readonly kind: 'timedOut' | 'cancelled' | 'lost' };
+
+/** The one way that commands start. */
+export interface Runner {
+  run(command: Command, options: RunOptions): Promise<Outcome>;
+}

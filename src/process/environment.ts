@@ -1,0 +1,29 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+
+export const STANDARD_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+
+/** A standard PATH, a UTF-8 locale, and those of the gateway's own variables that are named. */
+export function cleanEnvironment(inherited: readonly string[] = []): Record<string, string> {
+  const env: Record<string, string> = { PATH: STANDARD_PATH, LANG: 'C.UTF-8' };
+  for (const name of inherited) {
+    const value = process.env[name];
+    if (value !== undefined) env[name] = value;
+  }
+  return env;
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function findProgram(name: string, searchPath = STANDARD_PATH): string | undefined {
+  const folders = name.includes('/') ? ['/'] : searchPath.split(':').filter(Boolean);
+  return folders.map((folder) => resolve(folder, name)).find(isExecutable);
+}

@@ -1,0 +1,80 @@
+/**
+ * A small shell that starts commands one at a time. Forking it is far cheaper than forking Node, and it can give a
+ * command real pipes, where Node gives sockets on which /dev/stdout and /dev/stderr fail.
+ *
+ * It leads a session of its own. Descriptor 3 is the control socket, 4 the lifeline, 5 and 6 the output pipes.
+ * Each round it forks a child and says its PID; the child reads a request and becomes the command; the shell says the
+ * exit code and waits for a blank line. Only the child ever holds a request, so no call sees anything of another.
+ */
+export const LAUNCHER_SCRIPT = `
+LC_ALL=C
+unset OLDPWD SHLVL
+
+signal_session() {
+  local signal=$1 file stat pid
+  local -A targets=()
+  for file in /proc/[0-9]*/stat; do
+    stat=; read -r -d '' stat < "$file"
+    pid=\${stat%% *}
+    set -- \${stat##*') '}
+    [[ $4 == $$ && $1 != Z && $pid != $BASHPID ]] || continue
+    if [[ $3 == $$ ]]; then targets[$pid]=; else targets[-$3]=; fi
+  done
+  (( \${#targets[@]} )) && kill -s "$signal" -- "\${!targets[@]}"
+}
+
+# When the lifeline closes, on purpose or because its holder died, the whole session ends.
+end_with_lifeline() {
+  trap '' TERM HUP INT
+  read -r -u 4
+  kill -s KILL $$
+  exec 5<> <(:)
+  wait
+  signal_session TERM || return
+  for pause in 0.01 0.04 0.15 0.3 0.5 1; do
+    read -r -t $pause -u 5
+    signal_session 0 || return
+  done
+  for attempt in {1..20}; do
+    signal_session KILL || return
+    read -r -t 0.02 -u 5
+  done
+}
+
+# A request is a line of byte counts, then the fields: merge, folder, stdin, variable count, variables, argv.
+become_command() {
+  local sizes size field fields=()
+  read -r -u 3 -a sizes || exit
+  for size in "\${sizes[@]}"; do
+    field=
+    (( size == 0 )) || read -r -N "$size" -u 3 field || exit
+    fields+=("$field")
+  done
+  set -- "\${fields[@]}"
+  if [[ $1 ]]; then exec 2>&1; else exec 2>&7; fi
+  exec 3>&- 5<&- 6<&- 7>&-
+  cd -- "$2" 2> /dev/null || { echo "Cannot enter the working directory $2." >&2; exit 126; }
+  unset OLDPWD
+  [[ -z $3 ]] || exec < <(exec 2>&-; printf %s "$3")
+  (( $4 == 0 )) || export -- "\${@:5:$4}"
+  shift $((4 + $4))
+  [[ $1 == */* ]] || type -P -- "$1" > /dev/null || { echo "$1: command not found" >&2; exit 127; }
+  exec -- "$@"
+}
+
+end_with_lifeline 3>&- &
+exec 4>&- 5< <(:)
+wait $!
+exec 6< <(:)
+wait $!
+
+while :; do
+  set -m
+  { become_command & } > /dev/fd/5 7> /dev/fd/6
+  set +m
+  echo $! >&3
+  wait $!
+  echo $? >&3
+  read -r -u 3 || exit
+done
+`;

@@ -1,0 +1,98 @@
+import { spawn } from 'node:child_process';
+import { constants, openSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { messageOf, UserError } from '../support/errors.ts';
+import { findProgram, STANDARD_PATH } from './environment.ts';
+import { LAUNCHER_SCRIPT } from './launcher-script.ts';
+import { Lines } from './lines.ts';
+import { OutputPipe } from './pipe.ts';
+
+/** A forked child that waits for its request. Its PID is also its process group. */
+export interface Slot {
+  readonly pid: number;
+  readonly stdout: OutputPipe;
+  readonly stderr: OutputPipe;
+}
+
+/** The gateway's end of one launcher shell; launcher-script.ts describes the other. */
+export class Launcher {
+  /** Resolves when the shell and all that it started have gone. */
+  readonly ended: Promise<void>;
+  readonly #pid: number;
+  readonly #control: Socket;
+  readonly #lifeline: Socket;
+  readonly #replies: Lines;
+  #slot: Promise<Slot | undefined>;
+
+  static async start(): Promise<Launcher> {
+    const bash = findProgram('bash', `${STANDARD_PATH}:${process.env.PATH ?? ''}`);
+    if (!bash) throw new UserError('Commands need bash, which is not installed. Install bash 4.4 or later.');
+    const child = spawn(bash, ['--norc', '--noprofile', '-c', LAUNCHER_SCRIPT, 'sysgate'], {
+      argv0: 'sysgate-launcher',
+      cwd: '/',
+      env: {},
+      detached: true,
+      stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
+    });
+    if (child.pid !== undefined) return new Launcher(child.pid, child.stdio[3] as Socket, child.stdio[4] as Socket);
+    const error = await new Promise((resolve) => child.once('error', resolve));
+    throw new UserError(`Cannot start a process (${messageOf(error)}). The machine may be out of memory or processes.`);
+  }
+
+  private constructor(pid: number, control: Socket, lifeline: Socket) {
+    this.#pid = pid;
+    this.#control = control;
+    this.#lifeline = lifeline;
+    this.#replies = new Lines(control);
+    this.ended = new Promise((resolve) => lifeline.on('close', () => resolve()).on('error', () => resolve()));
+    lifeline.resume();
+    this.#slot = this.#awaitSlot();
+  }
+
+  /** The waiting child, or nothing if the shell has died. */
+  async slot(): Promise<Slot | undefined> {
+    const slot = await this.#slot;
+    return this.#control.destroyed ? undefined : slot;
+  }
+
+  /** Starts the command, and resolves with its exit code, or with nothing if the shell dies first. */
+  async execute(request: string): Promise<number | undefined> {
+    this.#control.write(request);
+    const code = await this.#replies.next();
+    return code === undefined ? undefined : Number(code);
+  }
+
+  /** Forks the next child. Only once both pipes have ended, or a straggler could write into the next call. */
+  rearm(): void {
+    this.#control.write('\n');
+    this.#slot = this.#awaitSlot();
+  }
+
+  /** Sends TERM, then KILL, to everything in the shell's session. */
+  async end(): Promise<void> {
+    this.#lifeline.end();
+    await this.ended;
+  }
+
+  async dispose(): Promise<void> {
+    await this.end();
+    this.#control.destroy();
+    const slot = await this.#slot;
+    slot?.stdout.close();
+    slot?.stderr.close();
+  }
+
+  async #awaitSlot(): Promise<Slot | undefined> {
+    const pid = await this.#replies.next();
+    if (pid === undefined) return undefined;
+    const open = (fd: number) => new OutputPipe(openSync(`/proc/${this.#pid}/fd/${fd}`, constants.O_NONBLOCK));
+    let stdout: OutputPipe | undefined;
+    try {
+      stdout = open(5);
+      return { pid: Number(pid), stdout, stderr: open(6) };
+    } catch {
+      stdout?.close();
+      return undefined;
+    }
+  }
+}

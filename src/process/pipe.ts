@@ -1,0 +1,24 @@
+import { Socket, type SocketConstructorOpts } from 'node:net';
+import type { Sink } from './command.ts';
+
+// Every pipe reads into this one buffer, so a flood of output allocates nothing.
+const shared = Buffer.allocUnsafe(64 * 1024);
+
+/** The reading end of a command's output. */
+export class OutputPipe {
+  sink: Sink | undefined;
+  /** Resolves when the last writer has gone. */
+  readonly ended: Promise<void>;
+  readonly #socket: Socket;
+
+  constructor(readonly fd: number) {
+    const callback = (size: number) => this.sink?.(shared.subarray(0, size));
+    const options = { fd, readable: true, writable: false, onread: { buffer: shared, callback } };
+    this.#socket = new Socket(options as SocketConstructorOpts);
+    this.ended = new Promise((resolve) => this.#socket.once('end', resolve).on('error', () => resolve()));
+  }
+
+  close(): void {
+    this.#socket.destroy();
+  }
+}

@@ -1,0 +1,53 @@
+import { UserError } from '../support/errors.ts';
+import { Launcher, type Slot } from './launcher.ts';
+
+const IDLE_MS = 30_000;
+
+/** Keeps launchers between calls, and lets them go when calls stop. */
+export class LauncherPool {
+  readonly #all = new Set<Launcher>();
+  readonly #idle = new Map<Launcher, NodeJS.Timeout>();
+
+  async take(): Promise<{ launcher: Launcher; slot: Slot }> {
+    for (;;) {
+      const idle = this.#takeIdle();
+      const launcher = idle ?? (await Launcher.start());
+      this.#all.add(launcher);
+      const slot = await launcher.slot();
+      if (slot) return { launcher, slot };
+      void this.retire(launcher);
+      if (!idle) {
+        throw new UserError(
+          'Cannot start a command. sysgate needs bash 4.4 or later, a mounted /proc, and free processes and descriptors.',
+        );
+      }
+    }
+  }
+
+  reuse(launcher: Launcher): void {
+    launcher.rearm();
+    this.#idle.set(launcher, setTimeout(() => void this.retire(launcher), IDLE_MS).unref());
+  }
+
+  async retire(launcher: Launcher): Promise<void> {
+    this.#leaveIdle(launcher);
+    await launcher.dispose();
+    this.#all.delete(launcher);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#all].map((launcher) => this.retire(launcher)));
+  }
+
+  #takeIdle(): Launcher | undefined {
+    // The newest, so that the spare ones from a burst time out.
+    const launcher = [...this.#idle.keys()].pop();
+    if (launcher) this.#leaveIdle(launcher);
+    return launcher;
+  }
+
+  #leaveIdle(launcher: Launcher): void {
+    clearTimeout(this.#idle.get(launcher));
+    this.#idle.delete(launcher);
+  }
+}
