@@ -10,6 +10,12 @@ export const LAUNCHER_SCRIPT = `
 LC_ALL=C
 unset OLDPWD SHLVL
 
+# Descriptors that the gateway itself inherited are no command's business.
+for fd in /proc/$$/fd/*; do
+  fd=\${fd##*/}
+  (( fd <= 4 )) || exec {fd}>&-
+done
+
 signal_session() {
   local signal=$1 file stat pid
   local -A targets=()

@@ -32,6 +32,22 @@ function ownRunner(maxConcurrentCommands, maxQueuedCommands) {
   return runner;
 }
 
+test('closing ends what runs and frees every descriptor', async () => {
+  // Node opens a few descriptors of its own with the first child.
+  const warmUp = ownRunner(1, 0);
+  await run('true', { runner: warmUp });
+  await warmUp.close();
+  const before = readdirSync('/proc/self/fd').length;
+  const runner = ownRunner(4, 4);
+  await Promise.all([run('true', { runner }), run('true', { runner })]);
+  const call = start('echo $$; sleep 300', { runner });
+  await expect.poll(call.text).toMatch(/\d/);
+  await runner.close();
+  await call.done;
+  expect(isRunning(Number(call.text()))).toBe(false);
+  await expect.poll(() => readdirSync('/proc/self/fd').length).toBeLessThanOrEqual(before);
+});
+
 describe('output', () => {
   test('both streams arrive in the order written', async () => {
     expect(await run('echo 1; echo 2 >&2; echo 3; exit 3')).toMatchObject({
@@ -157,18 +173,6 @@ describe('ending', () => {
     expect(await run('kill -KILL 0')).toMatchObject({ kind: 'exited', code: 137 });
     expect(await run('kill -KILL $PPID; sleep 300')).toMatchObject({ kind: 'lost' });
     expect((await run('echo fine')).stdout).toBe('fine\n');
-  });
-
-  test('closing ends what runs and frees every descriptor', async () => {
-    const before = readdirSync('/proc/self/fd').length;
-    const runner = ownRunner(4, 4);
-    await Promise.all([run('true', { runner }), run('true', { runner })]);
-    const call = start('echo $$; sleep 300', { runner });
-    await expect.poll(call.text).toMatch(/\d/);
-    await runner.close();
-    await call.done;
-    expect(isRunning(Number(call.text()))).toBe(false);
-    await expect.poll(() => readdirSync('/proc/self/fd').length).toBeLessThanOrEqual(before);
   });
 });
 
