@@ -102,6 +102,10 @@ export function checkCode(nodes: readonly SyntaxNode[], variables: Variables): T
     for (const { args, place, safeForm } of usesOf(node)) {
       for (const { node: word } of args) report(flow.within(word), place, safeForm);
     }
+    for (const { text, node: word } of node.type === 'Command' ? argumentsOf(node, variables) : []) {
+      const name = /^(\w+)=/.exec(text)?.[1] ?? '';
+      if (CODE_VARIABLE.test(name)) report(flow.into(word), name, LIMIT_IT);
+    }
     if (node.type === 'Command' && node.name?.value === 'let') {
       for (const word of node.args) report(flow.intoArithmetic(word), 'arithmetic', 'Give it "type: integer"');
     }

@@ -40,7 +40,8 @@ export function checkOption({ segments }: Argument, values: Values): void {
     for (const placeholder of segment.kind === 'value' ? [segment.placeholder] : segment.placeholders) {
       const { parameter } = placeholder;
       const value = values.get(placeholder) ?? '';
-      if (isAtStart && value.startsWith('-')) refuseDash(parameter, 'starts with "-"');
+      const isPreset = [parameter.default].flat().includes(value);
+      if (isAtStart && value.startsWith('-') && !isPreset) refuseDash(parameter, 'starts with "-"');
       if (segment.kind === 'unknown') continue;
       if (segment.splits && /[ \t\n]-/.test(value)) refuseDash(parameter, 'has a word that starts with "-"');
       if (value === '' && !mayLead(parameter)) emptyBefore = parameter;

@@ -19,11 +19,18 @@ function wrapWhole({ commands }: Pipeline): Edit[] {
   ];
 }
 
+function canRewrite(node: SyntaxNode): boolean {
+  // Offsets below escaped backticks are not the script's.
+  if (node.type === 'Script') return node.source === undefined;
+  // Bash 5.2 prints a substitution and parses it again, and garbles the lists that follow a here-document there.
+  const isSubstitution = node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution';
+  return !isSubstitution || !descendants(node).some(({ type }) => type === 'HereDoc');
+}
+
 /** Rewrites a script so that a command ended by SIGPIPE, as before `head`, does not fail its pipeline. */
 export function forgiveBrokenPipes(script: string, tree: SyntaxNode): string {
   if (!script.includes('|')) return script;
-  // Offsets below escaped backticks are not the script's.
-  const nodes = descendants(tree, (node) => node.type !== 'Script' || node.source === undefined);
+  const nodes = descendants(tree, canRewrite);
   const functions = new Set(nodes.flatMap((node) => (node.type === 'Function' ? node.name.value : [])));
   const background = new Set(
     nodes.flatMap((node) => (node.type === 'Statement' && node.background ? node.command : [])),
