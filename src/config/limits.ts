@@ -13,6 +13,11 @@ export const DEFAULT_LIMITS = {
   keepaliveSeconds: 10,
   maxSubscriptions: 100,
   pageSize: 200,
+  maxKeptOutputBytes: 16 * MiB,
+  maxKeptTotalBytes: 256 * MiB,
+  retentionSeconds: 7 * 24 * 3600,
+  maxScratchBytes: 256 * MiB,
+  maxScratchFiles: 10_000,
 };
 
 export type Limits = Readonly<typeof DEFAULT_LIMITS>;

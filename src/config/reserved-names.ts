@@ -1,4 +1,14 @@
-const ALWAYS = ['ListResources', 'GetResource', 'SearchResources', 'ListPendingTasks', 'TaskStatus'];
+const ALWAYS = [
+  'ListResources',
+  'GetResource',
+  'SearchResources',
+  'ListPendingTasks',
+  'TaskStatus',
+  'CancelTask',
+  'ReadOutput',
+  'linux_system_tool_search',
+  'linux_system_tool_call',
+];
 
 const WITH_SCRATCH_SPACE = [
   'CreateFile',

@@ -1,14 +1,18 @@
 import { dirname } from 'node:path';
-import { asBoolean } from './conform.ts';
+import { asBoolean, asNumber } from './conform.ts';
 import { errorAt } from './diagnostics.ts';
 import type { ConfigFile } from './file.ts';
 import { DEFAULT_LIMITS } from './limits.ts';
 import { parseListenAddress } from './listen-address.ts';
 import { absolutePath } from './paths.ts';
-import type { Config, ConfigFlags, Diagnostic, Transport } from './types.ts';
+import { defaultStateDir, overlapOf } from './state-dir.ts';
+import type { ApprovalsConfig, Config, ConfigFlags, Diagnostic, Transport } from './types.ts';
 
 const TRANSPORTS: readonly Transport[] = ['auto', 'http', 'sse', 'stdio'];
 const DEFAULT_MAX_ASYNC_TASKS = 20;
+const DEFAULT_PROMOTE_AFTER_SECONDS = 50;
+const MAX_TIMER_SECONDS = 24 * 24 * 3600;
+const DEFAULT_APPROVALS: ApprovalsConfig = { via: ['client', 'desktop', 'cli'], timeoutSeconds: 300 };
 
 /** The settings that a flag or a variable can override: the key in `spec`, and what a value must be. */
 const OVERRIDABLE = {
@@ -17,10 +21,23 @@ const OVERRIDABLE = {
   tmpdir: { key: 'tmpDir', expected: 'name a folder' },
   verbose: { key: 'verbose', expected: 'write true or false' },
   maxAsyncTasks: { key: 'maxAsyncTasks', expected: 'write a whole number' },
+  stateDir: { key: 'stateDir', expected: 'name a folder' },
+  promoteAfterSeconds: { key: 'promoteAfterSeconds', expected: `write a number above 0, at most ${MAX_TIMER_SECONDS}` },
+  deferLoading: { key: 'deferLoading', expected: 'write true or false' },
 } as const;
+
+/** Variables that other servers' users already set. */
+const OTHER_VARIABLES: Readonly<Record<string, string>> = { deferLoading: 'defer_loading' };
 
 const parseSwitch = (text: string) => (/^[01]$/.test(text) ? text === '1' : asBoolean(text));
 const parseCount = (text: string) => (/^\d{1,9}$/.test(text) ? Number(text) : undefined);
+
+const parseFolder = (text: string, base: string) => text && absolutePath(base, text);
+
+function parseSeconds(text: string): number | undefined {
+  const seconds = asNumber(text) ?? 0;
+  return seconds > 0 && seconds <= MAX_TIMER_SECONDS ? seconds : undefined;
+}
 
 /** Everything but the entries. A flag outranks a variable, which outranks the file. */
 export function resolveSettings(
@@ -35,10 +52,10 @@ export function resolveSettings(
   function setting<Value>(name: keyof typeof OVERRIDABLE, parse: (text: string, base: string) => Value | undefined) {
     const { key, expected } = OVERRIDABLE[name];
     const flag = name.replace(/[A-Z]/g, '-$&').toLowerCase();
-    const variable = `SYSGATE_${flag.replaceAll('-', '_').toUpperCase()}`;
+    const variables = [`SYSGATE_${flag.replaceAll('-', '_').toUpperCase()}`].concat(OTHER_VARIABLES[name] ?? []);
     const source = [
       { label: `--${flag}`, text: flags[name] },
-      { label: variable, text: env[variable] || undefined },
+      ...variables.map((variable) => ({ label: variable, text: env[variable] || undefined, inFile: false })),
       { label: `"${key}"`, text: data.spec?.[key] || undefined, inFile: true },
     ].find(({ text }) => text !== undefined);
     if (!source) return undefined;
@@ -54,7 +71,13 @@ export function resolveSettings(
     const message = '"publicUrl" is not a URL; check its host and port';
     diagnostics.push(errorAt(tree.locate(['spec', 'http', 'publicUrl']), message));
   }
-  const tmpDir = setting('tmpdir', (text, base) => text && absolutePath(base, text));
+  const tmpDir = setting('tmpdir', parseFolder);
+  const stateDir = setting('stateDir', parseFolder) || defaultStateDir(file, env);
+  const overlap = tmpDir && overlapOf(stateDir, tmpDir);
+  if (overlap) {
+    const key = (['stateDir', 'tmpDir'] as const).find((name) => data.spec?.[name]);
+    diagnostics.push(errorAt(key && tree.locate(['spec', key]), overlap));
+  }
   return {
     ...spec,
     file,
@@ -64,6 +87,10 @@ export function resolveSettings(
     ...(tmpDir && { tmpDir }),
     verbose: setting('verbose', parseSwitch) ?? false,
     maxAsyncTasks: setting('maxAsyncTasks', parseCount) || DEFAULT_MAX_ASYNC_TASKS,
+    stateDir,
+    promoteAfterSeconds: setting('promoteAfterSeconds', parseSeconds) ?? DEFAULT_PROMOTE_AFTER_SECONDS,
+    deferLoading: setting('deferLoading', parseSwitch) ?? false,
+    approvals: { ...DEFAULT_APPROVALS, ...spec.approvals },
     http: { allowedHosts: [], allowedOrigins: [], ...spec.http },
     limits: { ...DEFAULT_LIMITS, ...spec.limits },
   };

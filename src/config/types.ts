@@ -123,6 +123,12 @@ export interface HttpConfig {
   readonly allowedOrigins: readonly string[];
 }
 
+export interface ApprovalsConfig {
+  /** The channels to try, in order. */
+  readonly via: readonly ('client' | 'desktop' | 'cli')[];
+  readonly timeoutSeconds: number;
+}
+
 /** A checked, frozen config with its defaults filled in. Every path but a command's is absolute. */
 export interface Config {
   readonly file: string;
@@ -131,8 +137,12 @@ export interface Config {
   readonly listen: ListenAddress;
   readonly transport: Transport;
   readonly tmpDir?: string;
+  readonly stateDir: string;
   readonly verbose: boolean;
   readonly maxAsyncTasks: number;
+  readonly promoteAfterSeconds: number;
+  readonly deferLoading: boolean;
+  readonly approvals: ApprovalsConfig;
   readonly http: HttpConfig;
   readonly limits: Limits;
   readonly tools: readonly ToolConfig[];
@@ -148,6 +158,9 @@ export interface ConfigFlags {
   readonly tmpdir?: string;
   readonly verbose?: boolean;
   readonly maxAsyncTasks?: string;
+  readonly stateDir?: string;
+  readonly promoteAfterSeconds?: string;
+  readonly deferLoading?: boolean;
 }
 
 export interface LoadedConfig {

@@ -1,5 +1,13 @@
 import type { Limits } from './limits.ts';
-import type { HttpConfig, ParameterConfig, PromptConfig, ResourceConfig, ToolConfig, Transport } from './types.ts';
+import type {
+  ApprovalsConfig,
+  HttpConfig,
+  ParameterConfig,
+  PromptConfig,
+  ResourceConfig,
+  ToolConfig,
+  Transport,
+} from './types.ts';
 
 // The shapes that the schema lets through: as in the file, before defaults are filled in.
 
@@ -27,6 +35,10 @@ export interface WrittenSpec extends WrittenEntries {
   readonly tmpDir?: string;
   readonly verbose?: boolean;
   readonly maxAsyncTasks?: number;
+  readonly stateDir?: string;
+  readonly promoteAfterSeconds?: number;
+  readonly deferLoading?: boolean;
+  readonly approvals?: Partial<ApprovalsConfig>;
   readonly instructions?: string;
   readonly http?: Partial<HttpConfig>;
   readonly limits?: Partial<Limits>;
