@@ -12,6 +12,13 @@ export type Answers<Q extends Questions> = {
   [K in keyof Q]: Q[K]['method'] extends 'elicitation/create' ? FormAnswer : Record<string, unknown>;
 };
 
+export interface AskOptions {
+  /** An answer that took longer than this makes `ask` throw AnswerTooLate. */
+  readonly withinSeconds?: number;
+  /** Never shown. If it has changed by the time the answer comes, the question is put again. */
+  readonly boundTo?: string | number;
+}
+
 /** The way back to the MCP client during a request. */
 export interface ClientLink {
   /** For `elicitation/create`, whether the client can show a form. */
@@ -21,14 +28,19 @@ export interface ClientLink {
    * doing anything, and word a question the same each time: an answer counts only for the very question that was
    * put, to this caller, for this request and its arguments, and only once.
    */
-  ask<const Q extends Questions>(questions: Q): Answers<Q>;
+  ask<const Q extends Questions>(questions: Q, options?: AskOptions): Answers<Q>;
   /** Adds a line to the client's log, if it wants one. */
   log(message: string): void;
 }
 
+export class AnswerTooLate extends Error {}
+
 /** Thrown to end a request with questions for the client, which repeats the request with its answers. */
 export class InputNeeded extends Error {
-  constructor(readonly questions: Questions) {
+  constructor(
+    readonly questions: Questions,
+    readonly options: AskOptions = {},
+  ) {
     super('The client must answer a question first.');
   }
 }

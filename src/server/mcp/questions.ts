@@ -8,12 +8,14 @@ import {
 } from '@modelcontextprotocol/server';
 import {
   type Answers,
+  AnswerTooLate,
+  type AskOptions,
   type ClientLink,
   InputNeeded,
   type Question,
   type Questions,
 } from '../../catalog/client-link.ts';
-import { digest, redeemRound, sealRound } from './request-state.ts';
+import { digest, type Round, redeemRound, sealRound } from './request-state.ts';
 
 const isAnswerTo: Record<Question['method'], (answer: unknown) => boolean> = {
   'elicitation/create': (answer) => isSpecType.ElicitResult(answer),
@@ -29,12 +31,16 @@ function supports(method: Question['method'], { elicitation, sampling, roots }: 
 }
 
 /** Answers that come without the state of the round that asked for them are ignored. */
-async function believedAnswers(request: ServerContext, subject: unknown): Promise<Record<string, unknown>> {
+async function believedAnswers(request: ServerContext, subject: unknown): Promise<Round['answers']> {
   const { mcpReq } = request;
   const state = mcpReq.requestState<string>();
   if (state === undefined) return {};
-  const { asked, answers } = await redeemRound(state, subject, request);
-  const fresh = Object.entries(asked).map(([key, question]) => [question, mcpReq.inputResponses?.[key]]);
+  const { asked, askedAt, answers } = await redeemRound(state, subject, request);
+  const tookMs = Date.now() - askedAt;
+  const fresh = Object.entries(asked).map(([key, question]) => [
+    question,
+    { value: mcpReq.inputResponses?.[key], tookMs },
+  ]);
   return { ...answers, ...Object.fromEntries(fresh) };
 }
 
@@ -53,11 +59,14 @@ export async function withClientLink<Result>(
   const answers = await believedAnswers(request, subject);
   const client: ClientLink = {
     supports: (method) => supports(method, capabilities),
-    ask<Q extends Questions>(questions: Q) {
+    ask<Q extends Questions>(questions: Q, options: AskOptions = {}) {
+      const answerTo = (entry: [string, Question]) => answers[digest([entry, options.boundTo])];
       const entries = Object.entries(questions);
-      const open = entries.filter((entry) => !isAnswerTo[entry[1].method](answers[digest(entry)]));
-      if (open.length > 0) throw new InputNeeded(Object.fromEntries(open));
-      return Object.fromEntries(entries.map((entry) => [entry[0], answers[digest(entry)]])) as Answers<Q>;
+      const allowedMs = (options.withinSeconds ?? Infinity) * 1000;
+      if (entries.some((entry) => (answerTo(entry)?.tookMs ?? 0) > allowedMs)) throw new AnswerTooLate();
+      const open = entries.filter((entry) => !isAnswerTo[entry[1].method](answerTo(entry)?.value));
+      if (open.length > 0) throw new InputNeeded(Object.fromEntries(open), options);
+      return Object.fromEntries(entries.map((entry) => [entry[0], answerTo(entry)?.value])) as Answers<Q>;
     },
     // It fails only when the client has gone.
     log: (message) => void request.mcpReq.log('info', message).catch(() => {}),
@@ -66,8 +75,10 @@ export async function withClientLink<Result>(
     return await work(client);
   } catch (error) {
     if (!(error instanceof InputNeeded)) throw error;
-    const asked = Object.fromEntries(Object.entries(error.questions).map((entry) => [entry[0], digest(entry)]));
-    const requestState = await sealRound({ asked, answers }, subject, request);
+    const asked = Object.fromEntries(
+      Object.entries(error.questions).map((entry) => [entry[0], digest([entry, error.options.boundTo])]),
+    );
+    const requestState = await sealRound({ asked, askedAt: Date.now(), answers }, subject, request);
     return inputRequired({ inputRequests: error.questions as InputRequests, requestState });
   }
 }

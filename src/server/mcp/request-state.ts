@@ -13,8 +13,10 @@ const MAX_OPEN_ROUNDS = 10_000;
 export interface Round {
   /** The digest of each question that was put, by its key. */
   readonly asked: Record<string, string>;
+  /** When they were put, in milliseconds since 1970. */
+  readonly askedAt: number;
   /** The answers of earlier rounds, by their question's digest. */
-  readonly answers: Record<string, unknown>;
+  readonly answers: Record<string, { readonly value: unknown; readonly tookMs: number }>;
 }
 
 const key = randomBytes(32);

@@ -1,0 +1,75 @@
+import { messageOf, UserError } from '../../support/errors.ts';
+import { InputNeeded } from '../client-link.ts';
+import type { ToolContext } from '../context.ts';
+import type { Parameters } from '../parameter.ts';
+import { type ApprovalChannel, type ApprovalPrompt, type ChannelName, NotApprovedError } from './channel.ts';
+import type { Approvals } from './types.ts';
+import { wordRequest } from './wording.ts';
+
+export type { ApprovalChannel } from './channel.ts';
+
+/** Both are read for each call, so that a reload takes effect. */
+interface ApprovalOptions {
+  settings(): { readonly via: readonly ChannelName[]; readonly timeoutSeconds: number };
+  channels(): readonly ApprovalChannel[];
+}
+
+// A tool that is loaded again has a new object for its parameters.
+const definitions = new WeakMap<Parameters, number>();
+let lastDefinition = 0;
+
+function definitionOf(parameters: Parameters): number {
+  const definition = definitions.get(parameters) ?? ++lastDefinition;
+  definitions.set(parameters, definition);
+  return definition;
+}
+
+function askThrough(channel: ApprovalChannel | undefined, prompt: ApprovalPrompt, context: ToolContext) {
+  if (!channel) throw new UserError('not available on this server');
+  const { length } = prompt.text;
+  if (length > channel.maxLength) {
+    throw new UserError(`the request has ${length} characters, and it can show only ${channel.maxLength}`);
+  }
+  return channel.ask(prompt, context);
+}
+
+const REFUSALS = {
+  denied: 'a person denied it. Do not try again unless the user asks you to',
+  cancelled: 'the request for approval was cancelled',
+  timeout: 'nobody approved it in time. Ask the user before you try again',
+};
+
+function nobodyToAsk(tool: string, via: readonly ChannelName[], obstacles: readonly string[]): NotApprovedError {
+  const fix = via.includes('cli')
+    ? 'Remove one of these obstacles, then call it again.'
+    : 'The server\'s owner can add "cli" to approvals.via, which works with any client.';
+  const lines = [`${tool} was not run: it needs a person's approval, and nobody could be asked.`, ...obstacles, fix];
+  return new NotApprovedError(lines.join('\n'), 'unavailable');
+}
+
+/** Asks through the first channel of `via` that can ask. Its verdict is final. */
+export function createApprovals({ settings, channels }: ApprovalOptions): Approvals {
+  return {
+    async require(request, context) {
+      const { via, timeoutSeconds } = settings();
+      const text = wordRequest(request, context.caller);
+      const prompt = { text, timeoutSeconds, definition: definitionOf(request.parameters) };
+      const obstacles: string[] = [];
+      for (const name of via) {
+        const channel = channels().find((known) => known.name === name);
+        let verdict: keyof typeof REFUSALS = 'cancelled';
+        try {
+          const answer = context.signal.aborted ? 'cancelled' : await askThrough(channel, prompt, context);
+          if (answer !== 'approved') verdict = answer;
+          else if (!context.signal.aborted) return name;
+        } catch (error) {
+          if (error instanceof InputNeeded) throw error;
+          obstacles.push(`- ${name}: ${messageOf(error)}`);
+          if (!context.signal.aborted) continue;
+        }
+        throw new NotApprovedError(`${request.tool} was not run: ${REFUSALS[verdict]}.`, verdict, name);
+      }
+      throw nobodyToAsk(request.tool, via, obstacles);
+    },
+  };
+}
