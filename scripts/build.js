@@ -11,7 +11,11 @@ const digest = sourceDigest();
 rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { sysgate: 'src/cli/main.ts' },
+  entryPoints: {
+    sysgate: 'src/cli/main.ts',
+    keeper: 'src/tasks/keeper.ts',
+    'pattern-worker': 'src/support/pattern-worker.ts',
+  },
   outdir,
   bundle: true,
   metafile: true,

@@ -97,6 +97,12 @@ export async function checkArguments(owner: string, parameters: Parameters, sent
 
 export const SECRET_MASK = '[secret]';
 
+/** The text of each secret argument, for masking it in output. */
+export function secretValues(args: Arguments, parameters: Parameters): string[] {
+  const values = Object.entries(args).flatMap(([name, value]) => (parameters[name]?.secret ? value : []));
+  return values.map(String).filter(Boolean);
+}
+
 /** The arguments as they may be shown, logged or stored. */
 export function maskSecrets(args: Arguments, parameters: Parameters): Arguments {
   return Object.fromEntries(

@@ -12,7 +12,8 @@ import type { PromptListing, PromptMessage } from './prompt.ts';
 import type { Resource, ResourceListing, TemplateListing } from './resource.ts';
 import { ResourceIndex } from './resource-index.ts';
 import { ResourcePoller } from './resource-poller.ts';
-import type { ToolListing } from './tool.ts';
+import type { Tasks } from './task.ts';
+import { listingOf, type ToolListing } from './tool.ts';
 
 export type CompletionTarget = { type: 'ref/prompt'; name: string } | { type: 'ref/resource'; uri: string };
 
@@ -61,15 +62,17 @@ export class Gateway {
     return this.#current.catalog.instructions;
   }
 
+  get tasks(): Tasks {
+    return this.options.tasks;
+  }
+
   listTools(_caller: Caller): ToolListing[] {
-    return this.#current.catalog.tools.map(({ name, title, description, inputSchema, outputSchema, annotations }) => ({
-      name,
-      title,
-      description,
-      inputSchema,
-      outputSchema,
-      annotations,
-    }));
+    return this.#current.catalog.tools.filter(({ hidden }) => !hidden).map(listingOf);
+  }
+
+  /** The hidden tools too. */
+  searchableTools(_caller: Caller): ToolListing[] {
+    return this.#current.catalog.tools.map(listingOf);
   }
 
   /** Every failure but an unknown name (NotFoundError) and InputNeeded is an `isError` result. */

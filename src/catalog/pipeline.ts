@@ -2,14 +2,24 @@ import { boundText } from '../support/bounded-output.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { Limiter } from '../support/limiter.ts';
 import type { Log } from '../support/log.ts';
-import { checkArguments } from './arguments.ts';
+import { timerMs } from '../support/units.ts';
+import { Activity } from './activity.ts';
+import type { Approvals } from './approval/types.ts';
+import { checkArguments, maskSecrets } from './arguments.ts';
 import { InputNeeded } from './client-link.ts';
 import { errorResult, type ToolResult } from './content.ts';
-import type { CallContext } from './context.ts';
+import type { CallContext, ToolContext } from './context.ts';
+import type { Arguments } from './parameter.ts';
+import type { Tasks } from './task.ts';
+import { describeTask } from './task-text.ts';
 import type { Tool } from './tool.ts';
 
 export interface PipelineOptions {
   readonly log: Log;
+  readonly tasks: Tasks;
+  readonly approvals: Approvals;
+  /** 0 for never. */
+  readonly promoteAfterSeconds: number;
   readonly limits: { readonly maxOutputBytes: number; readonly maxQueuedCommands: number };
 }
 
@@ -19,20 +29,76 @@ export class Pipeline {
 
   constructor(private readonly options: PipelineOptions) {}
 
-  async call(tool: Tool, sent: unknown, context: CallContext): Promise<ToolResult> {
+  async call(tool: Tool, sent: unknown, request: CallContext): Promise<ToolResult> {
+    let promotion: NodeJS.Timeout | undefined;
     try {
       const args = await checkArguments(tool.name, tool.parameters, sent);
-      const result = await this.#admit(tool, context.signal, () => tool.run(args, context));
-      return tool.boundsOwnOutput ? result : this.#bound(result);
+      const activity = new Activity(tool, args, request, this.options.tasks);
+      const { promoteAfterSeconds } = this.options;
+      if (promoteAfterSeconds > 0 && !tool.staysCall && !request.progress) {
+        // Where there is no room for a task, the call simply goes on.
+        promotion = setTimeout(() => activity.becomeTask().catch(() => {}), timerMs(promoteAfterSeconds));
+      }
+      const result = await Promise.race([this.#work(tool, args, request, activity), activity.handleDue]);
+      return result && !activity.isTask ? result : this.#handle(tool, request, activity);
     } catch (error) {
       if (error instanceof InputNeeded) throw error;
-      return errorResult(this.#explain(error, tool, context));
+      return errorResult(this.#explain(error, tool, request.signal));
+    } finally {
+      clearTimeout(promotion);
     }
+  }
+
+  async #work(tool: Tool, args: Arguments, request: CallContext, activity: Activity): Promise<ToolResult> {
+    const context = this.#contextFor(tool, args, request, activity);
+    const { confirm } = tool;
+    let result: ToolResult | undefined;
+    try {
+      if (confirm) await context.approve(confirm === true ? undefined : confirm(maskSecrets(args, tool.parameters)));
+      if (tool.async || (request.asTask && !tool.staysCall)) await activity.becomeTask();
+      result = await this.#admit(tool, activity.signal, () => tool.run(args, context));
+      if (!tool.boundsOwnOutput) result = this.#bound(result, activity);
+    } catch (error) {
+      if (error instanceof InputNeeded && !activity.isTask) throw error;
+      result = errorResult(this.#explain(error, tool, activity.signal));
+    } finally {
+      await activity.finish(result);
+    }
+    return result;
+  }
+
+  #contextFor(tool: Tool, args: Arguments, request: CallContext, activity: Activity): ToolContext {
+    const { progress } = request;
+    let approval: Promise<unknown> | undefined;
+    const context: ToolContext = {
+      ...request,
+      activity,
+      signal: activity.signal,
+      // A task's request has been answered, so nothing more may be sent about it.
+      progress: progress && ((update) => activity.isTask || progress(update)),
+      approve: async (message) => {
+        approval ??= this.options.approvals.require(
+          { tool: tool.name, args, parameters: tool.parameters, message },
+          context,
+        );
+        await approval;
+      },
+    };
+    return context;
+  }
+
+  #handle(tool: Tool, { caller, onTask }: CallContext, activity: Activity): ToolResult {
+    const task = this.options.tasks.get(activity.id, caller);
+    onTask?.(task);
+    // Clients reject a result that does not fit the advertised output schema, unless it is marked as an error.
+    return tool.outputSchema && !tool.async ? { ...describeTask(task), isError: true } : describeTask(task);
   }
 
   #admit(tool: Tool, signal: AbortSignal, run: () => Promise<ToolResult>): Promise<ToolResult> {
     const { name, concurrency } = tool;
-    if (concurrency === undefined) return run();
+    signal.throwIfAborted();
+    // The task registry counts an async tool's runs, across gateways.
+    if (concurrency === undefined || tool.async) return run();
     const key = `${concurrency} ${name}`;
     const refusal = `${name} is busy: it runs ${concurrency} at a time and its queue is full. Try again shortly.`;
     const limiter = this.#limiters.get(key) ?? new Limiter(concurrency, this.options.limits.maxQueuedCommands, refusal);
@@ -40,15 +106,19 @@ export class Pipeline {
     return limiter.run(signal, run);
   }
 
-  #bound(result: ToolResult): ToolResult {
+  #bound(result: ToolResult, activity: Activity): ToolResult {
     const { maxOutputBytes } = this.options.limits;
-    const content = result.content.map((item) =>
-      item.type === 'text' ? { ...item, text: boundText(item.text, maxOutputBytes) } : item,
-    );
+    const content = result.content.map((item) => {
+      if (item.type !== 'text' || Buffer.byteLength(item.text) <= maxOutputBytes) return item;
+      const kept = activity.hasSecretResult ? undefined : activity.keepOutput();
+      kept?.write(Buffer.from(item.text));
+      kept?.close();
+      return { ...item, text: boundText(item.text, maxOutputBytes, kept?.advice()) };
+    });
     return { ...result, content };
   }
 
-  #explain(error: unknown, tool: Tool, { signal }: CallContext): string {
+  #explain(error: unknown, tool: Tool, signal: AbortSignal): string {
     if (error instanceof UserError) return error.message;
     if (signal.aborted) return 'The call was cancelled.';
     this.options.log.error({ tool: tool.name, err: error }, 'A tool failed unexpectedly');

@@ -1,4 +1,3 @@
-import type { Activity, KeptOutput } from './activity.ts';
 import type { ToolResult } from './content.ts';
 import type { Caller } from './context.ts';
 import type { Arguments } from './parameter.ts';
@@ -27,12 +26,41 @@ export const isActive = ({ status }: Pick<Task, 'status'>): boolean => status ==
 
 export const taskUri = (id: string): string => `sysgate://tasks/${id}`;
 
+/** Output on disk, for ReadOutput. It never throws: a full disk only ends the keeping. */
+export interface KeptOutput {
+  write(chunk: Buffer): void;
+  close(): void;
+  /** Tells the model how to read it. */
+  advice(): string;
+}
+
+/** Starts `argv` to carry on a call's work, which from then on needs no gateway. `send` gives it the task too. */
+export type MoveWork = (argv: readonly string[]) => { pid: number; send(task: object): Promise<void> } | undefined;
+
+export interface AdoptedCall extends Pick<Task, 'id' | 'tool' | 'arguments' | 'createdAt'> {
+  readonly caller: Caller;
+  /** How many tasks of this tool may be active. */
+  readonly concurrency?: number;
+  latestOutput(): string;
+  abort(): void;
+}
+
+/** What a call tells its task. */
+export interface TaskControl {
+  /** Pending for this reason, or running again. */
+  setPending(reason: string | undefined): void;
+  /** Gives nothing where the work has to stay in this process. */
+  move(work: MoveWork): { sent: Promise<void>; finished: Promise<ToolResult> } | undefined;
+  /** A secret result is held in memory only. */
+  finish(result: ToolResult, details: { exitCode?: number; secret?: boolean }): void;
+}
+
 /** The task registry. A task exists only for its caller; for any other, and for an unknown ID, NotFoundError. */
 export interface Tasks {
   /** How long a finished task is kept, unless it is evicted first. */
   readonly retentionSeconds: number;
   /** Makes a task of a call under way, or throws a UserError that says why not. */
-  adopt(activity: Activity): Promise<void>;
+  adopt(call: AdoptedCall): Promise<TaskControl>;
   /** A place for output that is too long for the model, or nothing where none can be kept. */
   keepOutput(id: string, caller: Caller): KeptOutput | undefined;
   /** Oldest first. */

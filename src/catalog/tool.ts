@@ -1,5 +1,5 @@
 import { type ToolResult, textResult } from './content.ts';
-import type { CallContext } from './context.ts';
+import type { ToolContext } from './context.ts';
 import { advertise } from './input-schema.ts';
 import type { Arguments, ArgumentsOf, Parameters } from './parameter.ts';
 
@@ -20,6 +20,8 @@ export type ToolListing = {
   inputSchema: ObjectSchema;
   outputSchema?: ObjectSchema;
   annotations?: ToolAnnotations;
+  /** Each call becomes a task at once. Not part of MCP's listing. */
+  async?: boolean;
 };
 
 /** A tool from YAML and a built-in one are both this. */
@@ -27,17 +29,23 @@ export interface Tool extends ToolListing {
   readonly parameters: Parameters;
   /** How many runs may be under way at once. */
   readonly concurrency?: number;
+  /** Each call needs a person's yes. A function words the question, from arguments with their secrets masked. */
+  readonly confirm?: true | ((args: Arguments) => string);
+  /** Never promoted to a task, however long it takes. */
+  readonly staysCall?: boolean;
+  /** Can be called and found by search, but is not listed. */
+  readonly hidden?: boolean;
   /** Set by a tool that bounds its output while reading it. The pipeline cuts any other's text. */
   readonly boundsOwnOutput?: boolean;
   /** What `run` would do with these arguments. */
   preview?(args: Arguments): string;
-  run(args: Arguments, context: CallContext): Promise<ToolResult>;
+  run(args: Arguments, context: ToolContext): Promise<ToolResult>;
 }
 
 interface ToolDefinition<P extends Parameters> extends Omit<Tool, 'inputSchema' | 'parameters' | 'run' | 'preview'> {
   readonly parameters: P;
   preview?(args: ArgumentsOf<P>): string;
-  run(args: ArgumentsOf<P>, context: CallContext): Promise<ToolResult | string> | ToolResult | string;
+  run(args: ArgumentsOf<P>, context: ToolContext): Promise<ToolResult | string> | ToolResult | string;
 }
 
 /** Derives a tool's schema and its argument types from its parameters. */
@@ -53,4 +61,17 @@ export function defineTool<const P extends Parameters>(definition: ToolDefinitio
       return typeof result === 'string' ? textResult(result) : result;
     },
   };
+}
+
+export function listingOf({
+  name,
+  title,
+  description,
+  inputSchema,
+  outputSchema,
+  annotations,
+  async,
+}: Tool): ToolListing {
+  // An async tool answers with a handle, which cannot fit its output schema.
+  return { name, title, description, inputSchema, annotations, ...(async ? { async } : { outputSchema }) };
 }

@@ -1,17 +1,16 @@
 import { resolve } from 'node:path';
-import { maskSecrets } from '../catalog/arguments.ts';
+import { maskSecrets, secretValues } from '../catalog/arguments.ts';
 import type { Arguments } from '../catalog/parameter.ts';
-import { withProgress } from '../catalog/progress.ts';
-import { defineTool, type Tool, type ToolAnnotations } from '../catalog/tool.ts';
+import { defineTool, type ObjectSchema, type Tool, type ToolAnnotations } from '../catalog/tool.ts';
 import type { ToolConfig } from '../config/types.ts';
+import { isBinary } from '../execution/format.ts';
+import { checkFor } from '../execution/output-schema.ts';
+import { runCommand } from '../execution/run.ts';
 import type { Command } from '../process/command.ts';
 import { cleanEnvironment, findProgram } from '../process/environment.ts';
-import { BoundedOutput } from '../support/bounded-output.ts';
-import { messageOf, UserError } from '../support/errors.ts';
-import { compileOutputSchema, type SchemaCheck } from './output-schema.ts';
+import { messageOf } from '../support/errors.ts';
 import { declaredParameters } from './parameters.ts';
 import { describeCommand } from './preview.ts';
-import { commandResult, isBinary } from './result.ts';
 import type { EntryScope } from './scope.ts';
 import { compileCommand } from './template/command.ts';
 import { compileText } from './template/text.ts';
@@ -21,13 +20,19 @@ function annotationsOf({ readOnly, destructive, idempotent }: ToolConfig): ToolA
   return { readOnlyHint: readOnly, destructiveHint: destructive, idempotentHint: idempotent };
 }
 
-async function schemaCheckOf({ outputSchema }: ToolConfig, scope: EntryScope): Promise<SchemaCheck | undefined> {
-  try {
-    return outputSchema && (await compileOutputSchema({ ...outputSchema, type: 'object' }));
-  } catch (error) {
-    scope.report('error', ['outputSchema'], `outputSchema is not a valid JSON Schema: ${messageOf(error)}`);
-    return undefined;
-  }
+async function checkedOutputSchema({ outputSchema }: ToolConfig, scope: EntryScope): Promise<ObjectSchema | undefined> {
+  if (!outputSchema) return undefined;
+  const schema: ObjectSchema = { ...outputSchema, type: 'object' };
+  await checkFor(schema).catch((error) =>
+    scope.report('error', ['outputSchema'], `outputSchema is not a valid JSON Schema: ${messageOf(error)}`),
+  );
+  return schema;
+}
+
+function confirmOf({ confirm, parameters }: ToolConfig, scope: EntryScope): Tool['confirm'] {
+  if (typeof confirm === 'boolean') return confirm || undefined;
+  const message = scope.checked('confirm', compileText(confirm, parameters));
+  return (args) => message.render(args);
 }
 
 function hasRequiredPrograms(
@@ -45,7 +50,7 @@ function hasRequiredPrograms(
 
 /** The tool that a config entry describes, or nothing where a program that it requires is missing. */
 export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promise<Tool | undefined> {
-  const { name, title, description, concurrency, timeoutSeconds, output, outputSchema } = entry;
+  const { name, title, description, concurrency, timeoutSeconds, output, ignoreExitCodes } = entry;
   const { limits } = scope.config;
   const cwd = entry.workingDir ?? scope.defaultDirectory;
   const env = { ...cleanEnvironment(entry.envVars), ...entry.env };
@@ -53,7 +58,13 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   const program = scope.checked('command', compileCommand(entry.command, entry.parameters, entry.origin.directory));
   const stdin =
     entry.stdin === undefined ? undefined : scope.checked('stdin', compileText(entry.stdin, entry.parameters));
-  const format = { ...entry, checkSchema: await schemaCheckOf(entry, scope) };
+  const confirm = confirmOf(entry, scope);
+  const outputSchema = await checkedOutputSchema(entry, scope);
+  const format = {
+    ...{ name, output, outputSchema, timeoutSeconds, ignoreExitCodes },
+    maxStdoutBytes: entry.maxOutputBytes ?? (isBinary(output) ? limits.maxBinaryBytes : limits.maxOutputBytes),
+    maxStderrBytes: limits.maxOutputBytes,
+  };
   if (!hasRequiredPrograms(entry, env.PATH, scope)) return undefined;
 
   const commandFor = (args: Arguments): Command => {
@@ -68,29 +79,16 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   };
 
   return defineTool({
-    ...{ name, title, description, parameters, concurrency },
+    ...{ name, title, description, parameters, concurrency, confirm, outputSchema },
+    async: entry.async,
     annotations: annotationsOf(entry),
-    outputSchema: outputSchema && { ...outputSchema, type: 'object' },
     boundsOwnOutput: true,
     preview(args) {
       // With the real values first, so that a dry run refuses what a run would.
       commandFor(args);
       return describeCommand(commandFor(maskSecrets(args, parameters)), entry.envVars);
     },
-    async run(args, context) {
-      if (entry.confirm)
-        throw new UserError(`${name} needs a person's approval, and this gateway has no way to ask for it.`);
-      const stdout = new BoundedOutput(
-        entry.maxOutputBytes ?? (isBinary(output) ? limits.maxBinaryBytes : limits.maxOutputBytes),
-      );
-      const stderr = output === 'text' ? undefined : new BoundedOutput(limits.maxOutputBytes);
-      const running = scope.runner.run(commandFor(args), {
-        signal: context.signal,
-        stdout: stdout.write,
-        stderr: stderr?.write,
-      });
-      const outcome = await withProgress(context, () => (stderr ?? stdout).lastLine(), running);
-      return commandResult(format, outcome, stdout, stderr);
-    },
+    run: (args, context) =>
+      runCommand(scope.runner, commandFor(args), { ...format, secrets: secretValues(args, parameters) }, context),
   });
 }

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { constants, openSync } from 'node:fs';
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import { messageOf, UserError } from '../support/errors.ts';
+import type { Heir, Inheritance } from './command.ts';
 import { findProgram, STANDARD_PATH } from './environment.ts';
 import { LAUNCHER_SCRIPT } from './launcher-script.ts';
 import { Lines } from './lines.ts';
@@ -18,7 +19,6 @@ export interface Slot {
 export class Launcher {
   /** Resolves when the shell and all that it started have gone. */
   readonly ended: Promise<void>;
-  readonly #pid: number;
   readonly #control: Socket;
   readonly #lifeline: Socket;
   readonly #replies: Lines;
@@ -34,30 +34,48 @@ export class Launcher {
       detached: true,
       stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
     });
-    if (child.pid !== undefined) return new Launcher(child.pid, child.stdio[3] as Socket, child.stdio[4] as Socket);
-    const error = await new Promise((resolve) => child.once('error', resolve));
-    throw new UserError(`Cannot start a process (${messageOf(error)}). The machine may be out of memory or processes.`);
+    if (child.pid === undefined) {
+      const error = await new Promise((resolve) => child.once('error', resolve));
+      throw new UserError(
+        `Cannot start a process (${messageOf(error)}). The machine may be out of memory or processes.`,
+      );
+    }
+    // A launcher that is handed over must not keep this process alive.
+    child.unref();
+    return new Launcher(child.pid, child.stdio[3] as Socket, child.stdio[4] as Socket);
   }
 
-  private constructor(pid: number, control: Socket, lifeline: Socket) {
-    this.#pid = pid;
+  /** The launcher that `handOver` left to this process, with its command under way. */
+  static inherited({ launcherPid, pid }: Inheritance): Launcher {
+    return new Launcher(launcherPid, new Socket({ fd: 3 }), new Socket({ fd: 4 }), pid);
+  }
+
+  private constructor(
+    readonly pid: number,
+    control: Socket,
+    lifeline: Socket,
+    runningPid?: number,
+  ) {
     this.#control = control;
     this.#lifeline = lifeline;
     this.#replies = new Lines(control);
     this.ended = new Promise((resolve) => lifeline.on('close', () => resolve()).on('error', () => resolve()));
     lifeline.resume();
-    this.#slot = this.#awaitSlot();
+    this.#slot = this.#awaitSlot(runningPid);
   }
 
-  /** The waiting child, or nothing if the shell has died. */
+  /** The shell's child, or nothing if the shell has died. */
   async slot(): Promise<Slot | undefined> {
     const slot = await this.#slot;
     return this.#control.destroyed ? undefined : slot;
   }
 
-  /** Starts the command, and resolves with its exit code, or with nothing if the shell dies first. */
-  async execute(request: string): Promise<number | undefined> {
-    this.#control.write(request);
+  send(request: string): Promise<void> {
+    return new Promise((resolve) => this.#control.write(request, () => resolve()));
+  }
+
+  /** The command's exit code, or nothing if the shell dies first. */
+  async exitCode(): Promise<number | undefined> {
     const code = await this.#replies.next();
     return code === undefined ? undefined : Number(code);
   }
@@ -66,6 +84,26 @@ export class Launcher {
   rearm(): void {
     this.#control.write('\n');
     this.#slot = this.#awaitSlot();
+  }
+
+  /** Gives both sockets to a new process, so that the shell lives as long as that one does. */
+  handOver([program = '', ...args]: readonly string[]): Omit<Heir, 'inheritance'> | undefined {
+    const sockets = [this.#control, this.#lifeline];
+    const heir = spawn(program, args, {
+      cwd: '/',
+      env: {},
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore', ...sockets],
+    });
+    heir.on('error', () => {}).unref();
+    const { pid, stdin } = heir;
+    if (pid === undefined || !stdin) {
+      // Node pauses a socket that it passes on, even when the start fails.
+      for (const socket of sockets) socket.resume();
+      return undefined;
+    }
+    for (const socket of sockets) socket.destroy();
+    return { pid, send: (text) => new Promise((resolve) => stdin.on('error', () => resolve()).end(text, resolve)) };
   }
 
   /** Sends TERM, then KILL, to everything in the shell's session. */
@@ -82,10 +120,10 @@ export class Launcher {
     slot?.stderr.close();
   }
 
-  async #awaitSlot(): Promise<Slot | undefined> {
-    const pid = await this.#replies.next();
+  async #awaitSlot(knownPid?: number): Promise<Slot | undefined> {
+    const pid = knownPid ?? (await this.#replies.next());
     if (pid === undefined) return undefined;
-    const open = (fd: number) => new OutputPipe(openSync(`/proc/${this.#pid}/fd/${fd}`, constants.O_NONBLOCK));
+    const open = (fd: number) => new OutputPipe(openSync(`/proc/${this.pid}/fd/${fd}`, constants.O_NONBLOCK));
     let stdout: OutputPipe | undefined;
     try {
       stdout = open(5);

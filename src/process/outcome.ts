@@ -19,6 +19,8 @@ export function failureOf(
       return `The command timed out after ${timeoutSeconds} s and was stopped.`;
     case 'cancelled':
       return 'The command was cancelled.';
+    case 'handedOver':
+      return 'The command goes on as a task.';
     case 'lost':
       return 'The command was stopped, because the process that supervised it was ended.';
   }

@@ -11,6 +11,11 @@ function fromCharacterStart(bytes: Buffer): Buffer {
   return bytes.subarray(start);
 }
 
+export interface SavedOutput {
+  readonly kept: string;
+  readonly total: number;
+}
+
 /** Keeps the first and the last bytes of a stream, `limit` in all, however much is written. */
 export class BoundedOutput {
   #total = 0;
@@ -59,8 +64,27 @@ export class BoundedOutput {
     return `${head}\n[... ${cut} bytes cut from ${formatBytes(this.#total)} of output${advice && `; ${advice}`} ...]\n${tail}`;
   }
 
+  /** The end of the stream as text. */
+  latest(maxBytes: number): string {
+    return fromCharacterStart(
+      this.bytes().subarray(-Math.min(maxBytes, this.isCut ? this.#tailSize : maxBytes)),
+    ).toString();
+  }
+
+  /** For `restore`, in another process. */
+  save(): SavedOutput {
+    return { kept: this.bytes().toString('base64'), total: this.#total };
+  }
+
+  restore({ kept, total }: SavedOutput): void {
+    const bytes = Buffer.from(kept, 'base64');
+    this.write(bytes.subarray(0, this.#headSize));
+    this.#total += total - bytes.length;
+    this.write(bytes.subarray(this.#headSize));
+  }
+
   lastLine(): string {
-    const end = fromCharacterStart(this.bytes().subarray(-LAST_LINE_BYTES)).toString().trimEnd();
+    const end = this.latest(LAST_LINE_BYTES).trimEnd();
     return end.slice(Math.max(end.lastIndexOf('\n'), end.lastIndexOf('\r')) + 1);
   }
 
@@ -73,11 +97,11 @@ export class BoundedOutput {
   }
 }
 
-export function boundText(text: string, limit: number): string {
+export function boundText(text: string, limit: number, advice = ''): string {
   if (Buffer.byteLength(text) <= limit) return text;
   const output = new BoundedOutput(limit);
   output.write(Buffer.from(text));
-  return output.text();
+  return output.text(advice);
 }
 
 export function trimNewlines(text: string): string {

@@ -18,11 +18,12 @@ async function lint(files) {
 }
 
 const MAY_IMPORT = {
-  cli: ['config', 'declared', 'builtins', 'tasks', 'catalog', 'server', 'process', 'linux'],
+  cli: ['config', 'declared', 'builtins', 'tasks', 'catalog', 'server', 'process', 'linux', 'execution'],
   config: [],
-  declared: ['catalog', 'process', 'linux'],
-  builtins: ['catalog', 'process', 'linux'],
-  tasks: ['catalog', 'process', 'linux'],
+  declared: ['execution', 'catalog', 'process', 'linux'],
+  builtins: ['execution', 'catalog', 'process', 'linux'],
+  execution: ['catalog', 'process'],
+  tasks: ['execution', 'catalog', 'process', 'linux'],
   catalog: [],
   server: ['catalog'],
   process: [],

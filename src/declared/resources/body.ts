@@ -1,12 +1,12 @@
 import type { Arguments } from '../../catalog/parameter.ts';
 import type { ResourceConfig } from '../../config/types.ts';
+import { isBinary } from '../../execution/format.ts';
 import { readBounded } from '../../linux/files/read.ts';
 import { cleanEnvironment } from '../../process/environment.ts';
 import { failureOf } from '../../process/outcome.ts';
 import { BoundedOutput, boundText, trimNewlines } from '../../support/bounded-output.ts';
 import { UserError } from '../../support/errors.ts';
 import { formatBytes } from '../../support/units.ts';
-import { isBinary } from '../result.ts';
 import type { EntryScope } from '../scope.ts';
 import { compileCommand } from '../template/command.ts';
 import { compileText } from '../template/text.ts';

@@ -1,7 +1,9 @@
 import { compilePattern } from '../support/pattern.ts';
 
+type Schema = Readonly<Record<string, unknown>>;
+
 /** Says how a value breaks the schema, or nothing if it fits. */
-export type SchemaCheck = (value: unknown) => string | undefined;
+type SchemaCheck = (value: unknown) => string | undefined;
 
 const linearTimeRegExp = Object.assign(
   (pattern: string) => {
@@ -12,9 +14,18 @@ const linearTimeRegExp = Object.assign(
   { code: 're2js' },
 );
 
-export async function compileOutputSchema({ $schema: _, ...schema }: Record<string, unknown>): Promise<SchemaCheck> {
+async function compile({ $schema: _, ...schema }: Schema): Promise<SchemaCheck> {
   const { Ajv2020 } = (await import('ajv/dist/2020.js')).default;
   const ajv = new Ajv2020({ strict: false, validateFormats: false, code: { regExp: linearTimeRegExp } });
   const validate = ajv.compile(schema);
   return (value) => (validate(value) ? undefined : ajv.errorsText(validate.errors, { dataVar: 'output' }));
+}
+
+const checks = new WeakMap<Schema, Promise<SchemaCheck>>();
+
+/** Compiled once for each schema. Rejects if the schema is not valid. */
+export function checkFor(schema: Schema): Promise<SchemaCheck> {
+  const check = checks.get(schema) ?? compile(schema);
+  checks.set(schema, check);
+  return check;
 }

@@ -1,0 +1,16 @@
+/** How a command's output becomes a result. Plain data, since a task's keeper makes the result without the config. */
+export interface ResultFormat {
+  readonly name: string;
+  /** `text`, `json` or a MIME type. */
+  readonly output: string;
+  readonly outputSchema?: Readonly<Record<string, unknown>>;
+  readonly timeoutSeconds: number;
+  readonly ignoreExitCodes: readonly number[];
+  readonly maxStdoutBytes: number;
+  readonly maxStderrBytes: number;
+  /** Masked wherever they appear in text output. */
+  readonly secrets: readonly string[];
+}
+
+export const isBinary = (output: string): boolean =>
+  output.includes('/') && !output.startsWith('text/') && output !== 'application/json';

@@ -1,0 +1,53 @@
+import { binaryContent, errorResult, type ToolResult, textResult } from '../catalog/content.ts';
+import type { Outcome } from '../process/command.ts';
+import { failureOf } from '../process/outcome.ts';
+import { type BoundedOutput, trimNewlines } from '../support/bounded-output.ts';
+import { messageOf } from '../support/errors.ts';
+import { formatBytes } from '../support/units.ts';
+import type { Capture } from './capture.ts';
+import { isBinary, type ResultFormat } from './format.ts';
+
+function failed(reason: string, capture: Capture, ...outputs: (BoundedOutput | undefined)[]): ToolResult {
+  return errorResult(
+    [reason, ...outputs.map((output) => trimNewlines(capture.text(output)))].filter(Boolean).join('\n'),
+  );
+}
+
+function tooLarge({ totalBytes, limit }: BoundedOutput): string {
+  return (
+    `The output of ${formatBytes(totalBytes)} is past the limit of ${formatBytes(limit)} and is no use in part. ` +
+    "Ask for less, or raise the tool's maxOutputBytes."
+  );
+}
+
+async function jsonResult({ outputSchema }: ResultFormat, capture: Capture): Promise<ToolResult> {
+  const { stdout, stderr } = capture;
+  if (stdout.isCut) return failed(tooLarge(stdout), capture, stdout);
+  const text = trimNewlines(stdout.text());
+  let value: Record<string, unknown>;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    return failed(`The command's output is not JSON: ${messageOf(error)}`, capture, stdout, stderr);
+  }
+  if (!outputSchema) return textResult(text);
+  const { checkFor } = await import('./output-schema.ts');
+  const mismatch = (await checkFor(outputSchema))(value);
+  if (mismatch)
+    return failed(`The command's output does not fit the tool's outputSchema: ${mismatch}.`, capture, stdout);
+  return { ...textResult(text), structuredContent: value };
+}
+
+/** Turns a finished command into a tool result. */
+export async function commandResult(format: ResultFormat, outcome: Outcome, capture: Capture): Promise<ToolResult> {
+  capture.finish();
+  const { stdout, stderr } = capture;
+  const binary = isBinary(format.output);
+  const failure = failureOf(outcome, format);
+  if (failure) return failed(failure, capture, binary ? undefined : stdout, stderr);
+  if (format.output === 'json') return jsonResult(format, capture);
+  if (!binary) return textResult(trimNewlines(capture.text(stdout)));
+  if (stdout.isCut) return errorResult(tooLarge(stdout));
+  if (stdout.totalBytes === 0) return failed(`The command wrote no ${format.output} data.`, capture, stderr);
+  return { content: [binaryContent(stdout.bytes(), format.output, `sysgate://tools/${format.name}/output`)] };
+}

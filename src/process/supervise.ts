@@ -1,0 +1,94 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../support/errors.ts';
+import { timerMs } from '../support/units.ts';
+import type { HandOver, Inheritance, Outcome, RunOptions } from './command.ts';
+import { Launcher, type Slot } from './launcher.ts';
+
+/** How long what a command left behind gets to finish writing, or to leave the session with setsid. */
+const STRAGGLER_MS = 250;
+
+function groupExists(pid: number): boolean {
+  try {
+    return process.kill(-pid, 0);
+  } catch (error) {
+    return codeOf(error) !== 'ESRCH';
+  }
+}
+
+/** Whether both pipes end soon. A process that outlives the command can hold them open for ever. */
+function drains({ stdout, stderr }: Slot): Promise<boolean> {
+  return new Promise((resolve) => {
+    // Through setImmediate, so that a late timer still lets the event loop read what the pipes hold.
+    const timer = setTimeout(() => setImmediate(resolve, false), STRAGGLER_MS);
+    void Promise.all([stdout.ended, stderr.ended]).then(() => {
+      clearTimeout(timer);
+      resolve(true);
+    });
+  });
+}
+
+/** The same clock in every process, and one that setting the date does not move. */
+export const monotonicSeconds = (): number => Number(process.hrtime.bigint()) / 1e9;
+
+interface Job {
+  readonly launcher: Launcher;
+  readonly slot: Slot;
+  readonly deadline: number;
+  /** Resolves when the launcher has the whole request. */
+  readonly sent?: Promise<void>;
+}
+
+function closePipes({ stdout, stderr }: Slot): void {
+  stdout.close();
+  stderr.close();
+}
+
+function firstOutcome({ launcher, slot, deadline, sent }: Job, { signal, onStart }: RunOptions): Promise<Outcome> {
+  return new Promise((resolve) => {
+    let settled = false;
+    const settle = (outcome: Outcome) => {
+      settled = true;
+      clearTimeout(timer);
+      signal.removeEventListener('abort', cancel);
+      resolve(outcome);
+    };
+    const handOver: HandOver = (argv) => {
+      const heir = settled ? undefined : launcher.handOver(argv);
+      if (!heir) return undefined;
+      // At once, so that every byte not read so far is the heir's.
+      closePipes(slot);
+      settle({ kind: 'handedOver' });
+      return { ...heir, inheritance: { launcherPid: launcher.pid, pid: slot.pid, deadline } };
+    };
+    const cancel = () => settle({ kind: 'cancelled' });
+    const timer = setTimeout(settle, timerMs(Math.max(0, deadline - monotonicSeconds())), { kind: 'timedOut' });
+    signal.addEventListener('abort', cancel);
+    if (signal.aborted) cancel();
+    void launcher.exitCode().then((code) => settle(code === undefined ? { kind: 'lost' } : { kind: 'exited', code }));
+    if (onStart) void sent?.then(() => onStart(handOver));
+  });
+}
+
+/** Sees a command to its end. `spent`, if given, resolves when the launcher is to be disposed of; otherwise it is clean. */
+export async function supervise(job: Job, options: RunOptions): Promise<{ outcome: Outcome; spent?: Promise<void> }> {
+  const { launcher, slot } = job;
+  slot.stdout.sink = options.stdout;
+  slot.stderr.sink = options.stderr;
+  const outcome = await firstOutcome(job, options);
+  if (outcome.kind === 'handedOver') return { outcome, spent: Promise.resolve() };
+  if (outcome.kind !== 'exited') await launcher.end();
+  const drained = await drains(slot);
+  closePipes(slot);
+  if (outcome.kind !== 'exited' || !drained) return { outcome, spent: Promise.resolve() };
+  return { outcome, spent: groupExists(slot.pid) ? sleep(STRAGGLER_MS) : undefined };
+}
+
+/** Goes on supervising the command that was handed over to this process. */
+export async function superviseInherited(inheritance: Inheritance, options: RunOptions): Promise<Outcome> {
+  const launcher = Launcher.inherited(inheritance);
+  const slot = await launcher.slot();
+  const ending = slot && (await supervise({ launcher, slot, deadline: inheritance.deadline }, options));
+  await ending?.spent;
+  await launcher.dispose();
+  return ending?.outcome ?? { kind: 'lost' };
+}

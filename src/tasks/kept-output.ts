@@ -1,0 +1,90 @@
+import { createHash } from 'node:crypto';
+import { closeSync, fstatSync, openSync, readdirSync, rmSync, statSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import type { KeptOutput } from '../catalog/task.ts';
+import type { Limits } from '../config/limits.ts';
+import { codeOf } from '../support/errors.ts';
+import { formatBytes } from '../support/units.ts';
+
+const MAX_FILES = 200;
+
+/** The caller is part of the name, so that no one else can ask for the file. */
+export function keptOutputPath(stateDir: string, id: string, caller: string): string {
+  return join(stateDir, 'output', `${id}.${createHash('sha256').update(caller).digest('hex').slice(0, 32)}`);
+}
+
+/** Appends a call's output to a file, up to a limit. */
+export class OutputFile implements KeptOutput {
+  #fd: number | undefined;
+  #size = 0;
+  #stoppedBy: string | undefined;
+
+  constructor(
+    private readonly id: string,
+    path: string,
+    private readonly maxBytes: number,
+    private readonly onClose?: () => void,
+  ) {
+    this.#attempt(() => {
+      this.#fd = openSync(path, 'a', 0o600);
+      this.#size = fstatSync(this.#fd).size;
+    });
+  }
+
+  write(chunk: Buffer): void {
+    const fd = this.#fd;
+    if (fd === undefined || this.#stoppedBy) return;
+    this.#attempt(() => {
+      const fitting = chunk.subarray(0, Math.max(0, this.maxBytes - this.#size));
+      for (let done = 0; done < fitting.length; ) {
+        const written = writeSync(fd, fitting, done);
+        done += written;
+        this.#size += written;
+      }
+      if (fitting.length < chunk.length) this.#stoppedBy = 'limits.maxKeptOutputBytes';
+    });
+  }
+
+  close(): void {
+    const fd = this.#fd;
+    if (fd === undefined) return;
+    this.#fd = undefined;
+    this.#attempt(() => closeSync(fd));
+    this.onClose?.();
+  }
+
+  advice(): string {
+    const reading = `call ReadOutput with id "${this.id}"`;
+    if (!this.#stoppedBy) return `for all of it, ${reading}`;
+    if (this.#size === 0) return `it could not be kept (${this.#stoppedBy})`;
+    return `for the first ${formatBytes(this.#size)} (${this.#stoppedBy}), ${reading}`;
+  }
+
+  #attempt(step: () => void): void {
+    try {
+      step();
+    } catch (error) {
+      this.#stoppedBy = codeOf(error) === 'ENOSPC' ? 'the disk is full' : `the disk gave ${codeOf(error)}`;
+    }
+  }
+}
+
+/** Removes the oldest output until the rest fits the limits. A task's stays for as long as the task does. */
+export function pruneKeptOutput(stateDir: string, taskIds: readonly string[], limits: Limits): void {
+  const folder = join(stateDir, 'output');
+  const files = readdirSync(folder)
+    .filter((name) => !taskIds.some((id) => name.startsWith(id)))
+    .flatMap((name) => {
+      const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+      return stats ? { name, size: stats.size, time: stats.mtimeMs } : [];
+    })
+    .sort((a, b) => b.time - a.time);
+  const expiry = Date.now() - limits.retentionSeconds * 1000;
+  let total = 0;
+  for (const [index, { name, size, time }] of files.entries()) {
+    total += size;
+    // The newest may pass the total, since a result has just pointed to it.
+    const isSurplus = index >= MAX_FILES || (index > 0 && total > limits.maxKeptTotalBytes);
+    if (isSurplus || time < expiry) rmSync(join(folder, name), { force: true });
+  }
+}

@@ -1,0 +1,54 @@
+import type { Caller } from '../catalog/context.ts';
+import type { Resource, ResourceSource } from '../catalog/resource.ts';
+import { isActive, type Task, type Tasks, taskUri } from '../catalog/task.ts';
+import { describeTask } from '../catalog/task-text.ts';
+
+const WATCH_MS = 250;
+const TASK_URI = /^(sysgate|simple-mcp):\/\/tasks\//;
+
+const fingerprint = (task: Task) => JSON.stringify([task.status, task.message, task.latestOutput]);
+
+function watchTask(first: Task, read: () => Task, onChange: () => void): () => void {
+  let last = first;
+  const timer = setInterval(() => {
+    try {
+      const task = isActive(last) ? read() : last;
+      if (fingerprint(task) !== fingerprint(last)) onChange();
+      last = task;
+      if (!isActive(task)) clearInterval(timer);
+    } catch {
+      // It finished and was evicted between two looks.
+      clearInterval(timer);
+      onChange();
+    }
+  }, WATCH_MS).unref();
+  return () => clearInterval(timer);
+}
+
+/** Each of the caller's tasks as a resource. */
+export function taskResources(tasks: Tasks): ResourceSource {
+  function resourceOf(task: Task, caller: Caller, uri = taskUri(task.id)): Resource {
+    const read = () => tasks.get(task.id, caller);
+    return {
+      uri,
+      name: `${task.tool} task`,
+      description: `A run of ${task.tool}.`,
+      mimeType: 'text/plain',
+      async read() {
+        const [report] = describeTask(read()).content;
+        return { uri, mimeType: 'text/plain', text: report?.type === 'text' ? report.text : '' };
+      },
+      watch: (onChange) => watchTask(task, read, onChange),
+    };
+  }
+
+  return {
+    list: ({ caller }, after = '') =>
+      tasks
+        .list(caller)
+        .map((task) => resourceOf(task, caller))
+        .filter(({ uri }) => uri > after)
+        .sort((a, b) => (a.uri < b.uri ? -1 : 1)),
+    find: async (uri, { caller }) => (TASK_URI.test(uri) ? resourceOf(tasks.get(uri, caller), caller, uri) : undefined),
+  };
+}
