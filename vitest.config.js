@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/helpers/build.ts'],
+    setupFiles: ['test/helpers/pattern-worker.ts'],
     // Limits for a hang, not measures of speed.
     testTimeout: 60_000,
     hookTimeout: 120_000,

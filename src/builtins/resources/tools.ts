@@ -1,8 +1,7 @@
 import { binaryContent, type Content } from '../../catalog/content.ts';
 import type { Gateway } from '../../catalog/gateway.ts';
-import type { Resource } from '../../catalog/resource.ts';
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import { compilePattern } from '../../support/pattern.ts';
+import { matchingResources } from './search.ts';
 
 const MAX_MATCHES = 100;
 const annotations = { readOnlyHint: true };
@@ -53,17 +52,8 @@ export function resourceTools(gateway: () => Gateway): Tool[] {
       query: { type: 'string', maxLength: 1000, description: 'A regular expression. Start with (?i) to ignore case.' },
     },
     async run({ query }, context) {
-      const pattern = compilePattern(query);
-      const mentions = (...texts: (string | undefined)[]) => texts.some((text) => text && pattern.test(text));
-      const matches = async ({ uri, description, staticText }: Resource) =>
-        mentions(uri, description) || mentions(await staticText?.().catch(() => undefined));
-
-      const lines = gateway()
-        .listResourceTemplates(context.caller)
-        .filter(({ uriTemplate, description }) => mentions(uriTemplate, description))
-        .map(({ uriTemplate, description }) => line(uriTemplate, description));
-      for await (const resource of gateway().eachResource(context)) {
-        if (!(await matches(resource))) continue;
+      const lines: string[] = [];
+      for await (const resource of matchingResources(gateway(), query, context)) {
         if (lines.length >= MAX_MATCHES) return `${lines.join('\n')}\nThere are more: narrow the query.`;
         lines.push(line(resource.uri, resource.description));
       }

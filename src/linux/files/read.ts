@@ -1,15 +1,11 @@
 import { constants } from 'node:fs';
 import { type FileHandle, open, readlink, realpath } from 'node:fs/promises';
-import { codeOf, messageOf, UserError } from '../../support/errors.ts';
+import { messageOf, UserError } from '../../support/errors.ts';
 import { formatBytes } from '../../support/units.ts';
 import { isWithin } from './confine.ts';
+import { reasonFor } from './refusal.ts';
 
 const CHUNK_BYTES = 64 * 1024;
-
-const REASONS: Record<string, string> = {
-  ENOENT: 'it does not exist',
-  EACCES: "the gateway's user has no permission",
-};
 
 /** Reads by chunks, since files under /proc have no size and a log can grow meanwhile. */
 async function readUpTo(file: FileHandle, maxBytes: number): Promise<Buffer | undefined> {
@@ -28,7 +24,7 @@ export async function readBounded(path: string, maxBytes: number, root?: string)
   const refuse = (reason: string) => new UserError(`Cannot read ${path}: ${reason}.`);
   // O_NONBLOCK, or opening a FIFO would wait for a writer.
   const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY).catch((error) => {
-    throw refuse(REASONS[codeOf(error) ?? ''] ?? messageOf(error));
+    throw refuse(reasonFor(error) ?? messageOf(error));
   });
   try {
     if (root && !isWithin(await realpath(root), await readlink(`/proc/self/fd/${file.fd}`))) {

@@ -1,0 +1,100 @@
+import { readdir, rmdir, unlink } from 'node:fs/promises';
+import { editText, MAX_EDIT_BYTES } from '../../linux/files/edit.ts';
+import { type Page, readPage } from '../../linux/files/page.ts';
+import { existing, type Place, regularFile, withPlace } from '../../linux/files/place.ts';
+import { Refusal } from '../../linux/files/refusal.ts';
+import { inTurn } from '../../linux/files/turns.ts';
+import { inNewFolders, writeAtomically } from '../../linux/files/write.ts';
+import { runPattern } from '../../support/pattern-pool.ts';
+import { openQuota, type QuotaLimits, type Reserve } from './quota.ts';
+
+export interface NewFile {
+  readonly path: string;
+  readonly bytes: Uint8Array;
+}
+
+/** One folder with a quota. Changes take turns, so that each is checked against what the last one left. */
+export class ScratchSpace {
+  constructor(
+    private readonly root: string,
+    private readonly limits: QuotaLimits,
+  ) {}
+
+  read(path: string, offset: number, limit: number): Promise<Page> {
+    return this.#at('read', path, (place) => readPage(regularFile(place).path, offset, limit));
+  }
+
+  /** Sorted names, folders with a trailing slash. */
+  list(path: string): Promise<string[]> {
+    return this.#at('list', path, async (place) => {
+      const entries = await readdir(existing(place).path, { withFileTypes: true });
+      return entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)).sort();
+    });
+  }
+
+  write(files: readonly NewFile[], signal: AbortSignal, onWritten?: () => void): Promise<void> {
+    return this.#withQuota(signal, async (reserve) => {
+      for (const { path, bytes } of files) {
+        signal.throwIfAborted();
+        await this.#at('write', path, (place) => {
+          if (path.endsWith('/')) throw new Refusal("it names a folder. Add the file's name");
+          if (place.entry) reserve(bytes.length - regularFile(place).stats.size, 0);
+          else reserve(bytes.length, place.missing.length + 1);
+          return writeAtomically(place, bytes);
+        });
+        onWritten?.();
+      }
+    });
+  }
+
+  /** Returns the number of matches replaced. */
+  replace(path: string, change: { pattern: string; replacement: string; all: boolean }, signal: AbortSignal) {
+    return editText({ roots: [this.root], path, signal }, async (old, place) => {
+      const { bytes, count } = await runPattern('replace', { ...change, bytes: old, maxBytes: MAX_EDIT_BYTES }, signal);
+      if (count === 0) throw new Refusal('the pattern was not found in the file. ReadFile shows what it holds');
+      await this.#withQuota(signal, (reserve) => {
+        reserve(bytes.length - old.length, 0);
+        return writeAtomically(place, bytes, { ifUnchanged: true });
+      });
+      return count;
+    });
+  }
+
+  createFolder(path: string, signal: AbortSignal): Promise<void> {
+    return this.#withQuota(signal, (reserve) =>
+      this.#at('create', path, async ({ folder, missing, name, entry }) => {
+        if (entry?.stats.isDirectory()) return;
+        if (entry) throw new Refusal('a file has that name');
+        reserve(0, missing.length + 1);
+        await inNewFolders(folder.path, [...missing, name]);
+      }),
+    );
+  }
+
+  deleteFile(path: string, signal: AbortSignal): Promise<void> {
+    return this.#remove('delete', path, signal, (place) => {
+      if (existing(place).stats.isDirectory()) throw new Refusal('it is a folder. Use RemoveDirectory');
+      return unlink(`${place.folder.path}/${place.name}`);
+    });
+  }
+
+  removeFolder(path: string, signal: AbortSignal): Promise<void> {
+    return this.#remove('remove', path, signal, (place) => {
+      if (!existing(place).stats.isDirectory()) throw new Refusal('it is not a folder. Use DeleteFile');
+      if (place.name === '.') throw new Refusal('it is the scratch space itself');
+      return rmdir(`${place.folder.path}/${place.name}`);
+    });
+  }
+
+  #at<T>(action: string, path: string, use: (place: Place) => Promise<T>): Promise<T> {
+    return withPlace({ roots: [this.root], path, action }, use);
+  }
+
+  #remove(action: string, path: string, signal: AbortSignal, use: (place: Place) => Promise<void>): Promise<void> {
+    return inTurn(this.root, signal, () => withPlace({ roots: [this.root], path, action, keepLink: true }, use));
+  }
+
+  #withQuota(signal: AbortSignal, change: (reserve: Reserve) => Promise<void>): Promise<void> {
+    return inTurn(this.root, signal, async () => change(await openQuota(this.root, this.limits)));
+  }
+}

@@ -1,0 +1,67 @@
+import { shown } from '../catalog/arguments.ts';
+import type { Caller } from '../catalog/context.ts';
+import { defineTool, type Tool } from '../catalog/tool.ts';
+import { DEFAULT_LIMITS } from '../config/limits.ts';
+import { checkOffset, pageBytes, pageWithNote, readPage, readRange } from '../linux/files/page.ts';
+import { codeOf, UserError } from '../support/errors.ts';
+import { MAX_PATTERN_LENGTH, runPattern } from '../support/pattern-pool.ts';
+
+const TASK_URI = /^(sysgate|simple-mcp):\/\/tasks\//;
+const SEARCH_BYTES = 16 * 1024 * 1024;
+const MAX_LINES = 200;
+
+async function search(path: string, offset: number, pattern: string, maxBytes: number, signal: AbortSignal) {
+  const { bytes: window, size } = await readRange(path, offset, SEARCH_BYTES);
+  checkOffset(offset, size);
+  const wholeLines = offset + window.length < size && window.lastIndexOf('\n') + 1;
+  const bytes = wholeLines ? window.subarray(0, wholeLines) : window;
+  const { lines, end } = await runPattern(
+    'findLines',
+    { bytes, offset, pattern, maxLines: MAX_LINES, maxBytes },
+    signal,
+  );
+  const found = lines.length > 0 ? 'Each line starts with its offset.' : 'No line matches.';
+  const next = end < size ? `For more, call ReadOutput again with this pattern and offset ${end}.` : 'That is the end.';
+  return [...lines, `[Searched bytes ${offset} to ${end} of ${size}. ${found} ${next}]`].join('\n');
+}
+
+/** Pages and searches the kept output of a task or of an ordinary call. */
+export function readOutputTool(
+  registry: { outputPath(id: string, caller: Caller): string | undefined },
+  { maxOutputBytes }: { readonly maxOutputBytes: number } = DEFAULT_LIMITS,
+): Tool {
+  const maxBytes = pageBytes(maxOutputBytes);
+  return defineTool({
+    name: 'ReadOutput',
+    description: 'Read or search the full output of a task, or of a call whose result was cut.',
+    annotations: { readOnlyHint: true },
+    boundsOwnOutput: true,
+    staysCall: true,
+    parameters: {
+      id: { type: 'string', maxLength: 200, description: 'The ID that the result gave, or a task URI.' },
+      offset: { type: 'integer', default: 0, min: 0, description: 'The byte to start at.' },
+      limit: { type: 'integer', required: false, min: 1, description: `Bytes to return, up to ${maxBytes}.` },
+      pattern: {
+        type: 'string',
+        required: false,
+        maxLength: MAX_PATTERN_LENGTH,
+        description: 'Return only the lines that match this regular expression. Start with (?i) to ignore case.',
+      },
+    },
+    async run({ id, offset, limit = maxBytes, pattern }, { caller, signal }) {
+      const unknown = new UserError(
+        `No output is kept for ${shown(id)}: the ID is wrong, nothing was written yet, or the output has expired. ` +
+          'Use the ID as the result gave it, or run the tool again.',
+      );
+      const path = registry.outputPath(id.trim().replace(TASK_URI, ''), caller);
+      if (!path) throw unknown;
+      const length = Math.min(limit, maxBytes);
+      try {
+        if (pattern) return await search(path, offset, pattern, length, signal);
+        return pageWithNote(await readPage(path, offset, length, { growing: true }), 'ReadOutput');
+      } catch (error) {
+        throw codeOf(error) === 'ENOENT' ? unknown : error;
+      }
+    },
+  });
+}
