@@ -1,17 +1,15 @@
 import {
   CLIENT_CAPABILITIES_META_KEY,
   type ClientCapabilities,
-  type ListToolsResult,
   type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { errorResult } from '../../catalog/content.ts';
 import type { CallContext, Caller } from '../../catalog/context.ts';
-import { NotFoundError } from '../../support/errors.ts';
 import { toProtocolError } from './errors.ts';
 import type { Era, ServingOptions } from './options.ts';
 import { withClientLink } from './questions.ts';
 import type { Subscriptions } from './subscriptions.ts';
+import { callTool, listTools } from './tools.ts';
 
 function callContext(caller: Caller, { mcpReq }: ServerContext): CallContext {
   const { signal, notify } = mcpReq;
@@ -24,12 +22,6 @@ function callContext(caller: Caller, { mcpReq }: ServerContext): CallContext {
     progress: (update) =>
       void notify({ method: 'notifications/progress', params: { ...update, progressToken } }).catch(() => {}),
   };
-}
-
-// Hosts show a result to the model, but often keep a protocol error from it, and with it the nearest name.
-function unknownToolResult(error: unknown) {
-  if (error instanceof NotFoundError) return errorResult(error.message);
-  throw error;
 }
 
 /** Routes each MCP request to the gateway. */
@@ -49,14 +41,18 @@ export function setHandlers(server: Server, options: ServingOptions & { era: Era
     }
   }
 
+  function capabilitiesOf({ mcpReq }: ServerContext) {
+    const envelope: Record<string, unknown> | undefined = mcpReq.envelope;
+    const declared = era === 'modern' ? envelope?.[CLIENT_CAPABILITIES_META_KEY] : server.getClientCapabilities();
+    return declared as ClientCapabilities | undefined;
+  }
+
   function answerOrAsk<Result>(
     request: ServerContext,
     { name, arguments: args = {} }: { name: string; arguments?: object },
     work: (context: CallContext) => Promise<Result>,
   ) {
-    const envelope: Record<string, unknown> | undefined = request.mcpReq.envelope;
-    const declared = era === 'modern' ? envelope?.[CLIENT_CAPABILITIES_META_KEY] : server.getClientCapabilities();
-    const capabilities = declared as ClientCapabilities | undefined;
+    const capabilities = capabilitiesOf(request);
     const subject = [caller, request.mcpReq.method, name, args];
     return answer(request, (context) =>
       withClientLink({ request, capabilities, subject }, (client) => work({ ...context, client })),
@@ -64,12 +60,10 @@ export function setHandlers(server: Server, options: ServingOptions & { era: Era
   }
 
   server.setRequestHandler('tools/list', (_, request) =>
-    answer(request, () => ({ tools: gateway.listTools(caller) as ListToolsResult['tools'] })),
+    answer(request, () => ({ tools: listTools(options, capabilitiesOf(request)) })),
   );
   server.setRequestHandler('tools/call', ({ params }, request) =>
-    answerOrAsk(request, params, (context) =>
-      gateway.callTool(params.name, params.arguments, context).catch(unknownToolResult),
-    ),
+    answerOrAsk(request, params, (context) => callTool(options, capabilitiesOf(request), params, context)),
   );
 
   server.setRequestHandler('prompts/list', (_, request) =>

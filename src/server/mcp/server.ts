@@ -5,6 +5,7 @@ import { setHandlers } from './handlers.ts';
 import type { Era, ServingOptions } from './options.ts';
 import { ANSWER_WITHIN_SECONDS } from './request-state.ts';
 import { Subscriptions } from './subscriptions.ts';
+import { TASK_PROTOCOLS } from './tools.ts';
 
 type Options = ServingOptions & { readonly era: Era };
 
@@ -31,9 +32,10 @@ function dropNullArguments(message: JSONRPCMessage): void {
 export class GatewayServer extends McpServer {
   readonly #options: Options;
   readonly #subscriptions: Subscriptions;
+  #servesTasks = false;
 
   constructor(options: Options) {
-    const { gateway, log } = options;
+    const { gateway, era, log } = options;
     super(
       { name: gateway.name, version },
       { instructions: gateway.instructions, inputRequired: { roundTimeoutMs: ANSWER_WITHIN_SECONDS * 1000 } },
@@ -47,6 +49,7 @@ export class GatewayServer extends McpServer {
       resources: { listChanged: true, subscribe: true },
       completions: {},
       logging: {},
+      ...TASK_PROTOCOLS[era].capabilities,
     });
     setHandlers(this.server, options, this.#subscriptions);
   }
@@ -66,6 +69,7 @@ export class GatewayServer extends McpServer {
     transport.onmessage = (message, extra) => {
       log.debug({ caller: caller.name, ...outline(message) }, 'Received');
       dropNullArguments(message);
+      if ('method' in message && message.method.startsWith('tasks/')) this.#serveTasks();
       onmessage?.(message, extra);
     };
     transport.send = (message, sendOptions) => {
@@ -82,6 +86,13 @@ export class GatewayServer extends McpServer {
 
   announceNewLists(): void {
     for (const list of ['tools', 'prompts', 'resources']) this.#announce(`notifications/${list}/list_changed`);
+  }
+
+  /** On first use, since a 2026 server is built for each request and few requests are about tasks. */
+  #serveTasks(): void {
+    if (this.#servesTasks) return;
+    this.#servesTasks = true;
+    TASK_PROTOCOLS[this.#options.era].setHandlers(this.server, this.#options);
   }
 
   #announce(method: string, params?: Record<string, unknown>): void {

@@ -2,11 +2,13 @@ import { PassThrough } from 'node:stream';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { onTestFinished } from 'vitest';
+import { createApprovals } from '../../../src/catalog/approval/approvals.ts';
 import { Gateway } from '../../../src/catalog/gateway.ts';
 import { defineTool } from '../../../src/catalog/tool.ts';
 import { DEFAULT_LIMITS } from '../../../src/config/limits.ts';
 import { serveHttp } from '../../../src/server/http/serve.ts';
 import { serveOverStdio } from '../../../src/server/mcp/stdio.ts';
+import { TaskRegistry } from '../../../src/tasks/registry.ts';
 import { connect } from '../../helpers/server.ts';
 
 export const KINDS = ['http-2026', 'http-2025', 'stdio-2026', 'stdio-2025'];
@@ -40,7 +42,11 @@ export function gatewayWith(entries = {}, changedLimits = {}) {
   const log = { debug: write, info: write, warn: write, error: write };
   const limits = { ...DEFAULT_LIMITS, ...changedLimits };
   const catalog = { name: 'test', tools: [], resources: [], sources: [], prompts: [], ...entries };
-  return { gateway: new Gateway(catalog, { log, limits }), catalog, log, logs, limits };
+  const tasks = new TaskRegistry({ maxAsyncTasks: 20, limits, log });
+  onTestFinished(() => tasks.close());
+  const approvals = createApprovals({ settings: () => ({ via: [], timeoutSeconds: 1 }), channels: () => [] });
+  const gateway = new Gateway(catalog, { log, limits, tasks, approvals, promoteAfterSeconds: 0 });
+  return { gateway, catalog, log, logs, limits };
 }
 
 export async function overHttp({ gateway, log, limits }) {

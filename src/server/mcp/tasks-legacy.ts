@@ -1,0 +1,68 @@
+import { RELATED_TASK_META_KEY, type Result } from '@modelcontextprotocol/server';
+import { isActive, type Task, type Tasks } from '../../catalog/task.ts';
+import { boundText } from '../../support/bounded-output.ts';
+import { UserError } from '../../support/errors.ts';
+import { toProtocolError } from './errors.ts';
+import {
+  HAS_NO_CURSOR,
+  identityOf,
+  lifetimeMs,
+  NAMES_A_TASK,
+  POLL_INTERVAL_MS,
+  type TaskProtocol,
+  textOf,
+} from './task-protocol.ts';
+
+const MAX_REASON_BYTES = 500;
+
+const describe = (task: Task, tasks: Tasks) => ({
+  ...identityOf(task),
+  status: isActive(task) ? 'working' : task.status,
+  // Clients do not fetch the result of a failed task, so the reason goes here too.
+  statusMessage: task.status === 'failed' ? boundText(textOf(task.result), MAX_REASON_BYTES) : task.message,
+  ttl: lifetimeMs(task, tasks),
+  pollInterval: POLL_INTERVAL_MS,
+});
+
+/** The tasks of 2025-11-25, where a result that says `isError` makes a failed task. */
+export const legacyTasks: TaskProtocol = {
+  capabilities: { tasks: { list: {}, cancel: {}, requests: { tools: { call: {} } } } },
+  isDeclaredBy: (capabilities) => capabilities?.tasks !== undefined,
+
+  // A task must begin as working, however quick it was. The SDK refuses a call's result that has no content.
+  created: (task, tasks) => ({ task: { ...describe(task, tasks), status: 'working' }, content: [] }),
+
+  setHandlers(server, { gateway: { tasks }, caller, log }) {
+    async function answer(work: () => Result | Promise<Result>): Promise<Result> {
+      try {
+        return await work();
+      } catch (error) {
+        throw toProtocolError(error, log);
+      }
+    }
+
+    async function resultOf(taskId: string, signal: AbortSignal): Promise<Result> {
+      const { id, result } = await tasks.wait(taskId, caller, signal);
+      if (!result) throw new UserError(`Task ${id} has no result.`);
+      return { ...result, _meta: { [RELATED_TASK_META_KEY]: { taskId: id } } };
+    }
+
+    async function cancel(taskId: string): Promise<Result> {
+      const wasActive = isActive(tasks.get(taskId, caller));
+      const task = await tasks.cancel(taskId, caller);
+      if (wasActive && task.status === 'cancelled') return describe(task, tasks);
+      throw new UserError(`Task ${task.id} cannot be cancelled: its status is ${task.status}.`);
+    }
+
+    server.setRequestHandler('tasks/list', HAS_NO_CURSOR, () =>
+      answer(() => ({ tasks: tasks.list(caller).map((task) => describe(task, tasks)) })),
+    );
+    server.setRequestHandler('tasks/get', NAMES_A_TASK, ({ taskId }) =>
+      answer(() => describe(tasks.get(taskId, caller), tasks)),
+    );
+    server.setRequestHandler('tasks/result', NAMES_A_TASK, ({ taskId }, { mcpReq }) =>
+      answer(() => resultOf(taskId, mcpReq.signal)),
+    );
+    server.setRequestHandler('tasks/cancel', NAMES_A_TASK, ({ taskId }) => answer(() => cancel(taskId)));
+  },
+};
