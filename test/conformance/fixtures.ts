@@ -54,8 +54,29 @@ const defaults = {
   verified: { type: 'boolean', default: true },
 };
 
+const asyncTool = (...definition) => ({ ...tool(...definition), async: true, concurrency: 20 });
+const optional = (type) => ({ type, required: false });
+
+const taskTools = [
+  asyncTool('slow_compute', ({ seconds = 0 }, { signal }) => delay(seconds * 1000, 'Computed.', { signal }), {
+    seconds: optional('number'),
+    label: optional('string'),
+  }),
+  asyncTool('protocol_error_job', () => Promise.reject(new Error('A deliberate bug.'))),
+  asyncTool('confirm_delete', (_, { client }) => JSON.stringify(client.ask({ confirm })), {
+    filename: optional('string'),
+  }),
+  asyncTool('multi_input', (_, { client }) => JSON.stringify(client.ask({ confirm, user_name: userName }))),
+  tool('test_tool_with_task', async (_, { client, activity }) => {
+    const { user_name } = client.ask({ user_name: userName });
+    await activity.becomeTask();
+    return `Hello, ${user_name.content.name}!`;
+  }),
+];
+
 /** The tools that a config cannot say. `reload` replaces the gateway's catalog. */
 export const fixtureTools = (reload) => [
+  ...taskTools,
   tool('test_embedded_resource', () => ({ content: [embedded('test://embedded-resource', 'Embedded.')] })),
   tool('test_multiple_content_types', () => ({
     content: [text('Multiple content types test:'), image, embedded('test://mixed-content-resource', 'Mixed.')],

@@ -3,6 +3,7 @@ metadata:
   name: conformance
 spec:
   listenAddr: localhost:0
+  maxAsyncTasks: 100
   tools:
     - name: test_simple_text
       description: Return text.
@@ -18,6 +19,15 @@ spec:
     - name: test_error_handling
       description: Fail.
       command: echo This tool intentionally returns an error for testing; exit 1
+    - name: greet
+      description: Greet.
+      parameters: [name]
+      command: echo "Hello, {{name}}!"
+    - name: failing_job
+      description: Fail as a task.
+      async: true
+      concurrency: 20
+      command: sleep 1; exit 1
   resources:
     - uri: test://static-text
       description: Some text.
