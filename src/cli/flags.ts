@@ -15,6 +15,7 @@ const repeatable = (option: Option) => option.argParser((value, earlier: string[
 
 const verbose = [new Option('--verbose', 'log in detail, on stderr'), new Option('--no-verbose').hideHelp()];
 const tmpdir = new Option('--tmpdir <folder>', 'the scratch space');
+const stateDir = new Option('--state-dir <folder>', 'where tasks are kept');
 
 export const json = [new Option('--json', 'print JSON'), new Option('--no-json').hideHelp()];
 
@@ -29,6 +30,10 @@ export const serverOptions = [
   new Option('--transport <type>', 'auto, http, sse or stdio (default: auto)'),
   tmpdir,
   new Option('--max-async-tasks <count>', 'how many background tasks to keep (default: 20)'),
+  stateDir,
+  new Option('--promote-after-seconds <seconds>', 'make a task of a call that takes longer (default: 50)'),
+  new Option('--defer-loading', 'list only the two tools that search and call the rest'),
+  new Option('--no-defer-loading').hideHelp(),
   ...verbose,
 ];
 
@@ -41,6 +46,9 @@ export const clientOptions = [
   new Option('--token-file <file>', 'read the bearer token from a file').conflicts('token'),
   repeatable(new Option('--header <header>', 'an HTTP header, as "Name: value"; may be repeated')),
   tmpdir,
+  stateDir,
   ...verbose,
   ...json,
 ];
+
+export const approvalOptions = [new Option('--config <file>', "the server's YAML file"), stateDir, ...json];

@@ -3,7 +3,7 @@ import { didYouMean } from '../support/nearest.ts';
 import { version } from '../support/package.ts';
 import { readCommandLine, type ToolWords } from './command-line.ts';
 import { UsageError } from './exit.ts';
-import { clientOptions, dryRun, type Flags, json, serverOptions } from './flags.ts';
+import { approvalOptions, clientOptions, dryRun, type Flags, json, serverOptions } from './flags.ts';
 
 interface Definition {
   readonly summary: string;
@@ -79,6 +79,26 @@ const COMMANDS: Record<string, Definition> = {
     options: clientOptions,
     examples: ['sysgate://system/uptime --config sysgate.yaml'],
     run: async (flags, uri) => (await import('./commands/resource.ts')).readResource(flags, uri),
+  },
+  approvals: {
+    summary: 'list the calls that wait for approval',
+    options: approvalOptions,
+    examples: ['--config sysgate.yaml'],
+    run: async (flags) => (await import('./commands/approvals.ts')).listApprovals(flags),
+  },
+  approve: {
+    summary: 'let a waiting call run, once',
+    operand: '<id>',
+    options: approvalOptions,
+    examples: ['3f9c2a71b0de --config sysgate.yaml'],
+    run: async (flags, id) => (await import('./commands/approvals.ts')).answerApproval(flags, id, 'approved'),
+  },
+  deny: {
+    summary: 'refuse a waiting call',
+    operand: '<id>',
+    options: approvalOptions,
+    examples: ['3f9c2a71b0de --config sysgate.yaml'],
+    run: async (flags, id) => (await import('./commands/approvals.ts')).answerApproval(flags, id, 'denied'),
   },
 };
 

@@ -1,6 +1,7 @@
 import type { ContentBlock } from '@modelcontextprotocol/client';
 import type { ToolWords } from '../command-line.ts';
 import { withConnection } from '../connection/open.ts';
+import { callToTheEnd } from '../connection/pending-call.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson, writeContent } from '../output.ts';
@@ -13,7 +14,7 @@ export async function callTool(flags: Flags, name: string, words: ToolWords): Pr
   if (flags.dryRun && (flags.config === undefined || flags.server !== undefined || flags.command)) {
     throw new UsageError('--dry-run needs --config FILE and no server: a server cannot be asked what it would run.');
   }
-  await withConnection(flags, async (connection) => {
+  await withConnection(flags, async (connection, signal) => {
     // A tool that is not listed may still be callable, so the gateway has the last word.
     const tool = (await connection.listTools()).find((listed) => listed.name === name);
     const args = toolArguments(words, propertiesOf(tool?.inputSchema));
@@ -22,7 +23,7 @@ export async function callTool(flags: Flags, name: string, words: ToolWords): Pr
       const preview = (await connection.previewTool?.(name, args)) ?? '';
       return flags.json ? printJson({ preview }) : print(preview);
     }
-    const result = await connection.callTool(name, args);
+    const result = await callToTheEnd(connection, name, args, signal);
     if (result.isError) process.exitCode = !tool && saysNoSuchTool(result.content) ? EXIT.notFound : EXIT.failed;
     if (flags.json) printJson(result);
     else writeContent(result.content, result.isError ? process.stderr : process.stdout);

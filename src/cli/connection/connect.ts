@@ -9,6 +9,7 @@ import { version } from '../../support/package.ts';
 import { ConnectionError, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { printable } from '../output.ts';
+import { answerForm, hasTerminal } from '../terminal.ts';
 import { endpointOf } from './endpoint.ts';
 
 const MAX_PAGES = 100_000;
@@ -39,6 +40,12 @@ async function handshake(transport: Transport, signal: AbortSignal): Promise<Cli
   // SSE predates the 2026 revision, and on stdio the probe for it would start the program twice.
   const mode = transport instanceof StreamableHTTPClientTransport ? 'auto' : 'legacy';
   const client = new Client({ name: 'sysgate', version }, { versionNegotiation: { mode }, listMaxPages: MAX_PAGES });
+  if (hasTerminal()) {
+    client.registerCapabilities({ elicitation: { form: {} } });
+    client.setRequestHandler('elicitation/create', ({ params }, { mcpReq }) =>
+      answerForm(params, AbortSignal.any([signal, mcpReq.signal])),
+    );
+  }
   // The SDK waits for an SSE endpoint event with neither a time limit nor a signal.
   const giveUp = new Promise<never>((_, reject) => {
     setTimeout(() => reject(new Error('it did not answer')), CONNECT_TIMEOUT_MS).unref();

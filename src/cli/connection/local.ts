@@ -1,9 +1,16 @@
 import { userInfo } from 'node:os';
 import type { ResourceListing } from '../../catalog/resource.ts';
+import { isActive, type Task } from '../../catalog/task.ts';
+import { describeTask } from '../../catalog/task-text.ts';
+import { ownIdentity } from '../../process/identity.ts';
 import type { Log } from '../../support/log.ts';
+import { FileStore } from '../../tasks/file-store.ts';
 import type { Flags } from '../flags.ts';
 import { openGateway } from '../wiring.ts';
+import { withTerminalLink } from './terminal-link.ts';
 import type { Connection } from './types.ts';
+
+const HANDOVER_POLL_MS = 50;
 
 function localUser(): string {
   try {
@@ -30,9 +37,39 @@ export async function openLocal(flags: Flags, signal: AbortSignal): Promise<Conn
   const { gateway } = opened;
   const caller = { name: localUser(), roles: [] };
   const context = { caller, signal };
+
+  /** A task that is still this process's own would end with it. */
+  async function outlast({ id }: Task): Promise<Task> {
+    const store = new FileStore(opened.config.stateDir);
+    for (;;) {
+      const task = await gateway.tasks.wait(id, caller, AbortSignal.timeout(HANDOVER_POLL_MS));
+      const record = store.read(id);
+      const isHandedOver = record && 'owner' in record && record.owner !== ownIdentity();
+      if (!isActive(task) || isHandedOver || signal.aborted) return task;
+    }
+  }
+
+  async function callTool(name: string, args: Record<string, unknown>, until = signal) {
+    const tasks: Task[] = [];
+    const result = await withTerminalLink(until, (client) =>
+      // Asking for progress keeps a slow call from becoming a task.
+      gateway.callTool(name, args, {
+        caller,
+        signal: until,
+        client,
+        progress() {},
+        onTask: (task) => tasks.push(task),
+      }),
+    );
+    const [started] = tasks;
+    if (!started || started.status === 'pending') return result;
+    const task = await outlast(started);
+    return { ...describeTask(task), isError: task.status === 'failed' || task.status === 'cancelled' };
+  }
+
   return {
     listTools: async () => gateway.listTools(caller),
-    callTool: (name, args) => gateway.callTool(name, args, context),
+    callTool,
     previewTool: (name, args) => gateway.previewTool(name, args, caller),
     async listResources() {
       const resources: ResourceListing[] = [];

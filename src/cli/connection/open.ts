@@ -14,12 +14,15 @@ async function open(flags: Flags, signal: AbortSignal): Promise<Connection> {
     return (await import('./local.ts')).openLocal(flags, signal);
   }
   if (flags.command) refuseUnused(flags, ['server', 'token', 'tokenFile', 'header'], '--command');
-  refuseUnused(flags, ['tmpdir'], 'a server, only with --config');
+  refuseUnused(flags, ['tmpdir', 'stateDir'], 'a server, only with --config');
   return (await import('./remote.ts')).openRemote(flags, signal);
 }
 
 /** Runs `use` against what the flags name. SIGINT or SIGTERM cancels the work; a second one ends us at once. */
-export async function withConnection(flags: Flags, use: (connection: Connection) => Promise<void>): Promise<void> {
+export async function withConnection(
+  flags: Flags,
+  use: (connection: Connection, signal: AbortSignal) => Promise<void>,
+): Promise<void> {
   const controller = new AbortController();
   const cancel = (signal: NodeJS.Signals) => controller.abort(signal);
   process.once('SIGINT', cancel).once('SIGTERM', cancel);
@@ -27,7 +30,7 @@ export async function withConnection(flags: Flags, use: (connection: Connection)
   try {
     connection = await open(flags, controller.signal);
     controller.signal.throwIfAborted();
-    await use(connection);
+    await use(connection, controller.signal);
   } catch (error) {
     if (!controller.signal.aborted) throw error;
   } finally {

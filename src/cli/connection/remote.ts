@@ -32,8 +32,8 @@ export async function openRemote(flags: Flags, signal: AbortSignal): Promise<Con
   return {
     listTools: async () => (offers.tools ? (await client.listTools(undefined, { signal }).catch(explain)).tools : []),
     // Progress notifications keep a proxy from closing a quiet call.
-    callTool: (name, args) =>
-      client.callTool({ name, arguments: args }, { ...options, onprogress() {} }).catch(explain),
+    callTool: (name, args, until = signal) =>
+      client.callTool({ name, arguments: args }, { ...options, signal: until, onprogress() {} }).catch(explain),
     async listResources() {
       if (!offers.resources) return { resources: [], resourceTemplates: [] };
       const [{ resources }, { resourceTemplates }] = await Promise.all([

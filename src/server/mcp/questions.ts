@@ -15,7 +15,9 @@ import {
   type Question,
   type Questions,
 } from '../../catalog/client-link.ts';
+import { UserError } from '../../support/errors.ts';
 import { digest, type Round, redeemRound, sealRound } from './request-state.ts';
+import { putTimedForm } from './timed-form.ts';
 
 const isAnswerTo: Record<Question['method'], (answer: unknown) => boolean> = {
   'elicitation/create': (answer) => isSpecType.ElicitResult(answer),
@@ -64,6 +66,7 @@ export async function withClientLink<Result>(
       const entries = Object.entries(questions);
       const allowedMs = (options.withinSeconds ?? Infinity) * 1000;
       if (entries.some((entry) => (answerTo(entry)?.tookMs ?? 0) > allowedMs)) throw new AnswerTooLate();
+      if (entries.some((entry) => answerTo(entry)?.failed)) throw new UserError('the client failed to show the form');
       const open = entries.filter((entry) => !isAnswerTo[entry[1].method](answerTo(entry)?.value));
       if (open.length > 0) throw new InputNeeded(Object.fromEntries(open), options);
       return Object.fromEntries(entries.map((entry) => [entry[0], answerTo(entry)?.value])) as Answers<Q>;
@@ -71,14 +74,20 @@ export async function withClientLink<Result>(
     // It fails only when the client has gone.
     log: (message) => void request.mcpReq.log('info', message).catch(() => {}),
   };
-  try {
-    return await work(client);
-  } catch (error) {
-    if (!(error instanceof InputNeeded)) throw error;
-    const asked = Object.fromEntries(
-      Object.entries(error.questions).map((entry) => [entry[0], digest([entry, error.options.boundTo])]),
-    );
-    const requestState = await sealRound({ asked, askedAt: Date.now(), answers }, subject, request);
-    return inputRequired({ inputRequests: error.questions as InputRequests, requestState });
+  for (;;) {
+    try {
+      return await work(client);
+    } catch (error) {
+      if (!(error instanceof InputNeeded)) throw error;
+      const asked = Object.fromEntries(
+        Object.entries(error.questions).map((entry) => [entry[0], digest([entry, error.options.boundTo])]),
+      );
+      const reply = await putTimedForm(request, error);
+      if (!reply) {
+        const requestState = await sealRound({ asked, askedAt: Date.now(), answers }, subject, request);
+        return inputRequired({ inputRequests: error.questions as InputRequests, requestState });
+      }
+      for (const question of Object.values(asked)) answers[question] = reply;
+    }
   }
 }

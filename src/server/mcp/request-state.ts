@@ -9,6 +9,13 @@ import {
 export const ANSWER_WITHIN_SECONDS = 600;
 const MAX_OPEN_ROUNDS = 10_000;
 
+export interface Reply {
+  readonly value?: unknown;
+  /** The client answered with an error, or not at all. */
+  readonly failed?: boolean;
+  readonly tookMs: number;
+}
+
 /** What one round of questions hands to the next. The client can read it, but not change it. */
 export interface Round {
   /** The digest of each question that was put, by its key. */
@@ -16,7 +23,7 @@ export interface Round {
   /** When they were put, in milliseconds since 1970. */
   readonly askedAt: number;
   /** The answers of earlier rounds, by their question's digest. */
-  readonly answers: Record<string, { readonly value: unknown; readonly tookMs: number }>;
+  readonly answers: Record<string, Reply>;
 }
 
 const key = randomBytes(32);

@@ -1,0 +1,35 @@
+import { lstatSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { codeOf, messageOf, UserError } from '../support/errors.ts';
+
+const ancestry = (path: string): string[] => (dirname(path) === path ? [path] : [path, ...ancestry(dirname(path))]);
+
+/**
+ * Makes the state folder the working one; false if there is none. Root then becomes the folder's owner for good, so
+ * that nothing planted there can lead it anywhere that the owner could not go. Import all that you need first.
+ */
+export function enterAsOwner(stateDir: string): boolean {
+  try {
+    process.chdir(stateDir);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return false;
+    throw new UserError(
+      `Cannot open the state folder (${messageOf(error)}). Run this as the server's user, or as root.`,
+    );
+  }
+  if (process.geteuid?.() !== 0) return true;
+  const { uid, gid } = statSync('.');
+  const foreignLink = ancestry(stateDir).find((path) => {
+    const stats = lstatSync(path);
+    return stats.isSymbolicLink() && stats.uid !== 0 && stats.uid !== uid;
+  });
+  if (foreignLink) {
+    throw new UserError(`${foreignLink} is one user's link to another's folder. Name the real one with --state-dir.`);
+  }
+  if (uid !== 0) {
+    process.setgroups?.([]);
+    process.setgid?.(gid);
+    process.setuid?.(uid);
+  }
+  return true;
+}
