@@ -5,10 +5,11 @@ import type { Gateway } from '../catalog/gateway.ts';
 import type { Config, ConfigFlags } from '../config/types.ts';
 import type { Log } from '../support/log.ts';
 import { version } from '../support/package.ts';
+import { onHangup } from './hangup.ts';
 import { createLogger } from './logger.ts';
 import { openGateway } from './wiring.ts';
 
-const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+const STOP_SIGNALS = ['SIGTERM', 'SIGINT'] as const;
 const STDOUT_FLUSH_MS = 3000;
 const STDERR_FLUSH_MS = 250;
 
@@ -18,14 +19,29 @@ interface Service {
   close(): Promise<void>;
 }
 
-/** Serves until a stop signal or, on stdio, the end of input. Then it ends the process. */
+/** Serves until a stop signal, the loss of its terminal or, on stdio, the end of input. Then it ends the process. */
 export async function serve(flags: ConfigFlags): Promise<void> {
   const log = await createLogger({ verbose: flags.verbose });
-  const { config, gateway, close } = await openGateway(flags, log);
-  if (config.verbose) log.level = 'debug';
+  const opening = openGateway(flags, log);
+  // From the start, since a SIGHUP would otherwise kill a gateway that is still loading.
+  process.on('SIGHUP', () =>
+    opening.then(
+      ({ live }) => live.requestReload(),
+      () => {},
+    ),
+  );
+  const { config, gateway, live, close } = await opening;
+  const setLogLevel = ({ verbose }: Config) => {
+    log.level = verbose ? 'debug' : 'info';
+  };
+  setLogLevel(config);
+  live.onReload(setLogLevel);
+  live.watch();
   // The listeners stay, since a second signal would otherwise kill the gateway and orphan its commands.
   const signalled = new Promise<string>((resolve) => {
     for (const signal of STOP_SIGNALS) process.on(signal, resolve);
+    // A server with its log redirected, as under nohup, is meant to outlast the terminal.
+    if (config.transport === 'stdio' || process.stderr.isTTY) onHangup(() => resolve('terminal closed'));
   });
   try {
     const service = await (config.transport === 'stdio' ? startStdio : startHttp)(gateway, config, log);
@@ -33,6 +49,7 @@ export async function serve(flags: ConfigFlags): Promise<void> {
       ? Promise.race([signalled, service.ended.then(() => 'end of input')])
       : signalled);
     log.info({ reason }, 'Stopping');
+    live.stop();
     await service.close();
   } finally {
     await close();

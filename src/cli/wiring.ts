@@ -1,38 +1,78 @@
 import { mkdirSync } from 'node:fs';
-import { resourceTools } from '../builtins/resources/tools.ts';
+import { createApprovals } from '../catalog/approval/approvals.ts';
+import { clientChannel } from '../catalog/approval/client-channel.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import { Gateway } from '../catalog/gateway.ts';
-import { formatDiagnostic } from '../config/diagnostics.ts';
 import { loadConfig } from '../config/load.ts';
+import { Sources } from '../config/sources.ts';
 import type { Config, ConfigFlags, Diagnostic } from '../config/types.ts';
-import { declaredCatalog } from '../declared/entries.ts';
 import { LocalRunner } from '../process/local-runner.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
+import { cliChannel } from '../tasks/cli-approval.ts';
+import { TaskRegistry } from '../tasks/registry.ts';
+import { LiveConfig, logWarnings, requireSound } from './live-config.ts';
+import { buildCatalog } from './toolsets.ts';
+
+export interface OpenOptions {
+  /** The path of the bundled keeper program, if it is not beside this one. */
+  readonly keeper?: string;
+  readonly env?: NodeJS.ProcessEnv;
+}
 
 export interface OpenGateway {
+  /** These two are getters, which follow reloads. */
   readonly config: Config;
   readonly catalog: Catalog;
   readonly gateway: Gateway;
-  /** Ends the commands that are still running. */
+  readonly registry: TaskRegistry;
+  readonly live: LiveConfig;
+  /** Ends the commands that are still running, but for those of tasks that have a keeper. */
   close(): Promise<void>;
 }
 
 const ignore = () => undefined;
 const NO_LOG: Log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
 
-/** Joins the parts. Nothing starts and nothing is written until a tool is called. */
-async function assemble(flags: ConfigFlags, log: Log): Promise<{ parts?: OpenGateway; diagnostics: Diagnostic[] }> {
-  const { config, diagnostics } = loadConfig(flags);
+/** Joins the parts. Nothing starts and nothing is written. */
+async function assemble(
+  flags: ConfigFlags,
+  log: Log,
+  { keeper, env }: OpenOptions = {},
+): Promise<{ parts?: OpenGateway; diagnostics: Diagnostic[] }> {
+  const sources = new Sources();
+  const { config, diagnostics } = loadConfig(flags, env, sources);
   if (!config) return { diagnostics: [...diagnostics] };
-  const runner = new LocalRunner(config.limits);
-  const declared = await declaredCatalog(config, runner);
-  const catalog = { ...declared.catalog, tools: [...declared.catalog.tools, ...resourceTools(() => gateway)] };
-  const gateway: Gateway = new Gateway(catalog, { log, limits: config.limits });
-  return {
-    parts: { config, catalog, gateway, close: () => runner.close() },
-    diagnostics: [...diagnostics, ...declared.diagnostics],
+  const { file, limits, maxAsyncTasks, promoteAfterSeconds } = config;
+  const runner = new LocalRunner(limits);
+  const registry = new TaskRegistry({ maxAsyncTasks, limits, log, keeper });
+  const compile = (next: Config) => buildCatalog(next, { runner, registry, gateway: () => gateway });
+  const built = await compile(config);
+
+  const load = (read: Sources) => loadConfig({ ...flags, config: file }, env, read);
+  const live = new LiveConfig({ config, catalog: built.catalog, sources }, { log, load, compile });
+  const channels = [clientChannel, cliChannel(registry, file)];
+  const approvals = createApprovals({ settings: () => live.config.approvals, channels: () => channels });
+  const gateway: Gateway = new Gateway(built.catalog, { log, limits, tasks: registry, approvals, promoteAfterSeconds });
+  live.onReload((_, catalog) => gateway.replace(catalog));
+
+  const parts = {
+    get config() {
+      return live.config;
+    },
+    get catalog() {
+      return live.catalog;
+    },
+    gateway,
+    registry,
+    live,
+    async close() {
+      live.stop();
+      await registry.close();
+      await runner.close();
+    },
   };
+  return { parts, diagnostics: [...diagnostics, ...built.diagnostics] };
 }
 
 export async function checkConfig(
@@ -53,13 +93,12 @@ function createScratchSpace(tmpDir: string): void {
 }
 
 /** Throws a UserError that holds every diagnostic if the config has errors. */
-export async function openGateway(flags: ConfigFlags, log: Log): Promise<OpenGateway> {
-  const { parts, diagnostics } = await assemble(flags, log);
-  if (!parts || diagnostics.some(({ severity }) => severity === 'error')) {
-    throw new UserError(diagnostics.map(formatDiagnostic).join('\n'));
-  }
-  for (const { message, place } of diagnostics)
-    log.warn(place ? { at: `${place.file}:${place.line}:${place.column}` } : {}, message);
+export async function openGateway(flags: ConfigFlags, log: Log, options?: OpenOptions): Promise<OpenGateway> {
+  const { parts, diagnostics } = await assemble(flags, log, options);
+  requireSound(diagnostics);
+  if (!parts) throw new Error('The config did not load, and no error says why.');
+  logWarnings(diagnostics, log);
   if (parts.config.tmpDir) createScratchSpace(parts.config.tmpDir);
+  parts.registry.open(parts.config.stateDir);
   return parts;
 }

@@ -1,9 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { globSync, isDynamicPattern } from 'tinyglobby';
+import { isDynamicPattern } from 'tinyglobby';
 import { errorAt } from './diagnostics.ts';
 import { type ConfigFile, readConfigFile } from './file.ts';
 import { absolutePath } from './paths.ts';
+import type { Sources } from './sources.ts';
 import type { Diagnostic } from './types.ts';
 import type { WrittenEntries } from './written.ts';
 import type { Path, YamlTree } from './yaml-tree.ts';
@@ -26,14 +27,14 @@ function identity(file: string): string {
 }
 
 /** The files that a glob matches, by name, or undefined if `pattern` is a plain path. */
-function matchesOf(directory: string, pattern: string): string[] | undefined {
+function matchesOf(directory: string, pattern: string, sources: Sources): string[] | undefined {
   if (!isDynamicPattern(pattern) || existsSync(absolutePath(directory, pattern))) return undefined;
   const glob = pattern.startsWith('~/') ? absolutePath(directory, pattern) : pattern;
-  return globSync(glob, { cwd: directory, absolute: true, expandDirectories: false }).sort();
+  return sources.addGlob(directory, glob);
 }
 
 /** The sections of `main` and of all that it includes: a file's own first, each file once. */
-export function collectSections(main: ConfigFile, diagnostics: Diagnostic[]): Section[] {
+export function collectSections(main: ConfigFile, sources: Sources, diagnostics: Diagnostic[]): Section[] {
   const sections: Section[] = [];
   const seen = new Set([identity(main.tree.source.file)]);
 
@@ -42,7 +43,7 @@ export function collectSections(main: ConfigFile, diagnostics: Diagnostic[]): Se
     entries.include?.forEach((pattern, index) => {
       if (pattern === undefined) return;
       const place = tree.locate([...path, 'include', index]);
-      const matches = matchesOf(directory, pattern);
+      const matches = matchesOf(directory, pattern, sources);
       for (const file of matches ?? [absolutePath(directory, pattern)]) {
         const real = identity(file);
         // A glob may well match the file that holds it; only naming one makes a cycle.
@@ -55,6 +56,7 @@ export function collectSections(main: ConfigFile, diagnostics: Diagnostic[]): Se
           return;
         }
         seen.add(real);
+        sources.addFile(file);
         const included = readConfigFile(file, 'included', diagnostics, place);
         if (included) add(included, [...chain, real]);
       }

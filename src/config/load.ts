@@ -7,6 +7,7 @@ import { mergeEntries } from './merge.ts';
 import { absolutePath } from './paths.ts';
 import { reservedToolNames } from './reserved-names.ts';
 import { resolveSettings } from './settings.ts';
+import { Sources } from './sources.ts';
 import type { ConfigFlags, Diagnostic, LoadedConfig } from './types.ts';
 
 const DEFAULT_FILES = ['sysgate.yaml', 'simple-mcp.yaml'];
@@ -21,12 +22,22 @@ function deepFreeze<Value>(value: Value): Value {
   return value;
 }
 
-/** Finds, reads and checks the config. Faults come back as diagnostics, as many as one run can find. */
-export function loadConfig(flags: ConfigFlags, env: NodeJS.ProcessEnv = process.env): LoadedConfig {
+/**
+ * Finds, reads and checks the config. Faults come back as diagnostics, as many as one run can find.
+ * `sources` learns which files were read.
+ */
+export function loadConfig(
+  flags: ConfigFlags,
+  env: NodeJS.ProcessEnv = process.env,
+  sources = new Sources(),
+): LoadedConfig {
   const diagnostics: Diagnostic[] = [];
-  const main = readConfigFile(chooseFile(flags, env), 'main', diagnostics);
+  const file = chooseFile(flags, env);
+  sources.addFile(file);
+  const main = readConfigFile(file, 'main', diagnostics);
   if (!main) return { diagnostics: inOrder(diagnostics) };
   const settings = resolveSettings(main, flags, env, diagnostics);
-  const entries = mergeEntries(collectSections(main, diagnostics), reservedToolNames(settings), diagnostics);
+  const entries = mergeEntries(collectSections(main, sources, diagnostics), reservedToolNames(settings), diagnostics);
+  for (const entry of [...entries.tools, ...entries.resources]) sources.addScript(entry);
   return { config: deepFreeze({ ...settings, ...entries }), diagnostics: inOrder(diagnostics) };
 }

@@ -22,7 +22,10 @@ const OVERRIDABLE = {
   verbose: { key: 'verbose', expected: 'write true or false' },
   maxAsyncTasks: { key: 'maxAsyncTasks', expected: 'write a whole number' },
   stateDir: { key: 'stateDir', expected: 'name a folder' },
-  promoteAfterSeconds: { key: 'promoteAfterSeconds', expected: `write a number above 0, at most ${MAX_TIMER_SECONDS}` },
+  promoteAfterSeconds: {
+    key: 'promoteAfterSeconds',
+    expected: `write a number from 0 (never) to ${MAX_TIMER_SECONDS}`,
+  },
   deferLoading: { key: 'deferLoading', expected: 'write true or false' },
 } as const;
 
@@ -35,8 +38,8 @@ const parseCount = (text: string) => (/^\d{1,9}$/.test(text) ? Number(text) : un
 const parseFolder = (text: string, base: string) => text && absolutePath(base, text);
 
 function parseSeconds(text: string): number | undefined {
-  const seconds = asNumber(text) ?? 0;
-  return seconds > 0 && seconds <= MAX_TIMER_SECONDS ? seconds : undefined;
+  const seconds = asNumber(text) ?? -1;
+  return seconds >= 0 && seconds <= MAX_TIMER_SECONDS ? seconds : undefined;
 }
 
 /** Everything but the entries. A flag outranks a variable, which outranks the file. */
@@ -56,7 +59,7 @@ export function resolveSettings(
     const source = [
       { label: `--${flag}`, text: flags[name] },
       ...variables.map((variable) => ({ label: variable, text: env[variable] || undefined, inFile: false })),
-      { label: `"${key}"`, text: data.spec?.[key] || undefined, inFile: true },
+      { label: `"${key}"`, text: data.spec?.[key] === '' ? undefined : data.spec?.[key], inFile: true },
     ].find(({ text }) => text !== undefined);
     if (!source) return undefined;
     const value = parse(String(source.text), source.inFile ? dirname(file) : '.');

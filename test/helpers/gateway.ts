@@ -1,17 +1,21 @@
-import { onTestFinished } from 'vitest';
+import { dirname, join } from 'node:path';
+import { inject, onTestFinished } from 'vitest';
 import { openGateway as open } from '../../src/cli/wiring.ts';
-import { configFile } from './files.ts';
+import { configFile, tempFolder } from './files.ts';
 
 export const caller = { name: 'tester', roles: [] };
 
 export const callContext = (overrides = {}) => ({ caller, signal: new AbortController().signal, ...overrides });
 
-/** A gateway in this process, closed when the test ends. */
+/** A gateway in this process, closed when the test ends. Its state folder is private unless the config names one. */
 export async function openGateway(configPath, flags = {}) {
   const logs = [];
   const record = (level) => (fields, message) => logs.push({ level, message, ...fields });
   const log = { debug: record('debug'), info: record('info'), warn: record('warn'), error: record('error') };
-  const opened = await open({ config: configPath, ...flags }, log);
+  const opened = await open({ config: configPath, ...flags }, log, {
+    keeper: join(dirname(inject('program')), 'keeper.js'),
+    env: { STATE_DIRECTORY: join(tempFolder(), 'state') },
+  });
   onTestFinished(opened.close);
   return {
     ...opened,

@@ -1,0 +1,169 @@
+import { statSync } from 'node:fs';
+import type { Catalog } from '../catalog/catalog.ts';
+import { formatDiagnostic } from '../config/diagnostics.ts';
+import { isWithin } from '../config/paths.ts';
+import { keepFixedSettings } from '../config/restart.ts';
+import { Sources } from '../config/sources.ts';
+import type { Config, Diagnostic, LoadedConfig } from '../config/types.ts';
+import { messageOf, UserError } from '../support/errors.ts';
+import type { Log } from '../support/log.ts';
+
+const POLL_MS = 500;
+/** A poll that takes long, as with a wide glob, is followed by a rest this many times longer. */
+const REST_PER_POLL = 20;
+const MAX_REST_MS = 10_000;
+/** Requests this close together make one reload. */
+const GATHER_MS = 200;
+
+export interface Loaded {
+  readonly config: Config;
+  readonly catalog: Catalog;
+  readonly sources: Sources;
+}
+
+interface Options {
+  readonly log: Log;
+  load(sources: Sources): LoadedConfig;
+  compile(config: Config): Promise<{ catalog: Catalog; diagnostics: readonly Diagnostic[] }>;
+}
+
+type Cause = 'request' | 'change';
+
+/** Throws the errors as one UserError. */
+export function requireSound(diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.some(({ severity }) => severity === 'error')) {
+    throw new UserError(diagnostics.map(formatDiagnostic).join('\n'));
+  }
+}
+
+export function logWarnings(diagnostics: readonly Diagnostic[], log: Log): void {
+  for (const { message, place } of diagnostics)
+    log.warn(place ? { at: `${place.file}:${place.line}:${place.column}` } : {}, message);
+}
+
+const entryCount = ({ tools, resources, prompts }: Config) => tools.length + resources.length + prompts.length;
+
+const meaning = ({ config, sources }: Loaded) => JSON.stringify([config, sources.scriptStamps]);
+
+/** Why a sound config should still not replace the running one. */
+function objection(old: Loaded, next: Loaded, cause: Cause): string | undefined {
+  const emptied = next.sources.emptiedSince(old.sources);
+  if (emptied) return `${emptied} is now empty or missing. If that is meant, take it out of the config.`;
+  if (cause === 'request') return undefined;
+  if (entryCount(next.config) === 0 && entryCount(old.config) > 0) {
+    return 'The config now declares nothing, as if half written. If that is meant, send SIGHUP.';
+  }
+  const { tmpDir } = old.config;
+  const exposed = tmpDir && [...old.sources.files, ...next.sources.files].find((file) => isWithin(tmpDir, file));
+  return exposed && `${exposed} is in the scratch space, where a model can write. Move it out, or send SIGHUP.`;
+}
+
+/** The config in force, and the one queue through which it is replaced. */
+export class LiveConfig {
+  #current: Loaded;
+  /** Those of the latest attempt, so that a bad edit is reported once and its mending is noticed. */
+  #watched: Sources;
+  #queue: Promise<unknown> = Promise.resolve();
+  #requested = false;
+  #stopped = false;
+  readonly #listeners = new Set<(config: Config, catalog: Catalog) => void>();
+
+  constructor(
+    first: Loaded,
+    private readonly options: Options,
+  ) {
+    this.#current = first;
+    this.#watched = first.sources;
+  }
+
+  get config(): Config {
+    return this.#current.config;
+  }
+
+  get catalog(): Catalog {
+    return this.#current.catalog;
+  }
+
+  /** Listeners run in the same turn as the swap, so that no request sees half of it. */
+  onReload(listener: (config: Config, catalog: Catalog) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Reloads soon, whether or not a file has changed. */
+  requestReload(): void {
+    if (this.#requested) return;
+    this.#requested = true;
+    const start = () => {
+      this.#requested = false;
+      return this.#reload('request');
+    };
+    setTimeout(() => this.#enqueue(start), GATHER_MS).unref();
+  }
+
+  /** Reloads when the files have changed and then held still. Unlike inotify, polling sees through links and mounts. */
+  watch(): void {
+    let previous: string | undefined;
+    const poll = async () => {
+      const started = performance.now();
+      const now = await this.#watched.look().catch(() => this.#watched.asLoaded);
+      const rest = Math.min(MAX_REST_MS, Math.max(POLL_MS, (performance.now() - started) * REST_PER_POLL));
+      if (now !== this.#watched.asLoaded && now === previous) await this.#reload('change');
+      previous = now;
+      schedule(rest);
+    };
+    const schedule = (delay: number) => setTimeout(() => this.#enqueue(poll), delay).unref();
+    schedule(POLL_MS);
+  }
+
+  stop(): void {
+    this.#stopped = true;
+  }
+
+  #enqueue(step: () => Promise<void>): void {
+    this.#queue = this.#queue.then(() => (this.#stopped ? undefined : step()));
+  }
+
+  async #reload(cause: Cause): Promise<void> {
+    const { log } = this.options;
+    try {
+      const next = await this.#prepare(cause);
+      if (!next || this.#stopped) return;
+      this.#current = next;
+      for (const listener of this.#listeners) listener(next.config, next.catalog);
+      log.info({ config: next.config.file, cause }, 'Reloaded');
+    } catch (error) {
+      const fields = error instanceof UserError ? {} : { err: error };
+      log.error(fields, `Not reloaded; the old config stays in force. ${messageOf(error)}`);
+    }
+  }
+
+  /** The next config and catalog, or nothing where there is no call for a swap. */
+  async #prepare(cause: Cause): Promise<Loaded | undefined> {
+    const { log, load, compile } = this.options;
+    const old = this.#current;
+    if (cause === 'request' && statSync(old.config.file, { throwIfNoEntry: false })?.isFile() === false) {
+      throw new UserError(`${old.config.file} is not a regular file, so it cannot be read again.`);
+    }
+    const sources = new Sources();
+    this.#watched = sources;
+    const loaded = load(sources);
+    if (!loaded.config) return void requireSound(loaded.diagnostics);
+    const { config, needRestart } = keepFixedSettings(old.config, loaded.config);
+    const compiled = await compile(config);
+    // A file was written to meanwhile. The next poll takes it up.
+    if ((await sources.look()) !== sources.asLoaded) return undefined;
+
+    const diagnostics = [...loaded.diagnostics, ...compiled.diagnostics];
+    requireSound(diagnostics);
+    const next = { config, catalog: compiled.catalog, sources };
+    const reason = objection(old, next, cause);
+    if (reason) throw new UserError(reason);
+    logWarnings(diagnostics, log);
+    for (const setting of needRestart) log.warn({ setting }, `${setting} needs a restart, and keeps its old value`);
+    if (cause === 'request' || meaning(next) !== meaning(old)) return next;
+    this.#current = { ...old, sources };
+    log.info({ config: config.file }, 'Read the config again; nothing to swap');
+    return undefined;
+  }
+}
