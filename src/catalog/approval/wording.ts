@@ -31,7 +31,8 @@ export function wordRequest({ tool, args, parameters, message }: ApprovalRequest
     `Caller: ${caller.name}`,
     values.length > 0 ? 'Arguments:' : 'Arguments: none',
     ...values,
-    ...(message?.trim() ? [`Message: ${message.trim()}`] : []),
+    // A YAML block ends in a line break.
+    ...(message ? [`Message: ${message.replace(/\n$/, '')}`] : []),
   ]
     .map(visible)
     .join('\n');
