@@ -1,0 +1,16 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Masker } from '../../src/execution/masker.ts';
+
+test('secrets are masked alike however the stream is split', () => {
+  const text = (minLength) => fc.string({ unit: fc.constantFrom('a', 'b', 'é'), minLength, maxLength: 5 });
+  fc.assert(
+    fc.property(fc.array(text(1), { minLength: 1, maxLength: 3 }), fc.array(text(0)), (secrets, chunks) => {
+      const masker = new Masker(secrets);
+      const masked = Buffer.concat([...chunks.map((chunk) => masker.push(Buffer.from(chunk))), masker.end()]);
+      const longestFirst = secrets.toSorted((a, b) => b.length - a.length).join('|');
+      expect(masked.toString()).toBe(chunks.join('').replace(new RegExp(longestFirst, 'g'), '[secret]'));
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
+});
