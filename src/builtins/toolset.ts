@@ -1,0 +1,34 @@
+import type { ApprovalChannel } from '../catalog/approval/channel.ts';
+import type { Prompt } from '../catalog/prompt.ts';
+import type { Tool } from '../catalog/tool.ts';
+import type { Config } from '../config/types.ts';
+import type { Runner } from '../process/command.ts';
+
+export interface ToolsetContext<Options> {
+  readonly options: Options;
+  readonly config: Config;
+  readonly runner: Runner;
+}
+
+export interface ToolsetParts {
+  readonly tools: readonly Tool[];
+  readonly prompts?: readonly Prompt[];
+  readonly approvalChannel?: ApprovalChannel;
+}
+
+/** One line of `sysgate doctor`. `optional`: missing, but the toolset works without it. */
+export interface Finding {
+  readonly status: 'ok' | 'optional' | 'missing';
+  readonly message: string;
+  /** The command, or failing that the step, that mends it. */
+  readonly fix?: string;
+}
+
+/** Built-in tools that are off until the config names them. */
+export interface Toolset<Options> {
+  /** Has no side effects: it also runs for `check` and for each reload. */
+  create(context: ToolsetContext<Options>): ToolsetParts;
+  /** Whether `whereAvailable` leaves it on here. */
+  isAvailable?(): boolean;
+  diagnose(context: ToolsetContext<Options>, signal: AbortSignal): Promise<Finding[]>;
+}

@@ -1,0 +1,27 @@
+import { BoundedOutput } from '../support/bounded-output.ts';
+import type { Command, Outcome, Runner } from './command.ts';
+import { cleanEnvironment } from './environment.ts';
+
+const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
+const MAX_STDERR_BYTES = 64 * 1024;
+
+export interface CaptureRequest extends Partial<Command>, Pick<Command, 'argv' | 'timeoutSeconds'> {
+  readonly maxBytes?: number;
+}
+
+export interface Captured {
+  readonly outcome: Outcome;
+  readonly stdout: string;
+  readonly stderr: string;
+  /** Whether stdout passed `maxBytes`, and so lacks its middle. */
+  readonly isCut: boolean;
+}
+
+/** Runs a program for a driver, by default in `/` with the clean environment, and collects its output. */
+export async function capture(runner: Runner, request: CaptureRequest, signal: AbortSignal): Promise<Captured> {
+  const { maxBytes = DEFAULT_MAX_BYTES, env = cleanEnvironment(), cwd = '/', ...command } = request;
+  const stdout = new BoundedOutput(maxBytes);
+  const stderr = new BoundedOutput(MAX_STDERR_BYTES);
+  const outcome = await runner.run({ ...command, env, cwd }, { signal, stdout: stdout.write, stderr: stderr.write });
+  return { outcome, stdout: stdout.text(), stderr: stderr.text(), isCut: stdout.isCut };
+}
