@@ -8,7 +8,8 @@ const FILLER = new Set(
 
 /** Words that a request and a description may use for the same thing. */
 const RELATED = [
-  'disk storage space filesystem drive full df',
+  'disk storage filesystem drive df',
+  'full space free capacity',
   'memory ram swap oom',
   'cpu processor load slow busy',
   'process program pid app application',
