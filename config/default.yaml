@@ -18,7 +18,7 @@ spec:
         echo "Load (1, 5, 15 minutes): $(cut -d ' ' -f 1-3 /proc/loadavg)"
 
     - name: DiskUsage
-      description: Show used and free space on each file system.
+      description: Show used and free disk space on each file system.
       readOnly: true
       command: df -hP
       ignoreExitCodes: [1] # One mount that cannot be read should not hide the rest.
