@@ -1,12 +1,12 @@
-import type { Command, SyntaxNode } from 'unbash';
+import { type Command, parse, type SyntaxNode } from 'unbash';
 import type { ParameterConfig } from '../../config/types.ts';
 import { descendants } from './bash.ts';
 import type { Placeholder } from './expand.ts';
-import { Flow } from './flow.ts';
+import { Flow, type Holdings } from './flow.ts';
 import { codeUses, LIMIT_IT } from './programs.ts';
 import type { TemplateProblem } from './types.ts';
 import type { Variables } from './variables.ts';
-import { argumentsOf } from './words.ts';
+import { argumentsOf, GAP } from './words.ts';
 
 /** Variables whose value a shell, an interpreter or the loader runs, or evaluates as arithmetic. */
 const CODE_VARIABLE =
@@ -64,24 +64,37 @@ function integerVariables(nodes: readonly SyntaxNode[]): Set<string> {
   return new Set(declarations.flatMap(({ args }) => args.map((arg) => (arg.type === 'Word' ? arg.value : arg.name))));
 }
 
+const isOutputSubstitution = (node: SyntaxNode) => node.type === 'ProcessSubstitution' && node.operator === '>';
+
+/** The `>( )` scripts that a command may write to. */
+const substitutionsOf = (command: SyntaxNode) =>
+  descendants(command, ({ type }) => type !== 'Script').filter(isOutputSubstitution);
+
 /** Finds free text in places where it would be run. `nodes` is every node of the script. */
 export function checkCode(nodes: readonly SyntaxNode[], variables: Variables): TemplateProblem[] {
   if ([...variables.values()].every(({ parameter }) => isHarmless(parameter))) return [];
-  const flow = new Flow(nodes, variables);
-  const integers = integerVariables(nodes);
   const problems = new Map<ParameterConfig, TemplateProblem>();
-  const report = (placeholders: readonly Placeholder[], place: string, safeForm: string) => {
+  findCode(nodes, variables, new Map(), (placeholders, place, safeForm) => {
     for (const placeholder of placeholders) {
       const { parameter } = placeholder;
       if (isHarmless(parameter) || problems.has(parameter)) continue;
       problems.set(parameter, problemFor(placeholder, place, safeForm));
     }
-  };
+  });
+  return [...problems.values()];
+}
+
+type Report = (placeholders: readonly Placeholder[], place: string, safeForm: string) => void;
+
+function findCode(nodes: readonly SyntaxNode[], variables: Variables, inherited: Holdings, report: Report): void {
+  const flow = new Flow(nodes, variables, inherited);
+  const integers = integerVariables(nodes);
   const usesOf = (node: SyntaxNode) => (node.type === 'Command' ? codeUses(argumentsOf(node, variables)) : []);
   const checkInput = (reader: SyntaxNode, sources: readonly SyntaxNode[]) => {
-    const placeholders = sources.flatMap((source) => flow.within(source));
+    const placeholders = sources.flatMap((source) => flow.within(source, (node) => node !== reader));
     if (placeholders.length === 0) return;
-    const commands = descendants(reader, (node) => node.type !== 'Command').flatMap(usesOf);
+    const readers = [reader, ...substitutionsOf(reader)];
+    const commands = readers.flatMap((root) => descendants(root, ({ type }) => type !== 'Command')).flatMap(usesOf);
     const use = commands.find(({ runsInput }) => runsInput);
     if (use) report(placeholders, use.place, use.safeForm);
   };
@@ -98,9 +111,13 @@ export function checkCode(nodes: readonly SyntaxNode[], variables: Variables): T
     if (node.type === 'Command' || node.type === 'Redirected') {
       const inputs = node.redirects.filter(({ operator }) => operator.startsWith('<'));
       checkInput(node, inputs);
+      for (const substitution of substitutionsOf(node)) checkInput(substitution, [node]);
     }
-    for (const { args, place, safeForm } of usesOf(node)) {
+    for (const { args, place, safeForm, script } of usesOf(node)) {
       for (const { node: word } of args) report(flow.within(word), place, safeForm);
+      if (!script) continue;
+      const holdings = flow.handedTo(script.positional.map((arg) => arg.node));
+      findCode(descendants(parse(script.text.replaceAll(GAP, '0'))), variables, holdings, report);
     }
     for (const { text, node: word } of node.type === 'Command' ? argumentsOf(node, variables) : []) {
       const name = /^(\w+)=/.exec(text)?.[1] ?? '';
@@ -110,5 +127,4 @@ export function checkCode(nodes: readonly SyntaxNode[], variables: Variables): T
       for (const word of node.args) report(flow.intoArithmetic(word), 'arithmetic', 'Give it "type: integer"');
     }
   }
-  return [...problems.values()];
 }

@@ -1,6 +1,6 @@
 import type { ParameterConfig } from '../../config/types.ts';
 import { UserError } from '../../support/errors.ts';
-import { checkOption } from './option-check.ts';
+import { checkOptions } from './option-check.ts';
 import type { Form, Plan } from './plan.ts';
 import { createPlanner } from './planner.ts';
 import { executableAt, readShellScript } from './script-file.ts';
@@ -35,7 +35,7 @@ function compile(
       if (error) throw new UserError(`The command cannot run until its config is mended. ${error.message}`);
       const values = new Values(args);
       const env = environment(parameters, plan.variables, values, form === 'file');
-      for (const argument of plan.exposed) checkOption(argument, values);
+      if (plan.exposure) checkOptions(plan.exposure, values);
       return { argv: argvOf(plan, values), env };
     },
   };

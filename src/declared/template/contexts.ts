@@ -62,6 +62,8 @@ function contextOf(child: SyntaxNode, parent: SyntaxNode, outer: Context): Conte
       if (parent.type !== 'Command' && 'name' in parent && parent.name === child) {
         return refuse('in the name of a variable or function. Use a fixed name');
       }
+      // `[ -n ]` is true, so a test must get its operand even when the value is absent.
+      if (parent.type === 'Command' && /^(test|\[)$/.test(parent.name?.value ?? '')) return { quoting };
       return ['Command', 'For', 'Select', 'ArrayValue'].includes(parent.type) ? { quoting, argument: child } : outer;
     default:
       return outer;

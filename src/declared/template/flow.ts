@@ -6,16 +6,33 @@ import { variableIn } from './words.ts';
 
 const ECHOES = /^(echo|printf)$/;
 
+/** The values that each variable may hold. */
+export type Holdings = ReadonlyMap<string, Iterable<Placeholder>>;
+
+/** A variable's name, and the words whose text it receives. */
+export type Copy = readonly [name: string, sources: readonly SyntaxNode[]];
+
+export const copiesIn = (nodes: readonly SyntaxNode[]): Copy[] =>
+  nodes.flatMap((node): Copy[] => {
+    if (node.type === 'Assignment') return [[node.name, [node.value]]];
+    return node.type === 'For' || node.type === 'Select' ? [[node.name.value, node.wordlist ?? []]] : [];
+  });
+
+function endsInCount(node: SyntaxNode): boolean {
+  const last = node.type === 'Pipeline' ? node.commands.at(-1) : undefined;
+  return (
+    last?.type === 'Command' && last.name?.value === 'wc' && last.args.every(({ text }) => /^-[clmwL]+$/.test(text))
+  );
+}
+
 /** Follows values through a script's assignments and `for` loops, without regard to their order. */
 export class Flow {
   readonly #held = new Map<string, Set<Placeholder>>();
 
-  constructor(nodes: readonly SyntaxNode[], variables: Variables) {
+  constructor(nodes: readonly SyntaxNode[], variables: Variables, inherited: Holdings) {
+    for (const [name, placeholders] of inherited) this.#held.set(name, new Set(placeholders));
     for (const [name, placeholder] of variables) this.#held.set(name, new Set([placeholder]));
-    const copies = nodes.flatMap((node): [string, readonly SyntaxNode[]][] => {
-      if (node.type === 'Assignment') return [[node.name, [node.value]]];
-      return node.type === 'For' || node.type === 'Select' ? [[node.name.value, node.wordlist ?? []]] : [];
-    });
+    const copies = copiesIn(nodes);
     for (let hasGrown = true; hasGrown; ) {
       hasGrown = false;
       for (const [name, sources] of copies) {
@@ -27,6 +44,17 @@ export class Flow {
     }
   }
 
+  /** What a script run from this one starts with, given the words that become its `$0`, `$1` and so on. */
+  handedTo(positional: readonly SyntaxNode[]): Holdings {
+    const values = positional.map((word) => this.into(word));
+    const holdings = new Map<string, Iterable<Placeholder>>(
+      [...this.#held].filter(([name]) => /^[A-Za-z_]/.test(name)),
+    );
+    for (const [at, placeholders] of values.entries()) holdings.set(String(at), placeholders);
+    // Only the first of "$@" counts, as `exec "$@"` runs just that one.
+    return holdings.set('@', values[1] ?? []).set('*', values.slice(1).flat());
+  }
+
   #named(name: string | undefined): Placeholder[] {
     return [...(this.#held.get(name ?? '') ?? [])];
   }
@@ -34,13 +62,15 @@ export class Flow {
   /** The values that can become part of a node's text. Of the commands inside it, only echo and printf count. */
   into(root: SyntaxNode): Placeholder[] {
     const passes = (node: SyntaxNode) =>
-      node.type !== 'ArithmeticExpansion' && (node.type !== 'Command' || ECHOES.test(node.name?.value ?? ''));
+      node.type !== 'ArithmeticExpansion' &&
+      !endsInCount(node) &&
+      (node.type !== 'Command' || ECHOES.test(node.name?.value ?? ''));
     return descendants(root, passes).flatMap((node) => this.#named(variableIn(node)));
   }
 
   /** The values used anywhere inside a node. */
-  within(root: SyntaxNode): Placeholder[] {
-    return descendants(root).flatMap((node) => this.#named(variableIn(node)));
+  within(root: SyntaxNode, enter?: (node: SyntaxNode) => boolean): Placeholder[] {
+    return descendants(root, enter).flatMap((node) => this.#named(variableIn(node)));
   }
 
   /** As `into`, for arithmetic, where a variable's bare name evaluates its value too. */

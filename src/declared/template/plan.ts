@@ -3,7 +3,7 @@ import type { ParameterConfig } from '../../config/types.ts';
 import { BUILT_IN, descendants, syntaxErrorOf } from './bash.ts';
 import { checkCode } from './code-check.ts';
 import type { Piece } from './expand.ts';
-import { exposedArguments } from './option-check.ts';
+import { type Exposure, exposureOf } from './option-check.ts';
 import { forgiveBrokenPipes } from './pipelines.ts';
 import { type Count, quote, syntaxProblem } from './quoting.ts';
 import type { TemplateProblem } from './types.ts';
@@ -20,7 +20,7 @@ export interface Plan {
   /** The argv, when no shell is needed. */
   readonly words?: readonly Argument[];
   readonly variables: Variables;
-  readonly exposed: readonly Argument[];
+  readonly exposure?: Exposure;
 }
 
 function soleCommand({ commands }: ParsedScript, variables: Variables): Argument[] | undefined {
@@ -54,7 +54,7 @@ export function makePlan(
     const name = variableOf(parameter);
     if (mentioned.has(name) && !variables.has(name)) variables.set(name, { parameter, written: name });
   }
-  if (quoted.problems.length > 0) return { problems: quoted.problems, script, variables, exposed: [] };
+  if (quoted.problems.length > 0) return { problems: quoted.problems, script, variables };
 
   const tree = parse(script);
   const error = syntaxErrorOf(tree);
@@ -64,7 +64,6 @@ export function makePlan(
       problems: [syntaxProblem(error, variables.size > 0 ? 'error' : 'warning')],
       script,
       variables,
-      exposed: [],
     };
 
   const nodes = variables.size > 0 ? descendants(tree) : [];
@@ -74,6 +73,6 @@ export function makePlan(
     script: form === 'script' ? forgiveBrokenPipes(script, tree) : script,
     words: form === 'list' ? (words ?? []) : words && !needsShell(words) ? words : undefined,
     variables,
-    exposed: nodes.flatMap((node) => (node.type === 'Command' ? exposedArguments(argumentsOf(node, variables)) : [])),
+    exposure: exposureOf(nodes, variables),
   };
 }

@@ -1,6 +1,6 @@
 import { getopt, has, names, valuesFor } from './getopt.ts';
 import { type Argument, GAP } from './words.ts';
-import { commandChain, programOf } from './wrappers.ts';
+import { commandChain, innerCommands, programOf } from './wrappers.ts';
 
 /** What a program runs as code. */
 export interface CodeUse {
@@ -9,6 +9,8 @@ export interface CodeUse {
   readonly safeForm: string;
   readonly args: readonly Argument[];
   readonly runsInput?: boolean;
+  /** Shell code among `args`, and the arguments that it gets from `$0` on. */
+  readonly script?: { readonly text: string; readonly positional: readonly Argument[] };
 }
 
 type Rule = (args: readonly Argument[], program: string) => CodeUse;
@@ -43,9 +45,11 @@ const shell: Rule = (args, program) => {
   const options = getopt(args, names('o O rcfile init-file command'));
   const use = interpreter('command', 'o O rcfile init-file', AS_ARGUMENT)(args, program);
   const files = valuesFor(options, names('rcfile init-file'));
+  const [code, ...positional] = options.operands;
+  const script = code && has(options, ['c']) ? { text: code.text, positional } : undefined;
   return has(options, ['s']) && !has(options, ['c'])
     ? { ...use, args: files, runsInput: true }
-    : { ...use, args: [...use.args, ...files] };
+    : { ...use, args: [...use.args, ...files], script };
 };
 
 const python: Rule = (args, program) => {
@@ -58,6 +62,29 @@ const python: Rule = (args, program) => {
 const evaluates =
   (pick: (args: readonly Argument[]) => readonly Argument[], safeForm = LIMIT_IT, runsInput = false): Rule =>
   (args, program) => ({ place: `text that ${program} evaluates`, safeForm, args: pick(args), runsInput });
+
+const runsAsScript =
+  (rule: Rule): Rule =>
+  (args, program) => {
+    const use = rule(args, program);
+    return { ...use, script: { text: use.args.map(({ text }) => text).join(' '), positional: [] } };
+  };
+
+const xargs: Rule = (args) => {
+  const [command = []] = innerCommands([{ ...args[0], text: 'xargs' } as Argument, ...args]);
+  const own = args.slice(0, args.length - command.length).map(({ text }) => text);
+  const markers = own.flatMap((text, at) => {
+    const [, option, attached] = /^(-[0oprtx]*[Ii]|--replace=?)(.*)$/s.exec(text) ?? [];
+    return option ? attached || (option.endsWith('I') && own[at + 1]) || '{}' : [];
+  });
+  const code = codeUses(command).flatMap((use) => use.args);
+  return {
+    place: 'input that xargs puts into code',
+    safeForm: `Pass it as an argument: xargs -I % sh -c 'echo "$1"' sh %`,
+    args: [],
+    runsInput: code.some(({ text }) => markers.some((marker) => text.includes(marker))),
+  };
+};
 
 const optionValues = (wanted: string, permute = false) =>
   evaluates((args) => valuesFor(getopt(args, names(wanted), permute), names(wanted)));
@@ -127,12 +154,16 @@ const RULES: readonly (readonly [RegExp, Rule])[] = [
   [/^(su|runuser)$/, su],
   [/^sudo$/, sudo],
   [/^(source|\.)$/, interpreter('', 'p', LIMIT_IT)],
-  [/^(eval|let|alias|unset|compgen|enable|parallel)$/, evaluates((args) => args)],
+  [/^xargs$/, xargs],
+  [/^eval$/, runsAsScript(evaluates((args) => args))],
+  [/^(let|alias|unset|compgen|enable|parallel)$/, evaluates((args) => args)],
   [/^(at|batch|crontab)$/, evaluates(() => [], LIMIT_IT, true)],
   [/^watch$/, evaluates((args) => getopt(args, names('n q interval equexit')).operands)],
   [
     /^trap$/,
-    evaluates((args) => getopt(args, []).operands.slice(0, 1), `Set a variable: x={{}}; trap 'rm -- "$x"' EXIT`),
+    runsAsScript(
+      evaluates((args) => getopt(args, []).operands.slice(0, 1), `Set a variable: x={{}}; trap 'rm -- "$x"' EXIT`),
+    ),
   ],
   [/^(declare|typeset|local|export|readonly)$/, declaration],
   [/^printf$/, optionValues('v')],

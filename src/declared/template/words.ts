@@ -9,7 +9,13 @@ export type Segment =
   /** `splits`: a variable that the author left unquoted. */
   | { readonly kind: 'value'; readonly placeholder: Placeholder; readonly splits: boolean }
   /** Known only to bash. It may be empty, or hold any of `placeholders`. */
-  | { readonly kind: 'unknown'; readonly placeholders: readonly Placeholder[] };
+  | { readonly kind: 'unknown'; readonly placeholders: readonly Placeholder[]; readonly reads?: Reading };
+
+/** An expansion of one of the script's own variables. */
+export interface Reading {
+  readonly name: string;
+  readonly splits: boolean;
+}
 
 /** Stands in an argument's `text` for each part that is not fixed. */
 export const GAP = '\0';
@@ -27,7 +33,7 @@ export function variableIn(node: SyntaxNode): string | undefined {
   return node.operation?.operator.endsWith('+') ? undefined : node.parameter;
 }
 
-function segmentsOf(node: SyntaxNode, variables: Variables, isQuoted: boolean): Segment[] {
+export function segmentsOf(node: SyntaxNode, variables: Variables, isQuoted: boolean): Segment[] {
   const text = (value: string): Segment[] => [{ kind: 'text', text: value }];
   switch (node.type) {
     case 'Word':
@@ -50,7 +56,9 @@ function segmentsOf(node: SyntaxNode, variables: Variables, isQuoted: boolean): 
     }
   }
   const inner = descendants(node, ({ type }) => type !== 'Script' && type !== 'ArithmeticExpansion');
-  return [{ kind: 'unknown', placeholders: inner.flatMap((part) => variables.get(variableIn(part) ?? '') ?? []) }];
+  const placeholders = inner.flatMap((part) => variables.get(variableIn(part) ?? '') ?? []);
+  const name = variableIn(node);
+  return [{ kind: 'unknown', placeholders, reads: name ? { name, splits: !isQuoted } : undefined }];
 }
 
 /** A command's name and arguments, less the placeholders that yield none. */

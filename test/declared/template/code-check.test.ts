@@ -79,6 +79,21 @@ a={{x}}; b="$a"; eval "$b"
 n={{x}}; (( n > 1 ))
 n={{x}}; [[ n -gt 1 ]]
 echo "$(echo "$(eval {{x}})")"
+echo {{x}} | xargs -I % sh -c 'echo %'
+echo {{x}} | sudo xargs -rI{} bash -c 'echo {}'
+xargs -i awk '/{}/' file <<< {{x}}
+echo {{x}} | xargs --replace=@ env @
+echo {{x}} > >(sh)
+{ echo {{x}}; } > >(sh)
+echo {{x}} | tee >(bash) | wc
+sh -c 'eval "$_MCP_VAR_x"'
+sh -c 'eval "$1"' sh {{x}}
+sudo bash -c 'n=$2; (( n > 1 ))' sh a {{x}}
+sh -c 'exec "$@"' sh {{x}}
+a={{x}} sh -c 'sh -c "$a"'
+a={{x}}; eval 'sh -c "$a"'
+a={{x}}; trap 'eval "$a"' EXIT
+n=$(echo {{x}} | cat); (( n > 1 ))
 {{#if x}}echo{{else}}eval{{/if}} {{x}}
 `);
 
@@ -111,6 +126,14 @@ read -r a b <<< {{x}}
 n=$(wc -l < {{x}}); (( n > 1 ))
 echo $(( \${#_MCP_VAR_x} + $(wc -c < {{x}}) ))
 x={{x}}; trap 'rm -- "$x"' EXIT
+echo {{x}} | xargs -I % sh -c 'echo "$1"' sh %
+echo {{x}} | xargs -I {} awk '{ print }' {}
+echo {{x}} > >(gzip > a.gz)
+echo date > >(bash -s -- {{x}})
+sh -c 'eval "$1"; echo "$2"' sh date {{x}}
+sh -c 'cd /; exec "$@"' sh ls {{x}}
+a={{x}}; eval 'echo "$a"'
+n=$(echo {{x}} | wc -c); echo $(( n + 1 ))
 f() { ls -- "$1"; }; f {{x}}
 `);
 

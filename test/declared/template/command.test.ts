@@ -77,3 +77,10 @@ describe('the environment', () => {
     expect(run('echo {{a-b}}', { 'a-b': {} }, { 'a-b': 'v' }).stdout).toBe('v\n');
   });
 });
+
+it.each(['[ -n {{x}} ]', 'test -d {{x}}', '[ {{x}} = / ]'])('gives %j an empty operand for an absent value', (test) => {
+  const command = `if ${test}; then echo yes; else echo no; fi`;
+  const specs = { x: { required: false } };
+  expect(run(command, specs)).toMatchObject({ stdout: 'no\n', stderr: '' });
+  expect(run(command, specs, { x: '/' }).stdout).toBe('yes\n');
+});

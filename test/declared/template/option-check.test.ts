@@ -32,12 +32,23 @@ it.each([
   ['ls "$_MCP_VAR_x"', { x: '-l' }],
   ['ls a$_MCP_VAR_x', { x: 'b -l' }],
   ['ls {{preset}}', { preset: '-l' }],
+  ['f={{x}}; rm "$f"', { x: '-r' }],
+  ['f={{x}}; g="$f.bak"; f=$g; rm "${g%/}"', { x: '-r' }],
+  ['f=a{{x}}; rm $f', { x: 'b -r' }],
+  ['f="-v {{x}}"; rm $f', { x: '-r' }],
+  ['for f in {{list}}; do rm "$f"; done', { list: ['a', '-r'] }],
+  ['a=(-v); a+=({{x}}); rm "${a[@]}"', { x: '-r' }],
+  ['printf {{x}} a', { x: '-va' }],
 ])('refuses %j with %j', (command, args) => {
   expect(() => compile(command, specs).render(args)).toThrow(/take it for an option/);
 });
 
 it.each([
   ['ls -- {{x}}', { x: '-l' }],
+  ['f={{x}}; rm -- "$f"; rm "./$f"', { x: '-r' }],
+  ['f=/tmp/{{x}}; rm "$f"', { x: '-r -f' }],
+  ['a=(-v -- {{x}}); rm "${a[@]}"', { x: '-r' }],
+  ['printf "%s\\n" {{x}}', { x: '- item' }],
   ['sudo ls -- {{x}}', { x: '-l' }],
   ['ls {{#if end}}--{{/if}} {{x}}', { x: '-l', end: true }],
   ['ls --sort={{x}} ./{{x}}', { x: '-l' }],
