@@ -1,0 +1,96 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { inject, vi } from 'vitest';
+import { projectRoot } from '../helpers/files.ts';
+import { imageFolder } from './systemd-image.js';
+
+const CHECKOUT = '/mnt/checkout';
+const PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+const JOIN_CGROUP = 'mkdir -p "$0" && echo $$ >"$0/cgroup.procs" && exec "$@"';
+const BECOME_USER = 'exec setpriv --reuid="$0" --regid="$(id -g "$0")" --init-groups --reset-env --pdeathsig=TERM "$@"';
+
+const cgroupTree = /^\S+ (\S+) cgroup2 rw/m.exec(readFileSync('/proc/mounts', 'utf8'))?.[1];
+
+export const systemdNeeds = {
+  root: process.getuid() === 0,
+  'a writable cgroup2 tree': cgroupTree !== undefined,
+  'the image that `node test/rigs/systemd-image.js` builds': existsSync(imageFolder),
+};
+
+function run({ command, args }, input): Promise<{ code: number; stdout: string; stderr: string }> {
+  const child = spawn(command, args);
+  const output = { stdout: '', stderr: '' };
+  for (const stream of ['stdout', 'stderr']) {
+    child[stream].setEncoding('utf8').on('data', (text) => {
+      output[stream] += text;
+    });
+  }
+  // A command need not read its input.
+  child.stdin.on('error', () => {}).end(input);
+  return new Promise((resolve, reject) =>
+    child.on('error', reject).on('close', (code) => resolve({ code, ...output })),
+  );
+}
+
+function launch(cgroup) {
+  const nodePrefix = join(realpathSync(process.execPath), '../..');
+  const script = join(import.meta.dirname, 'systemd-boot.sh');
+  // Detached, so that a signal to the tests' process group leaves it to clean up.
+  const child = spawn('bash', [script, cgroup, imageFolder, nodePrefix, projectRoot], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'pipe'],
+  });
+  let complaints = '';
+  child.stderr.on('data', (text) => {
+    complaints += text;
+  });
+  const exited = new Promise((resolve) => child.once('exit', resolve));
+  return {
+    failure: exited.then(() => new Error(`The container did not boot:\n${complaints}`)),
+    async stop() {
+      child.stdin.destroy();
+      await exited;
+    },
+  };
+}
+
+/**
+ * Boots Debian with systemd, on a throw-away overlay and with only a loopback network. `node`, `program` and `checkout`
+ * are paths inside it; the last is read-only. `node` and `npm` are on the PATH, and `npm -g` installs in /usr/local.
+ */
+export async function bootSystemd() {
+  const ownCgroup = /^0::(.*)$/m.exec(readFileSync('/proc/self/cgroup', 'utf8'))[1];
+  const cgroup = join(cgroupTree, ownCgroup, `sysgate-rig-${randomUUID()}`);
+  const { failure, stop } = launch(cgroup);
+  let initPid = '';
+
+  /** How to start `argv` inside, in `/`. It gets the user's HOME, USER and SHELL, a PATH and `env`, but no login session. */
+  function command(argv, { user = 'root', env = {} } = {}) {
+    const variables = Object.entries({ PATH, LANG: 'C.UTF-8', ...env }).map(([name, value]) => `${name}=${value}`);
+    const enter = ['nsenter', '--target', initPid, '--all', '/usr/bin/env', '-i', `PATH=${PATH}`];
+    const inside = ['sh', '-c', BECOME_USER, user, 'env', ...variables, ...argv];
+    return { command: 'sh', args: ['-c', JOIN_CGROUP, join(cgroup, 'payload/tests'), ...enter, ...inside] };
+  }
+
+  /** Runs an argv, or a bash script that stops at its first failure. */
+  function exec(what, { input = '', ...options }: { input?: string; user?: string; env?: object } = {}) {
+    return run(command(typeof what === 'string' ? ['bash', '-ec', what] : what, options), input);
+  }
+
+  async function untilRunning() {
+    [initPid] = readFileSync(join(cgroup, 'payload/init.scope/cgroup.procs'), 'utf8').split('\n');
+    const { stdout, stderr } = await exec(['systemctl', 'is-system-running']);
+    if (!/^(running|degraded)/.test(stdout)) throw new Error(`systemd is not up: ${stdout}${stderr}`);
+  }
+
+  const booted = vi.waitFor(untilRunning, { timeout: 90_000, interval: 100 }).catch((error) => error);
+  const error = await Promise.race([booted, failure]);
+  if (error) {
+    await stop();
+    throw error;
+  }
+  const program = join(CHECKOUT, relative(projectRoot, inject('program')));
+  return { exec, command, stop, cgroup, program, node: '/usr/local/bin/node', checkout: CHECKOUT };
+}
