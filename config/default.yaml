@@ -1,9 +1,11 @@
 # yaml-language-server: $schema=sysgate.schema.json
-# Served when there is no other config. Nothing here changes the machine, or shows file contents or command lines.
+# Served when there is no other config. Nothing here changes the machine.
 metadata:
   name: sysgate
 spec:
   instructions: These tools inspect a Linux machine. None of them changes it.
+  builtins:
+    systemd: { whereAvailable: true }
   tools:
     - name: SystemInfo
       description: Show the host name, distribution, kernel, CPUs, uptime and load.

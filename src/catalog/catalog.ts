@@ -1,3 +1,4 @@
+import type { ApprovalChannel } from './approval/channel.ts';
 import type { Prompt } from './prompt.ts';
 import type { Resource, ResourceSource } from './resource.ts';
 import type { Tool } from './tool.ts';
@@ -10,4 +11,6 @@ export interface Catalog {
   readonly resources: readonly Resource[];
   readonly sources: readonly ResourceSource[];
   readonly prompts: readonly Prompt[];
+  /** The ways to reach a person that its toolsets bring. */
+  readonly approvalChannels?: readonly ApprovalChannel[];
 }

@@ -120,6 +120,8 @@ export class Pipeline {
 
   #explain(error: unknown, tool: Tool, signal: AbortSignal): string {
     if (error instanceof UserError) return error.message;
+    if (error instanceof InputNeeded)
+      return `${tool.name} has a question for the client, which a task cannot ask. Call it directly.`;
     if (signal.aborted) return 'The call was cancelled.';
     this.options.log.error({ tool: tool.name, err: error }, 'A tool failed unexpectedly');
     return `${tool.name} failed unexpectedly: ${messageOf(error)}`;

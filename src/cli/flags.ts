@@ -17,6 +17,10 @@ const verbose = [new Option('--verbose', 'log in detail, on stderr'), new Option
 const tmpdir = new Option('--tmpdir <folder>', 'the scratch space');
 const stateDir = new Option('--state-dir <folder>', 'where tasks are kept');
 
+const enable = new Option('--enable <toolsets>', 'turn on built-in toolsets, such as systemd,dialogs').argParser(
+  (value, earlier?: string) => (earlier ? `${earlier},${value}` : value),
+);
+
 export const json = [new Option('--json', 'print JSON'), new Option('--no-json').hideHelp()];
 
 export const dryRun = [
@@ -28,6 +32,7 @@ export const serverOptions = [
   new Option('--config <file>', 'the YAML file (default: ./sysgate.yaml, ./simple-mcp.yaml, then the packaged one)'),
   new Option('--listen-addr <address>', 'host:port, :port or unix:/path (default: localhost:8080)'),
   new Option('--transport <type>', 'auto, http, sse or stdio (default: auto)'),
+  enable,
   tmpdir,
   new Option('--max-async-tasks <count>', 'how many background tasks to keep (default: 20)'),
   stateDir,
@@ -45,10 +50,13 @@ export const clientOptions = [
   new Option('--token <token>', 'a bearer token (default: $SYSGATE_TOKEN)'),
   new Option('--token-file <file>', 'read the bearer token from a file').conflicts('token'),
   repeatable(new Option('--header <header>', 'an HTTP header, as "Name: value"; may be repeated')),
+  enable,
   tmpdir,
   stateDir,
   ...verbose,
   ...json,
 ];
+
+export const doctorOptions = [new Option('--config <file>', 'the YAML file whose toolsets matter'), enable, ...json];
 
 export const approvalOptions = [new Option('--config <file>', "the server's YAML file"), stateDir, ...json];

@@ -3,7 +3,7 @@ import { didYouMean } from '../support/nearest.ts';
 import { version } from '../support/package.ts';
 import { readCommandLine, type ToolWords } from './command-line.ts';
 import { UsageError } from './exit.ts';
-import { approvalOptions, clientOptions, dryRun, type Flags, json, serverOptions } from './flags.ts';
+import { approvalOptions, clientOptions, doctorOptions, dryRun, type Flags, json, serverOptions } from './flags.ts';
 
 interface Definition {
   readonly summary: string;
@@ -27,6 +27,12 @@ const COMMANDS: Record<string, Definition> = {
     options: [...serverOptions, ...json],
     examples: ['sysgate.yaml', '--json'],
     run: async (flags, file) => (await import('./commands/check.ts')).check(flags, file),
+  },
+  doctor: {
+    summary: 'report what each toolset needs from this machine, and how to get it',
+    options: doctorOptions,
+    examples: ['', '--config desktop.yaml'],
+    run: async (flags) => (await import('./commands/doctor.ts')).doctor(flags),
   },
   init: {
     summary: 'write a commented starter config',

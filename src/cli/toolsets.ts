@@ -1,50 +1,72 @@
-import { resourceTools } from '../builtins/resources/tools.ts';
-import { withToolSearch } from '../builtins/search/tools.ts';
-import type { Catalog } from '../catalog/catalog.ts';
-import type { Gateway } from '../catalog/gateway.ts';
+import type { Toolset, ToolsetParts } from '../builtins/toolset.ts';
 import type { Tool } from '../catalog/tool.ts';
+import { TOOLSET_NAMES } from '../config/builtins.ts';
 import { errorAt } from '../config/diagnostics.ts';
-import type { Config, Diagnostic } from '../config/types.ts';
-import { declaredCatalog } from '../declared/entries.ts';
+import type { Config, Diagnostic, ToolsetConfig, ToolsetName, ToolsetOptions } from '../config/types.ts';
 import type { Runner } from '../process/command.ts';
-import { readOutputTool } from '../tasks/read-output.ts';
-import type { TaskRegistry } from '../tasks/registry.ts';
-import { taskResources } from '../tasks/resources.ts';
-import { taskTools } from '../tasks/tools.ts';
+import { didYouMean } from '../support/nearest.ts';
 
-/** The parts that last as long as the process, whatever is reloaded. */
-export interface Services {
-  readonly runner: Runner;
-  readonly registry: TaskRegistry;
-  readonly gateway: () => Gateway;
+// A toolset that is off is never imported.
+const IMPORTS: { [Name in ToolsetName]: () => Promise<{ toolset: Toolset<ToolsetOptions[Name]> }> } = {
+  systemd: () => import('../builtins/systemd/index.ts'),
+  shell: () => import('../builtins/shell/index.ts'),
+  files: () => import('../builtins/files/index.ts'),
+  dialogs: () => import('../builtins/dialogs/index.ts'),
+  sudo: () => import('../builtins/sudo/index.ts'),
+};
+
+/** A toolset with its settings, unless it is off. */
+export async function openToolset<Name extends ToolsetName>(name: Name, config: Config, runner: Runner) {
+  const entry: ToolsetConfig<Name> | undefined = (config.builtins as { [N in ToolsetName]?: ToolsetConfig<N> })[name];
+  if (!entry) return undefined;
+  const { toolset } = await IMPORTS[name]();
+  if (entry.whereAvailable && toolset.isAvailable?.() === false) return undefined;
+  const context = { options: entry.options, config, runner };
+  return {
+    name,
+    entry,
+    create: () => toolset.create(context),
+    diagnose: (signal: AbortSignal) => toolset.diagnose(context, signal),
+  };
 }
 
-/** A toolset that is off gives no tools, and imports nothing. */
-type Toolset = (config: Config, services: Services) => Tool[] | Promise<Tool[]>;
+/** A mistyped name under `confirm` would leave a tool unguarded, so it is an error. */
+function unknownNames(toolset: string, entry: ToolsetConfig<ToolsetName>, tools: readonly Tool[]): Diagnostic[] {
+  const known = tools.map(({ name }) => name);
+  return (['tools', 'confirm'] as const).flatMap((key) => {
+    const names = entry[key];
+    return (typeof names === 'object' ? names : []).flatMap((name, index) => {
+      if (name === undefined || known.includes(name)) return [];
+      const hint = didYouMean(name, known) || ` With these options it has ${known.join(', ')}.`;
+      return errorAt(entry.origin.locate([key, index]), `the ${toolset} toolset has no tool "${name}".${hint}`);
+    });
+  });
+}
 
-const TOOLSETS: readonly Toolset[] = [
-  (_, { gateway }) => resourceTools(gateway),
-  ({ limits }, { registry }) => [...taskTools(registry), readOutputTool(registry, limits)],
-  async ({ tmpDir: root, limits }, { gateway }) =>
-    root ? (await import('../builtins/scratch/tools.ts')).scratchTools({ root, limits, gateway }) : [],
-];
+function exposed(tools: readonly Tool[], { tools: offered, confirm = false }: ToolsetConfig<ToolsetName>): Tool[] {
+  const needsApproval = (name: string) => (typeof confirm === 'boolean' ? confirm : confirm.includes(name));
+  return tools
+    .filter(({ name }) => offered?.includes(name) ?? true)
+    .map((tool) => ({
+      ...tool,
+      confirm: tool.confirm ?? (needsApproval(tool.name) || undefined),
+      // A new object, so that an approval given before a reload does not hold for the tool after it.
+      parameters: { ...tool.parameters },
+    }));
+}
 
-/** All that a config serves: its own entries, then the built-in ones. */
-export async function buildCatalog(
+/** What the toolsets that are on add to the catalog. */
+export async function enabledToolsets(
   config: Config,
-  services: Services,
-): Promise<{ catalog: Catalog; diagnostics: Diagnostic[] }> {
-  const { catalog, diagnostics } = await declaredCatalog(config, services.runner);
-  const builtins = (await Promise.all(TOOLSETS.map((toolset) => toolset(config, services)))).flat();
-  // The loader reserves names by the file's settings, which after a reload may not be those in force.
-  const clashes = config.tools
-    .filter((tool) => builtins.some(({ name }) => name === tool.name))
-    .map(({ name, origin }) =>
-      errorAt(origin.locate(['name']), `"${name}" is the name of a built-in tool; rename yours`),
-    );
-  const tools = withToolSearch([...catalog.tools, ...builtins], config.deferLoading, services.gateway);
-  return {
-    catalog: { ...catalog, tools, sources: [...catalog.sources, taskResources(services.registry)] },
-    diagnostics: [...diagnostics, ...clashes],
-  };
+  runner: Runner,
+  diagnostics: Diagnostic[],
+): Promise<ToolsetParts[]> {
+  const toolsets = await Promise.all(TOOLSET_NAMES.map((name) => openToolset(name, config, runner)));
+  return toolsets
+    .filter((toolset) => toolset !== undefined)
+    .map(({ name, entry, create }) => {
+      const parts = create();
+      diagnostics.push(...unknownNames(name, entry, parts.tools));
+      return { ...parts, tools: exposed(parts.tools, entry) };
+    });
 }

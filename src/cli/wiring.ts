@@ -11,8 +11,8 @@ import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { cliChannel } from '../tasks/cli-approval.ts';
 import { TaskRegistry } from '../tasks/registry.ts';
+import { buildCatalog } from './catalog.ts';
 import { LiveConfig, logWarnings, requireSound } from './live-config.ts';
-import { buildCatalog } from './toolsets.ts';
 
 export interface OpenOptions {
   /** The path of the bundled keeper program, if it is not beside this one. */
@@ -51,8 +51,8 @@ async function assemble(
 
   const load = (read: Sources) => loadConfig({ ...flags, config: file }, env, read);
   const live = new LiveConfig({ config, catalog: built.catalog, sources }, { log, load, compile });
-  const channels = [clientChannel, cliChannel(registry, file)];
-  const approvals = createApprovals({ settings: () => live.config.approvals, channels: () => channels });
+  const channels = () => [clientChannel, cliChannel(registry, file), ...(live.catalog.approvalChannels ?? [])];
+  const approvals = createApprovals({ settings: () => live.config.approvals, channels });
   const gateway: Gateway = new Gateway(built.catalog, { log, limits, tasks: registry, approvals, promoteAfterSeconds });
   live.onReload((_, catalog) => gateway.replace(catalog));
 

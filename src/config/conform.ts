@@ -21,7 +21,7 @@ function conformScalar(node: YamlScalar.Parsed, schema: Schema | undefined): unk
   // Where any scalar will do, keep the spelling (1.10, 0755, no) until its type is known.
   if (takesText && takesNumber) return String(value) === source ? value : source;
   if (takesNumber) return typeof value === 'number' ? value : (asNumber(source) ?? source);
-  if (types.includes('boolean')) return asBoolean(source) ?? source;
+  if (types.includes('boolean')) return asBoolean(source) ?? (types.includes('array') ? [source] : source);
   if (takesText || !types.includes('array')) return source;
   const items = dereference(schema?.items);
   const takesScalars = typesOf(items).some((type) => type !== 'object');

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { resolveBuiltins } from './builtins.ts';
 import { asBoolean, asNumber } from './conform.ts';
 import { errorAt } from './diagnostics.ts';
 import type { ConfigFile } from './file.ts';
@@ -93,6 +94,7 @@ export function resolveSettings(
     stateDir,
     promoteAfterSeconds: setting('promoteAfterSeconds', parseSeconds) ?? DEFAULT_PROMOTE_AFTER_SECONDS,
     deferLoading: setting('deferLoading', parseSwitch) ?? false,
+    builtins: resolveBuiltins({ tree, data }, flags, env, diagnostics),
     approvals: { ...DEFAULT_APPROVALS, ...spec.approvals },
     http: { allowedHosts: [], allowedOrigins: [], ...spec.http },
     limits: { ...DEFAULT_LIMITS, ...spec.limits },

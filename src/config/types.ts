@@ -129,6 +129,54 @@ export interface ApprovalsConfig {
   readonly timeoutSeconds: number;
 }
 
+export interface SystemdOptions {
+  readonly control: boolean;
+  /** Globs. Absent for every unit. */
+  readonly units?: readonly string[];
+}
+
+export interface ShellOptions {
+  readonly envVars: readonly string[];
+  readonly maxTimeoutSeconds: number;
+}
+
+export interface FilesOptions {
+  readonly roots: readonly string[];
+}
+
+export interface DialogsOptions {
+  readonly backend: 'auto' | 'kdialog' | 'zenity';
+}
+
+export interface SudoOptions {
+  readonly approveWithoutPassword: boolean;
+}
+
+export interface ToolsetOptions {
+  readonly systemd: SystemdOptions;
+  readonly shell: ShellOptions;
+  readonly files: FilesOptions;
+  readonly dialogs: DialogsOptions;
+  readonly sudo: SudoOptions;
+}
+
+export type ToolsetName = keyof ToolsetOptions;
+
+/** What every toolset takes. */
+export interface Exposure {
+  readonly tools?: readonly string[];
+  readonly confirm?: boolean | readonly string[];
+  readonly whereAvailable?: boolean;
+}
+
+export interface ToolsetConfig<Name extends ToolsetName> extends Exposure {
+  readonly origin: Origin;
+  readonly options: ToolsetOptions[Name];
+}
+
+/** The toolsets that are on. */
+export type BuiltinsConfig = { readonly [Name in ToolsetName]?: ToolsetConfig<Name> };
+
 /** A checked, frozen config with its defaults filled in. Every path but a command's is absolute. */
 export interface Config {
   readonly file: string;
@@ -143,6 +191,7 @@ export interface Config {
   readonly promoteAfterSeconds: number;
   readonly deferLoading: boolean;
   readonly approvals: ApprovalsConfig;
+  readonly builtins: BuiltinsConfig;
   readonly http: HttpConfig;
   readonly limits: Limits;
   readonly tools: readonly ToolConfig[];
@@ -153,6 +202,8 @@ export interface Config {
 /** Command-line flags as typed. They outrank `SYSGATE_*` variables and the file. */
 export interface ConfigFlags {
   readonly config?: string;
+  /** Toolset names, separated by commas. */
+  readonly enable?: string;
   readonly listenAddr?: string;
   readonly transport?: string;
   readonly tmpdir?: string;

@@ -1,11 +1,14 @@
 import type { Limits } from './limits.ts';
 import type {
   ApprovalsConfig,
+  Exposure,
   HttpConfig,
   ParameterConfig,
   PromptConfig,
   ResourceConfig,
   ToolConfig,
+  ToolsetName,
+  ToolsetOptions,
   Transport,
 } from './types.ts';
 
@@ -38,6 +41,7 @@ export interface WrittenSpec extends WrittenEntries {
   readonly stateDir?: string;
   readonly promoteAfterSeconds?: number;
   readonly deferLoading?: boolean;
+  readonly builtins?: { readonly [Name in ToolsetName]?: Exposure & Partial<ToolsetOptions[Name]> };
   readonly approvals?: Partial<ApprovalsConfig>;
   readonly instructions?: string;
   readonly http?: Partial<HttpConfig>;

@@ -10,6 +10,8 @@ export default function setup({ provide }) {
   const remove = () => rmSync(folder, { recursive: true, force: true });
   process.once('exit', remove);
   execFileSync(process.execPath, [join(root, 'scripts/build.js'), folder], { stdio: 'inherit' });
+  // No test may leave task state in the real home folder.
+  process.env.XDG_STATE_HOME = join(folder, 'state');
   provide('program', join(folder, 'sysgate.js'));
   return remove;
 }

@@ -1,0 +1,18 @@
+# yaml-language-server: $schema=sysgate.schema.json
+# A workstation, for a local client over stdio. Copy it before you change it.
+metadata:
+  name: sysgate-desktop
+spec:
+  transport: stdio
+  deferLoading: true
+  instructions: >-
+    These tools work on the user's Linux desktop. Find one with linux_system_tool_search, then run it with
+    linux_system_tool_call.
+  builtins:
+    # Without "confirm", shell gives the model all of your rights, including the means to answer its own approvals.
+    shell: { confirm: true }
+    # The home folder holds files that get run, such as .bashrc. Narrow "roots" before you drop "confirm".
+    files: { roots: ["~"], confirm: true }
+    systemd: { control: true, confirm: [service_control], whereAvailable: true }
+    dialogs: {}
+    sudo: {}

@@ -1,0 +1,66 @@
+import { resourceTools } from '../builtins/resources/tools.ts';
+import { withToolSearch } from '../builtins/search/tools.ts';
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Gateway } from '../catalog/gateway.ts';
+import type { Tool } from '../catalog/tool.ts';
+import { errorAt } from '../config/diagnostics.ts';
+import type { Config, Diagnostic, Origin } from '../config/types.ts';
+import { declaredCatalog } from '../declared/entries.ts';
+import type { Runner } from '../process/command.ts';
+import { readOutputTool } from '../tasks/read-output.ts';
+import type { TaskRegistry } from '../tasks/registry.ts';
+import { taskResources } from '../tasks/resources.ts';
+import { taskTools } from '../tasks/tools.ts';
+import { enabledToolsets } from './toolsets.ts';
+
+/** The parts that last as long as the process, whatever is reloaded. */
+export interface Services {
+  readonly runner: Runner;
+  readonly registry: TaskRegistry;
+  readonly gateway: () => Gateway;
+}
+
+/** The built-in tools that belong to no toolset. */
+export async function coreTools({ tmpDir: root, limits }: Config, { registry, gateway }: Services): Promise<Tool[]> {
+  const scratch = root ? (await import('../builtins/scratch/tools.ts')).scratchTools({ root, limits, gateway }) : [];
+  return [...resourceTools(gateway), ...taskTools(registry), readOutputTool(registry, limits), ...scratch];
+}
+
+/** The loader cannot know a toolset's names, nor which settings are in force after a reload. */
+function clashes(
+  kind: string,
+  declared: readonly { name: string; origin: Origin }[],
+  builtins: readonly { name: string }[],
+): Diagnostic[] {
+  const taken = new Set(builtins.map(({ name }) => name));
+  return declared
+    .filter(({ name }) => taken.has(name))
+    .map(({ name, origin }) =>
+      errorAt(origin.locate(['name']), `"${name}" is the name of a built-in ${kind}; rename yours`),
+    );
+}
+
+/** All that a config serves: its own entries, then the built-in ones. */
+export async function buildCatalog(
+  config: Config,
+  services: Services,
+): Promise<{ catalog: Catalog; diagnostics: Diagnostic[] }> {
+  const { catalog, diagnostics } = await declaredCatalog(config, services.runner);
+  const toolsets = await enabledToolsets(config, services.runner, diagnostics);
+  const builtins = [...toolsets.flatMap(({ tools }) => tools), ...(await coreTools(config, services))];
+  const prompts = toolsets.flatMap((toolset) => toolset.prompts ?? []);
+  return {
+    catalog: {
+      ...catalog,
+      tools: withToolSearch([...catalog.tools, ...builtins], config.deferLoading, services.gateway),
+      prompts: [...catalog.prompts, ...prompts],
+      sources: [...catalog.sources, taskResources(services.registry)],
+      approvalChannels: toolsets.flatMap(({ approvalChannel }) => approvalChannel ?? []),
+    },
+    diagnostics: [
+      ...diagnostics,
+      ...clashes('tool', config.tools, builtins),
+      ...clashes('prompt', config.prompts, prompts),
+    ],
+  };
+}

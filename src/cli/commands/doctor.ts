@@ -1,0 +1,58 @@
+import type { Finding } from '../../builtins/toolset.ts';
+import { TOOLSET_NAMES } from '../../config/builtins.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { Config, ConfigFlags, ToolsetName } from '../../config/types.ts';
+import type { Runner } from '../../process/command.ts';
+import { LocalRunner } from '../../process/local-runner.ts';
+import { messageOf } from '../../support/errors.ts';
+import { EXIT } from '../exit.ts';
+import type { Flags } from '../flags.ts';
+import { requireSound } from '../live-config.ts';
+import { print, printable, printJson } from '../output.ts';
+import { openToolset } from '../toolsets.ts';
+
+const DEADLINE_MS = 20_000;
+
+interface Report {
+  readonly toolset: ToolsetName;
+  readonly enabled: boolean;
+  readonly findings: readonly Finding[];
+}
+
+function soundConfig(flags: ConfigFlags): Config {
+  const { config, diagnostics } = loadConfig(flags);
+  requireSound(diagnostics);
+  if (!config) throw new Error('The config did not load, and no error says why.');
+  return config;
+}
+
+async function examine(toolset: ToolsetName, config: Config, withAllOn: Config, runner: Runner): Promise<Report> {
+  const opened = await openToolset(toolset, withAllOn, runner);
+  const findings = await opened
+    ?.diagnose(AbortSignal.timeout(DEADLINE_MS))
+    .catch((error): Finding[] => [{ status: 'missing', message: `The check itself failed: ${messageOf(error)}` }]);
+  return { toolset, enabled: (await openToolset(toolset, config, runner)) !== undefined, findings: findings ?? [] };
+}
+
+function describe({ toolset, enabled, findings }: Report): string {
+  const lines = findings.flatMap(({ status, message, fix }) => [
+    `  ${status.padEnd(9)}${message}`,
+    ...(fix ? [`           fix: ${fix}`] : []),
+  ]);
+  return [`${toolset} (${enabled ? 'on' : `off; turn it on with --enable ${toolset}`})`, ...lines].join('\n');
+}
+
+export async function doctor(flags: Flags): Promise<void> {
+  const config = soundConfig(flags);
+  const withAllOn = soundConfig({ ...flags, enable: TOOLSET_NAMES.join(',') });
+  const runner = new LocalRunner(config.limits);
+  const reports = await Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, runner))).finally(() =>
+    runner.close(),
+  );
+  const healthy = !reports.some(
+    ({ enabled, findings }) => enabled && findings.some(({ status }) => status === 'missing'),
+  );
+  if (!healthy) process.exitCode = EXIT.failed;
+  if (flags.json) printJson({ healthy, file: config.file, toolsets: reports });
+  else print(printable(reports.map(describe).join('\n\n')));
+}

@@ -1,0 +1,22 @@
+import { withToolSearch } from '../../src/builtins/search/tools.ts';
+import { coreTools } from '../../src/cli/catalog.ts';
+import { openToolset } from '../../src/cli/toolsets.ts';
+import { TOOLSET_NAMES } from '../../src/config/builtins.ts';
+import { loadConfig } from '../../src/config/load.ts';
+import { configFile } from './files.ts';
+
+/** Every built-in tool and prompt, by group, under settings that do not depend on this machine. */
+export async function allBuiltins() {
+  const builtins = { systemd: { control: true }, files: { roots: ['/home/USER'] } };
+  const path = configFile({ builtins, tmpDir: '/SCRATCH' });
+  const { config } = loadConfig({ config: path, enable: TOOLSET_NAMES.join(',') }, {});
+  const [runner, services] = [{}, { registry: {}, gateway: () => {} }];
+  const always = await coreTools({ ...config, tmpDir: undefined }, services);
+  const groups = {
+    'Always on': { tools: always },
+    'Tool search': { tools: withToolSearch([], true, services.gateway) },
+    'Scratch space': { tools: (await coreTools(config, services)).slice(always.length) },
+  };
+  for (const name of TOOLSET_NAMES) groups[name] = (await openToolset(name, config, runner)).create();
+  return groups;
+}
