@@ -31,6 +31,11 @@ test('a missing file is a load error', async () => {
   await expect(open({ resources: [{ uri: 'x://a', contentFile: 'gone' }] })).rejects.toThrow('gone does not exist');
 });
 
+test.each(['{?query}', '{a,b}', '{user-name}'])('%s in a URI is a load error', async (expression) => {
+  const resources = [{ uri: `x://a/${expression}`, content: 'A' }];
+  await expect(open({ resources })).rejects.toThrow(`${expression} is not supported in a URI`);
+});
+
 test('a directory is paged, read on demand, and never left', async () => {
   const files = {
     'd/a b.md': 'A',

@@ -9,7 +9,7 @@ import type { EntryScope } from '../scope.ts';
 import { resourceBody } from './body.ts';
 import { mimeTypeOf, toContents } from './contents.ts';
 import { directorySource } from './directory.ts';
-import { parseUriTemplate } from './uri-template.ts';
+import { parseUriTemplate, unsupportedExpression } from './uri-template.ts';
 
 function checkExists(entry: ResourceConfig, key: 'contentFile' | 'directory', scope: EntryScope): void {
   const path = entry[key];
@@ -44,6 +44,11 @@ export function declaredResource(
     staticText: async () => (await body.fixed(args)).toString(),
   });
 
+  const unsupported = unsupportedExpression(uri);
+  if (unsupported) {
+    const fix = 'write {name} for one path segment or {+name} for several, with a name of letters, digits and "_"';
+    scope.report('error', ['uri'], `${unsupported} is not supported in a URI; ${fix}`);
+  }
   const template = parseUriTemplate(uri);
   if (template) {
     const parameters = declaredParameters(entry.parameters, scope);

@@ -11,6 +11,10 @@ export function percentDecoded(text: string): string {
   }
 }
 
+/** The first `{…}` of a form that is not read, such as `{?query}`. It would match only its own text. */
+export const unsupportedExpression = (template: string): string | undefined =>
+  /\{[^{}]*\}/.exec(template.replace(VARIABLE, ''))?.[0];
+
 export interface UriTemplate {
   readonly names: readonly string[];
   match(uri: string): Record<string, string> | undefined;
