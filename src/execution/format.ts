@@ -1,11 +1,14 @@
 /** How a command's output becomes a result. Plain data, since a task's keeper makes the result without the config. */
 export interface ResultFormat {
   readonly name: string;
-  /** `text`, `json` or a MIME type. */
+  /** `text`, `json`, `streams` or a MIME type. */
   readonly output: string;
+  /** Added to the JSON of a `streams` result. */
+  readonly fields?: Readonly<Record<string, unknown>>;
   readonly outputSchema?: Readonly<Record<string, unknown>>;
   readonly timeoutSeconds: number;
   readonly ignoreExitCodes: readonly number[];
+  /** For `streams`, also the bound on the whole result. */
   readonly maxStdoutBytes: number;
   readonly maxStderrBytes: number;
   /** Masked wherever they appear in text output. */

@@ -6,6 +6,7 @@ import { messageOf } from '../support/errors.ts';
 import { formatBytes } from '../support/units.ts';
 import type { Capture } from './capture.ts';
 import { isBinary, type ResultFormat } from './format.ts';
+import { streamsResult } from './streams.ts';
 
 function failed(reason: string, capture: Capture, ...outputs: (BoundedOutput | undefined)[]): ToolResult {
   return errorResult(
@@ -41,6 +42,10 @@ async function jsonResult({ outputSchema }: ResultFormat, capture: Capture): Pro
 /** Turns a finished command into a tool result. */
 export async function commandResult(format: ResultFormat, outcome: Outcome, capture: Capture): Promise<ToolResult> {
   capture.finish();
+  if (format.output === 'streams') {
+    if (outcome.kind === 'exited') return streamsResult(format, outcome.code, capture);
+    if (outcome.kind === 'timedOut') return streamsResult(format, undefined, capture);
+  }
   const { stdout, stderr } = capture;
   const binary = isBinary(format.output);
   const failure = failureOf(outcome, format);
