@@ -1,0 +1,58 @@
+import type { Captured } from '../../process/capture.ts';
+import { findProgram } from '../../process/environment.ts';
+import type { BackendChoice, DialogBackendName, Environment, NotifyBackendName } from './types.ts';
+
+export const DIALOG_BACKENDS = ['kdialog', 'zenity'] as const;
+
+export const isInstalled = (name: string, env: Environment): boolean => findProgram(name, env.PATH) !== undefined;
+
+/** The desktop's own toolkit first. A backend that the config names is the only one. */
+export function dialogOrder(choice: BackendChoice, env: Environment): DialogBackendName[] {
+  if (choice !== 'auto') return [choice];
+  const desktop = env.XDG_CURRENT_DESKTOP ?? env.DESKTOP_SESSION;
+  return !desktop || /kde|plasma|lxqt/i.test(desktop) ? ['kdialog', 'zenity'] : ['zenity', 'kdialog'];
+}
+
+/** All three reach the same daemon, but only notify-send passes on the urgency. */
+export const notifyOrder = (choice: BackendChoice, env: Environment): NotifyBackendName[] => [
+  'notify-send',
+  ...dialogOrder(choice, env),
+];
+
+/** Leaves out stdout, which may hold a password. */
+export function describeFailure(name: string, { outcome, stderr }: Captured): string {
+  const ending = outcome.kind === 'exited' ? `exited with ${outcome.code}` : 'did not finish';
+  const lines = stderr.split('\n').filter((line) => line.trim());
+  const reason = lines.find((line) => /display|connection/i.test(line)) ?? lines.at(-1);
+  return `${name} ${ending}${reason ? `: ${reason.trim().slice(0, 300)}` : ''}`;
+}
+
+interface Counts {
+  success: number;
+  failures: number;
+  consecutiveFailures: number;
+  lastError?: string;
+}
+
+/** How each backend has fared since the gateway started. */
+export class Tally {
+  readonly counts: Partial<Record<NotifyBackendName, Counts>> = {};
+
+  succeeded(name: NotifyBackendName): void {
+    const counts = this.#of(name);
+    counts.success++;
+    counts.consecutiveFailures = 0;
+  }
+
+  failed(name: NotifyBackendName, error: string): void {
+    const counts = this.#of(name);
+    counts.failures++;
+    counts.consecutiveFailures++;
+    counts.lastError = error;
+  }
+
+  #of(name: NotifyBackendName): Counts {
+    this.counts[name] ??= { success: 0, failures: 0, consecutiveFailures: 0 };
+    return this.counts[name];
+  }
+}
