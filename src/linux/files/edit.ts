@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { formatBytes } from '../../support/units.ts';
 import { readRange } from './page.ts';
-import { type Place, type Roots, regularFile, withPlace } from './place.ts';
+import { type Place, type PlaceRequest, regularFile, withPlace } from './place.ts';
 import { Refusal } from './refusal.ts';
 import { inTurn } from './turns.ts';
 import { Changed } from './write.ts';
@@ -10,7 +10,13 @@ import { Changed } from './write.ts';
 export const MAX_EDIT_BYTES = 16 * 1024 * 1024;
 const MAX_ATTEMPTS = 3;
 
-async function readText(place: Place): Promise<Buffer> {
+interface EditRequest extends Pick<PlaceRequest, 'roots' | 'path' | 'guard'> {
+  readonly signal: AbortSignal;
+  /** A file that does not exist counts as empty. */
+  readonly mayBeNew?: boolean;
+}
+
+export async function readText(place: Place): Promise<Buffer> {
   const { path, stats } = regularFile(place);
   if (stats.size > MAX_EDIT_BYTES) throw new Refusal(`it is larger than the limit of ${formatBytes(MAX_EDIT_BYTES)}`);
   const { bytes } = await readRange(path, 0, stats.size);
@@ -23,14 +29,15 @@ async function readText(place: Place): Promise<Buffer> {
  * turns, and one that another writer overtook starts again.
  */
 export async function editText<T>(
-  { roots, path, signal }: { roots: Roots; path: string; signal: AbortSignal },
+  { signal, mayBeNew, ...where }: EditRequest,
   edit: (bytes: Buffer, place: Place) => Promise<T>,
 ): Promise<T> {
-  const request = { roots, path, action: 'edit' };
+  const request = { ...where, action: 'edit' };
   const attempt = async (number: number): Promise<T> => {
     const done = await withPlace(request, async (place) => {
       try {
-        return { result: await edit(await readText(place), place) };
+        const bytes = mayBeNew && !place.entry ? Buffer.alloc(0) : await readText(place);
+        return { result: await edit(bytes, place) };
       } catch (error) {
         if (!(error instanceof Changed) || number === MAX_ATTEMPTS) throw error;
         return undefined;

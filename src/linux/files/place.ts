@@ -40,6 +40,8 @@ export interface PlaceRequest {
   readonly action: string;
   /** A link at the end of the path is the place itself. */
   readonly keepLink?: boolean;
+  /** Throws a Refusal for a real path that is off limits although it lies in a root. */
+  readonly guard?: (realPath: string) => Promise<void>;
 }
 
 type Step = Held & { readonly name: string; readonly handle: FileHandle };
@@ -143,7 +145,9 @@ class Walk {
 export async function withPlace<T>(request: PlaceRequest, use: (place: Place) => Promise<T>): Promise<T> {
   const walk = new Walk(request.roots);
   try {
-    return await use(await walk.to(request.path, request.keepLink ?? false));
+    const place = await walk.to(request.path, request.keepLink ?? false);
+    await request.guard?.(place.realPath);
+    return await use(place);
   } catch (error) {
     throw explained(error, request.action, request.path);
   } finally {

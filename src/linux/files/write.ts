@@ -42,23 +42,33 @@ async function takeOver(file: FileHandle, { uid, gid, mode }: Stats): Promise<vo
   await file.sync();
 }
 
-const isSame = (a: Stats, b: Stats | undefined) => a.ino === b?.ino && a.size === b.size && a.ctimeMs === b.ctimeMs;
+const isSame = (a: Stats | undefined, b: Stats | undefined) =>
+  a?.ino === b?.ino && a?.size === b?.size && a?.ctimeMs === b?.ctimeMs;
 
-/**
- * Replaces or creates a file in one step, with any missing folders, and keeps its mode and owner.
- * With `ifUnchanged`, throws Changed if the file was touched since `place` was found.
- */
-export async function writeAtomically(place: Place, bytes: Uint8Array, { ifUnchanged = false } = {}): Promise<void> {
+interface WriteOptions {
+  /** Throws Changed if the file was touched or created since the place was found. */
+  readonly ifUnchanged?: boolean;
+  /** The mode and owner for a new file. */
+  readonly like?: Stats;
+}
+
+/** Replaces or creates a file in one step, with any missing folders, and keeps its mode and owner. */
+export async function writeAtomically(
+  place: Place,
+  bytes: Uint8Array,
+  { ifUnchanged, like }: WriteOptions = {},
+): Promise<void> {
   const old = place.entry && regularFile(place);
+  const model = old?.stats ?? like;
   // A rename would replace a read-only file too.
   if (old) await access(old.path, constants.W_OK);
   await inNewFolders(place.folder.path, place.missing, async (folder) => {
     const [draft, target] = [`${folder}/.sysgate-${randomUUID()}`, `${folder}/${place.name}`];
-    const file = await open(draft, 'wx', old ? 0o600 : 0o644);
+    const file = await open(draft, 'wx', model ? 0o600 : 0o644);
     try {
       await file.writeFile(bytes);
-      if (old) await takeOver(file, old.stats);
-      if (old && ifUnchanged && !isSame(old.stats, await lstat(target).catch(unlessAbsent))) throw new Changed();
+      if (model) await takeOver(file, model);
+      if (ifUnchanged && !isSame(old?.stats, await lstat(target).catch(unlessAbsent))) throw new Changed();
       await rename(draft, target);
     } catch (error) {
       await rm(draft, { force: true });

@@ -1,0 +1,81 @@
+import { MAX_EDIT_BYTES } from '../../linux/files/edit.ts';
+import { Refusal } from '../../linux/files/refusal.ts';
+import { countLines, linesOf, type Text, withoutEnding } from '../../linux/files/text.ts';
+import { runPattern } from '../../support/pattern-pool.ts';
+import { formatBytes } from '../../support/units.ts';
+import type { Request } from './parameters.ts';
+
+const NO_MATCH = 'the pattern was not found. View the file to see what it holds';
+
+export function checkSize(bytes: number): void {
+  if (bytes > MAX_EDIT_BYTES) throw new Refusal(`it would be larger than the limit of ${formatBytes(MAX_EDIT_BYTES)}`);
+}
+
+export function checkLine(number: number, count: number): void {
+  if (number > count) throw new Refusal(`there is no line ${number}; the file has ${count}`);
+}
+
+const ended = (text: string) => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
+
+function replaceText(text: string, old: string, replacement: string, all: boolean): string {
+  const first = text.indexOf(old);
+  if (first < 0) throw new Refusal('old_text was not found. View the file, and copy the text with its spaces and tabs');
+  const second = text.indexOf(old, first + 1);
+  if (second >= 0 && !all) {
+    const [a, b] = [first, second].map((at) => countLines(text.slice(0, at + 1)));
+    throw new Refusal(
+      `old_text occurs more than once, at lines ${a} and ${b}. Add the text around the one you mean, or use replace_all`,
+    );
+  }
+  const parts = text.split(old);
+  checkSize(text.length + (parts.length - 1) * (replacement.length - old.length));
+  return parts.join(replacement);
+}
+
+async function replacePattern(text: string, pattern: string, replacement: string, all: boolean, signal: AbortSignal) {
+  // As in sed, ^ and $ match at each line and a dot stays within one.
+  const change = { pattern: `(?m-s)${pattern}`, replacement, all, maxBytes: MAX_EDIT_BYTES };
+  const { bytes, count } = await runPattern('replace', { ...change, bytes: Buffer.from(text) }, signal);
+  if (count === 0) throw new Refusal(NO_MATCH);
+  return Buffer.from(bytes).toString();
+}
+
+/** For each line, whether the request's pattern or line numbers pick it. */
+async function pick(lines: string[], request: Request, signal: AbortSignal): Promise<boolean[]> {
+  const { pattern, line_number: first = 1, end_line: last = first } = request;
+  if (!pattern) {
+    checkLine(last, lines.length);
+    return lines.map((_, index) => index + 1 >= first && index < last);
+  }
+  const picked = await runPattern('test', { pattern, groups: lines.map((line) => [withoutEnding(line)]) }, signal);
+  if (!picked.includes(true)) throw new Refusal(NO_MATCH);
+  return picked;
+}
+
+/** The file's text after the request, which has passed `checkUsage`. */
+export async function changedText({ text, adopt }: Text, request: Request, signal: AbortSignal): Promise<string> {
+  const { operation, pattern, old_text = '' } = request;
+  const [content, replacement] = [adopt(request.content ?? ''), adopt(request.replacement ?? '')];
+  switch (operation) {
+    case 'create':
+      return content;
+    case 'append':
+      return ended(text) + ended(content);
+    case 'prepend':
+      return ended(content) + text;
+    case 'replace':
+    case 'replace_all': {
+      const all = operation === 'replace_all';
+      if (pattern) return replacePattern(text, pattern, replacement, all, signal);
+      return replaceText(text, adopt(old_text), replacement, all);
+    }
+  }
+  const lines = [...linesOf(text)];
+  const picked = await pick(lines, request, signal);
+  checkSize(text.length + picked.filter(Boolean).length * content.length);
+  const change = (line: string) => {
+    if (operation === 'insert_after') return ended(line) + ended(content);
+    return operation === 'insert_before' ? ended(content) + line : '';
+  };
+  return lines.map((line, index) => (picked[index] ? change(line) : line)).join('');
+}

@@ -1,0 +1,77 @@
+import { dirname, join } from 'node:path';
+import type { Config } from '../../config/types.ts';
+import { editText, readText } from '../../linux/files/edit.ts';
+import { expandHome } from '../../linux/files/home.ts';
+import { pageBytes } from '../../linux/files/page.ts';
+import { type Place, type Roots, withPlace } from '../../linux/files/place.ts';
+import { Refusal } from '../../linux/files/refusal.ts';
+import { countLines, decodeText } from '../../linux/files/text.ts';
+import { writeAtomically } from '../../linux/files/write.ts';
+import { changedText, checkSize } from './changes.ts';
+import { guardsFor } from './guard.ts';
+import { checkUsage, type Request } from './parameters.ts';
+import { numberedLines } from './view.ts';
+
+/** Lines are held and compared one by one. */
+const MAX_LINES = 250_000;
+/** The diff runs on the gateway's own thread. */
+const DIFF_TIMEOUT_MS = 250;
+const CREATING = ['create', 'append', 'prepend'];
+
+function checkLineCount(text: string): void {
+  if (countLines(text) > MAX_LINES) throw new Refusal(`an edit is limited to files of ${MAX_LINES} lines`);
+}
+
+async function unifiedDiff({ realPath, entry }: Place, before: string, after: string): Promise<string> {
+  const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import('diff');
+  const options = { context: 3, timeout: DIFF_TIMEOUT_MS, headerOptions: FILE_HEADERS_ONLY };
+  return (
+    createTwoFilesPatch(entry ? realPath : '/dev/null', realPath, before, after, undefined, undefined, options) ??
+    `[Too many changes to show as a diff: ${countLines(before)} lines before, ${countLines(after)} after.]`
+  );
+}
+
+/** Returns the path of the copy, which is as private as the file. */
+async function backUp(place: Place, bytes: Buffer): Promise<string> {
+  const name = `.${place.name}.${new Date().toISOString().replace(/[:.]/g, '-')}.bak`;
+  await writeAtomically({ ...place, name, entry: undefined }, bytes, { like: place.entry?.stats, ifUnchanged: true });
+  return join(dirname(place.realPath), name);
+}
+
+async function edit(old: Buffer, place: Place, request: Request, signal: AbortSignal): Promise<string> {
+  if (request.file_path.endsWith('/')) throw new Refusal("it names a folder. Add the file's name");
+  if (place.entry && request.operation === 'create' && !request.overwrite) {
+    throw new Refusal('it exists already. Edit it, or set overwrite to true');
+  }
+  const file = decodeText(old);
+  checkLineCount(file.text);
+  const text = await changedText(file, request, signal);
+  const bytes = file.encode(text);
+  checkSize(bytes.length);
+  checkLineCount(text);
+  if (place.entry && bytes.equals(old)) return 'No change: the file holds that already.';
+  const diff = await unifiedDiff(place, file.text, text);
+  if (request.dry_run) return `Dry run: nothing was written.\n${diff}`;
+  signal.throwIfAborted();
+  const backup = request.create_backup && place.entry ? ` The old one is ${await backUp(place, old)}.` : '';
+  await writeAtomically(place, bytes, { ifUnchanged: true });
+  return `${place.entry ? 'Edited' : 'Created'} the file.${backup}\n${diff}`;
+}
+
+/** Carries out `file_edit` calls within `roots`. */
+export function fileEditor(roots: Roots, config: Config) {
+  const guards = guardsFor(config);
+  return (request: Request, signal: AbortSignal): Promise<string> => {
+    checkUsage(request);
+    const path = expandHome(request.file_path);
+    if (request.operation === 'view') {
+      return withPlace({ roots, path, action: 'view', guard: guards.read }, async (place) =>
+        numberedLines(decodeText(await readText(place)).text, request, pageBytes(config.limits.maxOutputBytes)),
+      );
+    }
+    const mayBeNew = CREATING.includes(request.operation);
+    return editText({ roots, path, signal, mayBeNew, guard: guards.write }, (old, place) =>
+      edit(old, place, request, signal),
+    );
+  };
+}

@@ -1,0 +1,58 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { homedir, userInfo } from 'node:os';
+import { resolve } from 'node:path';
+import { expandHome } from '../../linux/files/home.ts';
+import { explained, Refusal } from '../../linux/files/refusal.ts';
+import type { Command } from '../../process/command.ts';
+import { cleanEnvironment, findProgram } from '../../process/environment.ts';
+import { UserError } from '../../support/errors.ts';
+
+export const DEFAULT_SHELL = '/bin/bash';
+
+const USER_VARIABLES = ['HOME', 'USER', 'LOGNAME', 'SHELL', 'PATH'];
+
+/** For a gateway that was started without these variables. */
+function accountVariables(): Record<string, string> {
+  try {
+    const { homedir, username, shell } = userInfo();
+    return { HOME: homedir, USER: username, LOGNAME: username, SHELL: shell ?? DEFAULT_SHELL };
+  } catch {
+    // A container may run under a user ID that has no account.
+    return {};
+  }
+}
+
+export function workingFolder(written: string): string {
+  try {
+    const folder = resolve(homedir(), expandHome(written));
+    if (folder.includes('\0')) throw new Refusal('a path cannot hold a NUL character');
+    if (!statSync(folder).isDirectory()) throw new Refusal('it is not a folder');
+    accessSync(folder, constants.X_OK);
+    return folder;
+  } catch (error) {
+    throw explained(error, 'use the working_dir', written);
+  }
+}
+
+interface ShellRequest {
+  readonly command: string;
+  readonly working_dir: string;
+  readonly timeout: number;
+  readonly shell: string;
+}
+
+export function shellCommand(
+  { command, working_dir, timeout, shell }: ShellRequest,
+  envVars: readonly string[],
+): Command {
+  if (!command.trim()) throw new UserError('"command" is empty. Give a command line, such as "df -h".');
+  const env = { ...accountVariables(), ...cleanEnvironment([...USER_VARIABLES, ...envVars]) };
+  const cwd = workingFolder(working_dir);
+  const name = shell || DEFAULT_SHELL;
+  const program = findProgram(name.includes('/') ? resolve(cwd, expandHome(name)) : name, env.PATH);
+  if (!program) {
+    throw new UserError(`The shell ${JSON.stringify(name)} is not installed. Give another, such as "/bin/sh".`);
+  }
+  // The space keeps a shell from reading the command as its own options. Not every shell knows "--".
+  return { argv: [program, '-c', command.replace(/^[-+]/, ' $&')], env, cwd, timeoutSeconds: timeout };
+}

@@ -1,0 +1,82 @@
+import { defineTool } from '../../catalog/tool.ts';
+import type { ShellOptions } from '../../config/types.ts';
+import { runCommand } from '../../execution/run.ts';
+import { installCommand } from '../../linux/packages.ts';
+import { findProgram } from '../../process/environment.ts';
+import { messageOf } from '../../support/errors.ts';
+import type { Finding, Toolset, ToolsetContext } from '../toolset.ts';
+import { DEFAULT_SHELL, shellCommand, workingFolder } from './command.ts';
+
+const NAME = 'shell_execute';
+const DEFAULT_TIMEOUT_SECONDS = 30;
+
+function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, runner }: ToolsetContext<ShellOptions>) {
+  const { maxOutputBytes } = config.limits;
+  return defineTool({
+    name: NAME,
+    description:
+      'Run a shell command or bash script as the user, and get its output and exit code. ' +
+      'Pipes, redirects and && work. There is no terminal, so it cannot answer prompts.',
+    annotations: { destructiveHint: true, openWorldHint: true },
+    boundsOwnOutput: true,
+    parameters: {
+      command: { type: 'string', description: 'The command line.' },
+      working_dir: { type: 'string', default: '~', maxLength: 4096, description: 'The folder to run in.' },
+      timeout: {
+        type: 'number',
+        default: Math.min(DEFAULT_TIMEOUT_SECONDS, maxTimeoutSeconds),
+        min: Math.min(1, maxTimeoutSeconds),
+        max: maxTimeoutSeconds,
+        description: 'Seconds until it is stopped.',
+      },
+      shell: { type: 'string', default: DEFAULT_SHELL, maxLength: 4096, description: 'The shell program.' },
+    },
+    preview(args) {
+      const { argv, cwd, env, timeoutSeconds } = shellCommand(args, envVars);
+      // Names only, since the gateway's variables may be secrets.
+      const names = Object.keys(env).join(' ');
+      return `command: ${JSON.stringify(argv)}\ndirectory: ${cwd}\ntimeout: ${timeoutSeconds} s\nenvironment: ${names}`;
+    },
+    run(args, context) {
+      const command = shellCommand(args, envVars);
+      const format = {
+        name: NAME,
+        output: 'streams',
+        fields: { working_dir: command.cwd },
+        timeoutSeconds: command.timeoutSeconds,
+        ignoreExitCodes: [],
+        maxStdoutBytes: maxOutputBytes,
+        maxStderrBytes: maxOutputBytes,
+        secrets: [],
+      };
+      return runCommand(runner, command, format, context);
+    },
+  });
+}
+
+function homeFinding(): Finding {
+  try {
+    return { status: 'ok', message: `Commands start in ${workingFolder('~')}.` };
+  } catch (error) {
+    return { status: 'missing', message: messageOf(error), fix: 'set HOME to a folder that the gateway can enter' };
+  }
+}
+
+export const toolset: Toolset<ShellOptions> = {
+  create: (context) => ({ tools: [shellExecute(context)] }),
+  diagnose: async ({ options }) => [
+    findProgram(DEFAULT_SHELL)
+      ? { status: 'ok', message: `${DEFAULT_SHELL} is installed.` }
+      : { status: 'missing', message: `${DEFAULT_SHELL} is not installed.`, fix: installCommand('bash') },
+    homeFinding(),
+    ...options.envVars
+      .filter((name) => process.env[name] === undefined)
+      .map(
+        (name): Finding => ({
+          status: 'optional',
+          message: `${name} is in envVars, but the gateway has no such variable.`,
+          fix: `set ${name} where the gateway is started`,
+        }),
+      ),
+  ],
+};
