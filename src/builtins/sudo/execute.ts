@@ -1,0 +1,108 @@
+import { withProgress } from '../../catalog/progress.ts';
+import { defineTool } from '../../catalog/tool.ts';
+import type { SudoOptions } from '../../config/types.ts';
+import { Capture } from '../../execution/capture.ts';
+import { Masker } from '../../execution/masker.ts';
+import { streamsResult } from '../../execution/streams.ts';
+import { dialogsFor } from '../../linux/dialogs/index.ts';
+import { graphicalEnvironment } from '../../linux/graphical-environment.ts';
+import { summarizeFailure } from '../../linux/privilege/failure.ts';
+import { runPrivileged } from '../../linux/privilege/run.ts';
+import type { Ending, PrivilegedCommand } from '../../linux/privilege/types.ts';
+import type { Sink } from '../../process/command.ts';
+import { cleanEnvironment } from '../../process/environment.ts';
+import type { ToolsetContext } from '../toolset.ts';
+import { DesktopPerson } from './person.ts';
+import { parameters, requestFrom } from './request.ts';
+
+const NAME = 'sudo_execute';
+const STDERR_TAIL_BYTES = 4096;
+
+/** A sink that masks secrets which become known while the stream runs. */
+function maskingSink(sink: Sink = () => {}) {
+  const secrets: string[] = [];
+  let masker = new Masker(secrets);
+  return {
+    write: (chunk: Buffer) => sink(masker.push(chunk)),
+    hide(secret: string) {
+      secrets.push(secret);
+      masker = new Masker(secrets, masker.held);
+    },
+    end: () => sink(masker.end()),
+  };
+}
+
+/** Nothing for a timeout. */
+function exitCodeOf(ending: Ending): number | undefined {
+  if (ending.kind === 'timedOut' || ending.kind === 'unanswered') return undefined;
+  return 'code' in ending ? ending.code : 1;
+}
+
+/** su passes its environment on, and one user's session is no use to another. */
+function environmentFor({ method }: PrivilegedCommand, session: Record<string, string>) {
+  return method === 'su' ? cleanEnvironment() : session;
+}
+
+export function sudoExecute({ options, config, runner }: ToolsetContext<SudoOptions>) {
+  const { maxOutputBytes } = config.limits;
+  return defineTool({
+    name: NAME,
+    description:
+      'Run a command as root (sudo, administrator) or as another user, to install packages, restart services or ' +
+      'change system files. The user types the password in a desktop dialog; never ask for it yourself.',
+    annotations: { destructiveHint: true, openWorldHint: true },
+    boundsOwnOutput: true,
+    parameters,
+    async run(args, context) {
+      const { activity, signal } = context;
+      const request = await requestFrom(args, runner, signal);
+      const env = environmentFor(request, await graphicalEnvironment(runner, signal));
+      const format = {
+        name: NAME,
+        output: 'streams',
+        timeoutSeconds: request.timeoutSeconds,
+        ignoreExitCodes: [],
+        maxStdoutBytes: maxOutputBytes,
+        maxStderrBytes: maxOutputBytes,
+        secrets: [],
+      };
+      const capture = new Capture(format, () => activity.keepOutput());
+      activity.follow(capture);
+      const [stdout, stderr] = [maskingSink(capture.sinks.stdout), maskingSink(capture.sinks.stderr)];
+      const person = new DesktopPerson(request, {
+        ...options,
+        dialogs: dialogsFor(runner),
+        context,
+        onNestedPassword(password) {
+          stdout.hide(password);
+          stderr.hide(password);
+        },
+      });
+
+      await person.announce();
+      let ending: Ending;
+      try {
+        const running = runPrivileged(request, person, {
+          runner,
+          env,
+          signal,
+          stdout: stdout.write,
+          stderr: stderr.write,
+        });
+        ending = await withProgress(context, () => capture.stdout.lastLine(), running);
+        if ('complaint' in ending) stderr.write(Buffer.from(ending.complaint));
+      } finally {
+        stdout.end();
+        stderr.end();
+        capture.finish();
+      }
+
+      const failure = summarizeFailure(ending, capture.stderr?.latest(STDERR_TAIL_BYTES) ?? '', request);
+      const cancelled = failure?.type === 'cancelled';
+      if (failure && !cancelled && args.notify_on_error) await person.reportFailure(failure);
+      activity.exitCode = exitCodeOf(ending);
+      const fields = { cancelled, method_used: request.method, run_as: request.user, error_summary: failure };
+      return streamsResult({ ...format, fields }, activity.exitCode, capture);
+    },
+  });
+}

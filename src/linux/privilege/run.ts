@@ -1,0 +1,119 @@
+import { homedir } from 'node:os';
+import { Limiter } from '../../support/limiter.ts';
+import { timerMs } from '../../support/units.ts';
+import { whileGuarded } from '../dialogs/guard.ts';
+import { Elevation, type Surroundings } from './elevation.ts';
+import { watchForPolkitPrompt } from './polkit-prompt.ts';
+import { BACKSTOP_SECONDS, supervisorFor } from './scripts.ts';
+import { type Ending, type Person, PROMPT_SECONDS, type PrivilegedCommand, type Refusal } from './types.ts';
+
+type Admission = Refusal | { readonly kind: 'admitted'; readonly wasAsked: boolean };
+
+/** One at a time, so that a person knows which command a prompt is for, and no call takes another's for its own. */
+const prompts = new Limiter(1, 8, 'Too many privileged commands are waiting for a password. Try again shortly.');
+
+/** What cannot be sent as one line cannot be the password, and would be read as a second try. */
+const isOneLine = (password: string) => !/[\0\r\n]/.test(password) && password.length <= 1024;
+
+async function nextInTime(elevation: Elevation) {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<{ kind: 'unanswered' }>((resolve) => {
+    timer = setTimeout(resolve, timerMs(PROMPT_SECONDS), { kind: 'unanswered' });
+  });
+  return Promise.race([elevation.next(), late]).finally(() => clearTimeout(timer));
+}
+
+async function answerPrompt(elevation: Elevation, person: Person, signal: AbortSignal): Promise<Refusal | undefined> {
+  const answer = await person.password(signal);
+  if (answer.kind !== 'answered') return { kind: answer.kind === 'timeout' ? 'unanswered' : 'dismissed' };
+  if (!isOneLine(answer.value)) return { kind: 'wrongPassword' };
+  elevation.send(`${answer.value}\n`);
+  return undefined;
+}
+
+async function authenticate(elevation: Elevation, person: Person, signal: AbortSignal): Promise<Admission> {
+  for (let wasAsked = false; ; wasAsked = true) {
+    const event = await nextInTime(elevation);
+    if (event.kind === 'unanswered') return event;
+    if (event.kind === 'ended') {
+      return { kind: 'refused', code: event.outcome.kind === 'exited' ? event.outcome.code : -1, wasAsked };
+    }
+    if (event.kind === 'ready') return { kind: 'admitted', wasAsked };
+    const kill = () => elevation.killAtPrompt();
+    signal.addEventListener('abort', kill);
+    const refusal = wasAsked
+      ? ({ kind: 'wrongPassword' } as const)
+      : await answerPrompt(elevation, person, signal)
+          .catch((error) => {
+            kill();
+            throw error;
+          })
+          .finally(() => signal.removeEventListener('abort', kill));
+    if (!refusal) continue;
+    kill();
+    return refusal;
+  }
+}
+
+async function authenticateWithPolkit(
+  start: () => Elevation,
+  person: Person,
+  { env, signal }: Surroundings,
+): Promise<Admission> {
+  const endWatch = watchForPolkitPrompt();
+  try {
+    const admission = await whileGuarded(env, () => authenticate(start(), person, signal));
+    return 'wasAsked' in admission ? { ...admission, wasAsked: endWatch() } : admission;
+  } finally {
+    endWatch();
+  }
+}
+
+async function supervise(elevation: Elevation, request: PrivilegedCommand, person: Person): Promise<Ending> {
+  let timedOut = false;
+  let timer = setTimeout(() => {
+    timedOut = true;
+    elevation.send('stop\n');
+    timer = setTimeout(() => void elevation.abandon(), timerMs(BACKSTOP_SECONDS));
+  }, timerMs(request.timeoutSeconds));
+  elevation.send(supervisorFor(request, homedir()));
+  try {
+    for (;;) {
+      const event = await elevation.next();
+      if (event.kind === 'ended') {
+        if (timedOut) return { kind: 'timedOut' };
+        return event.outcome.kind === 'exited' ? event.outcome : { kind: 'lost' };
+      }
+      if (event.kind !== 'ask' || !request.nestedAskpass) continue;
+      // Where no dialog can be shown, the nested sudo fails and says so in the command's output.
+      const answer = await person.nestedPassword(elevation.over).catch(() => undefined);
+      const isGiven = answer?.kind === 'answered' && isOneLine(answer.value);
+      elevation.send(`${event.asker} ${isGiven ? `=${answer.value}` : 'none'}\n`);
+    }
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Runs a command as another user. It starts only once a person has given a password or consented. */
+export async function runPrivileged(request: PrivilegedCommand, person: Person, around: Surroundings): Promise<Ending> {
+  const { signal } = around;
+  let started: Elevation | undefined;
+  const start = () => (started ??= new Elevation(request, around));
+  try {
+    const admission = await prompts.run(signal, () =>
+      request.method === 'pkexec'
+        ? authenticateWithPolkit(start, person, around)
+        : authenticate(start(), person, signal),
+    );
+    signal.throwIfAborted();
+    const elevation = start();
+    if (admission.kind !== 'admitted') return { ...admission, complaint: elevation.complaint };
+    if (!admission.wasAsked) await person.consent();
+    const ending = await supervise(elevation, request, person);
+    signal.throwIfAborted();
+    return ending;
+  } finally {
+    await started?.abandon();
+  }
+}
