@@ -1,0 +1,78 @@
+import { existsSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { type Captured, capture } from '../../process/capture.ts';
+import type { Runner } from '../../process/command.ts';
+import { cleanEnvironment } from '../../process/environment.ts';
+import { failureOf } from '../../process/outcome.ts';
+import { UserError } from '../../support/errors.ts';
+import type { UnitLimit } from './limit.ts';
+
+export const READ_TIMEOUT_SECONDS = 30;
+const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
+
+export const NO_SYSTEMD = 'systemd is not running on this machine, so there are no units to inspect or control.';
+
+/** One call's way to the system's service manager, or to the user's. */
+export interface Manager {
+  readonly runner: Runner;
+  readonly scope: 'system' | 'user';
+  readonly limit?: UnitLimit;
+  readonly signal: AbortSignal;
+}
+
+export const isSystemdRunning = (): boolean => existsSync('/run/systemd/system');
+
+export const isRoot = (): boolean => process.getuid?.() === 0;
+
+export function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return String(process.getuid?.());
+  }
+}
+
+export const succeeded = ({ outcome }: Captured): boolean => outcome.kind === 'exited' && outcome.code === 0;
+
+export function failure(program: string, { outcome, stderr }: Captured): UserError {
+  const reason = failureOf(outcome, { timeoutSeconds: READ_TIMEOUT_SECONDS });
+  return new UserError(`${program}: ${(outcome.kind === 'exited' && stderr.trim()) || reason}`);
+}
+
+export async function systemctl(
+  { runner, scope, signal }: Manager,
+  args: readonly string[],
+  timeoutSeconds = READ_TIMEOUT_SECONDS,
+): Promise<Captured> {
+  if (!isSystemdRunning()) throw new UserError(NO_SYSTEMD);
+  const env = {
+    // MCP hosts leave this variable out.
+    XDG_RUNTIME_DIR: `/run/user/${process.getuid?.()}`,
+    ...cleanEnvironment(['HOME', 'XDG_RUNTIME_DIR', 'XDG_CONFIG_HOME']),
+    TZ: 'UTC',
+  };
+  const argv = ['systemctl', `--${scope}`, '--no-pager', '--no-ask-password', ...args];
+  const result = await capture(runner, { argv, env, timeoutSeconds }, signal);
+  signal.throwIfAborted();
+  if (succeeded(result) || !/^Failed to connect to .*bus/m.test(result.stderr)) return result;
+  throw new UserError(
+    scope === 'user'
+      ? `The user ${userName()} has no systemd manager running. Log in as that user, or run: sudo loginctl enable-linger ${userName()}`
+      : `systemd cannot be reached over the system bus. Check that dbus is installed and running. ${result.stderr.trim()}`,
+  );
+}
+
+/** What systemctl prints, or an error if it fails. */
+export async function query(manager: Manager, args: readonly string[]): Promise<string> {
+  const result = await systemctl(manager, args);
+  if (!succeeded(result)) throw failure('systemctl', result);
+  return result.stdout;
+}
+
+export async function journalctl({ runner, signal }: Manager, args: readonly string[]): Promise<Captured> {
+  const argv = ['journalctl', '--no-pager', '--quiet', ...args];
+  const request = { argv, timeoutSeconds: READ_TIMEOUT_SECONDS, maxBytes: MAX_OUTPUT_BYTES };
+  const result = await capture(runner, request, signal);
+  signal.throwIfAborted();
+  return result;
+}
