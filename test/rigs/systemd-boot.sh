@@ -14,6 +14,9 @@ if [[ $1 == --inside ]]; then
   mount -t overlay overlay -o "lowerdir=$image,upperdir=/run/rig/upper,workdir=/run/rig/work" "$root"
   ln -s /mnt/node/bin/{node,npm,npx} "$root/usr/local/bin/"
   echo prefix=/usr/local >"$root/root/.npmrc"
+  # A Node from conda looks for openssl.cnf where it was installed. It may find none there, but must be let in.
+  chmod a+x "$root/root"
+  mkdir -p "$root$node_prefix"
 
   # The image's own nspawn, so that this machine needs no systemd.
   libraries=$(echo "$image"/usr/lib/*-linux-gnu)
