@@ -1,11 +1,11 @@
 import { errorResult } from '../../catalog/content.ts';
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import { ACTIONS, controlUnit } from '../../linux/systemd/control.ts';
+import { ACTIONS, controlUnit, startsUnit } from '../../linux/systemd/control.ts';
 import { logExcerpt } from './log-text.ts';
 import { type ManagerFor, name, scope } from './parameters.ts';
 import { stateText } from './unit-text.ts';
 
-const FAILURE_LOG_LINES = 20;
+const LOG_LINES = 20;
 
 export const controlTool = (managerFor: ManagerFor): Tool =>
   defineTool({
@@ -25,7 +25,10 @@ export const controlTool = (managerFor: ManagerFor): Tool =>
       const { unit, hasFailed, remarks } = await controlUnit(manager, action, name);
       const heading = hasFailed ? `Could not ${action} ${unit.id}.` : `Ran ${action} on ${unit.id}.`;
       const report = [heading, remarks, stateText(unit)].filter(Boolean).join('\n');
-      if (!hasFailed) return report;
-      return errorResult(`${report}\n${await logExcerpt(manager, unit, { lines: FAILURE_LOG_LINES, since })}`);
+      // Only the log tells a unit that ran to its end from one that a condition skipped.
+      const isOver = startsUnit(action) && unit.properties.ActiveState === 'inactive';
+      if (!hasFailed && !isOver) return report;
+      const explained = `${report}\n${await logExcerpt(manager, unit, { lines: LOG_LINES, since })}`;
+      return hasFailed ? errorResult(explained) : explained;
     },
   });

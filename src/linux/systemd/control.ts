@@ -24,6 +24,8 @@ export const polkitRulePath = (): string => packagedPath('systemd/50-sysgate.rul
 
 const changesFiles = (action: Action) => action === 'enable' || action === 'disable';
 
+export const startsUnit = (action: Action): boolean => action !== 'stop' && !changesFiles(action);
+
 function refusal(action: Action, { id }: Unit): UserError {
   const fix = changesFiles(action)
     ? `polkit cannot grant that for single units. An administrator can run: sudo systemctl ${action} ${id}`
@@ -49,7 +51,7 @@ export async function controlUnit(manager: Manager, action: Action, name: string
   if (!succeeded(result) && /Access denied|interactive authentication|Permission denied/i.test(result.stderr)) {
     throw refusal(action, before);
   }
-  const shouldRun = action !== 'stop' && !changesFiles(action);
+  const shouldRun = startsUnit(action);
   if (shouldRun) await setTimeout(SETTLE_MS, undefined, { signal: manager.signal });
   // Disabling removes aliases, so the limit may no longer know the unit that it has just admitted.
   const unit = await lookUpUnit({ ...manager, limit: undefined }, before.id);
