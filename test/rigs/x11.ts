@@ -44,13 +44,14 @@ export function desktopControls(run) {
         if (found.length === 0) throw new Error(`"${title}" has no widgets yet.`);
         return found;
       });
-    async function click(name) {
+    /** Clicks a widget by name; `offset` is in pixels from its left edge. */
+    async function click(name, offset = undefined) {
       const [x, y, width, height] = await eventually(async () => {
         const widget = (await widgets()).find((known) => known.name === name);
         if (!widget) throw new Error(`"${title}" has no widget named "${name}".`);
         return widget.box;
       });
-      await xdotool('mousemove', x + Math.min(width >> 1, 40), y + (height >> 1), 'click', 1);
+      await xdotool('mousemove', x + (offset ?? Math.min(width >> 1, 40)), y + (height >> 1), 'click', 1);
     }
     return {
       ...{ id, pid, title, widgets, click },

@@ -4,7 +4,7 @@ import type { Dialog, DialogBackend } from './types.ts';
 /** Qt guesses whether a label is HTML, so each one is made HTML. */
 function html(text: string, whiteSpace: 'pre' | 'pre-wrap' = 'pre-wrap'): string {
   const body = escapeMarkup(text).replaceAll('\\', '&#92;').replaceAll('\n', '<br>');
-  return `<qt><div style="white-space:${whiteSpace}">${body}</div></qt>`;
+  return `<qt><div align="left" style="white-space:${whiteSpace}">${body}</div></qt>`;
 }
 
 const WORD_JOINER = '\u2060';
@@ -18,7 +18,8 @@ function options({ kind, message, choices = [], defaultValue = '' }: Dialog): st
       return [`--yesno=${html(breakable(message))}`];
     case 'approval':
       // In a message box Return means Yes. Swapped labels would make Yes exit with 1, as a lost display does.
-      return [`--menu=${html(message, 'pre')}`, '--default=No', '--', 'no', 'No', 'yes', 'Yes'];
+      // The marks keep a stray "y", typed as the dialog takes the focus, from selecting Yes.
+      return [`--menu=${html(message, 'pre')}`, '--default=✗ No', '--', 'no', '✗ No', 'yes', '✓ Yes'];
     case 'alert':
       return [`--msgbox=${html(breakable(message))}`];
     case 'input':

@@ -1,0 +1,21 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { isGuarded, whileGuarded } from '../../../src/linux/dialogs/guard.ts';
+import { tempFolder } from '../../helpers/files.ts';
+
+test('the guard holds until the last dialog ends, even by failing', async () => {
+  const env = { XDG_RUNTIME_DIR: tempFolder() };
+  const outer = whileGuarded(env, async () => {
+    await whileGuarded(env, async () => {});
+    throw new Error(`guarded: ${isGuarded(env)}`);
+  });
+  await expect(outer).rejects.toThrow('guarded: true');
+  expect(isGuarded(env)).toBe(false);
+});
+
+test('a folder that others can enter is refused', () => {
+  const env = { XDG_RUNTIME_DIR: tempFolder() };
+  mkdirSync(join(env.XDG_RUNTIME_DIR, 'sysgate-dialogs'), { mode: 0o755 });
+  expect(() => isGuarded(env)).toThrow('it is not private');
+});
