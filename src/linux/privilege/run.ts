@@ -4,7 +4,7 @@ import { timerMs } from '../../support/units.ts';
 import { whileGuarded } from '../dialogs/guard.ts';
 import { Elevation, type Surroundings } from './elevation.ts';
 import { watchForPolkitPrompt } from './polkit-prompt.ts';
-import { BACKSTOP_SECONDS, supervisorFor } from './scripts.ts';
+import { BACKSTOP_SECONDS, RUN_NOTHING, supervisorFor } from './scripts.ts';
 import { type Ending, type Person, PROMPT_SECONDS, type PrivilegedCommand, type Refusal } from './types.ts';
 
 type Admission = Refusal | { readonly kind: 'admitted'; readonly wasAsked: boolean };
@@ -69,6 +69,17 @@ async function authenticateWithPolkit(
   }
 }
 
+async function awaitConsent(elevation: Elevation, person: Person): Promise<void> {
+  try {
+    await person.consent();
+  } catch (error) {
+    // Quicker than a signal, after which su lingers for two seconds.
+    elevation.send(RUN_NOTHING);
+    await elevation.next();
+    throw error;
+  }
+}
+
 async function supervise(elevation: Elevation, request: PrivilegedCommand, person: Person): Promise<Ending> {
   let timedOut = false;
   let timer = setTimeout(() => {
@@ -109,7 +120,7 @@ export async function runPrivileged(request: PrivilegedCommand, person: Person, 
     signal.throwIfAborted();
     const elevation = start();
     if (admission.kind !== 'admitted') return { ...admission, complaint: elevation.complaint };
-    if (!admission.wasAsked) await person.consent();
+    if (!admission.wasAsked) await awaitConsent(elevation, person);
     const ending = await supervise(elevation, request, person);
     signal.throwIfAborted();
     return ending;

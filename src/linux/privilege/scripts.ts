@@ -15,6 +15,9 @@ exit $?`;
  */
 export const GATE = `printf "[$0 ready]" >&2; read -rd "" _ && read -rd "" _s && eval "$_s"`;
 
+/** An empty text for the gate. */
+export const RUN_NOTHING = '\0\0';
+
 /** What the supervisor allows past the timeout before it acts alone, as it must if the gateway is frozen. */
 export const BACKSTOP_SECONDS = 5;
 
