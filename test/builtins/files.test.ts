@@ -41,6 +41,8 @@ const EDITS = [
   ['replace', { old_text: 'two\r\n', replacement: '', pattern: '', content: '' }, 'one\nthree\n'],
   ['replace', { pattern: '^t(.*)$', replacement: '<$1>' }, 'one\n<wo>\nthree\n'],
   ['replace_all', { pattern: '^t(.*)$', replacement: '<$1>' }, 'one\n<wo>\n<hree>\n'],
+  ['replace_all', { pattern: '^', replacement: '# ' }, '# one\n# two\n# three\n'],
+  ['replace_all', { pattern: 't.*\\n', replacement: '' }, 'one\n'],
   ['replace_all', { old_text: 'e', replacement: '.' }, 'on.\ntwo\nthr..\n'],
   ['insert_after', { line_number: 3, content: 'x\ny' }, `${TEXT}x\ny\n`],
   ['insert_before', { pattern: '^t', content: 'x\n' }, 'one\nx\ntwo\nx\nthree\n'],

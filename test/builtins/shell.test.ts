@@ -3,6 +3,7 @@ import { homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { toolset } from '../../src/builtins/shell/index.ts';
+import { runCli } from '../helpers/cli.ts';
 import { configFile, tempFolder } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
 import { isRunning } from '../helpers/processes.ts';
@@ -115,4 +116,12 @@ test('a slow command becomes a task that outlives the gateway', async () => {
   expect(contents[0].text).toContain(
     JSON.stringify({ stdout: 'before\nafter\n', stderr: '', exit_code: 2, timed_out: false, working_dir: folder }),
   );
+});
+
+test("a dry run shows the command and no variable's value", async () => {
+  const config = configFile({ builtins: { shell: { envVars: ['TOKEN'] } }, stateDir: join(tempFolder(), 'state') });
+  const args = ['--config', config, 'tool', 'shell_execute', '--dry-run', '--command', 'echo hi'];
+  const { stdout, stderr } = await runCli(args, { env: { TOKEN: 'hush' } });
+  expect(stdout, stderr).toMatch(/^command: \["\/bin\/bash","-c","echo hi"\]\n.*environment: .* TOKEN\n$/s);
+  expect(stdout).not.toContain('hush');
 });

@@ -35,9 +35,12 @@ function replaceText(text: string, old: string, replacement: string, all: boolea
 async function replacePattern(text: string, pattern: string, replacement: string, all: boolean, signal: AbortSignal) {
   // As in sed, ^ and $ match at each line and a dot stays within one.
   const change = { pattern: `(?m-s)${pattern}`, replacement, all, maxBytes: MAX_EDIT_BYTES };
-  const { bytes, count } = await runPattern('replace', { ...change, bytes: Buffer.from(text) }, signal);
+  // A pattern that can match nothing at all, such as ^, would find one more line after the last newline.
+  const [matchesEmpty] = await runPattern('test', { pattern, groups: [['']] }, signal);
+  const body = matchesEmpty ? withoutEnding(text) : text;
+  const { bytes, count } = await runPattern('replace', { ...change, bytes: Buffer.from(body) }, signal);
   if (count === 0) throw new Refusal(NO_MATCH);
-  return Buffer.from(bytes).toString();
+  return Buffer.from(bytes).toString() + text.slice(body.length);
 }
 
 /** For each line, whether the request's pattern or line numbers pick it. */
