@@ -67,12 +67,13 @@ export function desktopControls(run) {
 
   return {
     run,
-    /** Waits until the active window's title holds `text`, and gives the means to read and answer it. */
+    /** Waits until the focused window's title holds `text`, and gives the means to read and answer it. */
     window: (text = '') =>
       eventually(async () => {
-        const id = await xdotool('getactivewindow');
+        // Not getactivewindow, which can name a closed window whose ID the next one has taken before it is shown.
+        const id = await xdotool('getwindowfocus');
         const title = await xdotool('getwindowname', id);
-        if (!title.includes(text)) throw new Error(`The active window is "${title}", not "${text}".`);
+        if (!title.includes(text)) throw new Error(`The focused window is "${title}", not "${text}".`);
         return controlsOf(id, Number(await xdotool('getwindowpid', id)), title);
       }),
     /** Every notification so far, newest first: `{ summary, body, message, appname, timeout }`. */

@@ -24,7 +24,8 @@ describeNeeding('dialogs on a desktop', x11Needs, () => {
       const { json } = await gatewayOn(desktop.env, { backend });
       const title = `- [*] ${++count} ${AWKWARD}`;
       const result = json('ask_user', { title, message: AWKWARD, ...args }, context);
-      return { result, window: await desktop.window(title) };
+      const unseen = result.then((early) => Promise.reject(new Error(`No dialog showed: ${JSON.stringify(early)}`)));
+      return { result, window: await Promise.race([desktop.window(title), unseen]) };
     }
 
     test.each([
