@@ -32,6 +32,7 @@ export const serverOptions = [
   new Option('--config <file>', 'the YAML file (default: ./sysgate.yaml, ./simple-mcp.yaml, then the packaged one)'),
   new Option('--listen-addr <address>', 'host:port, :port or unix:/path (default: localhost:8080)'),
   new Option('--transport <type>', 'auto, http, sse or stdio (default: auto)'),
+  new Option('--auth <none>', 'serve HTTP to anyone, with no authentication'),
   enable,
   tmpdir,
   new Option('--max-async-tasks <count>', 'how many background tasks to keep (default: 20)'),

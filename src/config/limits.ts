@@ -18,6 +18,7 @@ export const DEFAULT_LIMITS = {
   retentionSeconds: 7 * 24 * 3600,
   maxScratchBytes: 256 * MiB,
   maxScratchFiles: 10_000,
+  callsPerMinute: 600,
 };
 
 export type Limits = Readonly<typeof DEFAULT_LIMITS>;

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { packagedPath } from '../support/package.ts';
+import { resolveAccess } from './access.ts';
 import { inOrder } from './diagnostics.ts';
 import { readConfigFile } from './file.ts';
 import { collectSections } from './includes.ts';
@@ -37,7 +38,8 @@ export function loadConfig(
   const main = readConfigFile(file, 'main', diagnostics);
   if (!main) return { diagnostics: inOrder(diagnostics) };
   const settings = resolveSettings(main, flags, env, diagnostics);
+  const access = resolveAccess(main, { flags, env, sources }, diagnostics);
   const entries = mergeEntries(collectSections(main, sources, diagnostics), reservedToolNames(settings), diagnostics);
   for (const entry of [...entries.tools, ...entries.resources]) sources.addScript(entry);
-  return { config: deepFreeze({ ...settings, ...entries }), diagnostics: inOrder(diagnostics) };
+  return { config: deepFreeze({ ...settings, ...access, ...entries }), diagnostics: inOrder(diagnostics) };
 }

@@ -9,6 +9,7 @@ const FIXED = {
   stateDir: 'stateDir',
   maxAsyncTasks: 'maxAsyncTasks',
   promoteAfterSeconds: 'promoteAfterSeconds',
+  audit: 'audit',
   http: 'http',
   limits: 'limits',
 } as const satisfies Partial<Record<keyof Config, string>>;

@@ -49,9 +49,21 @@ export function resolveSettings(
   flags: ConfigFlags,
   env: NodeJS.ProcessEnv,
   diagnostics: Diagnostic[],
-): Omit<Config, 'tools' | 'resources' | 'prompts'> {
+): Omit<Config, 'tools' | 'resources' | 'prompts' | 'auth' | 'roles'> {
   const { file } = tree.source;
-  const { tools, contextItems, resources, prompts, include, listenAddr, tmpDir: _, ...spec } = data.spec ?? {};
+  const {
+    tools,
+    contextItems,
+    resources,
+    prompts,
+    include,
+    listenAddr,
+    tmpDir: _,
+    auth,
+    roles,
+    audit,
+    ...spec
+  } = data.spec ?? {};
 
   function setting<Value>(name: keyof typeof OVERRIDABLE, parse: (text: string, base: string) => Value | undefined) {
     const { key, expected } = OVERRIDABLE[name];
@@ -96,7 +108,8 @@ export function resolveSettings(
     deferLoading: setting('deferLoading', parseSwitch) ?? false,
     builtins: resolveBuiltins({ tree, data }, flags, env, diagnostics),
     approvals: { ...DEFAULT_APPROVALS, ...spec.approvals },
-    http: { allowedHosts: [], allowedOrigins: [], ...spec.http },
+    http: { allowedHosts: [], allowedOrigins: [], trustedProxies: [], ...spec.http },
+    ...(audit?.file && { audit: { file: absolutePath(dirname(file), audit.file) } }),
     limits: { ...DEFAULT_LIMITS, ...spec.limits },
   };
 }

@@ -23,6 +23,7 @@ export class Sources {
   readonly #files = new Map<string, Stats | undefined>();
   readonly #globs: { directory: string; pattern: string; matches: string[] }[] = [];
   readonly #scripts = new Set<string>();
+  readonly #tokenFiles = new Set<string>();
 
   get files(): string[] {
     return [...this.#files.keys()];
@@ -40,6 +41,11 @@ export class Sources {
 
   addFile(path: string): void {
     if (!this.#files.has(path)) this.#files.set(path, statOrNothing(path));
+  }
+
+  addTokenFile(path: string): void {
+    this.#tokenFiles.add(path);
+    this.addFile(path);
   }
 
   /** Returns the files that match, by name. */
@@ -66,8 +72,10 @@ export class Sources {
     return JSON.stringify(await Promise.all([Promise.all(stamps), Promise.all(matches)]));
   }
 
-  /** A file that is still named, and has lost all the text that it had in `earlier`. */
+  /** A file that is still named, and has lost all the text that it had in `earlier`. Emptying a token's file revokes it. */
   emptiedSince(earlier: Sources): string | undefined {
-    return this.files.find((path) => !this.#files.get(path)?.size && earlier.#files.get(path)?.size);
+    return this.files.find(
+      (path) => !this.#tokenFiles.has(path) && !this.#files.get(path)?.size && earlier.#files.get(path)?.size,
+    );
   }
 }

@@ -1,3 +1,4 @@
+import type { AuthConfig, RoleConfig } from './access-types.ts';
 import type { Limits } from './limits.ts';
 
 /** A span in a config file. Lines and columns count from 1. */
@@ -121,6 +122,8 @@ export interface HttpConfig {
   readonly publicUrl?: string;
   readonly allowedHosts: readonly string[];
   readonly allowedOrigins: readonly string[];
+  /** Addresses and CIDR ranges. */
+  readonly trustedProxies: readonly string[];
 }
 
 export interface ApprovalsConfig {
@@ -193,6 +196,10 @@ export interface Config {
   readonly approvals: ApprovalsConfig;
   readonly builtins: BuiltinsConfig;
   readonly http: HttpConfig;
+  readonly auth?: 'none' | AuthConfig;
+  /** Absent, every caller may use everything. Present, even if empty, it denies what it does not name. */
+  readonly roles?: Readonly<Record<string, RoleConfig>>;
+  readonly audit?: { readonly file: string };
   readonly limits: Limits;
   readonly tools: readonly ToolConfig[];
   readonly resources: readonly ResourceConfig[];
@@ -205,6 +212,7 @@ export interface ConfigFlags {
   /** Toolset names, separated by commas. */
   readonly enable?: string;
   readonly listenAddr?: string;
+  readonly auth?: string;
   readonly transport?: string;
   readonly tmpdir?: string;
   readonly verbose?: boolean;

@@ -12,6 +12,7 @@ const ENTRY_KINDS = new Map([
   ['resources', 'resource'],
   ['prompts', 'prompt'],
   ['parameters', 'parameter'],
+  ['tokens', 'token'],
 ]);
 
 const TYPE_WORDS: Record<string, string> = {
@@ -65,6 +66,8 @@ function adviceOnKey(key: string, schema: Schema, kind: FileKind, path: readonly
   const isTop = path.length === 0 || path.join() === 'spec';
   if (isTop && has('spec')) return kind === 'main' ? 'indent it under "spec:"' : 'it belongs in the main config file';
   if (isTop && has('limits')) return 'it belongs under "limits:" in "spec:"';
+  if (path[2] === 'tokens' && key === 'token')
+    return 'a token is never written here; use tokenFile, tokenEnv, credential or sha256';
   if (path.length > 1 && SCRIPT_WRAPPERS.includes(key)) return 'write its text into "command" instead';
   const known = Object.keys(schema.properties ?? {});
   const match = nearest(key, known);

@@ -1,3 +1,4 @@
+import type { JwtConfig, ProxyConfig, RoleConfig } from './access-types.ts';
 import type { Limits } from './limits.ts';
 import type {
   ApprovalsConfig,
@@ -32,6 +33,21 @@ export interface WrittenEntries {
   readonly include?: readonly (string | undefined)[];
 }
 
+export interface WrittenToken {
+  readonly name: string;
+  readonly roles?: readonly string[];
+  readonly tokenFile?: string;
+  readonly tokenEnv?: string;
+  readonly credential?: string;
+  readonly sha256?: string;
+}
+
+export interface WrittenAuth {
+  readonly tokens?: readonly (WrittenToken | undefined)[];
+  readonly jwt?: Partial<Omit<JwtConfig, 'audience'>> & { readonly audience?: string | readonly string[] };
+  readonly proxy?: Partial<ProxyConfig>;
+}
+
 export interface WrittenSpec extends WrittenEntries {
   readonly listenAddr?: string;
   readonly transport?: Transport;
@@ -45,6 +61,9 @@ export interface WrittenSpec extends WrittenEntries {
   readonly approvals?: Partial<ApprovalsConfig>;
   readonly instructions?: string;
   readonly http?: Partial<HttpConfig>;
+  readonly auth?: 'none' | WrittenAuth;
+  readonly roles?: Readonly<Record<string, Partial<RoleConfig>>>;
+  readonly audit?: { readonly file?: string };
   readonly limits?: Partial<Limits>;
 }
 

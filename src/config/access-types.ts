@@ -1,0 +1,39 @@
+import type { Origin } from './types.ts';
+
+export interface TokenConfig {
+  readonly name: string;
+  readonly roles: readonly string[];
+  /** In lower-case hexadecimal. The token itself is never kept. */
+  readonly sha256?: string;
+  /** Why there is no hash. It stops only a server that needs the token. */
+  readonly fault?: string;
+  readonly origin: Origin;
+}
+
+export interface JwtConfig {
+  readonly issuer: string;
+  readonly audience: readonly string[];
+  readonly jwksUri?: string;
+  readonly userClaim: string;
+  readonly rolesClaim?: string;
+  readonly roles: readonly string[];
+}
+
+export interface ProxyConfig {
+  readonly userHeader: string;
+  readonly rolesHeader?: string;
+  readonly roles: readonly string[];
+}
+
+export interface AuthConfig {
+  readonly tokens: readonly TokenConfig[];
+  readonly jwt?: JwtConfig;
+  readonly proxy?: ProxyConfig;
+}
+
+/** Lists of globs. */
+export interface RoleConfig {
+  readonly tools: readonly string[];
+  readonly resources: readonly string[];
+  readonly prompts: readonly string[];
+}

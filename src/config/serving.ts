@@ -1,0 +1,35 @@
+import { isLoopback } from './addresses.ts';
+import type { Config, Diagnostic, ListenAddress } from './types.ts';
+
+/** Who can connect to a socket. */
+export type Reach = 'unix' | 'loopback' | 'network';
+
+export function reachOf(address: ListenAddress): Reach {
+  if ('socketPath' in address) return 'unix';
+  return isLoopback(address.host) ? 'loopback' : 'network';
+}
+
+/** Why serving `config` over HTTP would leave it open without its owner having said so. */
+export function openDoor(config: Config, needsAuth: readonly string[], reaches: readonly Reach[]): string | undefined {
+  if (config.auth) return undefined;
+  const fixes =
+    'Add "auth:" to the config ("sysgate token" prints the lines), or let anyone in with "auth: none", --auth none or SYSGATE_AUTH=none.';
+  if (needsAuth.length > 0) {
+    return `Serving ${needsAuth.join(', ')} over HTTP needs authentication. ${fixes} --transport stdio needs none.`;
+  }
+  if (!reaches.includes('network')) return undefined;
+  return `Listening beyond loopback needs authentication. ${fixes} Listening on localhost needs none.`;
+}
+
+/** The ways in that are configured and cannot work here. They may in the service, which has its own surroundings. */
+export function unusableWays({ auth, http }: Config, reaches: readonly Reach[]): Diagnostic[] {
+  if (typeof auth !== 'object') return [];
+  const faults = auth.tokens.flatMap(({ fault, origin }): Diagnostic[] =>
+    fault ? [{ severity: 'warning', message: fault, place: origin.locate(['name']) }] : [],
+  );
+  if (auth.proxy && http.trustedProxies.length === 0 && !reaches.includes('unix')) {
+    const message = 'auth.proxy believes no peer. Name the proxy in http.trustedProxies, or listen on a Unix socket.';
+    faults.push({ severity: 'warning', message });
+  }
+  return faults;
+}
