@@ -35,7 +35,6 @@ end_with_lifeline() {
   read -r -u 4
   kill -s KILL $$
   exec 5<> <(:)
-  wait
   signal_session TERM || return
   for pause in 0.01 0.04 0.15 0.3 0.5 1; do
     read -r -t $pause -u 5
@@ -69,10 +68,10 @@ become_command() {
 }
 
 end_with_lifeline 3>&- &
-exec 4>&- 5< <(:)
-wait $!
-exec 6< <(:)
-wait $!
+# Two empty pipes. They are read to their end, since waiting for a process substitution can hang.
+exec 4>&- 5< <(:) 6< <(:)
+read -r -u 5
+read -r -u 6
 
 while :; do
   set -m

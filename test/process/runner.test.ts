@@ -48,6 +48,15 @@ test('closing ends what runs and frees every descriptor', async () => {
   await expect.poll(() => readdirSync('/proc/self/fd').length).toBeLessThanOrEqual(before);
 });
 
+test('launchers that start under load all come up', async () => {
+  for (let round = 0; round < 25; round++) {
+    const runner = ownRunner(16, 0);
+    const results = await Promise.all(Array.from({ length: 16 }, () => run(['true'], { runner })));
+    expect(results.map(({ code }) => code)).toEqual(Array(16).fill(0));
+    await runner.close();
+  }
+}, 180_000);
+
 describe('output', () => {
   test('both streams arrive in the order written', async () => {
     expect(await run('echo 1; echo 2 >&2; echo 3; exit 3')).toMatchObject({
