@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { maskSecrets } from './arguments.ts';
-import type { ToolResult } from './content.ts';
+import type { AuditEvent } from './audit.ts';
+import { errorResult, type ToolResult } from './content.ts';
 import type { CallContext } from './context.ts';
 import type { Arguments } from './parameter.ts';
-import type { KeptOutput, MoveWork, TaskControl, Tasks } from './task.ts';
+import type { KeptOutput, MoveWork, Task, TaskControl, Tasks } from './task.ts';
 import type { Tool } from './tool.ts';
 
 /** How long a handle waits for its command to be safe from a crash. A queued command takes longer. */
@@ -17,6 +18,8 @@ interface OutputSource {
 /** A tool call under way, which may become a task. */
 export class Activity {
   exitCode: number | undefined;
+  approvedVia: string | undefined;
+  hasFinished = false;
   /** Set by a tool whose result must never reach the disk. */
   hasSecretResult = false;
   /** Set once another process has taken over the work. */
@@ -33,6 +36,8 @@ export class Activity {
   #pendingReason: string | undefined;
   #output: OutputSource | undefined;
   #move: MoveWork | undefined;
+  /** The task as the process that took it over left it. */
+  #moved: Task | undefined;
 
   constructor(
     private readonly tool: Tool,
@@ -101,7 +106,23 @@ export class Activity {
     await this.#adoption?.catch(() => {});
     if (result && !this.movedResult)
       this.#task?.finish(result, { exitCode: this.exitCode, secret: this.hasSecretResult });
+    this.hasFinished = true;
     if (this.#task) this.#release();
+  }
+
+  forRecord(): Pick<AuditEvent, 'approval' | 'exitCode' | 'task'> {
+    return {
+      approval: this.approvedVia ? { verdict: 'approved', channel: this.approvedVia } : undefined,
+      exitCode: this.exitCode ?? this.#moved?.exitCode,
+      task: this.#task && this.id,
+    };
+  }
+
+  /** Nothing for a task that goes on without this gateway. */
+  endingWith({ isError }: ToolResult): Pick<AuditEvent, 'outcome'> | undefined {
+    if (this.movedResult && !this.#moved?.result) return undefined;
+    const wasCancelled = this.signal.aborted || this.#moved?.status === 'cancelled';
+    return { outcome: !isError ? 'ok' : wasCancelled ? 'cancelled' : 'error' };
   }
 
   async #adopt(): Promise<void> {
@@ -133,7 +154,10 @@ export class Activity {
     if (!this.#task || !this.#move) return;
     const moved = this.#task.move(this.#move);
     this.#move = undefined;
-    this.movedResult = moved?.finished;
+    this.movedResult = moved?.finished.then((task) => {
+      this.#moved = task;
+      return task?.result ?? errorResult('The task goes on without this gateway.');
+    });
     void Promise.resolve(moved?.sent).then(this.#release);
   }
 }

@@ -3,6 +3,8 @@ import { didYouMean } from '../support/nearest.ts';
 import { coerce, toObject } from './coerce.ts';
 import { type Arguments, isRequired, type Parameter, type Parameters, type Scalar, type Value } from './parameter.ts';
 
+export class InvalidArgumentsError extends UserError {}
+
 const MAX_ARRAY_ITEMS = 10_000;
 const MAX_UNKNOWN_NAMES = 5;
 const MAX_SHOWN_LENGTH = 80;
@@ -65,7 +67,7 @@ async function checkValue(given: unknown, parameter: Parameter): Promise<Value> 
 /** Converts and checks what a caller sent, and fills in defaults. Throws one UserError that names every problem. */
 export async function checkArguments(owner: string, parameters: Parameters, sent: unknown): Promise<Arguments> {
   const given = toObject(sent || {});
-  if (!given) throw new UserError(`The arguments for ${owner} must be an object. ${signature(parameters)}`);
+  if (!given) throw new InvalidArgumentsError(`The arguments for ${owner} must be an object. ${signature(parameters)}`);
 
   const names = Object.keys(parameters);
   const problems = Object.keys(given)
@@ -90,7 +92,7 @@ export async function checkArguments(owner: string, parameters: Parameters, sent
     }
   }
   if (problems.length === 0) return args;
-  throw new UserError(
+  throw new InvalidArgumentsError(
     [`Invalid arguments for ${owner}:`, ...problems.map((text) => `- ${text}`), signature(parameters)].join('\n'),
   );
 }

@@ -1,6 +1,7 @@
 import type { ApprovalChannel } from './approval/channel.ts';
 import type { Prompt } from './prompt.ts';
 import type { Resource, ResourceSource } from './resource.ts';
+import type { RoleGrants } from './roles.ts';
 import type { Tool } from './tool.ts';
 
 /** Everything that a gateway serves. */
@@ -11,6 +12,9 @@ export interface Catalog {
   readonly resources: readonly Resource[];
   readonly sources: readonly ResourceSource[];
   readonly prompts: readonly Prompt[];
+  readonly roles?: RoleGrants;
+  /** The toolsets that must not be served over HTTP without authentication. */
+  readonly needsAuth?: readonly string[];
   /** The ways to reach a person that its toolsets bring. */
   readonly approvalChannels?: readonly ApprovalChannel[];
 }

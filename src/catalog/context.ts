@@ -5,6 +5,8 @@ import type { Task } from './task.ts';
 export interface Caller {
   readonly name: string;
   readonly roles: readonly string[];
+  /** How the caller was recognised. `local`: on stdio or the command line. */
+  readonly via?: 'token' | 'jwt' | 'proxy' | 'local' | 'none';
 }
 
 export interface Progress {

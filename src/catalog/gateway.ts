@@ -1,48 +1,35 @@
-import { NotFoundError } from '../support/errors.ts';
-import { didYouMean } from '../support/nearest.ts';
-import { checkArguments, maskSecrets, shown } from './arguments.ts';
+import { RateLimit } from '../support/rate-limit.ts';
+import { checkArguments, maskSecrets } from './arguments.ts';
+import { type Audit, type AuditEvent, recordable } from './audit.ts';
 import type { Catalog } from './catalog.ts';
+import { CatalogIndex } from './catalog-index.ts';
 import { completeParameter } from './completion.ts';
-import type { ResourceContents, ToolResult } from './content.ts';
+import { errorResult, type ResourceContents, type ToolResult } from './content.ts';
 import type { CallContext, Caller } from './context.ts';
-import { describeParameter } from './input-schema.ts';
-import { isRequired } from './parameter.ts';
 import { Pipeline, type PipelineOptions } from './pipeline.ts';
-import type { PromptListing, PromptMessage } from './prompt.ts';
+import { type PromptListing, type PromptMessage, promptListingOf } from './prompt.ts';
+import { endingOf, RateLimitedError } from './refusal.ts';
 import type { Resource, ResourceListing, TemplateListing } from './resource.ts';
-import { ResourceIndex } from './resource-index.ts';
 import { ResourcePoller } from './resource-poller.ts';
 import type { Tasks } from './task.ts';
-import { listingOf, type ToolListing } from './tool.ts';
+import { listingOf, type Tool, type ToolListing } from './tool.ts';
 
 export type CompletionTarget = { type: 'ref/prompt'; name: string } | { type: 'ref/resource'; uri: string };
 
 export interface GatewayOptions extends PipelineOptions {
-  readonly limits: PipelineOptions['limits'] & { readonly pageSize: number };
+  readonly limits: PipelineOptions['limits'] & { readonly pageSize: number; readonly callsPerMinute: number };
 }
 
 const DEFAULT_POLL_SECONDS = 10;
 
-const byName = <T extends { name: string }>(entries: readonly T[]) =>
-  new Map(entries.map((entry) => [entry.name, entry]));
-
-const indexed = (catalog: Catalog) => ({
-  catalog,
-  tools: byName(catalog.tools),
-  prompts: byName(catalog.prompts),
-  resources: new ResourceIndex(catalog),
-});
-
-function named<T>(kind: string, entries: ReadonlyMap<string, T>, name: string): T {
-  const entry = entries.get(name);
-  if (entry) return entry;
-  throw new NotFoundError(`There is no ${kind} ${shown(name)}.${didYouMean(name, entries.keys())}`);
-}
+/** Whether a tool made the request, as GetResource does, in a call that has been counted already. */
+const isFromTool = (context: CallContext) => 'activity' in context;
 
 /** What every transport and the command line call. Expected failures throw UserError or NotFoundError. */
 export class Gateway {
-  #current: ReturnType<typeof indexed>;
+  #index: CatalogIndex;
   readonly #pipeline: Pipeline;
+  readonly #rate: RateLimit;
   readonly #poller = new ResourcePoller();
   readonly #replaceListeners = new Set<() => void>();
 
@@ -50,38 +37,63 @@ export class Gateway {
     catalog: Catalog,
     private readonly options: GatewayOptions,
   ) {
-    this.#current = indexed(catalog);
+    this.#index = new CatalogIndex(catalog);
     this.#pipeline = new Pipeline(options);
+    this.#rate = new RateLimit(options.limits.callsPerMinute);
   }
 
   get name(): string {
-    return this.#current.catalog.name;
+    return this.#index.catalog.name;
   }
 
   get instructions(): string | undefined {
-    return this.#current.catalog.instructions;
+    return this.#index.catalog.instructions;
   }
 
   get tasks(): Tasks {
     return this.options.tasks;
   }
 
-  listTools(_caller: Caller): ToolListing[] {
-    return this.#current.catalog.tools.filter(({ hidden }) => !hidden).map(listingOf);
+  get audit(): Audit {
+    return this.options.audit;
+  }
+
+  listTools(caller: Caller): ToolListing[] {
+    return this.#index
+      .tools(caller)
+      .filter(({ hidden }) => !hidden)
+      .map(listingOf);
   }
 
   /** The hidden tools too. */
-  searchableTools(_caller: Caller): ToolListing[] {
-    return this.#current.catalog.tools.map(listingOf);
+  searchableTools(caller: Caller): ToolListing[] {
+    return this.#index.tools(caller).map(listingOf);
   }
 
   /** Every failure but an unknown name (NotFoundError) and InputNeeded is an `isError` result. */
   async callTool(name: string, args: unknown, context: CallContext): Promise<ToolResult> {
-    return this.#pipeline.call(named('tool', this.#current.tools, name), args, context);
+    const { caller, signal } = context;
+    let tool: Tool;
+    try {
+      this.#count(context);
+      tool = this.#index.tool(name, caller);
+    } catch (error) {
+      this.audit.record({
+        caller,
+        kind: 'tool',
+        name,
+        arguments: recordable(args),
+        ...endingOf(error, signal),
+        durationMs: 0,
+      });
+      if (error instanceof RateLimitedError) return errorResult(error.message);
+      throw error;
+    }
+    return this.#pipeline.call(tool, args, context);
   }
 
-  async previewTool(name: string, sent: unknown, _caller: Caller): Promise<string> {
-    const tool = named('tool', this.#current.tools, name);
+  async previewTool(name: string, sent: unknown, caller: Caller): Promise<string> {
+    const tool = this.#index.tool(name, caller);
     const args = await checkArguments(name, tool.parameters, sent);
     return (
       tool.preview?.(args) ??
@@ -95,7 +107,7 @@ export class Gateway {
   ): Promise<{ resources: ResourceListing[]; nextCursor?: string }> {
     const resources: ResourceListing[] = [];
     let nextCursor: string | undefined;
-    for await (const entry of this.#current.resources.walk(context, cursor)) {
+    for await (const entry of this.#index.resources(context, cursor)) {
       if (resources.length === this.options.limits.pageSize) return { resources, nextCursor };
       const { uri, name, description, mimeType } = entry.resource;
       resources.push({ uri, name, description, mimeType });
@@ -105,67 +117,76 @@ export class Gateway {
   }
 
   async *eachResource(context: CallContext): AsyncGenerator<Resource> {
-    for await (const { resource } of this.#current.resources.walk(context)) yield resource;
+    for await (const { resource } of this.#index.resources(context)) yield resource;
   }
 
-  listResourceTemplates(_caller: Caller): TemplateListing[] {
-    return this.#templates().map(({ parameters: _, ...listing }) => listing);
+  listResourceTemplates(caller: Caller): TemplateListing[] {
+    return this.#index.templates(caller).map(({ parameters: _, ...listing }) => listing);
   }
 
-  async readResource(
-    uri: string,
-    context: CallContext,
-  ): Promise<{ contents: ResourceContents[]; freshSeconds?: number }> {
-    const resource = await this.#current.resources.find(uri, context);
-    return { contents: [await resource.read(context)], freshSeconds: resource.intervalSeconds };
+  mayRead(caller: Caller, uri: string): boolean {
+    return this.#index.accessOf(caller).resource(uri);
+  }
+
+  readResource(uri: string, context: CallContext): Promise<{ contents: ResourceContents[]; freshSeconds?: number }> {
+    return this.#recorded({ kind: 'resource', name: uri }, context, async () => {
+      const resource = await this.#index.resource(uri, context);
+      return { contents: [await resource.read(context)], freshSeconds: resource.intervalSeconds };
+    });
   }
 
   /** Calls `onChange` when the resource changes, until the returned function is called. */
-  async watchResource(uri: string, caller: Caller, onChange: () => void): Promise<() => void> {
-    const resource = await this.#current.resources.find(uri, { caller, signal: new AbortController().signal });
-    if (resource.watch) return resource.watch(onChange);
-    const read = (signal: AbortSignal) => this.readResource(uri, { caller, signal });
-    return this.#poller.watch(uri, resource.intervalSeconds || DEFAULT_POLL_SECONDS, read, onChange);
+  watchResource(uri: string, caller: Caller, onChange: () => void): Promise<() => void> {
+    const context = { caller, signal: new AbortController().signal };
+    // A reload may take the resource from this caller meanwhile.
+    const tell = () => this.mayRead(caller, uri) && onChange();
+    const read = async (signal: AbortSignal) =>
+      (await this.#index.findForAnyone(uri, { caller, signal }))?.read({ caller, signal });
+    return this.#recorded({ kind: 'subscription', name: uri }, context, async () => {
+      const resource = await this.#index.resource(uri, context);
+      return (
+        resource.watch?.(tell) ?? this.#poller.watch(uri, resource.intervalSeconds || DEFAULT_POLL_SECONDS, read, tell)
+      );
+    });
   }
 
-  listPrompts(_caller: Caller): PromptListing[] {
-    return this.#current.catalog.prompts.map(({ name, title, description, parameters }) => ({
-      name,
-      title,
-      description,
-      arguments: Object.entries(parameters).map(([argument, parameter]) => ({
-        name: argument,
-        description: describeParameter(parameter),
-        required: isRequired(parameter),
-      })),
-    }));
+  listPrompts(caller: Caller): PromptListing[] {
+    return this.#index.prompts(caller).map(promptListingOf);
   }
 
-  async getPrompt(
+  getPrompt(
     name: string,
     sent: unknown,
     context: CallContext,
   ): Promise<{ description?: string; messages: PromptMessage[] }> {
-    const prompt = named('prompt', this.#current.prompts, name);
-    const args = await checkArguments(name, prompt.parameters, sent);
-    return { description: prompt.description, messages: await prompt.render(args, context) };
+    const known = this.#index.prompts(context.caller).find((prompt) => prompt.name === name);
+    return this.#recorded(
+      { kind: 'prompt', name, arguments: recordable(sent, known?.parameters) },
+      context,
+      async () => {
+        const prompt = this.#index.prompt(name, context.caller);
+        const args = await checkArguments(name, prompt.parameters, sent);
+        return { description: prompt.description, messages: await prompt.render(args, context) };
+      },
+    );
   }
 
   async complete(
     target: CompletionTarget,
     argument: { name: string; value: string },
-    _context: CallContext,
+    context: CallContext,
   ): Promise<{ values: string[]; hasMore: boolean }> {
+    this.#count(context);
     const owner =
       target.type === 'ref/prompt'
-        ? named('prompt', this.#current.prompts, target.name)
-        : this.#templates().find(({ uriTemplate }) => uriTemplate === target.uri);
+        ? this.#index.prompt(target.name, context.caller)
+        : this.#index.templates(context.caller).find(({ uriTemplate }) => uriTemplate === target.uri);
     return completeParameter(owner?.parameters[argument.name], argument.value);
   }
 
   /** Swaps the whole catalog. Calls under way finish with the old one. */
   replace(catalog: Catalog): void {
-    this.#current = indexed(catalog);
+    this.#index = new CatalogIndex(catalog);
     for (const listener of this.#replaceListeners) listener();
   }
 
@@ -174,7 +195,31 @@ export class Gateway {
     return () => this.#replaceListeners.delete(listener);
   }
 
-  #templates() {
-    return this.#current.catalog.sources.flatMap(({ template }) => template ?? []);
+  #count(context: CallContext): void {
+    const { name, via } = context.caller;
+    const seconds = via === 'local' || isFromTool(context) ? 0 : this.#rate.take(name);
+    if (seconds === 0) return;
+    throw new RateLimitedError(
+      `Too many calls: the limit is ${this.#rate.perMinute} a minute (limits.callsPerMinute). Nothing was run. Try again in ${seconds} s.`,
+    );
+  }
+
+  async #recorded<T>(
+    event: Pick<AuditEvent, 'kind' | 'name' | 'arguments'>,
+    context: CallContext,
+    work: () => Promise<T>,
+  ): Promise<T> {
+    const started = performance.now();
+    const record = (ending: Pick<AuditEvent, 'outcome'>) =>
+      this.audit.record({ caller: context.caller, ...event, ...ending, durationMs: performance.now() - started });
+    try {
+      this.#count(context);
+      const result = await work();
+      if (!isFromTool(context)) record({ outcome: 'ok' });
+      return result;
+    } catch (error) {
+      record(endingOf(error, context.signal));
+      throw error;
+    }
   }
 }

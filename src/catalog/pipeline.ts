@@ -6,10 +6,12 @@ import { timerMs } from '../support/units.ts';
 import { Activity } from './activity.ts';
 import type { Approvals } from './approval/types.ts';
 import { checkArguments, maskSecrets } from './arguments.ts';
+import { type Audit, type AuditEvent, recordable } from './audit.ts';
 import { InputNeeded } from './client-link.ts';
 import { errorResult, type ToolResult } from './content.ts';
 import type { CallContext, ToolContext } from './context.ts';
 import type { Arguments } from './parameter.ts';
+import { endingOf } from './refusal.ts';
 import type { Tasks } from './task.ts';
 import { describeTask } from './task-text.ts';
 import type { Tool } from './tool.ts';
@@ -17,11 +19,15 @@ import type { Tool } from './tool.ts';
 export interface PipelineOptions {
   readonly log: Log;
   readonly tasks: Tasks;
+  readonly audit: Audit;
   readonly approvals: Approvals;
   /** 0 for never. */
   readonly promoteAfterSeconds: number;
   readonly limits: { readonly maxOutputBytes: number; readonly maxQueuedCommands: number };
 }
+
+type Ending = Pick<AuditEvent, 'outcome' | 'reason' | 'approval' | 'exitCode' | 'task'>;
+type Recorder = (ending: Ending) => void;
 
 /** The one path that every tool call takes. */
 export class Pipeline {
@@ -30,46 +36,67 @@ export class Pipeline {
   constructor(private readonly options: PipelineOptions) {}
 
   async call(tool: Tool, sent: unknown, request: CallContext): Promise<ToolResult> {
-    let promotion: NodeJS.Timeout | undefined;
+    const started = performance.now();
+    const call = {
+      caller: request.caller,
+      kind: 'tool',
+      name: tool.name,
+      arguments: recordable(sent, tool.parameters),
+    } as const;
+    const record: Recorder = (ending) =>
+      this.options.audit.record({ ...call, ...ending, durationMs: performance.now() - started });
+    let args: Arguments;
     try {
-      const args = await checkArguments(tool.name, tool.parameters, sent);
-      const activity = new Activity(tool, args, request, this.options.tasks);
-      const { promoteAfterSeconds } = this.options;
-      if (promoteAfterSeconds > 0 && !tool.staysCall && !request.progress) {
-        // Where there is no room for a task, the call simply goes on.
-        promotion = setTimeout(() => activity.becomeTask().catch(() => {}), timerMs(promoteAfterSeconds));
-      }
-      const result = await Promise.race([this.#work(tool, args, request, activity), activity.handleDue]);
-      return result && !activity.isTask ? result : this.#handle(tool, request, activity);
+      args = await checkArguments(tool.name, tool.parameters, sent);
     } catch (error) {
-      if (error instanceof InputNeeded) throw error;
+      record(endingOf(error, request.signal));
       return errorResult(this.#explain(error, tool, request.signal));
-    } finally {
-      clearTimeout(promotion);
     }
+
+    const activity = new Activity(tool, args, request, this.options.tasks);
+    const { promoteAfterSeconds } = this.options;
+    // Where there is no room for a task, the call simply goes on.
+    const promote = () => activity.becomeTask().catch(() => {});
+    const mayPromote = promoteAfterSeconds > 0 && !tool.staysCall && !request.progress;
+    const promotion = mayPromote ? setTimeout(promote, timerMs(promoteAfterSeconds)) : undefined;
+    const work = this.#work(tool, args, request, activity, record);
+    const result = await Promise.race([work, activity.handleDue]).finally(() => clearTimeout(promotion));
+    if (result && !activity.isTask) return result;
+    if (!activity.hasFinished) record({ outcome: 'started', ...activity.forRecord() });
+    return this.#handle(tool, request, activity);
   }
 
-  async #work(tool: Tool, args: Arguments, request: CallContext, activity: Activity): Promise<ToolResult> {
+  async #work(
+    tool: Tool,
+    args: Arguments,
+    request: CallContext,
+    activity: Activity,
+    record: Recorder,
+  ): Promise<ToolResult> {
     const context = this.#contextFor(tool, args, request, activity);
     const { confirm } = tool;
     let result: ToolResult | undefined;
+    let ending: Ending | undefined;
     try {
       if (confirm) await context.approve(confirm === true ? undefined : confirm(maskSecrets(args, tool.parameters)));
       if (tool.async || (request.asTask && !tool.staysCall)) await activity.becomeTask();
       result = await this.#admit(tool, activity.signal, () => tool.run(args, context));
       if (!tool.boundsOwnOutput) result = this.#bound(result, activity);
+      ending = activity.endingWith(result);
     } catch (error) {
+      ending = endingOf(error, activity.signal);
       if (error instanceof InputNeeded && !activity.isTask) throw error;
       result = errorResult(this.#explain(error, tool, activity.signal));
     } finally {
       await activity.finish(result);
+      if (ending) record({ ...activity.forRecord(), ...ending });
     }
     return result;
   }
 
   #contextFor(tool: Tool, args: Arguments, request: CallContext, activity: Activity): ToolContext {
     const { progress } = request;
-    let approval: Promise<unknown> | undefined;
+    let approval: Promise<string> | undefined;
     const context: ToolContext = {
       ...request,
       activity,
@@ -81,7 +108,7 @@ export class Pipeline {
           { tool: tool.name, args, parameters: tool.parameters, message },
           context,
         );
-        await approval;
+        activity.approvedVia = await approval;
       },
     };
     return context;

@@ -1,6 +1,4 @@
-import { NotFoundError, UserError } from '../support/errors.ts';
-import { didYouMean } from '../support/nearest.ts';
-import { shown } from './arguments.ts';
+import { UserError } from '../support/errors.ts';
 import type { Catalog } from './catalog.ts';
 import type { CallContext } from './context.ts';
 import type { Resource, ResourceSource } from './resource.ts';
@@ -24,12 +22,10 @@ export class ResourceIndex {
     this.#sources = sources;
   }
 
-  async find(uri: string, context: CallContext): Promise<Resource> {
+  async find(uri: string, context: CallContext): Promise<Resource | undefined> {
     let found = this.#fixed.get(uri);
     for (const source of this.#sources.toReversed()) found ??= await source.find(uri, context);
-    if (found) return found;
-    const hint = didYouMean(uri, this.#fixed.keys()) || ' ListResources shows what there is.';
-    throw new NotFoundError(`There is no resource ${shown(uri)}.${hint}`);
+    return found;
   }
 
   /** Each resource past `cursor`, with the cursor that goes on from it. */

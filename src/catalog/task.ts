@@ -50,7 +50,7 @@ export interface TaskControl {
   /** Pending for this reason, or running again. */
   setPending(reason: string | undefined): void;
   /** Gives nothing where the work has to stay in this process. */
-  move(work: MoveWork): { sent: Promise<void>; finished: Promise<ToolResult> } | undefined;
+  move(work: MoveWork): { sent: Promise<void>; finished: Promise<Task | undefined> } | undefined;
   /** A secret result is held in memory only. */
   finish(result: ToolResult, details: { exitCode?: number; secret?: boolean }): void;
 }

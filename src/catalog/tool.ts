@@ -33,6 +33,8 @@ export interface Tool extends ToolListing {
   readonly confirm?: true | ((args: Arguments) => string);
   /** Never promoted to a task, however long it takes. */
   readonly staysCall?: boolean;
+  /** For a tool that reaches only what its caller may use anyway: roles grant it without naming it. */
+  readonly comesWith?: 'any role' | 'resources';
   /** Can be called and found by search, but is not listed. */
   readonly hidden?: boolean;
   /** Set by a tool that bounds its output while reading it. The pipeline cuts any other's text. */

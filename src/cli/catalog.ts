@@ -23,7 +23,13 @@ export interface Services {
 /** The built-in tools that belong to no toolset. */
 export async function coreTools({ tmpDir: root, limits }: Config, { registry, gateway }: Services): Promise<Tool[]> {
   const scratch = root ? (await import('../builtins/scratch/tools.ts')).scratchTools({ root, limits, gateway }) : [];
-  return [...resourceTools(gateway), ...taskTools(registry), readOutputTool(registry, limits), ...scratch];
+  return [
+    ...resourceTools(gateway).map((tool): Tool => ({ ...tool, comesWith: 'resources' })),
+    ...[...taskTools(registry), readOutputTool(registry, limits)].map(
+      (tool): Tool => ({ ...tool, comesWith: 'any role' }),
+    ),
+    ...scratch,
+  ];
 }
 
 /** The loader cannot know a toolset's names, nor which settings are in force after a reload. */
@@ -55,6 +61,8 @@ export async function buildCatalog(
       tools: withToolSearch([...catalog.tools, ...builtins], config.deferLoading, services.gateway),
       prompts: [...catalog.prompts, ...prompts],
       sources: [...catalog.sources, taskResources(services.registry)],
+      roles: config.roles,
+      needsAuth: toolsets.filter(({ needsAuth }) => needsAuth).map(({ name }) => name),
       approvalChannels: toolsets.flatMap(({ approvalChannel }) => approvalChannel ?? []),
     },
     diagnostics: [

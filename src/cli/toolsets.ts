@@ -60,13 +60,15 @@ export async function enabledToolsets(
   config: Config,
   runner: Runner,
   diagnostics: Diagnostic[],
-): Promise<ToolsetParts[]> {
+): Promise<(ToolsetParts & { name: ToolsetName; needsAuth: boolean })[]> {
   const toolsets = await Promise.all(TOOLSET_NAMES.map((name) => openToolset(name, config, runner)));
   return toolsets
     .filter((toolset) => toolset !== undefined)
     .map(({ name, entry, create }) => {
       const parts = create();
       diagnostics.push(...unknownNames(name, entry, parts.tools));
-      return { ...parts, tools: exposed(parts.tools, entry) };
+      const tools = exposed(parts.tools, entry);
+      const needsAuth = name !== 'systemd' || tools.some(({ annotations }) => !annotations?.readOnlyHint);
+      return { ...parts, name, tools, needsAuth };
     });
 }

@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { AuditTrail } from '../audit/trail.ts';
 import { createApprovals } from '../catalog/approval/approvals.ts';
 import { clientChannel } from '../catalog/approval/client-channel.ts';
 import type { Catalog } from '../catalog/catalog.ts';
@@ -26,6 +27,7 @@ export interface OpenGateway {
   readonly catalog: Catalog;
   readonly gateway: Gateway;
   readonly registry: TaskRegistry;
+  readonly audit: AuditTrail;
   readonly live: LiveConfig;
   /** Ends the commands that are still running, but for those of tasks that have a keeper. */
   close(): Promise<void>;
@@ -53,7 +55,15 @@ async function assemble(
   const live = new LiveConfig({ config, catalog: built.catalog, sources }, { log, load, compile });
   const channels = () => [clientChannel, cliChannel(registry, file), ...(live.catalog.approvalChannels ?? [])];
   const approvals = createApprovals({ settings: () => live.config.approvals, channels });
-  const gateway: Gateway = new Gateway(built.catalog, { log, limits, tasks: registry, approvals, promoteAfterSeconds });
+  const audit = new AuditTrail();
+  const gateway: Gateway = new Gateway(built.catalog, {
+    log,
+    limits,
+    tasks: registry,
+    approvals,
+    audit,
+    promoteAfterSeconds,
+  });
   live.onReload((_, catalog) => gateway.replace(catalog));
 
   const parts = {
@@ -65,6 +75,7 @@ async function assemble(
     },
     gateway,
     registry,
+    audit,
     live,
     async close() {
       live.stop();
@@ -99,6 +110,9 @@ export async function openGateway(flags: ConfigFlags, log: Log, options?: OpenOp
   if (!parts) throw new Error('The config did not load, and no error says why.');
   logWarnings(diagnostics, log);
   if (parts.config.tmpDir) createScratchSpace(parts.config.tmpDir);
-  parts.registry.open(parts.config.stateDir);
+  const { config, registry, audit } = parts;
+  if (config.audit) audit.openFile(config.audit.file, log);
+  if (config.transport !== 'stdio') await audit.startMetrics(() => registry.all());
+  registry.open(config.stateDir);
   return parts;
 }

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { maskSecrets, secretValues } from '../catalog/arguments.ts';
+import type { Caller } from '../catalog/context.ts';
 import type { Arguments } from '../catalog/parameter.ts';
 import { defineTool, type ObjectSchema, type Tool, type ToolAnnotations } from '../catalog/tool.ts';
 import type { ToolConfig } from '../config/types.ts';
@@ -67,11 +68,11 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   };
   if (!hasRequiredPrograms(entry, env.PATH, scope)) return undefined;
 
-  const commandFor = (args: Arguments): Command => {
+  const commandFor = (args: Arguments, caller?: Caller): Command => {
     const invocation = program.render(args);
     return {
       argv: invocation.argv,
-      env: { ...env, ...invocation.env },
+      env: { ...env, ...invocation.env, ...(caller && { SYSGATE_CALLER: caller.name }) },
       cwd,
       stdin: stdin?.render(args),
       timeoutSeconds,
@@ -89,6 +90,11 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
       return describeCommand(commandFor(maskSecrets(args, parameters)), entry.envVars);
     },
     run: (args, context) =>
-      runCommand(scope.runner, commandFor(args), { ...format, secrets: secretValues(args, parameters) }, context),
+      runCommand(
+        scope.runner,
+        commandFor(args, context.caller),
+        { ...format, secrets: secretValues(args, parameters) },
+        context,
+      ),
   });
 }

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shown } from '../catalog/arguments.ts';
-import { errorResult } from '../catalog/content.ts';
 import type { Caller } from '../catalog/context.ts';
 import {
   type AdoptedCall,
@@ -88,10 +87,7 @@ export class TaskRegistry implements Tasks {
     this.#owned.add(owned);
     return controlOf(owned, {
       keeper: this.#files && { program, stateDir: this.#files.stateDir, maxKeptOutputBytes: limits.maxKeptOutputBytes },
-      keeperResult: async () => {
-        const task = await this.wait(id, caller, this.#closing.signal).catch(() => undefined);
-        return task?.result ?? errorResult('The task goes on without this gateway.');
-      },
+      afterKeeper: () => this.wait(id, caller, this.#closing.signal).catch(() => undefined),
       onRelease: (unsaved) => {
         this.#owned.delete(owned);
         if (unsaved) this.#unsaved.set(id, unsaved);
@@ -100,7 +96,7 @@ export class TaskRegistry implements Tasks {
   }
 
   list(caller: Caller): Task[] {
-    return this.#all().filter((task) => task.caller === caller.name);
+    return this.all().filter((task) => task.caller === caller.name);
   }
 
   get(id: string, caller: Caller): Task {
@@ -158,7 +154,7 @@ export class TaskRegistry implements Tasks {
     };
     try {
       await this.#store.exclusively(() => {
-        const evicted = makeRoom(this.#all(), call, this.options.maxAsyncTasks);
+        const evicted = makeRoom(this.all(), call, this.options.maxAsyncTasks);
         this.#store.create(record);
         for (const task of evicted) this.#remove(task.id);
       });
@@ -174,8 +170,8 @@ export class TaskRegistry implements Tasks {
     return task && (this.#unsaved.get(id) ?? task);
   }
 
-  /** Oldest first. A newer release's records are left alone. */
-  #all(): Task[] {
+  /** Every caller's, oldest first. A newer release's records are left alone. */
+  all(): Task[] {
     return this.#store
       .ids()
       .flatMap((id) => this.#read(id) ?? [])
@@ -192,7 +188,7 @@ export class TaskRegistry implements Tasks {
     const expiry = Date.now() - this.retentionSeconds * 1000;
     this.#tidy(() => {
       // Not an unreadable one, with no time: another gateway may be creating it. Eviction takes those first.
-      for (const { id, finishedAt } of this.#all()) if (finishedAt && finishedAt < expiry) this.#remove(id);
+      for (const { id, finishedAt } of this.all()) if (finishedAt && finishedAt < expiry) this.#remove(id);
     });
     this.#pruneOutput();
   }

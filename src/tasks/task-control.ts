@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { errorResult, type ToolResult } from '../catalog/content.ts';
-import type { MoveWork, TaskControl } from '../catalog/task.ts';
+import { errorResult } from '../catalog/content.ts';
+import type { MoveWork, Task, TaskControl } from '../catalog/task.ts';
 import { identityOf } from '../process/identity.ts';
 import type { OwnedTask } from './owned-task.ts';
 import type { TaskRecord } from './store.ts';
@@ -14,8 +14,8 @@ export interface KeeperTask {
 export interface ControlOptions {
   /** Absent where tasks are held in memory. */
   readonly keeper?: Omit<KeeperTask, 'record'> & { readonly program: string };
-  /** Resolves with the result that the keeper records. */
-  keeperResult(): Promise<ToolResult>;
+  /** Resolves when the keeper has finished, or this gateway stops. */
+  afterKeeper(): Promise<Task | undefined>;
   /** The task has left this process's care. `unsaved` is its end, where the store does not have that. */
   onRelease(unsaved?: TaskRecord): void;
 }
@@ -23,7 +23,7 @@ export interface ControlOptions {
 const SECRET_RESULT = 'The result was a secret, so it was not stored. Call the tool again.';
 
 /** A task that starts in the gateway's care, and may move to a keeper's. */
-export function controlOf(owned: OwnedTask, { keeper, keeperResult, onRelease }: ControlOptions): TaskControl {
+export function controlOf(owned: OwnedTask, { keeper, afterKeeper, onRelease }: ControlOptions): TaskControl {
   return {
     setPending(message) {
       owned.update({ status: message ? 'pending' : 'running', message });
@@ -37,7 +37,7 @@ export function controlOf(owned: OwnedTask, { keeper, keeperResult, onRelease }:
       // Written before the keeper is sent anything, so that the record never has two writers.
       if (!owned.update({ owner: identityOf(heir.pid) ?? 'none' })) owned.abandon();
       const sent = heir.send({ ...keeper, record: owned.record } satisfies KeeperTask).then(() => onRelease());
-      return { sent, finished: keeperResult() };
+      return { sent, finished: afterKeeper() };
     },
 
     finish(result, { exitCode, secret }) {

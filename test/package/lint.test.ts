@@ -18,7 +18,8 @@ async function lint(files) {
 }
 
 const MAY_IMPORT = {
-  cli: ['config', 'declared', 'builtins', 'tasks', 'catalog', 'server', 'process', 'linux', 'execution'],
+  cli: ['config', 'declared', 'builtins', 'tasks', 'catalog', 'server', 'process', 'linux', 'execution', 'audit'],
+  audit: ['catalog'],
   config: [],
   declared: ['execution', 'catalog', 'process', 'linux'],
   builtins: ['execution', 'catalog', 'process', 'linux'],

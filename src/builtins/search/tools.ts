@@ -79,6 +79,6 @@ function callTool(gateway: () => Gateway): Tool {
  */
 export function withToolSearch(tools: readonly Tool[], deferred: boolean, gateway: () => Gateway): Tool[] {
   const hide = (list: readonly Tool[]) => list.map((tool) => ({ ...tool, hidden: true }));
-  const own = [searchTool(gateway), callTool(gateway)];
+  const own = [searchTool(gateway), callTool(gateway)].map((tool): Tool => ({ ...tool, comesWith: 'any role' }));
   return deferred ? [...own, ...hide(tools)] : [...tools, ...hide(own)];
 }

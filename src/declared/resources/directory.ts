@@ -2,8 +2,8 @@ import type { Resource, ResourceSource } from '../../catalog/resource.ts';
 import type { ResourceConfig } from '../../config/types.ts';
 import { readBounded } from '../../linux/files/read.ts';
 import { fileWithin, walkFiles } from '../../linux/files/walk.ts';
+import { percentDecoded } from '../../support/uri.ts';
 import { isText, mimeTypeOf, toContents } from './contents.ts';
-import { percentDecoded } from './uri-template.ts';
 
 /** Each file below `root` as a resource. Nothing is read until it is asked for. */
 export function directorySource(

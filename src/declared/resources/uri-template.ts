@@ -1,15 +1,7 @@
 import { RE2JS } from 're2js';
+import { percentDecoded } from '../../support/uri.ts';
 
 const VARIABLE = /\{(\+?)([A-Za-z_]\w*)\}/g;
-
-/** People type file names into URIs as they are, so a stray `%` stands for itself. */
-export function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
 
 /** The first `{…}` of a form that is not read, such as `{?query}`. It would match only its own text. */
 export const unsupportedExpression = (template: string): string | undefined =>

@@ -45,7 +45,14 @@ export function gatewayWith(entries = {}, changedLimits = {}) {
   const tasks = new TaskRegistry({ maxAsyncTasks: 20, limits, log });
   onTestFinished(() => tasks.close());
   const approvals = createApprovals({ settings: () => ({ via: [], timeoutSeconds: 1 }), channels: () => [] });
-  const gateway = new Gateway(catalog, { log, limits, tasks, approvals, promoteAfterSeconds: 0 });
+  const gateway = new Gateway(catalog, {
+    log,
+    limits,
+    tasks,
+    approvals,
+    audit: { record() {} },
+    promoteAfterSeconds: 0,
+  });
   return { gateway, catalog, log, logs, limits };
 }
 

@@ -1,0 +1,30 @@
+import { NotFoundError, UserError } from '../support/errors.ts';
+import { NotApprovedError } from './approval/channel.ts';
+import { InvalidArgumentsError } from './arguments.ts';
+import type { AuditEvent } from './audit.ts';
+import { InputNeeded } from './client-link.ts';
+
+/** Worded like "not found", so that a caller learns nothing of what their roles hide. */
+export class ForbiddenError extends NotFoundError {}
+
+export class RateLimitedError extends UserError {}
+
+const REASONS = [
+  [ForbiddenError, 'forbidden'],
+  [NotFoundError, 'not_found'],
+  [RateLimitedError, 'rate_limited'],
+  [InvalidArgumentsError, 'invalid_arguments'],
+  [NotApprovedError, 'not_approved'],
+  [UserError, 'cannot_run'],
+] as const;
+
+/** How the audit trail words a request that ended with this error. */
+export function endingOf(error: unknown, signal: AbortSignal): Pick<AuditEvent, 'outcome' | 'reason' | 'approval'> {
+  if (error instanceof InputNeeded) return { outcome: 'asked' };
+  const reason = REASONS.find(([type]) => error instanceof type)?.[1];
+  if (!reason) return { outcome: signal.aborted ? 'cancelled' : 'error' };
+  const approval = error instanceof NotApprovedError && {
+    approval: { verdict: error.verdict, channel: error.channel },
+  };
+  return { outcome: 'refused', reason, ...approval };
+}

@@ -1,0 +1,58 @@
+import { RE2JS } from 're2js';
+import { percentDecoded } from '../support/uri.ts';
+import type { Caller } from './context.ts';
+import { taskUri } from './task.ts';
+import type { Tool } from './tool.ts';
+
+type Globs = readonly string[];
+
+export type RoleGrants = Readonly<Record<string, { tools?: Globs; resources?: Globs; prompts?: Globs }>>;
+
+/** What one caller may see and use. */
+export interface Access {
+  tool(tool: Pick<Tool, 'name' | 'comesWith'>): boolean;
+  resource(uri: string): boolean;
+  prompt(name: string): boolean;
+}
+
+const EVERYTHING: Access = { tool: () => true, resource: () => true, prompt: () => true };
+
+/** `*` is any text, slashes too, and `?` any one character. RE2, since the text is the caller's. */
+function matcher(globs: Globs = []): (text: string) => boolean {
+  if (globs.length === 0) return () => false;
+  const source = (glob: string) =>
+    glob.replace(/[*?]|[^*?]+/g, (part) => (part === '*' ? '.*' : part === '?' ? '.' : RE2JS.quote(part)));
+  const pattern = RE2JS.compile(`^(?:${globs.map(source).join('|')})$`, RE2JS.DOTALL);
+  return (text) => pattern.test(text);
+}
+
+function compileRole({ tools, resources = [], prompts }: RoleGrants[string]): Access {
+  const isTool = matcher(tools);
+  const isResource = matcher([...resources.map(percentDecoded), taskUri('*'), 'simple-mcp://tasks/*']);
+  return {
+    tool: ({ name, comesWith }) =>
+      comesWith === 'any role' || (comesWith === 'resources' && resources.length > 0) || isTool(name),
+    resource(uri) {
+      const decoded = percentDecoded(uri);
+      // In a template's value, ".." could lead out of what the glob names.
+      return isResource(decoded) && !decoded.split('/').includes('..');
+    },
+    prompt: matcher(prompts),
+  };
+}
+
+/** Once there are roles, whatever none of a caller's roles grants is denied. */
+export function compileRoles(grants: RoleGrants | undefined): (caller: Caller) => Access {
+  if (!grants) return () => EVERYTHING;
+  const roles = new Map(Object.entries(grants).map(([name, role]) => [name, compileRole(role)]));
+  return (caller) => {
+    // Whoever starts the gateway as their own process has its rights anyway.
+    if (caller.via === 'local') return EVERYTHING;
+    const held = caller.roles.flatMap((name) => roles.get(name) ?? []);
+    return {
+      tool: (tool) => held.some((role) => role.tool(tool)),
+      resource: (uri) => held.some((role) => role.resource(uri)),
+      prompt: (name) => held.some((role) => role.prompt(name)),
+    };
+  };
+}
