@@ -1,0 +1,32 @@
+# Traefik has oauth2-proxy (see ../oauth2-proxy/) check each bearer token.
+# For Traefik's file provider, with an entry point named websecure.
+http:
+  routers:
+    sysgate:
+      rule: Host(`ops.example.com`) && PathPrefix(`/gw/`)
+      entryPoints: [websecure]
+      middlewares: [sysgate-clear, sysgate-auth, sysgate-drop-token, sysgate-prefix]
+      service: sysgate
+      tls: {}
+  middlewares:
+    # sysgate believes both headers, so neither may come from the client.
+    sysgate-clear:
+      headers:
+        customRequestHeaders: { X-Remote-User: "", X-Remote-Groups: "" }
+    sysgate-auth:
+      forwardAuth:
+        address: http://oauth2-proxy:4180/oauth2/auth
+        authResponseHeaders: [X-Remote-User, X-Remote-Groups]
+    sysgate-drop-token:
+      headers:
+        customRequestHeaders: { Authorization: "" }
+    sysgate-prefix:
+      stripPrefix:
+        prefixes: [/gw]
+  services:
+    sysgate:
+      loadBalancer:
+        servers: [{ url: "http://sysgate:8080" }]
+tls:
+  certificates:
+    - { certFile: /etc/ssl/sysgate/cert.pem, keyFile: /etc/ssl/sysgate/key.pem }
