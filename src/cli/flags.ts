@@ -7,6 +7,7 @@ export interface Flags extends ConfigFlags {
   readonly token?: string;
   readonly tokenFile?: string;
   readonly header?: readonly string[];
+  readonly out?: string;
   readonly json?: boolean;
   readonly dryRun?: boolean;
 }
@@ -55,6 +56,11 @@ export const clientOptions = [
   tmpdir,
   stateDir,
   ...verbose,
+  ...json,
+];
+
+export const tokenOptions = [
+  new Option('--out <file>', 'write the token to a new file that only you can read'),
   ...json,
 ];
 

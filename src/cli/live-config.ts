@@ -66,6 +66,7 @@ export class LiveConfig {
   #queue: Promise<unknown> = Promise.resolve();
   #requested = false;
   #stopped = false;
+  #vet: ((next: Loaded) => void) | undefined;
   readonly #listeners = new Set<(config: Config, catalog: Catalog) => void>();
 
   constructor(
@@ -88,6 +89,11 @@ export class LiveConfig {
   onReload(listener: (config: Config, catalog: Catalog) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
+  }
+
+  /** `vet` sees each config just before it would take over, and throws to keep it out. */
+  vetReloads(vet: (next: Loaded) => void): void {
+    this.#vet = vet;
   }
 
   /** Reloads soon, whether or not a file has changed. */
@@ -129,6 +135,7 @@ export class LiveConfig {
     try {
       const next = await this.#prepare(cause);
       if (!next || this.#stopped) return;
+      this.#vet?.(next);
       this.#current = next;
       for (const listener of this.#listeners) listener(next.config, next.catalog);
       log.info({ config: next.config.file, cause }, 'Reloaded');

@@ -3,7 +3,16 @@ import { didYouMean } from '../support/nearest.ts';
 import { version } from '../support/package.ts';
 import { readCommandLine, type ToolWords } from './command-line.ts';
 import { UsageError } from './exit.ts';
-import { approvalOptions, clientOptions, doctorOptions, dryRun, type Flags, json, serverOptions } from './flags.ts';
+import {
+  approvalOptions,
+  clientOptions,
+  doctorOptions,
+  dryRun,
+  type Flags,
+  json,
+  serverOptions,
+  tokenOptions,
+} from './flags.ts';
 
 interface Definition {
   readonly summary: string;
@@ -40,6 +49,13 @@ const COMMANDS: Record<string, Definition> = {
     options: [new Option('--config <file>', 'the file to write (default: ./sysgate.yaml)')],
     examples: ['', 'ops.yaml'],
     run: async (flags, file) => (await import('./commands/init.ts')).init(file || flags.config),
+  },
+  token: {
+    summary: 'make a bearer token, and print the config lines for it',
+    operand: '[name]',
+    options: tokenOptions,
+    examples: ['laptop', 'ci --out ci.token'],
+    run: async (flags, name) => (await import('./commands/token.ts')).makeToken(flags, name || 'client'),
   },
   'list-tools': {
     summary: 'list the tools',
@@ -146,7 +162,7 @@ function definitionOf(name: string): Definition {
 }
 
 export async function run(words: readonly string[]): Promise<void> {
-  const line = readCommandLine(words, [...clientOptions, ...dryRun, HELP, VERSION, ...serverOptions]);
+  const line = readCommandLine(words, [...clientOptions, ...dryRun, HELP, VERSION, ...serverOptions, ...tokenOptions]);
   const { command, argv } = line.command === 'help' ? { command: line.operands[0], argv: ['--help'] } : line;
   if (argv.includes('--version')) return void process.stdout.write(`${version}\n`);
   if (command === undefined && argv.includes('--help')) return void process.stdout.write(overview());

@@ -5,7 +5,9 @@ import type { Gateway } from '../catalog/gateway.ts';
 import type { Config, ConfigFlags } from '../config/types.ts';
 import type { Log } from '../support/log.ts';
 import { version } from '../support/package.ts';
+import { guardExposure } from './exposure.ts';
 import { onHangup } from './hangup.ts';
+import type { LiveConfig } from './live-config.ts';
 import { createLogger } from './logger.ts';
 import { openGateway } from './wiring.ts';
 
@@ -44,7 +46,9 @@ export async function serve(flags: ConfigFlags): Promise<void> {
     if (config.transport === 'stdio' || process.stderr.isTTY) onHangup(() => resolve('terminal closed'));
   });
   try {
-    const service = await (config.transport === 'stdio' ? startStdio : startHttp)(gateway, config, log);
+    const service = await (config.transport === 'stdio'
+      ? startStdio(gateway, config, log)
+      : startHttp(gateway, live, log));
     const reason = await (service.ended
       ? Promise.race([signalled, service.ended.then(() => 'end of input')])
       : signalled);
@@ -61,15 +65,20 @@ export async function serve(flags: ConfigFlags): Promise<void> {
 
 async function startStdio(gateway: Gateway, config: Config, log: Log): Promise<Service> {
   const { serveOverStdio } = await import('../server/mcp/stdio.ts');
-  const service = serveOverStdio({ gateway, caller: { name: localUserName(), roles: [] }, log, limits: config.limits });
+  const service = serveOverStdio({
+    gateway,
+    caller: { name: localUserName(), roles: [], via: 'local' },
+    log,
+    limits: config.limits,
+  });
   log.info({ config: config.file, version }, 'Serving on stdio');
   return service;
 }
 
-async function startHttp(gateway: Gateway, config: Config, log: Log): Promise<Service> {
+async function startHttp(gateway: Gateway, live: LiveConfig, log: Log): Promise<Service> {
   const { serveHttp } = await import('../server/http/serve.ts');
-  const service = await serveHttp({ gateway, config, log });
-  log.info({ url: service.url, config: config.file, version }, 'Listening');
+  const service = await serveHttp({ gateway, live, log, vet: (reaches) => guardExposure(live, reaches, log) });
+  log.info({ url: service.url, config: live.config.file, version }, 'Listening');
   return service;
 }
 

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
+import { isAddressRange, isProtectedUrl } from '../support/addresses.ts';
 import { didYouMean } from '../support/nearest.ts';
 import type { AuthConfig, TokenConfig } from './access-types.ts';
-import { isAddressRange, isProtectedUrl } from './addresses.ts';
 import { errorAt, warningAt } from './diagnostics.ts';
 import type { ConfigFile } from './file.ts';
 import type { Sources } from './sources.ts';

@@ -1,8 +1,5 @@
-import { isLoopback } from './addresses.ts';
-import type { Config, Diagnostic, ListenAddress } from './types.ts';
-
-/** Who can connect to a socket. */
-export type Reach = 'unix' | 'loopback' | 'network';
+import { isLoopback } from '../support/addresses.ts';
+import type { Config, Diagnostic, ListenAddress, Reach } from './types.ts';
 
 export function reachOf(address: ListenAddress): Reach {
   if ('socketPath' in address) return 'unix';

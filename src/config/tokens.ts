@@ -1,18 +1,15 @@
-import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, messageOf, UserError } from '../support/errors.ts';
+import { hashToken, MIN_TOKEN_LENGTH } from '../support/token-hash.ts';
 import type { TokenConfig } from './access-types.ts';
 import { absolutePath } from './paths.ts';
 import type { Sources } from './sources.ts';
 import type { Origin } from './types.ts';
 import type { WrittenToken } from './written.ts';
 
-export const MIN_TOKEN_LENGTH = 16;
 const MAX_FILE_BYTES = 4096;
 const MAKE_ONE = '"sysgate token" makes one';
-
-export const hashToken = (token: string): string => createHash('sha256').update(token).digest('hex');
 
 function readFile(path: string, sources: Sources): string {
   sources.addTokenFile(path);

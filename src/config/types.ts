@@ -1,6 +1,8 @@
 import type { AuthConfig, RoleConfig } from './access-types.ts';
 import type { Limits } from './limits.ts';
 
+export type * from './access-types.ts';
+
 /** A span in a config file. Lines and columns count from 1. */
 export interface Place {
   readonly file: string;
@@ -115,6 +117,9 @@ export interface PromptConfig {
 
 /** An empty `host` means every address, as it does to Node. */
 export type ListenAddress = { readonly host: string; readonly port: number } | { readonly socketPath: string };
+
+/** Who can connect to a socket. */
+export type Reach = 'unix' | 'loopback' | 'network';
 
 export type Transport = 'auto' | 'http' | 'sse' | 'stdio';
 

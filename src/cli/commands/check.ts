@@ -1,5 +1,6 @@
 import { formatDiagnostic } from '../../config/diagnostics.ts';
 import { EXIT, UsageError } from '../exit.ts';
+import { exposureDiagnostics } from '../exposure.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson } from '../output.ts';
 import { checkConfig } from '../wiring.ts';
@@ -8,7 +9,8 @@ const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1
 
 export async function check(flags: Flags, file: string): Promise<void> {
   if (file && flags.config !== undefined) throw new UsageError('Name the file once: with --config or without.');
-  const { config, diagnostics } = await checkConfig({ ...flags, config: file || flags.config });
+  const { config, catalog, diagnostics } = await checkConfig({ ...flags, config: file || flags.config });
+  if (config && catalog) diagnostics.push(...exposureDiagnostics(config, catalog, diagnostics));
   const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
   const valid = errors === 0 && config !== undefined;
   if (!valid) process.exitCode = EXIT.failed;

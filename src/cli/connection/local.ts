@@ -35,7 +35,7 @@ function stderrLog(verbose = false): Log {
 export async function openLocal(flags: Flags, signal: AbortSignal): Promise<Connection> {
   const opened = await openGateway(flags, stderrLog(flags.verbose));
   const { gateway } = opened;
-  const caller = { name: localUser(), roles: [] };
+  const caller = { name: localUser(), roles: [], via: 'local' } as const;
   const context = { caller, signal };
 
   /** A task that is still this process's own would end with it. */

@@ -1,8 +1,10 @@
 import { INTERNAL_ERROR } from '@modelcontextprotocol/server';
 import express, { type ErrorRequestHandler, type Express } from 'express';
 import type { Log } from '../../support/log.ts';
+import { serveResourceMetadata } from '../auth/challenge.ts';
 import { serveEndpoint } from './endpoints.ts';
 import { checkHost, checkOrigin, dropStalledReaders } from './guards.ts';
+import { serveMetrics } from './metrics.ts';
 import { Refusal, sendRefusal } from './refusal.ts';
 import type { Services } from './services.ts';
 
@@ -27,6 +29,8 @@ export function createApp(services: Services, stopping: AbortSignal): Express {
   for (const endpoint of ['/mcp', '/sse', '/messages'] as const) {
     app.all(endpoint, (req, res) => serveEndpoint(services, endpoint, req, res));
   }
+  app.get('/metrics', (req, res) => serveMetrics(services, req, res));
+  app.use(serveResourceMetadata(() => services.door.config));
   app.use(() => {
     throw new Refusal(404, 'No such path. Use /mcp, or /sse for an SSE client. A proxy must strip its own prefix.');
   });

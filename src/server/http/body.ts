@@ -27,6 +27,8 @@ function readBytes(req: IncomingMessage, maxBytes: number): Promise<Buffer> {
     const refuse = () =>
       reject(new Refusal(413, `The body is over ${maxBytes} bytes. Send less, or raise limits.maxBodyBytes.`));
     if (Number(req.headers['content-length']) > maxBytes) return refuse();
+    const cutShort = () => reject(new Refusal(400, 'The connection closed before the body ended.'));
+    if (req.destroyed) return cutShort();
     const chunks: Buffer[] = [];
     let size = 0;
     req.on('data', (chunk: Buffer) => {
@@ -37,7 +39,7 @@ function readBytes(req: IncomingMessage, maxBytes: number): Promise<Buffer> {
       refuse();
     });
     req.on('end', () => resolve(Buffer.concat(chunks)));
-    req.on('error', () => reject(new Refusal(400, 'The connection closed before the body ended.')));
+    req.on('error', cutShort);
   });
 }
 

@@ -1,8 +1,8 @@
 import { classifyInboundRequest } from '@modelcontextprotocol/server';
 import type { Request, Response } from 'express';
 import type { Caller } from '../../catalog/context.ts';
+import { endAtExpiry } from '../auth/door.ts';
 import { readJsonBody } from './body.ts';
-import { identify } from './caller.ts';
 import { methodOf, requestIdOf } from './messages.ts';
 import { Refusal } from './refusal.ts';
 import type { Services } from './services.ts';
@@ -21,13 +21,17 @@ const METHODS: Record<Endpoint, readonly string[]> = {
 
 /** Tells which transport a request speaks, and hands it over. */
 export async function serveEndpoint(services: Services, endpoint: Endpoint, req: Request, res: Response) {
-  const caller = identify(req);
+  const grant = await services.door.admit(req, res);
+  const { caller } = grant;
   if (!METHODS[endpoint].includes(req.method)) {
     res.setHeader('Allow', METHODS[endpoint].join(', '));
     throw new Refusal(405, `${endpoint} does not take ${req.method}. Streamable HTTP clients POST to /mcp.`);
   }
   res.setHeader('X-Accel-Buffering', 'no');
   const body = req.method === 'POST' ? await readJsonBody(req, services.config.limits.maxBodyBytes) : undefined;
+  // A reload may have revoked the caller while the body was read.
+  if (res.destroyed) return;
+  if (req.method === 'GET' || methodOf(body) === 'subscriptions/listen') endAtExpiry(grant, res);
   // Arguments may be secret, so only the outline is logged.
   services.log.debug({ http: req.method, endpoint, method: methodOf(body), id: requestIdOf(body) }, 'HTTP request');
 

@@ -42,7 +42,7 @@ export function checkOrigin({ http }: Config): RequestHandler {
       throw new Refusal(403, `Origin ${quote(origin)} is not allowed. Add it to http.allowedOrigins.`);
     }
     res.setHeader('Access-Control-Allow-Origin', origin);
-    res.setHeader('Access-Control-Expose-Headers', 'Mcp-Session-Id, Mcp-Protocol-Version');
+    res.setHeader('Access-Control-Expose-Headers', 'Mcp-Session-Id, Mcp-Protocol-Version, WWW-Authenticate');
     res.setHeader('Vary', 'Origin');
     if (req.method !== 'OPTIONS') return next();
     res.writeHead(204, {

@@ -1,25 +1,35 @@
 import { once } from 'node:events';
-import { existsSync, lstatSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, rmSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { type AddressInfo, connect, isIPv6, type ListenOptions } from 'node:net';
 import { dirname } from 'node:path';
-import type { ListenAddress } from '../../config/types.ts';
+import type { ListenAddress, Reach } from '../../config/types.ts';
+import { isLoopback } from '../../support/addresses.ts';
 import { codeOf, messageOf, UserError } from '../../support/errors.ts';
+import { inheritSockets } from './activation.ts';
 
 /** Linux cuts a longer path short without a word. */
 const MAX_SOCKET_PATH_BYTES = 107;
 const NO_IPV6 = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT'];
 const FREE_PORT_ATTEMPTS = 5;
 
+/** The owner and the group, which is how a proxy gets in. */
+const SOCKET_MODE = 0o660;
+
 export interface Listening {
-  readonly servers: readonly Server[];
+  readonly sockets: readonly { readonly server: Server; readonly reach: Reach }[];
   /** The MCP endpoint, or `unix:` and the socket's path. */
   readonly url: string;
-  readonly isLocal: boolean;
 }
 
-/** Binds the address, with one server from `create` for each socket that it takes. */
+/** Takes the sockets that systemd passed, or else binds the address. Each socket gets a server from `create`. */
 export async function listen(address: ListenAddress, create: () => Server): Promise<Listening> {
+  const inherited = await inheritSockets(create);
+  const [first] = inherited;
+  if (first) {
+    const sockets = inherited.map(({ server, path }) => ({ server, reach: reachOf(server, path) }));
+    return { sockets, url: isTcp(first.server) ? urlOf(first.server) : `unix:${first.path ?? '(from systemd)'}` };
+  }
   const bind: Bind = async (options) => {
     const server = create().listen(options);
     await once(server, 'listening');
@@ -28,15 +38,13 @@ export async function listen(address: ListenAddress, create: () => Server): Prom
   try {
     if ('socketPath' in address) {
       await clearSocketPath(address.socketPath);
-      return { servers: [await bind({ path: address.socketPath })], url: labelOf(address), isLocal: true };
+      const server = await bindUnix(address.socketPath, bind);
+      return { sockets: [{ server, reach: 'unix' }], url: labelOf(address) };
     }
     const { host, port } = address;
     const servers: [Server, ...Server[]] =
       host === 'localhost' ? await bindLocalhost(port, bind) : [await bind({ host, port })];
-    const bound = addressOf(servers[0]);
-    const isEverywhere = bound.address === '::' || bound.address === '0.0.0.0';
-    const url = `http://${labelOf({ host: isEverywhere ? 'localhost' : host, port: bound.port })}/mcp`;
-    return { servers, url, isLocal: /^(::1$|(::ffff:)?127\.)/.test(bound.address) };
+    return { sockets: servers.map((server) => ({ server, reach: reachOf(server) })), url: urlOf(servers[0], host) };
   } catch (error) {
     throw new UserError(`Cannot listen on ${labelOf(address)}: ${explain(error, address)}`);
   }
@@ -45,6 +53,30 @@ export async function listen(address: ListenAddress, create: () => Server): Prom
 type Bind = (options: ListenOptions) => Promise<Server>;
 
 const addressOf = (server: Server) => server.address() as AddressInfo;
+
+const isTcp = (server: Server) => addressOf(server)?.port !== undefined;
+
+function reachOf(server: Server, path?: string): Reach {
+  if (isTcp(server)) return isLoopback(addressOf(server).address) ? 'loopback' : 'network';
+  // An abstract socket has no permissions: every local user can connect.
+  return path?.startsWith('@') ? 'loopback' : 'unix';
+}
+
+function urlOf(server: Server, host?: string): string {
+  const { address, port } = addressOf(server);
+  const isEverywhere = address === '::' || address === '0.0.0.0';
+  return `http://${labelOf({ host: isEverywhere ? 'localhost' : (host ?? address), port })}/mcp`;
+}
+
+async function bindUnix(path: string, bind: Bind): Promise<Server> {
+  // The file is made in this very turn, so it is never open to others.
+  const umask = process.umask(0o077);
+  const binding = bind({ path });
+  process.umask(umask);
+  const server = await binding;
+  chmodSync(path, SOCKET_MODE);
+  return server;
+}
 
 /** Clients resolve `localhost` to either family, so both are bound. */
 async function bindLocalhost(port: number, bind: Bind): Promise<[Server, ...Server[]]> {

@@ -1,8 +1,10 @@
 import { createServer } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Gateway } from '../../catalog/gateway.ts';
-import type { Config } from '../../config/types.ts';
+import type { Config, Reach } from '../../config/types.ts';
 import type { Log } from '../../support/log.ts';
+import { Authenticator } from '../auth/authenticator.ts';
+import { Door } from '../auth/door.ts';
 import { createModernHandler } from '../mcp/modern.ts';
 import { createApp } from './app.ts';
 import { CallsUnderWay } from './calls-under-way.ts';
@@ -21,39 +23,51 @@ export interface HttpService {
   close(): Promise<void>;
 }
 
-export async function serveHttp(options: { gateway: Gateway; config: Config; log: Log }): Promise<HttpService> {
-  const { gateway, config, log } = options;
+export interface HttpOptions {
+  readonly gateway: Gateway;
+  readonly log: Log;
+  readonly live: { readonly config: Config; onReload(listener: (config: Config) => void): () => void };
+  /** Throws if the config must not be served on such sockets. No request is answered before it returns. */
+  vet(reaches: readonly Reach[]): void;
+}
+
+export async function serveHttp({ gateway, log, live, vet }: HttpOptions): Promise<HttpService> {
+  const { config } = live;
   const { limits } = config;
+  const maxConnections = Math.max(MIN_CONNECTIONS, limits.maxSessions * CONNECTIONS_PER_SESSION);
   const sessions = new Sessions(limits, log);
   const calls = new CallsUnderWay();
   const modern = createModernHandler({ gateway, log, limits });
+  const authenticator = new Authenticator(config, log);
+  const door = new Door(config, { authenticator, gateway, sessions, maxRequestsPerCaller: maxConnections / 2 });
+  const stopFollowing = live.onReload((next) => door.reconfigure(next));
   const stopping = new AbortController();
-  const app = createApp({ ...options, sessions, calls, modern }, stopping.signal);
+  const app = createApp({ gateway, config, log, sessions, calls, modern, door }, stopping.signal);
 
-  const { servers, url, isLocal } = await listen(config.listen, () => {
-    const server = createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }, app);
-    server.maxConnections = Math.max(MIN_CONNECTIONS, limits.maxSessions * CONNECTIONS_PER_SESSION);
-    return server;
-  });
-  for (const server of servers) {
+  const { sockets, url } = await listen(config.listen, () => createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }));
+  const servers = sockets.map(({ server }) => server);
+  try {
+    vet(sockets.map(({ reach }) => reach));
+  } catch (error) {
+    for (const server of servers) server.close();
+    throw error;
+  }
+  for (const { server, reach } of sockets) {
+    server.maxConnections = maxConnections;
+    if (reach === 'unix') server.on('connection', (socket) => authenticator.trust(socket));
+    server.on('request', app);
     server.on('error', (err) => log.error({ err }, 'Cannot accept a connection'));
     server.on('drop', () => log.warn({}, 'Too many connections: one was dropped. Raise limits.maxSessions.'));
-  }
-  if (!isLocal) {
-    log.warn(
-      {},
-      'Listening beyond loopback with no authentication: anyone who can reach this port can call every tool. ' +
-        'Set listenAddr to localhost, behind a proxy that authenticates.',
-    );
   }
 
   return {
     url,
     async close() {
       stopping.abort();
+      stopFollowing();
       for (const server of servers) server.close();
       await calls.finished(STOP_GRACE_MS);
-      await Promise.all([sessions.endAll(), modern.close()]);
+      await Promise.all([sessions.endWhere(() => true, 'stopping'), modern.close()]);
       // Lets the streams that just ended write their last chunk.
       await nextTurn();
       for (const server of servers) server.closeAllConnections();

@@ -1,6 +1,7 @@
 import type { Gateway } from '../../catalog/gateway.ts';
 import type { Config } from '../../config/types.ts';
 import type { Log } from '../../support/log.ts';
+import type { Door } from '../auth/door.ts';
 import type { createModernHandler } from '../mcp/modern.ts';
 import type { CallsUnderWay } from './calls-under-way.ts';
 import type { Sessions } from './sessions.ts';
@@ -8,7 +9,9 @@ import type { Sessions } from './sessions.ts';
 /** What the endpoints of one HTTP server share. */
 export interface Services {
   readonly gateway: Gateway;
+  /** As at the start. `door` has the settings that a reload changes. */
   readonly config: Config;
+  readonly door: Door;
   readonly log: Log;
   readonly sessions: Sessions;
   readonly calls: CallsUnderWay;

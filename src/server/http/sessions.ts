@@ -1,7 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { isDeepStrictEqual } from 'node:util';
 import type { Caller } from '../../catalog/context.ts';
 import type { Limits } from '../../config/limits.ts';
 import type { Log } from '../../support/log.ts';
+import { chooseToEvict } from '../fair-share.ts';
 import { Refusal } from './refusal.ts';
 
 const SESSION_NOT_FOUND = -32001;
@@ -22,7 +24,7 @@ interface Entry {
   expiry?: NodeJS.Timeout;
 }
 
-/** The open sessions. One is busy while it has a response open, and only idle ones expire or make way. */
+/** The open sessions. One is busy while it has a response open, and only idle ones expire. */
 export class Sessions {
   readonly #entries = new Map<string, Entry>();
   /** Longest idle first. */
@@ -37,7 +39,7 @@ export class Sessions {
 
   /** Adds a session that is busy until `res` closes. */
   add(session: Session, res: ServerResponse): void {
-    if (this.#entries.size >= this.#limits.maxSessions) this.#makeRoom(res);
+    if (this.#entries.size >= this.#limits.maxSessions) this.#makeRoom(session.caller, res);
     const entry = { session, openResponses: 0 };
     this.#entries.set(session.id, entry);
     this.#holdDuring(entry, res);
@@ -48,6 +50,11 @@ export class Sessions {
     const entry = this.#entries.get(id);
     if (entry?.session.kind !== kind || entry.session.caller.name !== caller.name) {
       throw new Refusal(404, 'Session not found: it has ended or expired. Connect again.', SESSION_NOT_FOUND);
+    }
+    // A session acts with the roles that it began with.
+    if (!isDeepStrictEqual(entry.session.caller.roles, caller.roles)) {
+      void this.end(id, 'roles changed');
+      throw new Refusal(404, 'The session has ended, as your roles have changed. Connect again.', SESSION_NOT_FOUND);
     }
     this.#holdDuring(entry, res);
     return entry.session;
@@ -63,15 +70,21 @@ export class Sessions {
     await entry.session.close().catch((err: unknown) => this.#log.error({ err }, 'A session failed to close'));
   }
 
-  async endAll(): Promise<void> {
-    await Promise.all([...this.#entries.keys()].map((id) => this.end(id, 'stopping')));
+  async endWhere(matches: (caller: Caller) => boolean, reason: string): Promise<void> {
+    const ending = [...this.#entries.values()].filter(({ session }) => matches(session.caller));
+    await Promise.all(ending.map(({ session }) => this.end(session.id, reason)));
   }
 
-  #makeRoom(res: ServerResponse): void {
-    const [longestIdle] = this.#idle;
-    if (longestIdle) return void this.end(longestIdle.session.id, 'evicted');
+  #makeRoom({ name }: Caller, res: ServerResponse): void {
+    const pool = [...new Set([...this.#idle, ...this.#entries.values()])].map(({ session, openResponses }) => ({
+      id: session.id,
+      owner: session.caller.name,
+      isIdle: openResponses === 0,
+    }));
+    const evicted = chooseToEvict(pool, name);
+    if (evicted) return void this.end(evicted.id, 'evicted');
     res.setHeader('Retry-After', '5');
-    throw new Refusal(503, `All ${this.#entries.size} sessions are busy. Retry later, or raise limits.maxSessions.`);
+    throw new Refusal(503, `All ${this.#entries.size} sessions are in use. Retry later, or raise limits.maxSessions.`);
   }
 
   #holdDuring(entry: Entry, res: ServerResponse): void {

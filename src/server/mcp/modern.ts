@@ -3,6 +3,7 @@ import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, type JSONRPCRequest, type McpHttpHandler } from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
 import { UserError } from '../../support/errors.ts';
+import { chooseToEvict } from '../fair-share.ts';
 import { errorResponse, logSdkError } from './errors.ts';
 import { keptAlive } from './keepalive.ts';
 import type { ServingOptions } from './options.ts';
@@ -22,7 +23,7 @@ export function createModernHandler(shared: Omit<ServingOptions, 'caller'>): Mod
   const keepAliveMs = limits.keepaliveSeconds * 1000;
   const onerror = (error: Error) => logSdkError(log, error);
   const active = new Set<McpHttpHandler>();
-  const listening = new Map<McpHttpHandler, Subscriptions>();
+  const listening = new Map<McpHttpHandler, { owner: string; subscriptions: Subscriptions }>();
 
   const stopAnnouncing = gateway.onReplace(() => {
     for (const { notify } of listening.keys()) {
@@ -32,15 +33,30 @@ export function createModernHandler(shared: Omit<ServingOptions, 'caller'>): Mod
     }
   });
 
+  function stopListening(handler: McpHttpHandler): void {
+    listening.get(handler)?.subscriptions.close();
+    listening.delete(handler);
+  }
+
+  function makeRoom({ name }: Caller): void {
+    const evicted = chooseToEvict(
+      [...listening].map(([handler, { owner }]) => ({ handler, owner, isIdle: false })),
+      name,
+    );
+    if (!evicted) {
+      throw new UserError(
+        `${limits.maxSessions} streams are listening already. Close one, or raise limits.maxSessions.`,
+      );
+    }
+    stopListening(evicted.handler);
+    evicted.handler.close().catch(onerror);
+  }
+
   async function listen(handler: McpHttpHandler, request: Request, message: JSONRPCRequest, caller: Caller) {
     try {
-      if (listening.size >= limits.maxSessions) {
-        throw new UserError(
-          `${limits.maxSessions} streams are listening already. Close one, or raise limits.maxSessions.`,
-        );
-      }
+      if (listening.size >= limits.maxSessions) makeRoom(caller);
       const subscriptions = new Subscriptions({ ...shared, caller }, (uri) => handler.notify.resourceUpdated(uri));
-      listening.set(handler, subscriptions);
+      listening.set(handler, { owner: caller.name, subscriptions });
       return await handler.fetch(request, { parsedBody: await subscriptions.listen(message) });
     } catch (error) {
       return Response.json(errorResponse(message.id, error, log));
@@ -59,8 +75,7 @@ export function createModernHandler(shared: Omit<ServingOptions, 'caller'>): Mod
       try {
         await toNodeHandler({ fetch }, { onerror, maxRequestBodySize: limits.maxBodyBytes })(req, res, body);
       } finally {
-        listening.get(handler)?.close();
-        listening.delete(handler);
+        stopListening(handler);
         active.delete(handler);
       }
     },

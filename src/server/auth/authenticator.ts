@@ -1,0 +1,66 @@
+import type { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
+import { isDeepStrictEqual } from 'node:util';
+import type { AuthConfig, Config, JwtConfig } from '../../config/types.ts';
+import { inRanges } from '../../support/addresses.ts';
+import type { Log } from '../../support/log.ts';
+import { ANONYMOUS } from './callers.ts';
+import { Unauthenticated } from './challenge.ts';
+import type { Grant } from './grant.ts';
+import { bearerToken } from './headers.ts';
+import type { JwtVerifier } from './jwt.ts';
+import { proxiedCaller } from './proxy.ts';
+import { tokenCaller } from './tokens.ts';
+
+const JWT_SHAPE = /^[\w-]+\.[\w-]+\.[\w-]*$/;
+
+/** Tells who sent a request, from its headers and its peer alone. */
+export class Authenticator {
+  readonly #isTrustedAddress: (address: string) => boolean;
+  readonly #trustedSockets = new WeakSet<Socket>();
+  #jwt: { config: JwtConfig; verifier: Promise<JwtVerifier> } | undefined;
+
+  constructor(
+    { http }: Config,
+    private readonly log: Log,
+  ) {
+    this.#isTrustedAddress = inRanges(http.trustedProxies);
+  }
+
+  /** For a connection to a Unix socket, whose permissions have already chosen the peer. */
+  trust(socket: Socket): void {
+    this.#trustedSockets.add(socket);
+  }
+
+  /** Throws a Refusal for anyone whom `auth` does not let in. */
+  async identify(req: IncomingMessage, auth: Config['auth']): Promise<Grant> {
+    if (typeof auth !== 'object') return { caller: ANONYMOUS };
+    const token = bearerToken(req);
+    // The proxy's word comes first: an Authorization header that it passes along was meant for it.
+    const proxied = auth.proxy && this.#isTrusted(req.socket) ? proxiedCaller(req, auth.proxy) : undefined;
+    const caller = proxied ?? (token === undefined ? undefined : tokenCaller(token, auth.tokens));
+    if (caller) return { caller };
+    if (token === undefined) throw new Unauthenticated(whatToSend(auth));
+    if (auth.jwt && JWT_SHAPE.test(token)) return (await this.#verifierFor(auth.jwt))(token);
+    throw new Unauthenticated('The bearer token is unknown or revoked. Ask the operator for a new one.', true);
+  }
+
+  #isTrusted(socket: Socket): boolean {
+    return this.#trustedSockets.has(socket) || this.#isTrustedAddress(socket.remoteAddress ?? '');
+  }
+
+  /** Kept over a reload that leaves the settings alone, and the issuer's keys with it. */
+  #verifierFor(config: JwtConfig): Promise<JwtVerifier> {
+    if (!this.#jwt || !isDeepStrictEqual(this.#jwt.config, config)) {
+      this.#jwt = { config, verifier: import('./jwt.ts').then((jwt) => jwt.createJwtVerifier(config, this.log)) };
+    }
+    return this.#jwt.verifier;
+  }
+}
+
+function whatToSend({ tokens, jwt, proxy }: AuthConfig): string {
+  const ways = [];
+  if (tokens.length > 0 || jwt || !proxy) ways.push('send "Authorization: Bearer TOKEN"');
+  if (proxy) ways.push('come through a proxy that names the user and is in http.trustedProxies');
+  return `Authentication is needed: ${ways.join(', or ')}.`;
+}
