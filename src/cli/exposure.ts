@@ -35,6 +35,9 @@ export function guardExposure(live: LiveConfig, reaches: readonly Reach[], log: 
     if (typeof live.config.auth === 'object' && !next.config.auth) {
       throw new UserError('"auth" is gone, which would let anyone in. If that is meant, write "auth: none".');
     }
+    if (live.config.roles && !next.config.roles) {
+      throw new UserError('"roles" is gone, which would let every caller use everything. If that is meant, restart.');
+    }
     requireClosed(next);
     // Keeping the old config would keep alive a token whose file was removed.
     logWarnings(unusableWays(next.config, reaches), log);

@@ -103,9 +103,18 @@ describeNeeding(
   'in a network namespace of its own',
   { 'unshare with network namespaces': spawnSync('unshare', ['-rn', 'true']).status === 0 },
   () => {
-    test('listening on every address draws a warning', () => {
+    test('listening on every address with no authentication draws a warning', () => {
       const script = 'coproc { exec "$@" 2>&1; }; sed "/\\"Listening\\"/q" <&"${COPROC[0]}"; kill "$COPROC_PID"; wait';
-      const program = [process.execPath, inject('program'), '--config', fixture, '--listen-addr', ':0'];
+      const program = [
+        process.execPath,
+        inject('program'),
+        '--config',
+        fixture,
+        '--listen-addr',
+        ':0',
+        '--auth',
+        'none',
+      ];
       const { stdout } = spawnSync('unshare', ['-rn', 'bash', '-c', script, '-', ...program], { timeout: 30_000 });
       expect(String(stdout)).toContain('Listening beyond loopback');
     });

@@ -1,4 +1,4 @@
-import { createRemoteJWKSet, errors, type JWTVerifyGetKey } from 'jose';
+import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey } from 'jose';
 import type { JwtConfig } from '../../config/types.ts';
 import { isProtectedUrl } from '../../support/addresses.ts';
 import { codeOf, messageOf } from '../../support/errors.ts';
@@ -40,6 +40,10 @@ export function issuerKeys({ issuer, jwksUri }: JwtConfig): JWTVerifyGetKey {
   let keys: Promise<JWTVerifyGetKey> | undefined;
   let failure: { error: IssuerUnavailable; until: number } | undefined;
 
+  function requireRested(): void {
+    if (failure && performance.now() < failure.until) throw failure.error;
+  }
+
   async function locate(): Promise<JWTVerifyGetKey> {
     try {
       const url = new URL(jwksUri ?? (await discoverKeysUrl(issuer)));
@@ -47,6 +51,10 @@ export function issuerKeys({ issuer, jwksUri }: JwtConfig): JWTVerifyGetKey {
         timeoutDuration: TIMEOUT_MS,
         cooldownDuration: COOLDOWN_MS,
         cacheMaxAge: KEYS_MAX_AGE_MS,
+        [customFetch]: async (...request) => {
+          requireRested();
+          return fetch(...request);
+        },
       });
     } catch (error) {
       keys = undefined;
@@ -55,12 +63,12 @@ export function issuerKeys({ issuer, jwksUri }: JwtConfig): JWTVerifyGetKey {
   }
 
   return async (header, token) => {
-    if (!keys && failure && performance.now() < failure.until) throw failure.error;
+    if (!keys) requireRested();
     try {
       keys ??= locate();
       return await (await keys)(header, token);
     } catch (cause) {
-      if (isAboutTheToken(cause)) throw cause;
+      if (isAboutTheToken(cause) || cause instanceof IssuerUnavailable) throw cause;
       const code = cause instanceof Error ? codeOf(cause.cause) : undefined;
       failure = { error: new IssuerUnavailable(code ?? messageOf(cause)), until: performance.now() + COOLDOWN_MS };
       throw failure.error;

@@ -85,7 +85,7 @@ describeNeeding('a gateway on a desktop', x11Needs, () => {
   test('an unanswered dialog becomes a task, whose password reaches no file or log', async () => {
     const stateDir = tempFolder();
     const config = configFile({ builtins, stateDir, promoteAfterSeconds: 1 });
-    const server = await startServer(config, { env: env() });
+    const server = await startServer(config, { env: env(), args: ['--auth', 'none'] });
     const call = textCalls(await connect('http-2025', server));
     const id = taskIdIn(await call('ask_user', { op: 'password', title: 'Slow', message: 'M' }));
     const window = await desktop.window('Slow');
@@ -98,8 +98,24 @@ describeNeeding('a gateway on a desktop', x11Needs, () => {
     expect(server.stderr()).not.toContain('hunter-two');
   });
 
+  test('a call that waits at the approval dialog is pending, even with no dialog tool on offer', async () => {
+    const tools = [{ name: 'T', description: 'A test.', command: 'echo ran', confirm: true }];
+    const config = configFile({
+      builtins: { dialogs: { tools: [], backend: 'zenity' } },
+      tools,
+      promoteAfterSeconds: 1,
+    });
+    const call = textCalls(await connect('stdio-2025', config, { env: env() }));
+    const handle = await call('T', {});
+    expect(handle).toMatch(/^Status: pending\n.*Not run yet.*dialog/s);
+    await (await desktop.window('approval needed')).click('Yes');
+    expect(await call('TaskStatus', { taskID: taskIdIn(handle), waitSeconds: 30 })).toMatch(
+      /^Status: completed.*ran$/s,
+    );
+  });
+
   test('other processes see the guard; a killed gateway leaves no dialog and no guard', async () => {
-    const server = await startServer(configFile({ builtins }), { env: env() });
+    const server = await startServer(configFile({ builtins, auth: 'none' }), { env: env() });
     const call = textCalls(await connect('http-2025', server));
     call('ask_user', { op: 'alert', title: 'Orphan', message: 'M' }).catch(() => {});
     const window = await desktop.window('Orphan');
