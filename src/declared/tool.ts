@@ -6,12 +6,12 @@ import { defineTool, type ObjectSchema, type Tool, type ToolAnnotations } from '
 import type { ToolConfig } from '../config/types.ts';
 import { isBinary } from '../execution/format.ts';
 import { checkFor } from '../execution/output-schema.ts';
+import { describeCommand } from '../execution/preview.ts';
 import { runCommand } from '../execution/run.ts';
 import type { Command } from '../process/command.ts';
 import { cleanEnvironment, findProgram } from '../process/environment.ts';
 import { messageOf } from '../support/errors.ts';
 import { declaredParameters } from './parameters.ts';
-import { describeCommand } from './preview.ts';
 import type { EntryScope } from './scope.ts';
 import { compileCommand } from './template/command.ts';
 import { compileText } from './template/text.ts';

@@ -118,10 +118,10 @@ test('a slow command becomes a task that outlives the gateway', async () => {
   );
 });
 
-test("a dry run shows the command and no variable's value", async () => {
+test('a dry run shows the command and no value from envVars', async () => {
   const config = configFile({ builtins: { shell: { envVars: ['TOKEN'] } }, stateDir: join(tempFolder(), 'state') });
   const args = ['--config', config, 'tool', 'shell_execute', '--dry-run', '--command', 'echo hi'];
   const { stdout, stderr } = await runCli(args, { env: { TOKEN: 'hush' } });
-  expect(stdout, stderr).toMatch(/^command: \["\/bin\/bash","-c","echo hi"\]\n.*environment: .* TOKEN\n$/s);
+  expect(stdout, stderr).toMatch(/^command: \/bin\/bash -c 'echo hi'\n.*\n {2}TOKEN=\[secret\]\n/s);
   expect(stdout).not.toContain('hush');
 });

@@ -1,5 +1,6 @@
 import { defineTool } from '../../catalog/tool.ts';
 import type { ShellOptions } from '../../config/types.ts';
+import { describeCommand } from '../../execution/preview.ts';
 import { runCommand } from '../../execution/run.ts';
 import { installCommand } from '../../linux/packages.ts';
 import { findProgram } from '../../process/environment.ts';
@@ -31,12 +32,7 @@ function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, runner 
       },
       shell: { type: 'string', default: DEFAULT_SHELL, maxLength: 4096, description: 'The shell program.' },
     },
-    preview(args) {
-      const { argv, cwd, env, timeoutSeconds } = shellCommand(args, envVars);
-      // Names only, since the gateway's variables may be secrets.
-      const names = Object.keys(env).join(' ');
-      return `command: ${JSON.stringify(argv)}\ndirectory: ${cwd}\ntimeout: ${timeoutSeconds} s\nenvironment: ${names}`;
-    },
+    preview: (args) => describeCommand(shellCommand(args, envVars), envVars),
     run(args, context) {
       const command = shellCommand(args, envVars);
       const format = {
