@@ -215,3 +215,43 @@ test("stays out of the gateway's state and config, also by way of links", async 
   }
   expect((await edit('create', { file_path: 'real/state2', content: 'x' })).isError).toBe(false);
 });
+
+test('leaves alone the scripts that the config runs, but not the data that they read', async () => {
+  const SCRIPT = '#!/bin/sh\necho safe\n';
+  const commands = {
+    whole: 'whole',
+    'my job.sh': ['./my job.sh', 'notes.txt'],
+    'bin/piped': 'cat ./notes.txt | "./bin/piped" -v',
+    'bin/real': 'bin/link',
+    'plain.py': 'cd . && python3 -u plain.py ./notes.txt',
+    'absent.sh': ['/bin/bash', 'absent.sh'],
+  };
+  const tools = Object.values(commands).map((command, index) => ({
+    name: `T${index}`,
+    description: 'A test.',
+    command,
+  }));
+  const resources = [{ uri: 'test://r', command: './resource.sh' }];
+  const scripts = ['whole', 'my job.sh', 'bin/piped', 'bin/real', 'resource.sh', 'unused.sh'];
+  const config = configFile(
+    { tools, resources, builtins: { files: { roots: ['.'] } } },
+    { ...Object.fromEntries(scripts.map((name) => [name, SCRIPT])), 'plain.py': '', 'notes.txt': '' },
+  );
+  const root = join(config, '..');
+  symlinkSync('real', join(root, 'bin/link'));
+  const { edit } = await editorIn(root, config);
+  for (const file_path of [...Object.keys(commands), 'bin/link', 'resource.sh']) {
+    expect(await edit('append', { file_path, content: 'id' }), file_path).toMatchObject(refusal('it is a script'));
+  }
+  expect((await edit('view', { file_path: 'whole' })).text).toContain('echo safe');
+  for (const file_path of ['notes.txt', 'unused.sh']) {
+    expect(await edit('append', { file_path, content: 'id' }), file_path).toMatchObject({ isError: false });
+  }
+});
+
+test('stays out of the audit log', async () => {
+  const config = configFile({ audit: { file: 'f' }, builtins: { files: { roots: ['.'] } } });
+  const { edit } = await editorIn(join(config, '..'), config);
+  expect(await edit('view')).toMatchObject(refusal('audit log'));
+  expect(await edit('create', { content: '', overwrite: true })).toMatchObject(refusal('audit log'));
+});

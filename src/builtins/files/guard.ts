@@ -1,26 +1,44 @@
+import { stat } from 'node:fs/promises';
 import type { Config } from '../../config/types.ts';
 import { isWithin, resolveWithin } from '../../linux/files/confine.ts';
 import { Refusal } from '../../linux/files/refusal.ts';
+import { filesNamedByCommands, type NamedFiles } from './scripts.ts';
 
-const isAtOrBelow = async (own: string, path: string) => isWithin((await resolveWithin('/', own)) ?? own, path);
+const realPathOf = async (own: string) => (await resolveWithin('/', own)) ?? own;
+
+const isAmong = async (files: Iterable<string>, path: string) =>
+  (await Promise.all([...files].map(realPathOf))).includes(path);
 
 function configFiles({ file, tools, resources, prompts }: Config): Set<string> {
   return new Set([file, ...[...tools, ...resources, ...prompts].map(({ origin }) => origin.locate([]).file)]);
 }
 
+async function isScript({ interpreted, mentioned }: NamedFiles, path: string): Promise<boolean> {
+  const mode = (await stat(path).catch(() => undefined))?.mode ?? 0;
+  return (await isAmong(interpreted, path)) || ((mode & 0o111) !== 0 && isAmong(mentioned, path));
+}
+
 /** Keeps a model from answering its own approvals or rewriting its own rules. Links are resolved afresh for each call. */
 export function guardsFor(config: Config) {
   let files: Set<string> | undefined;
+  let named: NamedFiles | undefined;
   async function read(path: string): Promise<void> {
-    if (await isAtOrBelow(config.stateDir, path)) {
+    if (isWithin(await realPathOf(config.stateDir), path)) {
       throw new Refusal("it is in the gateway's state folder, which is closed to this tool");
+    }
+    if (config.audit && path === (await realPathOf(config.audit.file))) {
+      throw new Refusal("it is the gateway's audit log, which is closed to this tool");
     }
   }
   async function write(path: string): Promise<void> {
     await read(path);
     files ??= configFiles(config);
-    if ((await Promise.all([...files].map((file) => isAtOrBelow(file, path)))).includes(true)) {
+    if (await isAmong(files, path)) {
       throw new Refusal("it is part of the gateway's own config, which only a person may change");
+    }
+    named ??= filesNamedByCommands(config);
+    if (await isScript(named, path)) {
+      throw new Refusal("it is a script that the gateway's config runs, which only a person may change");
     }
   }
   return { read, write };
