@@ -72,6 +72,7 @@ export function sudoExecute({ options, config, runner }: ToolsetContext<SudoOpti
       const person = new DesktopPerson(request, {
         ...options,
         dialogs: dialogsFor(runner),
+        backend: config.builtins.dialogs?.options.backend,
         context,
         onNestedPassword(password) {
           stdout.hide(password);

@@ -12,7 +12,7 @@ import {
 import type { Method } from '../../linux/privilege/types.ts';
 import type { Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
-import type { Finding, Toolset } from '../toolset.ts';
+import type { Finding, Toolset, ToolsetContext } from '../toolset.ts';
 import { sudoExecute } from './execute.ts';
 
 async function methodFinding(method: Method, runner: Runner, signal: AbortSignal): Promise<Finding> {
@@ -31,7 +31,7 @@ async function methodFinding(method: Method, runner: Runner, signal: AbortSignal
   return { status: 'ok', message: `Method ${method} can use ${program}.` };
 }
 
-async function dialogFinding(runner: Runner, signal: AbortSignal): Promise<Finding> {
+async function dialogFinding({ runner, config }: ToolsetContext<SudoOptions>, signal: AbortSignal): Promise<Finding> {
   if (isRoot()) return { status: 'ok', message: 'The gateway runs as root, so no password is asked.' };
   if (!hasDisplay(await graphicalEnvironment(runner, signal))) {
     return {
@@ -40,16 +40,23 @@ async function dialogFinding(runner: Runner, signal: AbortSignal): Promise<Findi
       fix: 'systemctl --user import-environment DISPLAY WAYLAND_DISPLAY XAUTHORITY',
     };
   }
-  return findProgram('zenity') || findProgram('kdialog')
+  const backend = config.builtins.dialogs?.options.backend ?? 'auto';
+  const wanted = backend === 'auto' ? (['zenity', 'kdialog'] as const) : ([backend] as const);
+  return wanted.some((name) => findProgram(name))
     ? { status: 'ok', message: 'A password dialog can be shown.' }
-    : { status: 'missing', message: 'The password dialog needs zenity or kdialog.', fix: installCommand('zenity') };
+    : {
+        status: 'missing',
+        message: `The password dialog needs ${wanted.join(' or ')}.`,
+        fix: installCommand(wanted[0]),
+      };
 }
 
 export const toolset: Toolset<SudoOptions> = {
   create: (context) => ({ tools: [sudoExecute(context)] }),
-  async diagnose({ runner }, signal) {
+  async diagnose(context, signal) {
+    const { runner } = context;
     if (cannotGainPrivileges()) return [{ status: 'missing', ...NO_NEW_PRIVILEGES }];
     const methods = (Object.keys(PROGRAMS) as Method[]).map((method) => methodFinding(method, runner, signal));
-    return Promise.all([...methods, dialogFinding(runner, signal)]);
+    return Promise.all([...methods, dialogFinding(context, signal)]);
   },
 };

@@ -1,6 +1,7 @@
 import { visible } from '../../catalog/approval/wording.ts';
 import type { ToolContext } from '../../catalog/context.ts';
 import type { Dialogs } from '../../linux/dialogs/index.ts';
+import type { BackendChoice } from '../../linux/dialogs/types.ts';
 import type { ErrorSummary } from '../../linux/privilege/failure.ts';
 import {
   type PasswordAnswer,
@@ -14,6 +15,7 @@ const NOTICE_SECONDS = 10;
 
 interface Options {
   readonly dialogs: Dialogs;
+  readonly backend?: BackendChoice;
   readonly context: ToolContext;
   readonly approveWithoutPassword: boolean;
   /** Told each password that the command itself could get hold of. */
@@ -66,13 +68,14 @@ export class DesktopPerson implements Person {
 
   #ask(title: string, question: string, signal: AbortSignal): Promise<PasswordAnswer> {
     const message = `${this.#description()}\n\n${question}`;
-    return this.options.dialogs.password({ title, message, timeoutSeconds: PROMPT_SECONDS }, signal);
+    const { dialogs, backend } = this.options;
+    return dialogs.password({ title, message, timeoutSeconds: PROMPT_SECONDS }, signal, backend);
   }
 
   async #notify(title: string, message: string, urgency: 'normal' | 'critical'): Promise<void> {
-    const { dialogs, context } = this.options;
+    const { dialogs, backend, context } = this.options;
     try {
-      await dialogs.notify({ title, message, urgency, timeoutSeconds: NOTICE_SECONDS }, context.signal);
+      await dialogs.notify({ title, message, urgency, timeoutSeconds: NOTICE_SECONDS }, context.signal, backend);
     } catch (error) {
       // A machine without notifications can still run the command.
       if (!(error instanceof UserError)) throw error;

@@ -82,6 +82,12 @@ describeNeeding('sudo_execute', workstationNeeds, () => {
       });
     });
 
+    test('asks only through the backend that the dialogs toolset names', async () => {
+      const builtins = { sudo: {}, dialogs: { backend: 'kdialog' } };
+      const client = await machine.connect('admin', { spec: { builtins } });
+      expect(await client.text('sudo_execute', { command: 'true' })).toContain('Dialogs need kdialog');
+    });
+
     test('leaves the password in no stdin, argv, environment, file or log', async () => {
       const command = 'cat; cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ > /root/seen 2> /dev/null; echo done';
       expect(await typing(PASSWORDS.admin, { command })).toMatchObject({ stdout: 'done\n', stderr: '' });
