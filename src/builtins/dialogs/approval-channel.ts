@@ -7,6 +7,8 @@ import { UserError } from '../../support/errors.ts';
 const COLUMNS = 80;
 const ROWS = 28;
 
+const WAITING = "Not run yet: it needs a person's approval, in a dialog that is open on the server's desktop.";
+
 /** Marks a row that continues the one above, so that a long value cannot pose as a line of the request. */
 const CONTINUED = '↪ ';
 
@@ -36,14 +38,14 @@ function rowsOf(line: string): string[] {
 export const desktopChannel = (dialogs: Dialogs, choice: BackendChoice): ApprovalChannel => ({
   name: 'desktop',
   maxLength: COLUMNS * ROWS,
-  async ask({ text, timeoutSeconds }, { signal }) {
+  async ask({ text, timeoutSeconds }, { signal, activity }) {
     const rows = text.split('\n').flatMap(rowsOf);
     if (rows.length > ROWS) {
       throw new UserError(`the request takes ${rows.length} lines, and a dialog can show only ${ROWS}`);
     }
     const message = ['Approve this call?', '', ...rows].join('\n');
     const dialog = { kind: 'approval', title: 'sysgate: approval needed', message, timeoutSeconds } as const;
-    const answer = await dialogs.ask(dialog, signal, choice);
+    const answer = await activity.pending(WAITING, () => dialogs.ask(dialog, signal, choice));
     if (answer.kind !== 'answered') return answer.kind;
     return answer.value === 'yes' ? 'approved' : 'denied';
   },

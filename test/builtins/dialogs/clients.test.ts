@@ -98,10 +98,10 @@ describeNeeding('a gateway on a desktop', x11Needs, () => {
     expect(server.stderr()).not.toContain('hunter-two');
   });
 
-  test('a call that waits at the approval dialog is pending, even with no dialog tool on offer', async () => {
+  test('a call that waits at the approval dialog is pending, also where ask_user is not on offer', async () => {
     const tools = [{ name: 'T', description: 'A test.', command: 'echo ran', confirm: true }];
     const config = configFile({
-      builtins: { dialogs: { tools: [], backend: 'zenity' } },
+      builtins: { dialogs: { tools: ['notify'], backend: 'zenity' } },
       tools,
       promoteAfterSeconds: 1,
     });
