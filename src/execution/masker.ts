@@ -1,6 +1,17 @@
 import { SECRET_MASK } from '../catalog/arguments.ts';
 
 const MASK = Buffer.from(SECRET_MASK);
+/** Enough to tell most text from a secret's start, and it keeps the search linear. */
+const COMPARED_BYTES = 16;
+
+/** Where a secret may have begun that `bytes` cuts short, or else their length. */
+function openingIn(bytes: Buffer, secret: Buffer): number {
+  for (let at = Math.max(0, bytes.length - secret.length + 1); at < bytes.length; at++) {
+    const length = Math.min(COMPARED_BYTES, bytes.length - at);
+    if (bytes[at] === secret[0] && bytes.compare(secret, 0, length, at, at + length) === 0) return at;
+  }
+  return bytes.length;
+}
 
 /** Masks secrets in a stream, also where one straddles two chunks. */
 export class Masker {
@@ -15,16 +26,17 @@ export class Masker {
   }
 
   push(chunk: Buffer): Buffer {
-    const [longest] = this.#secrets;
-    return longest ? this.#scan(Buffer.concat([this.held, chunk]), longest.length - 1) : chunk;
+    if (this.#secrets.length === 0) return chunk;
+    const bytes = Buffer.concat([this.held, chunk]);
+    return this.#scan(bytes, Math.min(...this.#secrets.map((secret) => openingIn(bytes, secret))));
   }
 
   end(): Buffer {
-    return this.#scan(this.held, 0);
+    return this.#scan(this.held, this.held.length);
   }
 
-  #scan(bytes: Buffer, holdBack: number): Buffer {
-    const decided = bytes.length - holdBack;
+  /** Holds back what comes after `decided`. */
+  #scan(bytes: Buffer, decided: number): Buffer {
     const parts: Buffer[] = [];
     const searches = this.#secrets.map((secret) => ({ secret, at: -1 }));
     let position = 0;

@@ -14,3 +14,12 @@ test('secrets are masked alike however the stream is split', () => {
     { seed: 1, numRuns: 2000 },
   );
 });
+
+test('holds back only what may be the start of a secret, so that the latest output is current', () => {
+  const secret = 'a-secret-of-more-than-sixteen-bytes';
+  for (let cut = 0; cut < secret.length; cut++) {
+    const masker = new Masker([secret]);
+    expect(masker.push(Buffer.from(`a line\n${secret.slice(0, cut)}`)).toString()).toBe('a line\n');
+    expect(masker.push(Buffer.from(`${secret.slice(cut)}\n`)).toString()).toBe('[secret]\n');
+  }
+});
