@@ -120,10 +120,9 @@ describeNeeding('in a booted systemd', systemdNeeds, () => {
 
     async function approved(action) {
       const calling = machine.exec([...CLIENT, 'tool', 'service_control', '--name', 'site', '--action', action]);
-      // nspawn shows a boot ID of its own outside the sandbox, so from there the call seems to predate a reboot.
-      const waiting = () => inSandbox('sysgate approvals --state-dir /var/lib/sysgate');
+      const waiting = () => run('sysgate approvals --state-dir /var/lib/sysgate');
       await expect.poll(waiting).toContain(`"${action}"`);
-      await inSandbox(`sysgate approve ${/\b[0-9a-f]{12}\b/.exec(await waiting())[0]} --state-dir /var/lib/sysgate`);
+      await run(`sysgate approve ${/\b[0-9a-f]{12}\b/.exec(await waiting())[0]} --state-dir /var/lib/sysgate`);
       return calling;
     }
     const pid = () => run('systemctl show -P MainPID site');
