@@ -1,10 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
+
+const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 
 let bootId: string | undefined;
 
 function thisBoot(): string {
   try {
-    bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+    bootId ??= readFileSync(BOOT_ID, 'utf8').trim();
   } catch {
     // systemd's ProcSubset=pid hides it. The start time alone still tells processes apart.
     bootId = 'unknown';
@@ -30,7 +32,18 @@ export function isFromEarlierBoot(identity: string): boolean {
   return boots[0] !== boots[1] && !boots.includes('unknown');
 }
 
+/** A container has a boot ID of its own, but a sandbox inside it that mounts a new /proc shows the host's. */
+function seesBoot(pid: number, boot: string | undefined): boolean {
+  try {
+    return readFileSync(`/proc/${pid}/root${BOOT_ID}`, 'utf8').trim() === boot;
+  } catch {
+    // A process with more capabilities than this one cannot be looked into. Its PID, start time and user must do.
+    return statSync(`/proc/${pid}`, { throwIfNoEntry: false })?.uid === process.geteuid?.();
+  }
+}
+
 export function isAlive(identity: string): boolean {
-  const [pid, startTime] = identity.split('_');
-  return !isFromEarlierBoot(identity) && identityOf(Number(pid))?.startsWith(`${pid}_${startTime}_`) === true;
+  const [pid, startTime, boot] = identity.split('_');
+  if (!identityOf(Number(pid))?.startsWith(`${pid}_${startTime}_`)) return false;
+  return !isFromEarlierBoot(identity) || seesBoot(Number(pid), boot);
 }

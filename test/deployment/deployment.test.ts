@@ -35,6 +35,15 @@ describeNeeding('docs/deployment.md', needs, () => {
     return ids;
   }
 
+  async function expectApproval() {
+    const [id] = await server.start(['Guarded']);
+    const [list, approve] = page.match(/sysgate approv\w+ [^`]+/g);
+    await expect.poll(() => must(list)).toContain('proxy:ops');
+    expect(await server.call('TaskStatus', { taskID: id })).toContain(approve.replace('ID', id));
+    await must(approve.replace('ID', id));
+    expect(await server.outcome(id)).toContain('ran for proxy:ops');
+  }
+
   describe('through nginx', () => {
     test("the page's own trial works", async () => {
       expect(await must(blocks('Try it'))).toMatch(/^Host: rig\n.*"proxy:ops"/s);
@@ -181,14 +190,7 @@ describeNeeding('docs/deployment.md', needs, () => {
       expect(await server.outcome(job)).toContain('before\nkept\nafter');
     });
 
-    test('root approves a call', async () => {
-      const [id] = await server.start(['Guarded']);
-      const [list, approve] = page.match(/sysgate approv\w+ [^`]+/g);
-      await expect.poll(() => must(list)).toContain('proxy:ops');
-      expect(await server.call('TaskStatus', { taskID: id })).toContain(approve.replace('ID', id));
-      await must(approve.replace('ID', id));
-      expect(await server.outcome(id)).toContain('ran for proxy:ops');
-    });
+    test('root approves a call', expectApproval);
 
     test('the audit file goes on after logrotate', async () => {
       // The image has no logrotate, so this machine's is lent to it.
@@ -217,13 +219,14 @@ describeNeeding('docs/deployment.md', needs, () => {
       expect(await server.probe(script)).toBe('200');
     });
 
-    test('capabilities.conf, for calls and for tasks', async () => {
+    test('capabilities.conf, for calls, tasks and approvals', async () => {
       const script = `perl -e 'print socket(S, 17, 3, 0) ? "packet socket" : "refused"'`;
       expect(await server.probe(script)).toBe('refused');
       await add('capabilities.conf');
       expect(await server.probe(script)).toBe('packet socket');
       const [job] = await startTasks(['Job', { name: 'capable' }]);
       await must('systemctl restart sysgate; touch /run/capable.go');
+      await expectApproval();
       expect(await server.outcome(job)).toContain('before\nkept\nafter');
     });
 
