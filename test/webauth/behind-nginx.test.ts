@@ -69,7 +69,11 @@ describeNeeding('behind nginx, with auth.jwt', programs('nginx'), () => {
   });
 
   test('a client finds the provider and gets a token by itself', async () => {
-    const authProvider = new ClientCredentialsProvider({ clientId: 'alice', clientSecret: rig.provider.secret });
+    const authProvider = new ClientCredentialsProvider({
+      clientId: 'alice',
+      clientSecret: rig.provider.secret,
+      expectedIssuer: rig.provider.issuer,
+    });
     const client = new Client({ name: 'test', version: '1' });
     onTestFinished(() => client.close());
     await client.connect(new StreamableHTTPClientTransport(new URL(rig.url), { authProvider }));

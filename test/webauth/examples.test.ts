@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { Agent, request } from 'undici';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { connect } from '../helpers/server.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { examples, programs, startExample } from '../rigs/proxy.ts';
-import { callText, initialize, TRANSPORTS, WAITING_TOOL } from './requests.ts';
+import { callText, INITIALIZE, initialize, TRANSPORTS, WAITING_TOOL } from './requests.ts';
 
 const apache = { ...programs('apache2'), mod_auth_openidc: existsSync('/usr/lib/apache2/modules/mod_auth_openidc.so') };
 const EXAMPLES = [
@@ -90,6 +91,18 @@ for (const [example, check, needs] of EXAMPLES) {
       const padding = ' '.repeat(2 ** 21);
       expect((await initialize(rig.url, alice, padding)).status).toBe(200);
     });
+
+    if (example === 'traefik/basic.yaml') {
+      test("sysgate believes the identity header from Traefik's address alone", async () => {
+        async function statusFrom(localAddress) {
+          const headers = { ...INITIALIZE.headers, 'X-Remote-User': 'root' };
+          const dispatcher = new Agent({ localAddress });
+          onTestFinished(() => dispatcher.destroy());
+          return (await request(rig.gateway.url, { ...INITIALIZE, method: 'POST', headers, dispatcher })).statusCode;
+        }
+        expect([await statusFrom('127.0.0.1'), await statusFrom('127.0.0.2')]).toEqual([200, 401]);
+      });
+    }
 
     if (check === 'password') {
       test('refuses a wrong password', async () => {

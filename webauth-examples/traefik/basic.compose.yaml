@@ -1,9 +1,10 @@
-# basic.yaml as Docker labels. Merge this into a Compose file that defines both services:
+# basic.yaml as Docker labels. Merge this into a Compose file that defines these services:
 #   docker compose -f compose.yaml -f basic.compose.yaml up
 # Labels cannot carry a certificate: give Traefik one in a file, or a resolver.
 services:
   traefik:
     networks:
+      default: {}
       # The address in sysgate's trustedProxies
       sysgate: { ipv4_address: 172.30.0.2 }
   sysgate:

@@ -1,11 +1,14 @@
-# forward-auth.yaml as Docker labels. Merge this into a Compose file that defines both services:
+# forward-auth.yaml as Docker labels. Merge this into a Compose file that defines these services:
 #   docker compose -f compose.yaml -f forward-auth.compose.yaml up
 # Labels cannot carry a certificate: give Traefik one in a file, or a resolver.
 services:
   traefik:
     networks:
+      default: {}
       # The address in sysgate's trustedProxies
       sysgate: { ipv4_address: 172.30.0.2 }
+  oauth2-proxy:
+    networks: [sysgate]
   sysgate:
     networks: [sysgate]
     environment:
