@@ -41,5 +41,9 @@ export function loadConfig(
   const access = resolveAccess(main, { flags, env, sources }, diagnostics);
   const entries = mergeEntries(collectSections(main, sources, diagnostics), reservedToolNames(settings), diagnostics);
   for (const entry of [...entries.tools, ...entries.resources]) sources.addScript(entry);
-  return { config: deepFreeze({ ...settings, ...access, ...entries }), diagnostics: inOrder(diagnostics) };
+  // Without identities all clients are one caller, who is not limited unless the file says so.
+  const isUnlimited = typeof access.auth !== 'object' && main.data.spec?.limits?.callsPerMinute === undefined;
+  const limits = isUnlimited ? { ...settings.limits, callsPerMinute: 0 } : settings.limits;
+  const config = { ...settings, ...access, ...entries, limits, inputs: sources.inputs };
+  return { config: deepFreeze(config), diagnostics: inOrder(diagnostics) };
 }

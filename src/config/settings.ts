@@ -49,7 +49,7 @@ export function resolveSettings(
   flags: ConfigFlags,
   env: NodeJS.ProcessEnv,
   diagnostics: Diagnostic[],
-): Omit<Config, 'tools' | 'resources' | 'prompts' | 'auth' | 'roles'> {
+): Omit<Config, 'tools' | 'resources' | 'prompts' | 'inputs' | 'auth' | 'roles'> {
   const { file } = tree.source;
   const {
     tools,

@@ -2,7 +2,7 @@ import { type Stats, statSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { glob, globSync } from 'tinyglobby';
-import type { ResourceConfig, ToolConfig } from './types.ts';
+import type { ConfigInputs, ResourceConfig, ToolConfig } from './types.ts';
 
 const globOptions = (cwd: string) => ({ cwd, absolute: true, expandDirectories: false });
 
@@ -27,6 +27,11 @@ export class Sources {
 
   get files(): string[] {
     return [...this.#files.keys()];
+  }
+
+  get inputs(): ConfigInputs {
+    const globs = this.#globs.map(({ directory, pattern }) => ({ directory, pattern }));
+    return { files: this.files.filter((path) => !this.#scripts.has(path)), tokenFiles: [...this.#tokenFiles], globs };
   }
 
   /** What `look` gives while nothing has changed. */

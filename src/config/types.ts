@@ -185,6 +185,13 @@ export interface ToolsetConfig<Name extends ToolsetName> extends Exposure {
 /** The toolsets that are on. */
 export type BuiltinsConfig = { readonly [Name in ToolsetName]?: ToolsetConfig<Name> };
 
+/** What a reload reads. Whoever can write any of it can change what the gateway runs. */
+export interface ConfigInputs {
+  readonly files: readonly string[];
+  readonly tokenFiles: readonly string[];
+  readonly globs: readonly { readonly directory: string; readonly pattern: string }[];
+}
+
 /** A checked, frozen config with its defaults filled in. Every path but a command's is absolute. */
 export interface Config {
   readonly file: string;
@@ -200,6 +207,7 @@ export interface Config {
   readonly deferLoading: boolean;
   readonly approvals: ApprovalsConfig;
   readonly builtins: BuiltinsConfig;
+  readonly inputs: ConfigInputs;
   readonly http: HttpConfig;
   readonly auth?: 'none' | AuthConfig;
   /** Absent, every caller may use everything. Present, even if empty, it denies what it does not name. */

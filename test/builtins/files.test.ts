@@ -249,6 +249,16 @@ test('leaves alone the scripts that the config runs, but not the data that they 
   }
 });
 
+test('can neither add a file that an include would load, nor reach a token', async () => {
+  const auth = { tokens: [{ name: 'ci', tokenFile: 'f' }] };
+  const spec = { auth, include: ['d/**/*.yaml'], builtins: { files: { roots: ['.'] } } };
+  const config = configFile(spec, { f: 'x'.repeat(40) });
+  const { edit } = await editorIn(join(config, '..'), config);
+  expect(await edit('create', { file_path: 'd/new/tool.yaml', content: '' })).toMatchObject(refusal('own config'));
+  expect((await edit('create', { file_path: 'd/notes.txt', content: '' })).isError).toBe(false);
+  expect(await edit('view')).toMatchObject(refusal('holds a token'));
+});
+
 test('stays out of the audit log', async () => {
   const config = configFile({ audit: { file: 'f' }, builtins: { files: { roots: ['.'] } } });
   const { edit } = await editorIn(join(config, '..'), config);

@@ -1,4 +1,6 @@
 import { stat } from 'node:fs/promises';
+import { relative, resolve } from 'node:path';
+import picomatch from 'picomatch';
 import type { Config } from '../../config/types.ts';
 import { isWithin, resolveWithin } from '../../linux/files/confine.ts';
 import { Refusal } from '../../linux/files/refusal.ts';
@@ -9,8 +11,15 @@ const realPathOf = async (own: string) => (await resolveWithin('/', own)) ?? own
 const isAmong = async (files: Iterable<string>, path: string) =>
   (await Promise.all([...files].map(realPathOf))).includes(path);
 
-function configFiles({ file, tools, resources, prompts }: Config): Set<string> {
-  return new Set([file, ...[...tools, ...resources, ...prompts].map(({ origin }) => origin.locate([]).file)]);
+/** Whether an `include` glob would take in the file, which need not exist yet. */
+async function matchesInclude({ inputs }: Config, path: string): Promise<boolean> {
+  for (const { directory, pattern } of inputs.globs) {
+    const { base, glob } = picomatch.scan(pattern, { unescape: true });
+    const folder = await realPathOf(resolve(directory, base));
+    if (isWithin(folder, path) && (folder === path || (glob && picomatch.isMatch(relative(folder, path), glob))))
+      return true;
+  }
+  return false;
 }
 
 async function isScript({ interpreted, mentioned }: NamedFiles, path: string): Promise<boolean> {
@@ -20,7 +29,6 @@ async function isScript({ interpreted, mentioned }: NamedFiles, path: string): P
 
 /** Keeps a model from answering its own approvals or rewriting its own rules. Links are resolved afresh for each call. */
 export function guardsFor(config: Config) {
-  let files: Set<string> | undefined;
   let named: NamedFiles | undefined;
   async function read(path: string): Promise<void> {
     if (isWithin(await realPathOf(config.stateDir), path)) {
@@ -29,11 +37,12 @@ export function guardsFor(config: Config) {
     if (config.audit && path === (await realPathOf(config.audit.file))) {
       throw new Refusal("it is the gateway's audit log, which is closed to this tool");
     }
+    if (await isAmong(config.inputs.tokenFiles, path))
+      throw new Refusal('it holds a token, and is closed to this tool');
   }
   async function write(path: string): Promise<void> {
     await read(path);
-    files ??= configFiles(config);
-    if (await isAmong(files, path)) {
+    if ((await isAmong(config.inputs.files, path)) || (await matchesInclude(config, path))) {
       throw new Refusal("it is part of the gateway's own config, which only a person may change");
     }
     named ??= filesNamedByCommands(config);
