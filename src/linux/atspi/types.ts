@@ -1,0 +1,93 @@
+import type { Rect } from '../screen.ts';
+
+/** Names an accessible object for as long as it lives. */
+export interface Address {
+  readonly bus: string;
+  readonly path: string;
+}
+
+export interface Application {
+  readonly address: Address;
+  readonly name: string;
+  readonly pid?: number;
+  /** False when it did not answer in time. Its name then comes from its process. */
+  readonly responsive: boolean;
+}
+
+/** The same in every toolkit. */
+export type State =
+  | 'focused'
+  | 'focusable'
+  | 'active'
+  | 'editable'
+  | 'multiline'
+  | 'disabled'
+  | 'hidden'
+  | 'checkable'
+  | 'checked'
+  | 'pressed'
+  | 'selectable'
+  | 'selected'
+  | 'expandable'
+  | 'expanded'
+  | 'modal';
+
+export interface Widget {
+  readonly address: Address;
+  /** AT-SPI's own name for the role's number, such as "push button" or "password text". */
+  readonly role: string;
+  /** Its own, or else that of the label that it is labelled by. */
+  readonly name: string;
+  readonly states: readonly State[];
+  /** As the toolkit names them. */
+  readonly actions: readonly string[];
+  /** The start of its text. Never read from a password field. */
+  readonly text?: string;
+  readonly value?: number;
+  /** Relative to the client area of its top-level window. */
+  readonly extents?: Rect;
+  readonly children: readonly Widget[];
+}
+
+export interface TreeLimits {
+  readonly maxDepth: number;
+  readonly maxNodes: number;
+  readonly deadlineMs: number;
+  /** By default a hidden widget is left out, with all below it. */
+  readonly includeHidden?: boolean;
+}
+
+export interface Tree {
+  /** Absent when the root is gone, or did not answer in time. */
+  readonly root?: Widget;
+  /** Why it is partial. */
+  readonly cut?: 'depth' | 'nodes' | 'time';
+}
+
+/** AT-SPI. Every call has a deadline, failures are UserErrors, and it reconnects by itself. */
+export interface Accessibility {
+  applications(signal: AbortSignal): Promise<Application[]>;
+  /** An application's children are its top-level windows. */
+  tree(root: Address, limits: TreeLimits, signal: AbortSignal): Promise<Tree>;
+  /** The widget as it is now, without children, or nothing if it is gone. */
+  read(address: Address, signal: AbortSignal): Promise<Widget | undefined>;
+  /** From its parent up to its application. */
+  ancestors(address: Address, signal: AbortSignal): Promise<Address[]>;
+  /** Those that return a boolean give false where the widget does not support it. */
+  doAction(address: Address, name: string, signal: AbortSignal): Promise<boolean>;
+  grabFocus(address: Address, signal: AbortSignal): Promise<boolean>;
+  /** Selects it among its siblings, as a list row or a tab. */
+  select(address: Address, signal: AbortSignal): Promise<boolean>;
+  scrollIntoView(address: Address, signal: AbortSignal): Promise<boolean>;
+  /** All of it, within a bound. Nothing for a password field or a widget with no text. */
+  readText(address: Address, signal: AbortSignal): Promise<string | undefined>;
+  setText(address: Address, text: string, signal: AbortSignal): Promise<boolean>;
+  /** At the caret, in place of any selection. */
+  insertText(address: Address, text: string, signal: AbortSignal): Promise<boolean>;
+  /** Offsets count characters. */
+  selectText(address: Address, start: number, end: number, signal: AbortSignal): Promise<boolean>;
+  setValue(address: Address, value: number, signal: AbortSignal): Promise<boolean>;
+  /** Calls `listener` with the application's bus name on each event, until the returned function is called. */
+  onEvent(listener: (bus: string) => void, signal: AbortSignal): Promise<() => void>;
+  close(): Promise<void>;
+}
