@@ -1,0 +1,39 @@
+import type { Runner } from '../../process/command.ts';
+import type { Screen } from '../screen.ts';
+import { readClipboard, writeClipboard } from './clipboard.ts';
+import { NO_OUTLINE, waylandFindings } from './findings.ts';
+import { pressKey, typeText } from './keyboard.ts';
+import { swayPointer } from './pointer.ts';
+import { type Session, Unsupported } from './programs.ts';
+import { screenshot } from './screenshot.ts';
+import { closeWindow, configureWindow, focusWindow, listMonitors, listWindows } from './windows.ts';
+
+export { waylandFindings };
+
+/** Each action is one short program that releases what it pressed, so there is nothing to recover or to close. */
+export function waylandScreen(env: Session['env'], runner: Runner): Screen {
+  const session = { env, runner };
+  return {
+    kind: 'wayland',
+    async limitations(signal) {
+      const lacking = (await waylandFindings(env, runner, signal)).filter(({ status }) => status !== 'ok');
+      return [...new Set(lacking.map(({ message, fix }) => new Unsupported(message, fix).message))];
+    },
+    monitors: (signal) => listMonitors(session, signal),
+    windows: (signal) => listWindows(session, signal),
+    focusWindow: (id, signal) => focusWindow(session, id, signal),
+    configureWindow: (id, area, signal) => configureWindow(session, id, area, signal),
+    closeWindow: (id, signal) => closeWindow(session, id, signal),
+    async outline(_id, color) {
+      if (color) throw new Unsupported(NO_OUTLINE);
+    },
+    capture: (area, maxSide, signal) => screenshot(session, area, maxSide, signal),
+    ...swayPointer(session),
+    pressKey: (key, modifiers, turn) => pressKey(session, key, modifiers, turn),
+    typeText: (text, turn) => typeText(session, text, turn),
+    async recover() {},
+    readClipboard: (signal) => readClipboard(session, signal),
+    writeClipboard: (text, signal) => writeClipboard(session, text, signal),
+    async close() {},
+  };
+}

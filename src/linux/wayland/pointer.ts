@@ -1,0 +1,53 @@
+import { UserError } from '../../support/errors.ts';
+import type { InputTurn, Point, Screen } from '../screen.ts';
+import { type Session, UNINTERRUPTED, Unsupported } from './programs.ts';
+import { command, hasDevice, requireSway } from './sway.ts';
+import { boundsOf, listMonitors } from './windows.ts';
+
+const BUTTONS = { left: 'button1', middle: 'button2', right: 'button3' };
+const WHEEL = { up: 'button4', down: 'button5', left: 'button6', right: 'button7' };
+
+export const NO_DRAG = 'Dragging is not possible on Wayland: sway tells a window of no motion while a button is held.';
+export const NO_MODIFIED_CLICK = 'A click cannot hold modifier keys on Wayland.';
+
+export async function requirePointer(session: Session, signal: AbortSignal): Promise<void> {
+  requireSway(session, 'The pointer cannot be moved, clicked or scrolled');
+  if (await hasDevice(session, 'pointer', signal)) return;
+  throw new Unsupported(
+    'The pointer cannot be used: sway has no pointing device, so windows ignore clicks. Act on elements by ref, or with keys.',
+  );
+}
+
+/** sway counts from the corner of all the monitors, and would silently move a point that is off them. */
+async function moveTo(session: Session, { x, y }: Point, signal: AbortSignal): Promise<string> {
+  const monitors = await listMonitors(session, signal);
+  if (!monitors.some((area) => x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height)) {
+    throw new UserError(`(${x}, ${y}) is on no monitor. desktop_status lists them.`);
+  }
+  const origin = boundsOf(monitors);
+  return `set ${Math.round(x - origin.x)} ${Math.round(y - origin.y)}`;
+}
+
+/** In one message, so that no ending can come between a press and its release. */
+async function send(session: Session, at: Point | undefined, steps: readonly string[], turn: InputTurn) {
+  await requirePointer(session, turn.signal);
+  const all = at ? [await moveTo(session, at, turn.signal), ...steps] : steps;
+  turn.signal.throwIfAborted();
+  turn.check();
+  const commands = all.map((step) => `seat - cursor ${step}`);
+  if (commands.length > 0) await command(session, commands, UNINTERRUPTED);
+}
+
+const repeat = (count: number, ...steps: string[]) => Array.from({ length: count }, () => steps).flat();
+
+export const swayPointer = (session: Session): Pick<Screen, 'movePointer' | 'click' | 'drag' | 'scroll'> => ({
+  movePointer: (to, turn) => send(session, to, [], turn),
+  async click(at, { button, count, modifiers }, turn) {
+    if (modifiers.length > 0) throw new Unsupported(`${NO_MODIFIED_CLICK} Use the keyboard instead.`);
+    await send(session, at, repeat(count, `press ${BUTTONS[button]}`, `release ${BUTTONS[button]}`), turn);
+  },
+  async drag() {
+    throw new Unsupported(`${NO_DRAG} Use the keyboard, or set the element's value.`);
+  },
+  scroll: (at, direction, steps, turn) => send(session, at, repeat(steps, `press ${WHEEL[direction]}`), turn),
+});
