@@ -1,0 +1,69 @@
+import type { ToolContext } from '../../catalog/context.ts';
+import { labelOf, quoted } from '../../linux/desktop/actions/turn.ts';
+import type { Desktop, DesktopSession } from '../../linux/desktop/index.ts';
+import type { Place } from '../../linux/desktop/types.ts';
+import { UserError } from '../../support/errors.ts';
+
+const DEADLINE_SECONDS = 50;
+
+/** Where a call's arguments point. */
+export interface Aim {
+  readonly place?: Place;
+  readonly ref?: string;
+  readonly windowId?: string;
+  readonly label?: string;
+}
+
+interface AimArguments {
+  readonly ref?: string;
+  readonly element?: string;
+  readonly coordinate?: readonly number[];
+  readonly window?: string;
+}
+
+export interface ActCall extends DesktopSession {
+  readonly signal: AbortSignal;
+  aim(args: AimArguments): Promise<Aim>;
+  /** Acts, and words the result: `done`, then what changed. */
+  report(done: string, windowId: string | undefined, action: () => Promise<void>): Promise<string>;
+}
+
+async function aim(args: AimArguments, { view }: DesktopSession, signal: AbortSignal): Promise<Aim> {
+  const { ref, element: words, coordinate } = args;
+  const window = args.window && !ref ? await view.window(args.window, signal) : undefined;
+  const windowId = window?.id;
+  if (!ref && coordinate) {
+    const [x, y] = coordinate;
+    if (x === undefined || y === undefined || coordinate.length > 2) {
+      throw new UserError('A coordinate is two numbers. Give [x, y].');
+    }
+    return { place: { point: { x, y }, windowId }, windowId, label: `${x}, ${y}` };
+  }
+  const element = ref ? await view.resolve(ref, signal) : words && (await view.meant({ windowId }, words, signal));
+  if (!element) return { windowId, label: window && quoted(window.title) };
+  return { place: { ref: element.ref }, ref: element.ref, windowId: element.window?.id, label: labelOf(element) };
+}
+
+/** Runs a tool's work under the lease, so that the changes it reports are its own, and ends it before clients give up. */
+export async function actCall(
+  desktop: Desktop,
+  context: ToolContext,
+  work: (call: ActCall) => Promise<string>,
+): Promise<string> {
+  const session = desktop.session(context.caller.name);
+  const deadline = AbortSignal.timeout(DEADLINE_SECONDS * 1000);
+  const signal = AbortSignal.any([context.signal, deadline]);
+  const call: ActCall = {
+    ...session,
+    signal,
+    aim: (args) => aim(args, session, signal),
+    report: async (done, windowId, action) => `${done}\n${await session.view.changesFrom(windowId, action, signal)}`,
+  };
+  try {
+    return await session.actions.batch(() => work(call), signal);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    const cause = deadline.aborted ? `was stopped after ${DEADLINE_SECONDS} s` : 'was cancelled';
+    throw new UserError(`The action ${cause}. Part of it may have happened, so look before you retry.`);
+  }
+}

@@ -1,0 +1,6 @@
+import type { Tool } from '../../catalog/tool.ts';
+import type { Desktop } from '../../linux/desktop/index.ts';
+import { appTools } from './act-apps.ts';
+import { inputTools } from './act-input.ts';
+
+export const actTools = (desktop: Desktop): Tool[] => [...inputTools(desktop), ...appTools(desktop)];

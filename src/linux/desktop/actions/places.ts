@@ -1,0 +1,99 @@
+import { UserError } from '../../../support/errors.ts';
+import type { NativeWindow, Point, Rect } from '../../screen.ts';
+import type { Element, Place } from '../types.ts';
+import { labelOf, quoted, type Turn } from './turn.ts';
+
+const CLIPPING_ROLES = ['scroll pane', 'viewport', 'list', 'table', 'tree', 'tree table'];
+
+const contains = (area: Rect, { x, y }: Point): boolean =>
+  x >= area.x && y >= area.y && x < area.x + area.width && y < area.y + area.height;
+
+function overlap(a: Rect, b: Rect): Rect {
+  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
+  const [right, bottom] = [Math.min(a.x + a.width, b.x + b.width), Math.min(a.y + a.height, b.y + b.height)];
+  return { x, y, width: right - x, height: bottom - y };
+}
+
+/** A menu may reach past its window. */
+const isInMenu = ({ widget }: Element): boolean => widget.role.includes('menu');
+
+export async function enabledElement(ref: string, { view, signal }: Turn): Promise<Element> {
+  const element = await view.resolve(ref, signal);
+  if (!element.widget.states.includes('disabled')) return element;
+  throw new UserError(`${labelOf(element)} is disabled. Do what the application needs first, then look again.`);
+}
+
+/** Leaves a focused window alone, since focusing it again would close its menu. */
+export async function raise(window: NativeWindow | undefined, turn: Turn): Promise<void> {
+  if (!window || (window.focused && !window.minimized)) return;
+  turn.check();
+  await turn.screen.focusWindow(window.id, turn.signal);
+}
+
+/** The middle of what shows of it. GTK 4 and Qt call a row visible even when it is scrolled away. */
+async function visibleMiddle(element: Element, { accessibility, signal }: Turn): Promise<Point | undefined> {
+  const { widget, area, window } = element;
+  if (!area || !widget.extents || widget.states.includes('hidden')) return undefined;
+  let shown = area;
+  if (!isInMenu(element)) {
+    const [dx, dy] = [area.x - widget.extents.x, area.y - widget.extents.y];
+    const addresses = await accessibility.ancestors(widget.address, signal);
+    for (const above of await Promise.all(addresses.map((address) => accessibility.read(address, signal)))) {
+      if (!above?.extents || !CLIPPING_ROLES.includes(above.role)) continue;
+      shown = overlap(shown, { ...above.extents, x: above.extents.x + dx, y: above.extents.y + dy });
+    }
+    if (window) shown = overlap(shown, window.area);
+  }
+  if (shown.width <= 0 || shown.height <= 0) return undefined;
+  return { x: Math.floor(shown.x + shown.width / 2), y: Math.floor(shown.y + shown.height / 2) };
+}
+
+async function refuseIfCovered(point: Point, window: NativeWindow, { screen, signal }: Turn): Promise<void> {
+  // Only X11 tells the stacking order.
+  if (screen.kind !== 'x11') return;
+  const windows = await screen.windows(signal);
+  const above = windows.slice(windows.findIndex(({ id }) => id === window.id) + 1);
+  const cover = above.findLast(({ area, minimized }) => !minimized && contains(area, point));
+  if (!cover) return;
+  throw new UserError(`The window ${quoted(cover.title)} covers that place. Answer, move or close it first.`);
+}
+
+/** Raises the element's window, and gives the place at which the pointer reaches it. */
+export async function pointOfElement(given: Element, turn: Turn): Promise<Point> {
+  const { view, accessibility, signal } = turn;
+  await raise(given.window, turn);
+  const element = given.window?.focused ? given : await view.resolve(given.ref, signal);
+  let point = await visibleMiddle(element, turn);
+  if (!point) {
+    turn.check();
+    const hasScrolled = await accessibility.scrollIntoView(element.widget.address, signal);
+    if (hasScrolled) point = await visibleMiddle(await view.resolve(element.ref, signal), turn);
+  }
+  if (!point) {
+    throw new UserError(
+      `${labelOf(element)} is not on the screen. Scroll to it, or open the menu or tab that holds it, then look again.`,
+    );
+  }
+  if (element.window && !isInMenu(element)) await refuseIfCovered(point, element.window, turn);
+  return point;
+}
+
+/** In desktop pixels. */
+export async function pointOf(place: Place, turn: Turn): Promise<Point> {
+  if ('ref' in place) return pointOfElement(await enabledElement(place.ref, turn), turn);
+  const { view, signal } = turn;
+  await view.checkCoordinates(place.point, place.windowId, signal);
+  if (place.windowId === undefined) return place.point;
+  const window = await view.window(place.windowId, signal);
+  const { area } = window;
+  const point = { x: area.x + place.point.x, y: area.y + place.point.y };
+  if (!contains(area, point)) {
+    throw new UserError(
+      `${place.point.x}, ${place.point.y} is outside ${quoted(window.title)}, which is ${area.width} by ${area.height}. ` +
+        "Count from the window's top left corner.",
+    );
+  }
+  await raise(window, turn);
+  await refuseIfCovered(point, window, turn);
+  return point;
+}

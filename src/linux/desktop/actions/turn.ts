@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UserError } from '../../../support/errors.ts';
+import { isGuarded } from '../../dialogs/guard.ts';
+import type { InputTurn } from '../../screen.ts';
+import type { Connection, Element, View } from '../types.ts';
+
+const POLL_MS = 20;
+
+/** All that one action works with. Call `check` just before anything that changes the desktop. */
+export interface Turn extends InputTurn, Connection {
+  readonly view: View;
+}
+
+export function turnOf(connection: Connection, view: View, signal: AbortSignal): Turn {
+  function check(): void {
+    signal.throwIfAborted();
+    if (!isGuarded(connection.env)) return;
+    throw new UserError(
+      'A dialog is waiting for the user to answer it, so input has stopped. Only the user may answer it. ' +
+        'When it has closed, look again and retry.',
+    );
+  }
+  return { ...connection, view, signal, check };
+}
+
+/** Whether `condition` came true in time. */
+export async function comesTrue(condition: () => Promise<boolean>, ms: number, signal: AbortSignal): Promise<boolean> {
+  const giveUpAt = performance.now() + ms;
+  while (!(await condition())) {
+    if (performance.now() > giveUpAt) return false;
+    await sleep(POLL_MS, undefined, { signal });
+  }
+  return true;
+}
+
+/** An application's text, short and on one line. */
+export const quoted = (text: string): string =>
+  JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text).replace(/[\x85\u2028\u2029]/g, ' ');
+
+export const labelOf = ({ ref, widget }: Element): string =>
+  `${ref} [${widget.role}]${widget.name && ` ${quoted(widget.name)}`}`;

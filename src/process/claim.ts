@@ -1,0 +1,32 @@
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isAlive, ownIdentity } from './identity.ts';
+
+let claimsMade = 0;
+
+function hasRival(folder: string, own: string): boolean {
+  return readdirSync(folder).some((name) => {
+    if (name === own) return false;
+    if (isAlive(name.replace(/\.\d+$/, ''))) return true;
+    rmSync(join(folder, name), { force: true });
+    return false;
+  });
+}
+
+/**
+ * Mutual exclusion within and between processes: each claimant leaves its name, and goes ahead only if it then sees no
+ * other. The name tells whether its process is alive, so a crash leaves no stale lock and no timeout can break a live
+ * one. Gives the function that lets go, or nothing: try again after a random pause.
+ */
+export function tryClaim(folder: string): (() => void) | undefined {
+  const own = `${ownIdentity()}.${++claimsMade}`;
+  const release = () => rmSync(join(folder, own), { force: true });
+  writeFileSync(join(folder, own), '');
+  let isWon = false;
+  try {
+    isWon = !hasRival(folder, own);
+    return isWon ? release : undefined;
+  } finally {
+    if (!isWon) release();
+  }
+}
