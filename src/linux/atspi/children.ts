@@ -1,0 +1,74 @@
+import type { Facts } from './facts.ts';
+import { CORNER, coordinatesOf, extentsOf } from './geometry.ts';
+import {
+  addressOf,
+  GetAccessibleAtPoint,
+  GetChildAtIndex,
+  GetChildren,
+  GetIndexInParent,
+  GetState,
+  isObject,
+} from './protocol.ts';
+import { hasState, isShown } from './states.ts';
+import type { Address } from './types.ts';
+import type { Visit } from './visit.ts';
+
+const PAGE = 64;
+/** GetChildren makes a table create an object for each of its cells. */
+const MANY = 256;
+const TABLES = new Set(['table', 'tree table', 'tree', 'list']);
+
+export interface Children {
+  readonly addresses: readonly Address[];
+  readonly isCut?: boolean;
+}
+
+async function range(visit: Visit, parent: Address, start: number, end: number): Promise<Address[]> {
+  const indexes = Array.from({ length: end - start }, (_, offset) => start + offset);
+  const children = await Promise.all(indexes.map((index) => visit.ask(parent, GetChildAtIndex, index)));
+  return children.flatMap((child) => (child && isObject(child) ? [addressOf(child)] : []));
+}
+
+async function indexInView(visit: Visit, table: Address): Promise<number | undefined> {
+  const box = await extentsOf(visit, table, CORNER);
+  if (!box) return undefined;
+  const [x, y] = [box.x + Math.min(box.width >> 1, 20), box.y + (box.height >> 1)];
+  const cell = await visit.ask(table, GetAccessibleAtPoint, x, y, coordinatesOf(visit));
+  const index = cell && isObject(cell) ? await visit.ask(addressOf(cell), GetIndexInParent) : undefined;
+  return index !== undefined && index >= 0 ? index : undefined;
+}
+
+/** The first page, which has the headers, and those around a cell in view, as far as they show anything. */
+async function cellsInView(visit: Visit, table: Address, count: number, limit: number): Promise<Children> {
+  const anchor = await indexInView(visit, table);
+  const pages = new Map<number, Address[]>();
+  const read = async (page: number) => {
+    const cells = await range(visit, table, page * PAGE, Math.min(count, (page + 1) * PAGE));
+    const states = await Promise.all(cells.map((cell) => visit.ask(cell, GetState)));
+    const shown = cells.filter((_, index) => isShown(states[index] ?? [], visit.toolkit));
+    pages.set(page, shown);
+    return shown.length > 0;
+  };
+  const hasRoom = () => pages.size * PAGE <= limit + 3 * PAGE;
+  const middle = Math.floor((anchor ?? 0) / PAGE);
+  for (let page = middle; page * PAGE < count && hasRoom() && (await read(page)); ) page++;
+  for (let page = middle - 1; page > 0 && hasRoom() && (await read(page)); ) page--;
+  if (!pages.has(0)) await read(0);
+  const addresses = [...pages].sort(([a], [b]) => a - b).flatMap(([, cells]) => cells);
+  return { addresses, isCut: anchor === undefined || !hasRoom() };
+}
+
+/** Asks for about `limit` at most, however many there are. */
+export async function childrenOf(visit: Visit, facts: Facts, limit: number, includeHidden = false): Promise<Children> {
+  if (facts.children) return { addresses: facts.children };
+  const { address } = facts;
+  const count =
+    facts.childCount >= 0 ? facts.childCount : ((await visit.number(address, 'Accessible', 'ChildCount')) ?? 0);
+  if (count <= 0) return { addresses: [] };
+  const isTable = hasState(facts.stateWords, 'managesDescendants') || TABLES.has(facts.role);
+  if (count > MANY && isTable && !includeHidden && visit.toolkit !== 'gtk4') {
+    return cellsInView(visit, address, count, limit);
+  }
+  if (count > Math.max(MANY, limit)) return { addresses: await range(visit, address, 0, limit), isCut: true };
+  return { addresses: ((await visit.ask(address, GetChildren)) ?? []).filter(isObject).map(addressOf) };
+}

@@ -1,0 +1,96 @@
+import {
+  ATSPI,
+  addressOf,
+  CACHE_PATH,
+  type CacheItem,
+  GetInterfaces,
+  GetItems,
+  GetRole,
+  GetState,
+  isObject,
+  keyOf,
+  type Reference,
+  ROOT_PATH,
+} from './protocol.ts';
+import { roleName } from './roles.ts';
+import { hasState } from './states.ts';
+import type { Address } from './types.ts';
+import type { Visit } from './visit.ts';
+
+const MAX_ANCESTORS = 200;
+
+/** What an application's cache holds about a widget. */
+export interface Facts {
+  readonly address: Address;
+  readonly role: string;
+  readonly name: string;
+  readonly stateWords: readonly number[];
+  readonly interfaces: readonly string[];
+  /** Negative where the cache does not say. */
+  readonly childCount: number;
+  /** Only where the cache has them all. */
+  readonly children?: readonly Address[];
+}
+
+export type Cache = (address: Address) => Facts | undefined;
+
+export const NO_CACHE: Cache = () => undefined;
+
+export const supports = (facts: Facts, name: string): boolean => facts.interfaces.includes(ATSPI + name);
+
+/** Nothing if the widget has gone. */
+export async function askFacts(visit: Visit, address: Address): Promise<Facts | undefined> {
+  const [role, stateWords, interfaces = [], name, childCount = 0] = await Promise.all([
+    visit.ask(address, GetRole),
+    visit.ask(address, GetState),
+    visit.ask(address, GetInterfaces),
+    visit.name(address),
+    visit.number(address, 'Accessible', 'ChildCount'),
+  ]);
+  if (role === undefined || !stateWords || hasState(stateWords, 'defunct')) return undefined;
+  return { address, role: roleName(role), name, stateWords, interfaces, childCount };
+}
+
+function wholeFamily(items: readonly CacheItem[], count: number): Address[] | undefined {
+  const ordered = items.toSorted((a, b) => a[3] - b[3]);
+  const isWhole = ordered.length === count && ordered.every((item, index) => item[3] === index);
+  return isWhole ? ordered.map(([self]) => addressOf(self)) : undefined;
+}
+
+/** Qt's cache is empty, GTK 4's holds only what was asked for before, and GTK 3's can lack widgets. */
+export async function askCache(visit: Visit): Promise<Cache> {
+  if (visit.toolkit !== 'atk') return NO_CACHE;
+  const items = new Map<string, CacheItem>();
+  const families = new Map<string, CacheItem[]>();
+  for (const item of (await visit.ask({ bus: visit.peer.root.bus, path: CACHE_PATH }, GetItems)) ?? []) {
+    items.set(keyOf(addressOf(item[0])), item);
+    const parent = keyOf(addressOf(item[2]));
+    const family = families.get(parent);
+    if (family) family.push(item);
+    else families.set(parent, [item]);
+  }
+  return (address) => {
+    const key = keyOf(address);
+    const item = items.get(key);
+    if (!item || hasState(item[9], 'defunct')) return undefined;
+    const [, , , , childCount, interfaces, name, role, , stateWords] = item;
+    const children = wholeFamily(families.get(key) ?? [], childCount);
+    return { address, role: roleName(role), name, stateWords, interfaces, childCount, children };
+  };
+}
+
+export async function parentOf(visit: Visit, address: Address): Promise<Address | undefined> {
+  if (address.path === ROOT_PATH) return undefined;
+  const parent = await visit.property(address, 'Accessible', 'Parent');
+  return Array.isArray(parent) && isObject(parent as Reference) ? addressOf(parent as Reference) : undefined;
+}
+
+export async function ancestorsOf(visit: Visit, address: Address): Promise<Address[]> {
+  const line = new Map([[keyOf(address), address]]);
+  let next = await parentOf(visit, address);
+  while (next && !line.has(keyOf(next)) && line.size <= MAX_ANCESTORS) {
+    line.set(keyOf(next), next);
+    next = await parentOf(visit, next);
+  }
+  return [...line.values()].slice(1);
+}

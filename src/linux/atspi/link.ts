@@ -1,0 +1,129 @@
+import type { Socket } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { DBusError, Message, MessageType, sessionBus } from '@jellybrick/dbus-next';
+import { messageOf, UserError } from '../../support/errors.ts';
+import type { Method } from './protocol.ts';
+import type { Address } from './types.ts';
+
+const CONNECT_MS = 5000;
+
+/** Only local sockets: an application names its own address, and other kinds reach the network or start a program. */
+function socketAddress(address: string): string {
+  const [, kind, name] = /(?:^|;)unix:(?:[^;]*,)?(path|abstract)=([^,;]+)/.exec(address) ?? [];
+  const decoded = name && decodeURIComponent(name);
+  if (!decoded || /[,;:]/.test(decoded)) throw new Error('it is not a plain Unix socket');
+  return `unix:${kind}=${decoded}`;
+}
+
+function unreachable(address: string, error: unknown): UserError {
+  const advice =
+    address.includes('abstract=') && Number.parseInt(process.versions.node, 10) < 22
+      ? 'Node 20 cannot connect to an abstract socket: run the server on Node 22 or later.'
+      : 'Check that the desktop session is running, with at-spi2-core installed.';
+  const cause = messageOf(error).replaceAll('\0', '');
+  return new UserError(`Cannot reach the D-Bus at ${address} (${cause}). ${advice}`);
+}
+
+interface Connection {
+  stream?: Socket;
+  once(event: 'connect', listener: () => void): void;
+}
+
+/** One D-Bus connection, to a bus or straight to an application. Its callers set the deadlines. */
+export class Link {
+  onSignal: ((message: Message) => void) | undefined;
+  readonly closed: Promise<unknown>;
+  isOpen = true;
+  readonly #bus;
+  /** The library has no public way to see its socket close, or to destroy it. */
+  readonly #connection: Connection;
+  readonly #pending = new Map<number, (reply?: Message) => void>();
+  #announceClosed: (cause: unknown) => void = () => {};
+
+  private constructor(address: string) {
+    this.closed = new Promise((resolve) => {
+      this.#announceClosed = resolve;
+    });
+    this.#bus = sessionBus({ busAddress: socketAddress(address), authMethods: ['EXTERNAL'] });
+    this.#connection = (this.#bus as unknown as { _connection: Connection })._connection;
+    // An application's own socket refuses the library's greeting, which is meant for a bus.
+    this.#bus.on('error', (error) => error instanceof DBusError || this.close(error));
+    this.#bus.on('message', (message) => this.#receive(message));
+  }
+
+  static async open(address: string, signal: AbortSignal): Promise<Link> {
+    try {
+      signal.throwIfAborted();
+      const link = new Link(address);
+      await link.#connect(signal);
+      return link;
+    } catch (error) {
+      throw unreachable(address, error);
+    }
+  }
+
+  /** The reply's values, or nothing if the call is refused, the reply has another type or the connection closes. */
+  call<T>(to: Address, method: Method<T>, ...body: unknown[]): Promise<T | undefined> {
+    const socket = this.#connection.stream;
+    if (!socket?.writable) return Promise.resolve(undefined);
+    if (!socket.writableCorked) {
+      // One write for all the calls of this turn.
+      socket.cork();
+      process.nextTick(() => socket.uncork());
+    }
+    const { interface: name, member, signature } = method;
+    const message = new Message({ destination: to.bus, path: to.path, interface: name, member, signature, body });
+    const serial = this.#bus.newSerial();
+    message.serial = serial;
+    this.#bus.send(message);
+    return new Promise((resolve) => {
+      this.#pending.set(serial, (reply) => {
+        const fits = reply?.type === MessageType.METHOD_RETURN && reply.signature === method.returns;
+        resolve(fits ? (reply.body as T) : undefined);
+      });
+    });
+  }
+
+  close(cause: unknown = 'the connection closed'): void {
+    this.isOpen = false;
+    this.#connection.stream?.destroy();
+    for (const settle of this.#pending.values()) settle();
+    this.#pending.clear();
+    this.#announceClosed(cause);
+  }
+
+  async #connect(signal: AbortSignal): Promise<void> {
+    const connected = new Promise<void>((resolve) => this.#connection.once('connect', resolve));
+    await nextTurn();
+    if (this.#connection.stream) this.#watch(this.#connection.stream);
+    const abandon = () => this.close();
+    if (signal.aborted) abandon();
+    signal.addEventListener('abort', abandon);
+    const timer = setTimeout(() => this.close('it did not answer'), CONNECT_MS);
+    void this.closed.then(() => signal.removeEventListener('abort', abandon));
+    const failure = await Promise.race([connected, this.closed]);
+    clearTimeout(timer);
+    if (!this.isOpen) throw failure;
+  }
+
+  #watch(socket: Socket): void {
+    socket.once('close', () => this.close());
+    // The library parses inside the socket's listeners, where a malformed message would end the process.
+    const emit = socket.emit.bind(socket);
+    socket.emit = (event: string, ...values: unknown[]) => {
+      try {
+        return emit(event, ...values);
+      } catch (error) {
+        this.close(error);
+        return true;
+      }
+    };
+  }
+
+  #receive(message: Message): void {
+    if (message.type === MessageType.SIGNAL) this.onSignal?.(message);
+    const serial = Number(message.replySerial);
+    this.#pending.get(serial)?.(message);
+    this.#pending.delete(serial);
+  }
+}

@@ -1,0 +1,72 @@
+import { Link } from './link.ts';
+import { ATSPI, GetOwnAddress, GetProperty, GetRole, ROOT_PATH } from './protocol.ts';
+import type { Address } from './types.ts';
+
+/** `atk` is GTK 3, and all else that behaves as the protocol says. */
+export type Toolkit = 'atk' | 'gtk4' | 'qt';
+
+export interface Route {
+  readonly link: Link;
+  readonly toolkit: Toolkit;
+}
+
+/** What is kept about one application. */
+export class Peer {
+  /** The names of actions, by role and translated name. */
+  readonly actionNames = new Map<string, string>();
+  readonly root: Address;
+  #route: Promise<Route> | undefined;
+  #probe: Promise<void> | undefined;
+  readonly #waiting = new Set<() => void>();
+  readonly #lifetime = new AbortController();
+
+  constructor(
+    private readonly bus: Link,
+    name: string,
+  ) {
+    this.root = { bus: name, path: ROOT_PATH };
+  }
+
+  get isStalled(): boolean {
+    return this.#probe !== undefined;
+  }
+
+  /** After a missed deadline it gets one question, and no more until it answers. */
+  stall(): void {
+    this.#probe ??= this.bus.call(this.root, GetRole).then(() => {
+      this.#probe = undefined;
+      for (const resume of this.#waiting) resume();
+    });
+  }
+
+  /** Waits while it is stalled. Never resolves once `over` has aborted. */
+  async route(over: AbortSignal): Promise<Route> {
+    if (this.#probe) {
+      await new Promise<void>((resume) => {
+        this.#waiting.add(resume);
+        over.addEventListener('abort', () => this.#waiting.delete(resume));
+      });
+    }
+    this.#route ??= this.#findRoute();
+    return this.#route;
+  }
+
+  close(): void {
+    this.#lifetime.abort();
+  }
+
+  async #findRoute(): Promise<Route> {
+    const property = async (name: string) =>
+      String((await this.bus.call(this.root, GetProperty, `${ATSPI}Application`, name))?.[0].value);
+    const [name, version] = await Promise.all([property('ToolkitName'), property('Version')]);
+    if (/^qt$/i.test(name)) return { link: this.bus, toolkit: 'qt' };
+    if (/^gtk$/i.test(name) && Number.parseInt(version, 10) >= 4) return { link: this.bus, toolkit: 'gtk4' };
+    // Asking also makes GTK 3 fill its cache. The socket of a sandboxed application is out of reach.
+    const [address] = (await this.bus.call(this.root, GetOwnAddress)) ?? [];
+    const own = address ? await Link.open(address, this.#lifetime.signal).catch(() => undefined) : undefined;
+    void own?.closed.then(() => {
+      this.#route = undefined;
+    });
+    return { link: own ?? this.bus, toolkit: 'atk' };
+  }
+}

@@ -1,0 +1,66 @@
+import type { Toolkit } from './peer.ts';
+import type { State } from './types.ts';
+
+const BITS = {
+  active: 1,
+  checked: 4,
+  defunct: 6,
+  editable: 7,
+  expandable: 9,
+  expanded: 10,
+  focusable: 11,
+  focused: 12,
+  modal: 16,
+  multiline: 17,
+  pressed: 20,
+  selectable: 22,
+  selected: 23,
+  sensitive: 24,
+  showing: 25,
+  visible: 30,
+  managesDescendants: 31,
+  checkable: 41,
+  readOnly: 43,
+};
+
+const PLAIN = [
+  'focused',
+  'focusable',
+  'active',
+  'multiline',
+  'checked',
+  'pressed',
+  'selectable',
+  'selected',
+  'expandable',
+  'expanded',
+  'modal',
+] as const;
+
+const CHECKABLE = new Set([
+  'check box',
+  'check menu item',
+  'radio button',
+  'radio menu item',
+  'toggle button',
+  'switch',
+]);
+
+export function hasState(words: readonly number[], state: keyof typeof BITS): boolean {
+  const bit = BITS[state];
+  return (((words[bit >> 5] ?? 0) >>> (bit & 31)) & 1) === 1;
+}
+
+/** GTK 4 sets SHOWING on windows alone. */
+export const isShown = (words: readonly number[], toolkit: Toolkit): boolean =>
+  hasState(words, toolkit === 'gtk4' ? 'visible' : 'showing');
+
+export function statesOf(words: readonly number[], role: string, toolkit: Toolkit): State[] {
+  if (role === 'application') return [];
+  const states: State[] = PLAIN.filter((state) => hasState(words, state));
+  if (hasState(words, 'editable') && !hasState(words, 'readOnly')) states.push('editable');
+  if (hasState(words, 'checkable') || CHECKABLE.has(role)) states.push('checkable');
+  if (!hasState(words, 'sensitive')) states.push('disabled');
+  if (!isShown(words, toolkit)) states.push('hidden');
+  return states;
+}

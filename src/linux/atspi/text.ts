@@ -1,0 +1,41 @@
+import { ancestorsOf, askFacts, type Facts, supports } from './facts.ts';
+import { GetRole, GetStringAtOffset, GetText } from './protocol.ts';
+import { PASSWORD, roleName } from './roles.ts';
+import { hasState } from './states.ts';
+import type { Address } from './types.ts';
+import type { Visit } from './visit.ts';
+
+const MAX_TEXT = 1_000_000;
+const LINE = 3;
+/** GTK hides text behind whichever of these the font has. */
+const MASK = /^([●•∙✱✺*])\1*$/;
+
+export const MASKED = Symbol('masked');
+
+export async function holdsPassword(visit: Visit, addresses: readonly Address[]): Promise<boolean> {
+  const roles = await Promise.all(addresses.map((address) => visit.ask(address, GetRole)));
+  return roles.some((role) => role !== undefined && roleName(role) === PASSWORD);
+}
+
+/** For a widget that is not a password field by its role, nor inside one. */
+export async function textOf(visit: Visit, facts: Facts, limit: number): Promise<string | typeof MASKED | undefined> {
+  const { address } = facts;
+  if (!supports(facts, 'Text')) return undefined;
+  // GTK 4 gives no text at all when asked for more than there is.
+  const count = await visit.number(address, 'Text', 'CharacterCount');
+  if (!count) return count === 0 ? '' : undefined;
+  if (visit.toolkit === 'gtk4' && facts.role !== 'label' && !hasState(facts.stateWords, 'multiline')) {
+    // An entry that hides its text has a plain role, and GetText would give the secret. This gives what is drawn.
+    const [drawn] = (await visit.askAll(address, GetStringAtOffset, 0, LINE)) ?? [];
+    if (drawn === undefined) return undefined;
+    return MASK.test(drawn) ? MASKED : [...drawn].slice(0, limit).join('');
+  }
+  return visit.ask(address, GetText, 0, Math.min(count, limit));
+}
+
+export async function readText(visit: Visit, address: Address): Promise<string | undefined> {
+  const [facts, ancestors] = await Promise.all([askFacts(visit, address), ancestorsOf(visit, address)]);
+  if (!facts || facts.role === PASSWORD || (await holdsPassword(visit, ancestors))) return undefined;
+  const text = await textOf(visit, facts, MAX_TEXT);
+  return text === MASKED ? undefined : text;
+}

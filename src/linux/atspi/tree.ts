@@ -1,0 +1,114 @@
+import { childrenOf } from './children.ts';
+import { ancestorsOf, askCache, askFacts, type Cache, type Facts, NO_CACHE } from './facts.ts';
+import { originOf } from './geometry.ts';
+import { keyOf, ROOT_PATH } from './protocol.ts';
+import { PASSWORD } from './roles.ts';
+import { isShown } from './states.ts';
+import { holdsPassword } from './text.ts';
+import type { Address, Tree, TreeLimits } from './types.ts';
+import type { Visit } from './visit.ts';
+import { type Branch, describe, type Setting } from './widget.ts';
+
+/** Widgets asked about at once, which bounds what an application that freezes is left with. */
+const BATCH = 256;
+/** Hidden widgets cost calls too, so they have a bound of their own. */
+const MAX_HIDDEN = 10_000;
+/** The cache covers the whole application, which is too much for a glance. */
+const MIN_CACHED_DEPTH = 3;
+
+interface Place {
+  readonly address: Address;
+  readonly depth: number;
+  readonly setting: Setting;
+  readonly parent?: Branch;
+}
+
+async function settingOf(visit: Visit, address: Address): Promise<Setting> {
+  const ancestors = (await ancestorsOf(visit, address)).filter(({ path }) => path !== ROOT_PATH);
+  const window = ancestors.at(-1);
+  const [origin, inPassword] = await Promise.all([window && originOf(visit, window), holdsPassword(visit, ancestors)]);
+  return { origin, inPassword };
+}
+
+/** Breadth first, so that a cut loses detail and not whole windows. `root` is a sound tree at every moment. */
+export class Walk {
+  root: Branch | undefined;
+  cut: Tree['cut'];
+  readonly #queue: Place[] = [];
+  readonly #seen = new Set<string>();
+  #room: number;
+
+  constructor(private readonly limits: Omit<TreeLimits, 'deadlineMs'>) {
+    this.#room = limits.maxNodes;
+  }
+
+  async run(visit: Visit, address: Address): Promise<void> {
+    const [setting, cache] = await Promise.all([
+      settingOf(visit, address),
+      this.limits.maxDepth >= MIN_CACHED_DEPTH ? askCache(visit) : NO_CACHE,
+    ]);
+    this.#enqueue({ address, depth: 0, setting });
+    while (this.#queue.length > 0) {
+      const admitted = await this.#admit(visit, cache, this.#queue.splice(0, BATCH));
+      const grown = await Promise.all(admitted.map(([place, facts]) => this.#grow(visit, place, facts)));
+      for (const { place, widget, children, setting: below } of grown) {
+        if (place.parent) place.parent.children.push(widget);
+        else this.root = widget;
+        for (const child of children) {
+          this.#enqueue({ address: child, depth: place.depth + 1, setting: below, parent: widget });
+        }
+      }
+    }
+  }
+
+  #enqueue(place: Place): void {
+    const key = keyOf(place.address);
+    if (this.#seen.has(key)) return;
+    if (this.#seen.size >= this.limits.maxNodes + MAX_HIDDEN) {
+      this.cut = 'nodes';
+      return;
+    }
+    this.#seen.add(key);
+    this.#queue.push(place);
+  }
+
+  async #admit(visit: Visit, cache: Cache, places: readonly Place[]): Promise<[Place, Facts][]> {
+    const found = await Promise.all(places.map(({ address }) => cache(address) ?? askFacts(visit, address)));
+    const admitted: [Place, Facts][] = [];
+    for (const [index, place] of places.entries()) {
+      const facts = found[index];
+      if (!facts) continue;
+      if (place.parent && !this.limits.includeHidden && !isShown(facts.stateWords, visit.toolkit)) continue;
+      if (this.#room <= 0) {
+        this.cut = 'nodes';
+        this.#queue.length = 0;
+        break;
+      }
+      this.#room--;
+      admitted.push([place, facts]);
+    }
+    return admitted;
+  }
+
+  async #grow(visit: Visit, place: Place, facts: Facts) {
+    const isApplication = place.address.path === ROOT_PATH;
+    const origin = place.setting.origin ?? (isApplication ? undefined : await originOf(visit, place.address));
+    const [widget, children] = await Promise.all([
+      describe(visit, facts, { origin, inPassword: place.setting.inPassword }),
+      this.#children(visit, place, facts),
+    ]);
+    const inPassword = place.setting.inPassword || widget.role === PASSWORD;
+    return { place, widget, children, setting: { origin, inPassword } };
+  }
+
+  async #children(visit: Visit, place: Place, facts: Facts): Promise<readonly Address[]> {
+    if (facts.childCount === 0) return [];
+    if (place.depth >= this.limits.maxDepth) {
+      this.cut ??= 'depth';
+      return [];
+    }
+    const { addresses, isCut } = await childrenOf(visit, facts, this.#room, this.limits.includeHidden);
+    if (isCut) this.cut = 'nodes';
+    return addresses;
+  }
+}

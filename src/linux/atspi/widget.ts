@@ -1,0 +1,59 @@
+import type { Point } from '../screen.ts';
+import { type Facts, supports } from './facts.ts';
+import { extentsOf } from './geometry.ts';
+import { addressOf, GetActionName, GetActions, GetRelationSet, isObject } from './protocol.ts';
+import { PASSWORD } from './roles.ts';
+import { statesOf } from './states.ts';
+import { MASKED, textOf } from './text.ts';
+import type { Address, Widget } from './types.ts';
+import type { Visit } from './visit.ts';
+
+const TEXT_START = 500;
+const MAX_REMEMBERED_ACTIONS = 2000;
+const LABELLED_BY = 2;
+const LAYOUT = new Set(['filler', 'viewport', 'separator', 'scroll bar', 'application']);
+
+/** What a widget takes from those above it. */
+export interface Setting {
+  /** Absent above the top-level windows. */
+  readonly origin?: Point;
+  readonly inPassword: boolean;
+}
+
+export type Branch = Widget & { readonly children: Widget[] };
+
+/** GetActions gives translated names. The real ones take a call each, so they are remembered. */
+async function actionsOf(visit: Visit, { address, role }: Facts): Promise<string[]> {
+  const known = visit.peer.actionNames;
+  if (known.size > MAX_REMEMBERED_ACTIONS) known.clear();
+  const names: string[] = [];
+  for (const [index, [translated]] of ((await visit.ask(address, GetActions)) ?? []).entries()) {
+    const key = `${role}:${translated}`;
+    const name = known.get(key) ?? (await visit.ask(address, GetActionName, index));
+    if (name && translated) known.set(key, name);
+    names.push(name ?? translated);
+  }
+  return names;
+}
+
+async function labelOf(visit: Visit, address: Address): Promise<string> {
+  const relations = (await visit.ask(address, GetRelationSet)) ?? [];
+  const label = relations.find(([kind]) => kind === LABELLED_BY)?.[1].find(isObject);
+  return label ? visit.name(addressOf(label)) : '';
+}
+
+/** Without its children. */
+export async function describe(visit: Visit, facts: Facts, { origin, inPassword }: Setting): Promise<Branch> {
+  const { address, role } = facts;
+  const isSecret = inPassword || role === PASSWORD;
+  const [name, actions, text, value, extents] = await Promise.all([
+    facts.name || LAYOUT.has(role) ? facts.name : labelOf(visit, address),
+    supports(facts, 'Action') ? actionsOf(visit, facts) : [],
+    isSecret ? undefined : textOf(visit, facts, TEXT_START),
+    !isSecret && supports(facts, 'Value') ? visit.number(address, 'Value', 'CurrentValue') : undefined,
+    origin && supports(facts, 'Component') ? extentsOf(visit, address, origin) : undefined,
+  ]);
+  const states = statesOf(facts.stateWords, role, visit.toolkit);
+  if (text === MASKED) return { address, role: PASSWORD, name, states, actions, extents, children: [] };
+  return { address, role, name, states, actions, text, value, extents, children: [] };
+}
