@@ -9,7 +9,7 @@ export type AuditOutcome = 'ok' | 'error' | 'refused' | 'cancelled' | 'started' 
 export interface AuditEvent {
   /** Absent when authentication failed. */
   readonly caller?: Caller;
-  readonly kind: 'tool' | 'resource' | 'subscription' | 'prompt' | 'auth';
+  readonly kind: 'tool' | 'resource' | 'subscription' | 'prompt' | 'completion' | 'auth';
   readonly name?: string;
   readonly arguments?: Readonly<Record<string, unknown>>;
   readonly approval?: { readonly verdict: string; readonly channel?: string };

@@ -176,12 +176,20 @@ export class Gateway {
     argument: { name: string; value: string },
     context: CallContext,
   ): Promise<{ values: string[]; hasMore: boolean }> {
-    this.#count(context);
-    const owner =
-      target.type === 'ref/prompt'
-        ? this.#index.prompt(target.name, context.caller)
-        : this.#index.templates(context.caller).find(({ uriTemplate }) => uriTemplate === target.uri);
-    return completeParameter(owner?.parameters[argument.name], argument.value);
+    const { caller, signal } = context;
+    try {
+      this.#count(context);
+      const owner =
+        target.type === 'ref/prompt'
+          ? this.#index.prompt(target.name, caller)
+          : this.#index.templates(caller).find(({ uriTemplate }) => uriTemplate === target.uri);
+      return await completeParameter(owner?.parameters[argument.name], argument.value);
+    } catch (error) {
+      // Only failures, since a client asks at each keystroke.
+      const name = target.type === 'ref/prompt' ? target.name : target.uri;
+      this.audit.record({ caller, kind: 'completion', name, ...endingOf(error, signal) });
+      throw error;
+    }
   }
 
   /** Swaps the whole catalog. Calls under way finish with the old one. */

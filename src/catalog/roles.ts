@@ -1,3 +1,4 @@
+import { unescape as decodedWherePossible } from 'node:querystring';
 import { RE2JS } from 're2js';
 import { percentDecoded } from '../support/uri.ts';
 import type { Caller } from './context.ts';
@@ -26,17 +27,16 @@ function matcher(globs: Globs = []): (text: string) => boolean {
   return (text) => pattern.test(text);
 }
 
+/** ".." could lead out of what a glob names. A template decodes each value alone, whatever stray "%" another holds. */
+const climbs = (uri: string) => decodedWherePossible(uri).split('/').includes('..');
+
 function compileRole({ tools, resources = [], prompts }: RoleGrants[string]): Access {
   const isTool = matcher(tools);
   const isResource = matcher([...resources.map(percentDecoded), taskUri('*'), 'simple-mcp://tasks/*']);
   return {
     tool: ({ name, comesWith }) =>
       comesWith === 'any role' || (comesWith === 'resources' && resources.length > 0) || isTool(name),
-    resource(uri) {
-      const decoded = percentDecoded(uri);
-      // In a template's value, ".." could lead out of what the glob names.
-      return isResource(decoded) && !decoded.split('/').includes('..');
-    },
+    resource: (uri) => isResource(percentDecoded(uri)) && !climbs(uri),
     prompt: matcher(prompts),
   };
 }

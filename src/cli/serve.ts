@@ -1,4 +1,3 @@
-import { userInfo } from 'node:os';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Gateway } from '../catalog/gateway.ts';
@@ -8,6 +7,7 @@ import { version } from '../support/package.ts';
 import { guardExposure } from './exposure.ts';
 import { onHangup } from './hangup.ts';
 import type { LiveConfig } from './live-config.ts';
+import { localCaller } from './local-caller.ts';
 import { createLogger } from './logger.ts';
 import { openGateway } from './wiring.ts';
 
@@ -67,7 +67,7 @@ async function startStdio(gateway: Gateway, config: Config, log: Log): Promise<S
   const { serveOverStdio } = await import('../server/mcp/stdio.ts');
   const service = serveOverStdio({
     gateway,
-    caller: { name: localUserName(), roles: [], via: 'local' },
+    caller: localCaller(),
     log,
     limits: config.limits,
   });
@@ -80,15 +80,6 @@ async function startHttp(gateway: Gateway, live: LiveConfig, log: Log): Promise<
   const service = await serveHttp({ gateway, live, log, vet: (reaches) => guardExposure(live, reaches, log) });
   log.info({ url: service.url, config: live.config.file, version }, 'Listening');
   return service;
-}
-
-function localUserName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container may run under a user ID that has no name.
-    return `uid-${process.getuid?.()}`;
-  }
 }
 
 async function flush(stream: Writable, milliseconds: number): Promise<void> {

@@ -1,5 +1,6 @@
-import { lstatSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { Config } from '../config/types.ts';
 import { codeOf, messageOf, UserError } from '../support/errors.ts';
 
 const ancestry = (path: string): string[] => (dirname(path) === path ? [path] : [path, ...ancestry(dirname(path))]);
@@ -32,4 +33,27 @@ export function enterAsOwner(stateDir: string): boolean {
     process.setuid?.(uid);
   }
   return true;
+}
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Throws if running this config would write in another user's folders, as root's would in those of the service. */
+export function requireOwnFolders({ stateDir, tmpDir, audit }: Config): void {
+  for (const path of [stateDir, tmpDir, audit && dirname(audit.file)]) {
+    const folder = path && ancestry(path).find(existsSync);
+    if (!folder) continue;
+    const { uid } = statSync(folder);
+    if (uid === 0 || uid === process.geteuid?.() || !isWritable(folder)) continue;
+    throw new UserError(
+      `${folder} belongs to user ID ${uid}, who could not write the files that this would leave there. ` +
+        `Run it as that user (sudo -u '#${uid}' sysgate ...), or call the running server with --server.`,
+    );
+  }
 }

@@ -138,3 +138,24 @@ test('an allowance comes back evenly', () => {
   expect(Array.from({ length: 8 }, () => limit.take('a', 0))).toEqual([0, 0, 0, 0, 0, 0, 0, 9]);
   expect([limit.take('a', 9000), limit.take('a', 9000)]).toEqual([0, 9]);
 });
+
+test('a stray percent sign in one value does not hide an escaped ".." in another', async () => {
+  const resources = [{ uri: 'x://cat/{+folder}/-/{name}', content: '{{folder}}', parameters: ['folder', 'name'] }];
+  const { gateway } = await open({ resources });
+  const read = (folder) => gateway.readResource(`x://cat/${folder}/-/100%`, context);
+  expect((await read('pub/a')).contents[0].text).toBe('pub/a');
+  for (const folder of ['pub/%2e%2e/hidden', 'pub/a%2F..%2F..%2Fhidden']) {
+    await expect(read(folder)).rejects.toThrow('There is no resource');
+  }
+});
+
+test('a refused completion is recorded, and an answered one is not', async () => {
+  const { gateway } = await open();
+  const record = vi.spyOn(gateway.audit, 'record');
+  const complete = (name) => gateway.complete({ type: 'ref/prompt', name }, { name: 'which', value: '' }, context);
+  await complete('open');
+  await expect(complete('hidden')).rejects.toThrow('There is no prompt');
+  expect(record.mock.calls).toEqual([
+    [{ caller: viewer, kind: 'completion', name: 'hidden', outcome: 'refused', reason: 'forbidden' }],
+  ]);
+});

@@ -1,25 +1,18 @@
-import { userInfo } from 'node:os';
 import type { ResourceListing } from '../../catalog/resource.ts';
 import { isActive, type Task } from '../../catalog/task.ts';
 import { describeTask } from '../../catalog/task-text.ts';
+import { loadConfig } from '../../config/load.ts';
 import { ownIdentity } from '../../process/identity.ts';
 import type { Log } from '../../support/log.ts';
 import { FileStore } from '../../tasks/file-store.ts';
 import type { Flags } from '../flags.ts';
+import { localCaller } from '../local-caller.ts';
+import { requireOwnFolders } from '../state-owner.ts';
 import { openGateway } from '../wiring.ts';
 import { withTerminalLink } from './terminal-link.ts';
 import type { Connection } from './types.ts';
 
 const HANDOVER_POLL_MS = 50;
-
-function localUser(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container may run as an ID that has no account.
-    return `uid:${process.getuid?.()}`;
-  }
-}
 
 /** Only trouble is shown unless asked for: the command's own output is the point. */
 function stderrLog(verbose = false): Log {
@@ -33,9 +26,11 @@ function stderrLog(verbose = false): Log {
 
 /** The gateway in this process, called by the user who runs it. */
 export async function openLocal(flags: Flags, signal: AbortSignal): Promise<Connection> {
+  const { config } = loadConfig(flags);
+  if (config) requireOwnFolders(config);
   const opened = await openGateway(flags, stderrLog(flags.verbose));
   const { gateway } = opened;
-  const caller = { name: localUser(), roles: [], via: 'local' } as const;
+  const caller = localCaller();
   const context = { caller, signal };
 
   /** A task that is still this process's own would end with it. */

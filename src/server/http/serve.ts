@@ -35,7 +35,7 @@ export async function serveHttp({ gateway, log, live, vet }: HttpOptions): Promi
   const { config } = live;
   const { limits } = config;
   const maxConnections = Math.max(MIN_CONNECTIONS, limits.maxSessions * CONNECTIONS_PER_SESSION);
-  const sessions = new Sessions(limits, log);
+  const sessions = new Sessions(limits, log, gateway.audit);
   const calls = new CallsUnderWay();
   const modern = createModernHandler({ gateway, log, limits });
   const authenticator = new Authenticator(config, log);

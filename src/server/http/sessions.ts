@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
+import type { Audit } from '../../catalog/audit.ts';
 import type { Caller } from '../../catalog/context.ts';
 import type { Limits } from '../../config/limits.ts';
 import type { Log } from '../../support/log.ts';
@@ -31,10 +32,12 @@ export class Sessions {
   readonly #idle = new Set<Entry>();
   readonly #limits: Limits;
   readonly #log: Log;
+  readonly #audit: Audit;
 
-  constructor(limits: Limits, log: Log) {
+  constructor(limits: Limits, log: Log, audit: Audit) {
     this.#limits = limits;
     this.#log = log;
+    this.#audit = audit;
   }
 
   /** Adds a session that is busy until `res` closes. */
@@ -48,7 +51,12 @@ export class Sessions {
   /** Finds the caller's session, and keeps it busy until `res` closes. */
   use(id: string, kind: Session['kind'], caller: Caller, res: ServerResponse): Session {
     const entry = this.#entries.get(id);
-    if (entry?.session.kind !== kind || entry.session.caller.name !== caller.name) {
+    const isAnothers = entry !== undefined && entry.session.caller.name !== caller.name;
+    if (isAnothers) {
+      const reason = `The session belongs to ${entry.session.caller.name}.`;
+      this.#audit.record({ caller, kind: 'auth', outcome: 'refused', reason });
+    }
+    if (entry?.session.kind !== kind || isAnothers) {
       throw new Refusal(404, 'Session not found: it has ended or expired. Connect again.', SESSION_NOT_FOUND);
     }
     // A session acts with the roles that it began with.

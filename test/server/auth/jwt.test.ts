@@ -116,3 +116,15 @@ test('the challenge leads to the metadata, with a public prefix and without', as
     expect(await resourceAt(`/.well-known/oauth-protected-resource/gw${endpoint}`)).toBe(base + endpoint);
   }
 });
+
+test('an issuer with only RFC 8414 metadata is found, and for one with none the log names both places', async () => {
+  const metadataAt = '/.well-known/oauth-authorization-server/tenant';
+  const issuer = await startIssuer({ path: '/tenant', metadataAt });
+  const { url, reload, stderr } = await serve({ auth: { jwt: { issuer: issuer.url, audience: AUDIENCE } } });
+  expect(await whoAmI(url, await issuer.sign())).toBe('jwt:ann');
+
+  await reload({ auth: { jwt: { issuer: `${issuer.url}2`, audience: AUDIENCE } } });
+  expect(await statusOf(url, await issuer.sign())).toBe(503);
+  await expect.poll(stderr).toContain('/tenant2/.well-known/openid-configuration answers 404');
+  expect(stderr()).toContain(`${metadataAt}2 answers 404`);
+});

@@ -83,11 +83,11 @@ export async function openStreams(url, headers) {
 export const AUDIENCE = 'https://ops.example.test/gw/mcp';
 
 /** Publishes keys as an issuer does, and signs whatever it is asked to. */
-export async function startIssuer() {
+export async function startIssuer({ path = '', metadataAt = '/.well-known/openid-configuration' } = {}) {
   const server = createServer((req, res) => {
     const documents = {
-      '/.well-known/openid-configuration': { issuer: issuer.url, jwks_uri: `${issuer.url}/keys` },
-      '/keys': { keys: issuer.keys.map(({ jwk }) => jwk) },
+      [metadataAt]: { issuer: issuer.url, jwks_uri: `${issuer.url}/keys` },
+      [`${path}/keys`]: { keys: issuer.keys.map(({ jwk }) => jwk) },
     };
     if (issuer.isDown) req.socket.destroy();
     else res.writeHead(documents[req.url] ? 200 : 404).end(JSON.stringify(documents[req.url]));
@@ -95,7 +95,7 @@ export async function startIssuer() {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
   const issuer = {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `http://127.0.0.1:${server.address().port}${path}`,
     isDown: false,
     keys: [await makeKey('first')],
     async sign(claims = {}, { key = issuer.keys.at(-1), ...header } = {}) {
