@@ -1,0 +1,75 @@
+import { describeWidget, joinLines } from './format.ts';
+import { keyOf, type Node } from './nodes.ts';
+import type { Refs } from './refs.ts';
+import type { Survey } from './survey.ts';
+
+export interface OutlineLimits {
+  readonly maxDepth: number;
+  readonly maxElements: number;
+}
+
+/** Keeps the shallowest nodes, so that one long list does not push out the rest of a window. */
+function withinBudget(nodes: readonly Node[], budget: number): readonly Node[] {
+  if (nodes.length <= budget) return nodes;
+  const depths = nodes.map(({ depth }) => depth).sort((a, b) => a - b);
+  const last = depths[budget - 1] ?? 0;
+  let room = budget - depths.indexOf(last);
+  return nodes.filter(({ depth }) => depth < last || (depth === last && room-- > 0));
+}
+
+/** A survey as an indented list. A line whose children were cut says how many. */
+export function outline({ nodes, gaps, notes }: Survey, refs: Refs, { maxDepth, maxElements }: OutlineLimits): string {
+  const base = nodes[0]?.depth ?? 0;
+  const shallow = nodes.filter(({ depth }) => depth - base <= maxDepth);
+  const kept = new Set(withinBudget(shallow, maxElements));
+  const lines: { text: string; omitted: number }[] = [];
+  const open: typeof lines = [];
+  for (const node of nodes) {
+    const level = node.depth - base;
+    open.length = Math.min(open.length, level);
+    if (kept.has(node)) {
+      const line = { text: `${'  '.repeat(level)}- ${refs.line(node)}`, omitted: 0 };
+      lines.push(line);
+      open.push(line);
+    } else {
+      const holder = open.at(-1);
+      if (holder) holder.omitted++;
+    }
+  }
+  const limits = [
+    shallow.length < nodes.length && `max_depth ${maxDepth}`,
+    kept.size < shallow.length && `max_elements ${maxElements}`,
+  ].filter(Boolean);
+  return joinLines(
+    lines.map(({ text, omitted }) => (omitted ? `${text} [+${omitted} more]` : text)).join('\n') ||
+      'No accessible elements.',
+    limits.length > 0 &&
+      `Cut at ${limits.join(' and ')}: ${kept.size} of ${nodes.length} elements shown. For the rest, raise the limit, give desktop_snapshot the ref of a line marked "more", or use desktop_find.`,
+    ...gaps,
+    ...notes,
+  );
+}
+
+/** What each widget's line said, by address. */
+export type Baseline = ReadonlyMap<string, string>;
+
+export const baselineOf = ({ nodes }: Survey): Baseline =>
+  new Map(nodes.map(({ widget }) => [keyOf(widget.address), describeWidget(widget)]));
+
+/** At most `limit` lines: `~` changed, `+` new, `-` gone. A partial survey cannot tell what is gone. */
+export function differences(before: Baseline, survey: Survey, refs: Refs, limit: number): string[] {
+  const now = baselineOf(survey);
+  const changed: Node[] = [];
+  const added: Node[] = [];
+  for (const node of survey.nodes) {
+    const key = keyOf(node.widget.address);
+    if (before.get(key) !== now.get(key)) (before.has(key) ? changed : added).push(node);
+  }
+  const gone = survey.gaps.length > 0 ? [] : [...before].filter(([key]) => !now.has(key));
+  const lines = [...changed, ...added]
+    .slice(0, limit)
+    .map((node, index) => `${index < changed.length ? '~' : '+'} ${refs.line(node)}`);
+  for (const [key, line] of gone.slice(0, limit - lines.length)) lines.push(`- ${refs.prefixAt(key)}${line}`);
+  const more = changed.length + added.length + gone.length - lines.length;
+  return more > 0 ? [...lines, `… and ${more} more changes. desktop_snapshot shows the whole.`] : lines;
+}
