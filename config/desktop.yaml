@@ -16,3 +16,5 @@ spec:
     systemd: { control: true, confirm: [service_control], whereAvailable: true }
     dialogs: {}
     sudo: {}
+    # Lets the model see and operate every application, a terminal included, without asking.
+    # desktop: {}

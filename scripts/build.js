@@ -13,6 +13,7 @@ const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: {
     sysgate: 'src/cli/main.ts',
+    'script-worker': 'src/builtins/desktop/script/worker.ts',
     keeper: 'src/tasks/keeper.ts',
     'pattern-worker': 'src/support/pattern-worker.ts',
   },

@@ -31,4 +31,6 @@ export interface Toolset<Options> {
   /** Whether `whereAvailable` leaves it on here. */
   isAvailable?(): boolean;
   diagnose(context: ToolsetContext<Options>, signal: AbortSignal): Promise<Finding[]>;
+  /** Lets go of what its tools have kept open, when the gateway stops. */
+  close?(runner: Runner): Promise<void>;
 }

@@ -13,13 +13,22 @@ const IMPORTS: { [Name in ToolsetName]: () => Promise<{ toolset: Toolset<Toolset
   files: () => import('../builtins/files/index.ts'),
   dialogs: () => import('../builtins/dialogs/index.ts'),
   sudo: () => import('../builtins/sudo/index.ts'),
+  desktop: () => import('../builtins/desktop/index.ts'),
 };
+
+/** Those that have been on at any time, since a reload may turn one off while it holds something. */
+const imported = new Set<Pick<Toolset<never>, 'close'>>();
+
+export async function closeToolsets(runner: Runner): Promise<void> {
+  await Promise.all([...imported].map((toolset) => toolset.close?.(runner)));
+}
 
 /** A toolset with its settings, unless it is off. */
 export async function openToolset<Name extends ToolsetName>(name: Name, config: Config, runner: Runner) {
   const entry: ToolsetConfig<Name> | undefined = (config.builtins as { [N in ToolsetName]?: ToolsetConfig<N> })[name];
   if (!entry) return undefined;
   const { toolset } = await IMPORTS[name]();
+  imported.add(toolset);
   if (entry.whereAvailable && toolset.isAvailable?.() === false) return undefined;
   const context = { options: entry.options, config, runner };
   return {

@@ -14,6 +14,7 @@ import { cliChannel } from '../tasks/cli-approval.ts';
 import { TaskRegistry } from '../tasks/registry.ts';
 import { buildCatalog } from './catalog.ts';
 import { LiveConfig, logWarnings, requireSound } from './live-config.ts';
+import { closeToolsets } from './toolsets.ts';
 
 export interface OpenOptions {
   /** The path of the bundled keeper program, if it is not beside this one. */
@@ -80,6 +81,7 @@ async function assemble(
     async close() {
       live.stop();
       await registry.close();
+      await closeToolsets(runner);
       await runner.close();
     },
   };

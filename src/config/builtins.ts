@@ -11,6 +11,7 @@ const DEFAULT_OPTIONS: ToolsetOptions = {
   files: { roots: ['~'] },
   dialogs: { backend: 'auto' },
   sudo: { approveWithoutPassword: true },
+  desktop: { exec: false },
 };
 
 export const TOOLSET_NAMES = Object.keys(DEFAULT_OPTIONS) as ToolsetName[];

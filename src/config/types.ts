@@ -160,12 +160,17 @@ export interface SudoOptions {
   readonly approveWithoutPassword: boolean;
 }
 
+export interface DesktopOptions {
+  readonly exec: boolean;
+}
+
 export interface ToolsetOptions {
   readonly systemd: SystemdOptions;
   readonly shell: ShellOptions;
   readonly files: FilesOptions;
   readonly dialogs: DialogsOptions;
   readonly sudo: SudoOptions;
+  readonly desktop: DesktopOptions;
 }
 
 export type ToolsetName = keyof ToolsetOptions;

@@ -7,7 +7,7 @@ import { configFile } from './files.ts';
 
 /** Every built-in tool and prompt, by group, under settings that do not depend on this machine. */
 export async function allBuiltins() {
-  const builtins = { systemd: { control: true }, files: { roots: ['/home/USER'] } };
+  const builtins = { systemd: { control: true }, desktop: { exec: true }, files: { roots: ['/home/USER'] } };
   const path = configFile({ builtins, tmpDir: '/SCRATCH' });
   const { config } = loadConfig({ config: path, enable: TOOLSET_NAMES.join(',') }, {});
   const [runner, services] = [{}, { registry: {}, gateway: () => {} }];

@@ -1,0 +1,52 @@
+import type { Desktop } from '../../linux/desktop/index.ts';
+import type { Connection } from '../../linux/desktop/types.ts';
+import { installCommand } from '../../linux/packages.ts';
+import type { Runner } from '../../process/command.ts';
+import { messageOf } from '../../support/errors.ts';
+import type { Finding } from '../toolset.ts';
+
+async function x11Findings({ env, screen }: Connection, signal: AbortSignal): Promise<Finding[]> {
+  const monitors = await screen.monitors(signal);
+  return [
+    { status: 'ok', message: `The X11 display ${env.DISPLAY} answers, with ${monitors.length} monitor(s).` },
+    ...(await screen.limitations(signal)).map((message): Finding => ({ status: 'optional', message })),
+  ];
+}
+
+async function accessibilityFindings({ accessibility }: Connection, signal: AbortSignal): Promise<Finding[]> {
+  const { length } = await accessibility.applications(signal);
+  if (length > 0) return [{ status: 'ok', message: `${length} application(s) can be read through accessibility.` }];
+  return [
+    {
+      status: 'optional',
+      message: 'The accessibility bus answers, but no application is on it.',
+      fix: 'gsettings set org.gnome.desktop.interface toolkit-accessibility true  # then restart the applications',
+    },
+  ];
+}
+
+const missing = (fix: string) => (error: unknown) => [
+  { status: 'missing', message: messageOf(error), fix } satisfies Finding,
+];
+
+const noDisplay = missing(
+  'systemctl --user import-environment DISPLAY WAYLAND_DISPLAY XAUTHORITY  # in the desktop session',
+);
+
+export async function diagnoseDesktop(desktop: Desktop, runner: Runner, signal: AbortSignal): Promise<Finding[]> {
+  try {
+    const connection = await desktop.connect(signal);
+    const display =
+      connection.screen.kind === 'x11'
+        ? x11Findings(connection, signal)
+        : (await import('../../linux/wayland/index.ts')).waylandFindings(connection.env, runner, signal);
+    return [
+      ...(await display.catch(noDisplay)),
+      ...(await accessibilityFindings(connection, signal).catch(missing(installCommand('at-spi2-core')))),
+    ];
+  } catch (error) {
+    return noDisplay(error);
+  } finally {
+    await desktop.close();
+  }
+}
