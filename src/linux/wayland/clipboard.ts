@@ -3,6 +3,12 @@ import { attempt, checkOutcome, requireProgram, run, type Session } from './prog
 
 const NO_TEXT = /No selection|Nothing is copied|No suitable type|not available as/;
 
+/**
+ * wl-copy leaves a process that serves the text until something else is copied, and its own session lets that outlive the
+ * call. Under a shell setsid leads no group, so it need not fork, and wl-copy's exit code comes back.
+ */
+const COPY = 'setsid wl-copy --type "text/plain;charset=utf-8"; exit';
+
 export function requireClipboard(session: Session): void {
   for (const program of ['wl-copy', 'wl-paste']) requireProgram(session, program, 'The clipboard', 'wl-clipboard');
 }
@@ -19,6 +25,5 @@ export async function readClipboard(session: Session, signal: AbortSignal): Prom
 
 export async function writeClipboard(session: Session, text: string, signal: AbortSignal): Promise<void> {
   requireClipboard(session);
-  // wl-copy leaves a process that serves the text until something else is copied. Its own session lets that outlive the call.
-  await run(session, ['setsid', '--wait', 'wl-copy', '--type', 'text/plain;charset=utf-8'], signal, text);
+  await run(session, ['sh', '-c', COPY], signal, text);
 }

@@ -2,7 +2,7 @@ import type { Runner } from '../../process/command.ts';
 import { UserError } from '../../support/errors.ts';
 import { requireClipboard } from './clipboard.ts';
 import { chooseKeyboard } from './keyboard.ts';
-import { NO_DRAG, NO_MODIFIED_CLICK, requirePointer } from './pointer.ts';
+import { NO_MODIFIED_CLICK, requirePointer } from './pointer.ts';
 import { type Session, Unsupported } from './programs.ts';
 import { requireScreenshots } from './screenshot.ts';
 import { listMonitors } from './windows.ts';
@@ -44,6 +44,6 @@ export async function waylandFindings(
     finding('Screenshots are taken through grim.', () => requireScreenshots(session, signal)),
     finding('The clipboard works through wl-clipboard.', () => requireClipboard(session)),
   ]);
-  const always = [NO_DRAG, NO_MODIFIED_CLICK, NO_OUTLINE].map((message) => ({ status: 'optional', message }) as const);
+  const always = [NO_MODIFIED_CLICK, NO_OUTLINE].map((message) => ({ status: 'optional', message }) as const);
   return [...checked, ...always];
 }

@@ -1,6 +1,7 @@
 import type { Runner } from '../../process/command.ts';
 import type { Screen } from '../screen.ts';
 import { readClipboard, writeClipboard } from './clipboard.ts';
+import { endAbandonedDrag } from './drag.ts';
 import { NO_OUTLINE, waylandFindings } from './findings.ts';
 import { pressKey, typeText } from './keyboard.ts';
 import { swayPointer } from './pointer.ts';
@@ -10,7 +11,7 @@ import { closeWindow, configureWindow, focusWindow, listMonitors, listWindows } 
 
 export { waylandFindings };
 
-/** Each action is one short program that releases what it pressed, so there is nothing to recover or to close. */
+/** No connection is kept between actions, so a restart of the compositor needs no reconnecting. */
 export function waylandScreen(env: Session['env'], runner: Runner): Screen {
   const session = { env, runner };
   return {
@@ -31,7 +32,7 @@ export function waylandScreen(env: Session['env'], runner: Runner): Screen {
     ...swayPointer(session),
     pressKey: (key, modifiers, turn) => pressKey(session, key, modifiers, turn),
     typeText: (text, turn) => typeText(session, text, turn),
-    async recover() {},
+    recover: (signal) => endAbandonedDrag(session, signal),
     readClipboard: (signal) => readClipboard(session, signal),
     writeClipboard: (text, signal) => writeClipboard(session, text, signal),
     async close() {},

@@ -5,8 +5,11 @@ import { attempt, checkOutcome, isInstalled, run, type Session, UNINTERRUPTED, U
 import { hasDevice, isSway } from './sway.ts';
 import { hasYdotool, ydotoolKeyboard } from './ydotool.ts';
 
-/** Characters sent between checks that input may go on. */
-const PIECE_LENGTH = 32;
+/** What is sent between checks that input may go on. */
+const PIECE = /[\n\t]|[^\n\t]{1,32}/gu;
+const KEYS: Record<string, string> = { '\n': 'Return', '\t': 'Tab' };
+/** GTK 3 finds no binding for the last key of a keymap. Releasing a key that means nothing adds one after ours. */
+const SPARE_KEY = ['-p', 'VoidSymbol'];
 /** On a seat with no other keyboard, a window misses keys until it has noticed wtype's. */
 const NOTICE_MS = 300;
 const MODIFIERS = { ctrl: 'ctrl', shift: 'shift', alt: 'alt', super: 'logo' };
@@ -18,6 +21,13 @@ export interface Keyboard {
   press(key: string, modifiers: readonly Modifier[]): Promise<void>;
 }
 
+/** By code point, since wtype ignores a name's case. Its keys have one level, so shift changes no letter by itself. */
+function keysymOf(key: string, isShifted: boolean): string {
+  if ([...key].length > 1) return key;
+  const upper = key.toUpperCase();
+  return `U${(isShifted && upper.length === key.length ? upper : key).codePointAt(0)?.toString(16)}`;
+}
+
 function wtypeKeyboard(session: Session, isOnlyKeyboard: boolean): Keyboard {
   const pause = isOnlyKeyboard ? ['-s', String(NOTICE_MS)] : [];
   const wtype = (args: string[], stdin?: string) => run(session, ['wtype', ...pause, ...args], UNINTERRUPTED, stdin);
@@ -26,9 +36,7 @@ function wtypeKeyboard(session: Session, isOnlyKeyboard: boolean): Keyboard {
     type: (text) => wtype(['-'], text),
     press(key, modifiers) {
       const each = (flag: string) => modifiers.flatMap((modifier) => [flag, MODIFIERS[modifier]]);
-      if ([...key].length > 1) return wtype([...each('-M'), '-k', key, ...each('-m')]);
-      // wtype's keys have one level, so shift does not change the letter by itself.
-      return wtype([...each('-M'), '-', ...each('-m')], modifiers.includes('shift') ? key.toUpperCase() : key);
+      return wtype([...each('-M'), '-k', keysymOf(key, modifiers.includes('shift')), ...each('-m'), ...SPARE_KEY]);
     },
   };
 }
@@ -76,9 +84,9 @@ export async function typeText(session: Session, text: string, turn: InputTurn):
   }
   const keyboard = await chooseKeyboard(session, turn.signal);
   keyboard.checkText?.(lines);
-  const characters = [...lines];
-  for (let start = 0; start < characters.length; start += PIECE_LENGTH) {
+  for (const [piece] of lines.matchAll(PIECE)) {
     checkTurn(turn);
-    await keyboard.type(characters.slice(start, start + PIECE_LENGTH).join(''));
+    const key = piece.length === 1 && KEYS[piece];
+    await (key ? keyboard.press(key, []) : keyboard.type(piece));
   }
 }

@@ -1,5 +1,6 @@
 import { UserError } from '../../support/errors.ts';
-import type { InputTurn, Point, Screen } from '../screen.ts';
+import type { InputTurn, Point, Rect, Screen } from '../screen.ts';
+import { drag } from './drag.ts';
 import { type Session, UNINTERRUPTED, Unsupported } from './programs.ts';
 import { command, hasDevice, requireSway } from './sway.ts';
 import { boundsOf, listMonitors } from './windows.ts';
@@ -7,7 +8,6 @@ import { boundsOf, listMonitors } from './windows.ts';
 const BUTTONS = { left: 'button1', middle: 'button2', right: 'button3' };
 const WHEEL = { up: 'button4', down: 'button5', left: 'button6', right: 'button7' };
 
-export const NO_DRAG = 'Dragging is not possible on Wayland: sway tells a window of no motion while a button is held.';
 export const NO_MODIFIED_CLICK = 'A click cannot hold modifier keys on Wayland.';
 
 export async function requirePointer(session: Session, signal: AbortSignal): Promise<void> {
@@ -18,20 +18,22 @@ export async function requirePointer(session: Session, signal: AbortSignal): Pro
   );
 }
 
-/** sway counts from the corner of all the monitors, and would silently move a point that is off them. */
-async function moveTo(session: Session, { x, y }: Point, signal: AbortSignal): Promise<string> {
+/** Refuses a point that is off the monitors, which sway would silently move. */
+async function desktopHolding(session: Session, points: readonly Point[], signal: AbortSignal): Promise<Rect> {
+  await requirePointer(session, signal);
   const monitors = await listMonitors(session, signal);
-  if (!monitors.some((area) => x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height)) {
-    throw new UserError(`(${x}, ${y}) is on no monitor. desktop_status lists them.`);
+  for (const { x, y } of points) {
+    if (!monitors.some((area) => x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height)) {
+      throw new UserError(`(${x}, ${y}) is on no monitor. desktop_status lists them.`);
+    }
   }
-  const origin = boundsOf(monitors);
-  return `set ${Math.round(x - origin.x)} ${Math.round(y - origin.y)}`;
+  return boundsOf(monitors);
 }
 
 /** In one message, so that no ending can come between a press and its release. */
 async function send(session: Session, at: Point | undefined, steps: readonly string[], turn: InputTurn) {
-  await requirePointer(session, turn.signal);
-  const all = at ? [await moveTo(session, at, turn.signal), ...steps] : steps;
+  const { x, y } = await desktopHolding(session, at ? [at] : [], turn.signal);
+  const all = at ? [`set ${Math.round(at.x - x)} ${Math.round(at.y - y)}`, ...steps] : steps;
   turn.signal.throwIfAborted();
   turn.check();
   const commands = all.map((step) => `seat - cursor ${step}`);
@@ -46,8 +48,8 @@ export const swayPointer = (session: Session): Pick<Screen, 'movePointer' | 'cli
     if (modifiers.length > 0) throw new Unsupported(`${NO_MODIFIED_CLICK} Use the keyboard instead.`);
     await send(session, at, repeat(count, `press ${BUTTONS[button]}`, `release ${BUTTONS[button]}`), turn);
   },
-  async drag() {
-    throw new Unsupported(`${NO_DRAG} Use the keyboard, or set the element's value.`);
+  async drag(path, seconds, turn) {
+    await drag(session, await desktopHolding(session, path, turn.signal), path, seconds, turn);
   },
   scroll: (at, direction, steps, turn) => send(session, at, repeat(steps, `press ${WHEEL[direction]}`), turn),
 });

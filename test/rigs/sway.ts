@@ -1,0 +1,114 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chownSync, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { expect, inject, vi } from 'vitest';
+import { hasProgram } from '../helpers/suites.ts';
+import { formApp } from './apps/index.ts';
+import { sessionEnvironment } from './x11.ts';
+
+const PROGRAMS = 'sway swaymsg wtype grim wl-copy wl-paste dbus-daemon setpriv /usr/bin/python3'.split(' ');
+const NOBODY = 65534;
+const POINTER = 1;
+const KEYBOARD = 2;
+
+export const swayNeeds = {
+  ...Object.fromEntries(PROGRAMS.map((name) => [name, hasProgram(name)])),
+  'at-spi2-core': hasProgram('/usr/libexec/at-spi-bus-launcher'),
+};
+
+// sway refuses to run as root.
+const isRoot = process.getuid() === 0;
+const asUser = isRoot ? ['--reuid', String(NOBODY), '--regid', String(NOBODY), '--clear-groups'] : [];
+const tied = (argv, signal = 'KILL') => [...asUser, '--pdeathsig', signal, ...argv];
+
+/** A folder for the desktop's user, who may be unable to read the checkout. */
+function userFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'sysgate-sway-'));
+  for (const name of ['home', 'run']) mkdirSync(join(folder, name), { mode: 0o700 });
+  if (isRoot) for (const name of ['.', 'home', 'run']) chownSync(join(folder, name), NOBODY, NOBODY);
+  const copy = (path) => {
+    const target = join(folder, basename(path));
+    if (!existsSync(target)) cpSync(path, target, { recursive: true, filter: (from) => !/\/form-\w+$/.test(from) });
+    return target;
+  };
+  return { folder, copy };
+}
+
+/** A private headless sway, which ends with `stop()` or with this process. It starts with no mouse and no keyboard. */
+export async function startSway() {
+  const { folder, copy } = userFolder();
+  const own = (name) => copy(join(import.meta.dirname, name));
+  const base = {
+    PATH: '/usr/local/bin:/usr/bin:/bin',
+    HOME: join(folder, 'home'),
+    XDG_RUNTIME_DIR: join(folder, 'run'),
+  };
+  const session = spawn('setpriv', [...asUser, 'bash', own('sway-session.sh')], {
+    env: base,
+    cwd: folder,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
+  const ended = once(session, 'exit');
+  const env = await sessionEnvironment(session);
+  const place = { env: { ...base, ...env }, cwd: folder };
+  const applications = [];
+  const clients = [];
+
+  const run = async (argv) => (await promisify(execFile)('setpriv', tied(argv), { ...place, timeout: 30_000 })).stdout;
+
+  function start(argv, extraEnv = {}) {
+    const options = { ...place, env: { ...place.env, ...extraEnv }, stdio: ['ignore', 'pipe', 'ignore'] };
+    const child = spawn('setpriv', tied(argv), options);
+    applications.push(child);
+    return child;
+  }
+
+  const seat = async () => JSON.parse(await run(['swaymsg', '--type', 'get_seats']))[0].capabilities;
+
+  return {
+    env,
+    run,
+    spawn: start,
+    /** Gives the seat an idle mouse and keyboard, as a real desktop has. */
+    async plugDevices() {
+      start(['/usr/bin/python3', own('sway-mouse.py')]);
+      start(['wtype', '-s', '3600000', '-k', 'Shift_L']);
+      await vi.waitFor(async () => expect(await seat()).toBe(POINTER | KEYBOARD), { timeout: 30_000 });
+    },
+    /** As `formApp`, with its files where the desktop's user can reach them. */
+    formApp(toolkit) {
+      const form = formApp(toolkit);
+      const file = join(base.HOME, `${basename(dirname(form.argv.at(-1)))}.json`);
+      const argv = form.argv.slice(0, -1).map((arg) => (arg.endsWith('.py') ? join(own('apps'), basename(arg)) : arg));
+      const state = () => (existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined);
+      return { title: form.title, argv: [...argv, file], state };
+    },
+    /** A client of a gateway that runs as the desktop's user. */
+    async connect(config, args = []) {
+      const program = join(copy(dirname(inject('program'))), basename(inject('program')));
+      const node = isRoot && !process.execPath.startsWith('/usr/') ? copy(process.execPath) : process.execPath;
+      const configPath = join(folder, `config-${clients.length}.yaml`);
+      writeFileSync(configPath, JSON.stringify(config));
+      writeFileSync(join(folder, 'package.json'), readFileSync(join(import.meta.dirname, '../../package.json')));
+      const argv = [node, program, '--config', configPath, '--transport', 'stdio', ...args];
+      const client = new Client({ name: 'sysgate-test', version: '1.0.0' });
+      clients.push(client);
+      await client.connect(
+        new StdioClientTransport({ command: 'setpriv', args: tied(argv, 'TERM'), ...place, stderr: 'ignore' }),
+      );
+      return client;
+    },
+    async stop() {
+      await Promise.all(clients.map((client) => client.close()));
+      for (const child of applications) child.kill('SIGKILL');
+      session.stdin.end();
+      await ended;
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
