@@ -31,12 +31,14 @@ async function contentCorner(visit: Visit, window: Address): Promise<Point> {
 /** Where a top-level window's client area starts, in the coordinates that `extentsOf` asks for. */
 export async function originOf(visit: Visit, window: Address): Promise<Point> {
   if (visit.toolkit === 'gtk4') return CORNER;
+  // Qt's window coordinates for a window are wrong, but its screen ones leave the frame out.
+  if (visit.toolkit === 'qt') return (await extentsOf(visit, window, CORNER)) ?? CORNER;
   const [onScreen, inWindow] = await Promise.all([
     visit.ask(window, GetExtents, SCREEN_COORDINATES),
     visit.ask(window, GetExtents, WINDOW_COORDINATES),
   ]);
   if (!onScreen || !inWindow) return CORNER;
   const origin = { x: onScreen[0] - inWindow[0], y: onScreen[1] - inWindow[1] };
-  const isSurface = visit.bus.isWayland && visit.toolkit === 'atk' && origin.x === 0 && origin.y === 0;
+  const isSurface = visit.bus.isWayland && origin.x === 0 && origin.y === 0;
   return isSurface ? contentCorner(visit, window) : origin;
 }

@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DBusError, Message, MessageType, sessionBus } from '@jellybrick/dbus-next';
@@ -47,7 +48,7 @@ export class Link {
     this.#bus = sessionBus({ busAddress: socketAddress(address), authMethods: ['EXTERNAL'] });
     this.#connection = (this.#bus as unknown as { _connection: Connection })._connection;
     // An application's own socket refuses the library's greeting, which is meant for a bus.
-    this.#bus.on('error', (error) => error instanceof DBusError || this.close(error));
+    (this.#bus as EventEmitter).on('error', (error) => error instanceof DBusError || this.close(error));
     this.#bus.on('message', (message) => this.#receive(message));
   }
 

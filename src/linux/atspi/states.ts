@@ -58,7 +58,8 @@ export const isShown = (words: readonly number[], toolkit: Toolkit): boolean =>
 export function statesOf(words: readonly number[], role: string, toolkit: Toolkit): State[] {
   if (role === 'application') return [];
   const states: State[] = PLAIN.filter((state) => hasState(words, state));
-  if (hasState(words, 'editable') && !hasState(words, 'readOnly')) states.push('editable');
+  const takesText = hasState(words, 'editable') || (toolkit === 'qt' && role === 'spin button');
+  if (takesText && !hasState(words, 'readOnly')) states.push('editable');
   if (hasState(words, 'checkable') || CHECKABLE.has(role)) states.push('checkable');
   if (!hasState(words, 'sensitive')) states.push('disabled');
   if (!isShown(words, toolkit)) states.push('hidden');

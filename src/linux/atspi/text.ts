@@ -12,6 +12,9 @@ const MASK = /^([●•∙✱✺*])\1*$/;
 
 export const MASKED = Symbol('masked');
 
+const startOf = (text: string | undefined, limit: number) =>
+  text && text.length > limit ? [...text.slice(0, 2 * limit)].slice(0, limit).join('') : text;
+
 export async function holdsPassword(visit: Visit, addresses: readonly Address[]): Promise<boolean> {
   const roles = await Promise.all(addresses.map((address) => visit.ask(address, GetRole)));
   return roles.some((role) => role !== undefined && roleName(role) === PASSWORD);
@@ -21,14 +24,15 @@ export async function holdsPassword(visit: Visit, addresses: readonly Address[])
 export async function textOf(visit: Visit, facts: Facts, limit: number): Promise<string | typeof MASKED | undefined> {
   const { address } = facts;
   if (!supports(facts, 'Text')) return undefined;
+  // A label is short, and is sent whole as its name anyway.
+  if (facts.role === 'label') return startOf(await visit.ask(address, GetText, 0, -1), limit);
   // GTK 4 gives no text at all when asked for more than there is.
   const count = await visit.number(address, 'Text', 'CharacterCount');
   if (!count) return count === 0 ? '' : undefined;
-  if (visit.toolkit === 'gtk4' && facts.role !== 'label' && !hasState(facts.stateWords, 'multiline')) {
+  if (visit.toolkit === 'gtk4' && !hasState(facts.stateWords, 'multiline')) {
     // An entry that hides its text has a plain role, and GetText would give the secret. This gives what is drawn.
     const [drawn] = (await visit.askAll(address, GetStringAtOffset, 0, LINE)) ?? [];
-    if (drawn === undefined) return undefined;
-    return MASK.test(drawn) ? MASKED : [...drawn].slice(0, limit).join('');
+    return drawn && MASK.test(drawn) ? MASKED : startOf(drawn, limit);
   }
   return visit.ask(address, GetText, 0, Math.min(count, limit));
 }

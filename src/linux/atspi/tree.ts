@@ -1,9 +1,9 @@
 import { childrenOf } from './children.ts';
 import { ancestorsOf, askCache, askFacts, type Cache, type Facts, NO_CACHE } from './facts.ts';
 import { originOf } from './geometry.ts';
-import { keyOf, ROOT_PATH } from './protocol.ts';
+import { GetState, keyOf, ROOT_PATH } from './protocol.ts';
 import { PASSWORD } from './roles.ts';
-import { isShown } from './states.ts';
+import { hasState, isShown } from './states.ts';
 import { holdsPassword } from './text.ts';
 import type { Address, Tree, TreeLimits } from './types.ts';
 import type { Visit } from './visit.ts';
@@ -26,8 +26,12 @@ interface Place {
 async function settingOf(visit: Visit, address: Address): Promise<Setting> {
   const ancestors = (await ancestorsOf(visit, address)).filter(({ path }) => path !== ROOT_PATH);
   const window = ancestors.at(-1);
-  const [origin, inPassword] = await Promise.all([window && originOf(visit, window), holdsPassword(visit, ancestors)]);
-  return { origin, inPassword };
+  const [origin, inPassword, states] = await Promise.all([
+    window && originOf(visit, window),
+    holdsPassword(visit, ancestors),
+    Promise.all(ancestors.map((ancestor) => visit.ask(ancestor, GetState))),
+  ]);
+  return { origin, inPassword, inDisabled: states.some((words) => words && !hasState(words, 'sensitive')) };
 }
 
 /** Breadth first, so that a cut loses detail and not whole windows. `root` is a sound tree at every moment. */
@@ -94,11 +98,11 @@ export class Walk {
     const isApplication = place.address.path === ROOT_PATH;
     const origin = place.setting.origin ?? (isApplication ? undefined : await originOf(visit, place.address));
     const [widget, children] = await Promise.all([
-      describe(visit, facts, { origin, inPassword: place.setting.inPassword }),
+      describe(visit, facts, { ...place.setting, origin }),
       this.#children(visit, place, facts),
     ]);
     const inPassword = place.setting.inPassword || widget.role === PASSWORD;
-    return { place, widget, children, setting: { origin, inPassword } };
+    return { place, widget, children, setting: { origin, inPassword, inDisabled: widget.states.includes('disabled') } };
   }
 
   async #children(visit: Visit, place: Place, facts: Facts): Promise<readonly Address[]> {

@@ -11,6 +11,8 @@ import type { Visit } from './visit.ts';
 const TEXT_START = 500;
 const MAX_REMEMBERED_ACTIONS = 2000;
 const LABELLED_BY = 2;
+/** GTK 4 names a nameless widget after its class. */
+const CLASS_NAME = /^(Gtk|Adw)[A-Z]\w+$/;
 const LAYOUT = new Set(['filler', 'viewport', 'separator', 'scroll bar', 'application']);
 
 /** What a widget takes from those above it. */
@@ -18,6 +20,8 @@ export interface Setting {
   /** Absent above the top-level windows. */
   readonly origin?: Point;
   readonly inPassword: boolean;
+  /** GTK 4 marks only the outermost widget as disabled. */
+  readonly inDisabled: boolean;
 }
 
 export type Branch = Widget & { readonly children: Widget[] };
@@ -43,17 +47,23 @@ async function labelOf(visit: Visit, address: Address): Promise<string> {
 }
 
 /** Without its children. */
-export async function describe(visit: Visit, facts: Facts, { origin, inPassword }: Setting): Promise<Branch> {
+export async function describe(visit: Visit, facts: Facts, setting: Setting): Promise<Branch> {
+  const { origin, inPassword, inDisabled } = setting;
   const { address, role } = facts;
   const isSecret = inPassword || role === PASSWORD;
+  const isGtk4 = visit.toolkit === 'gtk4';
+  const ownName = isGtk4 && role !== 'label' && CLASS_NAME.test(facts.name) ? '' : facts.name;
+  // Every GTK 4 label lists the actions of its context menu.
+  const hasActions = supports(facts, 'Action') && !(isGtk4 && role === 'label');
   const [name, actions, text, value, extents] = await Promise.all([
-    facts.name || LAYOUT.has(role) ? facts.name : labelOf(visit, address),
-    supports(facts, 'Action') ? actionsOf(visit, facts) : [],
+    ownName || LAYOUT.has(role) ? ownName : labelOf(visit, address),
+    hasActions ? actionsOf(visit, facts) : [],
     isSecret ? undefined : textOf(visit, facts, TEXT_START),
     !isSecret && supports(facts, 'Value') ? visit.number(address, 'Value', 'CurrentValue') : undefined,
     origin && supports(facts, 'Component') ? extentsOf(visit, address, origin) : undefined,
   ]);
   const states = statesOf(facts.stateWords, role, visit.toolkit);
+  if (isGtk4 && inDisabled && !states.includes('disabled')) states.push('disabled');
   if (text === MASKED) return { address, role: PASSWORD, name, states, actions, extents, children: [] };
   return { address, role, name, states, actions, text, value, extents, children: [] };
 }
