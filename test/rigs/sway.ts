@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -9,7 +9,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, inject, vi } from 'vitest';
 import { hasProgram } from '../helpers/suites.ts';
 import { formApp } from './apps/index.ts';
-import { sessionEnvironment } from './x11.ts';
+import { sessionEnvironment, x11Needs } from './x11.ts';
 
 const PROGRAMS = 'sway swaymsg wtype grim wl-copy wl-paste dbus-daemon setpriv /usr/bin/python3'.split(' ');
 const NOBODY = 65534;
@@ -18,7 +18,8 @@ const KEYBOARD = 2;
 
 export const swayNeeds = {
   ...Object.fromEntries(PROGRAMS.map((name) => [name, hasProgram(name)])),
-  'at-spi2-core': hasProgram('/usr/libexec/at-spi-bus-launcher'),
+  'at-spi2-core': x11Needs['at-spi2-core'],
+  'python3-pyatspi': x11Needs['python3-pyatspi'],
 };
 
 // sway refuses to run as root.
@@ -80,6 +81,8 @@ export async function startSway() {
       start(['wtype', '-s', '3600000', '-k', 'Shift_L']);
       await vi.waitFor(async () => expect(await seat()).toBe(POINTER | KEYBOARD), { timeout: 30_000 });
     },
+    /** A process's widgets, as pyatspi reads them. */
+    widgets: async (pid) => JSON.parse(await run(['/usr/bin/python3', own('x11-widgets.py'), String(pid)])),
     /** As `formApp`, with its files where the desktop's user can reach them. */
     formApp(toolkit) {
       const form = formApp(toolkit);
@@ -89,18 +92,15 @@ export async function startSway() {
       return { title: form.title, argv: [...argv, file], state };
     },
     /** A client of a gateway that runs as the desktop's user. */
-    async connect(config, args = []) {
+    async connect(args, extraEnv = {}) {
       const program = join(copy(dirname(inject('program'))), basename(inject('program')));
       const node = isRoot && !process.execPath.startsWith('/usr/') ? copy(process.execPath) : process.execPath;
-      const configPath = join(folder, `config-${clients.length}.yaml`);
-      writeFileSync(configPath, JSON.stringify(config));
-      writeFileSync(join(folder, 'package.json'), readFileSync(join(import.meta.dirname, '../../package.json')));
-      const argv = [node, program, '--config', configPath, '--transport', 'stdio', ...args];
+      for (const name of ['package.json', 'config']) copy(join(import.meta.dirname, '../..', name));
+      const argv = [node, program, '--transport', 'stdio', ...args];
       const client = new Client({ name: 'sysgate-test', version: '1.0.0' });
       clients.push(client);
-      await client.connect(
-        new StdioClientTransport({ command: 'setpriv', args: tied(argv, 'TERM'), ...place, stderr: 'ignore' }),
-      );
+      const options = { ...place, env: { ...place.env, ...extraEnv }, stderr: 'ignore' };
+      await client.connect(new StdioClientTransport({ command: 'setpriv', args: tied(argv, 'TERM'), ...options }));
       return client;
     },
     async stop() {
