@@ -1,3 +1,4 @@
+import type { Rect } from '../screen.ts';
 import type { Facts } from './facts.ts';
 import { CORNER, coordinatesOf, extentsOf } from './geometry.ts';
 import {
@@ -6,10 +7,9 @@ import {
   GetChildAtIndex,
   GetChildren,
   GetIndexInParent,
-  GetState,
   isObject,
 } from './protocol.ts';
-import { hasState, isShown } from './states.ts';
+import { hasState } from './states.ts';
 import type { Address } from './types.ts';
 import type { Visit } from './visit.ts';
 
@@ -29,9 +29,10 @@ async function range(visit: Visit, parent: Address, start: number, end: number):
   return children.flatMap((child) => (child && isObject(child) ? [addressOf(child)] : []));
 }
 
-async function indexInView(visit: Visit, table: Address): Promise<number | undefined> {
-  const box = await extentsOf(visit, table, CORNER);
-  if (!box) return undefined;
+const isLevelWith = (box: Rect, cell: Rect | undefined) =>
+  cell !== undefined && cell.y < box.y + box.height && cell.y + cell.height > box.y;
+
+async function indexInView(visit: Visit, table: Address, box: Rect): Promise<number | undefined> {
   const [x, y] = [box.x + Math.min(box.width >> 1, 20), box.y + (box.height >> 1)];
   const cell = await visit.ask(table, GetAccessibleAtPoint, x, y, coordinatesOf(visit));
   const index = cell && isObject(cell) ? await visit.ask(addressOf(cell), GetIndexInParent) : undefined;
@@ -40,12 +41,15 @@ async function indexInView(visit: Visit, table: Address): Promise<number | undef
 
 /** The first page, which has the headers, and those around a cell in view, as far as they show anything. */
 async function cellsInView(visit: Visit, table: Address, count: number, limit: number): Promise<Children> {
-  const anchor = await indexInView(visit, table);
+  const box = await extentsOf(visit, table, CORNER);
+  if (!box) return { addresses: [], isCut: true };
+  const anchor = await indexInView(visit, table, box);
   const pages = new Map<number, Address[]>();
   const read = async (page: number) => {
     const cells = await range(visit, table, page * PAGE, Math.min(count, (page + 1) * PAGE));
-    const states = await Promise.all(cells.map((cell) => visit.ask(cell, GetState)));
-    const shown = cells.filter((_, index) => isShown(states[index] ?? [], visit.toolkit));
+    // Not by state: GTK 3 calls every cell showing.
+    const places = await Promise.all(cells.map((cell) => extentsOf(visit, cell, CORNER)));
+    const shown = cells.filter((_, index) => isLevelWith(box, places[index]));
     pages.set(page, shown);
     return shown.length > 0;
   };

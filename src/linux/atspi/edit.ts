@@ -33,7 +33,11 @@ export async function insertText(visit: Visit, address: Address, text: string): 
   checkText(text);
   if (!(await isEditable(visit, address))) return false;
   const selection = await selectionOf(visit, address);
-  if (selection && !(await visit.ask(address, atspi.DeleteText, ...selection))) return false;
+  if (selection) {
+    // GTK 4's text view deletes, but never replies. Calls are handled in order, so the next one tells.
+    visit.ask(address, atspi.DeleteText, ...selection).catch(() => {});
+    if (await selectionOf(visit, address)) return false;
+  }
   const at = Math.max(0, selection?.[0] ?? (await visit.number(address, 'Text', 'CaretOffset')) ?? 0);
   // Qt counts UTF-16 units throughout. GTK counts characters in offsets, but bytes in this length.
   const isQt = visit.toolkit === 'qt';
