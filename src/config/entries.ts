@@ -39,7 +39,8 @@ function uriParameters({ uri, parameters }: WrittenResource, origin: Origin, fai
   const listed = (parameters ?? []).map((item) => (typeof item === 'string' ? item : item.name));
   const unlisted = [...variables].filter((name) => !listed.includes(name));
   const all = buildParameters([...(parameters ?? []), ...unlisted], origin.directory, fail);
-  for (const [index, { name }] of all.entries()) {
+  for (const [index, { name, secret }] of all.entries()) {
+    if (secret) fail(['parameters', index, 'secret'], 'a URI is logged, so it can hold no secret; use a tool instead');
     if (variables.has(name)) continue;
     fail(['parameters', index, 'name'], `parameter "${name}" is not in the URI; add {${name}} there, or remove it`);
   }

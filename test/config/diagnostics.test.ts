@@ -60,6 +60,7 @@ test.each([
   ['spec: { tools: [{ name: A, command: a }], contextItems: [{ name: B, command: b }] }', 'older name of "tools"'],
   ['spec: { resources: [{ uri: notes }] }', 'start with a scheme'],
   ['spec: { http: { publicUrl: "http://a:b" } }', '"publicUrl" is not a URL'],
+  ['spec: { resources: [{ uri: "a://{b}", parameters: [{ name: b, secret: true }] }] }', 'it can hold no secret'],
   ['spec: { resources: [{ uri: "a://{b}", parameters: [c] }] }', 'parameter "c" is not in the URI'],
   ['- a', 'the file must be a mapping'],
   [toolFile('comand: date'), 'did you mean "command"?'],
