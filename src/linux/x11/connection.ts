@@ -41,7 +41,9 @@ export class Connection {
     this.client.atoms = {};
     this.client.atom_names = {};
     this.client.setMaxListeners(0);
-    this.client.ChangeWindowAttributes(this.root, { eventMask: x11.eventMask.SubstructureNotify });
+    // Qt answers a ping under the first mask, and GTK under the second.
+    const eventMask = x11.eventMask.StructureNotify | x11.eventMask.SubstructureNotify;
+    this.client.ChangeWindowAttributes(this.root, { eventMask });
     socket.unref().once('close', () => {
       for (const fail of this.#pending) fail(new UserError(LOST));
     });

@@ -53,6 +53,7 @@ export async function drag(devices: Devices, path: readonly Point[], seconds: nu
     for (let step = 1; step <= steps; step++) {
       await sleep(legMs / steps);
       devices.move({ x: from.x + ((to.x - from.x) * step) / steps, y: from.y + ((to.y - from.y) * step) / steps });
+      await devices.x.sync();
     }
     from = to;
   }

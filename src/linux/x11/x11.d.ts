@@ -145,7 +145,7 @@ declare module 'x11' {
       options: { display: string; stream: Socket; auth?: { name: string; data: string }; disableBigRequests: boolean },
       callback: (error: Error | undefined, display: Display) => void,
     ): Client;
-    eventMask: Record<'PropertyChange' | 'SubstructureNotify', number>;
+    eventMask: Record<'PropertyChange' | 'StructureNotify' | 'SubstructureNotify', number>;
     keySyms: Record<string, { code: number }>;
   };
   export default x11;
