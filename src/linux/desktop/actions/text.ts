@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../../support/errors.ts';
 import type { Element, KeyTarget } from '../types.ts';
 import { focusElement, focusWindow } from './focus.ts';
@@ -6,8 +7,10 @@ import { comesTrue, labelOf, quoted, type Turn } from './turn.ts';
 
 export const MAX_TYPED_LENGTH = 20_000;
 const READ_BACK_MS = 2000;
+/** A form may check new text on a timer, and until then ignore Return. GTK's file chooser does. */
+const BEFORE_SUBMIT_MS = 400;
 /** Longer text may be read only in part, which proves nothing about what was added to it. */
-const MAX_READ_BACK_LENGTH = 50_000;
+const MAX_READ_BACK_LENGTH = 500_000;
 
 const isPassword = ({ widget }: Element): boolean => widget.role === 'password text';
 const isEditable = ({ widget }: Element): boolean => widget.states.includes('editable');
@@ -100,7 +103,9 @@ export async function type(
       await readBack(field, text, clearFirst ? undefined : before, turn);
     }
   }
-  if (submit) await turn.screen.pressKey('Return', [], turn);
+  if (!submit) return;
+  if (text) await sleep(BEFORE_SUBMIT_MS, undefined, { signal: turn.signal });
+  await turn.screen.pressKey('Return', [], turn);
 }
 
 export async function setValue(ref: string, value: string | number, turn: Turn): Promise<void> {
