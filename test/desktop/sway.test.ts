@@ -32,9 +32,9 @@ describeNeeding('a model at a sway desktop', needs, () => {
   const hasWindow = async (pid) =>
     (await sway.run(['swaymsg', '--raw', '--type', 'get_tree'])).includes(`"pid": ${pid},`);
 
-  async function open(toolkit) {
+  async function open(toolkit, env) {
     const form = sway.formApp(toolkit);
-    const app = sway.spawn(form.argv);
+    const app = sway.spawn(form.argv, env);
     onTestFinished(async () => {
       app.kill('SIGKILL');
       await expect.poll(() => hasWindow(app.pid)).toBe(false);
@@ -55,6 +55,9 @@ describeNeeding('a model at a sway desktop', needs, () => {
     await call('desktop_key', { key: 'Escape' });
     await call('desktop_type', { text: '12×12', submit: true });
     await expect.poll(shown).toContain('144');
+    await call('desktop_key', { key: 'Escape' });
+    await call('desktop_click', { ref: await find('7 button', 'calculator'), click_type: 'double' });
+    await expect.poll(shown).toContain('77');
     await call('desktop_window', { action: 'close', window: 'Calculator' });
     await expect.poll(() => hasWindow(pid)).toBe(false);
   });
@@ -75,6 +78,15 @@ describeNeeding('a model at a sway desktop', needs, () => {
     await call('desktop_drag', { from_ref: await find('Canvas'), to_ref: await find('Rows') });
     await expect.poll(() => form.state().drag?.[1]).toBeGreaterThan(40);
   });
+
+  test.each(['gtk3', 'gtk4'])(
+    'points at the right place when %s draws its own title bar and shadow',
+    async (toolkit) => {
+      const form = await open(toolkit, { GTK_CSD: '1' });
+      await call('desktop_click', { ref: await find('save button'), click_type: 'double' });
+      await expect.poll(() => form.state().saved).toBeDefined();
+    },
+  );
 
   test('sees a window where it was put, and the desktop', async () => {
     const form = await open('gtk3');

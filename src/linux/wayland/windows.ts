@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '../../support/errors.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf, UserError } from '../../support/errors.ts';
 import type { Monitor, NativeWindow, Rect } from '../screen.ts';
 import type { Session } from './programs.ts';
 import { command, query, requireSway } from './sway.ts';
@@ -7,6 +8,8 @@ import { command, query, requireSway } from './sway.ts';
 export const NO_WINDOWS = 'Windows and monitors cannot be listed, focused, moved or closed';
 const SETTLE_TRIES = 40;
 const SETTLE_MS = 25;
+const REST_TRIES = 4;
+const RESIZE_ROUNDS = 3;
 
 interface TreeNode {
   readonly id: number;
@@ -90,16 +93,36 @@ export async function closeWindow(session: Session, id: string, signal: AbortSig
   await tell(session, await windowWith(session, id, signal), 'kill', signal);
 }
 
+/** An application takes a new size, or answers with its own, some time after the command. */
+async function restingArea(session: Session, id: string, signal: AbortSignal): Promise<Rect> {
+  let last: Rect | undefined;
+  let sameFor = 0;
+  const isAtRest = ({ area }: NativeWindow) => {
+    sameFor = isDeepStrictEqual(area, last) ? sameFor + 1 : 0;
+    last = area;
+    return sameFor === REST_TRIES;
+  };
+  return (await settled(session, id, isAtRest, signal)).area;
+}
+
+/** As on X11, a window that cannot be as large or small as asked stays at its limit. */
+function unlessAtLimit(error: unknown): void {
+  if (!messageOf(error).includes('Cannot resize any further')) throw error;
+}
+
 /** A tiled window is made to float. Changes are relative, as sway's own sizes and positions count the decorations. */
 export async function configureWindow(session: Session, id: string, wanted: Partial<Rect>, signal: AbortSignal) {
-  const before = await windowWith(session, id, signal);
-  await tell(session, before, 'floating enable', signal);
-  const goal = (key: keyof Rect) => Math.round(wanted[key] ?? before.area[key]);
-  for (const side of ['width', 'height'] as const) {
-    const change = goal(side) - (await windowWith(session, id, signal)).area[side];
-    if (change === 0) continue;
-    await tell(session, before, `resize ${change > 0 ? 'grow' : 'shrink'} ${side} ${Math.abs(change)} px`, signal);
+  const window = await windowWith(session, id, signal);
+  const goal = (key: keyof Rect) => Math.round(wanted[key] ?? window.area[key]);
+  await tell(session, window, 'floating enable', signal);
+  let area = await restingArea(session, id, signal);
+  for (let round = 0; round < RESIZE_ROUNDS; round++) {
+    const sides = (['width', 'height'] as const).filter((side) => goal(side) !== area[side]);
+    if (sides.length === 0) break;
+    for (const side of sides) {
+      await tell(session, window, `resize grow ${side} ${goal(side) - area[side]} px`, signal).catch(unlessAtLimit);
+    }
+    area = await restingArea(session, id, signal);
   }
-  const { area } = await windowWith(session, id, signal);
-  await tell(session, before, `move right ${goal('x') - area.x} px, move down ${goal('y') - area.y} px`, signal);
+  await tell(session, window, `move right ${goal('x') - area.x} px, move down ${goal('y') - area.y} px`, signal);
 }

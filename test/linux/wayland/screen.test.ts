@@ -124,6 +124,8 @@ describeNeeding('the Wayland screen on sway', { ...swayNeeds, ...formNeeds }, ()
       await screen.focusWindow(first.id, signal);
       await screen.typeText('here', turn);
       await expect.poll(() => [first.state().name, second.state().name]).toEqual(['here', '']);
+      await sway.run(['swaymsg', `[con_id=${first.id}] floating disable`]);
+      await expect.poll(async () => (await first.window()).area.width).toBeGreaterThan(1200);
       const area = { x: 40, y: 60, width: 701, height: 650 };
       for (const form of [first, second]) {
         await screen.configureWindow(form.id, area, signal);
@@ -131,6 +133,8 @@ describeNeeding('the Wayland screen on sway', { ...swayNeeds, ...formNeeds }, ()
       }
       await screen.configureWindow(first.id, { x: 10 }, signal);
       expect((await first.window()).area).toEqual({ ...area, x: 10 });
+      await screen.configureWindow(first.id, { width: 1, height: 1 }, signal);
+      expect((await first.window()).area).toMatchObject({ x: 10, y: 60 });
       await expect(screen.closeWindow(`${first.id}] kill`, signal)).rejects.toThrow('There is no window');
       await screen.closeWindow(first.id, signal);
       await expect.poll(() => first.child.exitCode).toBe(0);
