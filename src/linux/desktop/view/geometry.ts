@@ -14,29 +14,30 @@ export function overlap(a: Rect, b: Rect): Rect | undefined {
   return width > 0 && height > 0 ? { x, y, width, height } : undefined;
 }
 
-/** The part of a widget that shows, in desktop pixels. `path` runs from its top-level widget down to it. */
-export function visibleArea(path: readonly Widget[], window: NativeWindow): Rect | undefined {
-  const widget = path.at(-1);
-  if (!widget || window.minimized || widget.states.includes('hidden')) return undefined;
-  if (path.length === 1) return window.area;
-  let part = widget.extents;
-  for (const { role, extents } of path) {
-    if (part && extents && role === 'scroll pane') part = overlap(part, extents);
-  }
-  if (!part) return undefined;
+const CLIPPING_ROLES = ['scroll pane', 'list', 'table', 'tree', 'tree table'];
 
-  const { area } = window;
-  const frame = path[0]?.extents?.width ? path[0].extents : area;
+/** Whether the widget, last in `path`, has scrolled out of those before it. */
+export function isScrolledAway(path: readonly Widget[]): boolean {
+  let part = path.at(-1)?.extents;
+  for (const { role, extents } of path) {
+    if (part && extents && CLIPPING_ROLES.includes(role)) part = overlap(part, extents);
+  }
+  return !part;
+}
+
+/** Turns extents within `top` into desktop pixels. */
+export function onDesktop(extents: Rect, top: Widget, { area }: NativeWindow): Rect {
+  const frame = top.extents ?? area;
   // On a scaled X11 display, GTK counts in logical pixels.
   const scale = Math.max(1, Math.round(Math.min(area.width / frame.width, area.height / frame.height)));
   // GTK 4 counts from inside the border or shadow that it draws itself.
   const margin = (outer: number, inner: number) => Math.max(0, Math.round((outer - inner * scale) / 2));
-  return overlap(area, {
-    x: area.x + margin(area.width, frame.width) + part.x * scale,
-    y: area.y + margin(area.height, frame.height) + part.y * scale,
-    width: part.width * scale,
-    height: part.height * scale,
-  });
+  return {
+    x: area.x + margin(area.width, frame.width) + extents.x * scale,
+    y: area.y + margin(area.height, frame.height) + extents.y * scale,
+    width: extents.width * scale,
+    height: extents.height * scale,
+  };
 }
 
 /** The smallest rectangle around them all. */

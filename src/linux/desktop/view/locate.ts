@@ -1,5 +1,5 @@
-import { UserError } from '../../../support/errors.ts';
 import type { Connection } from '../types.ts';
+import { Unsure } from './absent.ts';
 import { quote } from './format.ts';
 import { applicationNode, childNode, keyOf, type Node, topNode } from './nodes.ts';
 import { isSame, type Known, stale } from './refs.ts';
@@ -12,7 +12,7 @@ export async function locate({ accessibility, screen }: Connection, known: Known
   const [apps, windows] = await Promise.all([accessibility.applications(signal), listWindows(screen, signal)]);
   const app = apps.find(({ address }) => address.bus === known.address.bus);
   if (!app) throw gone();
-  const frozen = () => new UserError(`${quote(app.name)} is not responding. Try again when it does.`);
+  const frozen = () => new Unsure(`${quote(app.name)} is not responding. Try again when it does.`);
   if (!app.responsive) throw frozen();
 
   const [widget, { root }] = await Promise.all([
@@ -21,20 +21,20 @@ export async function locate({ accessibility, screen }: Connection, known: Known
   ]);
   if (!root) throw frozen();
   if (!widget) throw gone();
-  if (keyOf(known.address) === keyOf(app.address)) return applicationNode(widget);
+  if (keyOf(known.address) === keyOf(app.address)) return applicationNode(widget, screen.kind);
 
   const ancestors = (await accessibility.ancestors(known.address, signal)).reverse();
   const keys = [...ancestors, known.address].map(keyOf);
   // Qt puts a dialog below its parent window too, so the innermost top-level widget counts.
-  const topIndex = keys.findLastIndex((key) => root.children.some(({ address }) => keyOf(address) === key));
+  const topIndex = Math.max(-1, ...root.children.map(({ address }) => keys.indexOf(keyOf(address))));
   const top = root.children.find(({ address }) => keyOf(address) === keys[topIndex]);
   if (!top) {
     if (known.home || widget.states.includes('hidden')) throw stale(known.ref, 'its element is in no open window');
-    return topNode(widget, applicationNode(root), undefined, true);
+    return topNode(widget, applicationNode(root, screen.kind), undefined, true);
   }
 
   const window = pairWindows(app, root.children, windows).get(top);
-  let node = topNode(top, applicationNode(root), window, !window && isPopup(top));
+  let node = topNode(top, applicationNode(root, screen.kind), window, !window && isPopup(top));
   const between = await Promise.all(ancestors.slice(topIndex + 1).map((step) => accessibility.read(step, signal)));
   for (const step of topIndex === ancestors.length ? [] : [...between, widget]) {
     if (!step) throw gone();

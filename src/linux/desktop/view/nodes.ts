@@ -1,6 +1,6 @@
 import type { Address, Widget } from '../../atspi/types.ts';
-import type { NativeWindow, Rect } from '../../screen.ts';
-import { visibleArea } from './geometry.ts';
+import type { NativeWindow, Rect, Screen } from '../../screen.ts';
+import { isScrolledAway, onDesktop, overlap } from './geometry.ts';
 import { isFiller, startsPopup } from './roles.ts';
 
 /** A widget in its place. */
@@ -12,6 +12,7 @@ export interface Node {
   readonly top?: Address;
   readonly window?: NativeWindow;
   readonly inPopup: boolean;
+  readonly display: Screen['kind'];
   /** How many of its ancestors a snapshot shows. */
   readonly depth: number;
   /** The nearest of itself and its ancestors that is no filler. */
@@ -20,20 +21,34 @@ export interface Node {
 
 export const keyOf = ({ bus, path }: Address): string => bus + path;
 
-export const applicationNode = (widget: Widget): Node => ({ widget, inPopup: false, depth: 0, shown: widget });
+export const applicationNode = (widget: Widget, display: Screen['kind']): Node => ({
+  widget,
+  display,
+  inPopup: false,
+  depth: 0,
+  shown: widget,
+});
 
 export function topNode(widget: Widget, parent: Node, window: NativeWindow | undefined, inPopup: boolean): Node {
-  return { widget, parent, top: widget.address, window, inPopup, depth: 1, shown: widget };
+  return { widget, parent, top: widget.address, window, inPopup, display: parent.display, depth: 1, shown: widget };
 }
 
-export function childNode(widget: Widget, parent: Node): Node {
+/** GTK 4 calls a widget visible even when what holds it is not, as in a closed menu. */
+export function hiddenWith(widget: Widget, holder: Widget): Widget {
+  const inherits = holder.states.includes('hidden') && !widget.states.includes('hidden');
+  return inherits ? { ...widget, states: [...widget.states, 'hidden'] } : widget;
+}
+
+export function childNode(child: Widget, parent: Node): Node {
+  const widget = hiddenWith(child, parent.widget);
   const filler = isFiller(widget, parent.shown);
   return {
     widget,
     parent,
     top: parent.top,
     window: parent.window,
-    inPopup: parent.inPopup || startsPopup(widget.role, parent.widget.role),
+    display: parent.display,
+    inPopup: parent.inPopup || startsPopup(widget, parent.widget),
     depth: parent.depth + (filler ? 0 : 1),
     shown: filler ? parent.shown : widget,
   };
@@ -52,9 +67,20 @@ export function collect(node: Node, into: Node[], met: Set<string>): void {
   }
 }
 
+/** Only X11 tells a toolkit where its popups are, and GTK 4, known by its object paths, does not ask. */
+const placesPopups = ({ display, widget }: Node) =>
+  display === 'x11' && widget.address.path.startsWith('/org/a11y/atspi/accessible/');
+
+/** Absent when none of it shows, or its place cannot be known. */
 export function areaOf(node: Node): Rect | undefined {
-  if (!node.window || node.inPopup) return undefined;
-  const path: Widget[] = [];
-  for (let step = node; step.parent; step = step.parent) path.unshift(step.widget);
-  return visibleArea(path, node.window);
+  const { widget, window, inPopup } = node;
+  if (!window || window.minimized || widget.states.includes('hidden')) return undefined;
+  const path: Node[] = [];
+  for (let step = node; step.parent; step = step.parent) path.unshift(step);
+  const [top = node] = path;
+  if (top === node) return window.area;
+  if (!widget.extents || (inPopup && !placesPopups(node))) return undefined;
+  if (isScrolledAway(path.filter((step) => step.inPopup === inPopup).map((step) => step.widget))) return undefined;
+  const area = onDesktop(widget.extents, top.widget, window);
+  return inPopup || overlap(area, window.area) ? area : undefined;
 }

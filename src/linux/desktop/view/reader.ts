@@ -1,17 +1,25 @@
+import { setMaxListeners } from 'node:events';
 import type { TreeLimits } from '../../atspi/types.ts';
 import type { Connect, Scope } from '../types.ts';
 import { locate } from './locate.ts';
 import type { Node } from './nodes.ts';
 import { Refs } from './refs.ts';
-import { type Survey, Surveyor, TOP_LEVELS } from './survey.ts';
+import { type Survey, TOP_LEVELS } from './survey.ts';
+import { Surveyor } from './surveyor.ts';
 import { Targets } from './targets.ts';
 
 /** Reads the desktop for one caller, under that caller's refs and targets. */
 export class Reader {
   readonly refs = new Refs();
   readonly targets: Targets;
+  readonly connect: Connect;
 
-  constructor(readonly connect: Connect) {
+  constructor(connect: Connect) {
+    this.connect = (signal) => {
+      // Each of the many reads that run at once listens to it.
+      setMaxListeners(0, signal);
+      return connect(signal);
+    };
     this.targets = new Targets(connect);
   }
 

@@ -47,11 +47,10 @@ export function shownRole({ role, states }: Widget): string {
   return role === 'text' && states.includes('editable') && !states.includes('multiline') ? 'entry' : role;
 }
 
-const LAYOUT = new Set(
-  'panel,filler,section,grouping,viewport,layered pane,root pane,split pane,separator,redundant object,unknown,invalid,label,image,icon'.split(
-    ',',
-  ),
-);
+const LAYOUT = new Set([
+  ...['panel', 'filler', 'section', 'grouping', 'viewport', 'scroll pane', 'layered pane', 'root pane', 'split pane'],
+  ...['separator', 'scroll bar', 'redundant object', 'unknown', 'invalid', 'label', 'image', 'icon'],
+]);
 
 export const isClickable = ({ actions }: Widget): boolean =>
   actions.some((action) => /^(click|press|activate|toggle|jump|showmenu)$/i.test(action));
@@ -60,13 +59,14 @@ export const isClickable = ({ actions }: Widget): boolean =>
 export function isFiller(widget: Widget, parent: Widget): boolean {
   if (!LAYOUT.has(widget.role) || widget.states.includes('focused')) return false;
   if (widget.role === 'label' && widget.name === parent.name) return true;
-  return !widget.name && !widget.text && !isClickable(widget);
+  return !widget.name && !widget.text && widget.value === undefined && !isClickable(widget);
 }
 
-/** Whether a child of `parent` is drawn on a surface of its own, whose place AT-SPI does not tell. */
-export const startsPopup = (role: string, parent: string): boolean =>
-  role === 'popup menu' ||
-  role === 'tool tip' ||
-  (role === 'menu' && parent !== 'menu bar') ||
-  ['menu', 'popup menu'].includes(parent) ||
-  (parent === 'combo box' && ['list', 'list box', 'window'].includes(role));
+/** Whether it is drawn on a surface of its own. */
+export function startsPopup({ role, extents }: Widget, parent: Widget): boolean {
+  if (role === 'popup menu' || role === 'tool tip' || parent.role === 'menu') return true;
+  if (role === 'menu') return parent.role !== 'menu bar';
+  // A drop-down list or a popover hangs below the control that opens it, and is too tall to be inside it.
+  const isOpener = parent.role === 'combo box' || BUTTONS.includes(parent.role);
+  return isOpener && (extents?.height ?? 0) > (parent.extents?.height ?? Infinity) * 1.5;
+}

@@ -1,6 +1,6 @@
 import { UserError } from '../../../support/errors.ts';
 import type { Criteria, Element, Scope } from '../types.ts';
-import { Absent } from './absent.ts';
+import { Absent, Unsure } from './absent.ts';
 import { Activity } from './activity.ts';
 import { describeCriteria, fitting, nearMisses } from './criteria.ts';
 import { describeWindow, joinLines, listOf, quote } from './format.ts';
@@ -46,17 +46,19 @@ async function look(reader: Reader, scope: WaitScope, criteria: Criteria, signal
   const { screen, accessibility } = await reader.connect(signal);
   let survey = new Survey();
   try {
-    if (scope.window) {
-      const windows = await screen.windows(signal);
+    const windows = scope.window ? await listWindows(screen, signal) : [];
+    if (scope.window && windows.length > 0) {
       const ids = windowsCalled(windows, scope.window).map(({ id }) => id);
       if (ids.length === 0) throw noSuchWindow(scope.window, windows);
       survey = await reader.surveyWindows(ids, signal);
-    } else survey = await reader.survey(scope, signal);
+    } else survey = await reader.survey(scope.window ? { appName: scope.window } : scope, signal);
   } catch (error) {
-    if (!(error instanceof Absent)) throw error;
-    survey.notes.push(error.message);
+    if (error instanceof Absent) survey.notes.push(error.message);
+    else if (error instanceof Unsure) survey.gaps.push(error.message);
+    else throw error;
   }
-  return { survey, found: await fitting(survey.nodes, criteria, accessibility, signal) };
+  const showing = survey.nodes.filter(({ widget }) => !widget.states.includes('hidden'));
+  return { survey, found: await fitting(showing, criteria, accessibility, signal) };
 }
 
 export function waitFor(reader: Reader, scope: WaitScope, criteria: Criteria, seconds: number, signal: AbortSignal) {
@@ -72,9 +74,10 @@ export function waitFor(reader: Reader, scope: WaitScope, criteria: Criteria, se
 export function waitGone(reader: Reader, scope: WaitScope, criteria: Criteria, seconds: number, signal: AbortSignal) {
   return until(reader, 'the element to go', seconds, signal, async () => {
     const { survey, found } = await look(reader, scope, criteria, signal);
-    const left = found.filter(({ widget }) => !widget.states.includes('hidden'));
-    if (left.length === 0 && survey.gaps.length === 0) return { result: undefined };
-    return { instead: () => joinLines(left.length > 0 && `Still there:\n${listNodes(reader, left)}`, ...survey.gaps) };
+    if (found.length === 0 && survey.gaps.length === 0) return { result: undefined };
+    return {
+      instead: () => joinLines(found.length > 0 && `Still there:\n${listNodes(reader, found)}`, ...survey.gaps),
+    };
   });
 }
 

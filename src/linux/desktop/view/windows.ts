@@ -67,18 +67,21 @@ export function pairWindows(
   windows: readonly NativeWindow[],
 ): Map<Widget, NativeWindow> {
   const own = windows.filter(({ pid }) => pid !== undefined && pid === app.pid);
-  let pairs = tops
-    .flatMap((top) =>
-      (own.length > 0 ? own : windows).map((window) => ({ top, window, score: likeness(top, window, own.length > 0) })),
-    )
+  const candidates = own.length > 0 ? own : windows;
+  const pairs = tops
+    .flatMap((top) => candidates.map((window) => ({ top, window, score: likeness(top, window, own.length > 0) })))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score);
   const paired = new Map<Widget, NativeWindow>();
-  for (let best = pairs[0]; best; best = pairs[0]) {
-    const { top, window, score } = best;
-    const rivals = pairs.filter((pair) => pair.top === top || pair.window === window);
-    if (rivals[1]?.score !== score) paired.set(top, window);
-    pairs = pairs.filter((pair) => !rivals.includes(pair));
+  const settled = new Set<Widget | NativeWindow>();
+  const isOpen = ({ top, window }: (typeof pairs)[number]) => !settled.has(top) && !settled.has(window);
+  for (const best of pairs) {
+    if (!isOpen(best)) continue;
+    const ties = pairs.filter(
+      (pair) => pair.score === best.score && isOpen(pair) && (pair.top === best.top || pair.window === best.window),
+    );
+    if (ties.length === 1) paired.set(best.top, best.window);
+    for (const { top, window } of ties) settled.add(top).add(window);
   }
   return paired;
 }
