@@ -29,30 +29,35 @@ export async function setText(visit: Visit, address: Address, text: string): Pro
   return (await isEditable(visit, address)) && (await visit.ask(address, atspi.SetTextContents, text)) === true;
 }
 
+/** GTK 4's text view edits but never replies. Calls are handled in order, so its length tells whether it worked. */
+async function changeLength(visit: Visit, address: Address, method: atspi.Method<[boolean]>, ...values: unknown[]) {
+  const length = () => visit.number(address, 'Text', 'CharacterCount');
+  const before = await length();
+  visit.tell(address, method, ...values);
+  return (await length()) !== before;
+}
+
 export async function insertText(visit: Visit, address: Address, text: string): Promise<boolean> {
   checkText(text);
   if (!(await isEditable(visit, address))) return false;
   const selection = await selectionOf(visit, address);
-  if (selection) {
-    // GTK 4's text view deletes, but never replies. Calls are handled in order, so the next one tells.
-    visit.ask(address, atspi.DeleteText, ...selection).catch(() => {});
-    if (await selectionOf(visit, address)) return false;
-  }
+  if (selection && !(await changeLength(visit, address, atspi.DeleteText, ...selection))) return false;
+  if (text === '') return true;
   const at = Math.max(0, selection?.[0] ?? (await visit.number(address, 'Text', 'CaretOffset')) ?? 0);
-  // Qt counts UTF-16 units throughout. GTK counts characters in offsets, but bytes in this length.
-  const isQt = visit.toolkit === 'qt';
-  if (!(await visit.ask(address, atspi.InsertText, at, text, isQt ? text.length : Buffer.byteLength(text))))
-    return false;
-  await visit.ask(address, atspi.SetCaretOffset, at + (isQt ? text.length : [...text].length));
+  // Qt counts UTF-16 units throughout. GTK counts characters in offsets, but bytes in the length.
+  const [length, advance] =
+    visit.toolkit === 'qt' ? [text.length, text.length] : [Buffer.byteLength(text), [...text].length];
+  if (!(await changeLength(visit, address, atspi.InsertText, at, text, length))) return false;
+  await visit.ask(address, atspi.SetCaretOffset, at + advance);
   return true;
 }
 
 export async function selectText(visit: Visit, address: Address, start: number, end: number): Promise<boolean> {
   const text = visit.toolkit === 'qt' ? await readText(visit, address) : undefined;
   const [from, to] = [start, end].map((offset) => (text ? [...text].slice(0, offset).join('').length : offset));
-  if (await selectionOf(visit, address)) await visit.askAll(address, atspi.SetSelection, 0, from, to);
-  else await visit.askAll(address, atspi.AddSelection, from, to);
-  // Qt's reply does not say whether it worked.
+  // GTK 4's text view never replies to these, and Qt's reply does not say whether they worked.
+  if (await selectionOf(visit, address)) visit.tell(address, atspi.SetSelection, 0, from, to);
+  else visit.tell(address, atspi.AddSelection, from, to);
   const selection = await selectionOf(visit, address);
   return selection ? selection[0] === from && selection[1] === to : from === to;
 }

@@ -3,10 +3,15 @@ import type { Socket } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DBusError, Message, MessageType, sessionBus } from '@jellybrick/dbus-next';
 import { messageOf, UserError } from '../../support/errors.ts';
+import { encodeCall } from './encode.ts';
 import type { Method } from './protocol.ts';
 import type { Address } from './types.ts';
 
 const CONNECT_MS = 5000;
+/** Few writes, yet soon enough that the application works while the rest are encoded. */
+const CALLS_PER_WRITE = 64;
+const BUS_NAME = /^(?=.{1,255}$)(:[\w-]+(\.[\w-]+)+|[a-z_][\w-]*(\.[a-z_][\w-]*)+)$/i;
+const OBJECT_PATH = /^(\/|(\/\w+)+)$/;
 
 /** Only local sockets: an application names its own address, and other kinds reach the network or start a program. */
 function socketAddress(address: string): string {
@@ -39,6 +44,7 @@ export class Link {
   /** The library has no public way to see its socket close, or to destroy it. */
   readonly #connection: Connection;
   readonly #pending = new Map<number, (reply?: Message) => void>();
+  readonly #outbox: Buffer[] = [];
   #announceClosed: (cause: unknown) => void = () => {};
 
   private constructor(address: string) {
@@ -65,18 +71,21 @@ export class Link {
 
   /** The reply's values, or nothing if the call is refused, the reply has another type or the connection closes. */
   call<T>(to: Address, method: Method<T>, ...body: unknown[]): Promise<T | undefined> {
-    const socket = this.#connection.stream;
-    if (!socket?.writable) return Promise.resolve(undefined);
-    if (!socket.writableCorked) {
-      // One write for all the calls of this turn.
-      socket.cork();
-      process.nextTick(() => socket.uncork());
-    }
-    const { interface: name, member, signature } = method;
-    const message = new Message({ destination: to.bus, path: to.path, interface: name, member, signature, body });
+    if (!this.#connection.stream?.writable) return Promise.resolve(undefined);
+    // A bus drops the connection that names a destination badly, and these names come from applications.
+    if (!BUS_NAME.test(to.bus) || !OBJECT_PATH.test(to.path)) return Promise.resolve(undefined);
     const serial = this.#bus.newSerial();
-    message.serial = serial;
-    this.#bus.send(message);
+    const bytes = encodeCall(serial, to, method, body);
+    if (bytes) {
+      if (this.#outbox.length === 0) process.nextTick(() => this.#flush());
+      if (this.#outbox.push(bytes) >= CALLS_PER_WRITE) this.#flush();
+    } else {
+      this.#flush();
+      const { interface: name, member, signature } = method;
+      const message = new Message({ destination: to.bus, path: to.path, interface: name, member, signature, body });
+      message.serial = serial;
+      this.#bus.send(message);
+    }
     return new Promise((resolve) => {
       this.#pending.set(serial, (reply) => {
         const fits = reply?.type === MessageType.METHOD_RETURN && reply.signature === method.returns;
@@ -105,6 +114,11 @@ export class Link {
     const failure = await Promise.race([connected, this.closed]);
     clearTimeout(timer);
     if (!this.isOpen) throw failure;
+  }
+
+  #flush(): void {
+    const calls = this.#outbox.splice(0);
+    if (calls.length > 0 && this.isOpen) this.#connection.stream?.write(Buffer.concat(calls));
   }
 
   #watch(socket: Socket): void {

@@ -33,6 +33,11 @@ export class Visit {
     return this.askAll(to, method, ...values).then((reply) => reply?.[0]);
   }
 
+  /** Without waiting for a reply. Calls are handled in order, so the next one sees the effect. */
+  tell(to: Address, method: Method<unknown>, ...values: unknown[]): void {
+    this.askAll(to, method, ...values).catch(() => {});
+  }
+
   async property(of: Address, owner: string, name: string): Promise<unknown> {
     return (await this.ask(of, GetProperty, ATSPI + owner, name))?.value;
   }
