@@ -13,6 +13,9 @@ async function handshake(socket: Socket, env: Environment, number: string): Prom
   await once(socket, 'connect');
   const auth = await cookieFor(env, number, socket.remoteAddress);
   if (socket.destroyed) throw new Error('it hung up');
+  // The greeting goes in one write. A later one could fail first, and hide the server's reason for refusing.
+  socket.cork();
+  setImmediate(() => socket.uncork());
   return new Promise((resolve, reject) => {
     const options = { display: `:${number}`, stream: socket, auth, disableBigRequests: true };
     const client = x11.createClient(options, (error, display) => (error ? reject(error) : resolve(display)));

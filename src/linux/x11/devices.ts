@@ -4,14 +4,19 @@ import type { InputTurn, Point } from '../screen.ts';
 import type { Connection } from './connection.ts';
 import { Journal } from './journal.ts';
 import { caughtUp } from './ping.ts';
+import { becomes } from './waiting.ts';
 
 const PRESS = { key: 2, button: 4 };
 const RELEASE = { key: 3, button: 5 };
 const MOTION = 6;
 const CORE_KEYBOARD = 0x100;
 const CAPS_LOCK = 2;
+const RELEASE_MS = 10_000;
 
 export const NO_INPUT = 'This X display lacks the XTEST or XKEYBOARD extension, so keys and clicks cannot be sent.';
+
+const NOT_RESPONDING =
+  'The focused application is not responding, so it may lose typed characters. Check its text once it responds.';
 
 type Control = keyof typeof PRESS;
 
@@ -89,40 +94,46 @@ export class Devices {
     this.#lock(0, 0);
   }
 
-  borrow(keycode: number, keysym: number): void {
+  borrow(keycode: number, keysym: number, shifted = keysym): void {
     this.#check();
     this.journal.add('mapping', keycode, keysym);
     // Given once, a capital would become a pair with its small letter first.
-    this.x.client.ChangeKeyboardMapping(keycode, 2, [keysym, keysym]);
+    this.x.client.ChangeKeyboardMapping(keycode, 2, [keysym, shifted]);
   }
 
-  /** Empties the borrowed keycodes, once the application has read what was typed with them. */
-  async giveBack(): Promise<void> {
+  /** Waits until the application has read what was typed, after which borrowed keycodes may change. */
+  async settle(): Promise<void> {
+    if (await caughtUp(this.x, this.turn.signal)) return;
+    this.turn.signal.throwIfAborted();
+    throw new UserError(NOT_RESPONDING);
+  }
+
+  async #giveBack(): Promise<void> {
     const borrowed = this.journal.of('mapping');
-    if (borrowed.length === 0) return;
-    const wasRead = await caughtUp(this.x, this.turn.signal);
     const keymap = await this.keymap();
     for (const { code, value } of borrowed) {
       // A layout that was loaded since may have its own use for the keycode.
       if (keymap.get(code)?.[0] === value) this.x.client.ChangeKeyboardMapping(code, 2, [0, 0]);
     }
     this.journal.drop('mapping');
-    await this.x.sync();
-    if (wasRead) return;
-    this.turn.signal.throwIfAborted();
-    throw new UserError(
-      'The focused application is not responding, so it may lose typed characters. Check its text once it responds.',
-    );
+  }
+
+  /** A busy window manager holds a click back, and keys sent meanwhile would overtake it. */
+  async #awaitRelease(buttons: number[]): Promise<void> {
+    const mask = buttons.reduce((bits, button) => (button <= 5 ? bits | (0x80 << button) : bits), 0);
+    if (mask) await becomes(async () => !((await this.x.ask('QueryPointer', this.x.root)).keyMask & mask), RELEASE_MS);
   }
 
   async #undo(): Promise<void> {
+    const buttons = this.journal.of('button').map(({ code }) => code);
     for (const control of ['button', 'key'] as const) {
       for (const { code } of this.journal.of(control).reverse()) this.release(control, code);
       this.journal.drop(control);
     }
     for (const { code, value } of this.journal.of('locks')) this.#lock(code, value);
     this.journal.drop('locks');
-    await this.giveBack();
+    await this.#awaitRelease(buttons);
+    if (this.journal.of('mapping').length > 0) await this.settle().finally(() => this.#giveBack());
     await this.x.sync();
   }
 

@@ -41,19 +41,24 @@ export function modifierKeycodes({ strokes }: Layout, modifiers: readonly Modifi
   });
 }
 
-/** Borrows keycodes for as many of `keysyms` as it can, and gives the strokes that far. */
+/**
+ * Borrows keycodes for as many of `keysyms` as it can, and gives the strokes that far. Each keycode takes two, because
+ * every program on the display reloads the keymap at each change.
+ */
 function prepareStrokes(devices: Devices, layout: Layout, keysyms: readonly number[]): Stroke[] {
-  const borrowed = new Map<number, Stroke>();
+  const missing = [...new Set(keysyms)].filter((keysym) => !layout.strokes.has(keysym));
+  const known = new Map(layout.strokes);
+  for (const keycode of layout.spare) {
+    const [plain, shifted] = missing.splice(0, 2);
+    if (plain === undefined) break;
+    devices.borrow(keycode, plain, shifted);
+    known.set(plain, { keycode, isShifted: false });
+    if (shifted !== undefined) known.set(shifted, { keycode, isShifted: true });
+  }
   const strokes: Stroke[] = [];
   for (const keysym of keysyms) {
-    let stroke = layout.strokes.get(keysym) ?? borrowed.get(keysym);
-    if (!stroke) {
-      const keycode = layout.spare[borrowed.size];
-      if (keycode === undefined) break;
-      devices.borrow(keycode, keysym);
-      stroke = { keycode, isShifted: false };
-      borrowed.set(keysym, stroke);
-    }
+    const stroke = known.get(keysym);
+    if (!stroke) break;
     strokes.push(stroke);
   }
   return strokes;
@@ -73,7 +78,7 @@ export async function typeKeysyms(devices: Devices, keysyms: readonly number[], 
   for (let rest = keysyms; rest.length > 0; ) {
     const strokes = prepareStrokes(devices, layout, rest);
     for (const { keycode, isShifted } of strokes) await devices.tap('key', keycode, isShifted ? shifted : plain);
-    await devices.giveBack();
     rest = rest.slice(strokes.length);
+    if (rest.length > 0) await devices.settle();
   }
 }

@@ -9,7 +9,7 @@ const FROM_PAGER = 2;
 /** Makes a position mean the client area and not the frame. */
 const STATIC_GRAVITY = 10;
 const REMOVE_STATE = 0;
-const FOCUS_MS = 3000;
+const FOCUS_MS = 10_000;
 const CONFIGURE_MS = 1000;
 const MAX_COORDINATE = 32_767;
 const SIDES = ['x', 'y', 'width', 'height'] as const;

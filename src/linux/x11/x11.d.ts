@@ -54,6 +54,7 @@ declare module 'x11' {
     GetSelectionOwner(selection: number): number;
     GetWindowAttributes(window: number): { mapState: number };
     InternAtom(onlyIfExists: boolean, name: string): number;
+    QueryPointer(window: number): { keyMask: number };
     QueryTree(window: number): { parent: number };
     TranslateCoordinates(from: number, to: number, x: number, y: number): { destX: number; destY: number };
   }
