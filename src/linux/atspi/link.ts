@@ -1,8 +1,9 @@
 import type { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { DBusError, Message, MessageType, sessionBus } from '@jellybrick/dbus-next';
+import { Message, MessageType, sessionBus } from '@jellybrick/dbus-next';
 import { messageOf, UserError } from '../../support/errors.ts';
+import { messageReader, type Received } from './decode.ts';
 import { encodeCall } from './encode.ts';
 import type { Method } from './protocol.ts';
 import type { Address } from './types.ts';
@@ -37,13 +38,13 @@ interface Connection {
 
 /** One D-Bus connection, to a bus or straight to an application. Its callers set the deadlines. */
 export class Link {
-  onSignal: ((message: Message) => void) | undefined;
+  onSignal: ((message: Received) => void) | undefined;
   readonly closed: Promise<unknown>;
   isOpen = true;
   readonly #bus;
   /** The library has no public way to see its socket close, or to destroy it. */
   readonly #connection: Connection;
-  readonly #pending = new Map<number, (reply?: Message) => void>();
+  readonly #pending = new Map<number, (reply?: Received) => void>();
   readonly #outbox: Buffer[] = [];
   #announceClosed: (cause: unknown) => void = () => {};
 
@@ -53,9 +54,7 @@ export class Link {
     });
     this.#bus = sessionBus({ busAddress: socketAddress(address), authMethods: ['EXTERNAL'] });
     this.#connection = (this.#bus as unknown as { _connection: Connection })._connection;
-    // An application's own socket refuses the library's greeting, which is meant for a bus.
-    (this.#bus as EventEmitter).on('error', (error) => error instanceof DBusError || this.close(error));
-    this.#bus.on('message', (message) => this.#receive(message));
+    (this.#bus as EventEmitter).on('error', (error) => this.close(error));
   }
 
   static async open(address: string, signal: AbortSignal): Promise<Link> {
@@ -89,7 +88,7 @@ export class Link {
     return new Promise((resolve) => {
       this.#pending.set(serial, (reply) => {
         const fits = reply?.type === MessageType.METHOD_RETURN && reply.signature === method.returns;
-        resolve(fits ? (reply.body as T) : undefined);
+        resolve(fits ? (reply.body() as T) : undefined);
       });
     });
   }
@@ -104,8 +103,9 @@ export class Link {
 
   async #connect(signal: AbortSignal): Promise<void> {
     const connected = new Promise<void>((resolve) => this.#connection.once('connect', resolve));
+    // The library makes its socket a moment later.
     await nextTurn();
-    if (this.#connection.stream) this.#watch(this.#connection.stream);
+    this.#connection.stream?.once('close', () => this.close());
     const abandon = () => this.close();
     if (signal.aborted) abandon();
     signal.addEventListener('abort', abandon);
@@ -113,7 +113,8 @@ export class Link {
     void this.closed.then(() => signal.removeEventListener('abort', abandon));
     const failure = await Promise.race([connected, this.closed]);
     clearTimeout(timer);
-    if (!this.isOpen) throw failure;
+    if (!this.isOpen || !this.#connection.stream) throw failure;
+    this.#read(this.#connection.stream);
   }
 
   #flush(): void {
@@ -121,21 +122,20 @@ export class Link {
     if (calls.length > 0 && this.isOpen) this.#connection.stream?.write(Buffer.concat(calls));
   }
 
-  #watch(socket: Socket): void {
-    socket.once('close', () => this.close());
-    // The library parses inside the socket's listeners, where a malformed message would end the process.
-    const emit = socket.emit.bind(socket);
-    socket.emit = (event: string, ...values: unknown[]) => {
+  /** Takes over from the library's reader, once that has authenticated. */
+  #read(socket: Socket): void {
+    const read = messageReader((message) => this.#receive(message));
+    socket.removeAllListeners('readable');
+    socket.on('data', (chunk) => {
       try {
-        return emit(event, ...values);
+        read(chunk);
       } catch (error) {
         this.close(error);
-        return true;
       }
-    };
+    });
   }
 
-  #receive(message: Message): void {
+  #receive(message: Received): void {
     if (message.type === MessageType.SIGNAL) this.onSignal?.(message);
     const serial = Number(message.replySerial);
     this.#pending.get(serial)?.(message);

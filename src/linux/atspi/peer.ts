@@ -57,7 +57,7 @@ export class Peer {
 
   async #findRoute(): Promise<Route> {
     const property = async (name: string) =>
-      String((await this.bus.call(this.root, GetProperty, `${ATSPI}Application`, name))?.[0].value);
+      String((await this.bus.call(this.root, GetProperty, `${ATSPI}Application`, name))?.[0]);
     const [name, version] = await Promise.all([property('ToolkitName'), property('Version')]);
     if (/^qt$/i.test(name)) return { link: this.bus, toolkit: 'qt' };
     if (/^gtk$/i.test(name) && Number.parseInt(version, 10) >= 4) return { link: this.bus, toolkit: 'gtk4' };

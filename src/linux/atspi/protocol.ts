@@ -51,7 +51,7 @@ const command = (name: string, signature: string) => atspi<[boolean]>(name, sign
 export const GetAddress = method<[string]>('org.a11y.Bus.GetAddress', '', 's');
 export const AddMatch = method<[]>('org.freedesktop.DBus.AddMatch', 's', '');
 export const GetProcessId = method<[number]>('org.freedesktop.DBus.GetConnectionUnixProcessID', 's', 'u');
-export const GetProperty = method<[{ value: unknown }]>('org.freedesktop.DBus.Properties.Get', 'ss', 'v');
+export const GetProperty = method<[unknown]>('org.freedesktop.DBus.Properties.Get', 'ss', 'v');
 export const SetProperty = method<[]>('org.freedesktop.DBus.Properties.Set', 'ssv', '');
 export const RegisterEvent = atspi<[]>('Registry.RegisterEvent', 's', '');
 export const GetOwnAddress = atspi<[string]>('Application.GetApplicationBusAddress', '', 's');

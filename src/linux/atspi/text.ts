@@ -25,11 +25,12 @@ export async function textOf(visit: Visit, facts: Facts, limit: number): Promise
   const { address } = facts;
   if (!supports(facts, 'Text')) return undefined;
   // A label is short, and is sent whole as its name anyway.
-  if (facts.role === 'label') return startOf(await visit.ask(address, GetText, 0, -1), limit);
-  // GTK 4 gives no text at all when asked for more than there is.
+  const isLabel = facts.role === 'label';
+  if (isLabel && visit.toolkit !== 'gtk4') return startOf(await visit.ask(address, GetText, 0, -1), limit);
+  // GTK 4 gives no text at all for an end of -1, or one past its length.
   const count = await visit.number(address, 'Text', 'CharacterCount');
   if (!count) return count === 0 ? '' : undefined;
-  if (visit.toolkit === 'gtk4' && !hasState(facts.stateWords, 'multiline')) {
+  if (visit.toolkit === 'gtk4' && !isLabel && !hasState(facts.stateWords, 'multiline')) {
     // An entry that hides its text has a plain role, and GetText would give the secret. This gives what is drawn.
     const [drawn] = (await visit.askAll(address, GetStringAtOffset, 0, LINE)) ?? [];
     return drawn && MASK.test(drawn) ? MASKED : startOf(drawn, limit);

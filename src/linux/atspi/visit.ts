@@ -38,8 +38,8 @@ export class Visit {
     this.askAll(to, method, ...values).catch(() => {});
   }
 
-  async property(of: Address, owner: string, name: string): Promise<unknown> {
-    return (await this.ask(of, GetProperty, ATSPI + owner, name))?.value;
+  property(of: Address, owner: string, name: string): Promise<unknown> {
+    return this.ask(of, GetProperty, ATSPI + owner, name);
   }
 
   async number(of: Address, owner: string, name: string): Promise<number | undefined> {

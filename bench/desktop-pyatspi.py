@@ -1,0 +1,41 @@
+"""For each application named on stdin, walks it with pyatspi and prints the time taken and the widgets as JSON."""
+import json
+import sys
+import time
+
+import pyatspi
+
+
+def walk(node, is_gtk4, found):
+    states = node.getState()
+    if not states.contains(pyatspi.STATE_VISIBLE if is_gtk4 else pyatspi.STATE_SHOWING):
+        return
+    role, interfaces = node.getRole(), node.get_interfaces()
+    widget = {
+        'role': pyatspi.Atspi.role_get_name(role),
+        'name': node.name,
+        'disabled': not states.contains(pyatspi.STATE_SENSITIVE),
+        'checked': states.contains(pyatspi.STATE_CHECKED),
+        'actions': [],
+    }
+    if 'Action' in interfaces and not (is_gtk4 and role == pyatspi.ROLE_LABEL):
+        action = node.queryAction()
+        widget['actions'] = [action.getName(index) for index in range(action.nActions)]
+    if 'Text' in interfaces:
+        text = node.queryText()
+        # GTK 4 does not take -1 for the end.
+        widget['text'] = text.getText(0, text.characterCount if is_gtk4 else -1)
+    if 'Value' in interfaces:
+        widget['value'] = node.queryValue().currentValue
+    if 'Component' in interfaces:
+        widget['extents'] = list(node.queryComponent().getExtents(pyatspi.WINDOW_COORDS))
+    found.append(widget)
+    for index in range(node.childCount):
+        walk(node.getChildAtIndex(index), is_gtk4, found)
+
+
+for line in sys.stdin:
+    name, widgets, start = line.strip(), [], time.perf_counter()
+    for window in next(app for app in pyatspi.Registry.getDesktop(0) if app and app.name == name):
+        walk(window, name.endswith('gtk4'), widgets)
+    print(json.dumps({'ms': (time.perf_counter() - start) * 1000, 'widgets': widgets}), flush=True)
