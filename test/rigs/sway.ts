@@ -1,8 +1,8 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { chownSync, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, normalize, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -38,6 +38,18 @@ function userFolder() {
     return target;
   };
   return { folder, copy };
+}
+
+/** Node may lie in root's home, and some builds of it load libraries from beside it. */
+function copyNode(folder) {
+  const prefix = dirname(dirname(process.execPath));
+  const target = (path) => join(folder, 'node', relative(prefix, path));
+  const linked = execFileSync('ldd', [process.execPath], { encoding: 'utf8' });
+  const libraries = [...linked.matchAll(/=> (\S+)/g)].map(([, path]) => normalize(path));
+  for (const path of [process.execPath, ...libraries.filter((library) => library.startsWith(prefix))]) {
+    cpSync(realpathSync(path), target(path), { force: false });
+  }
+  return target(process.execPath);
 }
 
 /** A private headless sway, which ends with `stop()` or with this process. It starts with no mouse and no keyboard. */
@@ -94,12 +106,13 @@ export async function startSway() {
     /** A client of a gateway that runs as the desktop's user. */
     async connect(args, extraEnv = {}) {
       const program = join(copy(dirname(inject('program'))), basename(inject('program')));
-      const node = isRoot && !process.execPath.startsWith('/usr/') ? copy(process.execPath) : process.execPath;
+      const node = isRoot && !process.execPath.startsWith('/usr/') ? copyNode(folder) : process.execPath;
       for (const name of ['package.json', 'config']) copy(join(import.meta.dirname, '../..', name));
       const argv = [node, program, '--transport', 'stdio', ...args];
       const client = new Client({ name: 'sysgate-test', version: '1.0.0' });
       clients.push(client);
-      const options = { ...place, env: { ...place.env, ...extraEnv }, stderr: 'ignore' };
+      // A copied Node would still look for OpenSSL's settings where it came from.
+      const options = { ...place, env: { ...place.env, OPENSSL_CONF: '/dev/null', ...extraEnv }, stderr: 'ignore' };
       await client.connect(new StdioClientTransport({ command: 'setpriv', args: tied(argv, 'TERM'), ...options }));
       return client;
     },
