@@ -33,14 +33,16 @@ export function topNode(widget: Widget, parent: Node, window: NativeWindow | und
   return { widget, parent, top: widget.address, window, inPopup, display: parent.display, depth: 1, shown: widget };
 }
 
-/** GTK 4 calls a widget visible even when what holds it is not, as in a closed menu. */
-export function hiddenWith(widget: Widget, holder: Widget): Widget {
-  const inherits = holder.states.includes('hidden') && !widget.states.includes('hidden');
-  return inherits ? { ...widget, states: [...widget.states, 'hidden'] } : widget;
-}
+export const isHidden = ({ states }: Widget): boolean => states.includes('hidden');
+
+export const asHidden = (widget: Widget): Widget =>
+  isHidden(widget) ? widget : { ...widget, states: [...widget.states, 'hidden'] };
+
+/** GTK 3 and Qt number their objects under one path. GTK 4 has paths of its own. */
+export const isGtk4 = ({ path }: Address): boolean => !path.startsWith('/org/a11y/atspi/accessible/');
 
 export function childNode(child: Widget, parent: Node): Node {
-  const widget = hiddenWith(child, parent.widget);
+  const widget = isHidden(parent.widget) ? asHidden(child) : child;
   const filler = isFiller(widget, parent.shown);
   return {
     widget,
@@ -63,18 +65,17 @@ export function collect(node: Node, into: Node[], met: Set<string>): void {
   if (node.shown === widget) into.push(node);
   if (widget.role === 'password text') return;
   for (const child of widget.children) {
-    if (!child.states.includes('hidden')) collect(childNode(child, node), into, met);
+    if (!isHidden(child)) collect(childNode(child, node), into, met);
   }
 }
 
-/** Only X11 tells a toolkit where its popups are, and GTK 4, known by its object paths, does not ask. */
-const placesPopups = ({ display, widget }: Node) =>
-  display === 'x11' && widget.address.path.startsWith('/org/a11y/atspi/accessible/');
+/** Only X11 tells a toolkit where its popups are, and GTK 4 does not ask. */
+const placesPopups = ({ display, widget }: Node) => display === 'x11' && !isGtk4(widget.address);
 
 /** Absent when none of it shows, or its place cannot be known. */
 export function areaOf(node: Node): Rect | undefined {
   const { widget, window, inPopup } = node;
-  if (!window || window.minimized || widget.states.includes('hidden')) return undefined;
+  if (!window || window.minimized || isHidden(widget)) return undefined;
   const path: Node[] = [];
   for (let step = node; step.parent; step = step.parent) path.unshift(step);
   const [top = node] = path;

@@ -4,7 +4,7 @@ import type { NativeWindow } from '../../screen.ts';
 import type { Connection } from '../types.ts';
 import { Absent, orRefusal, Unsure } from './absent.ts';
 import { describeWindow, quote } from './format.ts';
-import { applicationNode, hiddenWith, type Node, topNode } from './nodes.ts';
+import { applicationNode, asHidden, isHidden, type Node, topNode } from './nodes.ts';
 import { Survey, TOP_LEVELS, WHOLE } from './survey.ts';
 import { isPopup, listWindows, named, noSuchWindow, pairWindows } from './windows.ts';
 
@@ -23,7 +23,7 @@ export class Surveyor {
 
   async subtree(node: Node): Promise<Survey> {
     const { root, cut } = await this.#tree(node.widget.address);
-    const widget = hiddenWith(root ?? node.widget, node.widget);
+    const widget = root && isHidden(node.widget) ? asHidden(root) : (root ?? node.widget);
     this.#survey.add({ ...node, widget, shown: widget });
     this.#survey.markCut(widget.name, cut);
     this.#survey.windows = node.window ? [node.window] : [];
