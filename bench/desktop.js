@@ -14,6 +14,8 @@ import { build } from 'esbuild';
 const TARGET = 5;
 const WIDGETS = 2000;
 const ROUNDS = { gtk3: 5, gtk4: 1, qt: 1 };
+/** Untimed snapshots first, as in a server that has been in use. */
+const WARM_UPS = { gtk3: 3, gtk4: 0, qt: 0 };
 const toolkits = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ROUNDS);
 const root = join(import.meta.dirname, '..');
 const folder = mkdtempSync(join(tmpdir(), 'sysgate-bench-'));
@@ -98,6 +100,7 @@ async function measure(toolkit) {
     assert(Date.now() < deadline, `No whole snapshot of ${toolkit}: ${first.text.slice(-400)}`);
     await sleep(500);
   }
+  for (let round = 0; round < WARM_UPS[toolkit]; round++) await snapshot();
   const [ours, theirs] = [[], []];
   for (let round = 0; round < ROUNDS[toolkit]; round++) {
     theirs.push(await walkWithPyatspi(app_name));

@@ -10,7 +10,7 @@ import type { Visit } from './visit.ts';
 import { type Branch, describe, type Setting } from './widget.ts';
 
 /** Widgets asked about at once, which bounds what an application that freezes is left with. */
-const BATCH = 256;
+const BATCH = 512;
 /** Hidden widgets cost calls too, so they have a bound of their own. */
 const MAX_HIDDEN = 10_000;
 /** The cache covers the whole application, which is too much for a glance. */
