@@ -10,10 +10,10 @@ import { startX11, x11Needs } from '../rigs/x11.ts';
 const TEXT = 'Spaß À 漢字 🙂';
 
 describeNeeding('acting on a desktop', { ...x11Needs, ...formNeeds }, () => {
-  let desktop, client, act, refusal, ref;
+  let desktop, client, call, act, refusal, ref;
   beforeAll(async () => {
     desktop = await startX11();
-    ({ client, act, refusal, ref } = await startOperator(desktop.env));
+    ({ client, call, act, refusal, ref } = await startOperator(desktop.env));
   });
   afterAll(async () => {
     await client?.close();
@@ -119,6 +119,12 @@ describeNeeding('acting on a desktop', { ...x11Needs, ...formNeeds }, () => {
       const over = await ref('"Row 1"');
       await act('scroll', { ref: over, direction: 'down', steps: 5 });
       await form.field('scroll').toBeGreaterThan(0);
+      // Where the row would be is another widget. A toolkit that can do so brings the row back.
+      const { drag } = form.state();
+      const { isError, text } = await call('click', { ref: over });
+      if (isError) expect(text).toMatch(/not on the screen|snapshot/);
+      expect(form.state().drag).toEqual(drag);
+      await act('scroll', { direction: 'down' });
       await act('scroll', { direction: 'up', steps: 20 });
       await form.field('scroll').toBe(0);
     });
@@ -138,8 +144,11 @@ describeNeeding('acting on a desktop', { ...x11Needs, ...formNeeds }, () => {
     test('a file chooser', async () => {
       const file = join(desktop.env.HOME, `chosen-${toolkit}.txt`);
       writeFileSync(file, '');
+      const save = await ref('"Save"');
       await act('click', { ref: await ref('"Open"') });
       await desktop.window('Choose a file');
+      await ref(/button.*"Cancel/);
+      expect(await refusal('click', { ref: save })).toContain('waits for the dialog "Choose a file"');
       if (toolkit !== 'qt') await act('key', { key: 'Ctrl+l' });
       await act('type', { window: 'Choose a file', text: file, submit: true });
       await form.field('file').toBe(file);

@@ -8,7 +8,7 @@ for library in ('Gtk', 'Gdk'):
     gi.require_version(library, '4.0' if FOUR else '3.0')
 from gi.repository import Gdk, Gio, GLib, Gtk
 
-from state import record, save, state
+from state import BLOCKING, record, save, state
 
 GLib.set_prgname('form-' + sys.argv[1])
 GLib.set_application_name('form-' + sys.argv[1])
@@ -53,7 +53,7 @@ def choose_file(_button):
         dialog.destroy()
 
     dialog.connect('response', answered)
-    dialog.show()
+    dialog.run() if BLOCKING and not FOUR else dialog.show()
 
 
 export = Gio.SimpleAction(name='export')
@@ -97,7 +97,7 @@ scroller.get_vadjustment().connect('value-changed', lambda bar: record(scroll=ba
 
 
 def pressed(keyval):
-    record(keys=state['keys'] + [Gdk.keyval_name(keyval)])
+    record(keys=state['keys'][-99:] + [Gdk.keyval_name(keyval)])
     return False
 
 

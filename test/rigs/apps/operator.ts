@@ -46,7 +46,7 @@ export const startOperator = async (env, spec = {}) =>
 /** Shows a form on an X11 rig. `field(name)` polls a part of its own state. */
 export async function showForm(desktop, toolkit) {
   const form = formApp(toolkit);
-  const child = desktop.spawn(form.argv);
+  const child = desktop.spawn(form.argv, { FORM_BLOCKING: '1' });
   await desktop.window(form.title);
   await vi.waitUntil(form.state, { timeout: 30_000 });
   const ended = new Promise((resolve) => child.once('exit', resolve));

@@ -2,7 +2,7 @@
 from PyQt5 import QtCore, QtGui
 from PyQt5 import QtWidgets as Qt
 
-from state import record, save, state
+from state import BLOCKING, record, save, state
 
 
 class Canvas(Qt.QFrame):
@@ -17,7 +17,7 @@ class Canvas(Qt.QFrame):
 class Keys(QtCore.QObject):
     def eventFilter(self, target, event):
         if event.type() == QtCore.QEvent.KeyPress and isinstance(target, QtGui.QWindow):
-            record(keys=state['keys'] + [event.text() or QtGui.QKeySequence(event.key()).toString()])
+            record(keys=state['keys'][-99:] + [event.text() or QtGui.QKeySequence(event.key()).toString()])
         return False
 
 
@@ -40,7 +40,7 @@ def choose_file():
     dialog.setOption(Qt.QFileDialog.DontUseNativeDialog)
     dialog.setLabelText(Qt.QFileDialog.Accept, 'Choose')
     dialog.fileSelected.connect(lambda path: record(file=path))
-    dialog.open()
+    dialog.exec() if BLOCKING else dialog.open()
 
 
 put(Qt.QLineEdit(accessibleName='Name')).textChanged.connect(lambda text: record(name=text))

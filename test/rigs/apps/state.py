@@ -3,6 +3,8 @@ import json
 import os
 import sys
 
+# Whether the file chooser runs a loop of its own inside the button's handler, as many applications have it.
+BLOCKING = 'FORM_BLOCKING' in os.environ
 state = {'name': '', 'notes': '', 'password': '', 'subscribed': False, 'amount': 0, 'scroll': 0, 'keys': []}
 
 

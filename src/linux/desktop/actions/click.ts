@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../../support/errors.ts';
 import type { Widget } from '../../atspi/types.ts';
+import type { Point } from '../../screen.ts';
 import type { Actions, Element, Place } from '../types.ts';
 import { enabledElement, pointOf, pointOfElement, raise } from './places.ts';
 import { labelOf, quoted, type Turn } from './turn.ts';
@@ -24,16 +25,28 @@ function clickAction(widget: Widget): string | undefined {
   return CLICK_ACTIONS.map((name) => actionNamed(widget, name)).find(Boolean);
 }
 
-async function isGtk4Button({ widget, window }: Element): Promise<boolean> {
+async function isButtonOf(library: string, { widget, window }: Element): Promise<boolean> {
   if (!window?.pid || !/button|menu item/.test(widget.role)) return false;
-  return (await readFile(`/proc/${window.pid}/maps`, 'latin1').catch(() => '')).includes('/libgtk-4.so');
+  return (await readFile(`/proc/${window.pid}/maps`, 'latin1').catch(() => '')).includes(`/${library}.so`);
+}
+
+/**
+ * GTK 3 answers no more AT-SPI calls while an action's handler runs, so a dialog that the action opened could not be
+ * read. Its buttons get the pointer wherever that reaches them.
+ */
+async function pointInGtk3(element: Element, turn: Turn): Promise<Point | undefined> {
+  if (turn.screen.kind !== 'x11' || !(await isButtonOf('libgtk-3', element))) return undefined;
+  return pointOfElement(element, turn).catch((error) => {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  });
 }
 
 async function perform(element: Element, action: string, turn: Turn): Promise<boolean> {
   const { accessibility, signal } = turn;
   // A menu opens only in a window that can take the keyboard.
   if (element.widget.role.includes('menu')) await raise(element.window, turn);
-  const isDelayed = await isGtk4Button(element);
+  const isDelayed = await isButtonOf('libgtk-4', element);
   turn.check();
   const answer = accessibility.doAction(element.widget.address, action, signal);
   const isDone = await Promise.race([answer, sleep(ANSWER_MS, true, { ref: false })]);
@@ -56,6 +69,7 @@ export async function click(place: Place, how: Parameters<Actions['click']>[1], 
   if (how.action !== undefined) return performNamed(element, how.action, turn);
   const isPlain = button === 'left' && count === 1 && modifiers.length === 0;
   const action = isPlain ? clickAction(element.widget) : undefined;
-  if (action && (await perform(element, action, turn))) return;
-  await turn.screen.click(await pointOfElement(element, turn), { button, count, modifiers }, turn);
+  const point = action ? await pointInGtk3(element, turn) : undefined;
+  if (action && !point && (await perform(element, action, turn))) return;
+  await turn.screen.click(point ?? (await pointOfElement(element, turn)), { button, count, modifiers }, turn);
 }

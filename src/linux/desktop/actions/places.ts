@@ -1,6 +1,8 @@
 import { UserError } from '../../../support/errors.ts';
+import type { Widget } from '../../atspi/types.ts';
 import type { NativeWindow, Point, Rect } from '../../screen.ts';
 import type { Element, Place } from '../types.ts';
+import { TOP_LEVELS } from '../view/survey.ts';
 import { labelOf, quoted, type Turn } from './turn.ts';
 
 const CLIPPING_ROLES = ['scroll pane', 'viewport', 'list', 'table', 'tree', 'tree table'];
@@ -17,8 +19,36 @@ function overlap(a: Rect, b: Rect): Rect {
 /** A menu may reach past its window. */
 const isInMenu = ({ widget }: Element): boolean => widget.role.includes('menu');
 
-export async function enabledElement(ref: string, { view, signal }: Turn): Promise<Element> {
-  const element = await view.resolve(ref, signal);
+async function takesFocus({ id }: NativeWindow, { screen, signal, check }: Turn): Promise<boolean> {
+  check();
+  const isFocused = await screen.focusWindow(id, signal).then(
+    () => true,
+    () => false,
+  );
+  check();
+  return isFocused;
+}
+
+/** An accessible action would reach past a modal dialog, into an application that does not expect it. */
+async function refuseIfBlocked(element: Element, turn: Turn): Promise<void> {
+  const { accessibility, screen, signal } = turn;
+  if (!element.window || element.window.focused) return;
+  const { address } = element.widget;
+  const lineage = [address, ...(await accessibility.ancestors(address, signal))];
+  const { root } = await accessibility.tree(lineage.at(-1) ?? address, TOP_LEVELS, signal);
+  const tops = root?.children ?? [];
+  const isOwn = (top: Widget) => lineage.some(({ path }) => path === top.address.path);
+  const modals = tops.filter(({ states }) => states.includes('modal'));
+  const dialog = modals[0] ?? tops.find((top) => top.role === 'dialog' && !isOwn(top));
+  if (!dialog || modals.some(isOwn)) return;
+  // Qt does not say that a dialog is modal, but then its parent cannot have the focus.
+  if (modals.length === 0 && (screen.kind !== 'x11' || (await takesFocus(element.window, turn)))) return;
+  throw new UserError(`${labelOf(element)} waits for the dialog ${quoted(dialog.name)}. Answer or close that first.`);
+}
+
+export async function enabledElement(ref: string, turn: Turn): Promise<Element> {
+  const element = await turn.view.resolve(ref, turn.signal);
+  await refuseIfBlocked(element, turn);
   if (!element.widget.states.includes('disabled')) return element;
   throw new UserError(`${labelOf(element)} is disabled. Do what the application needs first, then look again.`);
 }
