@@ -1,34 +1,71 @@
 // Bundles src/ into dist/, or into the folder named by the first argument.
+import { execFileSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { noticesFor } from './notices.js';
+import { precompiledSchema } from './precompiled-schema.js';
 import { root, sourceDigest, writeStamp } from './stamp.js';
 
-const outdir = process.argv[2] ?? join(root, 'dist');
+const outdir = resolve(process.argv[2] ?? join(root, 'dist'));
 const digest = sourceDigest();
-
-rmSync(outdir, { recursive: true, force: true });
-const { metafile } = await build({
+const common = {
   absWorkingDir: root,
-  entryPoints: {
-    sysgate: 'src/cli/main.ts',
-    'script-worker': 'src/builtins/desktop/script/worker.ts',
-    keeper: 'src/tasks/keeper.ts',
-    'pattern-worker': 'src/support/pattern-worker.ts',
-  },
-  outdir,
   bundle: true,
   metafile: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
-  // Bundled CommonJS packages still call require() for Node's own modules.
-  banner: {
-    js: "import { createRequire as __require_from } from 'node:module'; const require = __require_from(import.meta.url);",
-  },
   logLevel: 'warning',
-});
-writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor(metafile, root));
+};
+
+/** The program, as one function for src/cli/start.ts to call. A module's body runs when it is first imported. */
+const buildProgram = () =>
+  build({
+    ...common,
+    entryPoints: ['src/cli/main.ts'],
+    outfile: join(outdir, 'program.cjs'),
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__url' },
+    banner: { js: '(function (require, __dirname, __url) { "use strict";' },
+    footer: { js: '})' },
+    // Less to hold in memory. Names stay, for readable stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    legalComments: 'none',
+    plugins: [precompiledSchema],
+  });
+
+const buildEntries = () =>
+  build({
+    ...common,
+    entryPoints: {
+      sysgate: 'src/cli/start.ts',
+      keeper: 'src/tasks/keeper.ts',
+      'pattern-worker': 'src/support/pattern-worker.ts',
+      'script-worker': 'src/builtins/desktop/script/worker.ts',
+    },
+    outdir,
+    splitting: true,
+    format: 'esm',
+  });
+
+function writeCodeCache() {
+  const hello = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'build', version: '1' } };
+  const requests = [{ method: 'initialize', params: hello }, { method: 'tools/list' }];
+  const stateDir = join(outdir, 'state');
+  execFileSync(process.execPath, ['sysgate.js', '--transport', 'stdio', '--state-dir', stateDir], {
+    cwd: outdir,
+    env: { SYSGATE_BUILD_CACHE: '1' },
+    input: requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`).join(''),
+    stdio: 'pipe',
+  });
+  rmSync(stateDir, { recursive: true });
+}
+
+rmSync(outdir, { recursive: true, force: true });
+const builds = await Promise.all([buildProgram(), buildEntries()]);
+const outputs = Object.assign({}, ...builds.map(({ metafile }) => metafile.outputs));
+writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor({ outputs }, root));
+writeCodeCache();
 writeStamp(outdir, digest);

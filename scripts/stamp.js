@@ -1,4 +1,5 @@
-// A digest of everything that a build reads, kept beside the bundle to tell whether it is current.
+// A digest of everything that a build reads and of the Node that its code cache is for,
+// kept beside the bundle to tell whether it is current.
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,7 +10,7 @@ const INPUTS = ['src', 'config', 'scripts', 'package.json', 'package-lock.json',
 const stampIn = (outdir) => join(outdir, '.stamp');
 
 export function sourceDigest() {
-  const hash = createHash('sha256');
+  const hash = createHash('sha256').update(process.version);
   const add = (name) => {
     const path = join(root, name);
     const stats = statSync(path, { throwIfNoEntry: false });

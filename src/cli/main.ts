@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
 import { codeOf, UserError } from '../support/errors.ts';
@@ -22,8 +21,6 @@ process.stdout.on('error', (error) => {
 });
 
 // No process.exit(): it would cut off output that a pipe has not taken yet.
-try {
-  await run(process.argv.slice(2));
-} catch (error) {
+run(process.argv.slice(2)).catch((error) => {
   process.exitCode = report(error);
-}
+});

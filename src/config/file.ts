@@ -5,7 +5,7 @@ import { errorAt } from './diagnostics.ts';
 import { type FileKind, schemaOf } from './schema.ts';
 import { SourceText } from './source-text.ts';
 import type { Diagnostic, Place } from './types.ts';
-import { violations } from './validator.ts';
+import { included, main } from './validator.ts';
 import { explainViolations, isRecord, pathOf } from './violations.ts';
 import type { WrittenFile } from './written.ts';
 import { YamlTree } from './yaml-tree.ts';
@@ -53,7 +53,8 @@ export function readConfigFile(
   }
 
   const data = conform(tree, tree.root, schemaOf(kind));
-  const errors = violations(kind, data);
+  const validate = { main, included }[kind];
+  const errors = validate(data) ? [] : (validate.errors ?? []);
   for (const error of explainViolations(tree, kind, data, errors)) diagnostics.push(error);
   for (const error of errors) {
     discard(data, pathOf(error).concat(error.params.additionalProperty ?? []));

@@ -1,22 +1,9 @@
-import { Ajv, type ErrorObject } from 'ajv';
-import { configSchema, type FileKind } from './schema.ts';
+// The build replaces this module with the code that Ajv generates for it, so that a start compiles nothing.
+import { Ajv } from 'ajv';
+import options from './ajv-options.json' with { type: 'json' };
+import { configSchema } from './schema.ts';
 
-const REFERENCES = { main: 'config', included: 'config#/definitions/includedFile' };
+const ajv = new Ajv(options).addSchema(configSchema, 'config');
 
-let ajv: Ajv | undefined;
-
-/** Every way in which `data` breaks the schema. Only this module compiles it. */
-export function violations(kind: FileKind, data: unknown): readonly ErrorObject[] {
-  // A test checks the schema itself; doing so here, or optimising the code, would only slow each start.
-  ajv ??= new Ajv({
-    allErrors: true,
-    verbose: true,
-    strict: false,
-    strictNumbers: true,
-    meta: false,
-    validateSchema: false,
-    inlineRefs: false,
-    code: { optimize: false },
-  }).addSchema(configSchema, 'config');
-  return ajv.validate(REFERENCES[kind], data) ? [] : (ajv.errors ?? []);
-}
+export const main = ajv.compile({ $ref: 'config' });
+export const included = ajv.compile({ $ref: 'config#/definitions/includedFile' });

@@ -81,18 +81,17 @@ test.each([
   ['http-2025', ['express']],
   ['sse', ['express', '@modelcontextprotocol/sdk']],
 ])('serving %s loads only the libraries that it needs', async (kind, expected) => {
-  // V8's coverage report lists every script that ran, and the bundle names each module's origin.
+  // V8's coverage report counts each function's calls, and the bundle names a module's function after its file.
   const reports = tempFolder();
-  const env = { NODE_V8_COVERAGE: reports };
+  // Code from the cache is not counted, and another V8 flag voids the cache.
+  const env = { NODE_V8_COVERAGE: reports, NODE_OPTIONS: '--max-old-space-size=1000' };
   const server = kind === 'stdio-2025' ? undefined : await startServer(fixture, { env });
   await (await connect(kind, server ?? fixture, { env })).close();
   await server?.stop();
-  const code = readdirSync(reports)
+  const ran = readdirSync(reports)
     .flatMap((name) => JSON.parse(readFileSync(join(reports, name), 'utf8')).result)
-    .filter(({ url }) => url.startsWith('file:'))
-    .map(({ url }) => readFileSync(new URL(url), 'utf8'))
-    .join();
-  const isLoaded = (name) => code.includes(`// node_modules/${name}/`);
+    .flatMap(({ functions }) => functions.filter(({ ranges }) => ranges[0].count > 0));
+  const isLoaded = (name) => ran.some(({ functionName }) => functionName.includes(`node_modules/${name}/`));
   expect(['pino', 'pino-pretty', 'express', '@modelcontextprotocol/sdk'].filter(isLoaded)).toEqual([
     'pino',
     ...expected,

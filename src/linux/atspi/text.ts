@@ -8,7 +8,7 @@ import type { Visit } from './visit.ts';
 const MAX_TEXT = 1_000_000;
 const LINE = 3;
 /** GTK hides text behind whichever of these the font has. */
-const MASK = /^([●•∙✱✺*])\1*$/;
+const MASK = /^([\u25cf\u2022\u2219\u2731\u273a*])\1*$/;
 
 export const MASKED = Symbol('masked');
 
