@@ -71,7 +71,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   const commandFor = (args: Arguments, caller?: Caller): Command => {
     const invocation = program.render(args);
     return {
-      argv: invocation.argv,
+      ...invocation,
       env: { ...env, ...invocation.env, ...(caller && { SYSGATE_CALLER: caller.name }) },
       cwd,
       stdin: stdin?.render(args),

@@ -5,11 +5,11 @@ const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${wor
 
 /** A command as `--dry-run` shows it. Variables from the gateway's own environment may be secrets, so only their names show. */
 export function describeCommand(
-  { argv, env, cwd, stdin, timeoutSeconds }: Command,
+  { argv, pipedTo = [], env, cwd, stdin, timeoutSeconds }: Command,
   inherited: readonly string[],
 ): string {
   return [
-    `command: ${argv.map(quoted).join(' ')}`,
+    `command: ${[argv, ...pipedTo].map((words) => words.map(quoted).join(' ')).join(' | ')}`,
     `directory: ${cwd}`,
     `timeout: ${timeoutSeconds} s`,
     'environment:',

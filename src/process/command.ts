@@ -1,6 +1,8 @@
 /** A program to run, with everything that it may see. */
 export interface Command {
   readonly argv: readonly string[];
+  /** Further programs, each reading the output of the one before. */
+  readonly pipedTo?: readonly (readonly string[])[];
   /** The whole environment. */
   readonly env: Readonly<Record<string, string>>;
   readonly cwd: string;

@@ -46,7 +46,19 @@ end_with_lifeline() {
   done
 }
 
-# A request is a line of byte counts, then the fields: merge, folder, stdin, variable count, variables, argv.
+become_program() {
+  [[ $1 == */* ]] || hash -- "$1" 2> /dev/null || { echo "$1: command not found" >&2; exit 127; }
+  exec -- "$@"
+}
+
+# As pipefail does, but a writer that SIGPIPE ended has not failed.
+exit_as_pipeline() {
+  local status result=0
+  for status in "\${@:1:$#-1}"; do (( status == 0 || status == 141 )) || result=$status; done
+  exit $(( \${!#} ? \${!#} : result ))
+}
+
+# A request is a line of byte counts, then the fields: merge, folder, stdin, variable count, pipeline, variables, words.
 become_command() {
   local sizes size field fields=()
   read -r -u 3 -a sizes || exit
@@ -61,10 +73,10 @@ become_command() {
   cd -- "$2" 2> /dev/null || { echo "Cannot enter the working directory $2." >&2; exit 126; }
   unset OLDPWD
   [[ -z $3 ]] || exec < <(exec 2>&-; printf %s "$3")
-  (( $4 == 0 )) || export -- "\${@:5:$4}"
-  shift $((4 + $4))
-  [[ $1 == */* ]] || type -P -- "$1" > /dev/null || { echo "$1: command not found" >&2; exit 127; }
-  exec -- "$@"
+  (( $4 == 0 )) || export -- "\${@:6:$4}"
+  [[ $5 ]] || become_program "\${@:6+$4}"
+  # It names its words by position alone.
+  eval "$5"'; exit_as_pipeline "\${PIPESTATUS[@]}"'
 }
 
 end_with_lifeline 3>&- &

@@ -7,6 +7,8 @@ const MAX_STRING_BYTES = 128 * 1024;
 /** Linux allows a quarter of the stack limit, 2 MiB by default, with a pointer and a NUL for each string. */
 const MAX_TOTAL_BYTES = 2 * 1024 * 1024 - 4096;
 const OVERHEAD_BYTES = 9;
+/** How many fields come before the variables. */
+const SETTINGS = 5;
 
 function checkKernelLimits(sizes: readonly number[]): void {
   const largest = sizes.reduce((a, b) => Math.max(a, b), 0);
@@ -21,16 +23,27 @@ function checkKernelLimits(sizes: readonly number[]): void {
   }
 }
 
+/** Shell text that pipes the programs together, taking their words from the fields that start at position `first`. */
+function pipelineOver(programs: readonly (readonly string[])[], first: number): string {
+  let next = first;
+  const stages = programs.map(({ length }) => {
+    next += length;
+    return `become_program "\${@:${next - length}:${length}}"`;
+  });
+  return stages.join(' | ');
+}
+
 /** A command in the form that the launcher reads: counted fields, so that no value is ever parsed. */
-export function encodeRequest({ argv, env, cwd, stdin = '' }: Command, mergeOutput: boolean): string {
+export function encodeRequest({ argv, pipedTo = [], env, cwd, stdin = '' }: Command, mergeOutput: boolean): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  const settings = [mergeOutput ? 'merge' : '', cwd, stdin, String(variables.length)];
-  const fields = [...settings, ...variables, ...argv];
+  const pipeline = pipedTo.length > 0 ? pipelineOver([argv, ...pipedTo], SETTINGS + variables.length + 1) : '';
+  const settings = [mergeOutput ? 'merge' : '', cwd, stdin, String(variables.length), pipeline];
+  const fields = [...settings, ...variables, ...argv, ...pipedTo.flat()];
   if (fields.some((field) => field.includes('\0'))) {
     throw new UserError('A value holds a NUL character, which cannot be passed to a command. Remove it.');
   }
   const sizes = fields.map((field) => Buffer.byteLength(field));
-  checkKernelLimits(sizes.slice(settings.length));
+  checkKernelLimits(sizes.slice(SETTINGS));
   // Joined as text, two halves of a surrogate pair in neighbouring fields would fuse and shift the counts.
   return `${sizes.join(' ')}\n${fields.map((field) => field.replace(/\p{Surrogate}/gu, '\ufffd')).join('')}`;
 }

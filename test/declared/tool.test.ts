@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { configFile, tempFolder } from '../helpers/files.ts';
 import { caller, openGateway, toolWith } from '../helpers/gateway.ts';
+import { isRunning } from '../helpers/processes.ts';
 
 const once = async (tool, args, spec) => (await toolWith(tool, spec))(args);
 
@@ -69,6 +70,41 @@ describe('results', () => {
       'past the limit of 3 bytes',
     );
   });
+});
+
+test.each([
+  'seq 1 1000000 | head -n 3',
+  'seq 3 | tac | grep -c -e {{x}}',
+  'ls /no/such | cat | wc -l',
+  'seq 3 | ls /no/such',
+  'yes | grep -q y | cat',
+  'env printf "%s|" {{x}} "" {{absent}} | cat - /dev/stdin',
+  'cat | tee /dev/stderr | wc -c',
+  'printenv LANG _MCP_VAR_x size | cat',
+])('%s gives the same result with and without a shell', async (command) => {
+  const parameters = ['x', { name: 'absent', required: false }];
+  const tool = (name, script) => ({
+    name,
+    description: 'd',
+    command: script,
+    parameters,
+    stdin: 'in',
+    env: { size: 'a[1]' },
+  });
+  const { call, gateway } = await openGateway(
+    configFile({ tools: [tool('Plain', command), tool('Shell', `:; ${command}`)] }),
+  );
+  const args = { x: "a b'$(id)*\n;" };
+  expect(await gateway.previewTool('Plain', args, caller)).not.toContain('bash');
+  expect(await call('Plain', args)).toEqual(await call('Shell', args));
+});
+
+test('a pipeline with no shell names a missing program, and ends whole at its timeout', async () => {
+  expect((await once({ command: 'seq 3 | no-such-program' })).text).toContain(
+    '127.\nno-such-program: command not found',
+  );
+  const { text } = await once({ command: 'seq 1 | sh -c "echo \\$\\$ >&2; exec sleep 300" | cat', timeoutSeconds: 1 });
+  expect(isRunning(/stopped\.\n(\d+)$/.exec(text)[1])).toBe(false);
 });
 
 test('only named variables are inherited', async () => {

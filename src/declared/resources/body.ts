@@ -26,10 +26,15 @@ function commandReader(entry: ResourceConfig, scope: EntryScope): ResourceBody['
   const binary = isBinary(entry.mimeType ?? 'text');
 
   return async (args, signal) => {
-    const { argv, env } = program.render(args);
+    const { env, ...programs } = program.render(args);
     const stdout = new BoundedOutput(maxBinaryBytes);
     const stderr = binary ? new BoundedOutput(maxOutputBytes) : undefined;
-    const command = { argv, env: { ...cleanEnvironment(), ...env }, cwd: scope.defaultDirectory, timeoutSeconds };
+    const command = {
+      ...programs,
+      env: { ...cleanEnvironment(), ...env },
+      cwd: scope.defaultDirectory,
+      timeoutSeconds,
+    };
     const failure = failureOf(
       await scope.runner.run(command, { signal, stdout: stdout.write, stderr: stderr?.write }),
       entry,

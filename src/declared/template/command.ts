@@ -24,7 +24,7 @@ function compile(
   sources: readonly string[],
   parameters: readonly ParameterConfig[],
   form: Form,
-  argvOf: (plan: Plan, values: Values) => readonly string[],
+  programsOf: (plan: Plan, values: Values) => readonly (readonly string[])[],
 ): Compiled<Invocation> {
   const { problems, planFor } = createPlanner(sources, parameters, form);
   return {
@@ -36,7 +36,8 @@ function compile(
       const values = new Values(args);
       const env = environment(parameters, plan.variables, values, form === 'file');
       if (plan.exposure) checkOptions(plan.exposure, values);
-      return { argv: argvOf(plan, values), env };
+      const [argv = [], ...pipedTo] = programsOf(plan, values);
+      return { argv, env, ...(pipedTo.length > 0 && { pipedTo }) };
     },
   };
 }
@@ -44,8 +45,8 @@ function compile(
 function compileFile(path: string, parameters: readonly ParameterConfig[]): Compiled<Invocation> {
   const { shell = [], source = '' } = readShellScript(path) ?? {};
   const { problems, render } = source.includes('{{')
-    ? compile([source], parameters, 'file', ({ script }) => [...shell, '-c', script, path])
-    : compile([source.includes('_MCP_VAR_') ? source : ''], parameters, 'file', () => [path]);
+    ? compile([source], parameters, 'file', ({ script }) => [[...shell, '-c', script, path]])
+    : compile([source.includes('_MCP_VAR_') ? source : ''], parameters, 'file', () => [[path]]);
   return {
     problems: problems.map(({ severity, message }) => ({ severity, message: `In ${path}: ${message}` })),
     render,
@@ -61,11 +62,13 @@ export function compileCommand(
   if (typeof command !== 'string') {
     const [name = '', ...rest] = command;
     const program = (name.includes('/') && executableAt(name, directory)) || name;
-    return compile([program, ...rest], parameters, 'list', ({ words = [] }, values) => fill(words, values));
+    return compile([program, ...rest], parameters, 'list', ({ programs }, values) => [
+      fill(programs?.[0] ?? [], values),
+    ]);
   }
   const path = executableAt(command, directory);
   if (path) return compileFile(path, parameters);
-  return compile([command], parameters, 'script', ({ words, script }, values) =>
-    words ? fill(words, values) : [...BASH, script],
+  return compile([command], parameters, 'script', ({ programs, script }, values) =>
+    programs ? programs.map((words) => fill(words, values)) : [[...BASH, script]],
   );
 }

@@ -17,17 +17,27 @@ export type Form = 'script' | 'list' | 'file';
 export interface Plan {
   readonly problems: readonly TemplateProblem[];
   readonly script: string;
-  /** The argv, when no shell is needed. */
-  readonly words?: readonly Argument[];
+  /** The argv of each program in the pipeline, when no shell is needed. */
+  readonly programs?: readonly (readonly Argument[])[];
   readonly variables: Variables;
   readonly exposure?: Exposure;
 }
 
-function soleCommand({ commands }: ParsedScript, variables: Variables): Argument[] | undefined {
+/** The words of each program, if the script is one plain command or one plain pipeline of them. */
+function plainPrograms({ commands }: ParsedScript, variables: Variables): Argument[][] | undefined {
   const [statement] = commands;
-  if (commands.length !== 1 || statement?.command.type !== 'Command' || statement.background) return undefined;
+  if (commands.length !== 1 || !statement || statement.background) return undefined;
   const { command } = statement;
-  return command.prefix.length + command.redirects.length === 0 ? argumentsOf(command, variables) : undefined;
+  const isPlainPipeline =
+    command.type === 'Pipeline' &&
+    command.prefixes.length === 0 &&
+    command.operators.every((operator) => operator === '|');
+  const programs = (isPlainPipeline ? command.commands : [command]).map((node) =>
+    node.type === 'Command' && node.prefix.length + node.redirects.length === 0
+      ? argumentsOf(node, variables)
+      : undefined,
+  );
+  return programs.every((words) => words !== undefined) ? programs : undefined;
 }
 
 function needsShell(words: readonly Argument[]): boolean {
@@ -67,11 +77,11 @@ export function makePlan(
     };
 
   const nodes = variables.size > 0 ? descendants(tree) : [];
-  const words = form === 'file' ? undefined : soleCommand(tree, variables);
+  const programs = form === 'file' ? undefined : plainPrograms(tree, variables);
   return {
     problems: checkCode(nodes, variables),
     script: form === 'script' ? forgiveBrokenPipes(script, tree) : script,
-    words: form === 'list' ? (words ?? []) : words && !needsShell(words) ? words : undefined,
+    programs: form === 'list' || !programs?.some(needsShell) ? programs : undefined,
     variables,
     exposure: exposureOf(nodes, variables),
   };

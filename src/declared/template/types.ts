@@ -19,5 +19,6 @@ export interface Compiled<Output> {
 /** A program to start. Values travel in `env` or as whole items of `argv`, never inside a script. */
 export interface Invocation {
   readonly argv: readonly string[];
+  readonly pipedTo?: readonly (readonly string[])[];
   readonly env: Readonly<Record<string, string>>;
 }

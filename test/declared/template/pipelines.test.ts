@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { run } from './rig.ts';
 
 it.each([
-  ['seq 1 1000000 | head -n 3', '1\n2\n3\n', 0],
+  [':; seq 1 1000000 | head -n 3', '1\n2\n3\n', 0],
   ['seq 1 1000000 | head -n 1 && echo done', '1\ndone\n', 0],
   ['set -e; x=$(yes | head -1); echo "$x `yes | head -1`"', 'y y\n', 0],
   ['yes | tr y n |& head -1 # comment', 'n\n', 0],

@@ -10,7 +10,8 @@ export const parameters = (specs) =>
 export const compile = (command, specs = { x: {} }, directory = import.meta.dirname) =>
   compileCommand(command, parameters(specs), directory);
 
-export function start({ argv: [program, ...args], env }, cwd = tmpdir()) {
+export function start({ argv: [program, ...args], pipedTo, env }, cwd = tmpdir()) {
+  if (pipedTo) throw new Error('Only the runner can start a pipeline with no shell. Begin the script with ":;".');
   return spawnSync(program, args, {
     cwd,
     env: { PATH: process.env.PATH, LANG: 'C.UTF-8', ...env },
