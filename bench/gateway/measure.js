@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from 'node:fs';
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+export async function timed(work) {
+  const started = performance.now();
+  const value = await work();
+  return { value, ms: performance.now() - started };
+}
+
+/** Runs `sample` on each contender in turn, round after round, and gives the median of each one's samples. */
+export async function interleaved(contenders, rounds, sample) {
+  const entries = Object.entries(contenders).map(([name, contender]) => ({ name, contender, samples: [] }));
+  for (let round = 0; round < rounds; round++) {
+    for (const { contender, samples } of round % 2 ? entries.toReversed() : entries)
+      samples.push(await sample(contender));
+  }
+  return Object.fromEntries(entries.map(({ name, samples }) => [name, median(samples.flat())]));
+}
+
+export async function latencies(client, work, count) {
+  const times = [];
+  while (times.length < count) times.push((await timed(() => client.call(work))).ms);
+  return times;
+}
+
+export async function callsPerSecond(client, work, callers, count) {
+  let left = count;
+  async function caller() {
+    while (left-- > 0) await client.call(work);
+  }
+  return (1000 * count) / (await timed(() => Promise.all(Array.from({ length: callers }, caller)))).ms;
+}
+
+/** The proportional set size of a process and all below it, in MB. */
+export function memoryOf(pid) {
+  const own = Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]) * 0.001024;
+  const children = readdirSync(`/proc/${pid}/task`).flatMap(
+    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
+  );
+  return children.reduce((sum, child) => sum + memoryOf(child), own);
+}

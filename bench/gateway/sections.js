@@ -1,0 +1,146 @@
+import { closeSync, ftruncateSync, mkdirSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { callsPerSecond, interleaved, latencies, memoryOf, timed } from './measure.js';
+import { printRow, ratio } from './report.js';
+import { folder, PACKAGED, peers, sysgate, WORK, WORK_TOOLS, writeConfig } from './servers.js';
+
+const CALLERS = 16;
+const FILES = 50_000;
+const SETTLE_MS = 1000;
+
+async function withAll(starters, work) {
+  const clients = {};
+  for (const [name, start] of Object.entries(starters)) clients[name] = await start();
+  await work(clients);
+  for (const client of Object.values(clients)) await client.close();
+}
+
+/** From the spawn to the answer of the first tools/list. */
+async function startTime(start) {
+  const { ms, value: client } = await timed(async () => {
+    const started = await start();
+    if ((await started.ask('tools/list')).tools.length === 0) throw new Error('It lists no tools.');
+    return started;
+  });
+  await client.close();
+  return ms;
+}
+
+/** Alone, so that it shares Node's own pages only with the benchmark. */
+async function idleMemory(start, use) {
+  const client = await start();
+  await client.ask('tools/list');
+  await use(client);
+  await sleep(SETTLE_MS);
+  const megabytes = memoryOf(client.pid);
+  await client.close();
+  return megabytes;
+}
+
+const medianCall = (clients, work) => interleaved(clients, 10, (client) => latencies(client, work, 30));
+const warmUp = (clients, work) => interleaved(clients, 1, (client) => callsPerSecond(client, work, CALLERS, 400));
+
+async function calls() {
+  const config = writeConfig('work.yaml', `spec:\n  tools:\n${WORK_TOOLS}`);
+  for (const transport of ['stdio', 'HTTP']) {
+    await withAll({ sysgate: () => sysgate[transport](config), ...peers[transport] }, async (clients) => {
+      for (const work of WORK) {
+        await warmUp(clients, work);
+        const times = await medianCall(clients, work);
+        printRow(`median call, ${transport}, ${work.name}`, 'ms', times, ratio(times), { atMost: 0.7 });
+        const rates = await interleaved(clients, 5, (client) => callsPerSecond(client, work, CALLERS, 200));
+        printRow(`${CALLERS} callers, ${transport}, ${work.name}`, 'calls/s', rates, ratio(rates, Math.max), {
+          atLeast: 1.5,
+        });
+      }
+    });
+  }
+}
+
+async function start() {
+  const times = await interleaved(
+    { sysgate: () => sysgate.stdio(PACKAGED), 'plain SDK': peers.stdio['plain SDK'] },
+    15,
+    startTime,
+  );
+  printRow('start to first `tools/list`, stdio', 'ms', times, ratio(times), { atMost: 1 });
+}
+
+async function memory() {
+  for (const [transport, atMost] of Object.entries({ stdio: 80, HTTP: 100 })) {
+    const use = async (client) => {
+      if ((await client.ask('tools/call', { name: 'MemoryUsage' })).isError) throw new Error('MemoryUsage failed.');
+    };
+    const sizes = { sysgate: await idleMemory(() => sysgate[transport](PACKAGED), use) };
+    for (const [name, peer] of Object.entries(peers[transport]))
+      sizes[name] = await idleMemory(peer, (client) => client.call(WORK[0]));
+    printRow(`idle memory, ${transport}`, 'MB', sizes, [sizes.sysgate, ' MB'], { atMost });
+  }
+}
+
+const fillerTool = (_, number) => `    - name: Tool${number}
+      description: Search log ${number}.
+      command: grep -m {{limit}} -e {{text}} -- /var/log/${number}.log | sort
+      parameters: [text, { name: limit, type: integer, default: 10, max: 100 }]
+`;
+
+async function tools() {
+  const withTools = (count) => {
+    const config = writeConfig(
+      `${count}.yaml`,
+      `spec:\n  tools:\n${Array.from({ length: count - WORK.length }, fillerTool).join('')}${WORK_TOOLS}`,
+    );
+    return () => sysgate.stdio(config);
+  };
+  const starters = { sysgate: withTools(1000), '10 tools': withTools(10) };
+  await withAll(starters, async (clients) => {
+    await warmUp(clients, WORK[0]);
+    const times = await medianCall(clients, WORK[0]);
+    printRow('1,000 tools: median call', 'ms', times, ratio(times), { atMost: 1.2 });
+  });
+  const times = await interleaved(starters, 3, startTime);
+  printRow('1,000 tools: start', 'ms', times, [times.sysgate - times['10 tools'], ' ms more'], { atMost: 1500 });
+}
+
+async function listAll(client) {
+  const uris = new Set();
+  let pages = 0;
+  for (let cursor; pages === 0 || cursor; pages++) {
+    const page = await client.ask('resources/list', { cursor });
+    for (const { uri } of page.resources) uris.add(uri);
+    cursor = page.nextCursor;
+  }
+  if (uris.size !== FILES) throw new Error(`It listed ${uris.size} files.`);
+  return pages;
+}
+
+async function directory() {
+  const withFiles = (size) => {
+    for (let number = 0; number < FILES; number++) {
+      const parent = join(folder, `files-${size}`, String(number % 100));
+      if (number < 100) mkdirSync(parent, { recursive: true });
+      // Sparse, so that they take no disk.
+      const file = openSync(join(parent, `${number}.txt`), 'w');
+      ftruncateSync(file, size);
+      closeSync(file);
+    }
+    const config = writeConfig(
+      `files-${size}.yaml`,
+      `spec: { resources: [{ uri: "x://files", directory: files-${size} }] }`,
+    );
+    return () => sysgate.stdio(config);
+  };
+  const starters = { sysgate: withFiles(2 ** 20), '1-byte files': withFiles(1) };
+  const times = await interleaved(starters, 7, startTime);
+  printRow('50,000 files of 1 MiB: start', 'ms', times, ratio(times), { atMost: 1.1 });
+  let pages;
+  const sizes = await interleaved(starters, 1, (starter) =>
+    idleMemory(starter, async (client) => {
+      pages = await listAll(client);
+    }),
+  );
+  printRow(`50,000 files of 1 MiB: memory after listing ${pages} pages`, 'MB', sizes, ratio(sizes), { atMost: 1.1 });
+}
+
+export const SECTIONS = { calls, start, memory, tools, directory };
