@@ -15,6 +15,8 @@ const POINTED_ROLES = ['table cell', 'list item', 'tree item', 'spin button'];
 const ANSWER_MS = 1000;
 /** A GTK 4 button looks pressed for 250 ms before it acts, and meanwhile ignores being pressed again. */
 const GTK4_PRESS_MS = 300;
+const MAX_MENU_ITEMS = 60;
+const MENU_STEP_MS = 30;
 
 const actionNamed = ({ actions }: Widget, name: string): string | undefined =>
   actions.find((known) => known.toLowerCase() === name.toLowerCase());
@@ -25,17 +27,18 @@ function clickAction(widget: Widget): string | undefined {
   return CLICK_ACTIONS.map((name) => actionNamed(widget, name)).find(Boolean);
 }
 
-async function isButtonOf(library: string, { widget, window }: Element): Promise<boolean> {
+async function isButtonOf(library: RegExp, { widget, window }: Element): Promise<boolean> {
   if (!window?.pid || !/button|menu item/.test(widget.role)) return false;
-  return (await readFile(`/proc/${window.pid}/maps`, 'latin1').catch(() => '')).includes(`/${library}.so`);
+  return library.test(await readFile(`/proc/${window.pid}/maps`, 'latin1').catch(() => ''));
 }
 
 /**
- * GTK 3 answers no more AT-SPI calls while an action's handler runs, so a dialog that the action opened could not be
- * read. Its buttons get the pointer wherever that reaches them.
+ * Where the pointer does better than the action, and reaches. GTK 3 answers no AT-SPI call while an action's handler
+ * runs, so a dialog that it opened could not be read. Qt leaves the menu open, which swallows the next click.
  */
-async function pointInGtk3(element: Element, turn: Turn): Promise<Point | undefined> {
-  if (turn.screen.kind !== 'x11' || !(await isButtonOf('libgtk-3', element))) return undefined;
+async function betterPoint(element: Element, turn: Turn): Promise<Point | undefined> {
+  const library = element.widget.role.includes('menu') ? /\/lib(gtk-3|Qt\dWidgets)\.so/ : /\/libgtk-3\.so/;
+  if (turn.screen.kind !== 'x11' || !(await isButtonOf(library, element))) return undefined;
   return pointOfElement(element, turn).catch((error) => {
     if (error instanceof UserError) return undefined;
     throw error;
@@ -46,7 +49,7 @@ async function perform(element: Element, action: string, turn: Turn): Promise<bo
   const { accessibility, signal } = turn;
   // A menu opens only in a window that can take the keyboard.
   if (element.widget.role.includes('menu')) await raise(element.window, turn);
-  const isDelayed = await isButtonOf('libgtk-4', element);
+  const isDelayed = await isButtonOf(/\/libgtk-4\.so/, element);
   turn.check();
   const answer = accessibility.doAction(element.widget.address, action, signal);
   const isDone = await Promise.race([answer, sleep(ANSWER_MS, true, { ref: false })]);
@@ -62,6 +65,21 @@ async function performNamed(element: Element, name: string, turn: Turn): Promise
   throw new UserError(`${labelOf(element)} ${problem} ${quoted(name)}. Its actions: ${known}. Or click it plainly.`);
 }
 
+/** For an open menu whose place is unknown and whose items have no action, as in GTK 4. */
+async function chooseWithKeys({ widget, area, window }: Element, turn: Turn): Promise<boolean> {
+  const { accessibility, screen, signal } = turn;
+  if (area || !window?.focused || !widget.role.endsWith('menu item')) return false;
+  for (let presses = 0; presses < MAX_MENU_ITEMS; presses++) {
+    const now = await accessibility.read(widget.address, signal);
+    if (!now || now.states.includes('hidden')) return false;
+    const isReached = now.states.includes('focused');
+    await screen.pressKey(isReached ? 'Return' : 'Down', [], turn);
+    if (isReached) return true;
+    await sleep(MENU_STEP_MS, undefined, { signal });
+  }
+  return false;
+}
+
 export async function click(place: Place, how: Parameters<Actions['click']>[1], turn: Turn): Promise<void> {
   const { button = 'left', count = 1, modifiers = [] } = how;
   if (!('ref' in place)) return turn.screen.click(await pointOf(place, turn), { button, count, modifiers }, turn);
@@ -69,7 +87,8 @@ export async function click(place: Place, how: Parameters<Actions['click']>[1], 
   if (how.action !== undefined) return performNamed(element, how.action, turn);
   const isPlain = button === 'left' && count === 1 && modifiers.length === 0;
   const action = isPlain ? clickAction(element.widget) : undefined;
-  const point = action ? await pointInGtk3(element, turn) : undefined;
+  const point = action ? await betterPoint(element, turn) : undefined;
   if (action && !point && (await perform(element, action, turn))) return;
+  if (isPlain && (await chooseWithKeys(element, turn))) return;
   await turn.screen.click(point ?? (await pointOfElement(element, turn)), { button, count, modifiers }, turn);
 }
