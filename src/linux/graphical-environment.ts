@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
-import { userInfo } from 'node:os';
 import { capture } from '../process/capture.ts';
 import type { Runner } from '../process/command.ts';
 import { cleanEnvironment } from '../process/environment.ts';
+import { ownAccount } from '../support/account.ts';
 
 type Environment = Record<string, string>;
 
 const SESSION_NAME =
-  /^(HOME|USER|LOGNAME|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|AT_SPI_BUS_ADDRESS|DESKTOP_SESSION|SWAYSOCK|BROWSER|XMODIFIERS|GSETTINGS_BACKEND|GIO_USE_VFS|(XDG|GTK|GDK|GSK|QT|KDE|XCURSOR)_\w+)$/;
+  /^(HOME|USER|LOGNAME|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|AT_SPI_BUS_ADDRESS|DESKTOP_SESSION|SWAYSOCK|YDOTOOL_SOCKET|BROWSER|XMODIFIERS|GSETTINGS_BACKEND|GIO_USE_VFS|(XDG|GTK|GDK|GSK|QT|KDE|XCURSOR)_\w+)$/;
 
 const DISPLAY_NAMES = ['DISPLAY', 'WAYLAND_DISPLAY'];
 
@@ -33,13 +33,8 @@ function isOwn(path: string): boolean {
 }
 
 function account(): Environment {
-  try {
-    const { homedir, username } = userInfo();
-    return { HOME: homedir, USER: username };
-  } catch {
-    // A container may run under an ID that has no account.
-    return {};
-  }
+  const own = ownAccount();
+  return own ? { HOME: own.homedir, USER: own.username } : {};
 }
 
 const ESCAPES: Environment = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
