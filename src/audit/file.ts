@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import type { AuditEvent } from '../catalog/audit.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
+import { escapeMatches } from '../support/quoting.ts';
 
 const MAX_VALUE_LENGTH = 4096;
 const MAX_ARGUMENTS = 50;
@@ -14,9 +15,6 @@ function boundedValue(value: unknown): unknown {
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
   return text.length > MAX_VALUE_LENGTH ? cut(text, MAX_VALUE_LENGTH) : value;
 }
-
-const escapedUnits = (character: string) =>
-  character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 function lineOf({ caller, name, arguments: args, durationMs, kind, ...rest }: AuditEvent): string {
   const entries = Object.entries(args ?? {}).slice(0, MAX_ARGUMENTS);
@@ -32,7 +30,7 @@ function lineOf({ caller, name, arguments: args, durationMs, kind, ...rest }: Au
     durationMs: durationMs === undefined ? undefined : Math.round(durationMs),
   });
   // JSON lets these through, and they could steer the terminal of whoever reads the file.
-  return `${line.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escapedUnits)}\n`;
+  return `${escapeMatches(line, /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu)}\n`;
 }
 
 /** Opens the file anew for each line, so that rotation needs no signal and loses nothing. */

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { Catalog } from '../catalog/catalog.ts';
 import { formatDiagnostic } from '../config/diagnostics.ts';
-import { isWithin } from '../config/paths.ts';
+import { leadsInto } from '../config/paths.ts';
 import { keepFixedSettings } from '../config/restart.ts';
 import { Sources } from '../config/sources.ts';
 import type { Config, Diagnostic, LoadedConfig } from '../config/types.ts';
@@ -54,7 +54,7 @@ function objection(old: Loaded, next: Loaded, cause: Cause): string | undefined 
     return 'The config now declares nothing, as if half written. If that is meant, send SIGHUP.';
   }
   const { tmpDir } = old.config;
-  const exposed = tmpDir && [...old.sources.files, ...next.sources.files].find((file) => isWithin(tmpDir, file));
+  const exposed = tmpDir && [...old.sources.files, ...next.sources.files].find((file) => leadsInto(tmpDir, file));
   return exposed && `${exposed} is in the scratch space, where a model can write. Move it out, or send SIGHUP.`;
 }
 

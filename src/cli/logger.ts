@@ -1,16 +1,11 @@
 import type { Writable } from 'node:stream';
 import { type Logger, pino, stdSerializers } from 'pino';
+import { escapeControls } from '../support/quoting.ts';
 
 /** Some MCP hosts never read stderr. Past this much unread text, lines are dropped. */
 const MAX_UNREAD_BYTES = 1024 * 1024;
 
-/** Controls, line separators and direction overrides: what could move a terminal's cursor or forge a line. */
-const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
-
-const escapeUnsafe = (text: string) =>
-  text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
-
-const escapeEachLine = (text: string) => text.split('\n').map(escapeUnsafe).join('\n');
+const escapeEachLine = (text: string) => text.split('\n').map(escapeControls).join('\n');
 
 /** A log on stderr: JSON lines, or readable text on a terminal. It never waits for the reader. */
 export async function createLogger({
@@ -51,7 +46,7 @@ async function terminalFormat(): Promise<(line: string) => string> {
   const format = pretty.prettyFactory({ singleLine: true, translateTime: 'SYS:HH:MM:ss' });
   const makeSafe = (key: string, value: unknown) => {
     if (typeof value !== 'string') return value;
-    return key === 'msg' || key === 'stack' ? escapeEachLine(value) : escapeUnsafe(value);
+    return key === 'msg' || key === 'stack' ? escapeEachLine(value) : escapeControls(value);
   };
   return (line) => format(JSON.parse(line, makeSafe));
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { isAbsolute, join, parse } from 'node:path';
-import { isWithin, realPath } from './paths.ts';
+import { leadsInto, realPath } from './paths.ts';
 
 const HASH_LENGTH = 12;
 const MAX_NAME_LENGTH = 40;
@@ -31,10 +31,10 @@ function homeFolder(): string {
 /** Why the two folders cannot be used together. A model that can write task records could approve its own calls. */
 export function overlapOf(stateDir: string, tmpDir: string): string | undefined {
   const risk = 'where a model could answer its own approvals';
-  if (isWithin(tmpDir, stateDir)) {
+  if (leadsInto(tmpDir, stateDir)) {
     return `the state folder ${stateDir} is inside the scratch space, ${risk}; set "stateDir" to a folder outside ${tmpDir}`;
   }
-  if (isWithin(join(stateDir, 'tasks'), tmpDir)) {
+  if (leadsInto(join(stateDir, 'tasks'), tmpDir)) {
     return `the scratch space ${tmpDir} is among the task records, ${risk}; set "tmpDir" to another folder`;
   }
   return undefined;

@@ -1,7 +1,6 @@
 import { SECRET_MASK } from '../catalog/arguments.ts';
 import type { Command } from '../process/command.ts';
-
-const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+import { shellWord } from '../support/quoting.ts';
 
 /** A command as `--dry-run` shows it. Variables from the gateway's own environment may be secrets, so only their names show. */
 export function describeCommand(
@@ -9,13 +8,13 @@ export function describeCommand(
   inherited: readonly string[],
 ): string {
   return [
-    `command: ${[argv, ...pipedTo].map((words) => words.map(quoted).join(' ')).join(' | ')}`,
+    `command: ${[argv, ...pipedTo].map((words) => words.map(shellWord).join(' ')).join(' | ')}`,
     `directory: ${cwd}`,
     `timeout: ${timeoutSeconds} s`,
     'environment:',
     ...Object.entries(env).map(
-      ([name, value]) => `  ${name}=${inherited.includes(name) ? SECRET_MASK : quoted(value)}`,
+      ([name, value]) => `  ${name}=${inherited.includes(name) ? SECRET_MASK : shellWord(value)}`,
     ),
-    ...(stdin === undefined ? [] : [`stdin: ${quoted(stdin)}`]),
+    ...(stdin === undefined ? [] : [`stdin: ${shellWord(stdin)}`]),
   ].join('\n');
 }

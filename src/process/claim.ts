@@ -4,7 +4,8 @@ import { isAlive, ownIdentity } from './identity.ts';
 
 let claimsMade = 0;
 
-function hasRival(folder: string, own: string): boolean {
+/** Whether a file in `folder`, other than `own`, is named after a living process. Those of the dead are removed. */
+export function hasLiveClaim(folder: string, own?: string): boolean {
   return readdirSync(folder).some((name) => {
     if (name === own) return false;
     if (isAlive(name.replace(/\.\d+$/, ''))) return true;
@@ -24,7 +25,7 @@ export function tryClaim(folder: string): (() => void) | undefined {
   writeFileSync(join(folder, own), '');
   let isWon = false;
   try {
-    isWon = !hasRival(folder, own);
+    isWon = !hasLiveClaim(folder, own);
     return isWon ? release : undefined;
   } finally {
     if (!isWon) release();

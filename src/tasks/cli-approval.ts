@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApprovalChannel, Verdict } from '../catalog/approval/channel.ts';
 import { UserError } from '../support/errors.ts';
+import { shellWord } from '../support/quoting.ts';
 import { MAX_REQUEST_LENGTH, RequestFile, type WrittenRequest } from './cli-approval-file.ts';
 
 const POLL_MS = 100;
-
-const shellWord = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
 
 async function awaitAnswer(folder: string, request: WrittenRequest, signal: AbortSignal): Promise<Verdict> {
   const file = RequestFile.create(folder, request);

@@ -1,12 +1,12 @@
 import { dirname, join } from 'node:path';
 import type { Config } from '../../config/types.ts';
 import { editText, readText } from '../../linux/files/edit.ts';
-import { expandHome } from '../../linux/files/home.ts';
 import { pageBytes } from '../../linux/files/page.ts';
 import { type Place, type Roots, withPlace } from '../../linux/files/place.ts';
 import { Refusal } from '../../linux/files/refusal.ts';
 import { countLines, decodeText } from '../../linux/files/text.ts';
 import { writeAtomically } from '../../linux/files/write.ts';
+import { expandHome } from '../../support/paths.ts';
 import { changedText, checkSize } from './changes.ts';
 import { guardsFor } from './guard.ts';
 import { checkUsage, type Request } from './parameters.ts';

@@ -2,8 +2,9 @@ import { stat } from 'node:fs/promises';
 import { relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { Config } from '../../config/types.ts';
-import { isWithin, resolveWithin } from '../../linux/files/confine.ts';
+import { resolveWithin } from '../../linux/files/confine.ts';
 import { Refusal } from '../../linux/files/refusal.ts';
+import { isWithin } from '../../support/paths.ts';
 import { filesNamedByCommands, type NamedFiles } from './scripts.ts';
 
 const realPathOf = async (own: string) => (await resolveWithin('/', own)) ?? own;

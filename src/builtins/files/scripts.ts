@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Config } from '../../config/types.ts';
-import { expandHome } from '../../linux/files/home.ts';
+import { expandHome } from '../../support/paths.ts';
 
 const INTERPRETER = /^(\.|source|(.*\/)?((ba|da|z|k)?sh|python[\d.]*|node|perl|ruby|php))$/;
 

@@ -2,7 +2,7 @@ import type { Gateway } from '../../catalog/gateway.ts';
 import { defineTool, type Tool } from '../../catalog/tool.ts';
 import { pageBytes, pageWithNote } from '../../linux/files/page.ts';
 import { MAX_PATTERN_LENGTH } from '../../support/pattern-pool.ts';
-import { formatBytes } from '../../support/units.ts';
+import { counted, formatBytes } from '../../support/units.ts';
 import { copyTree, resourceBytes } from './copy.ts';
 import type { QuotaLimits } from './quota.ts';
 import { ScratchSpace } from './space.ts';
@@ -18,8 +18,6 @@ const MAX_NAMES = 1000;
 const path = { type: 'string', maxLength: 4096, description: 'Relative to the scratch space.' } as const;
 const reads = { readOnlyHint: true };
 const changes = { destructiveHint: true, openWorldHint: false };
-
-const counted = (count: number, one: string, many: string) => `${count} ${count === 1 ? one : many}`;
 
 function listing(names: readonly string[], offset: number, maxBytes: number): string {
   const lines: string[] = [];
@@ -146,7 +144,7 @@ export function scratchTools({ root, limits, gateway }: ScratchOptions): Tool[] 
       },
       async run({ resourcePrefix: prefix, destinationPath: destination }, context) {
         const count = await copyTree({ gateway: gateway(), space, prefix, destination }, context);
-        return `Successfully copied ${counted(count, 'resource', 'resources')} to ${destination}.`;
+        return `Successfully copied ${counted(count, 'resource')} to ${destination}.`;
       },
     }),
   ];

@@ -1,11 +1,12 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { homedir, userInfo } from 'node:os';
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { expandHome } from '../../linux/files/home.ts';
 import { explained, Refusal } from '../../linux/files/refusal.ts';
 import type { Command } from '../../process/command.ts';
 import { cleanEnvironment, findProgram } from '../../process/environment.ts';
+import { ownAccount } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
+import { expandHome } from '../../support/paths.ts';
 
 export const DEFAULT_SHELL = '/bin/bash';
 
@@ -13,13 +14,8 @@ const USER_VARIABLES = ['HOME', 'USER', 'LOGNAME', 'SHELL', 'PATH'];
 
 /** For a gateway that was started without these variables. */
 function accountVariables(): Record<string, string> {
-  try {
-    const { homedir, username, shell } = userInfo();
-    return { HOME: homedir, USER: username, LOGNAME: username, SHELL: shell ?? DEFAULT_SHELL };
-  } catch {
-    // A container may run under a user ID that has no account.
-    return {};
-  }
+  const own = ownAccount();
+  return own ? { HOME: own.homedir, USER: own.username, LOGNAME: own.username, SHELL: own.shell ?? DEFAULT_SHELL } : {};
 }
 
 export function workingFolder(written: string): string {

@@ -4,7 +4,6 @@ import { installCommand } from '../../linux/packages.ts';
 import {
   cannotGainPrivileges,
   installFor,
-  isRoot,
   isSudoer,
   NO_NEW_PRIVILEGES,
   PROGRAMS,
@@ -12,6 +11,7 @@ import {
 import type { Method } from '../../linux/privilege/types.ts';
 import type { Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
+import { isRoot } from '../../support/account.ts';
 import type { Finding, Toolset, ToolsetContext } from '../toolset.ts';
 import { sudoExecute } from './execute.ts';
 

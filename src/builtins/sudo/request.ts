@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { ArgumentsOf, Parameters } from '../../catalog/parameter.ts';
-import { expandHome } from '../../linux/files/home.ts';
 import { cannotGainPrivileges, chooseMethod, NO_NEW_PRIVILEGES } from '../../linux/privilege/methods.ts';
 import type { PrivilegedCommand } from '../../linux/privilege/types.ts';
 import type { Runner } from '../../process/command.ts';
 import { UserError } from '../../support/errors.ts';
+import { expandHome } from '../../support/paths.ts';
 
 export const parameters = {
   // Short enough for a person to read all of it in a dialog.

@@ -1,10 +1,11 @@
 import { installCommand } from '../../linux/packages.ts';
 import { polkitRulePath } from '../../linux/systemd/control.ts';
 import { canReadSystemJournal, journalFix } from '../../linux/systemd/journal.ts';
-import { isRoot, isSystemdRunning, type Manager, NO_SYSTEMD, query, userName } from '../../linux/systemd/manager.ts';
+import { isSystemdRunning, type Manager, NO_SYSTEMD, query, userName } from '../../linux/systemd/manager.ts';
 import { isTemplate } from '../../linux/systemd/names.ts';
 import { showUnits } from '../../linux/systemd/unit.ts';
 import { findProgram } from '../../process/environment.ts';
+import { isRoot } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Finding } from '../toolset.ts';
 

@@ -1,11 +1,10 @@
 import { formatDiagnostic } from '../../config/diagnostics.ts';
+import { counted } from '../../support/units.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import { exposureDiagnostics } from '../exposure.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson } from '../output.ts';
 import { checkConfig } from '../wiring.ts';
-
-const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
 export async function check(flags: Flags, file: string): Promise<void> {
   if (file && flags.config !== undefined) throw new UsageError('Name the file once: with --config or without.');
@@ -17,9 +16,13 @@ export async function check(flags: Flags, file: string): Promise<void> {
   if (flags.json) return printJson({ valid, file: config?.file, diagnostics });
 
   for (const diagnostic of diagnostics) process.stderr.write(`${formatDiagnostic(diagnostic)}\n`);
-  const warnings = count(diagnostics.length - errors, 'warning');
-  if (!valid) return void process.stderr.write(`${count(errors, 'error')}, ${warnings}.\n`);
+  const warnings = counted(diagnostics.length - errors, 'warning');
+  if (!valid) return void process.stderr.write(`${counted(errors, 'error')}, ${warnings}.\n`);
   const { tools, resources, prompts } = config;
-  const entries = [count(tools.length, 'tool'), count(resources.length, 'resource'), count(prompts.length, 'prompt')];
+  const entries = [
+    counted(tools.length, 'tool'),
+    counted(resources.length, 'resource'),
+    counted(prompts.length, 'prompt'),
+  ];
   print(`${config.file} is valid: ${entries.join(', ')}, ${warnings}.`);
 }

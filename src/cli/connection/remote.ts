@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ProtocolError, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { NotFoundError, UserError } from '../../support/errors.ts';
+import { MAX_TIMER_MS } from '../../support/units.ts';
 import type { Flags } from '../flags.ts';
 import { printable } from '../output.ts';
 import { connect, connectionError } from './connect.ts';
 import type { Connection } from './types.ts';
 
-/** The longest that a timer can wait. A call's time limit is the server's to set. */
-const NO_TIMEOUT = 2 ** 31 - 1;
 const GOODBYE_MS = 300;
 const METHOD_NOT_FOUND = -32601;
 /** Invalid params, which is how MCP says "no such tool or resource", and the older code for a resource. */
@@ -21,7 +20,8 @@ function noTemplates(error: unknown) {
 
 export async function openRemote(flags: Flags, signal: AbortSignal): Promise<Connection> {
   const { client, label } = await connect(flags, signal);
-  const options = { signal, timeout: NO_TIMEOUT };
+  // A call's time limit is the server's to set.
+  const options = { signal, timeout: MAX_TIMER_MS };
   const offers = client.getServerCapabilities() ?? {};
 
   function explain(error: unknown): never {

@@ -32,8 +32,6 @@ export function syntaxErrorOf(root: SyntaxNode): string | undefined {
   return descendants(root).flatMap((node) => (node.type === 'Script' && node.errors) || [])[0]?.message;
 }
 
-export const singleQuote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
-
 /** Bash's builtins and keywords. */
 export const BUILT_IN = new Set(
   `. : [ [[ ]] { } ! alias bg bind break builtin caller case cd command compgen complete compopt continue coproc declare

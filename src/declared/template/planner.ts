@@ -1,6 +1,6 @@
 import type { Arguments } from '../../catalog/parameter.ts';
 import type { ParameterConfig } from '../../config/types.ts';
-import { singleQuote } from './bash.ts';
+import { singleQuote } from '../../support/quoting.ts';
 import { expand, type Piece, valuesOf } from './expand.ts';
 import { type Form, makePlan, type Plan } from './plan.ts';
 import { sampleArguments } from './samples.ts';

@@ -1,19 +1,12 @@
-import { accessSync, closeSync, constants, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { findProgram } from '../../process/environment.ts';
 
 const SHELL_SHEBANG = /^#![ \t]*(?:\S*\/env[ \t]+(?:-S[ \t]+)?)?((?:\S*\/)?(?:ba|da)?sh)((?:[ \t]+\S+)*)[ \t]*\n/;
 
 /** The executable file that `command` names, if it names one. */
-export function executableAt(command: string, directory: string): string | undefined {
-  const path = resolve(directory, command.trim());
-  try {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
-    accessSync(path, constants.X_OK);
-    return path;
-  } catch {
-    return undefined;
-  }
-}
+export const executableAt = (command: string, directory: string): string | undefined =>
+  findProgram(resolve(directory, command.trim()));
 
 export interface ShellScript {
   /** The interpreter and its options, from the `#!` line. */

@@ -1,9 +1,7 @@
 import { lstat, realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { codeOf } from '../../support/errors.ts';
-
-export const isWithin = (root: string, path: string): boolean =>
-  path === root || path.startsWith(root === '/' ? root : `${root}/`);
+import { isWithin } from '../../support/paths.ts';
 
 /** The real path that `path` has or would have once created. Nothing for a dangling link or a path through a file. */
 async function realPathOfNew(path: string): Promise<string | undefined> {

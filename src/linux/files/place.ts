@@ -2,7 +2,7 @@ import { constants, type Stats } from 'node:fs';
 import { type FileHandle, open, readlink, realpath } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { codeOf } from '../../support/errors.ts';
-import { isWithin } from './confine.ts';
+import { isWithin } from '../../support/paths.ts';
 import { explained, Refusal } from './refusal.ts';
 
 /** Holds an entry without opening it, so a FIFO does not wait and a device's driver is not called. Node lacks the name. */

@@ -1,8 +1,8 @@
 import { constants } from 'node:fs';
 import { type FileHandle, open, readlink, realpath } from 'node:fs/promises';
 import { messageOf, UserError } from '../../support/errors.ts';
+import { isWithin } from '../../support/paths.ts';
 import { formatBytes } from '../../support/units.ts';
-import { isWithin } from './confine.ts';
 import { reasonFor } from './refusal.ts';
 
 const CHUNK_BYTES = 64 * 1024;

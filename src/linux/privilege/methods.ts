@@ -2,14 +2,13 @@ import { readFileSync } from 'node:fs';
 import { capture } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
 import { cleanEnvironment, findProgram } from '../../process/environment.ts';
+import { isRoot } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
 import { installCommand } from '../packages.ts';
 import { GATE } from './scripts.ts';
 import type { Method, PrivilegedCommand } from './types.ts';
 
 export const PROGRAMS = { askpass: 'sudo', pkexec: 'pkexec', su: 'su' } as const;
-
-export const isRoot = (): boolean => process.getuid?.() === 0;
 
 export function installFor(method: Method): string {
   if (method === 'pkexec') return installCommand('pkexec', { dnf: 'polkit', pacman: 'polkit' });

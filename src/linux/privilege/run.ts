@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { Limiter } from '../../support/limiter.ts';
 import { timerMs } from '../../support/units.ts';
+import { inTime } from '../../support/waiting.ts';
 import { whileGuarded } from '../dialogs/guard.ts';
 import { Elevation, type Surroundings } from './elevation.ts';
 import { watchForPolkitPrompt } from './polkit-prompt.ts';
@@ -15,14 +16,6 @@ const prompts = new Limiter(1, 8, 'Too many privileged commands are waiting for 
 /** What cannot be sent as one line cannot be the password, and would be read as a second try. */
 const isOneLine = (password: string) => !/[\0\r\n]/.test(password) && password.length <= 1024;
 
-async function nextInTime(elevation: Elevation) {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<{ kind: 'unanswered' }>((resolve) => {
-    timer = setTimeout(resolve, timerMs(PROMPT_SECONDS), { kind: 'unanswered' });
-  });
-  return Promise.race([elevation.next(), late]).finally(() => clearTimeout(timer));
-}
-
 async function answerPrompt(elevation: Elevation, person: Person, signal: AbortSignal): Promise<Refusal | undefined> {
   const answer = await person.password(signal);
   if (answer.kind !== 'answered') return { kind: answer.kind === 'timeout' ? 'unanswered' : 'dismissed' };
@@ -33,8 +26,8 @@ async function answerPrompt(elevation: Elevation, person: Person, signal: AbortS
 
 async function authenticate(elevation: Elevation, person: Person, signal: AbortSignal): Promise<Admission> {
   for (let wasAsked = false; ; wasAsked = true) {
-    const event = await nextInTime(elevation);
-    if (event.kind === 'unanswered') return event;
+    const event = await inTime(timerMs(PROMPT_SECONDS), elevation.next());
+    if (!event) return { kind: 'unanswered' };
     if (event.kind === 'ended') {
       return { kind: 'refused', code: event.outcome.kind === 'exited' ? event.outcome.code : -1, wasAsked };
     }

@@ -1,3 +1,4 @@
+import { singleQuote } from '../../support/quoting.ts';
 import type { PrivilegedCommand } from './types.ts';
 
 /**
@@ -95,8 +96,6 @@ kill -s KILL -- -$_leader $_relay
 exit $_code
 `;
 
-const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
-
 /** What opens the gate. */
 export function supervisorFor(request: PrivilegedCommand, gatewayHome: string): string {
   const settings = {
@@ -106,6 +105,6 @@ export function supervisorFor(request: PrivilegedCommand, gatewayHome: string): 
     _askpass: request.nestedAskpass ? ASKPASS : '',
     _seconds: String(Math.ceil(request.timeoutSeconds) + BACKSTOP_SECONDS),
   };
-  const assignments = Object.entries(settings).map(([name, value]) => `${name}=${quoted(value)}`);
+  const assignments = Object.entries(settings).map(([name, value]) => `${name}=${singleQuote(value)}`);
   return `\0${assignments.join('\n')}${SUPERVISOR}\0`;
 }

@@ -1,7 +1,8 @@
 import type { Captured } from '../../process/capture.ts';
+import { isRoot } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
 import { runPattern } from '../../support/pattern-pool.ts';
-import { failure, isRoot, journalctl, type Manager, succeeded, userName } from './manager.ts';
+import { failure, journalctl, type Manager, succeeded, userName } from './manager.ts';
 import { type LogEntry, parseJournal } from './parse.ts';
 import type { Unit } from './unit.ts';
 

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
-import { userInfo } from 'node:os';
 import { type Captured, capture } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
 import { cleanEnvironment } from '../../process/environment.ts';
 import { failureOf } from '../../process/outcome.ts';
+import { ownAccount } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
 import type { UnitLimit } from './limit.ts';
 
-export const READ_TIMEOUT_SECONDS = 30;
+const READ_TIMEOUT_SECONDS = 30;
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 
 export const NO_SYSTEMD = 'systemd is not running on this machine, so there are no units to inspect or control.';
@@ -22,15 +22,7 @@ export interface Manager {
 
 export const isSystemdRunning = (): boolean => existsSync('/run/systemd/system');
 
-export const isRoot = (): boolean => process.getuid?.() === 0;
-
-export function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return String(process.getuid?.());
-  }
-}
+export const userName = (): string => ownAccount()?.username ?? String(process.getuid?.());
 
 export const succeeded = ({ outcome }: Captured): boolean => outcome.kind === 'exited' && outcome.code === 0;
 

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import type { RequestHandler } from 'express';
 import type { Config } from '../../config/types.ts';
+import { timerMs } from '../../support/units.ts';
 import { Refusal } from './refusal.ts';
-import { MAX_TIMER_MS } from './sessions.ts';
 
 const HOST_HEADER = /^(?:\[(?<v6>[0-9a-f:.]+)\]|(?<name>[a-z0-9._-]+?)\.?)(?::\d{1,5})?$/;
 
@@ -57,7 +57,7 @@ export function checkOrigin({ http }: Config): RequestHandler {
 /** Cuts a connection whose client takes none of its pending output for `seconds`. */
 export function dropStalledReaders(seconds: number): RequestHandler {
   return (_req, res, next) => {
-    res.setTimeout(Math.min(seconds * 1000, MAX_TIMER_MS), () => {
+    res.setTimeout(timerMs(seconds), () => {
       if (res.writableLength > 0) res.destroy();
     });
     next();

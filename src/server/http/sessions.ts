@@ -4,11 +4,11 @@ import type { Audit } from '../../catalog/audit.ts';
 import type { Caller } from '../../catalog/context.ts';
 import type { Limits } from '../../config/limits.ts';
 import type { Log } from '../../support/log.ts';
+import { timerMs } from '../../support/units.ts';
 import { chooseToEvict } from '../fair-share.ts';
 import { Refusal } from './refusal.ts';
 
 const SESSION_NOT_FOUND = -32001;
-export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Session {
   readonly id: string;
@@ -103,8 +103,7 @@ export class Sessions {
     whenClosed(res, () => {
       if (--entry.openResponses > 0 || !this.#entries.has(id)) return;
       this.#idle.add(entry);
-      const delay = Math.min(this.#limits.sessionIdleSeconds * 1000, MAX_TIMER_MS);
-      entry.expiry = setTimeout(() => this.end(id, 'expired'), delay);
+      entry.expiry = setTimeout(() => this.end(id, 'expired'), timerMs(this.#limits.sessionIdleSeconds));
     });
   }
 }

@@ -1,3 +1,5 @@
+import { inTime } from '../../support/waiting.ts';
+
 const KEEPALIVE = Buffer.from(': keepalive\n\n');
 
 const STREAM_HEADERS = {
@@ -6,19 +8,11 @@ const STREAM_HEADERS = {
   'X-Accel-Buffering': 'no',
 };
 
-async function within(milliseconds: number, pending: Promise<Response>): Promise<Response | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<undefined>((resolve) => {
-    timer = setTimeout(() => resolve(undefined), milliseconds);
-  });
-  return Promise.race([pending, late]).finally(() => clearTimeout(timer));
-}
-
 async function* events(pending: Promise<Response>, intervalMs: number): AsyncGenerator<Uint8Array> {
   let response: Response | undefined;
   while (!response) {
     yield KEEPALIVE;
-    response = await within(intervalMs, pending);
+    response = await inTime(intervalMs, pending);
   }
   if (!response.body) return;
   if (response.headers.get('content-type')?.startsWith('text/event-stream')) yield* response.body;
@@ -30,6 +24,6 @@ async function* events(pending: Promise<Response>, intervalMs: number): AsyncGen
  * before a call's first message, and streaming every answer would lose the HTTP status of a quick refusal.
  */
 export async function keptAlive(pending: Promise<Response>, intervalMs: number): Promise<Response> {
-  const quick = await within(intervalMs, pending);
+  const quick = await inTime(intervalMs, pending);
   return quick ?? new Response(events(pending, intervalMs), { headers: STREAM_HEADERS });
 }

@@ -1,8 +1,8 @@
-import { lstatSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryClaim } from '../../../process/claim.ts';
-import { messageOf, UserError } from '../../../support/errors.ts';
+import { UserError } from '../../../support/errors.ts';
+import { privateFolder } from '../../private-folder.ts';
 import type { Connection } from '../types.ts';
 
 const WAIT_MS = 3000;
@@ -12,20 +12,8 @@ const displayName = (env: Connection['env']): string =>
   env.WAYLAND_DISPLAY?.replace(/.*\//, '') ?? (env.DISPLAY ?? '').replace(/^unix:/, ':').replace(/(:\d+)\.\d+$/, '$1');
 
 function leaseFolder(env: Connection['env']): string {
-  const uid = process.getuid?.();
-  const name = `sysgate-lease-${uid}-${encodeURIComponent(displayName(env))}`;
-  const folder = join(env.XDG_RUNTIME_DIR ?? '/tmp', name);
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const stats = lstatSync(folder);
-    if (!stats.isDirectory() || stats.uid !== uid || stats.mode & 0o077) throw new Error('it is not private');
-    return folder;
-  } catch (error) {
-    throw new UserError(
-      `The desktop's lease cannot be kept in ${folder}: ${messageOf(error)}. ` +
-        'Remove it, or set XDG_RUNTIME_DIR to a private folder.',
-    );
-  }
+  const name = `sysgate-lease-${process.getuid?.()}-${encodeURIComponent(displayName(env))}`;
+  return privateFolder(join(env.XDG_RUNTIME_DIR ?? '/tmp', name), "The desktop's lease cannot be kept");
 }
 
 /** `attempt` must act in the same tick in which it succeeds, or another waiter could succeed too. */

@@ -1,3 +1,4 @@
+import { escapeControls } from '../../../support/quoting.ts';
 import type { State, Widget } from '../../atspi/types.ts';
 import type { NativeWindow, Rect, Screenshot } from '../../screen.ts';
 import { isClickable, shownRole } from './roles.ts';
@@ -7,12 +8,11 @@ const MAX_ACTIONS = 4;
 const UNSHOWN_STATES = new Set<State>(['focusable', 'selectable', 'checkable']);
 /** Those that "clickable" covers, and GTK 4's dotted ones, of which each widget inherits dozens. */
 const UNSHOWN_ACTION = /^(click|press|activate|toggle|jump|showmenu|setfocus|)$|[^\w -]/i;
-const INVISIBLE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 
 /** An application's text, unable to end its line or its quotes. */
 export function quote(text: string): string {
   const short = text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED).replace(/\p{Cs}$/u, '')}…` : text;
-  return JSON.stringify(short).replace(INVISIBLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return escapeControls(JSON.stringify(short));
 }
 
 /** A widget's line, after its ref. */

@@ -1,0 +1,14 @@
+/** `text` as one word of a shell command. */
+export const singleQuote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** The same for a person to read: in quotes only where it needs them. */
+export const shellWord = (text: string): string => (/^[\w@%+=:,./-]+$/.test(text) ? text : singleQuote(text));
+
+/** Spells out each match of `unsafe`, a global pattern, in JSON's escapes, so that JSON stays valid and means the same. */
+export const escapeMatches = (text: string, unsafe: RegExp): string =>
+  text.replace(unsafe, (match) =>
+    match.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
+  );
+
+/** Spells out controls, line separators and direction overrides: what could move a terminal's cursor or forge a line. */
+export const escapeControls = (text: string): string => escapeMatches(text, /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu);
