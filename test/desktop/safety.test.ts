@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import x11 from 'x11';
 import { hashToken } from '../../src/support/token-hash.ts';
 import { tempFolder } from '../helpers/files.ts';
@@ -41,7 +41,11 @@ describeNeeding('desktop safety', { ...x11Needs, ...formNeeds }, () => {
     desktop = await startX11();
     const tools = [{ name: 'Risky', description: 'Needs a yes.', command: 'echo ran', confirm: true }];
     one = await startOperator(desktop.env);
-    two = await startOperator(desktop.env, { tools, approvals: { via: ['desktop'] } });
+    two = await startOperator(desktop.env, {
+      builtins: { desktop: {}, dialogs: {} },
+      tools,
+      approvals: { via: ['desktop'] },
+    });
     idle = await inputState(desktop.env);
   });
   afterAll(async () => {
@@ -120,6 +124,9 @@ describeNeeding('desktop safety', { ...x11Needs, ...formNeeds }, () => {
     const typing = await startTyping(one);
     const answer = textCalls(two.client)('Risky', {});
     expect((await typing.result).text).toContain(GUARDED);
+    // A window manager does not focus a window that opens while someone types.
+    const activate = ['xdotool', 'search', '--onlyvisible', '--name', 'approval needed', 'windowactivate'];
+    await vi.waitFor(() => desktop.run(activate), { timeout: 30_000 });
     const dialog = await desktop.window('approval needed');
     expect(await inputState(desktop.env)).toEqual(idle);
     for (const { ref, refusal, act } of [one, two]) {
