@@ -6,7 +6,7 @@ import time
 import pyatspi
 
 
-def walk(node, is_gtk4, found):
+def walk(node, is_gtk4, found, is_window=False):
     states = node.getState()
     if not states.contains(pyatspi.STATE_VISIBLE if is_gtk4 else pyatspi.STATE_SHOWING):
         return
@@ -27,15 +27,17 @@ def walk(node, is_gtk4, found):
         widget['text'] = text.getText(0, text.characterCount if is_gtk4 else -1)
     if 'Value' in interfaces:
         widget['value'] = node.queryValue().currentValue
-    if 'Component' in interfaces:
+    count = node.childCount
+    # A snapshot needs the places of windows and containers only.
+    if 'Component' in interfaces and (is_window or count):
         widget['extents'] = list(node.queryComponent().getExtents(pyatspi.WINDOW_COORDS))
     found.append(widget)
-    for index in range(node.childCount):
+    for index in range(count):
         walk(node.getChildAtIndex(index), is_gtk4, found)
 
 
 for line in sys.stdin:
     name, widgets, start = line.strip(), [], time.perf_counter()
     for window in next(app for app in pyatspi.Registry.getDesktop(0) if app and app.name == name):
-        walk(window, name.endswith('gtk4'), widgets)
+        walk(window, name.endswith('gtk4'), widgets, is_window=True)
     print(json.dumps({'ms': (time.perf_counter() - start) * 1000, 'widgets': widgets}), flush=True)

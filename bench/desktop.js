@@ -13,7 +13,7 @@ import { build } from 'esbuild';
 
 const TARGET = 5;
 const WIDGETS = 2000;
-const ROUNDS = { gtk3: 5, gtk4: 1, qt: 1 };
+const ROUNDS = { gtk3: 7, gtk4: 1, qt: 1 };
 /** Untimed snapshots first, as in a server that has been in use. */
 const WARM_UPS = { gtk3: 3, gtk4: 0, qt: 0 };
 const toolkits = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ROUNDS);
@@ -47,7 +47,7 @@ async function startGateway() {
   return client;
 }
 
-/** A snapshot prints no extents, so the answers are also compared below it. */
+/** A snapshot does not print all that it reads, so the answers are compared below it. */
 async function openDriver() {
   const outfile = join(folder, 'driver.mjs');
   const entryPoints = [join(root, 'src/linux/atspi/index.ts')];
@@ -71,7 +71,8 @@ async function walkWithPyatspi(name) {
 async function compare(toolkit, theirs) {
   const { signal } = new AbortController();
   const { address } = (await driver.applications(signal)).find(({ name }) => name === `bench-${toolkit}`);
-  const tree = await driver.tree(address, { maxDepth: 100, maxNodes: 10_000, deadlineMs: 30_000 }, signal);
+  const limits = { maxDepth: 100, maxNodes: 10_000, deadlineMs: 30_000, skipLeafExtents: true };
+  const tree = await driver.tree(address, limits, signal);
   const ours = tree.root.children.flatMap(flatten).map(({ states, extents, ...widget }) => ({
     ...widget,
     disabled: states.includes('disabled'),

@@ -35,6 +35,7 @@ export class Bus {
   constructor(
     readonly link: Link,
     readonly isWayland: boolean,
+    readonly epoch: number,
   ) {
     void link.closed.then(() => this.keepOnly([]));
   }
@@ -57,13 +58,14 @@ export class Bus {
 /** Gives the kept connection, and makes another when that has closed. */
 export function keptBus(env: Environment, lifetime: AbortSignal): () => Promise<Bus> {
   let kept: Promise<Bus> | undefined;
+  let epoch = 0;
   const forget = () => {
     kept = undefined;
   };
   setMaxListeners(0, lifetime);
   return () => {
     if (!kept) {
-      kept = openBus(env, lifetime).then((link) => new Bus(link, Boolean(env.WAYLAND_DISPLAY)));
+      kept = openBus(env, lifetime).then((link) => new Bus(link, Boolean(env.WAYLAND_DISPLAY), ++epoch));
       void kept.then((bus) => bus.link.closed).then(forget, forget);
     }
     return kept;

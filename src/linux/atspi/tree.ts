@@ -97,8 +97,9 @@ export class Walk {
   async #grow(visit: Visit, place: Place, facts: Facts) {
     const isApplication = place.address.path === ROOT_PATH;
     const origin = place.setting.origin ?? (isApplication ? undefined : await originOf(visit, place.address));
+    const isUnplaced = this.limits.skipLeafExtents && facts.childCount === 0 && place.setting.origin !== undefined;
     const [widget, children] = await Promise.all([
-      describe(visit, facts, { ...place.setting, origin }),
+      describe(visit, facts, { ...place.setting, origin: isUnplaced ? undefined : origin }),
       this.#children(visit, place, facts),
     ]);
     const inPassword = place.setting.inPassword || widget.role === PASSWORD;

@@ -34,6 +34,8 @@ export type State =
 
 export interface Widget {
   readonly address: Address;
+  /** Counts connections to the bus. A restarted bus gives the same addresses to other widgets. */
+  readonly epoch: number;
   /** AT-SPI's own name for the role's number, such as "push button" or "password text". */
   readonly role: string;
   /** Its own, or else that of the label that it is labelled by. */
@@ -55,6 +57,8 @@ export interface TreeLimits {
   readonly deadlineMs: number;
   /** By default a hidden widget is left out, with all below it. */
   readonly includeHidden?: boolean;
+  /** Saves a call for most widgets: only windows and widgets with children get extents. */
+  readonly skipLeafExtents?: boolean;
 }
 
 export interface Tree {

@@ -46,7 +46,7 @@ async function labelOf(visit: Visit, address: Address): Promise<string> {
   return label ? visit.name(addressOf(label)) : '';
 }
 
-/** Without its children. */
+/** Without its children, and without extents if the setting has no origin. */
 export async function describe(visit: Visit, facts: Facts, setting: Setting): Promise<Branch> {
   const { origin, inPassword, inDisabled } = setting;
   const { address, role } = facts;
@@ -64,6 +64,7 @@ export async function describe(visit: Visit, facts: Facts, setting: Setting): Pr
   ]);
   const states = statesOf(facts.stateWords, role, visit.toolkit);
   if (isGtk4 && inDisabled && !states.includes('disabled')) states.push('disabled');
-  if (text === MASKED) return { address, role: PASSWORD, name, states, actions, extents, children: [] };
-  return { address, role, name, states, actions, text, value, extents, children: [] };
+  const { epoch } = visit.bus;
+  if (text === MASKED) return { address, epoch, role: PASSWORD, name, states, actions, extents, children: [] };
+  return { address, epoch, role, name, states, actions, text, value, extents, children: [] };
 }

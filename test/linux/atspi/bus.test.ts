@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { Message, sessionBus, Variant } from '@jellybrick/dbus-next';
 import { expect, onTestFinished, test } from 'vitest';
 import { openAccessibility } from '../../../src/linux/atspi/index.ts';
+import { createView } from '../../../src/linux/desktop/view/index.ts';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
 import { flatten, LIMITS, signal } from './helpers.ts';
 
@@ -122,6 +123,28 @@ describeNeeding('the accessibility bus', { 'dbus-daemon': hasProgram('dbus-daemo
     const app = await fakeApp(address, { [ROOT]: { children: [ROOT] } });
     expect(await atspi.applications(signal)).toMatchObject([{ pid: process.pid, responsive: true }]);
     await expect.poll(() => app.emit() ?? events).toBeGreaterThan(0);
+  });
+
+  test('a ref from before a restart is stale, though another widget has its address', async () => {
+    const { address, stop } = await startBus();
+    const nodes = { [ROOT]: { children: [ROOT, '/a'] } };
+    const before = await fakeApp(address, nodes);
+    const accessibility = open(address);
+    const view = createView(async () => ({ accessibility, screen: { kind: 'x11', windows: async () => [] } }));
+    const observe = async () => (await view.observe({}, { diff: true, maxElements: 10 }, signal)).text;
+    expect(await observe()).toMatch(/ref_2: .*"\/a"/);
+    expect((await view.resolve('ref_2', signal)).widget.address).toEqual(before.at('/a'));
+
+    await stop();
+    await startBus(address);
+    const after = await fakeApp(address, nodes);
+    expect(after.at('/a')).toEqual(before.at('/a'));
+    for (const ref of ['ref_1', 'ref_2']) {
+      await expect(view.resolve(ref, signal)).rejects.toThrow(`${ref} is stale: the accessibility bus has restarted`);
+    }
+    expect(await observe()).toMatch(/\+ ref_4: .*"\/a"[\s\S]*- ref_2: /);
+    expect((await view.resolve('ref_4', signal)).widget.name).toBe('/a');
+    await expect(view.resolve('ref_2', signal)).rejects.toThrow('ref_2 is stale');
   });
 
   test('events are registered only while someone listens, and close leaves no connection', async () => {

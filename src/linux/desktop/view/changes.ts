@@ -4,12 +4,13 @@ import { describeArea, describeWindow, joinLines, nameWindow } from './format.ts
 import { sameArea } from './geometry.ts';
 import { baselineOf, differences } from './outline.ts';
 import type { Reader } from './reader.ts';
+import { FOR_LINES } from './survey.ts';
 import { listWindows } from './windows.ts';
 
 const FIRST_EVENT_MS = 120;
 const QUIET_MS = 50;
 const CAP_MS = 600;
-const LIMITS = { deadlineMs: 1500 };
+const LIMITS = { ...FOR_LINES, deadlineMs: 1500 };
 const MAX_LINES = 12;
 const UNKNOWN = 'What changed could not be read. Check with desktop_observe.';
 

@@ -6,6 +6,7 @@ import { type OutlineLimits, outline } from './outline.ts';
 import { Reader } from './reader.ts';
 import { find, meant, only } from './search.ts';
 import { status } from './status.ts';
+import { FOR_LINES } from './survey.ts';
 import { type WaitScope, waitFor, waitGone, waitWindow } from './wait.ts';
 import { listWindows, named, oneWindow, windowsCalled } from './windows.ts';
 
@@ -54,7 +55,7 @@ export function createView(connect: Connect) {
     targets: reader.targets,
     status: async (signal: AbortSignal) => status(await connect(signal), signal),
     snapshot: async (scope: Scope, limits: OutlineLimits, signal: AbortSignal) =>
-      outline(await reader.survey(scope, signal), reader.refs, limits),
+      outline(await reader.survey(scope, signal, FOR_LINES), reader.refs, limits),
     find: (scope: Scope, words: string, limit: number, signal: AbortSignal) =>
       find(reader, scope, words, limit, signal),
     waitGone: (scope: WaitScope, criteria: Criteria, seconds: number, signal: AbortSignal) =>

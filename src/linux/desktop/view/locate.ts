@@ -32,6 +32,7 @@ export async function locate({ accessibility, screen }: Connection, known: Known
   ]);
   if (!root) throw frozen();
   if (!widget) throw gone();
+  if (widget.epoch !== known.epoch) throw stale(known.ref, 'the accessibility bus has restarted');
   if (keyOf(known.address) === keyOf(app.address)) return applicationNode(widget, screen.kind);
 
   const ancestors = (await accessibility.ancestors(known.address, signal)).reverse();

@@ -21,6 +21,9 @@ export interface Node {
 
 export const keyOf = ({ bus, path }: Address): string => bus + path;
 
+/** Unlike its address, never that of a widget from before the bus restarted. */
+export const idOf = ({ epoch, address }: Widget): string => `${epoch} ${keyOf(address)}`;
+
 export const applicationNode = (widget: Widget, display: Screen['kind']): Node => ({
   widget,
   display,

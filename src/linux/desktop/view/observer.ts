@@ -7,7 +7,7 @@ import { bounds, overlap } from './geometry.ts';
 import { type Baseline, baselineOf, differences, outline } from './outline.ts';
 import type { Reader } from './reader.ts';
 import { Sightings } from './sightings.ts';
-import type { Survey } from './survey.ts';
+import { FOR_LINES, type Survey } from './survey.ts';
 import { listWindows } from './windows.ts';
 
 /** Models scale down anything larger, which would put their coordinates off. */
@@ -36,7 +36,7 @@ export class Observer {
 
   async observe(scope: Scope, how: How, signal: AbortSignal): Promise<Observation> {
     const { screen } = await this.reader.connect(signal);
-    const survey = await this.reader.survey(scope, signal);
+    const survey = await this.reader.survey(scope, signal, FOR_LINES);
     const all = await listWindows(screen, signal);
     const narrowed = survey.windows.length > 0;
     const windows = narrowed ? all.filter(({ id }) => survey.windows.some((own) => own.id === id)) : all;

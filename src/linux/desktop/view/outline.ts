@@ -1,5 +1,5 @@
 import { describeWidget, joinLines } from './format.ts';
-import { keyOf, type Node } from './nodes.ts';
+import { idOf, type Node } from './nodes.ts';
 import type { Refs } from './refs.ts';
 import type { Survey } from './survey.ts';
 
@@ -50,11 +50,11 @@ export function outline({ nodes, gaps, notes }: Survey, refs: Refs, { maxDepth, 
   );
 }
 
-/** What each widget's line said, by address. */
+/** What each widget's line said, by its ID. */
 export type Baseline = ReadonlyMap<string, string>;
 
 export const baselineOf = ({ nodes }: Survey): Baseline =>
-  new Map(nodes.map(({ widget }) => [keyOf(widget.address), describeWidget(widget)]));
+  new Map(nodes.map(({ widget }) => [idOf(widget), describeWidget(widget)]));
 
 /** At most `limit` lines: `~` changed, `+` new, `-` gone. A partial survey cannot tell what is gone. */
 export function differences(before: Baseline, survey: Survey, refs: Refs, limit: number): string[] {
@@ -62,7 +62,7 @@ export function differences(before: Baseline, survey: Survey, refs: Refs, limit:
   const changed: Node[] = [];
   const added: Node[] = [];
   for (const node of survey.nodes) {
-    const key = keyOf(node.widget.address);
+    const key = idOf(node.widget);
     if (before.get(key) !== now.get(key)) (before.has(key) ? changed : added).push(node);
   }
   const gone = survey.gaps.length > 0 ? [] : [...before].filter(([key]) => !now.has(key));

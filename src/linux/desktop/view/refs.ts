@@ -3,7 +3,7 @@ import type { Address } from '../../atspi/types.ts';
 import type { Element } from '../types.ts';
 import { Absent } from './absent.ts';
 import { describeWidget, quote } from './format.ts';
-import { areaOf, keyOf, type Node } from './nodes.ts';
+import { areaOf, idOf, keyOf, type Node } from './nodes.ts';
 
 const MAX_REFS = 20_000;
 const NEXT_STEP = 'Get a fresh ref from desktop_snapshot or desktop_find.';
@@ -11,6 +11,7 @@ const NEXT_STEP = 'Get a fresh ref from desktop_snapshot or desktop_find.';
 export interface Known {
   readonly ref: string;
   readonly address: Address;
+  readonly epoch: number;
   readonly role: string;
   /** Its top-level widget. Absent in a popup, which toolkits hang now under one, now under another. */
   readonly home?: string;
@@ -30,21 +31,21 @@ export const stale = (ref: string, why: string): Absent => new Absent(`${ref} is
 export class Refs {
   #count = 0;
   /** Least recently shown first. */
-  readonly #byAddress = new Map<string, Known>();
+  readonly #byId = new Map<string, Known>();
   readonly #byRef = new Map<string, Known>();
 
   of(node: Node): string {
-    const { address, role } = node.widget;
-    const key = keyOf(address);
-    let known = this.#byAddress.get(key);
+    const { address, epoch, role } = node.widget;
+    const key = idOf(node.widget);
+    let known = this.#byId.get(key);
     if (!known || !isSame(known, node)) {
       if (known) this.#byRef.delete(known.ref);
-      known = { ref: `ref_${++this.#count}`, address, role, home: homeOf(node) };
+      known = { ref: `ref_${++this.#count}`, address, epoch, role, home: homeOf(node) };
       this.#byRef.set(known.ref, known);
     }
-    this.#byAddress.delete(key);
-    this.#byAddress.set(key, known);
-    if (this.#byAddress.size > MAX_REFS) this.#forgetOldest();
+    this.#byId.delete(key);
+    this.#byId.set(key, known);
+    if (this.#byId.size > MAX_REFS) this.#forgetOldest();
     return known.ref;
   }
 
@@ -60,9 +61,9 @@ export class Refs {
     return `${this.of(node)}: ${describeWidget(node.widget)}`;
   }
 
-  /** How the line of the widget at an address began, if it was ever shown. */
+  /** How the line of the widget with this ID began, if it was ever shown. */
   prefixAt(key: string): string {
-    const known = this.#byAddress.get(key);
+    const known = this.#byId.get(key);
     return known ? `${known.ref}: ` : '';
   }
 
@@ -71,9 +72,9 @@ export class Refs {
   }
 
   #forgetOldest(): void {
-    for (const [key, { ref }] of this.#byAddress) {
-      if (this.#byAddress.size <= MAX_REFS * 0.9) return;
-      this.#byAddress.delete(key);
+    for (const [key, { ref }] of this.#byId) {
+      if (this.#byId.size <= MAX_REFS * 0.9) return;
+      this.#byId.delete(key);
       this.#byRef.delete(ref);
     }
   }

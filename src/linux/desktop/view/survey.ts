@@ -5,6 +5,8 @@ import { collect, type Node } from './nodes.ts';
 
 export const WHOLE: TreeLimits = { maxDepth: 100, maxNodes: 10_000, deadlineMs: 5000 };
 export const TOP_LEVELS: TreeLimits = { maxDepth: 1, maxNodes: 200, deadlineMs: 2000 };
+/** Lines show no places. Windows and containers keep theirs, which pair windows and tell popups. */
+export const FOR_LINES: Partial<TreeLimits> = { skipLeafExtents: true };
 
 const WHY_CUT = {
   time: 'did not answer in time; it may be busy or frozen',
