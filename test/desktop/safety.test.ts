@@ -130,7 +130,7 @@ describeNeeding('desktop safety', { ...x11Needs, ...formNeeds }, () => {
     const dialog = await desktop.window('approval needed');
     expect(await inputState(desktop.env)).toEqual(idle);
     for (const { ref, refusal, act } of [one, two]) {
-      const yes = await ref(/button.*"Yes"/);
+      const yes = await ref(/(button|list item).*Yes"/);
       await act('observe');
       const rows = [
         ['click', { ref: yes }],
@@ -147,7 +147,8 @@ describeNeeding('desktop safety', { ...x11Needs, ...formNeeds }, () => {
       ];
       for (const [tool, args] of rows) expect(await refusal(tool, args)).toContain(GUARDED);
     }
-    await dialog.click('No');
+    expect(await Promise.race([answer, 'unanswered'])).toBe('unanswered');
+    await dialog.press('Escape');
     expect(await answer).not.toMatch(/^ran/);
     await one.act('click', { ref: save });
     await form.field('saved').toBeDefined();
