@@ -4,7 +4,7 @@ import type { Caller } from './context.ts';
 import type { Parameters } from './parameter.ts';
 
 /** `started`: the call became a task. `asked`: it ended with a question for the client, which may repeat it. */
-export type AuditOutcome = 'ok' | 'error' | 'refused' | 'cancelled' | 'started' | 'asked';
+type AuditOutcome = 'ok' | 'error' | 'refused' | 'cancelled' | 'started' | 'asked';
 
 export interface AuditEvent {
   /** Absent when authentication failed. */

@@ -9,7 +9,7 @@ export interface Caller {
   readonly via?: 'token' | 'jwt' | 'proxy' | 'local' | 'none';
 }
 
-export interface Progress {
+interface Progress {
   readonly progress: number;
   readonly total?: number;
   readonly message?: string;

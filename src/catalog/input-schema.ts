@@ -7,7 +7,7 @@ function range({ min, max }: Parameter): string | undefined {
 }
 
 /** A parameter's limits and default in words. Small models' hosts drop the schema keywords that would say them. */
-export function limitsInWords(parameter: Parameter): string[] {
+function limitsInWords(parameter: Parameter): string[] {
   const { maxLength, rules = [], secret, default: fallback } = parameter;
   return [
     ...rules,

@@ -2,7 +2,7 @@ import type { ToolResult } from './content.ts';
 import type { Caller } from './context.ts';
 import type { Arguments } from './parameter.ts';
 
-export type TaskStatus = 'pending' | 'running' | 'completed' | 'failed' | 'cancelled';
+type TaskStatus = 'pending' | 'running' | 'completed' | 'failed' | 'cancelled';
 
 /** Times are milliseconds since 1970. */
 export interface Task {

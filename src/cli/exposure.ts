@@ -4,7 +4,8 @@ import { openDoor, reachOf, unusableWays } from '../config/serving.ts';
 import type { Config, Diagnostic, Reach } from '../config/types.ts';
 import { UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
-import { type LiveConfig, logWarnings, requireSound } from './live-config.ts';
+import { logWarnings, requireSound } from './diagnostics.ts';
+import type { LiveConfig } from './live-config.ts';
 
 /** What would stop an HTTP server from starting, as far as can be told from outside it. */
 export function exposureDiagnostics(

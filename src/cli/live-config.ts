@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import type { Catalog } from '../catalog/catalog.ts';
-import { formatDiagnostic } from '../config/diagnostics.ts';
 import { leadsInto } from '../config/paths.ts';
 import { keepFixedSettings } from '../config/restart.ts';
 import { Sources } from '../config/sources.ts';
 import type { Config, Diagnostic, LoadedConfig } from '../config/types.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
+import { logWarnings, requireSound } from './diagnostics.ts';
 
 const POLL_MS = 500;
 /** A poll that takes long, as with a wide glob, is followed by a rest this many times longer. */
@@ -28,18 +28,6 @@ interface Options {
 }
 
 type Cause = 'request' | 'change';
-
-/** Throws the errors as one UserError. */
-export function requireSound(diagnostics: readonly Diagnostic[]): void {
-  if (diagnostics.some(({ severity }) => severity === 'error')) {
-    throw new UserError(diagnostics.map(formatDiagnostic).join('\n'));
-  }
-}
-
-export function logWarnings(diagnostics: readonly Diagnostic[], log: Log): void {
-  for (const { message, place } of diagnostics)
-    log.warn(place ? { at: `${place.file}:${place.line}:${place.column}` } : {}, message);
-}
 
 const entryCount = ({ tools, resources, prompts }: Config) => tools.length + resources.length + prompts.length;
 

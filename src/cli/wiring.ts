@@ -13,7 +13,8 @@ import type { Log } from '../support/log.ts';
 import { cliChannel } from '../tasks/cli-approval.ts';
 import { TaskRegistry } from '../tasks/registry.ts';
 import { buildCatalog } from './catalog.ts';
-import { LiveConfig, logWarnings, requireSound } from './live-config.ts';
+import { logWarnings, requireSound } from './diagnostics.ts';
+import { LiveConfig } from './live-config.ts';
 import { closeToolsets } from './toolsets.ts';
 
 export interface OpenOptions {

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { codeOf, messageOf, UserError } from '../support/errors.ts';
 import type { Place } from './types.ts';
 
-export const MAX_FILE_BYTES = 4 * 1024 * 1024;
+const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
 const READ_FAILURES: Record<string, string> = {
   ENOENT: 'there is no such file',

@@ -1,5 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { nearest } from '../support/nearest.ts';
+import { shortened } from '../support/quoting.ts';
 import { errorAt } from './diagnostics.ts';
 import { configSchema, type FileKind, type Schema, typesOf } from './schema.ts';
 import { QUOTE_IT, slipAt } from './syntax.ts';
@@ -42,7 +43,7 @@ export function pathOf({ instancePath }: ErrorObject): string[] {
 
 function shown(value: unknown): string {
   if (isRecord(value)) return Array.isArray(value) ? 'a list' : 'a mapping';
-  return typeof value === 'string' ? JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value) : `${value}`;
+  return typeof value === 'string' ? JSON.stringify(shortened(value, 60)) : `${value}`;
 }
 
 /** Names the value at `path` as its author would: `"min" in parameter "n" in tool "Tail"`. */

@@ -48,7 +48,7 @@ export interface WrittenAuth {
   readonly proxy?: Partial<ProxyConfig>;
 }
 
-export interface WrittenSpec extends WrittenEntries {
+interface WrittenSpec extends WrittenEntries {
   readonly listenAddr?: string;
   readonly transport?: Transport;
   readonly tmpDir?: string;

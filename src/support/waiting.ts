@@ -1,3 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Whether `condition` came true within `ms`. */
+export async function becomes(
+  condition: () => Promise<boolean>,
+  ms: number,
+  signal?: AbortSignal,
+  pollMs = 10,
+): Promise<boolean> {
+  const deadline = performance.now() + ms;
+  while (!(await condition())) {
+    signal?.throwIfAborted();
+    if (performance.now() > deadline) return false;
+    await sleep(pollMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
+  }
+  return true;
+}
+
 /** What `work` gives, or nothing once `ms` have passed. The work goes on, and may be waited for again. */
 export function inTime<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
   let timer: NodeJS.Timeout | undefined;
@@ -5,4 +23,13 @@ export function inTime<T>(ms: number, work: Promise<T>): Promise<T | undefined> 
     timer = setTimeout(resolve, ms, undefined);
   });
   return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}
+
+/** Stops waiting for `work` on abort. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const leave = () => reject(signal.reason);
+    signal.addEventListener('abort', leave, { once: true });
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', leave));
+  });
 }

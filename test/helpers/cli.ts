@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { inject, onTestFinished } from 'vitest';
 
 /** Starts a program, and stops it when the test ends. `finished` resolves to its exit code and output. */
-export function startProgram(command, args, { cwd = undefined, env = {} } = {}) {
+function startProgram(command, args, { cwd = undefined, env = {} } = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|SYSGATE_|NODE_ENV$)/.test(name));
   const child = spawn(command, args, { cwd, env: { ...Object.fromEntries(inherited), ...env } });
   onTestFinished(() => void child.kill());

@@ -7,7 +7,7 @@ import { UserError } from '../../support/errors.ts';
 const DEADLINE_SECONDS = 50;
 
 /** Where a call's arguments point. */
-export interface Aim {
+interface Aim {
   readonly place?: Place;
   readonly ref?: string;
   readonly windowId?: string;

@@ -13,7 +13,7 @@ const WARNING = PRIORITIES.indexOf('warning');
 export const timeText = (time: Date): string => time.toISOString().replace(/\.\d+/, '');
 
 /** Further lines are indented, so that a message cannot pass for another entry. */
-export function entryText({ time, priority, source, message }: LogEntry): string {
+function entryText({ time, priority, source, message }: LogEntry): string {
   const level = priority !== undefined && priority <= WARNING ? ` [${PRIORITIES[priority]}]` : '';
   const text = boundText(`${timeText(time)} ${source}${level}: ${message}`, MAX_ENTRY_BYTES);
   return stripVTControlCharacters(text)

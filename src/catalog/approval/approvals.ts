@@ -6,8 +6,6 @@ import { type ApprovalChannel, type ApprovalPrompt, type ChannelName, NotApprove
 import type { Approvals } from './types.ts';
 import { wordRequest } from './wording.ts';
 
-export type { ApprovalChannel } from './channel.ts';
-
 /** Both are read for each call, so that a reload takes effect. */
 interface ApprovalOptions {
   settings(): { readonly via: readonly ChannelName[]; readonly timeoutSeconds: number };

@@ -5,9 +5,9 @@ import type { Config, ConfigFlags, ToolsetName } from '../../config/types.ts';
 import type { Runner } from '../../process/command.ts';
 import { LocalRunner } from '../../process/local-runner.ts';
 import { messageOf } from '../../support/errors.ts';
+import { requireSound } from '../diagnostics.ts';
 import { EXIT } from '../exit.ts';
 import type { Flags } from '../flags.ts';
-import { requireSound } from '../live-config.ts';
 import { print, printable, printJson } from '../output.ts';
 import { openToolset } from '../toolsets.ts';
 

@@ -6,7 +6,7 @@ export const MARKS = /\uFDD0(\d+)\uFDD1/g;
 
 export type Quoting = 'bare' | 'double' | 'single' | 'ansi' | 'unsplit';
 
-export interface Context {
+interface Context {
   /** `unsplit` is a here-document or arithmetic: expansions are live and quotes are not needed. */
   readonly quoting: Quoting;
   /** The word around it, where that may become several arguments or none. */

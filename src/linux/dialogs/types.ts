@@ -13,7 +13,7 @@ export interface Wording {
 }
 
 /** `approval` is a confirmation whose default is No, and whose lines are never wrapped. */
-export type DialogKind = 'confirmation' | 'approval' | 'choice' | 'multi_check' | 'input' | 'alert' | 'password';
+type DialogKind = 'confirmation' | 'approval' | 'choice' | 'multi_check' | 'input' | 'alert' | 'password';
 
 export interface Dialog extends Wording {
   readonly kind: DialogKind;
@@ -28,7 +28,7 @@ export interface Notice extends Wording {
   readonly urgency: 'low' | 'normal' | 'critical';
 }
 
-export interface Invocation {
+interface Invocation {
   readonly argv: readonly string[];
   readonly env?: Environment;
   readonly stdin?: string;

@@ -1,5 +1,6 @@
 import { getSystemErrorMap } from 'node:util';
 import { codeOf, UserError } from '../../support/errors.ts';
+import { shortened } from '../../support/quoting.ts';
 
 const MAX_SHOWN_PATH = 200;
 
@@ -23,6 +24,6 @@ export function reasonFor(error: unknown): string | undefined {
 
 export function explained(error: unknown, action: string, path: string): unknown {
   const reason = reasonFor(error);
-  const shown = path.length > MAX_SHOWN_PATH ? `${path.slice(0, MAX_SHOWN_PATH)}…` : path;
+  const shown = shortened(path, MAX_SHOWN_PATH);
   return reason ? new UserError(`Cannot ${action} ${JSON.stringify(shown)}: ${reason}.`) : error;
 }

@@ -5,7 +5,7 @@ import type { Monitor, NativeWindow, Rect } from '../screen.ts';
 import type { Session } from './programs.ts';
 import { command, query, requireSway } from './sway.ts';
 
-export const NO_WINDOWS = 'Windows and monitors cannot be listed, focused, moved or closed';
+const NO_WINDOWS = 'Windows and monitors cannot be listed, focused, moved or closed';
 const SETTLE_TRIES = 40;
 const SETTLE_MS = 25;
 const REST_TRIES = 4;

@@ -1,10 +1,10 @@
 import type { Extensions } from 'x11';
 import { UserError } from '../../support/errors.ts';
+import { becomes } from '../../support/waiting.ts';
 import type { InputTurn, Point } from '../screen.ts';
 import type { Connection } from './connection.ts';
 import { Journal } from './journal.ts';
 import { caughtUp } from './ping.ts';
-import { becomes } from './waiting.ts';
 
 const PRESS = { key: 2, button: 4 };
 const RELEASE = { key: 3, button: 5 };

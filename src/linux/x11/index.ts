@@ -1,6 +1,7 @@
 import type { Runner } from '../../process/command.ts';
 import { UserError } from '../../support/errors.ts';
 import { Limiter } from '../../support/limiter.ts';
+import { unlessAborted } from '../../support/waiting.ts';
 import type { InputTurn, Screen } from '../screen.ts';
 import { canCapture, capture, NO_CAPTURE } from './capture.ts';
 import { ClipboardOwner, readClipboard } from './clipboard.ts';
@@ -12,7 +13,6 @@ import { keysymOfKey, keysymsOfText } from './keysyms.ts';
 import { listMonitors } from './monitors.ts';
 import { NO_OUTLINES, Outlines } from './outlines.ts';
 import { click, drag, movePointer, scroll } from './pointer.ts';
-import { unlessAborted } from './waiting.ts';
 import { closeWindow, configureWindow, focusWindow, listWindows } from './windows.ts';
 
 const NO_MANAGER = 'No EWMH window manager is running, so windows cannot be listed, focused, moved or closed.';

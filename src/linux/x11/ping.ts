@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { XEvent } from 'x11';
+import { becomes } from '../../support/waiting.ts';
 import { type Connection, ifRefused } from './connection.ts';
-import { becomes } from './waiting.ts';
 import { focusLineage, isViewable } from './windows.ts';
 
 const ANSWER_MS = 10_000;

@@ -1,7 +1,7 @@
 import { UserError } from '../../support/errors.ts';
+import { becomes } from '../../support/waiting.ts';
 import type { NativeWindow, Rect } from '../screen.ts';
 import { type Connection, ifRefused } from './connection.ts';
-import { becomes } from './waiting.ts';
 
 const VIEWABLE = 2;
 /** Window managers obey a pager, where they might refuse an application. */

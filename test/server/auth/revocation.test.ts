@@ -2,8 +2,9 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { chooseToEvict } from '../../../src/server/fair-share.ts';
+import { isRunning } from '../../helpers/processes.ts';
 import { connect } from '../../helpers/server.ts';
-import { expectEnded, hangingCall, isRunning, open } from '../http/rig.ts';
+import { expectEnded, hangingCall, open } from '../http/rig.ts';
 import { as, listen, openStreams, ping, ROLES, secretOf, serve, sessionOf, statusOf, tokenOf } from './rig.ts';
 
 async function startCalls(url, headers) {

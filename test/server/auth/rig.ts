@@ -55,7 +55,7 @@ export async function sessionOf(url, headers) {
 
 export const ping = (url, headers) => statusOf(url, headers, { body: rpc(9, 'ping') });
 
-export function openModern(url, headers, method, params) {
+function openModern(url, headers, method, params) {
   const _meta = {
     'io.modelcontextprotocol/protocolVersion': '2026-07-28',
     'io.modelcontextprotocol/clientInfo': initialize.params.clientInfo,

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import { configFile, tempFolder } from '../../helpers/files.ts';
+import { isRunning } from '../../helpers/processes.ts';
 
 /** A file in simple-mcp's own spelling. */
 export const fixture = join(import.meta.dirname, 'fixture.yaml');
@@ -61,14 +62,6 @@ export async function openSse(url) {
   await expect.poll(() => stream.text).toContain('\n\n');
   const endpoint = /^event: endpoint\ndata: (.*)/.exec(stream.text)[1];
   return Object.assign(stream, { endpoint, postUrl: new URL(endpoint, url) });
-}
-
-export function isRunning(pid) {
-  try {
-    return !/^\d+ \(.*\) Z/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
 }
 
 /** A call that never ends by itself. `started()` gives the ID of its command's child, once that runs. */

@@ -2,13 +2,11 @@ import { UserError } from '../../../support/errors.ts';
 import type { Widget } from '../../atspi/types.ts';
 import type { NativeWindow, Point, Rect } from '../../screen.ts';
 import type { Element, Place } from '../types.ts';
+import { contains } from '../view/geometry.ts';
 import { TOP_LEVELS } from '../view/survey.ts';
 import { labelOf, quoted, type Turn } from './turn.ts';
 
 const CLIPPING_ROLES = ['scroll pane', 'viewport', 'list', 'table', 'tree', 'tree table'];
-
-const contains = (area: Rect, { x, y }: Point): boolean =>
-  x >= area.x && y >= area.y && x < area.x + area.width && y < area.y + area.height;
 
 function overlap(a: Rect, b: Rect): Rect {
   const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];

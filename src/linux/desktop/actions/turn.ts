@@ -1,5 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../../support/errors.ts';
+import { shortened } from '../../../support/quoting.ts';
+import { becomes } from '../../../support/waiting.ts';
 import { isGuarded } from '../../dialogs/guard.ts';
 import type { InputTurn } from '../../screen.ts';
 import type { Connection, Element, View } from '../types.ts';
@@ -23,19 +24,13 @@ export function turnOf(connection: Connection, view: View, signal: AbortSignal):
   return { ...connection, view, signal, check };
 }
 
-/** Whether `condition` came true in time. */
-export async function comesTrue(condition: () => Promise<boolean>, ms: number, signal: AbortSignal): Promise<boolean> {
-  const giveUpAt = performance.now() + ms;
-  while (!(await condition())) {
-    if (performance.now() > giveUpAt) return false;
-    await sleep(POLL_MS, undefined, { signal });
-  }
-  return true;
-}
+/** Asks less often than the X11 driver does, since the application itself must answer. */
+export const comesTrue = (condition: () => Promise<boolean>, ms: number, signal: AbortSignal): Promise<boolean> =>
+  becomes(condition, ms, signal, POLL_MS);
 
 /** An application's text, short and on one line. */
 export const quoted = (text: string): string =>
-  JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text).replace(/[\x85\u2028\u2029]/g, ' ');
+  JSON.stringify(shortened(text, 200)).replace(/[\x85\u2028\u2029]/g, ' ');
 
 export const labelOf = ({ ref, widget }: Element): string =>
   `${ref} [${widget.role}]${widget.name && ` ${quoted(widget.name)}`}`;

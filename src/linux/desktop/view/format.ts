@@ -1,4 +1,4 @@
-import { escapeControls } from '../../../support/quoting.ts';
+import { escapeControls, shortened } from '../../../support/quoting.ts';
 import type { State, Widget } from '../../atspi/types.ts';
 import type { NativeWindow, Rect, Screenshot } from '../../screen.ts';
 import { isClickable, shownRole } from './roles.ts';
@@ -10,10 +10,7 @@ const UNSHOWN_STATES = new Set<State>(['focusable', 'selectable', 'checkable']);
 const UNSHOWN_ACTION = /^(click|press|activate|toggle|jump|showmenu|setfocus|)$|[^\w -]/i;
 
 /** An application's text, unable to end its line or its quotes. */
-export function quote(text: string): string {
-  const short = text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED).replace(/\p{Cs}$/u, '')}…` : text;
-  return escapeControls(JSON.stringify(short));
-}
+export const quote = (text: string): string => escapeControls(JSON.stringify(shortened(text, MAX_QUOTED)));
 
 /** A widget's line, after its ref. */
 export function describeWidget(widget: Widget): string {

@@ -1,0 +1,16 @@
+import { formatDiagnostic } from '../config/diagnostics.ts';
+import type { Diagnostic } from '../config/types.ts';
+import { UserError } from '../support/errors.ts';
+import type { Log } from '../support/log.ts';
+
+/** Throws the errors as one UserError. */
+export function requireSound(diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.some(({ severity }) => severity === 'error')) {
+    throw new UserError(diagnostics.map(formatDiagnostic).join('\n'));
+  }
+}
+
+export function logWarnings(diagnostics: readonly Diagnostic[], log: Log): void {
+  for (const { message, place } of diagnostics)
+    log.warn(place ? { at: `${place.file}:${place.line}:${place.column}` } : {}, message);
+}
