@@ -26,6 +26,13 @@ export const isActive = ({ status }: Pick<Task, 'status'>): boolean => status ==
 
 export const taskUri = (id: string): string => `sysgate://tasks/${id}`;
 
+const TASK_URI = /^(sysgate|simple-mcp):\/\/tasks\//;
+
+export const isTaskUri = (uri: string): boolean => TASK_URI.test(uri);
+
+/** A caller may name a task by its ID or by its URI. */
+export const bareId = (text: string): string => text.trim().replace(TASK_URI, '');
+
 /** Output on disk, for ReadOutput. It never throws: a full disk only ends the keeping. */
 export interface KeptOutput {
   write(chunk: Buffer): void;

@@ -25,3 +25,6 @@ export async function capture(runner: Runner, request: CaptureRequest, signal: A
   const outcome = await runner.run({ ...command, env, cwd }, { signal, stdout: stdout.write, stderr: stderr.write });
   return { outcome, stdout: stdout.text(), stderr: stderr.text(), isCut: stdout.isCut };
 }
+
+export const succeeded = ({ outcome }: Pick<Captured, 'outcome'>): boolean =>
+  outcome.kind === 'exited' && outcome.code === 0;

@@ -1,12 +1,12 @@
 import { shown } from '../catalog/arguments.ts';
 import type { Caller } from '../catalog/context.ts';
+import { bareId } from '../catalog/task.ts';
 import { defineTool, type Tool } from '../catalog/tool.ts';
 import { DEFAULT_LIMITS } from '../config/limits.ts';
 import { checkOffset, pageBytes, pageWithNote, readPage, readRange } from '../linux/files/page.ts';
 import { codeOf, UserError } from '../support/errors.ts';
 import { MAX_PATTERN_LENGTH, runPattern } from '../support/pattern-pool.ts';
 
-const TASK_URI = /^(sysgate|simple-mcp):\/\/tasks\//;
 const SEARCH_BYTES = 16 * 1024 * 1024;
 const MAX_LINES = 200;
 
@@ -53,7 +53,7 @@ export function readOutputTool(
         `No output is kept for ${shown(id)}: the ID is wrong, nothing was written yet, or the output has expired. ` +
           'Use the ID as the result gave it, or run the tool again.',
       );
-      const path = registry.outputPath(id.trim().replace(TASK_URI, ''), caller);
+      const path = registry.outputPath(bareId(id), caller);
       if (!path) throw unknown;
       const length = Math.min(limit, maxBytes);
       try {

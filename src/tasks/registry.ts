@@ -5,6 +5,7 @@ import { shown } from '../catalog/arguments.ts';
 import type { Caller } from '../catalog/context.ts';
 import {
   type AdoptedCall,
+  bareId,
   isActive,
   type KeptOutput,
   type Task,
@@ -38,8 +39,6 @@ export interface RegistryOptions {
 }
 
 const isNewer = (record: ReturnType<TaskStore['read']>) => record && 'problem' in record && record.problem === 'newer';
-
-const bareId = (text: string) => text.trim().replace(/^(sysgate|simple-mcp):\/\/tasks\//, '');
 
 /** Holds no state that another gateway would need: the store is the truth. */
 export class TaskRegistry implements Tasks {

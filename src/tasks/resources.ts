@@ -1,10 +1,9 @@
 import type { Caller } from '../catalog/context.ts';
 import type { Resource, ResourceSource } from '../catalog/resource.ts';
-import { isActive, type Task, type Tasks, taskUri } from '../catalog/task.ts';
+import { isActive, isTaskUri, type Task, type Tasks, taskUri } from '../catalog/task.ts';
 import { describeTask } from '../catalog/task-text.ts';
 
 const WATCH_MS = 250;
-const TASK_URI = /^(sysgate|simple-mcp):\/\/tasks\//;
 
 const fingerprint = (task: Task) => JSON.stringify([task.status, task.message, task.latestOutput]);
 
@@ -49,6 +48,6 @@ export function taskResources(tasks: Tasks): ResourceSource {
         .map((task) => resourceOf(task, caller))
         .filter(({ uri }) => uri > after)
         .sort((a, b) => (a.uri < b.uri ? -1 : 1)),
-    find: async (uri, { caller }) => (TASK_URI.test(uri) ? resourceOf(tasks.get(uri, caller), caller, uri) : undefined),
+    find: async (uri, { caller }) => (isTaskUri(uri) ? resourceOf(tasks.get(uri, caller), caller, uri) : undefined),
   };
 }

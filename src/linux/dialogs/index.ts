@@ -1,4 +1,4 @@
-import { capture } from '../../process/capture.ts';
+import { capture, succeeded } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
 import { UserError } from '../../support/errors.ts';
 import { graphicalEnvironment, hasDisplay, NO_DISPLAY } from '../graphical-environment.ts';
@@ -72,7 +72,7 @@ export class Dialogs {
     for (const name of notifyOrder(choice, env).filter((known) => isInstalled(known, env))) {
       const argv = notificationArgv(name, notice, isMarkup);
       const output = await capture(this.#runner, { argv, env, timeoutSeconds: 15 }, signal);
-      if (output.outcome.kind === 'exited' && output.outcome.code === 0) {
+      if (succeeded(output)) {
         this.#notifyTally.succeeded(name);
         return name;
       }

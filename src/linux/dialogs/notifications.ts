@@ -1,4 +1,4 @@
-import { capture } from '../../process/capture.ts';
+import { capture, succeeded } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
 import { UserError } from '../../support/errors.ts';
@@ -27,7 +27,7 @@ export async function daemonReadsMarkup(runner: Runner, env: Environment, signal
   const argv = CAPABILITY_QUERIES.find(([program = '']) => findProgram(program, env.PATH));
   if (!argv) return true;
   const { outcome, stdout, stderr } = await capture(runner, { argv, env, timeoutSeconds: 10 }, signal);
-  if (outcome.kind === 'exited' && outcome.code === 0) return stdout.includes('body-markup');
+  if (succeeded({ outcome })) return stdout.includes('body-markup');
   throw new UserError(
     `No notification daemon answers on the session bus (${stderr.trim() || 'no reply'}). ` +
       'Log in to the desktop, or start a daemon such as dunst.',

@@ -1,4 +1,4 @@
-import { capture } from '../../process/capture.ts';
+import { capture, succeeded } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
 import { UserError } from '../../support/errors.ts';
 import { graphicalEnvironment, hasDisplay, NO_DISPLAY } from '../graphical-environment.ts';
@@ -26,7 +26,7 @@ export async function openOnDesktop(runner: Runner, target: string, signal: Abor
   const argv = ['sh', '-c', DETACHED, 'sh', checked];
   const { outcome } = await capture(runner, { argv, env, timeoutSeconds: STARTING_SECONDS }, signal);
   signal.throwIfAborted();
-  if (outcome.kind === 'timedOut' || (outcome.kind === 'exited' && outcome.code === 0)) return checked;
+  if (outcome.kind === 'timedOut' || succeeded({ outcome })) return checked;
   const ending = outcome.kind === 'exited' ? `exited with ${outcome.code}` : 'was killed';
   throw new UserError(
     `No application opened ${checked} (xdg-open ${ending}). Set one with: xdg-mime default APP.desktop TYPE`,

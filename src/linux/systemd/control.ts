@@ -1,7 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
+import { succeeded } from '../../process/capture.ts';
 import { UserError } from '../../support/errors.ts';
 import { packagedPath } from '../../support/package.ts';
-import { failure, type Manager, succeeded, systemctl, userName } from './manager.ts';
+import { failure, type Manager, systemctl, userName } from './manager.ts';
 import { findUnit, lookUpUnit, type Unit } from './unit.ts';
 
 export const ACTIONS = ['start', 'stop', 'restart', 'reload', 'enable', 'disable'] as const;

@@ -1,8 +1,9 @@
 import type { Captured } from '../../process/capture.ts';
+import { succeeded } from '../../process/capture.ts';
 import { isRoot } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
 import { runPattern } from '../../support/pattern-pool.ts';
-import { failure, journalctl, type Manager, succeeded, userName } from './manager.ts';
+import { failure, journalctl, type Manager, userName } from './manager.ts';
 import { type LogEntry, parseJournal } from './parse.ts';
 import type { Unit } from './unit.ts';
 

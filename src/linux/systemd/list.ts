@@ -1,5 +1,6 @@
+import { succeeded } from '../../process/capture.ts';
 import { UserError } from '../../support/errors.ts';
-import { failure, type Manager, succeeded, systemctl } from './manager.ts';
+import { failure, type Manager, systemctl } from './manager.ts';
 import { isTemplate, type UnitType } from './names.ts';
 import { showUnits } from './unit.ts';
 

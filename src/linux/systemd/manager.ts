@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Captured, capture } from '../../process/capture.ts';
+import { type Captured, capture, succeeded } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
 import { cleanEnvironment } from '../../process/environment.ts';
 import { failureOf } from '../../process/outcome.ts';
@@ -23,8 +23,6 @@ export interface Manager {
 export const isSystemdRunning = (): boolean => existsSync('/run/systemd/system');
 
 export const userName = (): string => ownAccount()?.username ?? String(process.getuid?.());
-
-export const succeeded = ({ outcome }: Captured): boolean => outcome.kind === 'exited' && outcome.code === 0;
 
 export function failure(program: string, { outcome, stderr }: Captured): UserError {
   const reason = failureOf(outcome, { timeoutSeconds: READ_TIMEOUT_SECONDS });

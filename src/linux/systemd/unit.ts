@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
+import { succeeded } from '../../process/capture.ts';
 import { UserError } from '../../support/errors.ts';
-import { failure, type Manager, query, succeeded, systemctl } from './manager.ts';
+import { failure, type Manager, query, systemctl } from './manager.ts';
 import { isTemplate } from './names.ts';
 import { type Properties, parseCount, parseNames, parseProperties } from './parse.ts';
 
