@@ -35,6 +35,12 @@ spec:
       timeoutSeconds: 10
       readOnly: true
 
+    # A command gets a standard PATH and a locale, but no HOME. Name the variables that it needs.
+    # - name: GitSettings
+    #   description: Show my global git settings.
+    #   command: git config --global --list
+    #   envVars: [HOME]
+
   # Resources are data that a client may read: fixed text, a file, a folder, or a command's output.
   resources:
     - uri: sysgate://system/kernel
