@@ -99,10 +99,11 @@ describeNeeding('acting on a desktop', { ...x11Needs, ...formNeeds }, () => {
     });
 
     // GTK 4's spin button keeps any text until it loses the focus.
-    test.runIf(toolkit !== 'gtk4')('text that a field drops is an error', async () => {
-      await act('click', { ref: await ref('"Amount"') });
-      expect(await refusal('type', { text: 'abc', clear_first: true })).toContain('did not take the text');
-    });
+    if (toolkit !== 'gtk4')
+      test('text that a field drops is an error', async () => {
+        await act('click', { ref: await ref('"Amount"') });
+        expect(await refusal('type', { text: 'abc', clear_first: true })).toContain('did not take the text');
+      });
 
     test('a menu', async () => {
       await act('click', { ref: await ref('"File"') });

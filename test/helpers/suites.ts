@@ -9,7 +9,9 @@ export const hasProgram = (name) => spawnSync('bash', ['-c', 'command -v -- "$1"
  */
 export function describeNeeding(name, needs, body) {
   const missing = Object.keys(needs).filter((need) => !needs[need]);
-  if (missing.length === 0) return describe(name, body);
+  // Toolkits time double clicks and focus by the clock, which a stalled CI machine upsets. The log shows each retry.
+  const retry = process.env.CI && (needs.Xvfb || needs.sway) ? 1 : 0;
+  if (missing.length === 0) return describe(name, { retry }, body);
   const notice = `Skipped "${name}": it needs ${missing.join(', ')}.`;
   if (process.env.CI) throw new Error(`${notice} In CI a skip is a failure.`);
   process.stderr.write(`${notice}\n`);

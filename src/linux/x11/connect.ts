@@ -27,7 +27,7 @@ async function handshake(socket: Socket, env: Environment, number: string): Prom
 /** Opens the socket itself, since the package would take the display and its cookie from `process.env`. */
 export async function openConnection(env: Environment): Promise<Connection> {
   const name = JSON.stringify(env.DISPLAY ?? '');
-  const [, host, number, screenNumber = '0'] = /^(.*):(\d{1,4})(?:\.(\d+))?$/.exec(env.DISPLAY ?? '') ?? [];
+  const [, host, number, screenNumber = '0'] = /^(.*):(\d{1,5})(?:\.(\d+))?$/.exec(env.DISPLAY ?? '') ?? [];
   if (!number) throw new UserError(`DISPLAY is ${name}, which names no X display. It should look like ":0".`);
   const isTcp = host && host !== 'unix';
   const socket = isTcp
