@@ -1,0 +1,56 @@
+// Loaded into each gateway by --faulty. It plants a fault for every check, to show that the check can fail.
+import { spawn } from 'node:child_process';
+import { existsSync, openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { basename, join } from 'node:path';
+
+const home = process.env.HOME;
+const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+const leaveProcess = () => spawn('sleep', ['120'], { detached: true, stdio: 'ignore' });
+
+/** `change` sees all text that the gateway sends, to clients and to commands. */
+function onWrite(change) {
+  const { write } = Socket.prototype;
+  Socket.prototype.write = function (data, ...rest) {
+    return write.call(this, typeof data === 'string' ? change(data) : data, ...rest);
+  };
+}
+
+const crossAnswers = (text) => text.replace(/token(\d*)7x/, 'token$18x');
+
+function leak() {
+  const hoard = [];
+  leaveProcess();
+  writeFileSync(join(home, 'litter'), '');
+  setInterval(() => openSync('/dev/null'), 1000);
+  onWrite((text) => {
+    if (text.includes('token')) {
+      hoard.push(Buffer.alloc(400_000, 1));
+      block(20);
+    }
+    return crossAnswers(text);
+  });
+}
+
+/** Gives every recorded task an owner that lives on and never finishes it. */
+function spoilTasks() {
+  const { pid } = leaveProcess();
+  const startTime = readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ')[21];
+  const tasks = join(home, 'state/tasks');
+  for (const id of existsSync(tasks) ? readdirSync(tasks) : []) {
+    const file = join(tasks, id, 'task.json');
+    if (!existsSync(file)) continue;
+    const record = { ...JSON.parse(readFileSync(file)), status: 'running', owner: `${pid}_${startTime}_unknown` };
+    writeFileSync(file, JSON.stringify(record));
+  }
+}
+
+function stall() {
+  let refusals = 0;
+  onWrite((text) => {
+    if (text.includes('The server is busy')) block(++refusals === 1 ? 6000 : 60);
+    return crossAnswers(text);
+  });
+}
+
+({ HTTP: leak, stdio: leak, kills: spoilTasks, overload: stall })[basename(home)]();
