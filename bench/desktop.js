@@ -13,9 +13,9 @@ import { build } from 'esbuild';
 
 const TARGET = 5;
 const WIDGETS = 2000;
-const ROUNDS = { gtk3: 7, gtk4: 1, qt: 1 };
+const ROUNDS = { gtk3: 9, gtk4: 1, qt: 1 };
 /** Untimed snapshots first, as in a server that has been in use. */
-const WARM_UPS = { gtk3: 3, gtk4: 0, qt: 0 };
+const WARM_UPS = { gtk3: 5, gtk4: 0, qt: 0 };
 const toolkits = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ROUNDS);
 const root = join(import.meta.dirname, '..');
 const folder = mkdtempSync(join(tmpdir(), 'sysgate-bench-'));
