@@ -1,4 +1,4 @@
-import { Composer, type CST, type Document, Lexer, Parser } from 'yaml';
+import { Composer, CST, type Document, Lexer, Parser } from 'yaml';
 import { errorAt } from './diagnostics.ts';
 import type { SourceText } from './source-text.ts';
 import { explainSyntax } from './syntax.ts';
@@ -14,7 +14,8 @@ export function parseYaml(source: SourceText): { documents: Document.Parsed[]; e
   const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(source.text)) {
     tokens.push(...parser.next(lexeme));
-    if (parser.stack.length > MAX_DEPTH) {
+    // The stack also holds the document, and the scalar being read.
+    if (parser.stack.length > MAX_DEPTH && parser.stack.filter(CST.isCollection).length > MAX_DEPTH) {
       const place = source.place(parser.offset, parser.offset);
       return { documents: [], errors: [errorAt(place, `the file is nested more than ${MAX_DEPTH} levels deep`)] };
     }

@@ -1,11 +1,12 @@
+import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { INVALID_REQUEST, isJsonContentType, PARSE_ERROR } from '@modelcontextprotocol/server';
+import { holdsTooManyValues, nestsTooDeep, TOO_DEEP, TOO_MANY_VALUES } from '../json-limits.ts';
 import { Refusal } from './refusal.ts';
 
-/** Deeper values would overflow the stack of whatever validates or serializes them. */
-const MAX_DEPTH = 64;
+const utf8 = new TextDecoder();
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
+const notJson = () => new Refusal(400, 'The body is not valid JSON in UTF-8.', PARSE_ERROR);
 
 export async function readJsonBody(req: IncomingMessage, maxBytes: number): Promise<unknown> {
   if (!isJsonContentType(req.headers['content-type'])) {
@@ -14,10 +15,12 @@ export async function readJsonBody(req: IncomingMessage, maxBytes: number): Prom
   if ((req.headers['content-encoding'] ?? 'identity') !== 'identity') {
     throw new Refusal(415, 'Compressed bodies are not read. Send the body without Content-Encoding.');
   }
-  const body = parse(await readBytes(req, maxBytes));
-  if (nestsDeeperThan(MAX_DEPTH, body)) {
-    throw new Refusal(400, `The body nests more than ${MAX_DEPTH} levels deep. Send flatter JSON.`, INVALID_REQUEST);
-  }
+  const bytes = await readBytes(req, maxBytes);
+  if (!isUtf8(bytes)) throw notJson();
+  const text = utf8.decode(bytes);
+  if (holdsTooManyValues(text)) throw new Refusal(400, TOO_MANY_VALUES, INVALID_REQUEST);
+  const body = parse(text);
+  if (nestsTooDeep(body)) throw new Refusal(400, TOO_DEEP, INVALID_REQUEST);
   return body;
 }
 
@@ -43,16 +46,11 @@ function readBytes(req: IncomingMessage, maxBytes: number): Promise<Buffer> {
   });
 }
 
-function parse(bytes: Buffer): unknown {
+function parse(text: string): unknown {
   try {
-    return JSON.parse(utf8.decode(bytes));
+    return JSON.parse(text);
   } catch {
     // The parser's own message quotes the body, which may hold a secret, and refusals are logged.
-    throw new Refusal(400, 'The body is not valid JSON in UTF-8.', PARSE_ERROR);
+    throw notJson();
   }
-}
-
-function nestsDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(levels - 1, item));
 }

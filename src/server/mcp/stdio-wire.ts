@@ -5,6 +5,7 @@ import {
   parseJSONRPCMessage,
   type RequestId,
 } from '@modelcontextprotocol/server';
+import { holdsTooManyValues, nestsTooDeep, TOO_DEEP, TOO_MANY_VALUES } from '../json-limits.ts';
 import { boundedLines } from './lines.ts';
 
 function idOf(value: unknown): RequestId | null {
@@ -41,12 +42,14 @@ export class StdioWire {
 
   #parse(line: string): JSONRPCMessage | undefined {
     if (line === '') return undefined;
+    if (holdsTooManyValues(line)) return this.#refuse(null, ProtocolErrorCode.InvalidRequest, TOO_MANY_VALUES);
     let value: unknown;
     try {
       value = JSON.parse(line);
     } catch {
       return this.#refuse(null, ProtocolErrorCode.ParseError, 'The line is not valid JSON. Send one message a line.');
     }
+    if (nestsTooDeep(value)) return this.#refuse(idOf(value), ProtocolErrorCode.InvalidRequest, TOO_DEEP);
     try {
       return parseJSONRPCMessage(value);
     } catch {

@@ -42,7 +42,7 @@ describe('with default settings', () => {
     ['broken JSON', { body: '{"a":' }, 400, /not valid JSON/],
     ['an empty body', { body: '' }, 400, /not valid JSON/],
     ['JSON that is no message', { body: '7' }, 400, /JSON-RPC/],
-    ['deep nesting', { body: `${'['.repeat(100_000)}${']'.repeat(100_000)}` }, 400, /64 levels/],
+    ['deep nesting', { body: `${'['.repeat(10_000)}${']'.repeat(10_000)}` }, 400, /64 levels/],
     ['a form', { body: 'a=1', headers: { 'content-type': 'text/plain' } }, 415, /application\/json/],
     ['a compressed body', { body: '{}', headers: { 'content-encoding': 'gzip' } }, 415, /Content-Encoding/],
     ['a call with no session', { body: rpc(1, 'tools/list') }, 400, /initialize/],
