@@ -36,7 +36,8 @@ export async function runCommand(
   activity.follow(capture);
   const onStart = (handOver: HandOver) => activity.offer(movable(handOver, format, capture));
   try {
-    const running = runner.run(command, { signal, onStart, ...capture.sinks });
+    // In the queue a task would die with the gateway. Its keeper holds no turn anyway, and maxAsyncTasks bounds those.
+    const running = runner.run(command, { signal, onStart, skipsQueue: activity.isTask, ...capture.sinks });
     const outcome = await withProgress(context, () => (capture.stderr ?? capture.stdout).lastLine(), running);
     if (outcome.kind === 'exited') activity.exitCode = outcome.code;
     return await (activity.movedResult ?? commandResult(format, outcome, capture));

@@ -36,6 +36,8 @@ export interface RunOptions {
   readonly stdout: Sink;
   /** Without it, stderr joins stdout in the order written. */
   readonly stderr?: Sink;
+  /** For a command that another limit has admitted, and that is not to wait for a turn. */
+  readonly skipsQueue?: boolean;
   /** Called once the command runs, with the means to put it in another process's care. */
   readonly onStart?: (handOver: HandOver) => void;
 }

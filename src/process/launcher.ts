@@ -112,6 +112,18 @@ export class Launcher {
     await this.ended;
   }
 
+  /** For a shell that runs no command and may not be heeding its lifeline. A forked child ends with the socket. */
+  kill(): void {
+    try {
+      // While the lifeline is open the group has a member, so its ID is no one else's.
+      if (!this.#lifeline.destroyed) process.kill(-this.pid, 'SIGKILL');
+    } catch {
+      // It has just ended.
+    }
+    this.#control.destroy();
+    this.#lifeline.destroy();
+  }
+
   async dispose(): Promise<void> {
     await this.end();
     this.#control.destroy();

@@ -25,7 +25,8 @@ export class LocalRunner implements Runner {
 
   async run(command: Command, options: RunOptions): Promise<Outcome> {
     const request = encodeRequest(command, !options.stderr);
-    return this.#limiter.run(options.signal, () => this.#execute(request, command.timeoutSeconds, options));
+    const execute = () => this.#execute(request, command.timeoutSeconds, options);
+    return options.skipsQueue ? execute() : this.#limiter.run(options.signal, execute);
   }
 
   /** Ends every command. */
@@ -36,7 +37,9 @@ export class LocalRunner implements Runner {
 
   async #execute(request: string, seconds: number, options: RunOptions): Promise<Outcome> {
     if (this.#closed) throw new UserError('The server is stopping. Nothing was run.');
-    const { launcher, slot } = await this.#pool.take();
+    const taken = await this.#pool.take(options.signal, seconds);
+    if (!taken) return { kind: options.signal.aborted || this.#closed ? 'cancelled' : 'timedOut' };
+    const { launcher, slot } = taken;
     if (options.signal.aborted || this.#closed) {
       await this.#pool.retire(launcher);
       return { kind: 'cancelled' };

@@ -1,19 +1,41 @@
 import { UserError } from '../support/errors.ts';
+import { timerMs } from '../support/units.ts';
 import { Launcher, type Slot } from './launcher.ts';
 
 const IDLE_MS = 30_000;
+
+function slotInTime(launcher: Launcher, signal: AbortSignal, seconds: number): Promise<Slot | undefined | 'late'> {
+  return new Promise((resolve) => {
+    const settle = (result: Slot | undefined | 'late') => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', giveUp);
+      resolve(result);
+    };
+    const giveUp = () => settle('late');
+    const timer = setTimeout(giveUp, timerMs(seconds));
+    signal.addEventListener('abort', giveUp);
+    if (signal.aborted) giveUp();
+    void launcher.slot().then(settle);
+  });
+}
 
 /** Keeps launchers between calls, and lets them go when calls stop. */
 export class LauncherPool {
   readonly #all = new Set<Launcher>();
   readonly #idle = new Map<Launcher, NodeJS.Timeout>();
 
-  async take(): Promise<{ launcher: Launcher; slot: Slot }> {
+  /** Gives nothing if `signal` aborts, or `seconds` pass, before a launcher is ready. */
+  async take(signal: AbortSignal, seconds: number): Promise<{ launcher: Launcher; slot: Slot } | undefined> {
     for (;;) {
       const idle = this.#takeIdle();
       const launcher = idle ?? (await Launcher.start());
       this.#all.add(launcher);
-      const slot = await launcher.slot();
+      const slot = await slotInTime(launcher, signal, seconds);
+      if (slot === 'late') {
+        launcher.kill();
+        void this.retire(launcher);
+        return undefined;
+      }
       if (slot) return { launcher, slot };
       void this.retire(launcher);
       if (!idle) {

@@ -50,6 +50,21 @@ test.each(['SIGKILL', 'SIGTERM'])('after %s the next gateway has the full output
   expect(output.trim()).toBe(Array.from({ length: 30_000 }, (_, index) => index + 1).join('\n'));
 });
 
+test('a task that starts while every command slot is taken outlives the gateway', async () => {
+  const workingDir = tempFolder();
+  const tools = [
+    { name: 'Block', description: 'd', workingDir, command: 'echo $$ > pid; sleep 300' },
+    { name: 'Job', description: 'd', async: true, command: 'sleep 0.3; echo done' },
+  ];
+  const { serve } = setUp({}, { tools, limits: { maxConcurrentCommands: 1 } });
+  const first = await serve();
+  first.call('Block').catch(() => {});
+  await expect.poll(() => existsSync(join(workingDir, 'pid'))).toBe(true);
+  const taskID = taskIdIn(await first.call('Job'));
+  await first.server.stop('SIGKILL');
+  expect(await (await serve()).call('TaskStatus', { taskID, waitSeconds: 40 })).toMatch(/^Status: completed.*done$/s);
+});
+
 test('with no gateway, the timeout and the output cap still hold', async () => {
   const limits = { maxKeptOutputBytes: 100_000 };
   const { serve, pid, stateDir } = setUp(
