@@ -94,7 +94,7 @@ export async function calls(count, { nodeArgs, ...options }) {
   const kinds = Object.entries(value.tally).sort((a, b) => b[1] - a[1]);
   const pace = `${value.made} in ${Math.round(ms / 1000)} s`;
   check('calls', `${count} calls are made within ${options.seconds} s`, pace, value.made === count);
-  const mix = `of ${kinds.map(([kind, n]) => `${n} ${kind}`).join(', ')}`;
+  const mix = `among ${kinds.map(([kind, n]) => `${n} ${kind}`).join(', ')}`;
   checkNone('calls', 'no wrong, crossed or missing answer', [...value.faults, ...strays.splice(0)], mix);
 
   const leftovers = () => ownProcesses().filter((pid) => !servers.some(({ gateway }) => gateway.pid === pid));

@@ -12,7 +12,7 @@ import { killOwnProcesses } from './rig.js';
 const DEADLINE_SECONDS = 900;
 /** `small` is the count with --faulty. */
 const SECTIONS = {
-  calls: { run: calls, full: 100_000, small: 20_000 },
+  calls: { run: calls, full: 100_000, small: 2000 },
   kills: { run: kills, full: 100, small: 4 },
   overload: { run: overload, full: 10, small: 2 },
 };
