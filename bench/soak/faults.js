@@ -1,5 +1,6 @@
 // Loaded into each gateway by --faulty. It plants a fault for every check, to show that the check can fail.
 import { spawn } from 'node:child_process';
+import { subscribe } from 'node:diagnostics_channel';
 import { existsSync, openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { basename, join } from 'node:path';
@@ -46,11 +47,9 @@ function spoilTasks() {
 }
 
 function stall() {
-  let refusals = 0;
-  onWrite((text) => {
-    if (text.includes('The server is busy')) block(++refusals === 1 ? 6000 : 60);
-    return crossAnswers(text);
-  });
+  let requests = 0;
+  subscribe('http.server.request.start', () => block(++requests === 20 ? 6000 : 60));
+  onWrite(crossAnswers);
 }
 
 ({ HTTP: leak, stdio: leak, kills: spoilTasks, overload: stall })[basename(home)]();
