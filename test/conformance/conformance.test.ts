@@ -20,7 +20,7 @@ async function serveFixtures() {
   const error = (fields, message) => THROWING_TOOLS.includes(fields.tool) || console.error(fields, message);
   const log = { debug: ignore, info: ignore, warn: ignore, error };
   const {
-    config,
+    live,
     gateway,
     catalog: declared,
     close,
@@ -35,7 +35,7 @@ async function serveFixtures() {
     prompts: [...declared.prompts, ...fixturePrompts],
   };
   reload();
-  const service = await serveHttp({ gateway, config, log });
+  const service = await serveHttp({ gateway, live, log, vet() {} });
   return { url: service.url, close: () => service.close().then(close) };
 }
 

@@ -58,8 +58,8 @@ export function gatewayWith(entries = {}, changedLimits = {}) {
 
 export async function overHttp({ gateway, log, limits }) {
   const http = { allowedHosts: [], allowedOrigins: [] };
-  const config = { listen: { host: '127.0.0.1', port: 0 }, transport: 'auto', http, limits };
-  const service = await serveHttp({ gateway, config, log });
+  const config = { listen: { host: '127.0.0.1', port: 0 }, transport: 'auto', auth: 'none', http, limits };
+  const service = await serveHttp({ gateway, log, live: { config, onReload: () => () => {} }, vet() {} });
   onTestFinished(() => service.close());
   return service.url;
 }
