@@ -7,6 +7,7 @@ x-git: &git
   workingDir: .
   requires: [git]
   readOnly: true
+  envVars: [HOME] # For your own git config.
   env: { GIT_OPTIONAL_LOCKS: "0" } # Keeps `git status` from writing the index.
 
 x-ref: &ref

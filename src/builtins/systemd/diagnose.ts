@@ -61,7 +61,7 @@ export async function diagnose(system: Manager, control: boolean): Promise<Findi
       {
         status: 'missing',
         message: NO_SYSTEMD,
-        fix: 'set builtins.systemd.whereAvailable to true, or remove the toolset',
+        fix: 'leave the toolset off here; with whereAvailable: true it turns itself off',
       },
     ];
   }
