@@ -2,14 +2,17 @@ import { appendFileSync } from 'node:fs';
 import type { AuditEvent } from '../catalog/audit.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
-import { escapeMatches } from '../support/quoting.ts';
+import { cutTo, escapeMatches } from '../support/quoting.ts';
 
 const MAX_VALUE_LENGTH = 4096;
 const MAX_ARGUMENTS = 50;
 const MAX_NAME_LENGTH = 500;
 
-const cut = (text: string, most: number) =>
-  text.length > most ? `${text.slice(0, most)}[... ${text.length - most} more]` : text;
+function cut(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const kept = cutTo(text, most);
+  return `${kept}[... ${text.length - kept.length} more]`;
+}
 
 function boundedValue(value: unknown): unknown {
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');

@@ -1,5 +1,6 @@
 import { UserError } from '../support/errors.ts';
 import { didYouMean } from '../support/nearest.ts';
+import { shortened } from '../support/quoting.ts';
 import { coerce, toObject } from './coerce.ts';
 import { type Arguments, isRequired, type Parameter, type Parameters, type Scalar, type Value } from './parameter.ts';
 
@@ -18,10 +19,7 @@ const TYPE_WORDS = {
 };
 
 /** A value from outside, short enough for a message. */
-export function shown(value: unknown): string {
-  const text = JSON.stringify(value);
-  return text.length > MAX_SHOWN_LENGTH ? `${text.slice(0, MAX_SHOWN_LENGTH)}...` : text;
-}
+export const shown = (value: unknown): string => shortened(JSON.stringify(value), MAX_SHOWN_LENGTH, '...');
 
 function signature(parameters: Parameters): string {
   const entries = Object.entries(parameters).map(

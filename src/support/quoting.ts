@@ -13,6 +13,9 @@ export const escapeMatches = (text: string, unsafe: RegExp): string =>
 /** Spells out controls, line separators and direction overrides: what could move a terminal's cursor or forge a line. */
 export const escapeControls = (text: string): string => escapeMatches(text, /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu);
 
-/** At most `length` units of `text`, ending on a whole character, and a mark if there was more. */
-export const shortened = (text: string, length: number): string =>
-  text.length > length ? `${text.slice(0, length).replace(/\p{Cs}$/u, '')}…` : text;
+/** At most `length` units of `text`, ending on a whole character: strict JSON parsers refuse half of one. */
+export const cutTo = (text: string, length: number): string => text.slice(0, length).replace(/\p{Cs}$/u, '');
+
+/** The same, with a mark if there was more. */
+export const shortened = (text: string, length: number, mark = '…'): string =>
+  text.length > length ? cutTo(text, length) + mark : text;

@@ -1,6 +1,7 @@
 import type { Gateway } from '../../catalog/gateway.ts';
 import { defineTool, type Tool, type ToolListing } from '../../catalog/tool.ts';
 import { UserError } from '../../support/errors.ts';
+import { shortened } from '../../support/quoting.ts';
 
 const SEARCH = 'linux_system_tool_search';
 const CALL = 'linux_system_tool_call';
@@ -10,8 +11,7 @@ const MAX_NAMES = 200;
 const MAX_DESCRIPTION_LENGTH = 2000;
 
 function describe({ name, description, inputSchema }: ToolListing): string {
-  const text =
-    description.length > MAX_DESCRIPTION_LENGTH ? `${description.slice(0, MAX_DESCRIPTION_LENGTH)}...` : description;
+  const text = shortened(description, MAX_DESCRIPTION_LENGTH, '...');
   return `${name}: ${text.trim()}\nArguments: ${JSON.stringify(inputSchema)}`;
 }
 

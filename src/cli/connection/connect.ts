@@ -6,6 +6,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { messageOf } from '../../support/errors.ts';
 import { version } from '../../support/package.ts';
+import { cutTo } from '../../support/quoting.ts';
 import { ConnectionError, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { printable } from '../output.ts';
@@ -29,7 +30,7 @@ function statusOf(error: unknown): unknown {
 }
 
 export function connectionError(label: string, error: unknown): ConnectionError {
-  const reason = printable(messageOf(causesOf(error).at(-1) ?? error).slice(0, 500));
+  const reason = printable(cutTo(messageOf(causesOf(error).at(-1) ?? error), 500));
   let hint = '';
   if (/ECONNREFUSED|ENOENT/.test(reason)) hint = '\nStart the server, correct its address, or use --config FILE.';
   if (statusOf(error) === 401) hint = '\nGive a valid token with --token-file, --token or SYSGATE_TOKEN.';

@@ -1,5 +1,6 @@
 import type { Captured } from '../../process/capture.ts';
 import { findProgram } from '../../process/environment.ts';
+import { cutTo } from '../../support/quoting.ts';
 import type { BackendChoice, DialogBackendName, Environment, NotifyBackendName } from './types.ts';
 
 export const DIALOG_BACKENDS = ['kdialog', 'zenity'] as const;
@@ -24,7 +25,7 @@ export function describeFailure(name: string, { outcome, stderr }: Captured): st
   const ending = outcome.kind === 'exited' ? `exited with ${outcome.code}` : 'did not finish';
   const lines = stderr.split('\n').filter((line) => line.trim());
   const reason = lines.find((line) => /display|connection/i.test(line)) ?? lines.at(-1);
-  return `${name} ${ending}${reason ? `: ${reason.trim().slice(0, 300)}` : ''}`;
+  return `${name} ${ending}${reason ? `: ${cutTo(reason.trim(), 300)}` : ''}`;
 }
 
 interface Counts {

@@ -1,3 +1,4 @@
+import { cutTo } from '../../support/quoting.ts';
 import { type Ending, PROMPT_SECONDS, type PrivilegedCommand } from './types.ts';
 
 export interface ErrorSummary {
@@ -115,7 +116,7 @@ function verdictOn(ending: Ending, stderr: string, { user, timeoutSeconds }: Pri
 export function summarizeFailure(ending: Ending, stderr: string, request: PrivilegedCommand): ErrorSummary | undefined {
   if (ending.kind === 'exited' && ending.code === 0) return undefined;
   const lines = stderr.split('\n').filter((line) => line.trim());
-  const context = lines.slice(-CONTEXT_LINES).map((line) => line.slice(0, CONTEXT_LINE_CHARS));
+  const context = lines.slice(-CONTEXT_LINES).map((line) => cutTo(line, CONTEXT_LINE_CHARS));
   const [type, message, suggestion] = verdictOn(ending, context.join('\n'), request);
   return { type, message, context, suggestion };
 }
