@@ -7,6 +7,7 @@ import {
 import { messageOf } from '../../support/errors.ts';
 import { version } from '../../support/package.ts';
 import { cutTo } from '../../support/quoting.ts';
+import { inTime, unlessAborted } from '../../support/waiting.ts';
 import { ConnectionError, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { printable } from '../output.ts';
@@ -47,13 +48,10 @@ async function handshake(transport: Transport, signal: AbortSignal): Promise<Cli
       answerForm(params, AbortSignal.any([signal, mcpReq.signal])),
     );
   }
-  // The SDK waits for an SSE endpoint event with neither a time limit nor a signal.
-  const giveUp = new Promise<never>((_, reject) => {
-    setTimeout(() => reject(new Error('it did not answer')), CONNECT_TIMEOUT_MS).unref();
-    signal.addEventListener('abort', () => reject(new Error('cancelled')));
-  });
   try {
-    await Promise.race([client.connect(transport, { signal }), giveUp]);
+    // The SDK waits for an SSE endpoint event with neither a time limit nor a signal.
+    const connecting = client.connect(transport, { signal }).then(() => true);
+    if (!(await inTime(CONNECT_TIMEOUT_MS, unlessAborted(connecting, signal)))) throw new Error('it did not answer');
     return client;
   } catch (error) {
     await transport.close();

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ProtocolError, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { NotFoundError, UserError } from '../../support/errors.ts';
 import { MAX_TIMER_MS } from '../../support/units.ts';
+import { inTime } from '../../support/waiting.ts';
 import type { Flags } from '../flags.ts';
 import { printable } from '../output.ts';
 import { connect, connectionError } from './connect.ts';
@@ -49,7 +50,7 @@ export async function openRemote(flags: Flags, signal: AbortSignal): Promise<Con
       const { transport } = client;
       if (transport instanceof StreamableHTTPClientTransport) {
         // A session that cannot be ended expires by itself.
-        await Promise.race([transport.terminateSession().catch(() => {}), sleep(GOODBYE_MS, null, { ref: false })]);
+        await inTime(GOODBYE_MS, transport.terminateSession()).catch(() => {});
       }
       await client.close();
     },
