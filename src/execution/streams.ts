@@ -27,6 +27,16 @@ function fitted(capture: Capture, output: BoundedOutput | undefined, room: numbe
   return cutTo(fits);
 }
 
+export const streamsFormat = (name: string, timeoutSeconds: number, maxBytes: number): ResultFormat => ({
+  name,
+  output: 'streams',
+  timeoutSeconds,
+  ignoreExitCodes: [],
+  maxStdoutBytes: maxBytes,
+  maxStderrBytes: maxBytes,
+  secrets: [],
+});
+
 /** Both streams and the exit code as JSON text of at most `maxStdoutBytes` in all. No `code` means a timeout. */
 export function streamsResult(format: ResultFormat, code: number | undefined, capture: Capture): ToolResult {
   const ending = { exit_code: code ?? TIMEOUT_EXIT_CODE, timed_out: code === undefined, ...format.fields };

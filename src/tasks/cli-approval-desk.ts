@@ -1,13 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { shown } from '../catalog/arguments.ts';
-import type { Task } from '../catalog/task.ts';
+import { bareId, type Task } from '../catalog/task.ts';
 import { NotFoundError, UserError } from '../support/errors.ts';
+import { becomes } from '../support/waiting.ts';
 import { type Answer, RequestFile, type WrittenRequest } from './cli-approval-file.ts';
 import type { FileStore } from './file-store.ts';
 import { readTask } from './read-task.ts';
 
 const TAKE_WITHIN_MS = 5000;
-const POLL_MS = 20;
 
 export interface WaitingCall extends WrittenRequest {
   readonly task: Task;
@@ -31,7 +30,7 @@ export function waitingCalls(store: FileStore): WaitingCall[] {
 
 /** Takes an ID or a task's URI. */
 export function findWaitingCall(store: FileStore, id: string): WaitingCall {
-  const task = readTask(store, id.trim().replace(/^sysgate:\/\/tasks\//, ''));
+  const task = readTask(store, bareId(id));
   if (!task) throw new NotFoundError(`There is no task ${shown(id)}.`);
   const call = waitingCall(store, task);
   if (call) return call;
@@ -44,7 +43,7 @@ export async function answerCall({ task, file, text }: WaitingCall, answer: Answ
     `The answer had no effect: task ${task.id} was answered, cancelled or timed out in the meantime.`,
   );
   if (file.read('waiting')?.text !== text || !file.move('waiting', answer)) throw tooLate;
-  for (let waited = 0; waited < TAKE_WITHIN_MS && file.isAt(answer); waited += POLL_MS) await sleep(POLL_MS);
+  await becomes(async () => !file.isAt(answer), TAKE_WITHIN_MS);
   if (file.move(answer, 'waiting')) {
     throw new UserError('The answer had no effect: the gateway did not take it. Check that the gateway is running.');
   }

@@ -2,7 +2,6 @@ import { shown } from '../catalog/arguments.ts';
 import type { Caller } from '../catalog/context.ts';
 import { bareId } from '../catalog/task.ts';
 import { defineTool, type Tool } from '../catalog/tool.ts';
-import { DEFAULT_LIMITS } from '../config/limits.ts';
 import { checkOffset, pageBytes, pageWithNote, readPage, readRange } from '../linux/files/page.ts';
 import { codeOf, UserError } from '../support/errors.ts';
 import { MAX_PATTERN_LENGTH, runPattern } from '../support/pattern-pool.ts';
@@ -28,7 +27,7 @@ async function search(path: string, offset: number, pattern: string, maxBytes: n
 /** Pages and searches the kept output of a task or of an ordinary call. */
 export function readOutputTool(
   registry: { outputPath(id: string, caller: Caller): string | undefined },
-  { maxOutputBytes }: { readonly maxOutputBytes: number } = DEFAULT_LIMITS,
+  { maxOutputBytes }: { readonly maxOutputBytes: number },
 ): Tool {
   const maxBytes = pageBytes(maxOutputBytes);
   return defineTool({

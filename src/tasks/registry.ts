@@ -130,7 +130,7 @@ export class TaskRegistry implements Tasks {
   }
 
   outputPath(id: string, caller: Caller): string | undefined {
-    const path = this.#outputPath(bareId(id), caller);
+    const path = this.#outputPath(id, caller);
     return path && existsSync(path) ? path : undefined;
   }
 

@@ -2,6 +2,7 @@ import { defineTool } from '../../catalog/tool.ts';
 import type { ShellOptions } from '../../config/types.ts';
 import { describeCommand } from '../../execution/preview.ts';
 import { runCommand } from '../../execution/run.ts';
+import { streamsFormat } from '../../execution/streams.ts';
 import { installCommand } from '../../linux/packages.ts';
 import { findProgram } from '../../process/environment.ts';
 import { messageOf } from '../../support/errors.ts';
@@ -12,7 +13,6 @@ const NAME = 'shell_execute';
 const DEFAULT_TIMEOUT_SECONDS = 30;
 
 function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, runner }: ToolsetContext<ShellOptions>) {
-  const { maxOutputBytes } = config.limits;
   return defineTool({
     name: NAME,
     description:
@@ -35,17 +35,8 @@ function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, runner 
     preview: (args) => describeCommand(shellCommand(args, envVars), envVars),
     run(args, context) {
       const command = shellCommand(args, envVars);
-      const format = {
-        name: NAME,
-        output: 'streams',
-        fields: { working_dir: command.cwd },
-        timeoutSeconds: command.timeoutSeconds,
-        ignoreExitCodes: [],
-        maxStdoutBytes: maxOutputBytes,
-        maxStderrBytes: maxOutputBytes,
-        secrets: [],
-      };
-      return runCommand(runner, command, format, context);
+      const format = streamsFormat(NAME, command.timeoutSeconds, config.limits.maxOutputBytes);
+      return runCommand(runner, command, { ...format, fields: { working_dir: command.cwd } }, context);
     },
   });
 }

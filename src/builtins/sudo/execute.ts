@@ -3,7 +3,7 @@ import { defineTool } from '../../catalog/tool.ts';
 import type { SudoOptions } from '../../config/types.ts';
 import { Capture } from '../../execution/capture.ts';
 import { Masker } from '../../execution/masker.ts';
-import { streamsResult } from '../../execution/streams.ts';
+import { streamsFormat, streamsResult } from '../../execution/streams.ts';
 import { dialogsFor } from '../../linux/dialogs/index.ts';
 import { graphicalEnvironment } from '../../linux/graphical-environment.ts';
 import { summarizeFailure } from '../../linux/privilege/failure.ts';
@@ -44,7 +44,6 @@ function environmentFor({ method }: PrivilegedCommand, session: Record<string, s
 }
 
 export function sudoExecute({ options, config, runner }: ToolsetContext<SudoOptions>) {
-  const { maxOutputBytes } = config.limits;
   return defineTool({
     name: NAME,
     description:
@@ -57,15 +56,7 @@ export function sudoExecute({ options, config, runner }: ToolsetContext<SudoOpti
       const { activity, signal } = context;
       const request = await requestFrom(args, runner, signal);
       const env = environmentFor(request, await graphicalEnvironment(runner, signal));
-      const format = {
-        name: NAME,
-        output: 'streams',
-        timeoutSeconds: request.timeoutSeconds,
-        ignoreExitCodes: [],
-        maxStdoutBytes: maxOutputBytes,
-        maxStderrBytes: maxOutputBytes,
-        secrets: [],
-      };
+      const format = streamsFormat(NAME, request.timeoutSeconds, config.limits.maxOutputBytes);
       const capture = new Capture(format, () => activity.keepOutput());
       activity.follow(capture);
       const [stdout, stderr] = [maskingSink(capture.sinks.stdout), maskingSink(capture.sinks.stderr)];

@@ -1,14 +1,9 @@
 import { visible } from '../../catalog/approval/wording.ts';
 import type { ToolContext } from '../../catalog/context.ts';
 import type { Dialogs } from '../../linux/dialogs/index.ts';
-import type { BackendChoice } from '../../linux/dialogs/types.ts';
+import type { Answer, BackendChoice } from '../../linux/dialogs/types.ts';
 import type { ErrorSummary } from '../../linux/privilege/failure.ts';
-import {
-  type PasswordAnswer,
-  type Person,
-  PROMPT_SECONDS,
-  type PrivilegedCommand,
-} from '../../linux/privilege/types.ts';
+import { type Person, PROMPT_SECONDS, type PrivilegedCommand } from '../../linux/privilege/types.ts';
 import { UserError } from '../../support/errors.ts';
 
 const NOTICE_SECONDS = 10;
@@ -38,13 +33,13 @@ export class DesktopPerson implements Person {
     return this.#notify('Privileged command failed', lines.map(visible).join('\n'), 'critical');
   }
 
-  password(signal: AbortSignal): Promise<PasswordAnswer> {
+  password(signal: AbortSignal): Promise<Answer> {
     const { method, user } = this.request;
     const question = method === 'su' ? `Enter the password of ${user}.` : 'Enter your password for sudo.';
     return this.#ask('Authentication required', question, signal);
   }
 
-  async nestedPassword(signal: AbortSignal): Promise<PasswordAnswer> {
+  async nestedPassword(signal: AbortSignal): Promise<Answer> {
     const question = `The running command asks for the sudo password of ${this.request.user}, and could read it.`;
     const answer = await this.#ask('Authentication required again', question, signal);
     if (answer.kind === 'answered' && answer.value) this.options.onNestedPassword(answer.value);
@@ -66,10 +61,10 @@ export class DesktopPerson implements Person {
     return lines.map(visible).join('\n');
   }
 
-  #ask(title: string, question: string, signal: AbortSignal): Promise<PasswordAnswer> {
+  #ask(title: string, question: string, signal: AbortSignal): Promise<Answer> {
     const message = `${this.#description()}\n\n${question}`;
     const { dialogs, backend } = this.options;
-    return dialogs.password({ title, message, timeoutSeconds: PROMPT_SECONDS }, signal, backend);
+    return dialogs.ask({ kind: 'password', title, message, timeoutSeconds: PROMPT_SECONDS }, signal, backend);
   }
 
   async #notify(title: string, message: string, urgency: 'normal' | 'critical'): Promise<void> {

@@ -16,7 +16,6 @@ import type {
   Environment,
   Notice,
   NotifyBackendName,
-  Wording,
 } from './types.ts';
 import { zenity } from './zenity.ts';
 
@@ -58,10 +57,6 @@ export class Dialogs {
       throw new NoDialogError(`Dialogs need ${wanted.join(' or ')}, which is not installed. Fix: ${fix}`);
     }
     return whileGuarded(env, () => this.#firstAnswer(installed, cleaned(dialog), env, signal));
-  }
-
-  password(wording: Wording, signal: AbortSignal, choice: BackendChoice = 'auto'): Promise<Answer> {
-    return this.ask({ ...wording, kind: 'password' }, signal, choice);
   }
 
   /** Gives the backend that delivered it. */

@@ -6,7 +6,7 @@ export type NotifyBackendName = DialogBackendName | 'notify-send';
 export type BackendChoice = DialogBackendName | 'auto';
 
 /** All text is plain, and is shown literally. */
-export interface Wording {
+interface Wording {
   readonly title: string;
   readonly message: string;
   readonly timeoutSeconds: number;

@@ -1,3 +1,5 @@
+import type { Answer } from '../dialogs/types.ts';
+
 export type Method = 'askpass' | 'pkexec' | 'su';
 
 export interface PrivilegedCommand {
@@ -14,13 +16,11 @@ export interface PrivilegedCommand {
   readonly timeoutSeconds: number;
 }
 
-export type PasswordAnswer = { kind: 'answered'; value: string } | { kind: 'cancelled' } | { kind: 'timeout' };
-
 /** The person at the desktop. */
 export interface Person {
-  password(signal: AbortSignal): Promise<PasswordAnswer>;
+  password(signal: AbortSignal): Promise<Answer>;
   /** For a sudo inside the command. */
-  nestedPassword(signal: AbortSignal): Promise<PasswordAnswer>;
+  nestedPassword(signal: AbortSignal): Promise<Answer>;
   /** Called when the way is open although no password was asked. Throws to keep the command from running. */
   consent(): Promise<void>;
 }
