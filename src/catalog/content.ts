@@ -16,6 +16,9 @@ export const textResult = (text: string): ToolResult => ({ content: [{ type: 'te
 
 export const errorResult = (text: string): ToolResult => ({ ...textResult(text), isError: true });
 
+export const textOf = (result: ToolResult | undefined): string =>
+  result?.content.flatMap((item) => (item.type === 'text' ? item.text : [])).join('\n') ?? '';
+
 /** Bytes as the kind of content that their MIME type calls for. */
 export function binaryContent(bytes: Buffer, mimeType: string, uri: string): Content {
   const data = bytes.toString('base64');

@@ -1,5 +1,7 @@
 import { isRequired, type Parameter, type Parameters } from './parameter.ts';
 
+export type ObjectSchema = { type: 'object'; [keyword: string]: unknown };
+
 function range({ min, max }: Parameter): string | undefined {
   if (min !== undefined && max !== undefined) return `${min} to ${max}`;
   if (min !== undefined) return `at least ${min}`;
@@ -31,7 +33,7 @@ function property(parameter: Parameter): Record<string, unknown> {
 }
 
 /** A flat JSON Schema: only the keywords that survive the trip to a local model. */
-export function advertise(parameters: Parameters): { type: 'object'; [keyword: string]: unknown } {
+export function advertise(parameters: Parameters): ObjectSchema {
   const entries = Object.entries(parameters);
   const required = entries.filter(([, parameter]) => isRequired(parameter)).map(([name]) => name);
   return {

@@ -1,6 +1,6 @@
 import { type ToolResult, textResult } from './content.ts';
 import type { ToolContext } from './context.ts';
-import { advertise } from './input-schema.ts';
+import { advertise, type ObjectSchema } from './input-schema.ts';
 import type { Arguments, ArgumentsOf, Parameters } from './parameter.ts';
 
 export type ToolAnnotations = {
@@ -9,8 +9,6 @@ export type ToolAnnotations = {
   idempotentHint?: boolean;
   openWorldHint?: boolean;
 };
-
-export type ObjectSchema = { type: 'object'; [keyword: string]: unknown };
 
 /** A tool as `tools/list` shows it. */
 export type ToolListing = {

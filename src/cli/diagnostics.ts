@@ -10,6 +10,13 @@ export function requireSound(diagnostics: readonly Diagnostic[]): void {
   }
 }
 
+/** What a load gave, once its diagnostics hold no error. */
+export function soundlyLoaded<T>(loaded: T | undefined, diagnostics: readonly Diagnostic[]): T {
+  requireSound(diagnostics);
+  if (!loaded) throw new Error('The config did not load, and no error says why.');
+  return loaded;
+}
+
 export function logWarnings(diagnostics: readonly Diagnostic[], log: Log): void {
   for (const { message, place } of diagnostics)
     log.warn(place ? { at: `${place.file}:${place.line}:${place.column}` } : {}, message);

@@ -13,7 +13,7 @@ import type { Log } from '../support/log.ts';
 import { cliChannel } from '../tasks/cli-approval.ts';
 import { TaskRegistry } from '../tasks/registry.ts';
 import { buildCatalog } from './catalog.ts';
-import { logWarnings, requireSound } from './diagnostics.ts';
+import { logWarnings, soundlyLoaded } from './diagnostics.ts';
 import { LiveConfig } from './live-config.ts';
 import { closeToolsets } from './toolsets.ts';
 
@@ -108,9 +108,8 @@ function createScratchSpace(tmpDir: string): void {
 
 /** Throws a UserError that holds every diagnostic if the config has errors. */
 export async function openGateway(flags: ConfigFlags, log: Log, options?: OpenOptions): Promise<OpenGateway> {
-  const { parts, diagnostics } = await assemble(flags, log, options);
-  requireSound(diagnostics);
-  if (!parts) throw new Error('The config did not load, and no error says why.');
+  const { parts: assembled, diagnostics } = await assemble(flags, log, options);
+  const parts = soundlyLoaded(assembled, diagnostics);
   logWarnings(diagnostics, log);
   if (parts.config.tmpDir) createScratchSpace(parts.config.tmpDir);
   const { config, registry, audit } = parts;

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import { maskSecrets, secretValues } from '../catalog/arguments.ts';
 import type { Caller } from '../catalog/context.ts';
+import type { ObjectSchema } from '../catalog/input-schema.ts';
 import type { Arguments } from '../catalog/parameter.ts';
-import { defineTool, type ObjectSchema, type Tool, type ToolAnnotations } from '../catalog/tool.ts';
+import { defineTool, type Tool, type ToolAnnotations } from '../catalog/tool.ts';
 import type { ToolConfig } from '../config/types.ts';
 import { isBinary } from '../execution/format.ts';
 import { checkFor } from '../execution/output-schema.ts';

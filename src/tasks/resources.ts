@@ -1,3 +1,4 @@
+import { textOf } from '../catalog/content.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { Resource, ResourceSource } from '../catalog/resource.ts';
 import { isActive, isTaskUri, type Task, type Tasks, taskUri } from '../catalog/task.ts';
@@ -33,10 +34,7 @@ export function taskResources(tasks: Tasks): ResourceSource {
       name: `${task.tool} task`,
       description: `A run of ${task.tool}.`,
       mimeType: 'text/plain',
-      async read() {
-        const [report] = describeTask(read()).content;
-        return { uri, mimeType: 'text/plain', text: report?.type === 'text' ? report.text : '' };
-      },
+      read: async () => ({ uri, mimeType: 'text/plain', text: textOf(describeTask(read())) }),
       watch: (onChange) => watchTask(task, read, onChange),
     };
   }

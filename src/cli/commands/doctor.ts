@@ -5,7 +5,7 @@ import type { Config, ConfigFlags, ToolsetName } from '../../config/types.ts';
 import type { Runner } from '../../process/command.ts';
 import { LocalRunner } from '../../process/local-runner.ts';
 import { messageOf } from '../../support/errors.ts';
-import { requireSound } from '../diagnostics.ts';
+import { soundlyLoaded } from '../diagnostics.ts';
 import { EXIT } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { print, printable, printJson } from '../output.ts';
@@ -21,9 +21,7 @@ interface Report {
 
 function soundConfig(flags: ConfigFlags): Config {
   const { config, diagnostics } = loadConfig(flags);
-  requireSound(diagnostics);
-  if (!config) throw new Error('The config did not load, and no error says why.');
-  return config;
+  return soundlyLoaded(config, diagnostics);
 }
 
 async function examine(toolset: ToolsetName, config: Config, withAllOn: Config, runner: Runner): Promise<Report> {

@@ -8,7 +8,6 @@ export const unsupportedExpression = (template: string): string | undefined =>
   /\{[^{}]*\}/.exec(template.replace(VARIABLE, ''))?.[0];
 
 export interface UriTemplate {
-  readonly names: readonly string[];
   match(uri: string): Record<string, string> | undefined;
 }
 
@@ -25,7 +24,6 @@ export function parseUriTemplate(template: string): UriTemplate | undefined {
   if (names.length === 0) return undefined;
   const pattern = RE2JS.compile(source + RE2JS.quote(template.slice(end)));
   return {
-    names,
     match(uri) {
       const matcher = pattern.matcher(uri);
       if (!matcher.matches()) return undefined;

@@ -1,5 +1,4 @@
-import type { Captured } from '../../process/capture.ts';
-import { succeeded } from '../../process/capture.ts';
+import { type Captured, succeeded } from '../../process/capture.ts';
 import { isRoot } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
 import { runPattern } from '../../support/pattern-pool.ts';

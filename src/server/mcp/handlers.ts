@@ -6,7 +6,7 @@ import {
 } from '@modelcontextprotocol/server';
 import type { CallContext, Caller } from '../../catalog/context.ts';
 import { toProtocolError } from './errors.ts';
-import type { Era, ServingOptions } from './options.ts';
+import type { EraOptions } from './options.ts';
 import { withClientLink } from './questions.ts';
 import type { Subscriptions } from './subscriptions.ts';
 import { callTool, listTools } from './tools.ts';
@@ -25,7 +25,7 @@ function callContext(caller: Caller, { mcpReq }: ServerContext): CallContext {
 }
 
 /** Routes each MCP request to the gateway. */
-export function setHandlers(server: Server, options: ServingOptions & { era: Era }, subscriptions: Subscriptions) {
+export function setHandlers(server: Server, options: EraOptions, subscriptions: Subscriptions) {
   const { gateway, caller, era, log } = options;
 
   async function answer<Result>(

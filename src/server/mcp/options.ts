@@ -13,3 +13,5 @@ export interface ServingOptions {
 
 /** The 2025 revisions and those before, or 2026-07-28. */
 export type Era = 'legacy' | 'modern';
+
+export type EraOptions = ServingOptions & { readonly era: Era };

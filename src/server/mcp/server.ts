@@ -2,12 +2,10 @@ import { type JSONRPCMessage, McpServer, ProtocolErrorCode, type Transport } fro
 import { version } from '../../support/package.ts';
 import { logSdkError } from './errors.ts';
 import { setHandlers } from './handlers.ts';
-import type { Era, ServingOptions } from './options.ts';
+import type { EraOptions } from './options.ts';
 import { ANSWER_WITHIN_SECONDS } from './request-state.ts';
 import { Subscriptions } from './subscriptions.ts';
 import { TASK_PROTOCOLS } from './tools.ts';
-
-type Options = ServingOptions & { readonly era: Era };
 
 /** All that is logged of a message. Parameters, results and error texts may hold secrets. */
 const outline = (message: JSONRPCMessage) => ({
@@ -30,11 +28,11 @@ function dropNullArguments(message: JSONRPCMessage): void {
 
 /** Holds nothing of the gateway's until it is connected: the SDK builds servers that it never connects or closes. */
 export class GatewayServer extends McpServer {
-  readonly #options: Options;
+  readonly #options: EraOptions;
   readonly #subscriptions: Subscriptions;
   #servesTasks = false;
 
-  constructor(options: Options) {
+  constructor(options: EraOptions) {
     const { gateway, era, log } = options;
     super(
       { name: gateway.name, version },
@@ -101,4 +99,4 @@ export class GatewayServer extends McpServer {
 }
 
 /** A server for one connection, or for one 2026 request. The catalog stays in the gateway, so it is cheap to build. */
-export const createMcpServer = (options: Options): GatewayServer => new GatewayServer(options);
+export const createMcpServer = (options: EraOptions): GatewayServer => new GatewayServer(options);

@@ -16,7 +16,7 @@ export interface TaskProtocol {
   created(task: Task, tasks: Tasks): ToolResult;
 }
 
-export const identityOf = ({ id, createdAt, finishedAt = createdAt }: Task) => ({
+export const commonFields = ({ id, createdAt, finishedAt = createdAt }: Task) => ({
   taskId: id,
   createdAt: new Date(createdAt).toISOString(),
   lastUpdatedAt: new Date(finishedAt).toISOString(),
@@ -25,9 +25,6 @@ export const identityOf = ({ id, createdAt, finishedAt = createdAt }: Task) => (
 /** MCP counts a task's life from its creation, and the registry from its end. */
 export const lifetimeMs = ({ createdAt, finishedAt = Date.now() }: Task, { retentionSeconds }: Tasks): number =>
   Math.round(finishedAt - createdAt + retentionSeconds * 1000);
-
-export const textOf = (result: ToolResult | undefined): string =>
-  result?.content.flatMap((item) => (item.type === 'text' ? item.text : [])).join('\n') ?? '';
 
 function paramsSchema<Params>(faultOf: (params: Record<string, unknown>) => string | undefined) {
   const validate = (value: unknown) => {

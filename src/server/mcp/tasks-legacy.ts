@@ -1,22 +1,22 @@
 import { RELATED_TASK_META_KEY, type Result } from '@modelcontextprotocol/server';
+import { textOf } from '../../catalog/content.ts';
 import { isActive, type Task, type Tasks } from '../../catalog/task.ts';
 import { boundText } from '../../support/bounded-output.ts';
 import { UserError } from '../../support/errors.ts';
 import { toProtocolError } from './errors.ts';
 import {
+  commonFields,
   HAS_NO_CURSOR,
-  identityOf,
   lifetimeMs,
   NAMES_A_TASK,
   POLL_INTERVAL_MS,
   type TaskProtocol,
-  textOf,
 } from './task-protocol.ts';
 
 const MAX_REASON_BYTES = 500;
 
 const describe = (task: Task, tasks: Tasks) => ({
-  ...identityOf(task),
+  ...commonFields(task),
   status: isActive(task) ? 'working' : task.status,
   // Clients do not fetch the result of a failed task, so the reason goes here too.
   statusMessage: task.status === 'failed' ? boundText(textOf(task.result), MAX_REASON_BYTES) : task.message,

@@ -7,7 +7,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { isActive, type Task, type Tasks } from '../../catalog/task.ts';
 import { toProtocolError } from './errors.ts';
-import { identityOf, lifetimeMs, NAMES_A_TASK, POLL_INTERVAL_MS, type TaskProtocol } from './task-protocol.ts';
+import { commonFields, lifetimeMs, NAMES_A_TASK, POLL_INTERVAL_MS, type TaskProtocol } from './task-protocol.ts';
 
 const EXTENSION = 'io.modelcontextprotocol/tasks';
 
@@ -16,7 +16,7 @@ const CAPABILITIES = { extensions: { [EXTENSION]: {} } };
 const isDeclaredBy = (capabilities?: ClientCapabilities) => capabilities?.extensions?.[EXTENSION] !== undefined;
 
 const describe = (task: Task, tasks: Tasks) => ({
-  ...identityOf(task),
+  ...commonFields(task),
   status: 'working',
   statusMessage: task.message,
   ttlMs: lifetimeMs(task, tasks),

@@ -1,26 +1,21 @@
 import type { ClientCapabilities, ListToolsResult } from '@modelcontextprotocol/server';
-import { errorResult, type ToolResult } from '../../catalog/content.ts';
+import { errorResult, type ToolResult, textOf } from '../../catalog/content.ts';
 import type { CallContext } from '../../catalog/context.ts';
 import type { Task } from '../../catalog/task.ts';
 import { NotFoundError, UserError } from '../../support/errors.ts';
-import type { Era, ServingOptions } from './options.ts';
-import { type TaskProtocol, textOf } from './task-protocol.ts';
+import type { Era, EraOptions } from './options.ts';
+import type { TaskProtocol } from './task-protocol.ts';
 import { legacyTasks } from './tasks-legacy.ts';
 import { modernTasks } from './tasks-modern.ts';
 
-type Options = ServingOptions & { readonly era: Era };
-
 export const TASK_PROTOCOLS: Record<Era, TaskProtocol> = { legacy: legacyTasks, modern: modernTasks };
 
-export function listTools({ gateway, caller, era }: Options, capabilities: ClientCapabilities | undefined) {
+export function listTools({ gateway, caller, era }: EraOptions, capabilities: ClientCapabilities | undefined) {
   const offersTasks = era === 'legacy' && legacyTasks.isDeclaredBy(capabilities);
   const execution = offersTasks ? { taskSupport: 'optional' } : undefined;
-  // A client checks every answer against the output schema, and a text handle cannot fit one.
   return gateway
     .listTools(caller)
-    .map(({ async, ...tool }) =>
-      async ? { ...tool, outputSchema: undefined, execution } : tool,
-    ) as ListToolsResult['tools'];
+    .map(({ async, ...tool }) => (async ? { ...tool, execution } : tool)) as ListToolsResult['tools'];
 }
 
 // Hosts show a result to the model, but often keep a protocol error from it, and with it the nearest name.
@@ -31,7 +26,7 @@ function unknownToolResult(error: unknown) {
 
 /** A 2025 client asks for a task call by call. A 2026 client declares that it takes one, and the server decides. */
 export async function callTool(
-  { gateway, era }: Options,
+  { gateway, era }: EraOptions,
   capabilities: ClientCapabilities | undefined,
   params: { name: string; arguments?: unknown; task?: unknown },
   context: CallContext,
