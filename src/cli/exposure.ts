@@ -1,6 +1,6 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import { errorAt } from '../config/diagnostics.ts';
-import { openDoor, reachOf, unusableWays } from '../config/serving.ts';
+import { reachOf, unusableWays, whyUnprotected } from '../config/serving.ts';
 import type { Config, Diagnostic, Reach } from '../config/types.ts';
 import { UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
@@ -16,14 +16,16 @@ export function exposureDiagnostics(
   if (config.transport === 'stdio') return [];
   const reaches = [reachOf(config.listen)];
   // A faulty "auth" reads as none at all.
-  const refusal = found.some(({ severity }) => severity === 'error') ? undefined : openDoor(config, needsAuth, reaches);
+  const refusal = found.some(({ severity }) => severity === 'error')
+    ? undefined
+    : whyUnprotected(config, needsAuth, reaches);
   return refusal ? [errorAt(undefined, refusal)] : unusableWays(config, reaches);
 }
 
 /** Throws if the config must not be served on these sockets, and holds each reload to the same rule. */
 export function guardExposure(live: LiveConfig, reaches: readonly Reach[], log: Log): void {
   function requireClosed({ config, catalog }: { config: Config; catalog: Catalog }): void {
-    const refusal = openDoor(config, catalog.needsAuth ?? [], reaches);
+    const refusal = whyUnprotected(config, catalog.needsAuth ?? [], reaches);
     if (refusal) throw new UserError(refusal);
     if (config.auth === 'none' && reaches.includes('network')) {
       log.warn({}, 'Listening beyond loopback with no authentication: anyone who can reach this port is let in.');

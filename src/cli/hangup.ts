@@ -3,7 +3,7 @@ import { closeSync, constants, openSync } from 'node:fs';
 /** A shell passes SIGHUP on to its jobs just before it gives up the terminal. */
 const SECOND_LOOK_MS = 1000;
 
-function hasTerminal(): boolean {
+function hasControllingTerminal(): boolean {
   try {
     closeSync(openSync('/dev/tty', constants.O_RDONLY | constants.O_NONBLOCK));
     return true;
@@ -14,9 +14,9 @@ function hasTerminal(): boolean {
 
 /** Calls `listener` on a SIGHUP that means the controlling terminal has gone, not on one that asks for a reload. */
 export function onHangup(listener: () => void): void {
-  if (!hasTerminal()) return;
+  if (!hasControllingTerminal()) return;
   const look = () => {
-    if (!hasTerminal()) listener();
+    if (!hasControllingTerminal()) listener();
   };
   process.on('SIGHUP', () => {
     look();

@@ -5,7 +5,7 @@ const MAX_SHOWN = 160;
 const LEAD_IN = 40;
 
 /** Spells out what a terminal would obey or hide. */
-function visible(text: string): string {
+function spelledOut(text: string): string {
   return text.replace(/(?! )[\p{Cc}\p{Cf}\p{Z}]/gu, (character) =>
     character === '\t' ? '\\t' : `\\u{${character.codePointAt(0)?.toString(16)}}`,
   );
@@ -18,16 +18,16 @@ function shortPath(file: string): string {
 
 /** `file:line:column`, as editors and terminals link it. */
 export function formatPlace({ file, line, column }: Place): string {
-  return `${visible(shortPath(file))}:${line}:${column}`;
+  return `${spelledOut(shortPath(file))}:${line}:${column}`;
 }
 
 function excerpt({ line, column, length, sourceLine }: Place): string {
   const start = column - 1;
   const from = start + length > MAX_SHOWN ? Math.max(0, start - LEAD_IN) : 0;
   const to = from + MAX_SHOWN;
-  const before = (from > 0 ? '…' : '') + visible(sourceLine.slice(from, start));
-  const rest = visible(sourceLine.slice(start, to)) + (sourceLine.length > to ? '…' : '');
-  const marked = visible(sourceLine.slice(start, Math.min(start + length, to)));
+  const before = (from > 0 ? '…' : '') + spelledOut(sourceLine.slice(from, start));
+  const rest = spelledOut(sourceLine.slice(start, to)) + (sourceLine.length > to ? '…' : '');
+  const marked = spelledOut(sourceLine.slice(start, Math.min(start + length, to)));
   const carets = '^'.repeat(Math.max(1, [...marked].length));
   const gutter = ' '.repeat(String(line).length);
   return `  ${line} | ${before}${rest}\n  ${gutter} | ${' '.repeat([...before].length)}${carets}`;
@@ -35,7 +35,7 @@ function excerpt({ line, column, length, sourceLine }: Place): string {
 
 /** The place, the message and the marked source line, with no final newline. */
 export function formatDiagnostic({ severity, message, place }: Diagnostic): string {
-  const text = `${severity}: ${message.split('\n').map(visible).join('\n  ')}`;
+  const text = `${severity}: ${message.split('\n').map(spelledOut).join('\n  ')}`;
   return place ? `${formatPlace(place)} ${text}\n${excerpt(place)}` : text;
 }
 

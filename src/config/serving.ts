@@ -7,7 +7,11 @@ export function reachOf(address: ListenAddress): Reach {
 }
 
 /** Why serving `config` over HTTP would leave it open without its owner having said so. */
-export function openDoor(config: Config, needsAuth: readonly string[], reaches: readonly Reach[]): string | undefined {
+export function whyUnprotected(
+  config: Config,
+  needsAuth: readonly string[],
+  reaches: readonly Reach[],
+): string | undefined {
   if (config.auth) return undefined;
   const fixes =
     'Add "auth:" to the config ("sysgate token" prints the lines), or let anyone in with "auth: none", --auth none or SYSGATE_AUTH=none.';

@@ -175,14 +175,13 @@ export interface ToolsetOptions {
 
 export type ToolsetName = keyof ToolsetOptions;
 
-/** What every toolset takes. */
-export interface Exposure {
+export interface CommonToolsetOptions {
   readonly tools?: readonly string[];
   readonly confirm?: boolean | readonly string[];
   readonly whereAvailable?: boolean;
 }
 
-export interface ToolsetConfig<Name extends ToolsetName> extends Exposure {
+export interface ToolsetConfig<Name extends ToolsetName> extends CommonToolsetOptions {
   readonly origin: Origin;
   readonly options: ToolsetOptions[Name];
 }

@@ -2,7 +2,7 @@ import type { JwtConfig, ProxyConfig, RoleConfig } from './access-types.ts';
 import type { Limits } from './limits.ts';
 import type {
   ApprovalsConfig,
-  Exposure,
+  CommonToolsetOptions,
   HttpConfig,
   ParameterConfig,
   PromptConfig,
@@ -57,7 +57,7 @@ interface WrittenSpec extends WrittenEntries {
   readonly stateDir?: string;
   readonly promoteAfterSeconds?: number;
   readonly deferLoading?: boolean;
-  readonly builtins?: { readonly [Name in ToolsetName]?: Exposure & Partial<ToolsetOptions[Name]> };
+  readonly builtins?: { readonly [Name in ToolsetName]?: CommonToolsetOptions & Partial<ToolsetOptions[Name]> };
   readonly approvals?: Partial<ApprovalsConfig>;
   readonly instructions?: string;
   readonly http?: Partial<HttpConfig>;

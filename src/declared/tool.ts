@@ -6,7 +6,7 @@ import type { Arguments } from '../catalog/parameter.ts';
 import { defineTool, type Tool, type ToolAnnotations } from '../catalog/tool.ts';
 import type { ToolConfig } from '../config/types.ts';
 import { isBinary } from '../execution/format.ts';
-import { checkFor } from '../execution/output-schema.ts';
+import { schemaCheck } from '../execution/output-schema.ts';
 import { describeCommand } from '../execution/preview.ts';
 import { runCommand } from '../execution/run.ts';
 import type { Command } from '../process/command.ts';
@@ -25,7 +25,7 @@ function annotationsOf({ readOnly, destructive, idempotent }: ToolConfig): ToolA
 async function checkedOutputSchema({ outputSchema }: ToolConfig, scope: EntryScope): Promise<ObjectSchema | undefined> {
   if (!outputSchema) return undefined;
   const schema: ObjectSchema = { ...outputSchema, type: 'object' };
-  await checkFor(schema).catch((error) =>
+  await schemaCheck(schema).catch((error) =>
     scope.report('error', ['outputSchema'], `outputSchema is not a valid JSON Schema: ${messageOf(error)}`),
   );
   return schema;

@@ -24,7 +24,7 @@ async function compile({ $schema: _, ...schema }: Schema): Promise<SchemaCheck> 
 const checks = new WeakMap<Schema, Promise<SchemaCheck>>();
 
 /** Compiled once for each schema. Rejects if the schema is not valid. */
-export function checkFor(schema: Schema): Promise<SchemaCheck> {
+export function schemaCheck(schema: Schema): Promise<SchemaCheck> {
   const check = checks.get(schema) ?? compile(schema);
   checks.set(schema, check);
   return check;

@@ -32,8 +32,8 @@ async function jsonResult({ outputSchema }: ResultFormat, capture: Capture): Pro
     return failed(`The command's output is not JSON: ${messageOf(error)}`, capture, stdout, stderr);
   }
   if (!outputSchema) return textResult(text);
-  const { checkFor } = await import('./output-schema.ts');
-  const mismatch = (await checkFor(outputSchema))(value);
+  const { schemaCheck } = await import('./output-schema.ts');
+  const mismatch = (await schemaCheck(outputSchema))(value);
   if (mismatch)
     return failed(`The command's output does not fit the tool's outputSchema: ${mismatch}.`, capture, stdout);
   return { ...textResult(text), structuredContent: value };

@@ -13,7 +13,7 @@ function fitted(capture: Capture, output: BoundedOutput | undefined, room: numbe
   const whole = capture.text(output);
   if (!output || escapedBytes(whole) <= room) return whole;
   const saved = output.save();
-  const cutTo = (limit: number) => {
+  const narrowedTo = (limit: number) => {
     const narrower = new BoundedOutput(limit);
     narrower.restore(saved);
     return capture.text(narrower);
@@ -21,10 +21,10 @@ function fitted(capture: Capture, output: BoundedOutput | undefined, room: numbe
   let [fits, tooLong] = [2, Math.min(output.limit, output.totalBytes)];
   while (tooLong - fits > 1) {
     const middle = Math.floor((fits + tooLong) / 2);
-    if (escapedBytes(cutTo(middle)) <= room) fits = middle;
+    if (escapedBytes(narrowedTo(middle)) <= room) fits = middle;
     else tooLong = middle;
   }
-  return cutTo(fits);
+  return narrowedTo(fits);
 }
 
 export const streamsFormat = (name: string, timeoutSeconds: number, maxBytes: number): ResultFormat => ({

@@ -5,7 +5,7 @@ import type { Request } from './parameters.ts';
 
 const MAX_LINE_BYTES = 2000;
 
-function shortened(line: string, maxBytes: number): string {
+function cutToBytes(line: string, maxBytes: number): string {
   const size = Buffer.byteLength(line);
   if (size <= maxBytes) return line;
   const start = new StringDecoder().write(Buffer.from(line.slice(0, maxBytes)).subarray(0, maxBytes));
@@ -21,7 +21,7 @@ export function numberedLines(text: string, { line_number: first = 1, end_line }
   let [number, total] = [0, 0];
   for (const line of linesOf(text)) {
     if (++number < first) continue;
-    const numbered = `${number}\t${shortened(withoutEnding(line), Math.min(MAX_LINE_BYTES, maxBytes))}`;
+    const numbered = `${number}\t${cutToBytes(withoutEnding(line), Math.min(MAX_LINE_BYTES, maxBytes))}`;
     total += Buffer.byteLength(numbered) + 1;
     if (total > maxBytes && shown.length > 0) break;
     shown.push(numbered);

@@ -1,4 +1,4 @@
-import { unescape as percentDecoded } from 'node:querystring';
+import { unescape as decodedWherePossible } from 'node:querystring';
 import { shown } from '../../catalog/arguments.ts';
 import type { CallContext } from '../../catalog/context.ts';
 import type { Gateway } from '../../catalog/gateway.ts';
@@ -17,7 +17,7 @@ export async function resourceBytes(gateway: Gateway, uri: string, context: Call
 }
 
 function pathBelow(destination: string, rest: string, uri: string): string {
-  const names = percentDecoded(rest).split('/').filter(Boolean);
+  const names = decodedWherePossible(rest).split('/').filter(Boolean);
   if (names.includes('..')) throw new UserError(`${shown(uri)} has ".." in it. Copy it with CopyResourceToFile.`);
   return [destination || '.', ...names].join('/');
 }
