@@ -5,7 +5,8 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { noticesFor } from './notices.js';
 import { precompiledSchema } from './precompiled-schema.js';
-import { root, sourceDigest, writeStamp } from './stamp.js';
+import { root } from './project.js';
+import { sourceDigest, writeStamp } from './stamp.js';
 
 const outdir = resolve(process.argv[2] ?? join(root, 'dist'));
 const digest = sourceDigest();
@@ -65,7 +66,6 @@ function writeCodeCache() {
 
 rmSync(outdir, { recursive: true, force: true });
 const builds = await Promise.all([buildProgram(), buildEntries()]);
-const outputs = Object.assign({}, ...builds.map(({ metafile }) => metafile.outputs));
-writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor({ outputs }, root));
+writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor(builds));
 writeCodeCache();
 writeStamp(outdir, digest);

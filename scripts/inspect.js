@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { root } from './stamp.js';
+import { root } from './project.js';
 
 const INSPECTOR = '@modelcontextprotocol/inspector@2.12.0';
 

@@ -1,6 +1,7 @@
 // The licence notices of the packages whose code is in the bundle.
 import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { root } from './project.js';
 
 function noticeOf(folder) {
   const read = (name) => readFileSync(resolve(folder, name), 'utf8').trim();
@@ -12,8 +13,9 @@ function noticeOf(folder) {
   return `${name} ${version} (${license})\n\n${files.join('\n\n') || fallback}\n`;
 }
 
-export function noticesFor(metafile, root) {
-  const folders = Object.values(metafile.outputs)
+export function noticesFor(builds) {
+  const folders = builds
+    .flatMap(({ metafile }) => Object.values(metafile.outputs))
     .flatMap(({ inputs }) => Object.keys(inputs))
     .flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
   const notices = new Set([...new Set(folders)].map((folder) => noticeOf(resolve(root, folder))));

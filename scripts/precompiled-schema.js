@@ -1,10 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import standaloneCode from 'ajv/dist/standalone/index.js';
-import { root } from './stamp.js';
-
-const readJson = (path) => JSON.parse(readFileSync(join(root, path), 'utf8'));
+import { readJson } from './project.js';
 
 /** An esbuild plugin: src/config/validator.ts becomes the code that it would compile at run time. */
 export const precompiledSchema = {

@@ -3,12 +3,12 @@
 //   build          install them, and bundle
 //   prepare        npm's hook: bundle, installing only if npm left the build's packages out
 import { spawnSync } from 'node:child_process';
-import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, unlinkSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { isCurrent, root } from './stamp.js';
+import { readJson, root } from './project.js';
+import { isCurrent } from './stamp.js';
 
 const mode = process.argv[2];
-const readJson = (path) => JSON.parse(readFileSync(join(root, path), 'utf8'));
 const has = (folder) => existsSync(join(root, folder, 'package.json'));
 
 function run(what, command, args) {

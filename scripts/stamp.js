@@ -3,8 +3,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-
-export const root = join(import.meta.dirname, '..');
+import { root } from './project.js';
 
 const INPUTS = ['src', 'config', 'scripts', 'package.json', 'package-lock.json', 'tsconfig.json'];
 const stampIn = (outdir) => join(outdir, '.stamp');

@@ -1,7 +1,6 @@
 import type { DialogsOptions } from '../../config/types.ts';
 import { dialogOrder, isInstalled } from '../../linux/dialogs/backends.ts';
-import { installNotifySend } from '../../linux/dialogs/index.ts';
-import { daemonReadsMarkup } from '../../linux/dialogs/notifications.ts';
+import { daemonReadsMarkup, installNotifySend } from '../../linux/dialogs/notifications.ts';
 import type { BackendChoice, Environment } from '../../linux/dialogs/types.ts';
 import { graphicalEnvironment } from '../../linux/graphical-environment.ts';
 import { installCommand } from '../../linux/packages.ts';

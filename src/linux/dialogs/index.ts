@@ -3,10 +3,11 @@ import type { Runner } from '../../process/command.ts';
 import { UserError } from '../../support/errors.ts';
 import { graphicalEnvironment, hasDisplay, NO_DISPLAY } from '../graphical-environment.ts';
 import { installCommand } from '../packages.ts';
-import { DIALOG_BACKENDS, describeFailure, dialogOrder, isInstalled, notifyOrder, Tally } from './backends.ts';
+import { DIALOG_BACKENDS, describeFailure, dialogOrder, isInstalled, notifyOrder } from './backends.ts';
 import { whileGuarded } from './guard.ts';
 import { kdialog } from './kdialog.ts';
-import { daemonReadsMarkup, notificationArgv } from './notifications.ts';
+import { daemonReadsMarkup, installNotifySend, notificationArgv } from './notifications.ts';
+import { Tally } from './tally.ts';
 import { oneLine, printable } from './text.ts';
 import type {
   Answer,
@@ -114,9 +115,6 @@ export class Dialogs {
     throw new NoDialogError(['The dialog failed, so nobody answered it.', ...failures, advice].join('\n'));
   }
 }
-
-export const installNotifySend = (): string =>
-  installCommand('libnotify-bin', { dnf: 'libnotify', pacman: 'libnotify', zypper: 'libnotify-tools' });
 
 const instances = new WeakMap<Runner, Dialogs>();
 

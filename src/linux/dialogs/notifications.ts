@@ -2,6 +2,7 @@ import { capture, succeeded } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
 import { UserError } from '../../support/errors.ts';
+import { installCommand } from '../packages.ts';
 import { escapeBackslashes, escapeMarkup, oneLine, printable } from './text.ts';
 import type { Environment, Notice, NotifyBackendName } from './types.ts';
 
@@ -33,6 +34,9 @@ export async function daemonReadsMarkup(runner: Runner, env: Environment, signal
       'Log in to the desktop, or start a daemon such as dunst.',
   );
 }
+
+export const installNotifySend = (): string =>
+  installCommand('libnotify-bin', { dnf: 'libnotify', pacman: 'libnotify', zypper: 'libnotify-tools' });
 
 export function notificationArgv(backend: NotifyBackendName, notice: Notice, isMarkup: boolean): string[] {
   const title = oneLine(notice.title).trim() || 'sysgate';

@@ -1,0 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const root = join(import.meta.dirname, '..');
+
+export const readJson = (path) => JSON.parse(readFileSync(join(root, path), 'utf8'));
