@@ -1,4 +1,4 @@
-import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS as limits } from '../../src/config/limits.ts';
 import { UNTIL_GO } from '../helpers/tasks.ts';
@@ -11,6 +11,7 @@ const suite = sharedServer({
   tools: [
     tool('Lines', 'seq 20000'),
     tool('Text', "head -c {{n}} /dev/zero | tr '\\0' x", bytes),
+    tool('Wide', "head -c {{n}} /dev/zero | tr '\\0' x; echo; seq 20000", bytes),
     tool('Image', 'head -c {{n}} /dev/zero', { ...bytes, output: 'image/png' }),
     tool('List', 'true', { parameters: [{ name: 'items', type: 'array' }] }),
     tool('Word', 'true {{text}}', { parameters: ['text'] }),
@@ -22,6 +23,11 @@ const { call } = suite;
 
 const idIn = ({ text }) => /ReadOutput with id "(\w+)"/.exec(text)[1];
 const isKept = async (id) => !(await call('ReadOutput', { id, limit: 10 })).isError;
+
+function keptFile(id) {
+  const name = readdirSync(suite.path('state/output')).find((name) => name.startsWith(id));
+  return suite.path('state/output', name);
+}
 
 test('text is whole up to maxOutputBytes, and cut past it', async () => {
   expect((await call('Text', { n: limits.maxOutputBytes })).text).toBe('x'.repeat(limits.maxOutputBytes));
@@ -35,8 +41,7 @@ test('output is kept up to maxKeptOutputBytes, and a flood costs no memory', asy
   for (const n of [limits.maxKeptOutputBytes + 1, 400 * MiB]) {
     const result = await call('Text', { n });
     expect(result.text).toContain('limits.maxKeptOutputBytes');
-    const kept = readdirSync(suite.path('state/output')).find((name) => name.startsWith(idIn(result)));
-    expect(statSync(suite.path('state/output', kept)).size).toBe(limits.maxKeptOutputBytes);
+    expect(statSync(keptFile(idIn(result))).size).toBe(limits.maxKeptOutputBytes);
   }
 });
 
@@ -77,6 +82,30 @@ test('maxConcurrentCommands run, maxQueuedCommands wait, and one more is refused
 test('a search of kept output gives 200 lines', async () => {
   const { text } = await call('ReadOutput', { id: idIn(await call('Lines')), pattern: '.' });
   expect(text).toMatch(/: 200\n\[.*For more, call ReadOutput again/);
+});
+
+test('a search of kept output shows 400 characters of a line', async () => {
+  async function shown(n) {
+    const { text } = await call('ReadOutput', { id: idIn(await call('Wide', { n })), pattern: 'x' });
+    return text.split('\n')[0];
+  }
+  expect(await shown(400)).toBe(`0: ${'x'.repeat(400)}`);
+  expect(await shown(401)).toBe(`0: ${'x'.repeat(400)}…`);
+});
+
+test('a search of kept output covers 16 MiB', async () => {
+  const id = idIn(await call('Text', { n: 16 * MiB }));
+  const search = async () => (await call('ReadOutput', { id, pattern: 'y' })).text;
+  expect(await search()).toContain('That is the end.');
+  // More is kept only when maxKeptOutputBytes is raised.
+  appendFileSync(keptFile(id), 'y');
+  expect(await search()).toMatch(/No line matches. For more.* offset 16777216\.]$/);
+});
+
+test('a pattern for kept output has 10,000 characters', async () => {
+  const id = idIn(await call('Lines'));
+  const search = (length) => call('ReadOutput', { id, pattern: `[${'x'.repeat(length - 2)}]` });
+  await expectEdge(10_000, search, 'at most 10000 characters');
 });
 
 test('a shell command may ask for 3,600 s', () =>

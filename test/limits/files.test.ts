@@ -51,10 +51,12 @@ test('a path leads through 40 links', async () => {
   await expectEdge(40, (links) => call('ReadFile', { path: `d/${links}` }), 'links');
 });
 
-test('a pattern has 10,000 characters', async () => {
-  await create('f', 'x');
-  const replace = (length) =>
-    call('ReplaceInFile', { path: 'd/f', pattern: `[${'x'.repeat(length - 2)}]`, replacement: 'y' });
+test.each([
+  ['ReplaceInFile', { path: 'd/f' }],
+  ['file_edit', { file_path: 'f', operation: 'replace' }],
+])('a pattern for %s has 10,000 characters', async (name, args) => {
+  for (const file of ['scratch/d/f', 'files/f']) writeFileSync(path(file), 'x');
+  const replace = (length) => call(name, { ...args, pattern: `[${'x'.repeat(length - 2)}]`, replacement: 'y' });
   await expectEdge(10_000, replace, 'at most 10000 characters');
 });
 
@@ -66,12 +68,28 @@ function editWith(content) {
 test('an edited file has 250,000 lines', () =>
   expectEdge(250_000, (lines) => editWith(`a\n${'x\n'.repeat(lines - 1)}`), '250000 lines'));
 
-test('an edited file has 16 MiB', () =>
+function replaceIn(content) {
+  writeFileSync(path('scratch/d/f'), content);
+  return call('ReplaceInFile', { path: 'd/f', pattern: 'a', replacement: 'b' });
+}
+
+test.each([
+  ['file_edit', editWith],
+  ['ReplaceInFile', replaceIn],
+])('a file for %s has 16 MiB', (_, change) =>
   expectEdge(
     16 * MiB,
-    (size) => editWith(Buffer.alloc(size, `${'x'.repeat(99)}\n`).fill('a', 0, 1)),
-    'larger than the limit',
-  ));
+    (size) => change(Buffer.alloc(size, `${'x'.repeat(99)}\n`).fill('a', 0, 1)),
+    'it is larger than the limit',
+  ),
+);
+
+test('a line that is shown has 2,000 bytes', async () => {
+  const line = 'ß'.repeat(1000);
+  writeFileSync(path('files/text'), `${line}\n${line}x\n`);
+  const { text } = await call('file_edit', { file_path: 'text', operation: 'view' });
+  expect(text).toBe(`1\t${line}\n2\t${line}[... the line has 2001 bytes]`);
+});
 
 test('a resource has maxBinaryBytes', async () => {
   function read(size) {

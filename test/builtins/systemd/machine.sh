@@ -20,6 +20,8 @@ ln -s /dev/null hidden.service
 # Logs whatever is appended to /run/talk.
 touch /run/talk
 unit talker.service '[Service]' 'SyslogIdentifier=talker' 'ExecStart=tail -n +1 -f /run/talk'
+unit flood.service '[Service]' 'SyslogLevel=notice' 'LogRateLimitIntervalSec=1ms' 'LogRateLimitBurst=99999' \
+  'ExecStart=sh -c "seq 20001; exec sleep infinity"'
 unit ../user/notes.service '[Service]' 'ExecStart=sh -c "echo notes are up; exec sleep infinity"' \
   '[Install]' 'WantedBy=default.target'
 

@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { expectFlatSchema } from '../../helpers/flat-schema.ts';
 import { describeNeeding } from '../../helpers/suites.ts';
+import { HEAP_CAP, times } from '../../limits/rig.ts';
 import { bootSystemd, systemdNeeds } from '../../rigs/systemd.ts';
 
 const WITHOUT_SYSTEMD = ['unshare', '--mount', 'sh', '-c', 'mount -t tmpfs tmpfs /run/systemd && exec "$@"', '-'];
@@ -26,7 +27,8 @@ describeNeeding('the systemd toolset', systemdNeeds, () => {
     const argv = [...wrapper, machine.node, machine.program, '--transport', 'stdio', ...config];
     const client = new Client({ name: 'test', version: '1' });
     clients.push(client);
-    await client.connect(new StdioClientTransport({ ...machine.command(argv, { user }), stderr: 'ignore' }));
+    const command = machine.command(argv, { user, env: HEAP_CAP });
+    await client.connect(new StdioClientTransport({ ...command, stderr: 'ignore' }));
     const ending = (isError) => async (name, args) => {
       const result = await client.callTool({ name, arguments: args });
       expect(result.isError ?? false, result.content[0].text).toBe(isError);
@@ -140,14 +142,6 @@ describeNeeding('the systemd toolset', systemdNeeds, () => {
       await expect.poll(async () => messagesIn(await logs({ cursor }))).toEqual(['later']);
     });
 
-    test('says where a search of a long log stopped', async () => {
-      const flood =
-        'systemd-run -u flood -p LogRateLimitIntervalSec=1ms -p LogRateLimitBurst=99999 sh -c "seq 20100; sleep 999"';
-      await shell(flood);
-      await expect.poll(() => logs({ name: 'flood', lines: 1 })).toContain(': 20100\n');
-      expect(await logs({ name: 'flood', grep: '^1$' })).toMatch(/^Entries before \S+ were not read/);
-    });
-
     test('reads the log of a unit that is gone', async () => {
       await shell('systemd-run --wait -u once sh -c "echo was here; sleep 0.2"');
       await expect.poll(() => logs({ name: 'once' })).toContain('was here');
@@ -160,6 +154,46 @@ describeNeeding('the systemd toolset', systemdNeeds, () => {
       [{ boot: -5 }, 'No such boot'],
     ])('explains %j', async (args, message) => {
       expect(await root.error('get_service_logs', { name: 'talker', ...args })).toContain(message);
+    });
+  });
+
+  describe('limits', () => {
+    // The priority leaves out what systemd itself logs about the unit.
+    const flood = (args) => ({ name: 'flood', priority: 'notice', ...args });
+
+    beforeAll(async () => {
+      await shell('systemctl start flood');
+      await vi.waitFor(async () => expect(await logs(flood({ lines: 1 }))).toContain(': 20001\n'), 30_000);
+    });
+
+    test('a list has 300 units', async () => {
+      const add = (names) => shell(`for n in ${names}; do echo [Unit] >/run/systemd/system/many-$n.target; done`);
+      const list = async () => (await root.ok('list_services', { type: 'target', pattern: 'many-' })).split('\n');
+      onTestFinished(() => shell('rm /run/systemd/system/many-*'));
+      await add('{100..399}');
+      const full = await list();
+      expect(unitsIn(full.join('\n'))).toEqual(times(300, (index) => `many-${100 + index}.target`));
+      await add('400');
+      expect(await list()).toEqual([...full, '1 more are not shown. Narrow the list with a pattern.']);
+    });
+
+    test('a call gives 1,000 entries', async () => {
+      expect((await logs(flood({ lines: 1000 }))).match(/: \d+$/gm)).toHaveLength(1000);
+      expect(await root.error('get_service_logs', flood({ lines: 1001 }))).toContain('at most 1000');
+    });
+
+    test('a search covers 20,000 entries, and says where it stopped', async () => {
+      expect(await logs(flood({ grep: '^[12]$' }))).toMatch(/^Entries before \S+ were not read.*\n.*: 2\nCursor: /);
+    });
+
+    test('an entry has 4,096 bytes, with its time and source', async () => {
+      const fits = 4096 - '2025-01-31T14:00:00Z wide: '.length;
+      const input = `${'x'.repeat(fits)}\n${'y'.repeat(fits + 1)}\n`;
+      await machine.exec('cat >/run/wide; systemd-run -u wide -p SyslogIdentifier=wide tail -f /run/wide', { input });
+      await expect.poll(() => logs({ name: 'wide' })).toContain('yyy');
+      const text = await logs({ name: 'wide' });
+      expect(text).toContain(`wide: ${'x'.repeat(fits)}\n`);
+      expect(text).toMatch(/wide: y+\n {2}\[\.{3} 1 bytes cut .*\n {2}y+\n/);
     });
   });
 
