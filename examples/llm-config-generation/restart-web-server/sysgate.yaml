@@ -7,7 +7,16 @@ spec:
   roles:
     oncall:
       tools:
-        [CheckSite, get_service_status, get_service_logs, service_control, TaskStatus, ListPendingTasks, CancelTask, ReadOutput]
+        [
+          CheckSite,
+          get_service_status,
+          get_service_logs,
+          service_control,
+          TaskStatus,
+          ListPendingTasks,
+          CancelTask,
+          ReadOutput,
+        ]
   audit: { file: /var/log/sysgate/audit.jsonl }
   limits: { callsPerMinute: 60, maxOutputBytes: 16384 }
   approvals: { via: [cli] }

@@ -57,7 +57,7 @@ export function gatewayWith(entries = {}, changedLimits = {}) {
 }
 
 export async function overHttp({ gateway, log, limits }) {
-  const http = { allowedHosts: [], allowedOrigins: [] };
+  const http = { allowedHosts: [], allowedOrigins: [], trustedProxies: [] };
   const config = { listen: { host: '127.0.0.1', port: 0 }, transport: 'auto', auth: 'none', http, limits };
   const service = await serveHttp({ gateway, log, live: { config, onReload: () => () => {} }, vet() {} });
   onTestFinished(() => service.close());
