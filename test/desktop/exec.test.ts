@@ -60,6 +60,14 @@ describeNeeding('desktop_exec', { ...x11Needs, ...formNeeds }, () => {
     expect((await exec('a')).text).toBe('ReferenceError: a is not defined');
   });
 
+  test('console.dir prints, and display refuses what is no image', async () => {
+    const { exec } = await open();
+    expect((await exec('console.dir({ a: { b: 1 } }, { depth: 0 })')).text).toBe('{ a: [Object] }');
+    for (const image of ['', '"a.png"', '{ png: "!!", area: {} }']) {
+      expect((await exec(`await display(${image})`)).text).toBe('Error: display takes what desktop.capture gives.');
+    }
+  });
+
   test('each caller has their own variables', async () => {
     const secrets = ['a'.repeat(40), 'b'.repeat(40)];
     const tokens = secrets.map((secret) => ({
@@ -120,7 +128,7 @@ describeNeeding('desktop_exec', { ...x11Needs, ...formNeeds }, () => {
       await w.type_text("Grüße");
       await w.press_key("Ctrl+End");
       await desktop.type_text("!");
-      await w.find({ name: "Amount" }).set_value(7);
+      await desktop.window("Form gtk3").find({ name: "Amount" }).set_value(7);
       await w.element((await w.find({ name: "Subscribe" })).ref).click();
       await w.wait_for({ name: "Subscribe", checked: true, timeout: 10 });
       const [x, y] = await inside("Canvas");

@@ -3,7 +3,7 @@ import { openAccessibility } from '../../src/linux/atspi/index.ts';
 import { createView } from '../../src/linux/desktop/view/index.ts';
 import { applicationNode, childNode, topNode } from '../../src/linux/desktop/view/nodes.ts';
 import { isSame, Refs } from '../../src/linux/desktop/view/refs.ts';
-import { pairWindows } from '../../src/linux/desktop/view/windows.ts';
+import { pairWindows, windowsCalled } from '../../src/linux/desktop/view/windows.ts';
 import { x11Screen } from '../../src/linux/x11/index.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { describeNeeding } from '../helpers/suites.ts';
@@ -37,6 +37,15 @@ test('a widget in another window, or with another role, is not the one that got 
   expect(now.map((node) => isSame(known, node))).toEqual([true, false, false]);
 });
 
+test("a closed window's ID is not taken for a part of another's title", () => {
+  const windows = [
+    { id: '8', title: 'Report 7 at 0x600007', app: 'editor' },
+    { id: '9', title: '2048', app: 'game' },
+  ];
+  const called = (query) => windowsCalled(windows, query).map(({ id }) => id);
+  expect(['7', '0x600007', '8', '2048', 'report 7'].map(called)).toEqual([[], [], ['8'], ['9'], ['8']]);
+});
+
 test('windows with one title pair by size, and not at all when nothing tells them apart', () => {
   const area = (width) => ({ x: 0, y: 0, width, height: 300 });
   function pairedIds(...widths) {
@@ -60,7 +69,7 @@ describeNeeding('a view of real applications', { ...x11Needs, ...formNeeds }, ()
 
   beforeAll(async () => {
     rig = await startX11();
-    connection = { env: rig.env, screen: x11Screen(rig.env, undefined), accessibility: openAccessibility(rig.env) };
+    connection = { env: rig.env, screen: x11Screen(rig.env), accessibility: openAccessibility(rig.env) };
     view = createView(async () => connection);
     for (const toolkit of TOOLKITS) {
       const form = formApp(toolkit);

@@ -125,6 +125,7 @@ describeNeeding('a model at a sway desktop', needs, () => {
     await call('desktop_type', { element: 'name field', text: TEXT }, other);
     await call('desktop_click', { element: 'save button' }, other);
     await expect.poll(() => form.state().saved?.name).toBe(TEXT);
+    await expect(call('desktop_click', { element: 'name field' }, other)).rejects.toThrow('has no known place');
     expect((await contentOf('desktop_observe', {}, other))[1].type).toBe('image');
   });
 });

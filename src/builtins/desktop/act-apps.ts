@@ -1,7 +1,7 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import { quoted } from '../../linux/desktop/actions/turn.ts';
 import { installedApps } from '../../linux/desktop/apps.ts';
 import type { Desktop } from '../../linux/desktop/index.ts';
+import { quote } from '../../linux/desktop/view/format.ts';
 import type { NativeWindow } from '../../linux/screen.ts';
 import { UserError } from '../../support/errors.ts';
 import { actCall } from './act-call.ts';
@@ -10,7 +10,7 @@ const position = { type: 'integer', min: -32_768, max: 32_767, required: false }
 const size = { type: 'integer', min: 1, max: 32_767, required: false } as const;
 
 const placeOf = ({ id, title, area }: NativeWindow): string =>
-  `${quoted(title)} (${id}) is at ${area.x}, ${area.y}, and ${area.width} by ${area.height}.`;
+  `${quote(title)} (${id}) is at ${area.x}, ${area.y}, and ${area.width} by ${area.height}.`;
 
 export const appTools = (desktop: Desktop): Tool[] => [
   defineTool({
@@ -29,9 +29,9 @@ export const appTools = (desktop: Desktop): Tool[] => [
     run: ({ action, window, x, y, width, height }, context) =>
       actCall(desktop, context, async ({ view, actions, report, signal }) => {
         const { id, title } = await view.window(window, signal);
-        if (action === 'focus') return report(`Focused ${quoted(title)}.`, id, () => actions.focusWindow(id, signal));
+        if (action === 'focus') return report(`Focused ${quote(title)}.`, id, () => actions.focusWindow(id, signal));
         if (action === 'close') {
-          return report(`Asked ${quoted(title)} to close.`, id, () => actions.closeWindow(id, signal));
+          return report(`Asked ${quote(title)} to close.`, id, () => actions.closeWindow(id, signal));
         }
         if (action === 'move' && (x ?? y) === undefined) throw new UserError('To move a window, give x or y.');
         if (action === 'resize' && (width ?? height) === undefined) {
@@ -50,7 +50,7 @@ export const appTools = (desktop: Desktop): Tool[] => [
     staysCall: true,
     parameters: {
       action: { type: 'string', enum: ['get', 'set'] },
-      text: { type: 'string', description: 'For set.', required: false, maxLength: 1_000_000 },
+      text: { type: 'string', description: 'For set.', required: false, maxLength: 1024 * 1024 },
     },
     async run({ action, text }, { caller, signal }) {
       const { connect, actions } = desktop.session(caller.name);
@@ -74,11 +74,11 @@ export const appTools = (desktop: Desktop): Tool[] => [
       const { connect, actions } = desktop.session(caller.name);
       if (!query) {
         const apps = await installedApps((await connect(signal)).env);
-        const lines = apps.map(({ id, name }) => `${quoted(id)}: ${quoted(name)}`);
+        const lines = apps.map(({ id, name }) => `${quote(id)}: ${quote(name)}`);
         return lines.join('\n') || 'No applications are installed.';
       }
       const { app, pid, window } = await actions.launch(query, signal);
-      const started = `Started ${quoted(app.name)}${pid ? `, process ${pid}` : ''}.`;
+      const started = `Started ${quote(app.name)}${pid ? `, process ${pid}` : ''}.`;
       if (window) return `${started} Its window ${placeOf(window)}`;
       const cause = pid ? 'It has no window yet' : 'It ended with no new window: it failed, or was already running';
       return `${started} ${cause}. desktop_status lists the windows.`;

@@ -1,7 +1,8 @@
 import type { ToolContext } from '../../catalog/context.ts';
-import { labelOf, quoted } from '../../linux/desktop/actions/turn.ts';
+import { labelOf } from '../../linux/desktop/actions/turn.ts';
 import type { Desktop, DesktopSession } from '../../linux/desktop/index.ts';
 import type { Place } from '../../linux/desktop/types.ts';
+import { quote } from '../../linux/desktop/view/format.ts';
 import { UserError } from '../../support/errors.ts';
 
 const DEADLINE_SECONDS = 50;
@@ -40,7 +41,7 @@ async function aim(args: AimArguments, { view }: DesktopSession, signal: AbortSi
     return { place: { point: { x, y }, windowId }, windowId, label: `${x}, ${y}` };
   }
   const element = ref ? await view.resolve(ref, signal) : words && (await view.meant({ windowId }, words, signal));
-  if (!element) return { windowId, label: window && quoted(window.title) };
+  if (!element) return { windowId, label: window && quote(window.title) };
   return { place: { ref: element.ref }, ref: element.ref, windowId: element.window?.id, label: labelOf(element) };
 }
 

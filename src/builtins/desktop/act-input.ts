@@ -70,9 +70,9 @@ export const inputTools = (desktop: Desktop): Tool[] => [
     },
     run: (args, context) =>
       actCall(desktop, context, async ({ aim, report, actions, signal }) => {
-        const target = await aim(args);
+        const { windowId } = await aim(args);
         const done = `Pressed ${[...args.modifiers, args.key].join('+')}.`;
-        return report(done, target.windowId, () => actions.pressKey(target, args.key, args.modifiers, signal));
+        return report(done, windowId, () => actions.pressKey(windowId, args.key, args.modifiers, signal));
       }),
   }),
   defineTool({

@@ -55,10 +55,12 @@ export class Bus {
   }
 }
 
+/** Counted for the whole process, since refs outlast a move to another desktop. */
+let epoch = 0;
+
 /** Gives the kept connection, and makes another when that has closed. */
 export function keptBus(env: Environment, lifetime: AbortSignal): () => Promise<Bus> {
   let kept: Promise<Bus> | undefined;
-  let epoch = 0;
   const forget = () => {
     kept = undefined;
   };

@@ -5,7 +5,7 @@ import { LATE, within } from './deadline.ts';
 import { insertText, selectText, setText } from './edit.ts';
 import { Events } from './events.ts';
 import { ancestorsOf } from './facts.ts';
-import { doAction, grabFocus, scrollIntoView, select, setValue } from './operate.ts';
+import { doAction, grabFocus, scrollIntoView, setValue } from './operate.ts';
 import { readText } from './text.ts';
 import { Walk } from './tree.ts';
 import type { Accessibility, Address } from './types.ts';
@@ -60,7 +60,6 @@ export function openAccessibility(env: Environment): Accessibility {
     ancestors: (address, signal) => on(address, signal, ancestorsOf),
     doAction: (address, name, signal) => on(address, signal, doAction, name),
     grabFocus: (address, signal) => on(address, signal, grabFocus),
-    select: (address, signal) => on(address, signal, select),
     scrollIntoView: (address, signal) => on(address, signal, scrollIntoView),
     readText: (address, signal) => on(address, signal, readText),
     setText: (address, text, signal) => on(address, signal, setText, text),

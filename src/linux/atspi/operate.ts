@@ -1,7 +1,6 @@
 import { Variant } from '@jellybrick/dbus-next';
-import { askFacts, parentOf, supports } from './facts.ts';
+import { askFacts, supports } from './facts.ts';
 import * as atspi from './protocol.ts';
-import { hasState } from './states.ts';
 import type { Address } from './types.ts';
 import type { Visit } from './visit.ts';
 
@@ -19,24 +18,6 @@ export const grabFocus = async (visit: Visit, address: Address): Promise<boolean
 
 export const scrollIntoView = async (visit: Visit, address: Address): Promise<boolean> =>
   (await visit.ask(address, atspi.ScrollTo, ANYWHERE)) === true;
-
-export async function select(visit: Visit, address: Address): Promise<boolean> {
-  const isSelected = async () => hasState((await visit.ask(address, atspi.GetState)) ?? [], 'selected');
-  if (await isSelected()) return true;
-  const [parent, index = -1] = await Promise.all([
-    parentOf(visit, address),
-    visit.ask(address, atspi.GetIndexInParent),
-  ]);
-  const container = parent && index >= 0 ? await askFacts(visit, parent) : undefined;
-  if (!container) return false;
-  if (supports(container, 'Selection')) {
-    // GTK 4 can answer false though it has selected the child.
-    return (await visit.ask(container.address, atspi.SelectChild, index)) || isSelected();
-  }
-  // Qt 5 has no Selection, but its rows toggle.
-  const isRow = visit.toolkit === 'qt' && hasState((await visit.ask(address, atspi.GetState)) ?? [], 'selectable');
-  return isRow && (await doAction(visit, address, 'Toggle')) && isSelected();
-}
 
 export async function setValue(visit: Visit, address: Address, value: number): Promise<boolean> {
   const facts = await askFacts(visit, address);

@@ -80,8 +80,6 @@ export interface Accessibility {
   /** Those that return a boolean give false where the widget does not support it. */
   doAction(address: Address, name: string, signal: AbortSignal): Promise<boolean>;
   grabFocus(address: Address, signal: AbortSignal): Promise<boolean>;
-  /** Selects it among its siblings, as a list row or a tab. */
-  select(address: Address, signal: AbortSignal): Promise<boolean>;
   scrollIntoView(address: Address, signal: AbortSignal): Promise<boolean>;
   /** All of it, within a bound. Nothing for a password field or a widget with no text. */
   readText(address: Address, signal: AbortSignal): Promise<string | undefined>;

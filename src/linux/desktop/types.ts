@@ -93,7 +93,12 @@ export interface Actions {
   drag(path: readonly Place[], seconds: number, signal: AbortSignal): Promise<void>;
   scroll(place: Place | undefined, direction: Direction, steps: number, signal: AbortSignal): Promise<void>;
   /** `key` may hold its modifiers, as "Ctrl+a" does. */
-  pressKey(target: KeyTarget, key: string, modifiers: readonly Modifier[], signal: AbortSignal): Promise<void>;
+  pressKey(
+    windowId: string | undefined,
+    key: string,
+    modifiers: readonly Modifier[],
+    signal: AbortSignal,
+  ): Promise<void>;
   /** Reads the text back where the control allows it. */
   type(
     target: KeyTarget,
@@ -101,7 +106,7 @@ export interface Actions {
     how: { clearFirst?: boolean; submit?: boolean },
     signal: AbortSignal,
   ): Promise<void>;
-  setValue(ref: string, value: string | number, signal: AbortSignal): Promise<void>;
+  setValue(ref: string, value: string, signal: AbortSignal): Promise<void>;
   /** The text must occur once. */
   selectText(ref: string, text: string, signal: AbortSignal): Promise<void>;
   focusWindow(id: string, signal: AbortSignal): Promise<void>;

@@ -66,9 +66,14 @@ export class Devices {
   }
 
   /** Presses and releases with the keys of `held` down. The round trip lets a cancellation in between taps. */
-  async tap(control: Control, code: number, held: readonly number[] = []): Promise<void> {
+  async tap(control: Control, code: number, held: readonly number[] = [], count = 1): Promise<void> {
     for (const key of held) this.press('key', key);
     this.press(control, code);
+    // With no check or round trip between them: a stall there would turn a double click into two single ones.
+    for (let done = 1; done < count; done++) {
+      this.release(control, code);
+      this.#send(PRESS[control], code);
+    }
     this.release(control, code);
     for (const key of held.toReversed()) this.release('key', key);
     await this.x.sync();

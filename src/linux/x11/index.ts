@@ -1,4 +1,3 @@
-import type { Runner } from '../../process/command.ts';
 import { UserError } from '../../support/errors.ts';
 import { Limiter } from '../../support/limiter.ts';
 import { unlessAborted } from '../../support/waiting.ts';
@@ -40,7 +39,7 @@ async function limitationsOf(x: Connection): Promise<string[]> {
 }
 
 /** An X display over one kept connection, opened on first use and again after it is lost. It runs no programs. */
-export function x11Screen(env: Readonly<Record<string, string>>, _runner?: Runner): Screen {
+export function x11Screen(env: Readonly<Record<string, string>>): Screen {
   const closing = new AbortController();
   const inputs = new Limiter(1, Number.POSITIVE_INFINITY, '');
   let current: Link | undefined;

@@ -31,7 +31,7 @@ export async function click(
 ): Promise<void> {
   const held = how.modifiers.length > 0 ? modifierKeycodes(await readLayout(devices), how.modifiers) : [];
   await movePointer(devices, at);
-  for (let done = 0; done < how.count; done++) await devices.tap('button', BUTTONS[how.button], held);
+  await devices.tap('button', BUTTONS[how.button], held, how.count);
 }
 
 export async function scroll(devices: Devices, at: Point | undefined, direction: Direction, steps: number) {

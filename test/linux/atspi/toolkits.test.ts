@@ -93,9 +93,6 @@ describeNeeding('accessibility', { ...x11Needs, ...formNeeds }, () => {
       expect(await atspi.grabFocus(await at('Notes'), signal)).toBe(toolkit !== 'gtk4');
       expect(typeof (await atspi.scrollIntoView(save.address, signal))).toBe('boolean');
       expect((await atspi.ancestors(save.address, signal)).at(-1)).toEqual(app.address);
-      const row = flatten((await app.tree()).root).filter(({ role }) => role === 'list item')[2];
-      expect(await atspi.select(row.address, signal)).toBe(true);
-      expect((await atspi.read(row.address, signal)).states).toContain('selected');
     });
 
     test('says why a tree is partial', async () => {

@@ -148,6 +148,20 @@ describeNeeding('typing on X11', needs, () => {
       await expect.poll(() => form.state().notes).toBe('one\ntwo');
     });
 
+    test('a double click stays one when the gateway stalls at each check', async () => {
+      await expectTyped('w'.repeat(60));
+      const [x, y, , height] = (await (await rig.window()).widgets()).find(({ name }) => name === 'Name').box;
+      // Longer than GTK's 400 ms for a double click.
+      const check = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+      await screen.click(
+        { x: x + 50, y: y + height / 2 },
+        { button: 'left', count: 2, modifiers: [] },
+        { signal, check },
+      );
+      await screen.pressKey('x', [], turn);
+      await expect.poll(() => form.state().name, { timeout: 10_000 }).toBe('x');
+    });
+
     test('what cannot be typed is refused before any key', async () => {
       await clear();
       await expect(screen.typeText('ab\0', turn)).rejects.toThrow('U+0000 is not a character that can be typed');

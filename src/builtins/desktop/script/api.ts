@@ -3,11 +3,19 @@ import type { Picture } from './protocol.ts';
 type Options = Record<string, unknown>;
 export type Call = <Result = void>(method: string, args?: Options) => Promise<Result>;
 
-/** Lets `await w.find(...).click()` work without an await in between. */
-function chainable<T extends object>(promise: Promise<T>, methods: readonly (keyof T)[]): Promise<T> {
-  const forward = (name: keyof T) => [
+const ELEMENT_METHODS = ['click', 'set_value', 'select_text'];
+const FINDERS = ['find', 'element', 'wait_for'];
+
+/** Lets `await desktop.window(...).find(...).click()` work without an await in between. */
+function chainable<T>(promise: Promise<T>, methods: readonly string[]): Promise<T> {
+  const forward = (name: string) => [
     name,
-    (...args: unknown[]) => promise.then((target) => (target[name] as (...args: unknown[]) => unknown)(...args)),
+    (...args: unknown[]) => {
+      const result = promise.then((target) =>
+        (target as Record<string, (...args: unknown[]) => unknown>)[name]?.(...args),
+      );
+      return FINDERS.includes(name) ? chainable(result, ELEMENT_METHODS) : result;
+    },
   ];
   return Object.assign(promise, Object.fromEntries(methods.map(forward)));
 }
@@ -31,7 +39,7 @@ export function scriptGlobals(call: Call) {
         select_text: (text: string) => call('select_text', { ref, text }),
       });
     });
-    return chainable(made, ['click', 'set_value', 'select_text']);
+    return chainable(made, ELEMENT_METHODS);
   }
 
   /** In a window's client area, or with no window on the whole desktop. */
@@ -60,7 +68,7 @@ export function scriptGlobals(call: Call) {
     const made = call<{ id: string }>('window', { window: query }).then((data) =>
       withMethods(data, windowMethods(data.id)),
     );
-    return chainable(made, Object.keys(windowMethods('')) as (keyof ReturnType<typeof windowMethods>)[]);
+    return chainable(made, Object.keys(windowMethods('')));
   }
 
   return {
@@ -75,8 +83,8 @@ export function scriptGlobals(call: Call) {
         return withMethods(rest, { png });
       },
     },
-    async display(image: Picture | Promise<Picture>) {
-      const { png, area, scale } = await image;
+    async display(image?: Picture | Promise<Picture>) {
+      const { png, area, scale } = (await image) ?? {};
       await call('display', { picture: { png, area, scale } });
     },
   };

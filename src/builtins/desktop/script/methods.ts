@@ -47,6 +47,10 @@ function described({ ref, area, widget: { role, name, text, value, states, actio
 
 const pictureOf = ({ png, area, scale }: Screenshot): Picture => ({ png: png.toString('base64'), area, scale });
 
+/** A client rejects the whole result over an image that is not. */
+const isBase64 = (data: unknown): boolean =>
+  typeof data === 'string' && Buffer.from(data, 'base64').toString('base64') === data;
+
 const METHODS: Readonly<Record<string, Method>> = {
   apps: method({}, async (_, { connect, signal }) => installedApps((await connect(signal)).env)),
   launch: method({ app: text }, ({ app }, { actions, signal }) => actions.launch(app, signal)),
@@ -82,8 +86,7 @@ const METHODS: Readonly<Record<string, Method>> = {
     },
   ),
   display: method({ picture: { type: 'object' } }, ({ picture }, { output }) => {
-    if (typeof picture.png !== 'string' || !picture.area)
-      throw new UserError('display takes what desktop.capture gives.');
+    if (!isBase64(picture.png) || !picture.area) throw new UserError('display takes what desktop.capture gives.');
     output.show(picture as unknown as Picture);
   }),
 
@@ -141,7 +144,7 @@ const METHODS: Readonly<Record<string, Method>> = {
     },
   ),
   press_key: method({ window: maybeText, key: text }, ({ window, key }, { actions, signal }) =>
-    actions.pressKey({ windowId: window }, key, [], signal),
+    actions.pressKey(window, key, [], signal),
   ),
   type_text: method({ window: maybeText, text }, ({ window, text }, { actions, signal }) =>
     actions.type({ windowId: window }, text, {}, signal),

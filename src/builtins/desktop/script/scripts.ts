@@ -68,33 +68,41 @@ export class Scripts {
 
   async reset(caller: string): Promise<void> {
     await this.cancel(caller);
-    const worker = this.#workers.get(caller);
-    this.#workers.delete(caller);
-    await worker?.kill();
+    await this.#discard(caller);
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#workers.keys()].map((caller) => this.reset(caller)));
+    await Promise.all([...this.#workers.keys(), ...this.#running.keys()].map((caller) => this.reset(caller)));
   }
 
   async #run(caller: string, code: string, stop: AbortController): Promise<ToolResult> {
     const { signal } = stop;
     const session = this.desktop.session(caller);
-    const worker = this.#workerFor(caller, (await session.connect(signal)).env);
-    const died = () => stop.abort("The script's process ended: it exited, was killed, or ran out of memory.");
-    worker.gone.addEventListener('abort', died);
     const output = new ScriptOutput(OUTPUT_BYTES);
+    const died = () => stop.abort("The script's process ended: it exited, was killed, or ran out of memory.");
+    // Under the lease, so that callers who are refused cannot push out the worker of the one who has it.
+    const work = async () => {
+      const worker = this.#workerFor(caller, (await session.connect(signal)).env);
+      worker.gone.addEventListener('abort', died);
+      try {
+        return await converse(worker, code, { ...session, signal, output });
+      } finally {
+        worker.gone.removeEventListener('abort', died);
+      }
+    };
     try {
-      return output.result(
-        await session.actions.batch(() => converse(worker, code, { ...session, signal, output }), signal),
-      );
+      return output.result(await session.actions.batch(work, signal));
     } catch (error) {
       if (!signal.aborted) throw error;
-      await worker.kill();
+      await this.#discard(caller);
       return output.result(`${signal.reason} ${AFTERMATH}`);
-    } finally {
-      worker.gone.removeEventListener('abort', died);
     }
+  }
+
+  async #discard(caller: string): Promise<void> {
+    const worker = this.#workers.get(caller);
+    this.#workers.delete(caller);
+    await worker?.kill();
   }
 
   #workerFor(caller: string, env: Readonly<Record<string, string>>): Worker {
@@ -103,7 +111,7 @@ export class Scripts {
       kept && !kept.gone.aborted ? kept : new NodeWorker(join(import.meta.dirname, 'script-worker.js'), env);
     this.#workers.delete(caller);
     this.#workers.set(caller, worker);
-    for (const oldest of [...this.#workers.keys()].slice(0, -MAX_WORKERS)) void this.reset(oldest);
+    for (const oldest of [...this.#workers.keys()].slice(0, -MAX_WORKERS)) void this.#discard(oldest);
     return worker;
   }
 }

@@ -93,6 +93,7 @@ async function execute(code: string, maxOutputBytes: number): Promise<void> {
 
 Object.assign(globalThis, scriptGlobals(call), { print, require: createRequire(`${process.cwd()}/`) });
 Object.assign(console, { log: print, info: print, warn: print, error: print, debug: print });
+console.dir = (value, options) => print(inspect(value, options));
 process.on('uncaughtException', fail).on('unhandledRejection', fail);
 process.on('message', (message: ToWorker) => {
   if (message.kind === 'run') void execute(message.code, message.maxOutputBytes);

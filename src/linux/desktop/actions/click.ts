@@ -4,8 +4,9 @@ import { UserError } from '../../../support/errors.ts';
 import type { Widget } from '../../atspi/types.ts';
 import type { Point } from '../../screen.ts';
 import type { Actions, Element, Place } from '../types.ts';
+import { quote } from '../view/format.ts';
 import { enabledElement, pointOf, pointOfElement, raise } from './places.ts';
-import { labelOf, quoted, type Turn } from './turn.ts';
+import { labelOf, type Turn } from './turn.ts';
 
 /** Not "activate", which submits an entry and opens a row. */
 const CLICK_ACTIONS = ['click', 'press', 'toggle', 'jump', 'showmenu'];
@@ -60,9 +61,9 @@ async function perform(element: Element, action: string, turn: Turn): Promise<bo
 async function performNamed(element: Element, name: string, turn: Turn): Promise<void> {
   const action = actionNamed(element.widget, name);
   if (action && (await perform(element, action, turn))) return;
-  const known = element.widget.actions.map(quoted).join(', ') || 'none';
+  const known = element.widget.actions.map(quote).join(', ') || 'none';
   const problem = action ? 'refused the action' : 'has no action';
-  throw new UserError(`${labelOf(element)} ${problem} ${quoted(name)}. Its actions: ${known}. Or click it plainly.`);
+  throw new UserError(`${labelOf(element)} ${problem} ${quote(name)}. Its actions: ${known}. Or click it plainly.`);
 }
 
 /** For an open menu whose place is unknown and whose items have no action, as in GTK 4. */

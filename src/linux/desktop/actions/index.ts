@@ -3,11 +3,11 @@ import { UserError } from '../../../support/errors.ts';
 import type { Point } from '../../screen.ts';
 import type { Actions, Connect, View } from '../types.ts';
 import { click } from './click.ts';
-import { focusElement, focusWindow } from './focus.ts';
+import { focusWindow } from './focus.ts';
 import { chordOf } from './keys.ts';
 import { launch } from './launch.ts';
 import { Lease } from './lease.ts';
-import { enabledElement, pointOf } from './places.ts';
+import { pointOf } from './places.ts';
 import { selectText, setValue, type } from './text.ts';
 import { type Turn, turnOf } from './turn.ts';
 
@@ -39,11 +39,10 @@ export function createActions(connect: Connect, view: View, runner: Runner): Act
       }),
     scroll: (place, direction, steps, signal) =>
       act(signal, async (turn) => turn.screen.scroll(place && (await pointOf(place, turn)), direction, steps, turn)),
-    pressKey: ({ ref, windowId }, text, given, signal) =>
+    pressKey: (windowId, text, given, signal) =>
       act(signal, async (turn) => {
         const { key, modifiers } = chordOf(text, given);
-        if (ref === undefined) await focusWindow(windowId, turn);
-        else await focusElement(await enabledElement(ref, turn), turn);
+        await focusWindow(windowId, turn);
         await turn.screen.pressKey(key, modifiers, turn);
       }),
     type: (target, text, how, signal) => act(signal, (turn) => type(target, text, how, turn)),

@@ -1,7 +1,7 @@
 import { UserError } from '../../../support/errors.ts';
 import { didYouMean } from '../../../support/nearest.ts';
 import type { Modifier } from '../../screen.ts';
-import { quoted } from './turn.ts';
+import { quote } from '../view/format.ts';
 
 const MODIFIER_NAMES = new Map<string, Modifier>([
   ['ctrl', 'ctrl'],
@@ -26,7 +26,7 @@ function modifierNamed(name: string): Modifier {
   const modifier = MODIFIER_NAMES.get(name.trim().toLowerCase());
   if (modifier) return modifier;
   const hint = didYouMean(name, MODIFIER_NAMES.keys());
-  throw new UserError(`${quoted(name)} is no modifier.${hint} Use ctrl, shift, alt or super, as in "Ctrl+s".`);
+  throw new UserError(`${quote(name)} is no modifier.${hint} Use ctrl, shift, alt or super, as in "Ctrl+s".`);
 }
 
 /** Splits "Ctrl+Shift+s", and turns everyday names such as "enter" into keysyms. */

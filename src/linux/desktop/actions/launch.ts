@@ -6,8 +6,9 @@ import { UserError } from '../../../support/errors.ts';
 import type { NativeWindow } from '../../screen.ts';
 import { findApp, programPath } from '../apps.ts';
 import type { Actions } from '../types.ts';
+import { quote } from '../view/format.ts';
 import { execArguments } from './exec-line.ts';
-import { comesTrue, quoted, type Turn } from './turn.ts';
+import { comesTrue, type Turn } from './turn.ts';
 
 const WINDOW_MS = 15_000;
 /** A launcher may end at once, and leave the window to a process that was already running. */
@@ -25,7 +26,7 @@ export async function launch(query: string, runner: Runner, turn: Turn): ReturnT
   const [name = '', ...args] = execArguments(entry);
   const env = { ...turn.env, PATH: programPath(turn.env), QT_LINUX_ACCESSIBILITY_ALWAYS_ON: '1' };
   const program = findProgram(name, env.PATH);
-  if (!program) throw new UserError(`${entry.file} runs ${quoted(name)}, which is missing. Reinstall the application.`);
+  if (!program) throw new UserError(`${entry.file} runs ${quote(name)}, which is missing. Reinstall the application.`);
 
   // Some compositors do not list their windows.
   const windows = () => screen.windows(signal).catch((): NativeWindow[] => []);

@@ -2,17 +2,12 @@ import { UserError } from '../../../support/errors.ts';
 import type { Widget } from '../../atspi/types.ts';
 import type { NativeWindow, Point, Rect } from '../../screen.ts';
 import type { Element, Place } from '../types.ts';
-import { contains } from '../view/geometry.ts';
+import { quote } from '../view/format.ts';
+import { contains, overlap } from '../view/geometry.ts';
 import { TOP_LEVELS } from '../view/survey.ts';
-import { labelOf, quoted, type Turn } from './turn.ts';
+import { labelOf, type Turn } from './turn.ts';
 
 const CLIPPING_ROLES = ['scroll pane', 'viewport', 'list', 'table', 'tree', 'tree table'];
-
-function overlap(a: Rect, b: Rect): Rect {
-  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
-  const [right, bottom] = [Math.min(a.x + a.width, b.x + b.width), Math.min(a.y + a.height, b.y + b.height)];
-  return { x, y, width: right - x, height: bottom - y };
-}
 
 /** A menu may reach past its window. */
 const isInMenu = ({ widget }: Element): boolean => widget.role.includes('menu');
@@ -41,7 +36,7 @@ async function refuseIfBlocked(element: Element, turn: Turn): Promise<void> {
   if (!dialog || modals.some(isOwn)) return;
   // Qt does not say that a dialog is modal, but then its parent cannot have the focus.
   if (modals.length === 0 && (screen.kind !== 'x11' || (await takesFocus(element.window, turn)))) return;
-  throw new UserError(`${labelOf(element)} waits for the dialog ${quoted(dialog.name)}. Answer or close that first.`);
+  throw new UserError(`${labelOf(element)} waits for the dialog ${quote(dialog.name)}. Answer or close that first.`);
 }
 
 export async function enabledElement(ref: string, turn: Turn): Promise<Element> {
@@ -62,18 +57,17 @@ export async function raise(window: NativeWindow | undefined, turn: Turn): Promi
 async function visibleMiddle(element: Element, { accessibility, signal }: Turn): Promise<Point | undefined> {
   const { widget, area, window } = element;
   if (!area || !widget.extents || widget.states.includes('hidden')) return undefined;
-  let shown = area;
+  let shown: Rect | undefined = area;
   if (!isInMenu(element)) {
     const [dx, dy] = [area.x - widget.extents.x, area.y - widget.extents.y];
     const addresses = await accessibility.ancestors(widget.address, signal);
     for (const above of await Promise.all(addresses.map((address) => accessibility.read(address, signal)))) {
       if (!above?.extents || !CLIPPING_ROLES.includes(above.role)) continue;
-      shown = overlap(shown, { ...above.extents, x: above.extents.x + dx, y: above.extents.y + dy });
+      shown &&= overlap(shown, { ...above.extents, x: above.extents.x + dx, y: above.extents.y + dy });
     }
-    if (window) shown = overlap(shown, window.area);
+    if (window) shown &&= overlap(shown, window.area);
   }
-  if (shown.width <= 0 || shown.height <= 0) return undefined;
-  return { x: Math.floor(shown.x + shown.width / 2), y: Math.floor(shown.y + shown.height / 2) };
+  return shown && { x: Math.floor(shown.x + shown.width / 2), y: Math.floor(shown.y + shown.height / 2) };
 }
 
 async function refuseIfCovered(point: Point, window: NativeWindow, { screen, signal }: Turn): Promise<void> {
@@ -83,12 +77,17 @@ async function refuseIfCovered(point: Point, window: NativeWindow, { screen, sig
   const above = windows.slice(windows.findIndex(({ id }) => id === window.id) + 1);
   const cover = above.findLast(({ area, minimized }) => !minimized && contains(area, point));
   if (!cover) return;
-  throw new UserError(`The window ${quoted(cover.title)} covers that place. Answer, move or close it first.`);
+  throw new UserError(`The window ${quote(cover.title)} covers that place. Answer, move or close it first.`);
 }
 
 /** Raises the element's window, and gives the place at which the pointer reaches it. */
 export async function pointOfElement(given: Element, turn: Turn): Promise<Point> {
   const { view, accessibility, signal } = turn;
+  if (!given.window && !given.widget.states.includes('hidden')) {
+    throw new UserError(
+      `${labelOf(given)} has no known place, so the pointer cannot reach it. Bring its window to the front, and use keys.`,
+    );
+  }
   await raise(given.window, turn);
   const element = given.window?.focused ? given : await view.resolve(given.ref, signal);
   let point = await visibleMiddle(element, turn);
@@ -113,14 +112,7 @@ export async function pointOf(place: Place, turn: Turn): Promise<Point> {
   await view.checkCoordinates(place.point, place.windowId, signal);
   if (place.windowId === undefined) return place.point;
   const window = await view.window(place.windowId, signal);
-  const { area } = window;
-  const point = { x: area.x + place.point.x, y: area.y + place.point.y };
-  if (!contains(area, point)) {
-    throw new UserError(
-      `${place.point.x}, ${place.point.y} is outside ${quoted(window.title)}, which is ${area.width} by ${area.height}. ` +
-        "Count from the window's top left corner.",
-    );
-  }
+  const point = { x: window.area.x + place.point.x, y: window.area.y + place.point.y };
   await raise(window, turn);
   await refuseIfCovered(point, window, turn);
   return point;

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../../support/errors.ts';
 import type { Element, KeyTarget } from '../types.ts';
+import { quote } from '../view/format.ts';
 import { focusElement, focusWindow } from './focus.ts';
 import { enabledElement } from './places.ts';
-import { comesTrue, labelOf, quoted, type Turn } from './turn.ts';
+import { comesTrue, labelOf, type Turn } from './turn.ts';
 
 export const MAX_TYPED_LENGTH = 20_000;
 const READ_BACK_MS = 2000;
@@ -20,7 +21,7 @@ const isMultiline = ({ widget }: Element): boolean => widget.states.includes('mu
 const comparable = (text: string): string => text.replace(/[\p{P}\p{Sm}]/gu, '.').replace(/[\u2028\u2029]/g, '\n');
 
 function checkedText(given: string): string {
-  if (given.length > MAX_TYPED_LENGTH) {
+  if ([...given].length > MAX_TYPED_LENGTH) {
     throw new UserError(`The text is longer than ${MAX_TYPED_LENGTH} characters. Type it in parts.`);
   }
   const text = given.replaceAll('\r\n', '\n');
@@ -44,7 +45,7 @@ async function readBack(field: Element, text: string, before: string | undefined
   // Text that replaced a selection of the same text fits without any change.
   if ((await comesTrue(hasArrived, READ_BACK_MS, turn.signal)) || fits()) return;
   throw new UserError(
-    `${labelOf(field)} did not take the text as given, and now holds ${quoted(now ?? '')}. Nothing was submitted. ` +
+    `${labelOf(field)} did not take the text as given, and now holds ${quote(now ?? '')}. Nothing was submitted. ` +
       'Check what the field accepts.',
   );
 }
@@ -108,16 +109,16 @@ export async function type(
   await turn.screen.pressKey('Return', [], turn);
 }
 
-export async function setValue(ref: string, value: string | number, turn: Turn): Promise<void> {
+export async function setValue(ref: string, value: string, turn: Turn): Promise<void> {
   const { accessibility, signal } = turn;
   const element = await enabledElement(ref, turn);
   const { address } = element.widget;
   if (element.widget.value === undefined) {
-    const text = checkedText(String(value));
+    const text = checkedText(value);
     const isSet = isEditable(element) && !isPassword(element) && (await insert(element, text, true, turn));
     return isSet ? readBack(element, text, undefined, turn) : type({ ref }, text, { clearFirst: true }, turn);
   }
-  const number = String(value).trim() ? Number(value) : Number.NaN;
+  const number = value.trim() ? Number(value) : Number.NaN;
   if (!Number.isFinite(number)) throw new UserError(`${labelOf(element)} holds a number. Give one.`);
   turn.check();
   await accessibility.setValue(address, number, signal);
@@ -136,9 +137,9 @@ export async function selectText(ref: string, wanted: string, turn: Turn): Promi
   const text = await turn.accessibility.readText(address, turn.signal);
   if (text === undefined) throw new UserError(`${labelOf(element)} has no text that can be read. Choose a text field.`);
   const index = wanted ? text.indexOf(wanted) : -1;
-  if (index < 0) throw new UserError(`${labelOf(element)} does not hold ${quoted(wanted)}. Read its text again.`);
+  if (index < 0) throw new UserError(`${labelOf(element)} does not hold ${quote(wanted)}. Read its text again.`);
   if (text.includes(wanted, index + 1)) {
-    throw new UserError(`${quoted(wanted)} occurs more than once in ${labelOf(element)}. Give more of the text.`);
+    throw new UserError(`${quote(wanted)} occurs more than once in ${labelOf(element)}. Give more of the text.`);
   }
   if (isEditable(element)) await focusElement(element, turn);
   const start = [...text.slice(0, index)].length;

@@ -1,9 +1,10 @@
 import { UserError } from '../../../support/errors.ts';
-import { shortened } from '../../../support/quoting.ts';
 import { becomes } from '../../../support/waiting.ts';
 import { isGuarded } from '../../dialogs/guard.ts';
 import type { InputTurn } from '../../screen.ts';
 import type { Connection, Element, View } from '../types.ts';
+import { quote } from '../view/format.ts';
+import { shownRole } from '../view/roles.ts';
 
 const POLL_MS = 20;
 
@@ -28,9 +29,5 @@ export function turnOf(connection: Connection, view: View, signal: AbortSignal):
 export const comesTrue = (condition: () => Promise<boolean>, ms: number, signal: AbortSignal): Promise<boolean> =>
   becomes(condition, ms, signal, POLL_MS);
 
-/** An application's text, short and on one line. */
-export const quoted = (text: string): string =>
-  JSON.stringify(shortened(text, 200)).replace(/[\x85\u2028\u2029]/g, ' ');
-
 export const labelOf = ({ ref, widget }: Element): string =>
-  `${ref} [${widget.role}]${widget.name && ` ${quoted(widget.name)}`}`;
+  `${ref} [${shownRole(widget)}]${widget.name && ` ${quote(widget.name)}`}`;

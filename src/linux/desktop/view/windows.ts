@@ -12,11 +12,14 @@ export async function listWindows(screen: Screen, signal: AbortSignal): Promise<
   return windows instanceof UserError ? [] : windows;
 }
 
+/** The ID of a window that has closed must not pass for a part of another's title. */
+const LIKE_AN_ID = /^(\d+|0x[\da-f]+)$/;
+
 /** The items that have `query` as a name, or else those with a name that holds it. */
 export function named<T>(items: readonly T[], query: string, namesOf: (item: T) => string[]): T[] {
   const wanted = fold(query);
   const exact = items.filter((item) => namesOf(item).some((name) => fold(name) === wanted));
-  if (exact.length > 0 || !wanted) return exact;
+  if (exact.length > 0 || !wanted || LIKE_AN_ID.test(wanted)) return exact;
   return items.filter((item) => namesOf(item).some((name) => fold(name).includes(wanted)));
 }
 
