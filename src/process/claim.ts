@@ -14,18 +14,23 @@ export function hasLiveClaim(folder: string, own?: string): boolean {
   });
 }
 
+/** Leaves a file named after this process in `folder`. */
+export function leaveClaim(folder: string): { name: string; release(): void } {
+  const name = `${ownIdentity()}.${++claimsMade}`;
+  writeFileSync(join(folder, name), '');
+  return { name, release: () => rmSync(join(folder, name), { force: true }) };
+}
+
 /**
  * Mutual exclusion within and between processes: each claimant leaves its name, and goes ahead only if it then sees no
  * other. The name tells whether its process is alive, so a crash leaves no stale lock and no timeout can break a live
  * one. Gives the function that lets go, or nothing: try again after a random pause.
  */
 export function tryClaim(folder: string): (() => void) | undefined {
-  const own = `${ownIdentity()}.${++claimsMade}`;
-  const release = () => rmSync(join(folder, own), { force: true });
-  writeFileSync(join(folder, own), '');
+  const { name, release } = leaveClaim(folder);
   let isWon = false;
   try {
-    isWon = !hasLiveClaim(folder, own);
+    isWon = !hasLiveClaim(folder, name);
     return isWon ? release : undefined;
   } finally {
     if (!isWon) release();

@@ -1,7 +1,16 @@
 import { UserError } from '../../support/errors.ts';
 import { installCommand } from '../packages.ts';
 import type { InputTurn, Modifier } from '../screen.ts';
-import { attempt, checkOutcome, isInstalled, run, type Session, UNINTERRUPTED, Unsupported } from './programs.ts';
+import {
+  attempt,
+  checkOutcome,
+  isInstalled,
+  run,
+  type Session,
+  sendInTurn,
+  UNINTERRUPTED,
+  Unsupported,
+} from './programs.ts';
 import { hasDevice, isSway } from './sway.ts';
 import { hasYdotool, ydotoolKeyboard } from './ydotool.ts';
 
@@ -65,16 +74,10 @@ export async function chooseKeyboard(session: Session, signal: AbortSignal): Pro
   );
 }
 
-function checkTurn(turn: InputTurn): void {
-  turn.signal.throwIfAborted();
-  turn.check();
-}
-
 export async function pressKey(session: Session, key: string, modifiers: readonly Modifier[], turn: InputTurn) {
   if (!/^(\w+|.)$/su.test(key)) throw new UserError(`${JSON.stringify(key)} is not a key. Give one such as Return.`);
   const keyboard = await chooseKeyboard(session, turn.signal);
-  checkTurn(turn);
-  await keyboard.press(key, modifiers);
+  await sendInTurn(session, turn, () => keyboard.press(key, modifiers));
 }
 
 export async function typeText(session: Session, text: string, turn: InputTurn): Promise<void> {
@@ -85,8 +88,7 @@ export async function typeText(session: Session, text: string, turn: InputTurn):
   const keyboard = await chooseKeyboard(session, turn.signal);
   keyboard.checkText?.(lines);
   for (const [piece] of lines.matchAll(PIECE)) {
-    checkTurn(turn);
     const key = piece.length === 1 && KEYS[piece];
-    await (key ? keyboard.press(key, []) : keyboard.type(piece));
+    await sendInTurn(session, turn, () => (key ? keyboard.press(key, []) : keyboard.type(piece)));
   }
 }

@@ -1,7 +1,7 @@
 import { UserError } from '../../support/errors.ts';
 import type { InputTurn, Point, Rect, Screen } from '../screen.ts';
 import { drag } from './drag.ts';
-import { type Session, UNINTERRUPTED, Unsupported } from './programs.ts';
+import { type Session, sendInTurn, UNINTERRUPTED, Unsupported } from './programs.ts';
 import { command, hasDevice, requireSway } from './sway.ts';
 import { boundsOf, listMonitors } from './windows.ts';
 
@@ -34,10 +34,10 @@ async function desktopHolding(session: Session, points: readonly Point[], signal
 async function send(session: Session, at: Point | undefined, steps: readonly string[], turn: InputTurn) {
   const { x, y } = await desktopHolding(session, at ? [at] : [], turn.signal);
   const all = at ? [`set ${Math.round(at.x - x)} ${Math.round(at.y - y)}`, ...steps] : steps;
-  turn.signal.throwIfAborted();
-  turn.check();
   const commands = all.map((step) => `seat - cursor ${step}`);
-  if (commands.length > 0) await command(session, commands, UNINTERRUPTED);
+  await sendInTurn(session, turn, async () => {
+    if (commands.length > 0) await command(session, commands, UNINTERRUPTED);
+  });
 }
 
 const repeat = (count: number, ...steps: string[]) => Array.from({ length: count }, () => steps).flat();

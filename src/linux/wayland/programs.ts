@@ -3,7 +3,10 @@ import type { Outcome, Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
 import { failureOf } from '../../process/outcome.ts';
 import { UserError } from '../../support/errors.ts';
+import { cutTo } from '../../support/quoting.ts';
+import { holdingDialogs } from '../dialogs/guard.ts';
 import { installCommand } from '../packages.ts';
+import type { InputTurn } from '../screen.ts';
 
 export const TIMEOUT_SECONDS = 10;
 
@@ -34,7 +37,7 @@ export function requireProgram(session: Session, program: string, purpose: strin
 
 export function checkOutcome(program: string, outcome: Outcome, complaint: string): void {
   const failure = failureOf(outcome, { timeoutSeconds: TIMEOUT_SECONDS });
-  if (failure) throw new UserError(`${program}: ${complaint.trim().slice(0, 500) || failure}`);
+  if (failure) throw new UserError(`${program}: ${cutTo(complaint.trim(), 500) || failure}`);
 }
 
 export const attempt = ({ env, runner }: Session, argv: readonly string[], signal: AbortSignal, stdin?: string) =>
@@ -44,3 +47,11 @@ export async function run(session: Session, argv: readonly string[], signal: Abo
   const { outcome, stderr } = await attempt(session, argv, signal, stdin);
   checkOutcome(argv[0] ?? '', outcome, stderr);
 }
+
+/** A program takes a while to send its input, in which no dialog may open. */
+export const sendInTurn = (session: Session, turn: InputTurn, send: () => Promise<void>): Promise<void> =>
+  holdingDialogs(session.env, () => {
+    turn.signal.throwIfAborted();
+    turn.check();
+    return send();
+  });

@@ -1,7 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { isGuarded, whileGuarded } from '../../../src/linux/dialogs/guard.ts';
+import { holdingDialogs, isGuarded, whileGuarded } from '../../../src/linux/dialogs/guard.ts';
 import { tempFolder } from '../../helpers/files.ts';
 
 test('the guard holds until the last dialog ends, even by failing', async () => {
@@ -12,6 +13,19 @@ test('the guard holds until the last dialog ends, even by failing', async () => 
   });
   await expect(outer).rejects.toThrow('guarded: true');
   expect(isGuarded(env)).toBe(false);
+});
+
+test('a dialog waits for input under way, and stops further input meanwhile', async () => {
+  const env = { XDG_RUNTIME_DIR: tempFolder() };
+  const events = [];
+  let dialog;
+  await holdingDialogs(env, async () => {
+    dialog = whileGuarded(env, async () => events.push('opened'));
+    await nextTurn();
+    events.push(`landed, guarded: ${isGuarded(env)}`);
+  });
+  await dialog;
+  expect(events).toEqual(['landed, guarded: true', 'opened']);
 });
 
 test('a folder that others can enter is refused', () => {

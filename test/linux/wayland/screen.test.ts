@@ -166,6 +166,14 @@ describeNeeding('the Wayland screen on sway', { ...swayNeeds, ...formNeeds }, ()
       }
     });
 
+    test('reads 4 MiB from the clipboard, and refuses a byte more', async () => {
+      const full = 'x'.repeat(4 * 2 ** 20);
+      await screen.writeClipboard(full, signal);
+      expect((await screen.readClipboard(signal)).length).toBe(full.length);
+      await screen.writeClipboard(`${full}x`, signal);
+      await expect(screen.readClipboard(signal)).rejects.toThrow('more than 4 MiB');
+    });
+
     test('lists its limits, and refuses each in the same words', async () => {
       const [click, outline, ...rest] = await screen.limitations(signal);
       expect(rest).toEqual([]);
