@@ -43,7 +43,7 @@ const buildEntries = () =>
     entryPoints: {
       sysgate: 'src/cli/start.ts',
       keeper: 'src/tasks/keeper.ts',
-      'pattern-worker': 'src/support/pattern-worker.ts',
+      'pattern-worker': 'src/support/pattern/worker.ts',
       'script-worker': 'src/builtins/desktop/script/worker.ts',
     },
     outdir,

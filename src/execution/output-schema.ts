@@ -1,4 +1,4 @@
-import { compilePattern } from '../support/pattern.ts';
+import { compilePattern } from '../support/pattern/compile.ts';
 
 type Schema = Readonly<Record<string, unknown>>;
 

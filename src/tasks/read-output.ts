@@ -4,7 +4,7 @@ import { bareId } from '../catalog/task.ts';
 import { defineTool, type Tool } from '../catalog/tool.ts';
 import { checkOffset, pageBytes, pageWithNote, readPage, readRange } from '../linux/files/page.ts';
 import { codeOf, UserError } from '../support/errors.ts';
-import { MAX_PATTERN_LENGTH, runPattern } from '../support/pattern-pool.ts';
+import { MAX_PATTERN_LENGTH, runPattern } from '../support/pattern/pool.ts';
 
 const SEARCH_BYTES = 16 * 1024 * 1024;
 const MAX_LINES = 200;

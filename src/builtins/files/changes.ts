@@ -1,29 +1,31 @@
 import { MAX_EDIT_BYTES } from '../../linux/files/edit.ts';
-import { Refusal } from '../../linux/files/refusal.ts';
+import { FileRefusal } from '../../linux/files/refusal.ts';
 import { countLines, linesOf, type Text, withoutEnding } from '../../linux/files/text.ts';
-import { runPattern } from '../../support/pattern-pool.ts';
+import { runPattern } from '../../support/pattern/pool.ts';
 import { formatBytes } from '../../support/units.ts';
 import type { Request } from './parameters.ts';
 
 const NO_MATCH = 'the pattern was not found. View the file to see what it holds';
 
 export function checkSize(bytes: number): void {
-  if (bytes > MAX_EDIT_BYTES) throw new Refusal(`it would be larger than the limit of ${formatBytes(MAX_EDIT_BYTES)}`);
+  if (bytes > MAX_EDIT_BYTES)
+    throw new FileRefusal(`it would be larger than the limit of ${formatBytes(MAX_EDIT_BYTES)}`);
 }
 
 export function checkLine(number: number, count: number): void {
-  if (number > count) throw new Refusal(`there is no line ${number}; the file has ${count}`);
+  if (number > count) throw new FileRefusal(`there is no line ${number}; the file has ${count}`);
 }
 
 const ended = (text: string) => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
 
 function replaceText(text: string, old: string, replacement: string, all: boolean): string {
   const first = text.indexOf(old);
-  if (first < 0) throw new Refusal('old_text was not found. View the file, and copy the text with its spaces and tabs');
+  if (first < 0)
+    throw new FileRefusal('old_text was not found. View the file, and copy the text with its spaces and tabs');
   const second = text.indexOf(old, first + 1);
   if (second >= 0 && !all) {
     const [a, b] = [first, second].map((at) => countLines(text.slice(0, at + 1)));
-    throw new Refusal(
+    throw new FileRefusal(
       `old_text occurs more than once, at lines ${a} and ${b}. Add the text around the one you mean, or use replace_all`,
     );
   }
@@ -39,7 +41,7 @@ async function replacePattern(text: string, pattern: string, replacement: string
   const [matchesEmpty] = await runPattern('test', { pattern, groups: [['']] }, signal);
   const body = matchesEmpty ? withoutEnding(text) : text;
   const { bytes, count } = await runPattern('replace', { ...change, bytes: Buffer.from(body) }, signal);
-  if (count === 0) throw new Refusal(NO_MATCH);
+  if (count === 0) throw new FileRefusal(NO_MATCH);
   return Buffer.from(bytes).toString() + text.slice(body.length);
 }
 
@@ -51,7 +53,7 @@ async function pick(lines: string[], request: Request, signal: AbortSignal): Pro
     return lines.map((_, index) => index + 1 >= first && index < last);
   }
   const picked = await runPattern('test', { pattern, groups: lines.map((line) => [withoutEnding(line)]) }, signal);
-  if (!picked.includes(true)) throw new Refusal(NO_MATCH);
+  if (!picked.includes(true)) throw new FileRefusal(NO_MATCH);
   return picked;
 }
 

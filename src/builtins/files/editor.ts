@@ -3,7 +3,7 @@ import type { Config } from '../../config/types.ts';
 import { editText, readText } from '../../linux/files/edit.ts';
 import { pageBytes } from '../../linux/files/page.ts';
 import { type Place, type Roots, withPlace } from '../../linux/files/place.ts';
-import { Refusal } from '../../linux/files/refusal.ts';
+import { FileRefusal } from '../../linux/files/refusal.ts';
 import { countLines, decodeText } from '../../linux/files/text.ts';
 import { writeAtomically } from '../../linux/files/write.ts';
 import { expandHome } from '../../support/paths.ts';
@@ -19,7 +19,7 @@ const DIFF_TIMEOUT_MS = 250;
 const CREATING = ['create', 'append', 'prepend'];
 
 function checkLineCount(text: string): void {
-  if (countLines(text) > MAX_LINES) throw new Refusal(`an edit is limited to files of ${MAX_LINES} lines`);
+  if (countLines(text) > MAX_LINES) throw new FileRefusal(`an edit is limited to files of ${MAX_LINES} lines`);
 }
 
 async function unifiedDiff({ realPath, entry }: Place, before: string, after: string): Promise<string> {
@@ -39,9 +39,9 @@ async function backUp(place: Place, bytes: Buffer): Promise<string> {
 }
 
 async function edit(old: Buffer, place: Place, request: Request, signal: AbortSignal): Promise<string> {
-  if (request.file_path.endsWith('/')) throw new Refusal("it names a folder. Add the file's name");
+  if (request.file_path.endsWith('/')) throw new FileRefusal("it names a folder. Add the file's name");
   if (place.entry && request.operation === 'create' && !request.overwrite) {
-    throw new Refusal('it exists already. Edit it, or set overwrite to true');
+    throw new FileRefusal('it exists already. Edit it, or set overwrite to true');
   }
   const file = decodeText(old);
   checkLineCount(file.text);

@@ -3,7 +3,7 @@ import { relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { Config } from '../../config/types.ts';
 import { resolveWithin } from '../../linux/files/confine.ts';
-import { Refusal } from '../../linux/files/refusal.ts';
+import { FileRefusal } from '../../linux/files/refusal.ts';
 import { isWithin } from '../../support/paths.ts';
 import { filesNamedByCommands, type NamedFiles } from './scripts.ts';
 
@@ -33,22 +33,22 @@ export function guardsFor(config: Config) {
   let named: NamedFiles | undefined;
   async function read(path: string): Promise<void> {
     if (isWithin(await realPathOf(config.stateDir), path)) {
-      throw new Refusal("it is in the gateway's state folder, which is closed to this tool");
+      throw new FileRefusal("it is in the gateway's state folder, which is closed to this tool");
     }
     if (config.audit && path === (await realPathOf(config.audit.file))) {
-      throw new Refusal("it is the gateway's audit log, which is closed to this tool");
+      throw new FileRefusal("it is the gateway's audit log, which is closed to this tool");
     }
     if (await isAmong(config.inputs.tokenFiles, path))
-      throw new Refusal('it holds a token, and is closed to this tool');
+      throw new FileRefusal('it holds a token, and is closed to this tool');
   }
   async function write(path: string): Promise<void> {
     await read(path);
     if ((await isAmong(config.inputs.files, path)) || (await matchesInclude(config, path))) {
-      throw new Refusal("it is part of the gateway's own config, which only a person may change");
+      throw new FileRefusal("it is part of the gateway's own config, which only a person may change");
     }
     named ??= filesNamedByCommands(config);
     if (await isScript(named, path)) {
-      throw new Refusal("it is a script that the gateway's config runs, which only a person may change");
+      throw new FileRefusal("it is a script that the gateway's config runs, which only a person may change");
     }
   }
   return { read, write };

@@ -1,5 +1,5 @@
 import { lstat, opendir } from 'node:fs/promises';
-import { Refusal } from '../../linux/files/refusal.ts';
+import { FileRefusal } from '../../linux/files/refusal.ts';
 import { formatBytes } from '../../support/units.ts';
 
 export interface QuotaLimits {
@@ -41,7 +41,7 @@ export type Reserve = (bytes: number, files: number) => void;
 export async function openQuota(root: string, { maxScratchBytes, maxScratchFiles }: QuotaLimits): Promise<Reserve> {
   const used = await measure(root, maxScratchFiles);
   const full = (limit: string) =>
-    new Refusal(`the scratch space would hold more than ${limit}. Delete some files first`);
+    new FileRefusal(`the scratch space would hold more than ${limit}. Delete some files first`);
   return (bytes, files) => {
     if ((bytes > 0 || files > 0) && used.files + files > maxScratchFiles) {
       throw full(`${maxScratchFiles} files and folders (limits.maxScratchFiles)`);

@@ -2,10 +2,10 @@ import { readdir, rmdir, unlink } from 'node:fs/promises';
 import { editText, MAX_EDIT_BYTES } from '../../linux/files/edit.ts';
 import { type Page, readPage } from '../../linux/files/page.ts';
 import { existing, type Place, regularFile, withPlace } from '../../linux/files/place.ts';
-import { Refusal } from '../../linux/files/refusal.ts';
+import { FileRefusal } from '../../linux/files/refusal.ts';
 import { inTurn } from '../../linux/files/turns.ts';
 import { inNewFolders, writeAtomically } from '../../linux/files/write.ts';
-import { runPattern } from '../../support/pattern-pool.ts';
+import { runPattern } from '../../support/pattern/pool.ts';
 import { openQuota, type QuotaLimits, type Reserve } from './quota.ts';
 
 export interface NewFile {
@@ -37,7 +37,7 @@ export class ScratchSpace {
       for (const { path, bytes } of files) {
         signal.throwIfAborted();
         await this.#at('write', path, (place) => {
-          if (path.endsWith('/')) throw new Refusal("it names a folder. Add the file's name");
+          if (path.endsWith('/')) throw new FileRefusal("it names a folder. Add the file's name");
           if (place.entry) reserve(bytes.length - regularFile(place).stats.size, 0);
           else reserve(bytes.length, place.missing.length + 1);
           return writeAtomically(place, bytes);
@@ -51,7 +51,7 @@ export class ScratchSpace {
   replace(path: string, change: { pattern: string; replacement: string; all: boolean }, signal: AbortSignal) {
     return editText({ roots: [this.root], path, signal }, async (old, place) => {
       const { bytes, count } = await runPattern('replace', { ...change, bytes: old, maxBytes: MAX_EDIT_BYTES }, signal);
-      if (count === 0) throw new Refusal('the pattern was not found in the file. ReadFile shows what it holds');
+      if (count === 0) throw new FileRefusal('the pattern was not found in the file. ReadFile shows what it holds');
       await this.#withQuota(signal, (reserve) => {
         reserve(bytes.length - old.length, 0);
         return writeAtomically(place, bytes, { ifUnchanged: true });
@@ -64,7 +64,7 @@ export class ScratchSpace {
     return this.#withQuota(signal, (reserve) =>
       this.#at('create', path, async ({ folder, missing, name, entry }) => {
         if (entry?.stats.isDirectory()) return;
-        if (entry) throw new Refusal('a file has that name');
+        if (entry) throw new FileRefusal('a file has that name');
         reserve(0, missing.length + 1);
         await inNewFolders(folder.path, [...missing, name]);
       }),
@@ -73,15 +73,15 @@ export class ScratchSpace {
 
   deleteFile(path: string, signal: AbortSignal): Promise<void> {
     return this.#remove('delete', path, signal, (place) => {
-      if (existing(place).stats.isDirectory()) throw new Refusal('it is a folder. Use RemoveDirectory');
+      if (existing(place).stats.isDirectory()) throw new FileRefusal('it is a folder. Use RemoveDirectory');
       return unlink(`${place.folder.path}/${place.name}`);
     });
   }
 
   removeFolder(path: string, signal: AbortSignal): Promise<void> {
     return this.#remove('remove', path, signal, (place) => {
-      if (!existing(place).stats.isDirectory()) throw new Refusal('it is not a folder. Use DeleteFile');
-      if (place.name === '.') throw new Refusal('it is the scratch space itself');
+      if (!existing(place).stats.isDirectory()) throw new FileRefusal('it is not a folder. Use DeleteFile');
+      if (place.name === '.') throw new FileRefusal('it is the scratch space itself');
       return rmdir(`${place.folder.path}/${place.name}`);
     });
   }

@@ -1,7 +1,7 @@
 import type { Gateway } from '../../catalog/gateway.ts';
 import { defineTool, type Tool } from '../../catalog/tool.ts';
 import { pageBytes, pageWithNote } from '../../linux/files/page.ts';
-import { MAX_PATTERN_LENGTH } from '../../support/pattern-pool.ts';
+import { MAX_PATTERN_LENGTH } from '../../support/pattern/pool.ts';
 import { counted, formatBytes } from '../../support/units.ts';
 import { copyTree, resourceBytes } from './copy.ts';
 import type { QuotaLimits } from './quota.ts';

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { explained, Refusal } from '../../linux/files/refusal.ts';
+import { explained, FileRefusal } from '../../linux/files/refusal.ts';
 import type { Command } from '../../process/command.ts';
 import { cleanEnvironment, findProgram } from '../../process/environment.ts';
 import { ownAccount } from '../../support/account.ts';
@@ -21,8 +21,8 @@ function accountVariables(): Record<string, string> {
 export function workingFolder(written: string): string {
   try {
     const folder = resolve(homedir(), expandHome(written));
-    if (folder.includes('\0')) throw new Refusal('a path cannot hold a NUL character');
-    if (!statSync(folder).isDirectory()) throw new Refusal('it is not a folder');
+    if (folder.includes('\0')) throw new FileRefusal('a path cannot hold a NUL character');
+    if (!statSync(folder).isDirectory()) throw new FileRefusal('it is not a folder');
     accessSync(folder, constants.X_OK);
     return folder;
   } catch (error) {

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { formatBytes } from '../../support/units.ts';
 import { readRange } from './page.ts';
 import { type Place, type PlaceRequest, regularFile, withPlace } from './place.ts';
-import { Refusal } from './refusal.ts';
+import { FileRefusal } from './refusal.ts';
 import { inTurn } from './turns.ts';
 import { Changed } from './write.ts';
 
@@ -18,9 +18,10 @@ interface EditRequest extends Pick<PlaceRequest, 'roots' | 'path' | 'guard'> {
 
 export async function readText(place: Place): Promise<Buffer> {
   const { path, stats } = regularFile(place);
-  if (stats.size > MAX_EDIT_BYTES) throw new Refusal(`it is larger than the limit of ${formatBytes(MAX_EDIT_BYTES)}`);
+  if (stats.size > MAX_EDIT_BYTES)
+    throw new FileRefusal(`it is larger than the limit of ${formatBytes(MAX_EDIT_BYTES)}`);
   const { bytes } = await readRange(path, 0, stats.size);
-  if (!isUtf8(bytes)) throw new Refusal('it is not UTF-8 text, and an edit would damage it');
+  if (!isUtf8(bytes)) throw new FileRefusal('it is not UTF-8 text, and an edit would damage it');
   return bytes;
 }
 

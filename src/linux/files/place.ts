@@ -3,7 +3,7 @@ import { type FileHandle, open, readlink, realpath } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { codeOf } from '../../support/errors.ts';
 import { isWithin } from '../../support/paths.ts';
-import { explained, Refusal } from './refusal.ts';
+import { explained, FileRefusal } from './refusal.ts';
 
 /** Holds an entry without opening it, so a FIFO does not wait and a device's driver is not called. Node lacks the name. */
 const O_PATH = 0o10000000;
@@ -40,7 +40,7 @@ export interface PlaceRequest {
   readonly action: string;
   /** A link at the end of the path is the place itself. */
   readonly keepLink?: boolean;
-  /** Throws a Refusal for a real path that is off limits although it lies in a root. */
+  /** Throws a FileRefusal for a real path that is off limits although it lies in a root. */
   readonly guard?: (realPath: string) => Promise<void>;
 }
 
@@ -71,13 +71,13 @@ class Walk {
   constructor(private readonly roots: Roots) {}
 
   async to(path: string, keepLink: boolean): Promise<Place> {
-    if (path.includes('\0')) throw new Refusal('a path cannot hold a NUL character');
+    if (path.includes('\0')) throw new FileRefusal('a path cannot hold a NUL character');
     const pending = await this.#startAt(isAbsolute(path) ? path : `${this.roots[0]}/${path}`, !isAbsolute(path));
     let links = 0;
     for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
       const step = await this.#take(name);
       if (!step?.stats.isSymbolicLink() || (keepLink && pending.length === 0)) continue;
-      if (++links > MAX_LINKS) throw new Refusal('its links form a loop');
+      if (++links > MAX_LINKS) throw new FileRefusal('its links form a loop');
       await this.#steps.pop()?.handle.close();
       const target = await readlink(`${this.#top.path}/${name}`);
       pending.unshift(...(isAbsolute(target) ? await this.#startAt(target) : namesIn(target)));
@@ -93,8 +93,8 @@ class Walk {
     return this.#steps.at(-1) as Step;
   }
 
-  #outside(): Refusal {
-    return new Refusal(`it leads outside ${this.roots.join(' and ')}. Give a path inside, such as "notes/a.txt"`);
+  #outside(): FileRefusal {
+    return new FileRefusal(`it leads outside ${this.roots.join(' and ')}. Give a path inside, such as "notes/a.txt"`);
   }
 
   /** Goes to the root that `path` begins with, and returns the names that are left. */
@@ -105,7 +105,7 @@ class Walk {
       const real = await realpath(root).catch(() => undefined);
       const prefix = [root, real ?? root].map(namesIn).find((own) => own.every((name, at) => name === names[at]));
       if (!prefix) continue;
-      if (!real) throw new Refusal(`the folder ${root} is gone or closed to the gateway's user`);
+      if (!real) throw new FileRefusal(`the folder ${root} is gone or closed to the gateway's user`);
       this.#realRoot = real;
       this.#steps.push({ ...(await hold(real, constants.O_DIRECTORY)), name: '.' });
       return names.slice(prefix.length);
@@ -114,15 +114,17 @@ class Walk {
   }
 
   async #take(name: string): Promise<Step | undefined> {
-    if (!this.#top.stats.isDirectory()) throw new Refusal(`${JSON.stringify(this.#top.name)} is not a folder`);
+    if (!this.#top.stats.isDirectory()) throw new FileRefusal(`${JSON.stringify(this.#top.name)} is not a folder`);
     if (name === '..') {
       if (this.#missing.pop()) return undefined;
       if (this.#steps.length === 1) throw this.#outside();
       await this.#steps.pop()?.handle.close();
       return undefined;
     }
-    if (Buffer.byteLength(name) > MAX_NAME_BYTES) throw new Refusal(`a name is longer than ${MAX_NAME_BYTES} bytes`);
-    if (this.#steps.length + this.#missing.length > MAX_DEPTH) throw new Refusal(`it is over ${MAX_DEPTH} levels deep`);
+    if (Buffer.byteLength(name) > MAX_NAME_BYTES)
+      throw new FileRefusal(`a name is longer than ${MAX_NAME_BYTES} bytes`);
+    if (this.#steps.length + this.#missing.length > MAX_DEPTH)
+      throw new FileRefusal(`it is over ${MAX_DEPTH} levels deep`);
     const held = this.#missing.length > 0 ? undefined : await hold(`${this.#top.path}/${name}`).catch(unlessAbsent);
     if (held) this.#steps.push({ ...held, name });
     else this.#missing.push(name);
@@ -156,12 +158,12 @@ export async function withPlace<T>(request: PlaceRequest, use: (place: Place) =>
 }
 
 export function existing({ entry }: Place): Held {
-  if (!entry) throw new Refusal('it does not exist');
+  if (!entry) throw new FileRefusal('it does not exist');
   return entry;
 }
 
 export function regularFile(place: Place): Held {
   const entry = existing(place);
   if (entry.stats.isFile()) return entry;
-  throw new Refusal(entry.stats.isDirectory() ? 'it is a folder' : 'it is not a regular file');
+  throw new FileRefusal(entry.stats.isDirectory() ? 'it is a folder' : 'it is not a regular file');
 }

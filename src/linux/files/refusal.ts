@@ -5,7 +5,7 @@ import { shortened } from '../../support/quoting.ts';
 const MAX_SHOWN_PATH = 200;
 
 /** Why something cannot be done to a file. The message completes "Cannot read path: …". */
-export class Refusal extends Error {}
+export class FileRefusal extends Error {}
 
 const REASONS: Record<string, string> = {
   ENOENT: 'it does not exist',
@@ -17,7 +17,7 @@ const REASONS: Record<string, string> = {
 
 /** A system error in words, without the /proc path that its own message holds. */
 export function reasonFor(error: unknown): string | undefined {
-  if (error instanceof Refusal) return error.message;
+  if (error instanceof FileRefusal) return error.message;
   if (!(error instanceof Error && 'errno' in error && typeof error.errno === 'number')) return undefined;
   return REASONS[codeOf(error) ?? ''] ?? getSystemErrorMap().get(error.errno)?.[1] ?? codeOf(error);
 }

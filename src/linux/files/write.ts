@@ -3,10 +3,10 @@ import { constants, type Stats } from 'node:fs';
 import { access, type FileHandle, lstat, mkdir, open, rename, rm } from 'node:fs/promises';
 import { codeOf } from '../../support/errors.ts';
 import { hold, type Place, regularFile, unlessAbsent } from './place.ts';
-import { Refusal } from './refusal.ts';
+import { FileRefusal } from './refusal.ts';
 
 /** The file is no longer the one that was read. */
-export class Changed extends Refusal {
+export class Changed extends FileRefusal {
   constructor() {
     super('something else keeps changing it. Try again when that has finished');
   }
@@ -34,7 +34,7 @@ async function takeOver(file: FileHandle, { uid, gid, mode }: Stats): Promise<vo
   const own = await file.stat();
   if (own.uid !== uid || own.gid !== gid) {
     await file.chown(uid, gid).catch(() => {
-      throw new Refusal("its owner or group would change, since the gateway's user cannot give files to them");
+      throw new FileRefusal("its owner or group would change, since the gateway's user cannot give files to them");
     });
   }
   // Not setuid or setgid: those were granted to the old content.

@@ -6,9 +6,9 @@ import { whileGuarded } from '../dialogs/guard.ts';
 import { Elevation, type Surroundings } from './elevation.ts';
 import { watchForPolkitPrompt } from './polkit-prompt.ts';
 import { BACKSTOP_SECONDS, RUN_NOTHING, supervisorFor } from './scripts.ts';
-import { type Ending, type Person, PROMPT_SECONDS, type PrivilegedCommand, type Refusal } from './types.ts';
+import { type Denial, type Ending, type Person, PROMPT_SECONDS, type PrivilegedCommand } from './types.ts';
 
-type Admission = Refusal | { readonly kind: 'admitted'; readonly wasAsked: boolean };
+type Admission = Denial | { readonly kind: 'admitted'; readonly wasAsked: boolean };
 
 /** One at a time, so that a person knows which command a prompt is for, and no call takes another's for its own. */
 const prompts = new Limiter(1, 8, 'Too many privileged commands are waiting for a password. Try again shortly.');
@@ -16,7 +16,7 @@ const prompts = new Limiter(1, 8, 'Too many privileged commands are waiting for 
 /** What cannot be sent as one line cannot be the password, and would be read as a second try. */
 const isOneLine = (password: string) => !/[\0\r\n]/.test(password) && password.length <= 1024;
 
-async function answerPrompt(elevation: Elevation, person: Person, signal: AbortSignal): Promise<Refusal | undefined> {
+async function answerPrompt(elevation: Elevation, person: Person, signal: AbortSignal): Promise<Denial | undefined> {
   const answer = await person.password(signal);
   if (answer.kind !== 'answered') return { kind: answer.kind === 'timeout' ? 'unanswered' : 'dismissed' };
   if (!isOneLine(answer.value)) return { kind: 'wrongPassword' };

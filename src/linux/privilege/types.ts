@@ -26,13 +26,13 @@ export interface Person {
 }
 
 /** Why a command never started. `refused`: by sudo, su or pkexec, whose words are in `complaint`. */
-export type Refusal =
+export type Denial =
   | { readonly kind: 'wrongPassword' | 'dismissed' | 'unanswered' }
   | { readonly kind: 'refused'; readonly code: number; readonly wasAsked: boolean };
 
 export type Ending =
   | { readonly kind: 'exited'; readonly code: number }
   | { readonly kind: 'timedOut' | 'lost' }
-  | (Refusal & { readonly complaint: string });
+  | (Denial & { readonly complaint: string });
 
 export const PROMPT_SECONDS = 120;

@@ -1,7 +1,7 @@
 import { type Captured, succeeded } from '../../process/capture.ts';
 import { isRoot } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
-import { runPattern } from '../../support/pattern-pool.ts';
+import { runPattern } from '../../support/pattern/pool.ts';
 import { failure, journalctl, type Manager, userName } from './manager.ts';
 import { type LogEntry, parseJournal } from './parse.ts';
 import type { Unit } from './unit.ts';

@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { INVALID_REQUEST, type RequestId, type Transport } from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
-import { createMcpServer } from '../mcp/server.ts';
+import { GatewayServer } from '../mcp/server.ts';
 import { answeredIdOf, cancelledIdOf, isNotification, requestIdOf } from './messages.ts';
 import { Refusal } from './refusal.ts';
 import type { Services } from './services.ts';
@@ -64,5 +64,5 @@ export async function openSseSession(
     void sessions.end(session.id, 'disconnected');
   });
   // The two SDK lines declare the same transport interface with their own message types.
-  await createMcpServer({ gateway, caller, era: 'legacy', log, limits }).connect(transport as Transport);
+  await new GatewayServer({ gateway, caller, era: 'legacy', log, limits }).connect(transport as Transport);
 }

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { NodeStreamableHTTPServerTransport } from '@modelcontextprotocol/node';
 import type { RequestId } from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
-import { createMcpServer } from '../mcp/server.ts';
+import { GatewayServer } from '../mcp/server.ts';
 import { cancelledIdOf, isNotification, requestIdOf } from './messages.ts';
 import type { Services } from './services.ts';
 import { type Session, whenClosed } from './sessions.ts';
@@ -58,7 +58,7 @@ export async function openStreamableSession(
   };
 
   sessions.add(session, res);
-  await createMcpServer({ gateway, caller, era: 'legacy', log, limits }).connect(transport);
+  await new GatewayServer({ gateway, caller, era: 'legacy', log, limits }).connect(transport);
   await session.handle(req, res, body);
   if (transport.sessionId === undefined) await sessions.end(id, 'never initialized');
 }

@@ -7,7 +7,7 @@ import { chooseToEvict } from '../fair-share.ts';
 import { errorResponse, logSdkError } from './errors.ts';
 import { keptAlive } from './keepalive.ts';
 import type { ServingOptions } from './options.ts';
-import { createMcpServer } from './server.ts';
+import { GatewayServer } from './server.ts';
 import { isListenRequest, Subscriptions } from './subscriptions.ts';
 
 export interface ModernHandler {
@@ -66,7 +66,7 @@ export function createModernHandler(shared: Omit<ServingOptions, 'caller'>): Mod
   return {
     async handle(req, res, body, caller) {
       // A handler of its own gives each request an event bus of its own, so no caller hears another's resources.
-      const factory = () => createMcpServer({ ...shared, caller, era: 'modern' });
+      const factory = () => new GatewayServer({ ...shared, caller, era: 'modern' });
       const handler = createMcpHandler(factory, { legacy: 'reject', keepAliveMs, onerror });
       const respond = (request: Request) =>
         isListenRequest(body) ? listen(handler, request, body, caller) : handler.fetch(request, { parsedBody: body });

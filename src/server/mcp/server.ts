@@ -26,7 +26,10 @@ function dropNullArguments(message: JSONRPCMessage): void {
   if ('method' in message && message.params?.arguments === null) delete message.params.arguments;
 }
 
-/** Holds nothing of the gateway's until it is connected: the SDK builds servers that it never connects or closes. */
+/**
+ * Serves one connection, or one 2026 request. The catalog stays in the gateway, so it is cheap to build. It holds nothing
+ * of the gateway's until it is connected: the SDK builds servers that it never connects or closes.
+ */
 export class GatewayServer extends McpServer {
   readonly #options: EraOptions;
   readonly #subscriptions: Subscriptions;
@@ -97,6 +100,3 @@ export class GatewayServer extends McpServer {
     this.server.notification({ method, params }).catch((error) => logSdkError(this.#options.log, error));
   }
 }
-
-/** A server for one connection, or for one 2026 request. The catalog stays in the gateway, so it is cheap to build. */
-export const createMcpServer = (options: EraOptions): GatewayServer => new GatewayServer(options);

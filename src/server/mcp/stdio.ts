@@ -3,7 +3,7 @@ import type { JSONRPCMessage, JSONRPCRequest, RequestId, Transport } from '@mode
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { errorResponse, logSdkError } from './errors.ts';
 import type { ServingOptions } from './options.ts';
-import { createMcpServer, type GatewayServer } from './server.ts';
+import { GatewayServer } from './server.ts';
 import { StdioWire } from './stdio-wire.ts';
 import { isListenRequest, listenedUris, Subscriptions } from './subscriptions.ts';
 
@@ -87,7 +87,7 @@ export function serveOverStdio(options: ServingOptions & { input?: Readable; out
 
   const service = serveStdio(
     ({ era }) => {
-      const server = createMcpServer({ ...options, era });
+      const server = new GatewayServer({ ...options, era });
       modernServer = era === 'modern' ? server : undefined;
       return server;
     },

@@ -48,8 +48,8 @@ export class Surveyor {
     const names = new Set([...apps.map((app) => app.name), ...windows.map(({ app }) => app)].filter(Boolean));
     const running = [...names].slice(0, 40).map(quote).join(', ') || 'none';
     const next = this.#survey.gaps[0] ?? 'Start one with desktop_launch.';
-    const Refusal = apps.every(({ responsive }) => responsive) && this.#survey.gaps.length === 0 ? Absent : Unsure;
-    throw new Refusal(`No application fits ${quote(name)}. Running: ${running}. ${next}`);
+    const Miss = apps.every(({ responsive }) => responsive) && this.#survey.gaps.length === 0 ? Absent : Unsure;
+    throw new Miss(`No application fits ${quote(name)}. Running: ${running}. ${next}`);
   }
 
   async applicationAt({ bus }: Address): Promise<Survey> {

@@ -1,6 +1,6 @@
 import { parentPort } from 'node:worker_threads';
-import { UserError } from './errors.ts';
-import { jobs } from './pattern-jobs.ts';
+import { UserError } from '../errors.ts';
+import { jobs } from './jobs.ts';
 
 export type Reply = { readonly result: unknown } | { readonly refusal: string };
 

@@ -1,7 +1,7 @@
 import { RE2JS } from 're2js';
-import { UserError } from './errors.ts';
-import { compilePattern } from './pattern.ts';
-import { formatBytes } from './units.ts';
+import { UserError } from '../errors.ts';
+import { formatBytes } from '../units.ts';
+import { compilePattern } from './compile.ts';
 
 const REFERENCE = /(\$(?:\$|\d+|\w+|\{\w+\}))/;
 const CHUNK_LENGTH = 64 * 1024;

@@ -1,6 +1,6 @@
-import { compilePattern } from './pattern.ts';
-import { findLines } from './pattern-lines.ts';
-import { replace } from './pattern-replace.ts';
+import { compilePattern } from './compile.ts';
+import { findLines } from './lines.ts';
+import { replace } from './replace.ts';
 
 /** For each group of texts, whether the pattern is found in any of them. */
 function test({ pattern, groups }: { pattern: string; groups: readonly (readonly string[])[] }): boolean[] {

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { codeOf, UserError } from './errors.ts';
-import { Limiter } from './limiter.ts';
-import type { jobs } from './pattern-jobs.ts';
-import type { Reply } from './pattern-worker.ts';
-import { patternWorkerFile } from './pattern-worker-file.ts';
+import { codeOf, UserError } from '../errors.ts';
+import { Limiter } from '../limiter.ts';
+import type { jobs } from './jobs.ts';
+import type { Reply } from './worker.ts';
+import { patternWorkerFile } from './worker-file.ts';
 
 type Jobs = typeof jobs;
 
