@@ -70,7 +70,9 @@ export class Link {
 
   /** The reply's values, or nothing if the call is refused, the reply has another type or the connection closes. */
   call<T>(to: Address, method: Method<T>, ...body: unknown[]): Promise<T | undefined> {
-    if (!this.#connection.stream?.writable) return Promise.resolve(undefined);
+    // A socket stops being writable a moment before it says that it has closed.
+    if (!this.#connection.stream?.writable) this.close();
+    if (!this.isOpen) return Promise.resolve(undefined);
     // A bus drops the connection that names a destination badly, and these names come from applications.
     if (!BUS_NAME.test(to.bus) || !OBJECT_PATH.test(to.path)) return Promise.resolve(undefined);
     const serial = this.#bus.newSerial();
