@@ -58,36 +58,31 @@ exit_as_pipeline() {
   exit $(( \${!#} ? \${!#} : result ))
 }
 
-# A request is a line of byte counts, then the fields: merge, folder, stdin, variable count, pipeline, variables, words.
-become_command() {
-  local sizes size field fields=()
-  read -r -u 3 -a sizes || exit
-  for size in "\${sizes[@]}"; do
-    field=
-    (( size == 0 )) || read -r -N "$size" -u 3 field || exit
-    fields+=("$field")
-  done
-  set -- "\${fields[@]}"
-  if [[ $1 ]]; then exec 2>&1; else exec 2>&7; fi
-  exec 3>&- 5<&- 6<&- 7>&-
-  cd -- "$2" 2> /dev/null || { echo "Cannot enter the working directory $2." >&2; exit 126; }
-  unset OLDPWD
-  [[ -z $3 ]] || exec < <(exec 2>&-; printf %s "$3")
-  (( $4 == 0 )) || export -- "\${@:6:$4}"
-  [[ $5 ]] || become_program "\${@:6+$4}"
-  # It names its words by position alone.
-  eval "$5"'; exit_as_pipeline "\${PIPESTATUS[@]}"'
-}
-
 end_with_lifeline 3>&- &
 # Two empty pipes. They are read to their end, since waiting for a process substitution can hang.
 exec 4>&- 5< <(:) 6< <(:)
 read -r -u 5
 read -r -u 6
 
+# A request is its size in 9 characters, then fields that each end in a byte which UTF-8 never has:
+# merge, folder, stdin, variable count, pipeline, variables, words.
+IFS=$'\\376'
+set -f
 while :; do
   set -m
-  { become_command & } > /dev/fd/5 7> /dev/fd/6
+  # Not a function, which each child would first copy.
+  { {
+    read -r -N 9 -u 3 request && read -r -N "$request" -u 3 request || exit
+    set -- $request
+    if [[ $1 ]]; then exec 2>&1 3>&- 5<&- 6<&- 7>&-; else exec 2>&7 3>&- 5<&- 6<&- 7>&-; fi
+    cd -- "$2" 2>&- || { echo "Cannot enter the working directory $2." >&2; exit 126; }
+    unset OLDPWD IFS
+    [[ -z $3 ]] || exec < <(exec 2>&-; printf %s "$3")
+    (( $4 == 0 )) || export -- "\${@:6:$4}"
+    [[ $5 ]] || become_program "\${@:6+$4}"
+    # It names its words by position alone.
+    eval "$5"'; exit_as_pipeline "\${PIPESTATUS[@]}"'
+  } & } > /dev/fd/5 7> /dev/fd/6
   set +m
   echo $! >&3
   wait $!

@@ -70,7 +70,7 @@ export class Launcher {
     return this.#control.destroyed ? undefined : slot;
   }
 
-  send(request: string): Promise<void> {
+  send(request: Buffer): Promise<void> {
     return new Promise((resolve) => this.#control.write(request, () => resolve()));
   }
 

@@ -35,7 +35,7 @@ export class LocalRunner implements Runner {
     await this.#pool.close();
   }
 
-  async #execute(request: string, seconds: number, options: RunOptions): Promise<Outcome> {
+  async #execute(request: Buffer, seconds: number, options: RunOptions): Promise<Outcome> {
     if (this.#closed) throw new UserError('The server is stopping. Nothing was run.');
     const taken = await this.#pool.take(options.signal, seconds);
     if (!taken) return { kind: options.signal.aborted || this.#closed ? 'cancelled' : 'timedOut' };

@@ -9,6 +9,9 @@ const MAX_TOTAL_BYTES = 2 * 1024 * 1024 - 4096;
 const OVERHEAD_BYTES = 9;
 /** How many fields come before the variables. */
 const SETTINGS = 5;
+const SIZE_DIGITS = 9;
+/** No UTF-8 text has this byte, so no value can end its own field. */
+const FIELD_END = 0xfe;
 
 function checkKernelLimits(sizes: readonly number[]): void {
   const largest = sizes.reduce((a, b) => Math.max(a, b), 0);
@@ -33,8 +36,8 @@ function pipelineOver(programs: readonly (readonly string[])[], first: number): 
   return stages.join(' | ');
 }
 
-/** A command in the form that the launcher reads: counted fields, so that no value is ever parsed. */
-export function encodeRequest({ argv, pipedTo = [], env, cwd, stdin = '' }: Command, mergeOutput: boolean): string {
+/** A command in the form that the launcher reads: fields that it splits, and never reads as shell text. */
+export function encodeRequest({ argv, pipedTo = [], env, cwd, stdin = '' }: Command, mergeOutput: boolean): Buffer {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const pipeline = pipedTo.length > 0 ? pipelineOver([argv, ...pipedTo], SETTINGS + variables.length + 1) : '';
   const settings = [mergeOutput ? 'merge' : '', cwd, stdin, String(variables.length), pipeline];
@@ -44,6 +47,9 @@ export function encodeRequest({ argv, pipedTo = [], env, cwd, stdin = '' }: Comm
   }
   const sizes = fields.map((field) => Buffer.byteLength(field));
   checkKernelLimits(sizes.slice(SETTINGS));
-  // Joined as text, two halves of a surrogate pair in neighbouring fields would fuse and shift the counts.
-  return `${sizes.join(' ')}\n${fields.map((field) => field.replace(/\p{Surrogate}/gu, '\ufffd')).join('')}`;
+  const size = sizes.reduce((sum, bytes) => sum + bytes + 1, 0);
+  const request = Buffer.alloc(SIZE_DIGITS + size, FIELD_END);
+  let at = request.write(String(size).padStart(SIZE_DIGITS, '0'));
+  for (const field of fields) at += request.write(field, at) + 1;
+  return request;
 }

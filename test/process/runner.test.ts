@@ -99,6 +99,14 @@ describe('input', () => {
     );
   });
 
+  test('arguments keep their bounds, whatever stands at their edges', async () => {
+    const edges = ['', ' ', '\n', '\x01', '\x7f', '\\', '*', 'þ', '\ud83d', '\ude42'];
+    const words = edges.flatMap((a) => edges.flatMap((b) => edges.map((c) => a + b + c))).concat('', '');
+    const expected = words.map((word) => `${word.toWellFormed()}\0`).join('');
+    expect((await run(['printf', '%s\\0', ...words])).stdout).toBe(expected);
+    expect((await run(['true'], { pipedTo: [['printf', '%s\\0', ...words], ['cat']] })).stdout).toBe(expected);
+  });
+
   test("a 200 KB value works through stdin, and is refused by the kernel's limit elsewhere", async () => {
     const big = 'x'.repeat(200_000);
     expect((await run(['wc', '-c'], { stdin: big })).stdout).toBe('200000\n');
