@@ -1,3 +1,4 @@
+import { IncomingMessage, ServerResponse } from 'node:http';
 import { INTERNAL_ERROR } from '@modelcontextprotocol/server';
 import express, { type ErrorRequestHandler, type Express } from 'express';
 import type { Log } from '../../support/log.ts';
@@ -36,6 +37,15 @@ export function createApp(services: Services, stopping: AbortSignal): Express {
   });
   app.use(answerError(log));
   return app;
+}
+
+/** Classes whose instances already have the app's prototypes. Express would swap them in, which slows all that follows. */
+export function messageClassesFor(app: Express) {
+  class Incoming extends IncomingMessage {}
+  class Outgoing<Request extends IncomingMessage> extends ServerResponse<Request> {}
+  app.request = Object.setPrototypeOf(Incoming.prototype, app.request);
+  app.response = Object.setPrototypeOf(Outgoing.prototype, app.response);
+  return { IncomingMessage: Incoming, ServerResponse: Outgoing };
 }
 
 function answerError(log: Log): ErrorRequestHandler {

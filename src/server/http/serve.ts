@@ -6,7 +6,7 @@ import type { Log } from '../../support/log.ts';
 import { Authenticator } from '../auth/authenticator.ts';
 import { Door } from '../auth/door.ts';
 import { createModernHandler } from '../mcp/modern.ts';
-import { createApp } from './app.ts';
+import { createApp, messageClassesFor } from './app.ts';
 import { CallsUnderWay } from './calls-under-way.ts';
 import { listen } from './listen.ts';
 import { Sessions } from './sessions.ts';
@@ -44,7 +44,8 @@ export async function serveHttp({ gateway, log, live, vet }: HttpOptions): Promi
   const stopping = new AbortController();
   const app = createApp({ gateway, config, log, sessions, calls, modern, door }, stopping.signal);
 
-  const { sockets, url } = await listen(config.listen, () => createServer({ keepAliveTimeout: IDLE_CONNECTION_MS }));
+  const serverOptions = { keepAliveTimeout: IDLE_CONNECTION_MS, ...messageClassesFor(app) };
+  const { sockets, url } = await listen(config.listen, () => createServer(serverOptions));
   const servers = sockets.map(({ server }) => server);
   try {
     vet(sockets.map(({ reach }) => reach));

@@ -1,8 +1,8 @@
 import { inTime } from '../../support/waiting.ts';
 
-const KEEPALIVE = Buffer.from(': keepalive\n\n');
+export const KEEPALIVE = Buffer.from(': keepalive\n\n');
 
-const STREAM_HEADERS = {
+export const STREAM_HEADERS = {
   'Content-Type': 'text/event-stream',
   'Cache-Control': 'no-cache, no-transform',
   'X-Accel-Buffering': 'no',

@@ -1,0 +1,53 @@
+import type { ServerResponse } from 'node:http';
+import type { JSONRPCMessage } from '@modelcontextprotocol/server';
+import { KEEPALIVE, STREAM_HEADERS } from '../mcp/keepalive.ts';
+import { answeredIdOf, isNotification } from './messages.ts';
+import { whenClosed } from './sessions.ts';
+
+const JSON_WITHIN_MS = 100;
+
+/**
+ * The response to one request: plain JSON if the answer comes first and soon, and otherwise an event stream. The SDK
+ * offers either only for a whole session, and its web streams cost more than the rest of a call.
+ */
+export class Reply {
+  #timer: NodeJS.Timeout;
+
+  constructor(
+    private readonly res: ServerResponse,
+    keepaliveMs: number,
+  ) {
+    const keepAlive = () => {
+      if (res.writableLength === 0) this.#stream(KEEPALIVE);
+      this.#timer = setTimeout(keepAlive, keepaliveMs);
+    };
+    this.#timer = setTimeout(keepAlive, JSON_WITHIN_MS);
+    whenClosed(res, () => clearTimeout(this.#timer));
+  }
+
+  send(message: JSONRPCMessage): void {
+    const { res } = this;
+    // A client that has fallen behind misses notifications.
+    if (res.writableEnded || (isNotification(message) && res.writableNeedDrain)) return;
+    const json = JSON.stringify(message);
+    const isAnswer = answeredIdOf(message) !== undefined;
+    if (isAnswer && !res.headersSent) {
+      clearTimeout(this.#timer);
+      res.setHeader('Content-Type', 'application/json').end(json);
+      return;
+    }
+    this.#stream(`event: message\ndata: ${json}\n\n`);
+    if (isAnswer) this.end();
+  }
+
+  end(): void {
+    clearTimeout(this.#timer);
+    if (!this.res.headersSent) this.res.writeHead(200, STREAM_HEADERS);
+    this.res.end();
+  }
+
+  #stream(text: string | Buffer): void {
+    if (!this.res.headersSent) this.res.writeHead(200, STREAM_HEADERS);
+    this.res.write(text);
+  }
+}
