@@ -38,8 +38,8 @@ async function idleMemory(start, use) {
   return megabytes;
 }
 
-const medianCall = (clients, work) => interleaved(clients, 10, (client) => latencies(client, work, 30));
-const warmUp = (clients, work) => interleaved(clients, 1, (client) => callsPerSecond(client, work, CALLERS, 400));
+const medianCall = (clients, work) => interleaved(clients, 20, (client) => latencies(client, work, 30));
+const warmUp = (clients, work) => interleaved(clients, 1, (client) => callsPerSecond(client, work, CALLERS, 2000));
 
 async function calls() {
   const config = writeConfig('work.yaml', `spec:\n  tools:\n${WORK_TOOLS}`);
@@ -49,7 +49,7 @@ async function calls() {
         await warmUp(clients, work);
         const times = await medianCall(clients, work);
         printRow(`median call, ${transport}, ${work.name}`, 'ms', times, ratio(times), { atMost: 0.7 });
-        const rates = await interleaved(clients, 5, (client) => callsPerSecond(client, work, CALLERS, 200));
+        const rates = await interleaved(clients, 11, (client) => callsPerSecond(client, work, CALLERS, 200));
         printRow(`${CALLERS} callers, ${transport}, ${work.name}`, 'calls/s', rates, ratio(rates, Math.max), {
           atLeast: 1.5,
         });
