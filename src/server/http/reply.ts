@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { JSONRPCMessage } from '@modelcontextprotocol/server';
-import { KEEPALIVE, STREAM_HEADERS } from '../mcp/keepalive.ts';
+import { eventOf, KEEPALIVE, STREAM_HEADERS } from '../mcp/relay.ts';
 import { answeredIdOf, isNotification } from './messages.ts';
 import { whenClosed } from './sessions.ts';
 
@@ -36,7 +36,7 @@ export class Reply {
       res.setHeader('Content-Type', 'application/json').end(json);
       return;
     }
-    this.#stream(`event: message\ndata: ${json}\n\n`);
+    this.#stream(eventOf(json));
     if (isAnswer) this.end();
   }
 
@@ -46,7 +46,7 @@ export class Reply {
     this.res.end();
   }
 
-  #stream(text: string | Buffer): void {
+  #stream(text: string): void {
     if (!this.res.headersSent) this.res.writeHead(200, STREAM_HEADERS);
     this.res.write(text);
   }

@@ -2,6 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { INVALID_REQUEST, type RequestId, type Transport } from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
+import { KEEPALIVE } from '../mcp/relay.ts';
 import { GatewayServer } from '../mcp/server.ts';
 import { answeredIdOf, cancelledIdOf, isNotification, requestIdOf } from './messages.ts';
 import { Refusal } from './refusal.ts';
@@ -56,7 +57,7 @@ export async function openSseSession(
 
   sessions.add(session, stream);
   const keepalive = setInterval(() => {
-    if (!stream.writableEnded && stream.writableLength === 0) stream.write(': keepalive\n\n');
+    if (!stream.writableEnded && stream.writableLength === 0) stream.write(KEEPALIVE);
   }, limits.keepaliveSeconds * 1000);
   whenClosed(stream, () => {
     clearInterval(keepalive);

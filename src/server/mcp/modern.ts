@@ -1,12 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, type JSONRPCRequest, type McpHttpHandler } from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
 import { UserError } from '../../support/errors.ts';
 import { chooseToEvict } from '../fair-share.ts';
 import { errorResponse, logSdkError } from './errors.ts';
-import { keptAlive } from './keepalive.ts';
 import type { ServingOptions } from './options.ts';
+import { relay } from './relay.ts';
 import { GatewayServer } from './server.ts';
 import { isListenRequest, Subscriptions } from './subscriptions.ts';
 
@@ -70,10 +69,9 @@ export function createModernHandler(shared: Omit<ServingOptions, 'caller'>): Mod
       const handler = createMcpHandler(factory, { legacy: 'reject', keepAliveMs, onerror });
       const respond = (request: Request) =>
         isListenRequest(body) ? listen(handler, request, body, caller) : handler.fetch(request, { parsedBody: body });
-      const fetch = (request: Request) => keptAlive(respond(request), keepAliveMs);
       active.add(handler);
       try {
-        await toNodeHandler({ fetch }, { onerror, maxRequestBodySize: limits.maxBodyBytes })(req, res, body);
+        await relay(respond, req, res, keepAliveMs);
       } finally {
         stopListening(handler);
         active.delete(handler);

@@ -1,0 +1,51 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import { inTime } from '../../support/waiting.ts';
+
+export const KEEPALIVE = ': keepalive\n\n';
+
+export const STREAM_HEADERS = {
+  'Content-Type': 'text/event-stream',
+  'Cache-Control': 'no-cache, no-transform',
+  'X-Accel-Buffering': 'no',
+};
+
+export const eventOf = (json: string): string => `event: message\ndata: ${json}\n\n`;
+
+/** Without the body, which has been read. Its signal aborts if the client leaves early. */
+function webRequest({ method, headers }: IncomingMessage, res: ServerResponse): Request {
+  const left = new AbortController();
+  if (res.destroyed) left.abort();
+  res.once('close', () => res.writableEnded || left.abort());
+  const request = new Request('http://localhost/mcp', { method, headers: headers as Record<string, string> });
+  // Given to the constructor, as the SDK's adapter does, a signal keeps its whole exchange alive through one full
+  // garbage collection, and under load the heap then grows to several times its size.
+  return Object.defineProperty(request, 'signal', { value: left.signal });
+}
+
+/**
+ * Serves a Node request with a fetch handler. A slow answer becomes an event stream with keepalives, so that a proxy
+ * waits for it: the SDK sends nothing before a call's first message, and streaming every answer would lose the HTTP
+ * status of a quick refusal.
+ */
+export async function relay(
+  fetch: (request: Request) => Promise<Response>,
+  req: IncomingMessage,
+  res: ServerResponse,
+  keepaliveMs: number,
+): Promise<void> {
+  const pending = fetch(webRequest(req, res));
+  let response = await inTime(keepaliveMs, pending);
+  const isSlow = !response;
+  res.writeHead(response?.status ?? 200, response ? Object.fromEntries(response.headers) : STREAM_HEADERS);
+  while (!response) {
+    res.write(KEEPALIVE);
+    response = await inTime(keepaliveMs, pending);
+  }
+  if (response.body && response.headers.get('content-type')?.startsWith('text/event-stream')) {
+    // It fails only when the client has left.
+    return pipeline(response.body, res).catch(() => {});
+  }
+  const text = await response.text();
+  res.end(isSlow && text ? eventOf(text) : text);
+}
