@@ -61,7 +61,7 @@ async function calls() {
 async function start() {
   const times = await interleaved(
     { sysgate: () => sysgate.stdio(PACKAGED), 'plain SDK': peers.stdio['plain SDK'] },
-    15,
+    31,
     startTime,
   );
   printRow('start to first `tools/list`, stdio', 'ms', times, ratio(times), { atMost: 1 });
@@ -99,7 +99,7 @@ async function tools() {
     const times = await medianCall(clients, WORK[0]);
     printRow('1,000 tools: median call', 'ms', times, ratio(times), { atMost: 1.2 });
   });
-  const times = await interleaved(starters, 3, startTime);
+  const times = await interleaved(starters, 9, startTime);
   printRow('1,000 tools: start', 'ms', times, [times.sysgate - times['10 tools'], ' ms more'], { atMost: 1500 });
 }
 
@@ -132,7 +132,7 @@ async function directory() {
     return () => sysgate.stdio(config);
   };
   const starters = { sysgate: withFiles(2 ** 20), '1-byte files': withFiles(1) };
-  const times = await interleaved(starters, 7, startTime);
+  const times = await interleaved(starters, 31, startTime);
   printRow('50,000 files of 1 MiB: start', 'ms', times, ratio(times), { atMost: 1.1 });
   let pages;
   const sizes = await interleaved(starters, 1, (starter) =>
