@@ -1,26 +1,8 @@
 #!/bin/bash
 # Runs a private headless sway until stdin closes, with a session bus and AT-SPI. Needs HOME and XDG_RUNTIME_DIR.
 # When all is up it prints the session's variables as NAME=value lines, then "ready".
-set -eu
-trap 'kill $(jobs -p) 2>/dev/null; wait' EXIT
-
-until_ok() {
-  for _ in {1..1200}; do
-    "$@" >/dev/null 2>&1 && return
-    sleep 0.025
-  done
-  echo "Gave up waiting for: $*" >&2
-  cat "$XDG_RUNTIME_DIR/session.log" >&2
-  exit 1
-}
-start() { setpriv --pdeathsig TERM "$@" >>"$XDG_RUNTIME_DIR/session.log" 2>&1 </dev/null & }
-on_bus() {
-  dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.GetNameOwner "string:$1"
-}
-
-export LANG=C.UTF-8 GSETTINGS_BACKEND=memory GSK_RENDERER=cairo GTK_USE_PORTAL=0 GIO_USE_VFS=local
-export QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1 QT_QPA_PLATFORM=wayland XDG_SESSION_TYPE=wayland XDG_CURRENT_DESKTOP=sway
-export DBUS_SESSION_BUS_ADDRESS="unix:path=$XDG_RUNTIME_DIR/bus"
+source "${BASH_SOURCE%/*}/session-common.sh"
+export QT_QPA_PLATFORM=wayland XDG_SESSION_TYPE=wayland XDG_CURRENT_DESKTOP=sway
 
 cat >"$XDG_RUNTIME_DIR/sway.conf" <<'CONFIG'
 xwayland disable

@@ -61,6 +61,7 @@ export async function startSway() {
     HOME: join(folder, 'home'),
     XDG_RUNTIME_DIR: join(folder, 'run'),
   };
+  own('session-common.sh');
   const session = spawn('setpriv', [...asUser, 'bash', own('sway-session.sh')], {
     env: base,
     cwd: folder,

@@ -2,25 +2,8 @@
 # Runs a private X11 desktop until stdin closes: Xvfb, a session bus, AT-SPI, openbox and dunst.
 # Needs HOME and XDG_RUNTIME_DIR. Uses the bus at $XDG_RUNTIME_DIR/bus if there is one, as under a systemd user manager.
 # When all is up it prints the session's variables as NAME=value lines, then "ready".
-set -eu
-trap 'kill $(jobs -p) 2>/dev/null; wait' EXIT
-
-until_ok() {
-  for _ in {1..1200}; do
-    "$@" >/dev/null 2>&1 && return
-    sleep 0.025
-  done
-  echo "Gave up waiting for: $*" >&2
-  exit 1
-}
-start() { setpriv --pdeathsig TERM "$@" >>"$XDG_RUNTIME_DIR/session.log" 2>&1 </dev/null & }
-on_bus() {
-  dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.GetNameOwner "string:$1"
-}
-
-export LANG=C.UTF-8 GSETTINGS_BACKEND=memory GSK_RENDERER=cairo GTK_USE_PORTAL=0 GIO_USE_VFS=local
-export QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1 XDG_SESSION_TYPE=x11
-export DBUS_SESSION_BUS_ADDRESS="unix:path=$XDG_RUNTIME_DIR/bus"
+source "${BASH_SOURCE%/*}/session-common.sh"
+export XDG_SESSION_TYPE=x11
 
 start Xvfb -displayfd 3 -screen 0 1280x800x24 -nolisten tcp -noreset 3>"$XDG_RUNTIME_DIR/display"
 until_ok grep -q . "$XDG_RUNTIME_DIR/display"
