@@ -1,4 +1,6 @@
 """A form in Qt: qt_form.py qt STATE_FILE"""
+import os
+
 from PyQt5 import QtCore, QtGui
 from PyQt5 import QtWidgets as Qt
 
@@ -66,4 +68,5 @@ rows.verticalScrollBar().valueChanged.connect(lambda value: record(scroll=value)
 
 window.show()
 QtCore.QTimer.singleShot(0, record)
-app.exec()
+# PyQt can crash while the interpreter tears its objects down.
+os._exit(app.exec())
