@@ -1,6 +1,7 @@
 import { UserError } from '../support/errors.ts';
 import { formatBytes } from '../support/units.ts';
 import type { Command } from './command.ts';
+import { splitEnvironment } from './shell-variables.ts';
 
 /** Linux's MAX_ARG_STRLEN, which counts the closing NUL. */
 const MAX_STRING_BYTES = 128 * 1024;
@@ -18,7 +19,7 @@ function checkKernelLimits(sizes: readonly number[]): void {
   if (largest >= MAX_STRING_BYTES) {
     throw new UserError(
       `A value of ${formatBytes(largest)} is past the kernel's 128 KiB limit for one argument or variable. ` +
-        'Send less, or have the tool take it through "stdin".',
+        'Send less, or have the tool take it through "stdin". A script counts too, and grows with each array item.',
     );
   }
   if (sizes.reduce((sum, size) => sum + size + OVERHEAD_BYTES, 0) > MAX_TOTAL_BYTES) {
@@ -37,11 +38,12 @@ function pipelineOver(programs: readonly (readonly string[])[], first: number): 
 }
 
 /** A command in the form that the launcher reads: fields that it splits, and never reads as shell text. */
-export function encodeRequest({ argv, pipedTo = [], env, cwd, stdin = '' }: Command, mergeOutput: boolean): Buffer {
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  const pipeline = pipedTo.length > 0 ? pipelineOver([argv, ...pipedTo], SETTINGS + variables.length + 1) : '';
+export function encodeRequest(command: Command, mergeOutput: boolean): Buffer {
+  const { cwd, stdin = '' } = command;
+  const { variables, programs } = splitEnvironment(command);
+  const pipeline = programs.length > 1 ? pipelineOver(programs, SETTINGS + variables.length + 1) : '';
   const settings = [mergeOutput ? 'merge' : '', cwd, stdin, String(variables.length), pipeline];
-  const fields = [...settings, ...variables, ...argv, ...pipedTo.flat()];
+  const fields = [...settings, ...variables, ...programs.flat()];
   if (fields.some((field) => field.includes('\0'))) {
     throw new UserError('A value holds a NUL character, which cannot be passed to a command. Remove it.');
   }

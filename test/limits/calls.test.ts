@@ -16,6 +16,7 @@ const suite = sharedServer({
     tool('List', 'true', { parameters: [{ name: 'items', type: 'array' }] }),
     tool('Word', 'true {{text}}', { parameters: ['text'] }),
     tool('Words', 'true {{items}}', { parameters: [{ name: 'items', type: 'array' }] }),
+    tool('Script', 'true {{items}}; :', { parameters: [{ name: 'items', type: 'array' }] }),
     tool('Wait', `touch started.$BASHPID; ${UNTIL_GO}`, { timeoutSeconds: 60 }),
   ],
 });
@@ -58,6 +59,12 @@ test.each([
 
 test('an array holds 10,000 items', () =>
   expectEdge(10_000, (count) => call('List', { items: times(count, String) }), 'at most 10000 items'));
+
+test('an array in a script holds about 6,000 items', async () => {
+  const callWith = (count) => call('Script', { items: times(count, String) });
+  expect((await callWith(6000)).isError).toBeFalsy();
+  expect(JSON.stringify(await callWith(7000))).toContain('grows with each array item');
+});
 
 test('one variable is under 128 KiB', () =>
   expectEdge(

@@ -127,6 +127,24 @@ describe('input', () => {
     expect((await run('pwd; cat; ls /proc/$$/fd; true', { runner })).stdout).toBe('/\n0\n1\n2\n');
   });
 
+  test("bash's own variables arrive as given, and do not change how a pipeline ends", async () => {
+    const own = (await run('compgen -v')).stdout.trim().split('\n');
+    const names = [...own, 'PIPESTATUS', 'FUNCNAME', 'FUNCNEST', 'POSIXLY_CORRECT', 'request', 'status', 'result'];
+    for (const name of names.filter((known) => known !== 'PATH')) {
+      const env = { ...cleanEnvironment(), [name]: '1' };
+      const result = await run(['printenv', name], {
+        env,
+        pipedTo: [
+          ['grep', '-c', '-x', '1'],
+          ['grep', '-v', '0'],
+        ],
+      });
+      expect({ name, ...result }).toMatchObject({ name, code: 0, stdout: '1\n' });
+      expect({ name, ...(await run(['false'], { env, pipedTo: [['cat']] })) }).toMatchObject({ name, code: 1 });
+    }
+    await expect(run(['./a=b', 'true'], { env: { UID: '1' } })).rejects.toThrow('cannot be given UID');
+  });
+
   test('no signal is ignored or blocked', async () => {
     expect((await run(['grep', '-E', '^Sig(Ign|Blk)', '/proc/self/status'])).stdout).toMatch(/^(Sig\w+:\t0+\n){2}$/);
   });
