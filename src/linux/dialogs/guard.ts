@@ -1,9 +1,9 @@
 import { hasLiveClaim, leaveClaim } from '../../process/claim.ts';
+import { UserError } from '../../support/errors.ts';
 import { becomes } from '../../support/waiting.ts';
 import { privateFolder } from '../private-folder.ts';
 import type { Environment } from './types.ts';
 
-/** Longer than an input program may run. */
 const INPUT_ENDS_MS = 15_000;
 
 /** Shared by all of a user's gateways. It ignores TMPDIR, on which they may differ. */
@@ -24,7 +24,8 @@ async function claiming<T>(folder: string, work: () => Promise<T>): Promise<T> {
 /** Runs `work` once input under way has landed. Meanwhile `isGuarded` is true in every gateway of this user. */
 export async function whileGuarded<T>(env: Environment, work: () => Promise<T>): Promise<T> {
   return claiming(claimFolder(env, 'dialogs'), async () => {
-    await becomes(async () => !hasLiveClaim(claimFolder(env, 'input')), INPUT_ENDS_MS);
+    const hasLanded = await becomes(async () => !hasLiveClaim(claimFolder(env, 'input')), INPUT_ENDS_MS);
+    if (!hasLanded) throw new UserError('Desktop input is still under way, so no dialog was opened. Try again.');
     return work();
   });
 }

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { holdingDialogs, isGuarded, whileGuarded } from '../../../src/linux/dialogs/guard.ts';
 import { tempFolder } from '../../helpers/files.ts';
 
@@ -26,6 +26,18 @@ test('a dialog waits for input under way, and stops further input meanwhile', as
   });
   await dialog;
   expect(events).toEqual(['landed, guarded: true', 'opened']);
+});
+
+test('no dialog opens over input that does not end', async () => {
+  const env = { XDG_RUNTIME_DIR: tempFolder() };
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  await holdingDialogs(env, async () => {
+    const dialog = whileGuarded(env, async () => 'opened');
+    vi.advanceTimersByTime(15_001);
+    await expect(dialog).rejects.toThrow('no dialog was opened');
+  });
+  expect(isGuarded(env)).toBe(false);
 });
 
 test('a folder that others can enter is refused', () => {
