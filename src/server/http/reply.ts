@@ -7,16 +7,20 @@ import { whenClosed } from './sessions.ts';
 const JSON_WITHIN_MS = 100;
 
 /**
- * The response to one request: plain JSON if the answer comes first and soon, and otherwise an event stream. The SDK
+ * The response to a POST: plain JSON if the answer comes first and soon, and otherwise an event stream. The SDK
  * offers either only for a whole session, and its web streams cost more than the rest of a call.
  */
 export class Reply {
   #timer: NodeJS.Timeout;
+  #unanswered: number;
 
   constructor(
     private readonly res: ServerResponse,
     keepaliveMs: number,
+    /** How many requests a batch holds. Its answers are always streamed. */
+    private readonly batched?: number,
   ) {
+    this.#unanswered = batched ?? 1;
     const keepAlive = () => {
       if (res.writableLength === 0) this.#stream(KEEPALIVE);
       this.#timer = setTimeout(keepAlive, keepaliveMs);
@@ -31,16 +35,18 @@ export class Reply {
     if (res.writableEnded || (isNotification(message) && res.writableNeedDrain)) return;
     const json = JSON.stringify(message);
     const isAnswer = answeredIdOf(message) !== undefined;
-    if (isAnswer && !res.headersSent) {
+    if (isAnswer && !this.batched && !res.headersSent) {
       clearTimeout(this.#timer);
       res.setHeader('Content-Type', 'application/json').end(json);
       return;
     }
     this.#stream(eventOf(json));
-    if (isAnswer) this.end();
+    if (isAnswer) this.settle();
   }
 
-  end(): void {
+  /** One request is over, with or without an answer. */
+  settle(): void {
+    if (--this.#unanswered > 0) return;
     clearTimeout(this.#timer);
     if (!this.res.headersSent) this.res.writeHead(200, STREAM_HEADERS);
     this.res.end();

@@ -3,27 +3,37 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { NodeStreamableHTTPServerTransport } from '@modelcontextprotocol/node';
 import {
   INVALID_REQUEST,
+  isJSONRPCNotification,
   isJSONRPCRequest,
-  type JSONRPCRequest,
+  isJSONRPCResponse,
+  type JSONRPCMessage,
   type RequestId,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
 import { GatewayServer } from '../mcp/server.ts';
-import { answeredIdOf, cancelledIdOf, isNotification } from './messages.ts';
+import { answeredIdOf, cancelledIdOf, isNotification, requestIdOf } from './messages.ts';
 import { Refusal } from './refusal.ts';
 import { Reply } from './reply.ts';
 import type { Services } from './services.ts';
 import { type Session, whenClosed } from './sessions.ts';
 
-/** One well-formed request, which gets a `Reply`. The SDK serves or refuses all else. */
-function isOrdinaryRequest({ headers }: IncomingMessage, body: unknown): body is JSONRPCRequest {
+/** The SDK's own bound. */
+const MAX_BATCH = 100;
+
+const isSessionMessage = (message: unknown): message is JSONRPCMessage =>
+  isJSONRPCRequest(message)
+    ? message.method !== 'initialize'
+    : isJSONRPCNotification(message) || isJSONRPCResponse(message);
+
+/** Whether the messages are well formed and rightly sent. The SDK words the refusal of any that are not. */
+function areInOrder({ headers }: IncomingMessage, messages: unknown[]): messages is JSONRPCMessage[] {
   const version = headers['mcp-protocol-version'];
   return (
     ['application/json', 'text/event-stream'].every((type) => headers.accept?.includes(type)) &&
     (version === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(String(version))) &&
-    isJSONRPCRequest(body) &&
-    body.method !== 'initialize'
+    messages.length <= MAX_BATCH &&
+    messages.every(isSessionMessage)
   );
 }
 
@@ -58,9 +68,26 @@ export async function openStreamableSession(
     await send(message, options);
   };
 
-  function endReply(requestId: RequestId | undefined): void {
-    replies.get(requestId)?.end();
+  function abandon(requestId: RequestId | undefined): void {
+    replies.get(requestId)?.settle();
     replies.delete(requestId);
+  }
+
+  function receive(messages: JSONRPCMessage[], isBatch: boolean, res: ServerResponse): void {
+    const ids = messages.flatMap((message) => requestIdOf(message) ?? []);
+    if (ids.some((requestId, index) => replies.has(requestId) || ids.indexOf(requestId) < index)) {
+      throw new Refusal(409, 'A request with this ID is under way. Give each request a new ID.', INVALID_REQUEST);
+    }
+    if (ids.length === 0) res.writeHead(202).end();
+    else {
+      const reply = new Reply(res.setHeader('Mcp-Session-Id', id), keepAliveMs, isBatch ? ids.length : undefined);
+      for (const requestId of ids) replies.set(requestId, reply);
+    }
+    for (const message of messages) {
+      transport.onmessage?.(message);
+      // A cancelled call gets no answer, so its response would stay open and the session busy.
+      abandon(cancelledIdOf(message));
+    }
   }
 
   const session: Session = {
@@ -69,23 +96,16 @@ export async function openStreamableSession(
     caller,
     async close() {
       await transport.close();
-      for (const requestId of replies.keys()) endReply(requestId);
+      for (const requestId of replies.keys()) abandon(requestId);
     },
     async handle(req, res, body) {
-      if (isOrdinaryRequest(req, body)) {
-        if (replies.has(body.id)) {
-          throw new Refusal(409, 'A request with this ID is under way. Give each request a new ID.', INVALID_REQUEST);
-        }
-        replies.set(body.id, new Reply(res.setHeader('Mcp-Session-Id', id), keepAliveMs));
-        return transport.onmessage?.(body);
-      }
+      const messages = [body].flat();
+      if (areInOrder(req, messages)) return receive(messages, Array.isArray(body), res);
       if (req.method === 'GET') {
         listeningStreams.add(res);
         whenClosed(res, () => listeningStreams.delete(res));
       }
       await transport.handleRequest(req, res, body);
-      // A cancelled call gets no answer, so its response would stay open and the session busy.
-      if (res.statusCode === 202) for (const message of [body].flat()) endReply(cancelledIdOf(message));
     },
   };
 

@@ -42,6 +42,20 @@ test('a slow call keeps its ID to itself until it is answered', async () => {
   expect((await send(url, { body: rpc(1, 'ping'), headers })).status).toBe(200);
 });
 
+test('a batch keeps its IDs too, and ends once each call is answered or cancelled', async () => {
+  const { url } = await startServer(fixture);
+  const headers = await openSession(url);
+  const [gated, hanging] = [gatedCall(), hangingCall()];
+  const body = [rpc(1, 'tools/call', gated.params), rpc(2, 'tools/call', hanging.params)];
+  const batch = await open(url, { body, headers });
+  for (const clash of [rpc(2, 'ping'), [rpc(1, 'ping')], [rpc(3, 'ping'), rpc(3, 'ping')]]) {
+    expect((await send(url, { body: clash, headers })).status).toBe(409);
+  }
+  await send(url, { body: rpc(undefined, 'notifications/cancelled', { requestId: 2 }), headers });
+  gated.release();
+  expect(eventsIn(await batch.ended).map(({ id }) => id)).toEqual([1]);
+});
+
 test("the end of a session ends its calls' responses", async () => {
   const { url } = await startServer(fixture);
   const headers = await openSession(url);
