@@ -24,6 +24,15 @@ async function selectionOf(visit: Visit, address: Address): Promise<[number, num
   return start === end ? undefined : [Math.min(start, end), Math.max(start, end)];
 }
 
+export async function isCaretAtEnd(visit: Visit, address: Address): Promise<boolean> {
+  const [selection, caret, length] = await Promise.all([
+    selectionOf(visit, address),
+    visit.number(address, 'Text', 'CaretOffset'),
+    visit.number(address, 'Text', 'CharacterCount'),
+  ]);
+  return !selection && caret === length;
+}
+
 export async function setText(visit: Visit, address: Address, text: string): Promise<boolean> {
   checkText(text);
   return (await isEditable(visit, address)) && (await visit.ask(address, atspi.SetTextContents, text)) === true;

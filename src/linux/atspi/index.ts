@@ -2,7 +2,7 @@ import { UserError } from '../../support/errors.ts';
 import { listApplications } from './applications.ts';
 import { type Bus, type Environment, keptBus } from './bus.ts';
 import { LATE, within } from './deadline.ts';
-import { insertText, selectText, setText } from './edit.ts';
+import { insertText, isCaretAtEnd, selectText, setText } from './edit.ts';
 import { Events } from './events.ts';
 import { ancestorsOf } from './facts.ts';
 import { doAction, grabFocus, scrollIntoView, setValue } from './operate.ts';
@@ -62,6 +62,7 @@ export function openAccessibility(env: Environment): Accessibility {
     grabFocus: (address, signal) => on(address, signal, grabFocus),
     scrollIntoView: (address, signal) => on(address, signal, scrollIntoView),
     readText: (address, signal) => on(address, signal, readText),
+    isCaretAtEnd: (address, signal) => on(address, signal, isCaretAtEnd),
     setText: (address, text, signal) => on(address, signal, setText, text),
     insertText: (address, text, signal) => on(address, signal, insertText, text),
     selectText: (address, start, end, signal) => on(address, signal, selectText, start, end),

@@ -84,6 +84,8 @@ export interface Accessibility {
   /** All of it, within a bound. Nothing for a password field or a widget with no text. */
   readText(address: Address, signal: AbortSignal): Promise<string | undefined>;
   setText(address: Address, text: string, signal: AbortSignal): Promise<boolean>;
+  /** And nothing is selected. */
+  isCaretAtEnd(address: Address, signal: AbortSignal): Promise<boolean>;
   /** At the caret, in place of any selection. */
   insertText(address: Address, text: string, signal: AbortSignal): Promise<boolean>;
   /** Offsets count characters. */

@@ -18,7 +18,8 @@ export async function focusElement(element: Element, turn: Turn): Promise<void> 
   await raise(element.window, turn);
   if (await comesTrue(hasFocus, element.window?.focused ? 0 : REGAIN_MS, signal)) return;
   turn.check();
-  if (!((await accessibility.grabFocus(address, signal)) && (await comesTrue(hasFocus, FOCUS_MS, signal)))) {
+  const isGrabbed = (await accessibility.grabFocus(address, signal)) && (await comesTrue(hasFocus, FOCUS_MS, signal));
+  if (!isGrabbed) {
     // GTK 4 gives the focus only to a click, which would also operate anything but a text field.
     if (!isTextField(element) && role !== 'spin button') {
       throw new UserError(`${labelOf(element)} does not take the focus. Click it, or reach it with the Tab key.`);
@@ -28,7 +29,11 @@ export async function focusElement(element: Element, turn: Turn): Promise<void> 
     await comesTrue(hasFocus, REGAIN_MS, signal);
   }
   // Taking the focus selects all of a GTK entry, and a click leaves the caret anywhere.
-  if (states.includes('editable')) await screen.pressKey('End', states.includes('multiline') ? ['ctrl'] : [], turn);
+  const isAtEnd = () => accessibility.isCaretAtEnd(address, signal);
+  if (!states.includes('editable') || (isGrabbed && (await isAtEnd()))) return;
+  await screen.pressKey('End', states.includes('multiline') ? ['ctrl'] : [], turn);
+  // An edit through accessibility could overtake the key, and replace what is still selected.
+  await comesTrue(isAtEnd, FOCUS_MS, signal);
 }
 
 export async function focusWindow(id: string | undefined, turn: Turn): Promise<void> {
