@@ -8,7 +8,7 @@ const JSON_WITHIN_MS = 100;
 
 /**
  * The response to a POST: plain JSON if the answer comes first and soon, and otherwise an event stream. The SDK
- * offers either only for a whole session, and its web streams cost more than the rest of a call.
+ * offers either only for a whole session, and its web streams are slow to make.
  */
 export class Reply {
   #timer: NodeJS.Timeout;

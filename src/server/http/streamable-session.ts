@@ -27,7 +27,7 @@ const isSessionMessage = (message: unknown): message is JSONRPCMessage =>
     : isJSONRPCNotification(message) || isJSONRPCResponse(message);
 
 /** Whether the messages are well formed and rightly sent. The SDK words the refusal of any that are not. */
-function areInOrder({ headers }: IncomingMessage, messages: unknown[]): messages is JSONRPCMessage[] {
+function areAcceptable({ headers }: IncomingMessage, messages: unknown[]): messages is JSONRPCMessage[] {
   const version = headers['mcp-protocol-version'];
   return (
     ['application/json', 'text/event-stream'].every((type) => headers.accept?.includes(type)) &&
@@ -100,7 +100,7 @@ export async function openStreamableSession(
     },
     async handle(req, res, body) {
       const messages = [body].flat();
-      if (areInOrder(req, messages)) return receive(messages, Array.isArray(body), res);
+      if (areAcceptable(req, messages)) return receive(messages, Array.isArray(body), res);
       if (req.method === 'GET') {
         listeningStreams.add(res);
         whenClosed(res, () => listeningStreams.delete(res));
