@@ -50,7 +50,7 @@ async function startGateway() {
 /** A snapshot does not print all that it reads, so the answers are compared below it. */
 async function openDriver() {
   const outfile = join(folder, 'driver.mjs');
-  const entryPoints = [join(root, 'src/linux/atspi/index.ts')];
+  const entryPoints = [join(root, 'src/desktop/atspi/index.ts')];
   await build({ entryPoints, outfile, bundle: true, format: 'esm', platform: 'node' });
   return (await import(outfile)).openAccessibility(env);
 }

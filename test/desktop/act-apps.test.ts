@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { execArguments } from '../../src/linux/desktop/actions/exec-line.ts';
-import { chordOf } from '../../src/linux/desktop/actions/keys.ts';
-import { findApp, installedApps } from '../../src/linux/desktop/apps.ts';
+import { execArguments } from '../../src/desktop/actions/exec-line.ts';
+import { chordOf } from '../../src/desktop/actions/keys.ts';
+import { findApp, installedApps } from '../../src/desktop/apps.ts';
 import { tempFolder } from '../helpers/files.ts';
 
 const entry = (name, more = '', exec = 'true') =>

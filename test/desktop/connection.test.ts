@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Desktop } from '../../src/linux/desktop/index.ts';
+import { Desktop } from '../../src/desktop/index.ts';
 import { tempFolder } from '../helpers/files.ts';
 
 const { signal } = new AbortController();

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { openAccessibility } from '../../src/linux/atspi/index.ts';
-import { createActions } from '../../src/linux/desktop/actions/index.ts';
-import { createView } from '../../src/linux/desktop/view/index.ts';
-import { x11Screen } from '../../src/linux/x11/index.ts';
+import { createActions } from '../../src/desktop/actions/index.ts';
+import { openAccessibility } from '../../src/desktop/atspi/index.ts';
+import { createView } from '../../src/desktop/view/index.ts';
+import { x11Screen } from '../../src/desktop/x11/index.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { formNeeds, TOOLKITS } from '../rigs/apps/index.ts';
 import { showForm } from '../rigs/apps/operator.ts';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { openConnection } from '../../src/linux/x11/connect.ts';
+import { openConnection } from '../../src/desktop/x11/connect.ts';
 import { hashToken } from '../../src/support/token-hash.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { connect, startServer } from '../helpers/server.ts';

@@ -1,10 +1,10 @@
 import { beforeAll, expect, test } from 'vitest';
-import { openAccessibility } from '../../src/linux/atspi/index.ts';
-import { createView } from '../../src/linux/desktop/view/index.ts';
-import { applicationNode, childNode, topNode } from '../../src/linux/desktop/view/nodes.ts';
-import { isSame, Refs } from '../../src/linux/desktop/view/refs.ts';
-import { pairWindows, windowsCalled } from '../../src/linux/desktop/view/windows.ts';
-import { x11Screen } from '../../src/linux/x11/index.ts';
+import { openAccessibility } from '../../src/desktop/atspi/index.ts';
+import { createView } from '../../src/desktop/view/index.ts';
+import { applicationNode, childNode, topNode } from '../../src/desktop/view/nodes.ts';
+import { isSame, Refs } from '../../src/desktop/view/refs.ts';
+import { pairWindows, windowsCalled } from '../../src/desktop/view/windows.ts';
+import { x11Screen } from '../../src/desktop/x11/index.ts';
 import { UserError } from '../../src/support/errors.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { formApp, formNeeds, TOOLKITS } from '../rigs/apps/index.ts';

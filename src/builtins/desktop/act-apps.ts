@@ -1,8 +1,8 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import { installedApps } from '../../linux/desktop/apps.ts';
-import type { Desktop } from '../../linux/desktop/index.ts';
-import { quote } from '../../linux/desktop/view/format.ts';
-import type { NativeWindow } from '../../linux/screen.ts';
+import { installedApps } from '../../desktop/apps.ts';
+import type { Desktop } from '../../desktop/index.ts';
+import type { NativeWindow } from '../../desktop/screen.ts';
+import { quote } from '../../desktop/view/format.ts';
 import { UserError } from '../../support/errors.ts';
 import { actCall } from './act-call.ts';
 

@@ -1,8 +1,8 @@
 import type { ToolContext } from '../../catalog/context.ts';
-import { labelOf } from '../../linux/desktop/actions/turn.ts';
-import type { Desktop, DesktopSession } from '../../linux/desktop/index.ts';
-import type { Place } from '../../linux/desktop/types.ts';
-import { quote } from '../../linux/desktop/view/format.ts';
+import { labelOf } from '../../desktop/actions/turn.ts';
+import type { Desktop, DesktopSession } from '../../desktop/index.ts';
+import type { Place } from '../../desktop/types.ts';
+import { quote } from '../../desktop/view/format.ts';
 import { UserError } from '../../support/errors.ts';
 
 const DEADLINE_SECONDS = 50;

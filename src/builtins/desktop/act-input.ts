@@ -1,6 +1,6 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import { MAX_TYPED_LENGTH } from '../../linux/desktop/actions/text.ts';
-import type { Desktop } from '../../linux/desktop/index.ts';
+import { MAX_TYPED_LENGTH } from '../../desktop/actions/text.ts';
+import type { Desktop } from '../../desktop/index.ts';
 import { UserError } from '../../support/errors.ts';
 import { actCall } from './act-call.ts';
 

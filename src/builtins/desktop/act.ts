@@ -1,5 +1,5 @@
 import type { Tool } from '../../catalog/tool.ts';
-import type { Desktop } from '../../linux/desktop/index.ts';
+import type { Desktop } from '../../desktop/index.ts';
 import { appTools } from './act-apps.ts';
 import { inputTools } from './act-input.ts';
 

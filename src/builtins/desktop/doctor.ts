@@ -1,5 +1,5 @@
-import type { Desktop } from '../../linux/desktop/index.ts';
-import type { Connection } from '../../linux/desktop/types.ts';
+import type { Desktop } from '../../desktop/index.ts';
+import type { Connection } from '../../desktop/types.ts';
 import { installCommand } from '../../linux/packages.ts';
 import type { Runner } from '../../process/command.ts';
 import { messageOf } from '../../support/errors.ts';
@@ -39,7 +39,7 @@ export async function diagnoseDesktop(desktop: Desktop, runner: Runner, signal: 
     const display =
       connection.screen.kind === 'x11'
         ? x11Findings(connection, signal)
-        : (await import('../../linux/wayland/index.ts')).waylandFindings(connection.env, runner, signal);
+        : (await import('../../desktop/wayland/index.ts')).waylandFindings(connection.env, runner, signal);
     return [
       ...(await display.catch(noDisplay)),
       ...(await accessibilityFindings(connection, signal).catch(missing(installCommand('at-spi2-core')))),

@@ -1,5 +1,5 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import type { Desktop } from '../../linux/desktop/index.ts';
+import type { Desktop } from '../../desktop/index.ts';
 import { Scripts } from './script/scripts.ts';
 
 const DESCRIPTION = `Run JavaScript that operates the desktop: several steps in one call. Await each step; console.log prints. Variables last between calls.

@@ -1,5 +1,5 @@
 import type { DesktopOptions } from '../../config/types.ts';
-import { desktopFor } from '../../linux/desktop/index.ts';
+import { desktopFor } from '../../desktop/index.ts';
 import type { Toolset } from '../toolset.ts';
 import { actTools } from './act.ts';
 import { diagnoseDesktop } from './doctor.ts';

@@ -1,7 +1,7 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import type { Desktop, DesktopSession } from '../../linux/desktop/index.ts';
-import { describeWidget, describeWindow, joinLines, listOf } from '../../linux/desktop/view/format.ts';
-import { listWindows } from '../../linux/desktop/view/windows.ts';
+import type { Desktop, DesktopSession } from '../../desktop/index.ts';
+import { describeWidget, describeWindow, joinLines, listOf } from '../../desktop/view/format.ts';
+import { listWindows } from '../../desktop/view/windows.ts';
 import { UserError } from '../../support/errors.ts';
 
 const MAX_LISTED = 100;

@@ -1,7 +1,7 @@
 import type { Content } from '../../catalog/content.ts';
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import type { Desktop } from '../../linux/desktop/index.ts';
-import { describeWidget } from '../../linux/desktop/view/format.ts';
+import type { Desktop } from '../../desktop/index.ts';
+import { describeWidget } from '../../desktop/view/format.ts';
 import { UserError } from '../../support/errors.ts';
 import { targetTools } from './see-targets.ts';
 

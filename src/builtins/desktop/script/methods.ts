@@ -1,9 +1,9 @@
 import { checkArguments } from '../../../catalog/arguments.ts';
 import type { ArgumentsOf, Parameters } from '../../../catalog/parameter.ts';
-import { installedApps } from '../../../linux/desktop/apps.ts';
-import type { DesktopSession } from '../../../linux/desktop/index.ts';
-import type { Element, Place } from '../../../linux/desktop/types.ts';
-import type { Screenshot } from '../../../linux/screen.ts';
+import { installedApps } from '../../../desktop/apps.ts';
+import type { DesktopSession } from '../../../desktop/index.ts';
+import type { Screenshot } from '../../../desktop/screen.ts';
+import type { Element, Place } from '../../../desktop/types.ts';
 import { UserError } from '../../../support/errors.ts';
 import type { ScriptOutput } from './output.ts';
 import type { Picture } from './protocol.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { ToolResult } from '../../../catalog/content.ts';
-import type { Desktop } from '../../../linux/desktop/index.ts';
+import type { Desktop } from '../../../desktop/index.ts';
 import { NodeWorker } from '../../../process/node-worker.ts';
 import { messageOf, UserError } from '../../../support/errors.ts';
 import { callMethod, type ScriptContext } from './methods.ts';

@@ -1,0 +1,95 @@
+import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UserError } from '../../support/errors.ts';
+import type { Widget } from '../atspi/types.ts';
+import type { Point } from '../screen.ts';
+import type { Actions, Element, Place } from '../types.ts';
+import { quote } from '../view/format.ts';
+import { enabledElement, pointOf, pointOfElement, raise } from './places.ts';
+import { labelOf, type Turn } from './turn.ts';
+
+/** Not "activate", which submits an entry and opens a row. */
+const CLICK_ACTIONS = ['click', 'press', 'toggle', 'jump', 'showmenu'];
+/** A click on these places the caret or selects, which none of their actions does. */
+const POINTED_ROLES = ['table cell', 'list item', 'tree item', 'spin button'];
+/** An action that runs a modal dialog answers only when the dialog closes. */
+const ANSWER_MS = 1000;
+/** A GTK 4 button looks pressed for 250 ms before it acts, and meanwhile ignores being pressed again. */
+const GTK4_PRESS_MS = 300;
+const MAX_MENU_ITEMS = 60;
+const MENU_STEP_MS = 30;
+
+const actionNamed = ({ actions }: Widget, name: string): string | undefined =>
+  actions.find((known) => known.toLowerCase() === name.toLowerCase());
+
+function clickAction(widget: Widget): string | undefined {
+  const { role, states } = widget;
+  if (POINTED_ROLES.includes(role) || states.includes('editable') || states.includes('hidden')) return undefined;
+  return CLICK_ACTIONS.map((name) => actionNamed(widget, name)).find(Boolean);
+}
+
+async function isButtonOf(library: RegExp, { widget, window }: Element): Promise<boolean> {
+  if (!window?.pid || !/button|menu item/.test(widget.role)) return false;
+  return library.test(await readFile(`/proc/${window.pid}/maps`, 'latin1').catch(() => ''));
+}
+
+/**
+ * Where the pointer does better than the action, and reaches. GTK 3 answers no AT-SPI call while an action's handler
+ * runs, so a dialog that it opened could not be read. Qt leaves the menu open, which swallows the next click.
+ */
+async function betterPoint(element: Element, turn: Turn): Promise<Point | undefined> {
+  const library = element.widget.role.includes('menu') ? /\/lib(gtk-3|Qt\dWidgets)\.so/ : /\/libgtk-3\.so/;
+  if (turn.screen.kind !== 'x11' || !(await isButtonOf(library, element))) return undefined;
+  return pointOfElement(element, turn).catch((error) => {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  });
+}
+
+async function perform(element: Element, action: string, turn: Turn): Promise<boolean> {
+  const { accessibility, signal } = turn;
+  // A menu opens only in a window that can take the keyboard.
+  if (element.widget.role.includes('menu')) await raise(element.window, turn);
+  const isDelayed = await isButtonOf(/\/libgtk-4\.so/, element);
+  turn.check();
+  const answer = accessibility.doAction(element.widget.address, action, signal);
+  const isDone = await Promise.race([answer, sleep(ANSWER_MS, true, { ref: false })]);
+  if (isDone && isDelayed) await sleep(GTK4_PRESS_MS, undefined, { signal });
+  return isDone;
+}
+
+async function performNamed(element: Element, name: string, turn: Turn): Promise<void> {
+  const action = actionNamed(element.widget, name);
+  if (action && (await perform(element, action, turn))) return;
+  const known = element.widget.actions.map(quote).join(', ') || 'none';
+  const problem = action ? 'refused the action' : 'has no action';
+  throw new UserError(`${labelOf(element)} ${problem} ${quote(name)}. Its actions: ${known}. Or click it plainly.`);
+}
+
+/** For an open menu whose place is unknown and whose items have no action, as in GTK 4. */
+async function chooseWithKeys({ widget, area, window }: Element, turn: Turn): Promise<boolean> {
+  const { accessibility, screen, signal } = turn;
+  if (area || !window?.focused || !widget.role.endsWith('menu item')) return false;
+  for (let presses = 0; presses < MAX_MENU_ITEMS; presses++) {
+    const now = await accessibility.read(widget.address, signal);
+    if (!now || now.states.includes('hidden')) return false;
+    const isReached = now.states.includes('focused');
+    await screen.pressKey(isReached ? 'Return' : 'Down', [], turn);
+    if (isReached) return true;
+    await sleep(MENU_STEP_MS, undefined, { signal });
+  }
+  return false;
+}
+
+export async function click(place: Place, how: Parameters<Actions['click']>[1], turn: Turn): Promise<void> {
+  const { button = 'left', count = 1, modifiers = [] } = how;
+  if (!('ref' in place)) return turn.screen.click(await pointOf(place, turn), { button, count, modifiers }, turn);
+  const element = await enabledElement(place.ref, turn);
+  if (how.action !== undefined) return performNamed(element, how.action, turn);
+  const isPlain = button === 'left' && count === 1 && modifiers.length === 0;
+  const action = isPlain ? clickAction(element.widget) : undefined;
+  const point = action ? await betterPoint(element, turn) : undefined;
+  if (action && !point && (await perform(element, action, turn))) return;
+  if (isPlain && (await chooseWithKeys(element, turn))) return;
+  await turn.screen.click(point ?? (await pointOfElement(element, turn)), { button, count, modifiers }, turn);
+}

@@ -1,0 +1,51 @@
+import { capture } from '../../process/capture.ts';
+import type { Runner } from '../../process/command.ts';
+import { findProgram } from '../../process/environment.ts';
+import { identityOf } from '../../process/identity.ts';
+import { UserError } from '../../support/errors.ts';
+import { findApp, programPath } from '../apps.ts';
+import type { NativeWindow } from '../screen.ts';
+import type { Actions } from '../types.ts';
+import { quote } from '../view/format.ts';
+import { execArguments } from './exec-line.ts';
+import { comesTrue, type Turn } from './turn.ts';
+
+const WINDOW_MS = 15_000;
+/** A launcher may end at once, and leave the window to a process that was already running. */
+const WINDOW_AFTER_EXIT_MS = 2000;
+
+/**
+ * Prints the PID once the program has a session of its own and none of our pipes, so that it outlives the gateway.
+ * The program and its arguments are only ever positional parameters.
+ */
+const DETACH = `echo "$(setsid --fork sh -c 'echo $$; exec "$@" </dev/null >/dev/null 2>&1' sh "$@")"`;
+
+export async function launch(query: string, runner: Runner, turn: Turn): ReturnType<Actions['launch']> {
+  const { screen, signal } = turn;
+  const entry = await findApp(query, turn.env);
+  const [name = '', ...args] = execArguments(entry);
+  const env = { ...turn.env, PATH: programPath(turn.env), QT_LINUX_ACCESSIBILITY_ALWAYS_ON: '1' };
+  const program = findProgram(name, env.PATH);
+  if (!program) throw new UserError(`${entry.file} runs ${quote(name)}, which is missing. Reinstall the application.`);
+
+  // Some compositors do not list their windows.
+  const windows = () => screen.windows(signal).catch((): NativeWindow[] => []);
+  const known = new Set((await windows()).map(({ id }) => id));
+  turn.check();
+  const argv = ['sh', '-c', DETACH, 'sh', program, ...args];
+  const cwd = entry.folder ?? turn.env.HOME;
+  const { stdout, stderr } = await capture(runner, { argv, env, cwd, timeoutSeconds: 10 }, signal);
+  signal.throwIfAborted();
+  const pid = Number(stdout);
+  if (!pid) throw new UserError(`${entry.id} did not start: ${stderr.trim()} Check ${entry.file}.`);
+
+  let window: NativeWindow | undefined;
+  const hasWindow = async () => {
+    const opened = (await windows()).filter(({ id }) => !known.has(id));
+    window = opened.find((candidate) => candidate.pid === pid) ?? opened[0];
+    return window !== undefined;
+  };
+  await comesTrue(async () => (await hasWindow()) || !identityOf(pid), WINDOW_MS, signal);
+  if (!window) await comesTrue(hasWindow, WINDOW_AFTER_EXIT_MS, signal);
+  return { app: { id: entry.id, name: entry.name }, pid: identityOf(pid) ? pid : undefined, window };
+}

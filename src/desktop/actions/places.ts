@@ -1,0 +1,119 @@
+import { UserError } from '../../support/errors.ts';
+import type { Widget } from '../atspi/types.ts';
+import type { NativeWindow, Point, Rect } from '../screen.ts';
+import type { Element, Place } from '../types.ts';
+import { quote } from '../view/format.ts';
+import { contains, overlap } from '../view/geometry.ts';
+import { TOP_LEVELS } from '../view/survey.ts';
+import { labelOf, type Turn } from './turn.ts';
+
+const CLIPPING_ROLES = ['scroll pane', 'viewport', 'list', 'table', 'tree', 'tree table'];
+
+/** A menu may reach past its window. */
+const isInMenu = ({ widget }: Element): boolean => widget.role.includes('menu');
+
+async function takesFocus({ id }: NativeWindow, { screen, signal, check }: Turn): Promise<boolean> {
+  check();
+  const isFocused = await screen.focusWindow(id, signal).then(
+    () => true,
+    () => false,
+  );
+  check();
+  return isFocused;
+}
+
+/** An accessible action would reach past a modal dialog, into an application that does not expect it. */
+async function refuseIfBlocked(element: Element, turn: Turn): Promise<void> {
+  const { accessibility, screen, signal } = turn;
+  if (!element.window || element.window.focused) return;
+  const { address } = element.widget;
+  const lineage = [address, ...(await accessibility.ancestors(address, signal))];
+  const { root } = await accessibility.tree(lineage.at(-1) ?? address, TOP_LEVELS, signal);
+  const tops = root?.children ?? [];
+  const isOwn = (top: Widget) => lineage.some(({ path }) => path === top.address.path);
+  const modals = tops.filter(({ states }) => states.includes('modal'));
+  const dialog = modals[0] ?? tops.find((top) => top.role === 'dialog' && !isOwn(top));
+  if (!dialog || modals.some(isOwn)) return;
+  // Qt does not say that a dialog is modal, but then its parent cannot have the focus.
+  if (modals.length === 0 && (screen.kind !== 'x11' || (await takesFocus(element.window, turn)))) return;
+  throw new UserError(`${labelOf(element)} waits for the dialog ${quote(dialog.name)}. Answer or close that first.`);
+}
+
+export async function enabledElement(ref: string, turn: Turn): Promise<Element> {
+  const element = await turn.view.resolve(ref, turn.signal);
+  await refuseIfBlocked(element, turn);
+  if (!element.widget.states.includes('disabled')) return element;
+  throw new UserError(`${labelOf(element)} is disabled. Do what the application needs first, then look again.`);
+}
+
+/** Leaves a focused window alone, since focusing it again would close its menu. */
+export async function raise(window: NativeWindow | undefined, turn: Turn): Promise<void> {
+  if (!window || (window.focused && !window.minimized)) return;
+  turn.check();
+  await turn.screen.focusWindow(window.id, turn.signal);
+}
+
+/** The middle of what shows of it. GTK 4 and Qt call a row visible even when it is scrolled away. */
+async function visibleMiddle(element: Element, { accessibility, signal }: Turn): Promise<Point | undefined> {
+  const { widget, area, window } = element;
+  if (!area || !widget.extents || widget.states.includes('hidden')) return undefined;
+  let shown: Rect | undefined = area;
+  if (!isInMenu(element)) {
+    const [dx, dy] = [area.x - widget.extents.x, area.y - widget.extents.y];
+    const addresses = await accessibility.ancestors(widget.address, signal);
+    for (const above of await Promise.all(addresses.map((address) => accessibility.read(address, signal)))) {
+      if (!above?.extents || !CLIPPING_ROLES.includes(above.role)) continue;
+      shown &&= overlap(shown, { ...above.extents, x: above.extents.x + dx, y: above.extents.y + dy });
+    }
+    if (window) shown &&= overlap(shown, window.area);
+  }
+  return shown && { x: Math.floor(shown.x + shown.width / 2), y: Math.floor(shown.y + shown.height / 2) };
+}
+
+async function refuseIfCovered(point: Point, window: NativeWindow, { screen, signal }: Turn): Promise<void> {
+  // Only X11 tells the stacking order.
+  if (screen.kind !== 'x11') return;
+  const windows = await screen.windows(signal);
+  const above = windows.slice(windows.findIndex(({ id }) => id === window.id) + 1);
+  const cover = above.findLast(({ area, minimized }) => !minimized && contains(area, point));
+  if (!cover) return;
+  throw new UserError(`The window ${quote(cover.title)} covers that place. Answer, move or close it first.`);
+}
+
+/** Raises the element's window, and gives the place at which the pointer reaches it. */
+export async function pointOfElement(given: Element, turn: Turn): Promise<Point> {
+  const { view, accessibility, signal } = turn;
+  if (!given.window && !given.widget.states.includes('hidden')) {
+    throw new UserError(
+      `${labelOf(given)} has no known place, so the pointer cannot reach it. Bring its window to the front, and use keys.`,
+    );
+  }
+  await raise(given.window, turn);
+  const element = given.window?.focused ? given : await view.resolve(given.ref, signal);
+  let point = await visibleMiddle(element, turn);
+  if (!point) {
+    turn.check();
+    const hasScrolled = await accessibility.scrollIntoView(element.widget.address, signal);
+    if (hasScrolled) point = await visibleMiddle(await view.resolve(element.ref, signal), turn);
+  }
+  if (!point) {
+    throw new UserError(
+      `${labelOf(element)} is not on the screen. Scroll to it, or open the menu or tab that holds it, then look again.`,
+    );
+  }
+  if (element.window && !isInMenu(element)) await refuseIfCovered(point, element.window, turn);
+  return point;
+}
+
+/** In desktop pixels. */
+export async function pointOf(place: Place, turn: Turn): Promise<Point> {
+  if ('ref' in place) return pointOfElement(await enabledElement(place.ref, turn), turn);
+  const { view, signal } = turn;
+  await view.checkCoordinates(place.point, place.windowId, signal);
+  if (place.windowId === undefined) return place.point;
+  const window = await view.window(place.windowId, signal);
+  const point = { x: window.area.x + place.point.x, y: window.area.y + place.point.y };
+  await raise(window, turn);
+  await refuseIfCovered(point, window, turn);
+  return point;
+}

@@ -1,0 +1,33 @@
+import { isGuarded } from '../../linux/dialogs/guard.ts';
+import { UserError } from '../../support/errors.ts';
+import { becomes } from '../../support/waiting.ts';
+import type { InputTurn } from '../screen.ts';
+import type { Connection, Element, View } from '../types.ts';
+import { quote } from '../view/format.ts';
+import { shownRole } from '../view/roles.ts';
+
+const POLL_MS = 20;
+
+/** All that one action works with. Call `check` just before anything that changes the desktop. */
+export interface Turn extends InputTurn, Connection {
+  readonly view: View;
+}
+
+export function turnOf(connection: Connection, view: View, signal: AbortSignal): Turn {
+  function check(): void {
+    signal.throwIfAborted();
+    if (!isGuarded(connection.env)) return;
+    throw new UserError(
+      'A dialog is waiting for the user to answer it, so input has stopped. Only the user may answer it. ' +
+        'When it has closed, look again and retry.',
+    );
+  }
+  return { ...connection, view, signal, check };
+}
+
+/** Asks less often than the X11 driver does, since the application itself must answer. */
+export const comesTrue = (condition: () => Promise<boolean>, ms: number, signal: AbortSignal): Promise<boolean> =>
+  becomes(condition, ms, signal, POLL_MS);
+
+export const labelOf = ({ ref, widget }: Element): string =>
+  `${ref} [${shownRole(widget)}]${widget.name && ` ${quote(widget.name)}`}`;

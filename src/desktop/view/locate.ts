@@ -1,0 +1,58 @@
+import type { Accessibility, Address } from '../atspi/types.ts';
+import type { Connection } from '../types.ts';
+import { Unsure } from './absent.ts';
+import { quote } from './format.ts';
+import { applicationNode, asHidden, childNode, isGtk4, keyOf, type Node, topNode } from './nodes.ts';
+import { isSame, type Known, stale } from './refs.ts';
+import { TOP_LEVELS } from './survey.ts';
+import { isPopup, listWindows, pairWindows } from './windows.ts';
+
+/** GTK 4 calls every widget visible, and only leaves a hidden one out of its parent's children. */
+async function readChild(accessibility: Accessibility, parent: Address, child: Address, signal: AbortSignal) {
+  if (!isGtk4(child)) return accessibility.read(child, signal);
+  const { root, cut } = await accessibility.tree(parent, TOP_LEVELS, signal);
+  const listed = root?.children.find(({ address }) => keyOf(address) === keyOf(child));
+  if (listed) return listed;
+  const widget = await accessibility.read(child, signal);
+  return widget && root && cut !== 'nodes' && cut !== 'time' ? asHidden(widget) : widget;
+}
+
+/** Finds a known widget where it is now, without its children. */
+export async function locate({ accessibility, screen }: Connection, known: Known, signal: AbortSignal): Promise<Node> {
+  const gone = () => stale(known.ref, 'its element is gone');
+  const [apps, windows] = await Promise.all([accessibility.applications(signal), listWindows(screen, signal)]);
+  const app = apps.find(({ address }) => address.bus === known.address.bus);
+  if (!app) throw gone();
+  const frozen = () => new Unsure(`${quote(app.name)} is not responding. Try again when it does.`);
+  if (!app.responsive) throw frozen();
+
+  const [widget, { root }] = await Promise.all([
+    accessibility.read(known.address, signal),
+    accessibility.tree(app.address, TOP_LEVELS, signal),
+  ]);
+  if (!root) throw frozen();
+  if (!widget) throw gone();
+  if (widget.epoch !== known.epoch) throw stale(known.ref, 'the accessibility bus has restarted');
+  if (keyOf(known.address) === keyOf(app.address)) return applicationNode(widget, screen.kind);
+
+  const ancestors = (await accessibility.ancestors(known.address, signal)).reverse();
+  const keys = [...ancestors, known.address].map(keyOf);
+  // Qt puts a dialog below its parent window too, so the innermost top-level widget counts.
+  const topIndex = Math.max(-1, ...root.children.map(({ address }) => keys.indexOf(keyOf(address))));
+  const top = root.children.find(({ address }) => keyOf(address) === keys[topIndex]);
+  if (!top) {
+    if (known.home || widget.states.includes('hidden')) throw stale(known.ref, 'its element is in no open window');
+    return topNode(widget, applicationNode(root, screen.kind), undefined, true);
+  }
+
+  const window = pairWindows(app, root.children, windows).get(top);
+  let node = topNode(top, applicationNode(root, screen.kind), window, !window && isPopup(top));
+  const path = [...ancestors, known.address].slice(topIndex);
+  const steps = path.slice(1).map((step, index) => readChild(accessibility, path[index] ?? step, step, signal));
+  for (const step of await Promise.all(steps)) {
+    if (!step) throw gone();
+    node = childNode(step, node);
+  }
+  if (!isSame(known, node)) throw stale(known.ref, 'its element was replaced, or is now in another window');
+  return node;
+}

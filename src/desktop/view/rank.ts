@@ -1,0 +1,80 @@
+import type { Widget } from '../atspi/types.ts';
+import type { Node } from './nodes.ts';
+import { hasRole, isClickable, isRoleWord } from './roles.ts';
+
+const SMALL_WORDS = new Set(['the', 'a', 'an', 'named', 'called', 'labelled', 'labeled', 'for', 'with']);
+const CONTAINING = new Set(['containing', 'contains']);
+
+export interface Match {
+  readonly node: Node;
+  readonly score: number;
+  /** It has every word, and the role if one was asked for. */
+  readonly complete: boolean;
+}
+
+/** A symbol that stands alone, as on a calculator's key, is a word too. */
+const wordsOf = (text: string): string[] =>
+  text
+    .toLowerCase()
+    .split(/\s+/)
+    .flatMap((part) => part.match(/[\p{L}\p{M}\p{N}]+/gu) ?? (part.replace(/^["'](.+)["']$/, '$1') || []));
+
+/** Whether the query asks what an element holds, which a closed menu keeps hidden. */
+export const looksInside = (query: string): boolean => wordsOf(query).some((word) => CONTAINING.has(word));
+
+function parse(query: string) {
+  const all = wordsOf(query);
+  const words = all.filter((word) => !CONTAINING.has(word) && (all.length <= 2 || !SMALL_WORDS.has(word)));
+  // The role ends the phrase ("save button") or starts it ("button Save", "menu containing File").
+  const places = [[-2], [0, 2], [-1], [0, 1]] as const;
+  const [start, end] = places.find(([from, to]) => isRoleWord(words.slice(from, to).join(' '))) ?? [0, 0];
+  const role = words.slice(start, end).join(' ');
+  return { phrase: all.join(' '), role, words: start < 0 ? words.slice(0, start) : words.slice(end) };
+}
+
+/** How many levels down the nearest widget with all these words is. */
+function distanceTo(words: readonly string[], { children }: Widget): number {
+  let nearest = Infinity;
+  for (const child of children) {
+    const own = wordsOf(child.name);
+    if (words.every((word) => own.includes(word))) return 1;
+    nearest = Math.min(nearest, 1 + distanceTo(words, child));
+  }
+  return nearest;
+}
+
+function wordScore(word: string, name: readonly string[], text: readonly string[]): number {
+  if (name.includes(word)) return 1;
+  if (text.includes(word)) return 0.6;
+  // Scripts without spaces have no word starts to go by.
+  const isPart = (own: string) =>
+    /^[a-z\d]/.test(word) ? word.length > 2 && own.startsWith(word) : own.includes(word);
+  return name.some(isPart) ? 0.5 : 0;
+}
+
+/** The nodes that plain words may mean, best first. */
+export function rank(nodes: readonly Node[], query: string): Match[] {
+  const { phrase, role, words } = parse(query);
+  const inside = looksInside(query);
+  if (!phrase) return [];
+
+  function match(node: Node): Match | [] {
+    const { widget } = node;
+    const name = wordsOf(widget.name);
+    const bonus = (isClickable(widget) || widget.states.includes('editable') ? 5 : 0) + (node.depth > 1 ? 1 : 0);
+    if (name.join(' ') === phrase) return { node, score: 150 + bonus, complete: true };
+    const fitsRole = role !== '' && hasRole(widget, role);
+    const text = wordsOf(widget.text ?? '');
+    const scores = words.map((word) => wordScore(word, name, text));
+    if (words.length > 0 ? scores.some(Boolean) : fitsRole) {
+      const share = scores.reduce((sum, score) => sum + score, 0) / (words.length || 1);
+      const exact = words.length > 0 && name.join(' ') === words.join(' ');
+      const score = 60 * share + (exact ? 30 : 0) + (fitsRole ? 45 : 0) + bonus;
+      return { node, score, complete: scores.every(Boolean) && (fitsRole || !role) };
+    }
+    const distance = inside && words.length > 0 && (fitsRole || !role) ? distanceTo(words, widget) : Infinity;
+    return distance < Infinity ? { node, score: 100 - distance, complete: true } : [];
+  }
+
+  return nodes.flatMap(match).sort((a, b) => Number(b.complete) - Number(a.complete) || b.score - a.score);
+}
