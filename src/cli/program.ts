@@ -28,7 +28,7 @@ const COMMANDS: Record<string, Definition> = {
     summary: 'serve a config (the default command)',
     options: serverOptions,
     examples: ['--config sysgate.yaml --listen-addr localhost:9000', '--transport stdio'],
-    run: async (flags) => (await import('./serve.ts')).serve(flags),
+    run: async (flags) => (await import('../app/serve.ts')).serve(flags),
   },
   check: {
     summary: 'report every mistake in a config',

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
-import { checkConfig } from '../../src/cli/wiring.ts';
+import { checkConfig } from '../../src/app/wiring.ts';
 import { configFile, projectRoot } from '../helpers/files.ts';
 import { expectFlatSchema } from '../helpers/flat-schema.ts';
 

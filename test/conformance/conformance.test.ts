@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { openGateway } from '../../src/cli/wiring.ts';
+import { openGateway } from '../../src/app/wiring.ts';
 import { serveHttp } from '../../src/server/http/serve.ts';
 import { projectRoot, tempFolder } from '../helpers/files.ts';
 import { describeNeeding } from '../helpers/suites.ts';

@@ -1,6 +1,6 @@
+import { coreTools } from '../../src/app/catalog.ts';
+import { openToolset } from '../../src/app/toolsets.ts';
 import { withToolSearch } from '../../src/builtins/search/tools.ts';
-import { coreTools } from '../../src/cli/catalog.ts';
-import { openToolset } from '../../src/cli/toolsets.ts';
 import { TOOLSET_NAMES } from '../../src/config/builtins.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { configFile } from './files.ts';

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
-import { openGateway as open } from '../../src/cli/wiring.ts';
+import { openGateway as open } from '../../src/app/wiring.ts';
 import { configFile, tempFolder } from './files.ts';
 
 export const caller = { name: 'tester', roles: [] };

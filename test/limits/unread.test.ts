@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Writable } from 'node:stream';
 import { expect, test } from 'vitest';
-import { createLogger } from '../../src/cli/logger.ts';
+import { createLogger } from '../../src/app/logger.ts';
 import { configFile, tempFolder } from '../helpers/files.ts';
 import { startServer } from '../helpers/server.ts';
 import { initialize, open, rpc, send } from '../server/http/rig.ts';

@@ -1,10 +1,10 @@
+import { exposureDiagnostics } from '../../app/exposure.ts';
+import { checkConfig } from '../../app/wiring.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
 import { counted } from '../../support/units.ts';
 import { EXIT, UsageError } from '../exit.ts';
-import { exposureDiagnostics } from '../exposure.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson } from '../output.ts';
-import { checkConfig } from '../wiring.ts';
 
 export async function check(flags: Flags, file: string): Promise<void> {
   if (file && flags.config !== undefined) throw new UsageError('Name the file once: with --config or without.');

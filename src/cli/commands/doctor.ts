@@ -1,3 +1,5 @@
+import { soundlyLoaded } from '../../app/diagnostics.ts';
+import { openToolset } from '../../app/toolsets.ts';
 import type { Finding } from '../../builtins/toolset.ts';
 import { TOOLSET_NAMES } from '../../config/builtins.ts';
 import { loadConfig } from '../../config/load.ts';
@@ -5,11 +7,9 @@ import type { Config, ConfigFlags, ToolsetName } from '../../config/types.ts';
 import type { Runner } from '../../process/command.ts';
 import { LocalRunner } from '../../process/local-runner.ts';
 import { messageOf } from '../../support/errors.ts';
-import { soundlyLoaded } from '../diagnostics.ts';
 import { EXIT } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { print, printable, printJson } from '../output.ts';
-import { openToolset } from '../toolsets.ts';
 
 const DEADLINE_MS = 20_000;
 

@@ -1,3 +1,5 @@
+import { localCaller } from '../../app/local-caller.ts';
+import { openGateway } from '../../app/wiring.ts';
 import type { ResourceListing } from '../../catalog/resource.ts';
 import { isActive, type Task } from '../../catalog/task.ts';
 import { describeTask } from '../../catalog/task-text.ts';
@@ -6,9 +8,7 @@ import { ownIdentity } from '../../process/identity.ts';
 import type { Log } from '../../support/log.ts';
 import { FileStore } from '../../tasks/file-store.ts';
 import type { Flags } from '../flags.ts';
-import { localCaller } from '../local-caller.ts';
 import { requireOwnFolders } from '../state-owner.ts';
-import { openGateway } from '../wiring.ts';
 import { withTerminalLink } from './terminal-link.ts';
 import type { Connection } from './types.ts';
 

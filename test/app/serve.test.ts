@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, inject, test } from 'vitest';
-import { createLogger } from '../../src/cli/logger.ts';
+import { createLogger } from '../../src/app/logger.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { connect, spawnProgram, startServer } from '../helpers/server.ts';
 import { describeNeeding } from '../helpers/suites.ts';
