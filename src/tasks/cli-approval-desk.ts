@@ -1,9 +1,9 @@
 import { shown } from '../catalog/arguments.ts';
 import { bareId, type Task } from '../catalog/task.ts';
+import { type Answer, RequestFile, type WrittenRequest } from '../state/files/approvals.ts';
+import type { FileStore } from '../state/files/tasks.ts';
 import { NotFoundError, UserError } from '../support/errors.ts';
 import { becomes } from '../support/waiting.ts';
-import { type Answer, RequestFile, type WrittenRequest } from './cli-approval-file.ts';
-import type { FileStore } from './file-store.ts';
 import { readTask } from './read-task.ts';
 
 const TAKE_WITHIN_MS = 5000;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApprovalChannel, Verdict } from '../catalog/approval/channel.ts';
+import { MAX_REQUEST_LENGTH, RequestFile, type WrittenRequest } from '../state/files/approvals.ts';
 import { UserError } from '../support/errors.ts';
 import { shellWord } from '../support/quoting.ts';
-import { MAX_REQUEST_LENGTH, RequestFile, type WrittenRequest } from './cli-approval-file.ts';
 
 const POLL_MS = 100;
 

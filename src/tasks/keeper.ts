@@ -5,8 +5,8 @@ import { Capture } from '../execution/capture.ts';
 import { commandResult } from '../execution/result.ts';
 import type { MovedCommand } from '../execution/run.ts';
 import { superviseInherited } from '../process/supervise.ts';
-import { FileStore } from './file-store.ts';
-import { keptOutputPath, OutputFile } from './kept-output.ts';
+import { keptOutputPath, OutputFile } from '../state/files/output.ts';
+import { FileStore } from '../state/files/tasks.ts';
 import { OwnedTask } from './owned-task.ts';
 import type { KeeperTask } from './task-control.ts';
 

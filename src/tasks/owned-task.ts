@@ -1,5 +1,5 @@
 import { errorResult, type ToolResult } from '../catalog/content.ts';
-import type { TaskRecord, TaskStore } from './store.ts';
+import type { TaskRecord, TaskStore } from '../state/stores.ts';
 
 const CHECK_MS = 100;
 

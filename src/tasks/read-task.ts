@@ -1,7 +1,7 @@
 import { errorResult } from '../catalog/content.ts';
 import { isActive, type Task } from '../catalog/task.ts';
 import { isAlive, isFromEarlierBoot } from '../process/identity.ts';
-import type { TaskRecord, TaskStore } from './store.ts';
+import type { TaskRecord, TaskStore } from '../state/stores.ts';
 
 /** Why an active task's owner will never finish it, if that is so. */
 function whyOrphaned(store: TaskStore, { id, owner, status }: TaskRecord): string | undefined {

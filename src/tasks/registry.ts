@@ -14,16 +14,16 @@ import {
 } from '../catalog/task.ts';
 import type { Limits } from '../config/limits.ts';
 import { ownIdentity } from '../process/identity.ts';
+import { createStateFolder } from '../state/files/folder.ts';
+import { keptOutputPath, OutputFile, pruneKeptOutput } from '../state/files/output.ts';
+import { FileStore } from '../state/files/tasks.ts';
+import { MemoryStore } from '../state/memory/tasks.ts';
+import { FORMAT_VERSION, isTaskId, type TaskRecord, type TaskStore } from '../state/stores.ts';
 import { messageOf, NotFoundError, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { makeRoom } from './admission.ts';
-import { FileStore } from './file-store.ts';
-import { keptOutputPath, OutputFile, pruneKeptOutput } from './kept-output.ts';
-import { MemoryStore } from './memory-store.ts';
 import { OwnedTask } from './owned-task.ts';
 import { readTask } from './read-task.ts';
-import { createStateFolder } from './state-folder.ts';
-import { FORMAT_VERSION, isTaskId, type TaskRecord, type TaskStore } from './store.ts';
 import { controlOf } from './task-control.ts';
 
 const POLL_MS = 50;

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { errorResult } from '../catalog/content.ts';
 import type { MoveWork, Task, TaskControl } from '../catalog/task.ts';
 import { identityOf } from '../process/identity.ts';
+import type { TaskRecord } from '../state/stores.ts';
 import type { OwnedTask } from './owned-task.ts';
-import type { TaskRecord } from './store.ts';
 
 export interface KeeperTask {
   readonly record: TaskRecord;

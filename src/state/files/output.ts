@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readdirSync, rmSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import type { KeptOutput } from '../catalog/task.ts';
-import type { Limits } from '../config/limits.ts';
-import { codeOf } from '../support/errors.ts';
-import { formatBytes } from '../support/units.ts';
+import type { KeptOutput } from '../../catalog/task.ts';
+import type { Limits } from '../../config/limits.ts';
+import { codeOf } from '../../support/errors.ts';
+import { formatBytes } from '../../support/units.ts';
 
 const MAX_FILES = 200;
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tryClaim } from '../process/claim.ts';
-import { UserError } from '../support/errors.ts';
+import { tryClaim } from '../../process/claim.ts';
+import { UserError } from '../../support/errors.ts';
 
 const WAIT_MS = 5000;
 

@@ -1,4 +1,4 @@
-import { FORMAT_VERSION, type TaskRecord, type Unreadable } from './store.ts';
+import { FORMAT_VERSION, type TaskRecord, type Unreadable } from './stores.ts';
 
 const STATUSES: readonly unknown[] = ['pending', 'running', 'completed', 'failed', 'cancelled'];
 

@@ -2,7 +2,7 @@ import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { identityOf } from '../../src/process/identity.ts';
-import { withLock } from '../../src/tasks/lock.ts';
+import { withLock } from '../../src/state/files/lock.ts';
 import { tempFolder } from '../helpers/files.ts';
 
 test("a live process's lock is waited for, and a dead one's is cleared", async () => {

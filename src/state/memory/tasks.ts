@@ -1,4 +1,4 @@
-import type { Lease, TaskRecord, TaskStore } from './store.ts';
+import type { Lease, TaskRecord, TaskStore } from '../stores.ts';
 
 /** For a gateway with no writable state folder. */
 export class MemoryStore implements TaskStore {

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, messageOf } from '../support/errors.ts';
+import { codeOf, messageOf } from '../../support/errors.ts';
+import { damaged, parseRecord } from '../record.ts';
+import { isTaskId, type Lease, type TaskRecord, type TaskStore, type Unreadable } from '../stores.ts';
+import { createStateFolder } from './folder.ts';
 import { withLock } from './lock.ts';
-import { damaged, parseRecord } from './record.ts';
-import { createStateFolder } from './state-folder.ts';
-import { isTaskId, type Lease, type TaskRecord, type TaskStore, type Unreadable } from './store.ts';
 
 /** A reader sees the old file or the new one. Only a task's owner writes, so one temporary name is enough. */
 function replaceFile(path: string, text: string, flush: boolean): void {

@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf } from '../support/errors.ts';
+import { codeOf } from '../../support/errors.ts';
 
 export const MAX_REQUEST_LENGTH = 1_000_000;
 const MAX_FILE_BYTES = 4 * MAX_REQUEST_LENGTH;
