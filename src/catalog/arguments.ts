@@ -56,7 +56,8 @@ async function checkValue(given: unknown, parameter: Parameter): Promise<Value> 
   }
   if (typeof value !== 'object') return checkScalar(value, parameter);
   if (!Array.isArray(value)) return value;
-  if (value.length > MAX_ARRAY_ITEMS) throw new UserError(`must have at most ${MAX_ARRAY_ITEMS} items`);
+  const maxItems = Math.min(parameter.maxItems ?? MAX_ARRAY_ITEMS, MAX_ARRAY_ITEMS);
+  if (value.length > maxItems) throw new UserError(`must have at most ${maxItems} items`);
   const checked: Scalar[] = [];
   for (const item of value) checked.push(await checkScalar(item, parameter));
   return checked;

@@ -10,11 +10,12 @@ function range({ min, max }: Parameter): string | undefined {
 
 /** A parameter's limits and default in words. Small models' hosts drop the schema keywords that would say them. */
 function limitsInWords(parameter: Parameter): string[] {
-  const { maxLength, rules = [], secret, default: fallback } = parameter;
+  const { maxLength, maxItems, rules = [], secret, default: fallback } = parameter;
   return [
     ...rules,
     range(parameter),
     maxLength === undefined ? undefined : `at most ${maxLength} characters`,
+    maxItems === undefined ? undefined : `at most ${maxItems} items`,
     fallback === undefined || secret ? undefined : `default ${JSON.stringify(fallback)}`,
   ].filter((words) => words !== undefined);
 }

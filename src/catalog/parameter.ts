@@ -21,6 +21,8 @@ export interface Parameter {
   readonly min?: number;
   readonly max?: number;
   readonly maxLength?: number;
+  /** For an array as a whole. */
+  readonly maxItems?: number;
   /** Never logged, stored or shown in a message. */
   readonly secret?: boolean;
   /** Further rules in words, such as "an existing file". */

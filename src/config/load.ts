@@ -5,6 +5,7 @@ import { inOrder } from './diagnostics.ts';
 import { readConfigFile } from './file.ts';
 import { collectSections } from './includes.ts';
 import { mergeEntries } from './merge.ts';
+import { withPacks } from './packs.ts';
 import { absolutePath } from './paths.ts';
 import { reservedToolNames } from './reserved-names.ts';
 import { resolveSettings } from './settings.ts';
@@ -39,7 +40,8 @@ export function loadConfig(
   if (!main) return { diagnostics: inOrder(diagnostics) };
   const settings = resolveSettings(main, flags, env, diagnostics);
   const access = resolveAccess(main, { flags, env, sources }, diagnostics);
-  const entries = mergeEntries(collectSections(main, sources, diagnostics), reservedToolNames(settings), diagnostics);
+  const own = mergeEntries(collectSections(main, sources, diagnostics), reservedToolNames(settings), diagnostics);
+  const entries = { ...own, tools: withPacks(own.tools, main, sources, diagnostics) };
   for (const entry of [...entries.tools, ...entries.resources]) sources.addScript(entry);
   // Without identities all clients are one caller, who is not limited unless the file says so.
   const isUnlimited = typeof access.auth !== 'object' && main.data.spec?.limits?.callsPerMinute === undefined;

@@ -1,5 +1,5 @@
 import { asBoolean, asNumber } from './conform.ts';
-import { absolutePath } from './paths.ts';
+import { absolutePaths } from './paths.ts';
 import type { ParameterConfig, Scalar, ScalarType } from './types.ts';
 import type { WrittenParameter } from './written.ts';
 import type { Path } from './yaml-tree.ts';
@@ -30,8 +30,11 @@ function objection(value: Scalar, { enum: choices, min, max, maxLength }: Parame
 }
 
 function checkOptions(parameter: ParameterConfig, valueType: ScalarType, fail: Fail): void {
-  const { type, items, min, max, under, required } = parameter;
+  const { type, items, min, max, maxItems, under, required } = parameter;
   if (items && type !== 'array') fail(['items'], 'has "items" but is no array; add "type: array"');
+  if (maxItems && type !== 'array') fail(['maxItems'], 'has "maxItems" but is no array; add "type: array"');
+  if (maxItems && Array.isArray(parameter.default) && parameter.default.length > maxItems)
+    fail(['default'], `has more items in "default" than its "maxItems" of ${maxItems}; change one of the two`);
   for (const bound of ['min', 'max'] as const) {
     if (parameter[bound] === undefined || NUMBER_TYPES.includes(valueType)) continue;
     fail([bound], `has "${bound}" but is no number; make it an integer or a number, or use "maxLength"`);
@@ -62,7 +65,7 @@ function buildParameter(written: Exclude<WrittenParameter, string>, directory: s
     ...base,
     ...(type === 'array' && { items: valueType }),
     ...(choices && { enum: choices }),
-    ...(under && { under: absolutePath(directory, under) }),
+    ...(under && { under: absolutePaths(directory, under) }),
   };
   if (fallback === undefined) return parameter;
   if (type !== 'array' && typeof fallback === 'object') {

@@ -7,6 +7,13 @@ export function absolutePath(directory: string, path: string): string {
   return resolve(directory, expandHome(path));
 }
 
+/** The same for a key that takes one path or a list. */
+export function absolutePaths(directory: string, paths: string | readonly string[]): string | string[] {
+  return typeof paths === 'string'
+    ? absolutePath(directory, paths)
+    : paths.map((path) => absolutePath(directory, path));
+}
+
 /** An absolute path with its links resolved, as far as it exists. */
 export function realPath(path: string): string {
   try {

@@ -57,6 +57,7 @@ export function resolveSettings(
     resources,
     prompts,
     include,
+    packs,
     listenAddr,
     tmpDir: _,
     auth,

@@ -36,6 +36,9 @@ export type ScalarType =
   | 'number'
   | 'integer'
   | 'word'
+  | 'ip'
+  | 'host'
+  | 'unit'
   | 'filename'
   | 'path'
   | 'file'
@@ -56,7 +59,8 @@ export interface ParameterConfig {
   readonly min?: number;
   readonly max?: number;
   readonly maxLength?: number;
-  readonly under?: string;
+  readonly maxItems?: number;
+  readonly under?: string | readonly string[];
   readonly secret?: boolean;
   readonly allowLeadingDash?: boolean;
   readonly allowCode?: boolean;
@@ -162,6 +166,7 @@ export interface SudoOptions {
 
 export interface DesktopOptions {
   readonly exec: boolean;
+  readonly maskText?: boolean;
 }
 
 export interface ToolsetOptions {

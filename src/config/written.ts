@@ -33,6 +33,14 @@ export interface WrittenEntries {
   readonly include?: readonly (string | undefined)[];
 }
 
+export interface WrittenPack {
+  readonly name: string;
+  readonly tools?: readonly string[];
+  readonly under?: string | readonly string[];
+  readonly profile?: string;
+  readonly hosts?: readonly string[];
+}
+
 export interface WrittenToken {
   readonly name: string;
   readonly roles?: readonly string[];
@@ -57,6 +65,7 @@ interface WrittenSpec extends WrittenEntries {
   readonly stateDir?: string;
   readonly promoteAfterSeconds?: number;
   readonly deferLoading?: boolean;
+  readonly packs?: readonly (string | WrittenPack | undefined)[];
   readonly builtins?: { readonly [Name in ToolsetName]?: CommonToolsetOptions & Partial<ToolsetOptions[Name]> };
   readonly approvals?: Partial<ApprovalsConfig>;
   readonly instructions?: string;

@@ -1,5 +1,7 @@
+import { isIP } from 'node:net';
 import type { Parameter, Parameters, Scalar, ScalarType as SchemaType } from '../catalog/parameter.ts';
 import type { ParameterConfig, ScalarType } from '../config/types.ts';
+import { isUnitName, withUnitType } from '../linux/systemd/names.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { compilePattern } from '../support/pattern/compile.ts';
 import { checkPath, type PathRule, suggestPaths } from './path-rules.ts';
@@ -10,8 +12,24 @@ interface TextRule {
   holds(text: string): boolean;
 }
 
+const MAX_HOST_NAME_LENGTH = 253;
+const HOST_LABEL = /^(?!-)[\w-]{1,63}(?<!-)$/;
+
+/** Node also takes a zone such as "%eth0", which may hold any text. */
+const isAddress = (text: string) => isIP(text) !== 0 && !text.includes('%');
+
+function isHostName(text: string): boolean {
+  const name = text.replace(/\.$/, '');
+  // Programs read a name that ends in a number, such as "127.1", as an address in shorthand.
+  if (name.length > MAX_HOST_NAME_LENGTH || /(^|\.)(\d+|0x[\da-f]*)$/i.test(name)) return false;
+  return name.split('.').every((label) => HOST_LABEL.test(label));
+}
+
 const TEXT_RULES: Partial<Record<ScalarType, TextRule>> = {
   word: { words: 'ASCII letters and digits only', holds: (text) => /^[A-Za-z0-9]+$/.test(text) },
+  ip: { words: 'an IPv4 or IPv6 address', holds: isAddress },
+  host: { words: 'a host name or an IP address', holds: (text) => isAddress(text) || isHostName(text) },
+  unit: { words: "one systemd unit's name", holds: (text) => isUnitName(withUnitType(text)) },
   filename: {
     words: 'a file name with no folder',
     holds: (text) => /^[^/\p{Cc}]+$/u.test(text) && text !== '.' && text !== '..',
@@ -47,16 +65,16 @@ function validatorRule(validator: string | undefined, report: Report): TextRule 
 
 function pathRule(
   type: ScalarType,
-  under: string | undefined,
+  under: ParameterConfig['under'],
   tmpDir: string | undefined,
   cwd: string,
 ): PathRule | undefined {
   const kind = PATH_KINDS[type];
   const inScratch = type === 'tmpFile' || type === 'tmpDir';
-  const root = inScratch ? tmpDir : under;
-  if (!kind && !root) return undefined;
-  const where = inScratch ? ' in the scratch space' : root ? ` under ${root}` : '';
-  return { words: `${kind ? `an existing ${kind}` : 'a path'}${where}`, kind, root, cwd };
+  const roots = [(inScratch ? tmpDir : under) ?? []].flat();
+  if (!kind && roots.length === 0) return undefined;
+  const where = inScratch ? ' in the scratch space' : under ? ` under ${roots.join(' or ')}` : '';
+  return { words: `${kind ? `an existing ${kind}` : 'a path'}${where}`, kind, roots, cwd };
 }
 
 function toParameter(entry: ParameterConfig, tmpDir: string | undefined, cwd: string, report: Report): Parameter {
@@ -64,7 +82,6 @@ function toParameter(entry: ParameterConfig, tmpDir: string | undefined, cwd: st
   const textRules = [TEXT_RULES[type], validatorRule(entry.validator, report)].filter((rule) => rule !== undefined);
   const path = pathRule(type, entry.under, tmpDir, cwd);
   const needsScratch = (type === 'tmpFile' || type === 'tmpDir') && !tmpDir;
-  const root = path?.root;
 
   const check = (value: Scalar) => {
     if (needsScratch) throw new UserError('needs the scratch space, which is off (the gateway has no tmpDir)');
@@ -73,12 +90,23 @@ function toParameter(entry: ParameterConfig, tmpDir: string | undefined, cwd: st
     return path ? checkPath(String(value), path) : value;
   };
   const rules = [...textRules, ...(path ? [path] : [])].map((rule) => rule.words);
-  const { description, required, min, max, maxLength, secret } = entry;
+  const { description, required, min, max, maxLength, maxItems, secret } = entry;
   return {
     ...(entry.type === 'array' ? { type: 'array', items: schemaType(type) } : { type: schemaType(type) }),
-    ...{ description, required, default: entry.default, enum: entry.enum, min, max, maxLength, secret, rules },
+    ...{
+      description,
+      required,
+      default: entry.default,
+      enum: entry.enum,
+      min,
+      max,
+      maxLength,
+      maxItems,
+      secret,
+      rules,
+    },
     check: rules.length > 0 ? check : undefined,
-    suggest: root ? (prefix) => suggestPaths(prefix, root) : undefined,
+    suggest: path?.roots.length ? (prefix) => suggestPaths(prefix, path) : undefined,
   };
 }
 

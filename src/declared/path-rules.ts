@@ -7,20 +7,26 @@ export interface PathRule {
   readonly words: string;
   /** What must exist there already. */
   readonly kind?: 'file' | 'directory';
-  /** The folder that the real path must stay in. */
-  readonly root?: string;
+  /** The real path must stay in one of these folders, if there are any. A relative path starts at the first. */
+  readonly roots: readonly string[];
   /** What a relative path starts from when there is no root. */
   readonly cwd: string;
 }
 
 const MAX_PATH_LENGTH = 4096;
 
+async function resolveInRoots(roots: readonly string[], path: string): Promise<string | undefined> {
+  const absolute = isAbsolute(path) ? path : `${roots[0]}/${path}`;
+  const found = await Promise.all(roots.map((root) => resolveWithin(root, absolute)));
+  return found.find(Boolean);
+}
+
 /** A confined path is passed on as its real path, so that the command gets the file that was checked. */
-export async function checkPath(value: string, { words, kind, root, cwd }: PathRule): Promise<string> {
+export async function checkPath(value: string, { words, kind, roots, cwd }: PathRule): Promise<string> {
   // One message for "missing" and "outside", so that a caller learns nothing of files beyond the root.
   const refusal = () => new UserError(`must be ${words}`);
   if (value === '' || value.length > MAX_PATH_LENGTH) throw refusal();
-  const path = root ? await resolveWithin(root, value) : value;
+  const path = roots.length > 0 ? await resolveInRoots(roots, value) : value;
   if (!path) throw refusal();
   if (kind) {
     const stats = await stat(isAbsolute(path) ? path : `${cwd}/${path}`).catch(() => undefined);
@@ -29,9 +35,9 @@ export async function checkPath(value: string, { words, kind, root, cwd }: PathR
   return path;
 }
 
-export async function suggestPaths(prefix: string, root: string): Promise<string[]> {
+export async function suggestPaths(prefix: string, { roots }: PathRule): Promise<string[]> {
   const typedFolder = prefix.slice(0, prefix.lastIndexOf('/') + 1);
-  const folder = await resolveWithin(root, typedFolder || '.');
+  const folder = await resolveInRoots(roots, typedFolder || '.');
   const entries = folder ? await readdir(folder, { withFileTypes: true }).catch(() => []) : [];
   return entries
     .map((entry) => `${typedFolder}${entry.name}${entry.isDirectory() ? '/' : ''}`)
