@@ -7,6 +7,7 @@ import { collectSections } from './includes.ts';
 import { mergeEntries } from './merge.ts';
 import { withPacks } from './packs.ts';
 import { absolutePath } from './paths.ts';
+import { unknownProfiles } from './profiles.ts';
 import { reservedToolNames } from './reserved-names.ts';
 import { resolveSettings } from './settings.ts';
 import { Sources } from './sources.ts';
@@ -47,5 +48,6 @@ export function loadConfig(
   const isUnlimited = typeof access.auth !== 'object' && main.data.spec?.limits?.callsPerMinute === undefined;
   const limits = isUnlimited ? { ...settings.limits, callsPerMinute: 0 } : settings.limits;
   const config = { ...settings, ...access, ...entries, limits, inputs: sources.inputs };
+  diagnostics.push(...unknownProfiles(config));
   return { config: deepFreeze(config), diagnostics: inOrder(diagnostics) };
 }

@@ -6,6 +6,7 @@ import type { ConfigFile } from './file.ts';
 import { DEFAULT_LIMITS } from './limits.ts';
 import { parseListenAddress } from './listen-address.ts';
 import { absolutePath } from './paths.ts';
+import { resolveProfiles } from './profiles.ts';
 import { defaultStateDir, overlapOf } from './state-dir.ts';
 import type { ApprovalsConfig, Config, ConfigFlags, Diagnostic, Transport } from './types.ts';
 
@@ -108,6 +109,7 @@ export function resolveSettings(
     promoteAfterSeconds: setting('promoteAfterSeconds', parseSeconds) ?? DEFAULT_PROMOTE_AFTER_SECONDS,
     deferLoading: setting('deferLoading', parseSwitch) ?? false,
     builtins: resolveBuiltins({ tree, data }, flags, env, diagnostics),
+    profiles: resolveProfiles({ tree, data }, diagnostics),
     approvals: { ...DEFAULT_APPROVALS, ...spec.approvals },
     http: { allowedHosts: [], allowedOrigins: [], trustedProxies: [], ...spec.http },
     ...(audit?.file && { audit: { file: absolutePath(dirname(file), audit.file) } }),

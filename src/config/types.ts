@@ -1,7 +1,9 @@
 import type { AuthConfig, RoleConfig } from './access-types.ts';
 import type { Limits } from './limits.ts';
+import type { ProfileConfig } from './profile-types.ts';
 
 export type * from './access-types.ts';
+export type * from './profile-types.ts';
 
 /** A span in a config file. Lines and columns count from 1. */
 export interface Place {
@@ -92,6 +94,7 @@ export interface ToolConfig {
   readonly maxOutputBytes?: number;
   readonly concurrency?: number;
   readonly requires: readonly string[];
+  readonly profile?: string;
 }
 
 export interface ResourceConfig {
@@ -107,6 +110,7 @@ export interface ResourceConfig {
   readonly command?: string | readonly string[];
   readonly parameters: readonly ParameterConfig[];
   readonly intervalSeconds?: number;
+  readonly profile?: string;
   readonly timeoutSeconds: number;
 }
 
@@ -184,6 +188,8 @@ export interface CommonToolsetOptions {
   readonly tools?: readonly string[];
   readonly confirm?: boolean | readonly string[];
   readonly whereAvailable?: boolean;
+  /** Only systemd, shell and files take one. */
+  readonly profile?: string;
 }
 
 export interface ToolsetConfig<Name extends ToolsetName> extends CommonToolsetOptions {
@@ -216,6 +222,7 @@ export interface Config {
   readonly deferLoading: boolean;
   readonly approvals: ApprovalsConfig;
   readonly builtins: BuiltinsConfig;
+  readonly profiles: Readonly<Record<string, ProfileConfig>>;
   readonly inputs: ConfigInputs;
   readonly http: HttpConfig;
   readonly auth?: 'none' | AuthConfig;

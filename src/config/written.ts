@@ -11,6 +11,7 @@ import type {
   ToolsetName,
   ToolsetOptions,
   Transport,
+  WrittenProfile,
 } from './types.ts';
 
 // The shapes that the schema lets through: as in the file, before defaults are filled in.
@@ -68,6 +69,7 @@ interface WrittenSpec extends WrittenEntries {
   readonly packs?: readonly (string | WrittenPack | undefined)[];
   readonly builtins?: { readonly [Name in ToolsetName]?: CommonToolsetOptions & Partial<ToolsetOptions[Name]> };
   readonly approvals?: Partial<ApprovalsConfig>;
+  readonly profiles?: Readonly<Record<string, WrittenProfile>>;
   readonly instructions?: string;
   readonly http?: Partial<HttpConfig>;
   readonly auth?: 'none' | WrittenAuth;
