@@ -15,6 +15,8 @@ export interface JwtConfig {
   readonly audience: readonly string[];
   readonly jwksUri?: string;
   readonly userClaim: string;
+  /** Told to clients, and not required of a token. */
+  readonly scopes?: readonly string[];
   readonly rolesClaim?: string;
   readonly roles: readonly string[];
 }

@@ -9,6 +9,8 @@ const FIXED = {
   stateDir: 'stateDir',
   maxAsyncTasks: 'maxAsyncTasks',
   promoteAfterSeconds: 'promoteAfterSeconds',
+  promoteWithProgress: 'promoteWithProgress',
+  ignoreArguments: 'ignoreArguments',
   audit: 'audit',
   http: 'http',
   limits: 'limits',

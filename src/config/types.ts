@@ -88,7 +88,7 @@ export interface ToolConfig {
   readonly destructive?: boolean;
   readonly idempotent?: boolean;
   readonly confirm: boolean | string;
-  /** `text`, `json` or a MIME type. */
+  /** `text`, `raw`, `json` or a MIME type. */
   readonly output: string;
   readonly outputSchema?: Readonly<Record<string, unknown>>;
   readonly maxOutputBytes?: number;
@@ -219,6 +219,9 @@ export interface Config {
   readonly verbose: boolean;
   readonly maxAsyncTasks: number;
   readonly promoteAfterSeconds: number;
+  readonly promoteWithProgress?: boolean;
+  readonly emptyResult?: string;
+  readonly ignoreArguments?: readonly string[];
   readonly deferLoading: boolean;
   readonly approvals: ApprovalsConfig;
   readonly builtins: BuiltinsConfig;

@@ -65,6 +65,9 @@ interface WrittenSpec extends WrittenEntries {
   readonly maxAsyncTasks?: number;
   readonly stateDir?: string;
   readonly promoteAfterSeconds?: number;
+  readonly promoteWithProgress?: boolean;
+  readonly emptyResult?: string;
+  readonly ignoreArguments?: readonly string[];
   readonly deferLoading?: boolean;
   readonly packs?: readonly (string | WrittenPack | undefined)[];
   readonly builtins?: { readonly [Name in ToolsetName]?: CommonToolsetOptions & Partial<ToolsetOptions[Name]> };
