@@ -1,4 +1,4 @@
-# What the X11 and sway sessions share. Sourced, not run.
+# What the desktop sessions share. Sourced, not run.
 set -eu
 trap 'kill $(jobs -p) 2>/dev/null; wait' EXIT
 
@@ -19,3 +19,13 @@ on_bus() {
 export LANG=C.UTF-8 GSETTINGS_BACKEND=memory GSK_RENDERER=cairo GTK_USE_PORTAL=0 GIO_USE_VFS=local
 export QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1
 export DBUS_SESSION_BUS_ADDRESS="unix:path=$XDG_RUNTIME_DIR/bus"
+
+# Keeps the session bus from starting these services, where they are installed.
+mask_services() {
+  mkdir -p "$XDG_RUNTIME_DIR/dbus-1/services"
+  for name; do
+    printf '[D-BUS Service]\nName=%s\nExec=/bin/false\n' "$name" >"$XDG_RUNTIME_DIR/dbus-1/services/$name.service"
+  done
+}
+# Any GTK 4 application would start the portals, with every desktop's backend and a FUSE mount.
+mask_services org.freedesktop.portal.{Desktop,Documents}
