@@ -38,4 +38,7 @@ export interface RoleConfig {
   readonly tools: readonly string[];
   readonly resources: readonly string[];
   readonly prompts: readonly string[];
+  /** The tools whose calls it may answer for. */
+  readonly approve?: readonly string[];
+  readonly history?: 'own' | 'all';
 }

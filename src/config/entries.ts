@@ -25,6 +25,7 @@ export function buildTool(written: WrittenTool, origin: Origin, fail: Fail): Too
     confirm: false,
     requires: [],
     ...written,
+    ...(written.secondPerson && { confirm: written.confirm || true }),
     origin,
     output,
     parameters: buildParameters(written.parameters, origin.directory, fail),

@@ -11,6 +11,7 @@ import { unknownProfiles } from './profiles.ts';
 import { reservedToolNames } from './reserved-names.ts';
 import { resolveSettings } from './settings.ts';
 import { Sources } from './sources.ts';
+import { checkSupervision } from './supervision.ts';
 import type { ConfigFlags, Diagnostic, LoadedConfig } from './types.ts';
 
 const DEFAULT_FILES = ['sysgate.yaml', 'simple-mcp.yaml'];
@@ -49,5 +50,6 @@ export function loadConfig(
   const limits = isUnlimited ? { ...settings.limits, callsPerMinute: 0 } : settings.limits;
   const config = { ...settings, ...access, ...entries, limits, inputs: sources.inputs };
   diagnostics.push(...unknownProfiles(config));
+  checkSupervision(main, config, diagnostics);
   return { config: deepFreeze(config), diagnostics: inOrder(diagnostics) };
 }

@@ -15,6 +15,7 @@ const DEFAULT_MAX_ASYNC_TASKS = 20;
 const DEFAULT_PROMOTE_AFTER_SECONDS = 50;
 const MAX_TIMER_SECONDS = 24 * 24 * 3600;
 const DEFAULT_APPROVALS: ApprovalsConfig = { via: ['client', 'desktop', 'cli'], timeoutSeconds: 300 };
+const VIA_WITH_CONSOLE: ApprovalsConfig['via'] = ['client', 'desktop', 'web', 'cli'];
 
 /** The settings that a flag or a variable can override: the key in `spec`, and what a value must be. */
 const OVERRIDABLE = {
@@ -110,9 +111,9 @@ export function resolveSettings(
     deferLoading: setting('deferLoading', parseSwitch) ?? false,
     builtins: resolveBuiltins({ tree, data }, flags, env, diagnostics),
     profiles: resolveProfiles({ tree, data }, diagnostics),
-    approvals: { ...DEFAULT_APPROVALS, ...spec.approvals },
+    approvals: { ...DEFAULT_APPROVALS, ...(spec.console && { via: VIA_WITH_CONSOLE }), ...spec.approvals },
     http: { allowedHosts: [], allowedOrigins: [], trustedProxies: [], ...spec.http },
-    ...(audit?.file && { audit: { file: absolutePath(dirname(file), audit.file) } }),
+    ...(audit?.file && { audit: { ...audit, file: absolutePath(dirname(file), audit.file) } }),
     limits: { ...DEFAULT_LIMITS, ...spec.limits },
   };
 }

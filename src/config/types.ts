@@ -88,6 +88,7 @@ export interface ToolConfig {
   readonly destructive?: boolean;
   readonly idempotent?: boolean;
   readonly confirm: boolean | string;
+  readonly secondPerson?: boolean;
   /** `text`, `raw`, `json` or a MIME type. */
   readonly output: string;
   readonly outputSchema?: Readonly<Record<string, unknown>>;
@@ -141,7 +142,10 @@ export interface HttpConfig {
 
 export interface ApprovalsConfig {
   /** The channels to try, in order. */
-  readonly via: readonly ('client' | 'desktop' | 'cli')[];
+  readonly via: readonly ('client' | 'desktop' | 'web' | 'cli')[];
+  readonly secondPerson?: boolean;
+  /** The name of a declared tool. */
+  readonly notify?: string;
   readonly timeoutSeconds: number;
 }
 
@@ -223,6 +227,7 @@ export interface Config {
   readonly emptyResult?: string;
   readonly ignoreArguments?: readonly string[];
   readonly deferLoading: boolean;
+  readonly console?: boolean;
   readonly approvals: ApprovalsConfig;
   readonly builtins: BuiltinsConfig;
   readonly profiles: Readonly<Record<string, ProfileConfig>>;
@@ -231,7 +236,7 @@ export interface Config {
   readonly auth?: 'none' | AuthConfig;
   /** Absent, every caller may use everything. Present, even if empty, it denies what it does not name. */
   readonly roles?: Readonly<Record<string, RoleConfig>>;
-  readonly audit?: { readonly file: string };
+  readonly audit?: { readonly file: string; readonly outputBytes?: number };
   readonly limits: Limits;
   readonly tools: readonly ToolConfig[];
   readonly resources: readonly ResourceConfig[];

@@ -71,13 +71,14 @@ interface WrittenSpec extends WrittenEntries {
   readonly deferLoading?: boolean;
   readonly packs?: readonly (string | WrittenPack | undefined)[];
   readonly builtins?: { readonly [Name in ToolsetName]?: CommonToolsetOptions & Partial<ToolsetOptions[Name]> };
+  readonly console?: boolean;
   readonly approvals?: Partial<ApprovalsConfig>;
   readonly profiles?: Readonly<Record<string, WrittenProfile>>;
   readonly instructions?: string;
   readonly http?: Partial<HttpConfig>;
   readonly auth?: 'none' | WrittenAuth;
   readonly roles?: Readonly<Record<string, Partial<RoleConfig>>>;
-  readonly audit?: { readonly file?: string };
+  readonly audit?: { readonly file?: string; readonly outputBytes?: number };
   readonly limits?: Partial<Limits>;
 }
 

@@ -1,7 +1,7 @@
 import { UserError } from '../../support/errors.ts';
 import type { ToolContext } from '../context.ts';
 
-export type ChannelName = 'client' | 'desktop' | 'cli';
+export type ChannelName = 'client' | 'desktop' | 'web' | 'cli';
 
 /** What became of a question that was put to a person. */
 export type Verdict = 'approved' | 'denied' | 'cancelled' | 'timeout';

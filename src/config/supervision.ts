@@ -1,0 +1,44 @@
+import { didYouMean } from '../support/nearest.ts';
+import { errorAt, warningAt } from './diagnostics.ts';
+import type { ConfigFile } from './file.ts';
+import type { Config, Diagnostic, ToolConfig } from './types.ts';
+
+/** What `approvals.notify` can give its tool. */
+const NOTICE_FIELDS = ['id', 'tool', 'caller', 'summary', 'url'];
+
+type Settings = Pick<Config, 'approvals' | 'auth' | 'roles' | 'tools'>;
+
+function whyCannotNotify(name: string, tools: readonly ToolConfig[]): string | undefined {
+  const tool = tools.find((entry) => entry.name === name);
+  if (!tool) {
+    const names = tools.map((entry) => entry.name);
+    return `there is no declared tool ${JSON.stringify(name)}.${didYouMean(name, names) || ' Declare it under "tools:".'}`;
+  }
+  if (tool.confirm) return `tool "${name}" needs approval itself, so it cannot announce one; remove its "confirm"`;
+  const unfilled = tool.parameters.find((parameter) => parameter.required && !NOTICE_FIELDS.includes(parameter.name));
+  if (!unfilled) return undefined;
+  return `tool "${name}" needs "${unfilled.name}", but a notification has only ${NOTICE_FIELDS.join(', ')}; give it a default`;
+}
+
+function whyNobodyAnswersOnWeb({ auth, roles }: Settings): string | undefined {
+  if (typeof auth !== 'object') return 'nobody can answer through "web" without authentication; add "auth:"';
+  if (!roles || Object.values(roles).some(({ approve }) => approve?.length)) return undefined;
+  return 'nobody can answer through "web", because no role has "approve"; give one approve: ["*"]';
+}
+
+/** Finds the approval settings with which a call would wait for a person who can never answer, or is never told. */
+export function checkSupervision({ tree, data }: ConfigFile, config: Settings, diagnostics: Diagnostic[]): void {
+  const { via, notify, secondPerson } = config.approvals;
+  const at = (key: string) => tree.locate(['spec', 'approvals', key]);
+
+  const notifyFault = notify && whyCannotNotify(notify, config.tools);
+  if (notifyFault) diagnostics.push(errorAt(at('notify'), notifyFault));
+
+  const webFault = data.spec?.approvals?.via?.includes('web') && whyNobodyAnswersOnWeb(config);
+  if (webFault) diagnostics.push(warningAt(at('via'), webFault));
+
+  const wantsSecondPerson = secondPerson || config.tools.some((tool) => tool.secondPerson);
+  if (wantsSecondPerson && !via.includes('web') && !via.includes('cli')) {
+    diagnostics.push(errorAt(at('via'), 'a second person can answer only through "web" or "cli"; add one to "via"'));
+  }
+}
