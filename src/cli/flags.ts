@@ -10,6 +10,7 @@ export interface Flags extends ConfigFlags {
   readonly out?: string;
   readonly json?: boolean;
   readonly dryRun?: boolean;
+  readonly strict?: boolean;
 }
 
 const repeatable = (option: Option) => option.argParser((value, earlier: string[] = []) => [...earlier, value]);
@@ -23,6 +24,8 @@ const enable = new Option('--enable <toolsets>', 'turn on built-in toolsets, suc
 );
 
 export const json = [new Option('--json', 'print JSON'), new Option('--no-json').hideHelp()];
+
+export const strict = [new Option('--strict', 'fail on warnings too'), new Option('--no-strict').hideHelp()];
 
 export const dryRun = [
   new Option('--dry-run', 'show what would run, and run nothing (needs --config)'),

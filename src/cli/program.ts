@@ -11,6 +11,7 @@ import {
   type Flags,
   json,
   serverOptions,
+  strict,
   tokenOptions,
 } from './flags.ts';
 
@@ -33,8 +34,8 @@ const COMMANDS: Record<string, Definition> = {
   check: {
     summary: 'report every mistake in a config',
     operand: '[file]',
-    options: [...serverOptions, ...json],
-    examples: ['sysgate.yaml', '--json'],
+    options: [...serverOptions, ...strict, ...json],
+    examples: ['sysgate.yaml', '--strict', '--json'],
     run: async (flags, file) => (await import('./commands/check.ts')).check(flags, file),
   },
   doctor: {
@@ -162,7 +163,15 @@ function definitionOf(name: string): Definition {
 }
 
 export async function run(words: readonly string[]): Promise<void> {
-  const line = readCommandLine(words, [...clientOptions, ...dryRun, HELP, VERSION, ...serverOptions, ...tokenOptions]);
+  const line = readCommandLine(words, [
+    ...clientOptions,
+    ...dryRun,
+    ...strict,
+    HELP,
+    VERSION,
+    ...serverOptions,
+    ...tokenOptions,
+  ]);
   const { command, argv } = line.command === 'help' ? { command: line.operands[0], argv: ['--help'] } : line;
   if (argv.includes('--version')) return void process.stdout.write(`${version}\n`);
   if (command === undefined && argv.includes('--help')) return void process.stdout.write(overview());

@@ -11,13 +11,15 @@ export async function check(flags: Flags, file: string): Promise<void> {
   const { config, catalog, diagnostics } = await checkConfig({ ...flags, config: file || flags.config });
   if (config && catalog) diagnostics.push(...exposureDiagnostics(config, catalog, diagnostics));
   const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
-  const valid = errors === 0 && config !== undefined;
+  const faults = flags.strict ? diagnostics.length : errors;
+  const valid = faults === 0 && config !== undefined;
   if (!valid) process.exitCode = EXIT.failed;
   if (flags.json) return printJson({ valid, file: config?.file, diagnostics });
 
   for (const diagnostic of diagnostics) process.stderr.write(`${formatDiagnostic(diagnostic)}\n`);
   const warnings = counted(diagnostics.length - errors, 'warning');
-  if (!valid) return void process.stderr.write(`${counted(errors, 'error')}, ${warnings}.\n`);
+  const why = errors === 0 && faults > 0 ? ' With --strict, a warning fails the check.' : '';
+  if (!valid) return void process.stderr.write(`${counted(errors, 'error')}, ${warnings}.${why}\n`);
   const { tools, resources, prompts } = config;
   const entries = [
     counted(tools.length, 'tool'),

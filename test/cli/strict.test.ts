@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { runCli } from '../helpers/cli.ts';
+import { configFile } from '../helpers/files.ts';
+
+const configWith = (command) =>
+  configFile({
+    tools: [{ name: 'T', description: 'A test.', command, parameters: [{ name: 'x', validator: '^a$' }] }],
+  });
+
+test('check --strict fails on a warning, which check alone only prints', async () => {
+  const file = configWith('eval {{x}}');
+  expect(await runCli(['check', file])).toMatchObject({ code: 0, stderr: expect.stringContaining('warning') });
+  expect(await runCli(['check', '--strict', file])).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('0 errors, 1 warning. With --strict, a warning fails the check.'),
+  });
+  const { code, stdout } = await runCli(['-strict', 'check', file, '--json']);
+  expect({ code, ...JSON.parse(stdout) }).toMatchObject({ code: 1, valid: false });
+});
+
+test('check --strict passes a config with no warning', async () => {
+  expect(await runCli(['check', configWith('echo {{x}}'), '--strict'])).toMatchObject({ code: 0, stderr: '' });
+});
