@@ -30,7 +30,7 @@ export function mergeEntries(
     const directory = dirname(tree.source.file);
     return (list ?? []).flatMap((written, index) => {
       if (!written) return [];
-      const locate: Origin['locate'] = (below, excerpt) => tree.locate([...path, key, index, ...below], excerpt);
+      const locate: Origin['locate'] = (below, ...excerpt) => tree.locate([...path, key, index, ...below], ...excerpt);
       const before = diagnostics.length;
       const entry = builder(written, { directory, locate }, (below, message) => {
         diagnostics.push(errorAt(locate(below), message));

@@ -26,8 +26,8 @@ export interface Diagnostic {
 export interface Origin {
   /** The folder of the file that holds the entry. */
   readonly directory: string;
-  /** The place of the value at `path` below the entry, or of the first `excerpt` inside that value. */
-  locate(path: readonly (string | number)[], excerpt?: string): Place;
+  /** The place of the value at `path` below the entry, or of `excerpt` inside it, past `skip` earlier copies. */
+  locate(path: readonly (string | number)[], excerpt?: string, skip?: number): Place;
 }
 
 export type Scalar = string | number | boolean;

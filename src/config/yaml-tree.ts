@@ -67,9 +67,9 @@ export class YamlTree {
   }
 
   /** The place of the value at `path`, or of `excerpt` inside it. A path that leads nowhere gives its last real step. */
-  locate(path: Path, excerpt?: string): Place {
+  locate(path: Path, excerpt?: string, skip = 0): Place {
     const { key, value } = this.#find(path);
-    const found = excerpt ? this.#search(value, excerpt) : undefined;
+    const found = excerpt ? this.#search(value, excerpt, skip) : undefined;
     return found ?? this.#placeOf(value && value.range[0] < value.range[1] ? value : (key ?? value));
   }
 
@@ -90,7 +90,7 @@ export class YamlTree {
     return found;
   }
 
-  #search(node: Node, excerpt: string): Place | undefined {
+  #search(node: Node, excerpt: string, skip = 0): Place | undefined {
     if (isSeq(node)) return node.items.map((item) => this.#search(this.follow(item), excerpt)).find(Boolean);
     if (!isScalar(node)) return undefined;
     const { text } = this.source;
@@ -101,7 +101,8 @@ export class YamlTree {
       if (part === "'" && node.type === 'QUOTE_SINGLE') return "''";
       return `${node.type === 'QUOTE_DOUBLE' && '"\\'.includes(part) ? '\\\\' : ''}\\${part}`;
     });
-    const match = new RegExp(pattern).exec(text.slice(start, node.range[1]));
+    const matches = [...text.slice(start, node.range[1]).matchAll(new RegExp(pattern, 'g'))];
+    const match = matches[skip] ?? matches[0];
     return match ? this.source.place(start + match.index, start + match.index + match[0].length) : undefined;
   }
 

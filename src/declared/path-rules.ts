@@ -1,7 +1,8 @@
-import { readdir, stat } from 'node:fs/promises';
-import { isAbsolute } from 'node:path';
+import { lstat, readdir, stat } from 'node:fs/promises';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import { resolveWithin } from '../linux/files/confine.ts';
 import { UserError } from '../support/errors.ts';
+import { isWithin } from '../support/paths.ts';
 
 export interface PathRule {
   readonly words: string;
@@ -21,12 +22,29 @@ async function resolveInRoots(roots: readonly string[], path: string): Promise<s
   return found.find(Boolean);
 }
 
+/** The link inside a root by which `value` leaves it. Whether anything exists beyond the link makes no difference. */
+async function linkLeadingOut(roots: readonly string[], value: string): Promise<string | undefined> {
+  const target = resolve(roots[0] ?? '/', value);
+  const root = roots.find((folder) => isWithin(folder, target));
+  if (!root) return undefined;
+  let path = root;
+  for (const name of relative(root, target).split('/')) {
+    path = join(path, name);
+    const stats = await lstat(path).catch(() => undefined);
+    if (!stats) return undefined;
+    if (stats.isSymbolicLink() && !(await resolveInRoots(roots, path))) return path;
+  }
+  return undefined;
+}
+
 /** A confined path is passed on as its real path, so that the command gets the file that was checked. */
 export async function checkPath(value: string, { words, kind, roots, cwd }: PathRule): Promise<string> {
   // One message for "missing" and "outside", so that a caller learns nothing of files beyond the root.
   const refusal = () => new UserError(`must be ${words}`);
   if (value === '' || value.length > MAX_PATH_LENGTH) throw refusal();
   const path = roots.length > 0 ? await resolveInRoots(roots, value) : value;
+  const link = !path && (await linkLeadingOut(roots, value));
+  if (link) throw new UserError(`must be ${words}, and ${link} is a link that leads out of that folder, or nowhere`);
   if (!path) throw refusal();
   if (kind) {
     const stats = await stat(isAbsolute(path) ? path : `${cwd}/${path}`).catch(() => undefined);

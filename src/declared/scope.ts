@@ -23,14 +23,19 @@ export class EntryScope {
     path: readonly (string | number)[],
     message: string,
     excerpt?: string,
+    skip?: number,
   ): void {
-    this.diagnostics.push({ severity, message: `${this.label}: ${message}`, place: this.origin.locate(path, excerpt) });
+    this.diagnostics.push({
+      severity,
+      message: `${this.label}: ${message}`,
+      place: this.origin.locate(path, excerpt, skip),
+    });
   }
 
   /** Reports the problems of the template at `key`. */
   checked<Output>(key: string, template: Compiled<Output>): Compiled<Output> {
-    for (const { severity, message, excerpt, index } of template.problems) {
-      this.report(severity, index === undefined ? [key] : [key, index], message, excerpt);
+    for (const { severity, message, excerpt, skip, index, path } of template.problems) {
+      this.report(severity, path ?? (index === undefined ? [key] : [key, index]), message, excerpt, skip);
     }
     return template;
   }

@@ -6,8 +6,12 @@ export interface TemplateProblem {
   readonly message: string;
   /** The part of the template to point at, as written. */
   readonly excerpt?: string;
+  /** How many copies of the excerpt come before the one that is meant. */
+  readonly skip?: number;
   /** Which item, when the command is a list. */
   readonly index?: number;
+  /** Where the excerpt is, when a command's problem lies in another key of its tool, such as `stdin`. */
+  readonly path?: readonly string[];
 }
 
 export interface Compiled<Output> {
