@@ -1,0 +1,8 @@
+# Tools that find out why a server is unwell. None of them changes it.
+# They need bash and the base programs, and say what they could not see. Each script stands alone, so that it can be
+# sent to another host.
+include:
+  - troubleshoot/triage.yaml
+  - troubleshoot/logs.yaml
+  - troubleshoot/files.yaml
+  - troubleshoot/processes.yaml
