@@ -1,7 +1,9 @@
 import { UserError } from '../support/errors.ts';
 import { didYouMean } from '../support/nearest.ts';
 import { shortened } from '../support/quoting.ts';
+import { isAddedByClient } from './added-arguments.ts';
 import { coerce, toObject } from './coerce.ts';
+import { compareToBound } from './numbers.ts';
 import { type Arguments, isRequired, type Parameter, type Parameters, type Scalar, type Value } from './parameter.ts';
 
 export class InvalidArgumentsError extends UserError {}
@@ -34,11 +36,12 @@ function isAbsent(value: unknown, parameter: Parameter): boolean {
   return value === '' && !isRequired(parameter) && !isFreeText && !parameter.enum?.includes('');
 }
 
-async function checkScalar(value: Scalar, { enum: choices, min, max, maxLength, check }: Parameter): Promise<Scalar> {
+async function checkScalar(value: Scalar, parameter: Parameter): Promise<Scalar> {
+  const { type, items = type, enum: choices, min, max, maxLength, check } = parameter;
   if (choices && !choices.includes(value)) throw new UserError(`must be one of ${choices.map(shown).join(', ')}`);
-  if (typeof value === 'number') {
-    if (min !== undefined && value < min) throw new UserError(`must be at least ${min}`);
-    if (max !== undefined && value > max) throw new UserError(`must be at most ${max}`);
+  if (typeof value !== 'boolean' && (items === 'number' || items === 'integer')) {
+    if (min !== undefined && compareToBound(value, min) < 0) throw new UserError(`must be at least ${min}`);
+    if (max !== undefined && compareToBound(value, max) > 0) throw new UserError(`must be at most ${max}`);
   } else if (typeof value === 'string' && maxLength !== undefined && value.length > maxLength) {
     // A character is one or two UTF-16 units.
     if (value.length > 2 * maxLength || [...value].length > maxLength) {
@@ -63,14 +66,22 @@ async function checkValue(given: unknown, parameter: Parameter): Promise<Value> 
   return checked;
 }
 
-/** Converts and checks what a caller sent, and fills in defaults. Throws one UserError that names every problem. */
-export async function checkArguments(owner: string, parameters: Parameters, sent: unknown): Promise<Arguments> {
+/**
+ * Converts and checks what a caller sent, and fills in defaults. Throws one UserError that names every problem.
+ * A name in `ignored` that is no parameter is dropped.
+ */
+export async function checkArguments(
+  owner: string,
+  parameters: Parameters,
+  sent: unknown,
+  ignored: readonly string[] = [],
+): Promise<Arguments> {
   const given = toObject(sent || {});
   if (!given) throw new InvalidArgumentsError(`The arguments for ${owner} must be an object. ${signature(parameters)}`);
 
   const names = Object.keys(parameters);
   const problems = Object.keys(given)
-    .filter((name) => !Object.hasOwn(parameters, name))
+    .filter((name) => !Object.hasOwn(parameters, name) && !isAddedByClient(name, given) && !ignored.includes(name))
     .slice(0, MAX_UNKNOWN_NAMES)
     .map((name) => `There is no argument ${shown(name)}.${didYouMean(name, names)}`);
 

@@ -1,31 +1,19 @@
+import { UserError } from '../support/errors.ts';
+import { parseExactly } from '../support/exact-json.ts';
+import { toNumber } from './numbers.ts';
 import type { Parameter, Scalar, ScalarType, Value } from './parameter.ts';
 
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-const MAX_NUMBER_LENGTH = 64;
-
-const significantDigits = (text: string) => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
-
-function toNumber(value: unknown): number | undefined {
-  if (typeof value === 'number') return Number.isFinite(value) ? value : undefined;
-  const text = typeof value === 'string' ? value.trim() : '';
-  if (text.length > MAX_NUMBER_LENGTH || !DECIMAL.test(text)) return undefined;
-  const number = Number(text);
-  return Number.isFinite(number) && significantDigits(String(number)) === significantDigits(text) ? number : undefined;
-}
-
-function toScalar(value: unknown, type: ScalarType): Scalar | undefined {
+function toScalar(value: unknown, type: ScalarType, keepsDigits?: boolean): Scalar | undefined {
   switch (type) {
     case 'string':
       if (typeof value === 'string') return value;
-      // JSON has already rounded a number this large.
-      if (typeof value === 'number') return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? String(value) : undefined;
-      return typeof value === 'boolean' ? String(value) : undefined;
+      if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+        throw new UserError('must be a string in quotes, as JSON may have rounded a number this long');
+      }
+      return typeof value === 'number' || typeof value === 'boolean' ? String(value) : undefined;
     case 'number':
-      return toNumber(value);
-    case 'integer': {
-      const number = toNumber(value);
-      return Number.isSafeInteger(number) ? number : undefined;
-    }
+    case 'integer':
+      return toNumber(value, type, keepsDigits);
     case 'boolean': {
       const word = typeof value === 'object' ? '' : String(value).trim().toLowerCase();
       if (word === 'true' || word === '1') return true;
@@ -37,7 +25,7 @@ function toScalar(value: unknown, type: ScalarType): Scalar | undefined {
 function parsedIfJson(value: unknown, opening: string): unknown {
   if (typeof value !== 'string' || !value.trimStart().startsWith(opening)) return value;
   try {
-    return JSON.parse(value);
+    return parseExactly(value);
   } catch {
     return value;
   }
@@ -50,10 +38,10 @@ export function toObject(value: unknown): Record<string, unknown> | undefined {
 }
 
 /** The value in the parameter's type, or nothing if converting would lose something. Small models quote everything. */
-export function coerce(value: unknown, { type, items = 'string' }: Parameter): Value | undefined {
+export function coerce(value: unknown, { type, items = 'string', keepsDigits }: Parameter): Value | undefined {
   if (type === 'object') return toObject(value);
-  if (type !== 'array') return toScalar(value, type);
+  if (type !== 'array') return toScalar(value, type, keepsDigits);
   const parsed = parsedIfJson(value, '[');
-  const list = (Array.isArray(parsed) ? parsed : [parsed]).map((item) => toScalar(item, items));
+  const list = (Array.isArray(parsed) ? parsed : [parsed]).map((item) => toScalar(item, items, keepsDigits));
   return list.every((item) => item !== undefined) ? list : undefined;
 }

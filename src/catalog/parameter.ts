@@ -23,6 +23,8 @@ export interface Parameter {
   readonly maxLength?: number;
   /** For an array as a whole. */
   readonly maxItems?: number;
+  /** For a number that only becomes text: one that a double would round is passed on as a string of its digits. */
+  readonly keepsDigits?: boolean;
   /** Never logged, stored or shown in a message. */
   readonly secret?: boolean;
   /** Further rules in words, such as "an existing file". */

@@ -1,3 +1,4 @@
+import { parseExactly } from '../support/exact-json.ts';
 import { parseBoolean, parseFlag, type ToolWords } from './command-line.ts';
 import { UsageError } from './exit.ts';
 
@@ -17,11 +18,12 @@ export function propertiesOf(schema?: Readonly<Record<string, unknown>>): Map<st
 function convert(text: string, type?: string): unknown {
   if (type === 'boolean') return parseBoolean(text) ?? text;
   if (type === 'integer' || type === 'number') {
-    return Number.isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : text;
+    const number = Number(text);
+    return Math.abs(number) <= Number.MAX_SAFE_INTEGER && String(number) === text ? number : text;
   }
   if (type !== 'object') return text;
   try {
-    return JSON.parse(text);
+    return parseExactly(text);
   } catch {
     return text;
   }

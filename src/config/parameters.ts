@@ -1,3 +1,4 @@
+import { fitsDouble } from '../support/exact-json.ts';
 import { asBoolean, asNumber } from './conform.ts';
 import { absolutePaths } from './paths.ts';
 import type { ParameterConfig, Scalar, ScalarType } from './types.ts';
@@ -17,6 +18,7 @@ function asType(value: Scalar, type: ScalarType): Scalar | undefined {
   if (type === 'boolean') return asBoolean(text);
   if (!NUMBER_TYPES.includes(type)) return type !== 'word' || /^[A-Za-z0-9]+$/.test(text) ? text : undefined;
   const number = asNumber(text);
+  if (/^-?\d+(\.\d+)?$/.test(text) && type === 'number' && !fitsDouble(text)) return text;
   return (type === 'integer' ? Number.isSafeInteger(number) : Number.isFinite(number)) ? number : undefined;
 }
 

@@ -105,6 +105,7 @@ function toParameter(entry: ParameterConfig, tmpDir: string | undefined, cwd: st
       secret,
       rules,
     },
+    keepsDigits: true,
     check: rules.length > 0 ? check : undefined,
     suggest: path?.roots.length ? (prefix) => suggestPaths(prefix, path) : undefined,
   };

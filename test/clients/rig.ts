@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { inject } from 'vitest';
+import { beforeAll, inject } from 'vitest';
 import { configFile, projectRoot, tempFolder } from '../helpers/files.ts';
 import { startServer } from '../helpers/server.ts';
 
@@ -26,6 +27,19 @@ export async function serveWithToken(spec) {
   const config = configFile({ ...spec, auth: { tokens: [{ name: 'client', tokenEnv: 'CLIENT_TOKEN' }] } });
   const { url } = await startServer(config, { env: { CLIENT_TOKEN: token } });
   return { token, config, url, origin: new URL(url).origin };
+}
+
+/** One server for all the tests of a file. The object is filled in before the first of them. */
+export function sharedServer(spec, options = {}) {
+  const server = {};
+  beforeAll(async () => {
+    const folder = mkdtempSync(join(tmpdir(), 'sysgate-test-'));
+    const config = join(folder, 'sysgate.yaml');
+    writeFileSync(config, JSON.stringify({ spec: { stateDir: 'state', ...spec } }));
+    Object.assign(server, { config }, await startServer(config, options));
+    return () => server.stop().finally(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  });
+  return server;
 }
 
 export const GREET = {

@@ -27,7 +27,9 @@ export function challenge(settings: Settings, req: Request, { hadToken }: Unauth
   const endpoint = req.query.sessionId ? '/sse' : (ENDPOINTS.find((path) => path === req.path) ?? '/mcp');
   const parts = ['realm="sysgate"'];
   if (hadToken) parts.push('error="invalid_token"');
-  if (jwtOf(settings)) parts.push(`resource_metadata="${baseUrl(settings, req)}${WELL_KNOWN}${endpoint}"`);
+  const jwt = jwtOf(settings);
+  if (jwt?.scopes?.length) parts.push(`scope="${jwt.scopes.join(' ')}"`);
+  if (jwt) parts.push(`resource_metadata="${baseUrl(settings, req)}${WELL_KNOWN}${endpoint}"`);
   return `Bearer ${parts.join(', ')}`;
 }
 
@@ -47,6 +49,7 @@ export function serveResourceMetadata(current: () => Settings): RequestHandler {
       resource: base + (endpoint || '/mcp'),
       resource_name: settings.name,
       authorization_servers: [jwt.issuer],
+      scopes_supported: jwt.scopes?.length ? jwt.scopes : undefined,
       bearer_methods_supported: ['header'],
     });
   };

@@ -14,6 +14,9 @@ const ALGORITHMS = ['RS', 'PS', 'ES']
 /** For `nbf`, as the issuer's clock may run ahead. Expiry is exact. */
 const CLOCK_TOLERANCE_SECONDS = 30;
 const EXPIRED = 'The JWT has expired. Get a new one.';
+const UNVERIFIED =
+  "The JWT's email address is not verified. Verify it with the issuer, or set auth.jwt.userClaim to sub. " +
+  'Authentik marks every address so, until its email scope mapping is replaced with one that sets email_verified.';
 
 export type JwtVerifier = (token: string) => Promise<Grant>;
 
@@ -79,7 +82,7 @@ export function createJwtVerifier(config: JwtConfig, log: Log): JwtVerifier {
     }
     // Many issuers let users type in any address.
     if (userClaim === 'email' && String(payload.email_verified) === 'false') {
-      throw new Unauthenticated("The JWT's email address is not verified. Verify it with the issuer.", true);
+      throw new Unauthenticated(UNVERIFIED, true);
     }
     const roles = [...config.roles, ...(rolesClaim ? rolesIn(claim(payload, rolesClaim)) : [])];
     return { caller: callerOf('jwt', user, roles), expiresAt };

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { INVALID_REQUEST, isJsonContentType, PARSE_ERROR } from '@modelcontextprotocol/server';
 import { holdsTooManyValues, nestsTooDeep, TOO_DEEP, TOO_MANY_VALUES } from '../json-limits.ts';
+import { mendSlips } from '../slips.ts';
 import { Refusal } from './refusal.ts';
 
 const utf8 = new TextDecoder();
@@ -21,6 +22,7 @@ export async function readJsonBody(req: IncomingMessage, maxBytes: number): Prom
   if (holdsTooManyValues(text)) throw new Refusal(400, TOO_MANY_VALUES, INVALID_REQUEST);
   const body = parse(text);
   if (nestsTooDeep(body)) throw new Refusal(400, TOO_DEEP, INVALID_REQUEST);
+  mendSlips(body, text);
   return body;
 }
 

@@ -3,7 +3,8 @@ import type { Request, Response } from 'express';
 import type { Caller } from '../../catalog/context.ts';
 import { endAtExpiry } from '../auth/door.ts';
 import { readJsonBody } from './body.ts';
-import { methodOf, requestIdOf } from './messages.ts';
+import { answerFormOf, mergeDoubledHeaders } from './headers.ts';
+import { dropWhatNeedsStream, methodOf, requestIdOf } from './messages.ts';
 import { Refusal } from './refusal.ts';
 import type { Services } from './services.ts';
 import { whenClosed } from './sessions.ts';
@@ -27,6 +28,7 @@ export async function serveEndpoint(services: Services, endpoint: Endpoint, req:
     res.setHeader('Allow', METHODS[endpoint].join(', '));
     throw new Refusal(405, `${endpoint} does not take ${req.method}. Streamable HTTP clients POST to /mcp.`);
   }
+  mergeDoubledHeaders(req);
   res.setHeader('X-Accel-Buffering', 'no');
   const body = req.method === 'POST' ? await readJsonBody(req, services.config.limits.maxBodyBytes) : undefined;
   // A reload may have revoked the caller while the body was read.
@@ -65,6 +67,9 @@ async function serveStreamable(services: Services, caller: Caller, req: Request,
   const method = methodOf(body);
   if (req.method === 'POST' && method !== 'subscriptions/listen') whenClosed(res, calls.begin());
 
+  const form = answerFormOf(req, body);
+  if (form === 'json') for (const message of [body].flat()) dropWhatNeedsStream(message);
+
   const { kind } = classifyInboundRequest({
     httpMethod: req.method,
     protocolVersionHeader: req.get('mcp-protocol-version'),
@@ -73,11 +78,14 @@ async function serveStreamable(services: Services, caller: Caller, req: Request,
     body,
   });
   // The 2026 handler also words the refusal of a request that fits neither era.
-  if (kind !== 'legacy') return modern.handle(req, res, body, caller);
-  if (method === 'initialize') return openStreamableSession(services, caller, req, res, body);
+  if (kind !== 'legacy') return modern.handle(req, res, body, caller, form ?? 'either');
+  if (!form && req.method === 'POST') {
+    throw new Refusal(406, 'Answers are JSON or event streams. Send "Accept: application/json, text/event-stream".');
+  }
+  if (method === 'initialize') return openStreamableSession(services, caller, req, res, body, form);
 
   const sessionId = req.get('mcp-session-id');
-  if (sessionId) return sessions.use(sessionId, 'streamable', caller, res).handle(req, res, body);
+  if (sessionId) return sessions.use(sessionId, 'streamable', caller, res).handle(req, res, body, form);
   if (req.method === 'POST') {
     throw new Refusal(400, 'The Mcp-Session-Id header is missing. Send "initialize" first, and use the ID it returns.');
   }

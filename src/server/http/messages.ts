@@ -5,6 +5,8 @@ import type { RequestId } from '@modelcontextprotocol/server';
 const field = (value: unknown, name: string): unknown =>
   typeof value === 'object' && value !== null ? Reflect.get(value, name) : undefined;
 
+const paramOf = (message: unknown, name: string) => field(field(message, 'params'), name);
+
 const asId = (id: unknown) => (typeof id === 'string' || typeof id === 'number' ? id : undefined);
 
 export function methodOf(message: unknown): string | undefined {
@@ -22,9 +24,21 @@ export function answeredIdOf(message: unknown): RequestId | undefined {
 
 export function cancelledIdOf(message: unknown): RequestId | undefined {
   if (methodOf(message) !== 'notifications/cancelled') return undefined;
-  return asId(field(field(message, 'params'), 'requestId'));
+  return asId(paramOf(message, 'requestId'));
 }
 
 export function isNotification(message: unknown): boolean {
   return methodOf(message) !== undefined && field(message, 'id') === undefined;
+}
+
+export const asksForProgress = (message: unknown): boolean =>
+  field(paramOf(message, '_meta'), 'progressToken') !== undefined;
+
+/**
+ * Progress and a 2025 session's forms travel on an event stream. For a client that reads none, they are taken out of
+ * what it asked for, so that a slow call becomes a task and an approval is sought elsewhere.
+ */
+export function dropWhatNeedsStream(message: unknown): void {
+  delete Object(paramOf(message, '_meta')).progressToken;
+  if (methodOf(message) === 'initialize') delete Object(paramOf(message, 'capabilities')).elicitation;
 }

@@ -1,14 +1,16 @@
 import type { ServerResponse } from 'node:http';
-import type { JSONRPCMessage } from '@modelcontextprotocol/server';
-import { eventOf, KEEPALIVE, STREAM_HEADERS } from '../mcp/relay.ts';
+import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/server';
+import { type AnswerForm, eventOf, slowAnswerIn } from '../mcp/relay.ts';
 import { answeredIdOf, isNotification } from './messages.ts';
 import { whenClosed } from './sessions.ts';
 
 const JSON_WITHIN_MS = 100;
 
+const CANCELLED = { code: -32800, message: 'The request was cancelled, or its session has ended.' };
+
 /**
- * The response to a POST: plain JSON if the answer comes first and soon, and otherwise an event stream. The SDK
- * offers either only for a whole session, and its web streams are slow to make.
+ * The response to a POST. For a client that takes either form, it is plain JSON if the answer comes first and soon, and
+ * otherwise an event stream. The SDK offers either only for a whole session, and its web streams are slow to make.
  */
 export class Reply {
   #timer: NodeJS.Timeout;
@@ -17,12 +19,13 @@ export class Reply {
   constructor(
     private readonly res: ServerResponse,
     keepaliveMs: number,
-    /** How many requests a batch holds. Its answers are always streamed. */
+    /** How many requests a batch holds. Each answer is sent as it comes. */
     private readonly batched?: number,
+    readonly form: AnswerForm = 'either',
   ) {
     this.#unanswered = batched ?? 1;
     const keepAlive = () => {
-      if (res.writableLength === 0) this.#stream(KEEPALIVE);
+      if (res.writableLength === 0) this.#write(slowAnswerIn(form).keepalive);
       this.#timer = setTimeout(keepAlive, keepaliveMs);
     };
     this.#timer = setTimeout(keepAlive, JSON_WITHIN_MS);
@@ -30,30 +33,43 @@ export class Reply {
   }
 
   send(message: JSONRPCMessage): void {
-    const { res } = this;
+    const { res, form } = this;
     // A client that has fallen behind misses notifications.
     if (res.writableEnded || (isNotification(message) && res.writableNeedDrain)) return;
     const json = JSON.stringify(message);
     const isAnswer = answeredIdOf(message) !== undefined;
-    if (isAnswer && !this.batched && !res.headersSent) {
+    if (isAnswer && !this.batched && !res.headersSent && form !== 'stream') {
       clearTimeout(this.#timer);
       res.setHeader('Content-Type', 'application/json').end(json);
       return;
     }
-    this.#stream(eventOf(json));
-    if (isAnswer) this.settle();
+    if (form !== 'json') this.#write(eventOf(json));
+    else if (isAnswer) this.#write(this.batched ? this.#asArrayItem(json) : json);
+    if (isAnswer) this.#settle();
   }
 
-  /** One request is over, with or without an answer. */
-  settle(): void {
+  /** The request will get no answer. A stream can simply end, but an empty body is no JSON. */
+  abandon(id: RequestId): void {
+    if (this.form === 'json') this.send({ jsonrpc: '2.0', id, error: CANCELLED });
+    else this.#settle();
+  }
+
+  #asArrayItem(json: string): string {
+    const before = this.#unanswered === this.batched ? '[' : ',';
+    return before + json + (this.#unanswered === 1 ? ']' : '');
+  }
+
+  #settle(): void {
     if (--this.#unanswered > 0) return;
     clearTimeout(this.#timer);
-    if (!this.res.headersSent) this.res.writeHead(200, STREAM_HEADERS);
-    this.res.end();
+    this.#begin().end();
   }
 
-  #stream(text: string): void {
-    if (!this.res.headersSent) this.res.writeHead(200, STREAM_HEADERS);
-    this.res.write(text);
+  #write(text: string): void {
+    this.#begin().write(text);
+  }
+
+  #begin(): ServerResponse {
+    return this.res.headersSent ? this.res : this.res.writeHead(200, slowAnswerIn(this.form).headers);
   }
 }

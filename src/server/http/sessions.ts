@@ -6,6 +6,7 @@ import type { Limits } from '../../config/limits.ts';
 import type { Log } from '../../support/log.ts';
 import { timerMs } from '../../support/units.ts';
 import { chooseToEvict } from '../fair-share.ts';
+import type { AnswerForm } from '../mcp/relay.ts';
 import { Refusal } from './refusal.ts';
 
 const SESSION_NOT_FOUND = -32001;
@@ -14,7 +15,7 @@ export interface Session {
   readonly id: string;
   readonly kind: 'streamable' | 'sse';
   readonly caller: Caller;
-  handle(req: IncomingMessage, res: ServerResponse, body: unknown): Promise<void>;
+  handle(req: IncomingMessage, res: ServerResponse, body: unknown, form?: AnswerForm): Promise<void>;
   /** Ends the session's streams and aborts its calls. */
   close(): Promise<void>;
 }

@@ -11,7 +11,9 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
+import type { AnswerForm } from '../mcp/relay.ts';
 import { GatewayServer } from '../mcp/server.ts';
+import { acceptBothForms } from './headers.ts';
 import { answeredIdOf, cancelledIdOf, isNotification, requestIdOf } from './messages.ts';
 import { Refusal } from './refusal.ts';
 import { Reply } from './reply.ts';
@@ -30,7 +32,6 @@ const isSessionMessage = (message: unknown): message is JSONRPCMessage =>
 function areAcceptable({ headers }: IncomingMessage, messages: unknown[]): messages is JSONRPCMessage[] {
   const version = headers['mcp-protocol-version'];
   return (
-    ['application/json', 'text/event-stream'].every((type) => headers.accept?.includes(type)) &&
     (version === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(String(version))) &&
     messages.length <= MAX_BATCH &&
     messages.every(isSessionMessage)
@@ -44,6 +45,7 @@ export async function openStreamableSession(
   req: IncomingMessage,
   res: ServerResponse,
   body: unknown,
+  form: AnswerForm | undefined,
 ): Promise<void> {
   const id = randomUUID();
   const keepAliveMs = limits.keepaliveSeconds * 1000;
@@ -51,6 +53,8 @@ export async function openStreamableSession(
     sessionIdGenerator: () => id,
     onsessionclosed: () => sessions.end(id, 'deleted'),
     keepAliveMs,
+    // Of all answers, the SDK sends only the one to `initialize`.
+    enableJsonResponse: form === 'json',
   });
   const replies = new Map<RequestId | undefined, Reply>();
   const listeningStreams = new Set<ServerResponse>();
@@ -59,6 +63,8 @@ export async function openStreamableSession(
   transport.send = async (message, options) => {
     const related = answeredIdOf(message) ?? options?.relatedRequestId;
     const reply = replies.get(related);
+    // A question cannot travel in a JSON answer, but can on the session's listening stream.
+    if (reply?.form === 'json' && requestIdOf(message) !== undefined) return send(message);
     if (reply) {
       if (answeredIdOf(message) !== undefined) replies.delete(related);
       return reply.send(message);
@@ -69,18 +75,18 @@ export async function openStreamableSession(
   };
 
   function abandon(requestId: RequestId | undefined): void {
-    replies.get(requestId)?.settle();
+    if (requestId !== undefined) replies.get(requestId)?.abandon(requestId);
     replies.delete(requestId);
   }
 
-  function receive(messages: JSONRPCMessage[], isBatch: boolean, res: ServerResponse): void {
+  function receive(messages: JSONRPCMessage[], isBatch: boolean, res: ServerResponse, form?: AnswerForm): void {
     const ids = messages.flatMap((message) => requestIdOf(message) ?? []);
     if (ids.some((requestId, index) => replies.has(requestId) || ids.indexOf(requestId) < index)) {
       throw new Refusal(409, 'A request with this ID is under way. Give each request a new ID.', INVALID_REQUEST);
     }
     if (ids.length === 0) res.writeHead(202).end();
     else {
-      const reply = new Reply(res.setHeader('Mcp-Session-Id', id), keepAliveMs, isBatch ? ids.length : undefined);
+      const reply = new Reply(res.setHeader('Mcp-Session-Id', id), keepAliveMs, isBatch ? ids.length : undefined, form);
       for (const requestId of ids) replies.set(requestId, reply);
     }
     for (const message of messages) {
@@ -98,9 +104,10 @@ export async function openStreamableSession(
       await transport.close();
       for (const requestId of replies.keys()) abandon(requestId);
     },
-    async handle(req, res, body) {
+    async handle(req, res, body, form) {
       const messages = [body].flat();
-      if (areAcceptable(req, messages)) return receive(messages, Array.isArray(body), res);
+      if (areAcceptable(req, messages)) return receive(messages, Array.isArray(body), res, form);
+      if (req.method === 'POST' || (form && form !== 'json')) acceptBothForms(req);
       if (req.method === 'GET') {
         listeningStreams.add(res);
         whenClosed(res, () => listeningStreams.delete(res));
@@ -111,6 +118,6 @@ export async function openStreamableSession(
 
   sessions.add(session, res);
   await new GatewayServer({ gateway, caller, era: 'legacy', log, limits }).connect(transport);
-  await session.handle(req, res, body);
+  await session.handle(req, res, body, form);
   if (transport.sessionId === undefined) await sessions.end(id, 'never initialized');
 }

@@ -23,6 +23,6 @@ export function logSdkError(log: Log, error: Error): void {
 }
 
 export function errorResponse(id: RequestId, error: unknown, log: Log): JSONRPCErrorResponse {
-  const { code, message } = toProtocolError(error, log);
-  return { jsonrpc: '2.0', id, error: { code, message } };
+  const { code, message, data } = toProtocolError(error, log);
+  return { jsonrpc: '2.0', id, error: { code, message, data } };
 }

@@ -5,6 +5,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { CallContext, Caller } from '../../catalog/context.ts';
+import { UserError } from '../../support/errors.ts';
 import { toProtocolError } from './errors.ts';
 import type { EraOptions } from './options.ts';
 import { withClientLink } from './questions.ts';
@@ -41,6 +42,18 @@ export function setHandlers(server: Server, options: EraOptions, subscriptions: 
     }
   }
 
+  /** For a list that hands out no cursor, so that any cursor is a wrong one. */
+  function answerInOnePage<Result>(
+    request: ServerContext,
+    params: { cursor?: string } | undefined,
+    list: () => Result,
+  ) {
+    return answer(request, () => {
+      if (params?.cursor !== undefined) throw new UserError('This list comes on one page. Leave out the cursor.');
+      return list();
+    });
+  }
+
   function capabilitiesOf({ mcpReq }: ServerContext) {
     const envelope: Record<string, unknown> | undefined = mcpReq.envelope;
     const declared = era === 'modern' ? envelope?.[CLIENT_CAPABILITIES_META_KEY] : server.getClientCapabilities();
@@ -59,15 +72,17 @@ export function setHandlers(server: Server, options: EraOptions, subscriptions: 
     );
   }
 
-  server.setRequestHandler('tools/list', (_, request) =>
-    answer(request, () => ({ tools: listTools(options, capabilitiesOf(request)) })),
+  server.setRequestHandler('tools/list', ({ params }, request) =>
+    answerInOnePage(request, params, () => ({
+      tools: listTools(options, capabilitiesOf(request), server.getNegotiatedProtocolVersion()),
+    })),
   );
   server.setRequestHandler('tools/call', ({ params }, request) =>
     answerOrAsk(request, params, (context) => callTool(options, capabilitiesOf(request), params, context)),
   );
 
-  server.setRequestHandler('prompts/list', (_, request) =>
-    answer(request, () => ({ prompts: gateway.listPrompts(caller) })),
+  server.setRequestHandler('prompts/list', ({ params }, request) =>
+    answerInOnePage(request, params, () => ({ prompts: gateway.listPrompts(caller) })),
   );
   server.setRequestHandler('prompts/get', ({ params }, request) =>
     answerOrAsk(request, params, (context) => gateway.getPrompt(params.name, params.arguments, context)),
@@ -79,8 +94,8 @@ export function setHandlers(server: Server, options: EraOptions, subscriptions: 
   server.setRequestHandler('resources/list', ({ params }, request) =>
     answer(request, (context) => gateway.listResources(context, params?.cursor)),
   );
-  server.setRequestHandler('resources/templates/list', (_, request) =>
-    answer(request, () => ({ resourceTemplates: gateway.listResourceTemplates(caller) })),
+  server.setRequestHandler('resources/templates/list', ({ params }, request) =>
+    answerInOnePage(request, params, () => ({ resourceTemplates: gateway.listResourceTemplates(caller) })),
   );
   server.setRequestHandler('resources/read', async ({ params: { uri } }, request) => {
     const { contents, freshSeconds = 0 } = await answer(request, (context) => gateway.readResource(uri, context), uri);

@@ -1,17 +1,22 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { createMcpHandler, type JSONRPCRequest, type McpHttpHandler } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  type JSONRPCRequest,
+  type McpHttpHandler,
+  MissingRequiredClientCapabilityError,
+} from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
 import { UserError } from '../../support/errors.ts';
 import { chooseToEvict } from '../fair-share.ts';
 import { errorResponse, logSdkError } from './errors.ts';
 import type { ServingOptions } from './options.ts';
-import { relay } from './relay.ts';
+import { type AnswerForm, relay } from './relay.ts';
 import { GatewayServer } from './server.ts';
 import { isListenRequest, Subscriptions } from './subscriptions.ts';
 
 export interface ModernHandler {
   /** Resolves when the response has ended. `body` is the parsed JSON. */
-  handle(req: IncomingMessage, res: ServerResponse, body: unknown, caller: Caller): Promise<void>;
+  handle(req: IncomingMessage, res: ServerResponse, body: unknown, caller: Caller, form: AnswerForm): Promise<void>;
   /** Ends the listening streams and aborts the calls under way. */
   close(): Promise<void>;
 }
@@ -58,12 +63,13 @@ export function createModernHandler(shared: Omit<ServingOptions, 'caller'>): Mod
       listening.set(handler, { owner: caller.name, subscriptions });
       return await handler.fetch(request, { parsedBody: await subscriptions.listen(message) });
     } catch (error) {
-      return Response.json(errorResponse(message.id, error, log));
+      const status = error instanceof MissingRequiredClientCapabilityError ? 400 : 200;
+      return Response.json(errorResponse(message.id, error, log), { status });
     }
   }
 
   return {
-    async handle(req, res, body, caller) {
+    async handle(req, res, body, caller, form) {
       // A handler of its own gives each request an event bus of its own, so no caller hears another's resources.
       const factory = () => new GatewayServer({ ...shared, caller, era: 'modern' });
       const handler = createMcpHandler(factory, { legacy: 'reject', keepAliveMs, onerror });
@@ -71,7 +77,7 @@ export function createModernHandler(shared: Omit<ServingOptions, 'caller'>): Mod
         isListenRequest(body) ? listen(handler, request, body, caller) : handler.fetch(request, { parsedBody: body });
       active.add(handler);
       try {
-        await relay(respond, req, res, keepAliveMs);
+        await relay(respond, req, res, keepAliveMs, isListenRequest(body) ? 'either' : form);
       } finally {
         stopListening(handler);
         active.delete(handler);

@@ -10,6 +10,15 @@ export const STREAM_HEADERS = {
   'X-Accel-Buffering': 'no',
 };
 
+/** What the client of a POST can read: JSON, an event stream, or either. */
+export type AnswerForm = 'json' | 'stream' | 'either';
+
+/** How a slow answer begins, and what keeps it alive. JSON may have any whitespace before it. */
+export const slowAnswerIn = (form: AnswerForm) =>
+  form === 'json'
+    ? { headers: { ...STREAM_HEADERS, 'Content-Type': 'application/json' }, keepalive: '\n' }
+    : { headers: STREAM_HEADERS, keepalive: KEEPALIVE };
+
 export const eventOf = (json: string): string => `event: message\ndata: ${json}\n\n`;
 
 /** Without the body, which has been read. Its signal aborts if the client leaves early. */
@@ -24,22 +33,26 @@ function webRequest({ method, headers }: IncomingMessage, res: ServerResponse): 
 }
 
 /**
- * Serves a Node request with a fetch handler. A slow answer becomes an event stream with keepalives, so that a proxy
- * waits for it: the SDK sends nothing before a call's first message, and streaming every answer would lose the HTTP
- * status of a quick refusal.
+ * Serves a Node request with a fetch handler. A slow answer gets keepalives, so that a proxy waits for it: the SDK
+ * sends nothing before a call's first message, and starting every answer early would lose the HTTP status of a quick
+ * refusal.
  */
 export async function relay(
   fetch: (request: Request) => Promise<Response>,
   req: IncomingMessage,
   res: ServerResponse,
   keepaliveMs: number,
+  form: AnswerForm,
 ): Promise<void> {
   const pending = fetch(webRequest(req, res));
   let response = await inTime(keepaliveMs, pending);
   const isSlow = !response;
-  res.writeHead(response?.status ?? 200, response ? Object.fromEntries(response.headers) : STREAM_HEADERS);
+  const becomesEvent = isSlow ? form !== 'json' : form === 'stream' && response?.status === 200;
+  const { headers, keepalive } = slowAnswerIn(form);
+  if (!response || becomesEvent) res.writeHead(200, headers);
+  else res.writeHead(response.status, Object.fromEntries(response.headers));
   while (!response) {
-    res.write(KEEPALIVE);
+    res.write(keepalive);
     response = await inTime(keepaliveMs, pending);
   }
   if (response.body && response.headers.get('content-type')?.startsWith('text/event-stream')) {
@@ -47,5 +60,5 @@ export async function relay(
     return pipeline(response.body, res).catch(() => {});
   }
   const text = await response.text();
-  res.end(isSlow && text ? eventOf(text) : text);
+  res.end(becomesEvent && text ? eventOf(text) : text);
 }

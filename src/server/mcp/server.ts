@@ -21,11 +21,6 @@ function withLegacyErrorCode(message: JSONRPCMessage): JSONRPCMessage {
   return { ...message, error: { ...message.error, code: ProtocolErrorCode.ResourceNotFound } };
 }
 
-/** Hosts written in Go send null for no arguments, which the SDK would refuse. */
-function dropNullArguments(message: JSONRPCMessage): void {
-  if ('method' in message && message.params?.arguments === null) delete message.params.arguments;
-}
-
 /**
  * Serves one connection, or one 2026 request. The catalog stays in the gateway, so it is cheap to build. It holds nothing
  * of the gateway's until it is connected: the SDK builds servers that it never connects or closes.
@@ -69,7 +64,6 @@ export class GatewayServer extends McpServer {
     };
     transport.onmessage = (message, extra) => {
       log.debug({ caller: caller.name, ...outline(message) }, 'Received');
-      dropNullArguments(message);
       if ('method' in message && message.method.startsWith('tasks/')) this.#serveTasks();
       onmessage?.(message, extra);
     };

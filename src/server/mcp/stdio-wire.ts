@@ -6,6 +6,7 @@ import {
   type RequestId,
 } from '@modelcontextprotocol/server';
 import { holdsTooManyValues, nestsTooDeep, TOO_DEEP, TOO_MANY_VALUES } from '../json-limits.ts';
+import { mendSlips } from '../slips.ts';
 import { boundedLines } from './lines.ts';
 
 function idOf(value: unknown): RequestId | null {
@@ -50,6 +51,7 @@ export class StdioWire {
       return this.#refuse(null, ProtocolErrorCode.ParseError, 'The line is not valid JSON. Send one message a line.');
     }
     if (nestsTooDeep(value)) return this.#refuse(idOf(value), ProtocolErrorCode.InvalidRequest, TOO_DEEP);
+    mendSlips(value, line);
     try {
       return parseJSONRPCMessage(value);
     } catch {

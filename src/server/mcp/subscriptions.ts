@@ -1,6 +1,13 @@
-import { isJSONRPCRequest, type JSONRPCRequest } from '@modelcontextprotocol/server';
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  isJSONRPCRequest,
+  type JSONRPCRequest,
+  MissingRequiredClientCapabilityError,
+} from '@modelcontextprotocol/server';
 import { NotFoundError, UserError } from '../../support/errors.ts';
 import type { ServingOptions } from './options.ts';
+import { modernTasks } from './tasks-modern.ts';
 
 export const isListenRequest = (message: unknown): message is JSONRPCRequest =>
   (message as JSONRPCRequest | undefined)?.method === 'subscriptions/listen' && isJSONRPCRequest(message);
@@ -9,6 +16,17 @@ export const isListenRequest = (message: unknown): message is JSONRPCRequest =>
 export function listenedUris({ params }: JSONRPCRequest): string[] {
   const uris = (params?.notifications as { resourceSubscriptions?: unknown } | undefined)?.resourceSubscriptions;
   return Array.isArray(uris) && uris.every((uri) => typeof uri === 'string') ? [...new Set(uris)] : [];
+}
+
+/** Only a client that has declared the tasks extension may listen for tasks. */
+function checkTaskIds({ params }: JSONRPCRequest): void {
+  const { taskIds } = Object(params?.notifications);
+  const capabilities = params?._meta?.[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined;
+  if (!Array.isArray(taskIds) || taskIds.length === 0 || modernTasks.isDeclaredBy(capabilities)) return;
+  throw new MissingRequiredClientCapabilityError(
+    { requiredCapabilities: { extensions: modernTasks.capabilities.extensions } },
+    'Listening for taskIds needs the tasks extension. Declare it, or leave taskIds out.',
+  );
 }
 
 /** The resources that one connection watches. */
@@ -37,6 +55,7 @@ export class Subscriptions {
 
   /** Watches what the request names, and returns it less the unknown resources, so that its acknowledgement is true. */
   async listen(request: JSONRPCRequest): Promise<JSONRPCRequest> {
+    checkTaskIds(request);
     const uris = listenedUris(request);
     if (uris.length === 0) return request;
     this.#checkRoomFor(uris);

@@ -10,8 +10,16 @@ import { modernTasks } from './tasks-modern.ts';
 
 export const TASK_PROTOCOLS: Record<Era, TaskProtocol> = { legacy: legacyTasks, modern: modernTasks };
 
-export function listTools({ gateway, caller, era }: EraOptions, capabilities: ClientCapabilities | undefined) {
-  const offersTasks = era === 'legacy' && legacyTasks.isDeclaredBy(capabilities);
+const FIRST_VERSION_WITH_TASKS = '2025-11-25';
+
+export function listTools(
+  { gateway, caller, era }: EraOptions,
+  capabilities: ClientCapabilities | undefined,
+  version = '',
+) {
+  // A client need not declare `tasks` to ask for one: that capability is about the tasks which it receives.
+  const offersTasks =
+    era === 'legacy' && (version >= FIRST_VERSION_WITH_TASKS || legacyTasks.isDeclaredBy(capabilities));
   const execution = offersTasks ? { taskSupport: 'optional' } : undefined;
   return gateway
     .listTools(caller)

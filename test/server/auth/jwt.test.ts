@@ -1,4 +1,4 @@
-import { discoverOAuthProtectedResourceMetadata } from '@modelcontextprotocol/client';
+import { discoverOAuthProtectedResourceMetadata, extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
 import { UnsecuredJWT } from 'jose';
 import { expect, test } from 'vitest';
 import { HTTP_KINDS } from '../../helpers/server.ts';
@@ -127,4 +127,20 @@ test('an issuer with only RFC 8414 metadata is found, and for one with none the 
   expect(await statusOf(url, await issuer.sign())).toBe(503);
   await expect.poll(stderr).toContain('/tenant2/.well-known/openid-configuration answers 404');
   expect(stderr()).toContain(`${metadataAt}2 answers 404`);
+});
+
+test('the challenge and the metadata name the scopes to ask for', async () => {
+  const scopes = ['api://sysgate/mcp', 'offline_access'];
+  const { url } = await serveFor({ scopes });
+  expect(extractWWWAuthenticateParams(await fetch(url)).scope).toBe('api://sysgate/mcp offline_access');
+  expect((await discoverOAuthProtectedResourceMetadata(url)).scopes_supported).toEqual(scopes);
+});
+
+test('an unverified address is refused with two fixes, and each works', async () => {
+  const { issuer, url, reload } = await serveFor({ userClaim: 'email' });
+  const sign = (email_verified) => issuer.sign({ email: 'ops@example.test', email_verified });
+  expect((await refusal(url, { headers: await sign(false) })).message).toMatch(/userClaim to sub.*Authentik.*mapping/);
+  expect(await whoAmI(url, await sign(true))).toBe('jwt:ops@example.test');
+  await reload({ auth: { jwt: { issuer: issuer.url, audience: AUDIENCE, userClaim: 'sub' } } });
+  expect(await statusOf(url, await sign(false))).toBe(200);
 });

@@ -72,7 +72,7 @@ test('batches are served, and requests that break the protocol are refused', asy
   const statusOf = async (body, more) => (await send(url, { body, headers: { ...headers, ...more } })).status;
   const pings = (length) => Array.from({ length }, (_, id) => rpc(id, 'ping'));
   expect([await statusOf(pings(100)), await statusOf(pings(101))]).toEqual([200, 400]);
-  expect(await statusOf(rpc(3, 'ping'), { accept: 'application/json' })).toBe(406);
+  expect(await statusOf(rpc(3, 'ping'), { accept: 'text/html' })).toBe(406);
   expect(await statusOf(rpc(4, 'ping'), { 'mcp-protocol-version': '2020-01-01' })).toBe(400);
   expect(await statusOf({ ...rpc(5, 'ping'), jsonrpc: '1.0' })).toBe(400);
 });

@@ -133,7 +133,7 @@ describe('in this process', () => {
   }
 
   test.each([
-    [{}, []],
+    [{}, ['execution']],
     [{ tasks: {} }, ['execution']],
   ])('a client that declares %j finds %j added to an async tool', async (capabilities, added) => {
     const request = await session(gatewayWith({ tools }), capabilities);
