@@ -38,6 +38,8 @@ export interface RoleConfig {
   readonly tools: readonly string[];
   readonly resources: readonly string[];
   readonly prompts: readonly string[];
+  /** Where this role's tools may run. Names of groups count too. */
+  readonly hosts?: readonly string[];
   /** The tools whose calls it may answer for. */
   readonly approve?: readonly string[];
   readonly history?: 'own' | 'all';

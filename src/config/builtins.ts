@@ -38,14 +38,23 @@ export function resolveBuiltins(
   const enabled = namedOutsideFile(flags, env, diagnostics);
   const directory = dirname(tree.source.file);
   const entries = TOOLSET_NAMES.filter((name) => written[name] || enabled.includes(name)).map((name) => {
-    const { tools, confirm, whereAvailable, profile, ...own } = written[name] ?? {};
+    const { tools, confirm, whereAvailable, profile, hosts, rollout, ...own } = written[name] ?? {};
     const origin: Origin = { directory, locate: (below) => tree.locate(['spec', 'builtins', name, ...below]) };
     const options = { ...DEFAULT_OPTIONS[name], ...own };
     // An item that broke the schema is undefined.
     if ('roots' in options) options.roots = options.roots?.filter(Boolean).map((root) => absolutePath(directory, root));
     return [
       name,
-      { origin, options, tools, confirm, profile, whereAvailable: whereAvailable && !enabled.includes(name) },
+      {
+        origin,
+        options,
+        tools,
+        confirm,
+        hosts,
+        rollout,
+        profile,
+        whereAvailable: whereAvailable && !enabled.includes(name),
+      },
     ];
   });
   return Object.fromEntries(entries);

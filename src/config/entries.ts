@@ -1,3 +1,4 @@
+import { checkPlacement } from './hosts.ts';
 import { buildParameters, type Fail } from './parameters.ts';
 import { absolutePath } from './paths.ts';
 import type { Origin, ParameterConfig, PromptConfig, ResourceConfig, ToolConfig } from './types.ts';
@@ -16,6 +17,7 @@ export function buildTool(written: WrittenTool, origin: Origin, fail: Fail): Too
   if (outputSchema && outputSchema.type !== 'object') {
     fail(['outputSchema', 'type'], `the "outputSchema" of tool "${name}" needs "type: object", as MCP clients expect`);
   }
+  checkPlacement(written, fail);
   return {
     description: '',
     envVars: [],

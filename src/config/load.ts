@@ -3,6 +3,7 @@ import { packagedPath } from '../support/package.ts';
 import { resolveAccess } from './access.ts';
 import { inOrder } from './diagnostics.ts';
 import { readConfigFile } from './file.ts';
+import { resolveFleet } from './hosts.ts';
 import { collectSections } from './includes.ts';
 import { mergeEntries } from './merge.ts';
 import { withPacks } from './packs.ts';
@@ -48,7 +49,8 @@ export function loadConfig(
   // Without identities all clients are one caller, who is not limited unless the file says so.
   const isUnlimited = typeof access.auth !== 'object' && main.data.spec?.limits?.callsPerMinute === undefined;
   const limits = isUnlimited ? { ...settings.limits, callsPerMinute: 0 } : settings.limits;
-  const config = { ...settings, ...access, ...entries, limits, inputs: sources.inputs };
+  const fleet = resolveFleet(main, sources, diagnostics);
+  const config = { ...settings, ...access, ...(fleet && { fleet }), ...entries, limits, inputs: sources.inputs };
   diagnostics.push(...unknownProfiles(config));
   checkSupervision(main, config, diagnostics);
   return { config: deepFreeze(config), diagnostics: inOrder(diagnostics) };

@@ -65,6 +65,9 @@ export function resolveSettings(
     auth,
     roles,
     audit,
+    hosts,
+    inventory,
+    ssh,
     ...spec
   } = data.spec ?? {};
 

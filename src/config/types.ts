@@ -1,8 +1,10 @@
 import type { AuthConfig, RoleConfig } from './access-types.ts';
+import type { FleetConfig, Placement } from './host-types.ts';
 import type { Limits } from './limits.ts';
 import type { ProfileConfig } from './profile-types.ts';
 
 export type * from './access-types.ts';
+export type * from './host-types.ts';
 export type * from './profile-types.ts';
 
 /** A span in a config file. Lines and columns count from 1. */
@@ -69,7 +71,7 @@ export interface ParameterConfig {
   readonly split?: boolean;
 }
 
-export interface ToolConfig {
+export interface ToolConfig extends Placement {
   readonly origin: Origin;
   readonly name: string;
   readonly title?: string;
@@ -188,7 +190,7 @@ export interface ToolsetOptions {
 
 export type ToolsetName = keyof ToolsetOptions;
 
-export interface CommonToolsetOptions {
+export interface CommonToolsetOptions extends Placement {
   readonly tools?: readonly string[];
   readonly confirm?: boolean | readonly string[];
   readonly whereAvailable?: boolean;
@@ -237,6 +239,8 @@ export interface Config {
   /** Absent, every caller may use everything. Present, even if empty, it denies what it does not name. */
   readonly roles?: Readonly<Record<string, RoleConfig>>;
   readonly audit?: { readonly file: string; readonly outputBytes?: number };
+  /** Absent where the file has neither `hosts` nor `inventory`. */
+  readonly fleet?: FleetConfig;
   readonly limits: Limits;
   readonly tools: readonly ToolConfig[];
   readonly resources: readonly ResourceConfig[];

@@ -1,4 +1,5 @@
 import type { JwtConfig, ProxyConfig, RoleConfig } from './access-types.ts';
+import type { WrittenFleet } from './host-types.ts';
 import type { Limits } from './limits.ts';
 import type {
   ApprovalsConfig,
@@ -57,7 +58,7 @@ export interface WrittenAuth {
   readonly proxy?: Partial<ProxyConfig>;
 }
 
-interface WrittenSpec extends WrittenEntries {
+interface WrittenSpec extends WrittenEntries, WrittenFleet {
   readonly listenAddr?: string;
   readonly transport?: Transport;
   readonly tmpDir?: string;

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute } from 'node:path';
+import { hostFault } from '../support/host-names.ts';
+import { errorAt } from './diagnostics.ts';
+import type { ConfigFile } from './file.ts';
+import type { Fail } from './parameters.ts';
+import { absolutePath } from './paths.ts';
+import type { Sources } from './sources.ts';
+import type { Diagnostic, FleetConfig, HostConfig, Origin, SshConfig } from './types.ts';
+import type { WrittenTool } from './written.ts';
+
+const DEFAULT_SSH: SshConfig = {
+  connectTimeoutSeconds: 10,
+  silenceSeconds: 30,
+  idleSeconds: 300,
+  maxConnecting: 32,
+  maxConnections: 256,
+};
+
+/** The `hosts`, `inventory` and `ssh` of a config, or nothing if it has no hosts. */
+export function resolveFleet(
+  { tree, data }: ConfigFile,
+  sources: Sources,
+  diagnostics: Diagnostic[],
+): FleetConfig | undefined {
+  const { hosts: written, inventory, ssh } = data.spec ?? {};
+  if (!written && !inventory) return undefined;
+  const directory = dirname(tree.source.file);
+  const origin: Origin = { directory, locate: (below) => tree.locate(['spec', ...below]) };
+
+  /** Whoever can write one of these files decides where commands run, so they count as part of the config. */
+  function inputFile(name: string | undefined, ...path: string[]): string | undefined {
+    if (!name) return undefined;
+    const file = absolutePath(directory, name);
+    sources.addFile(file);
+    if (!existsSync(file)) diagnostics.push(errorAt(origin.locate(path), `${file} does not exist; check the path`));
+    return file;
+  }
+
+  function isSound(host: HostConfig): boolean {
+    const fault = hostFault(host);
+    if (fault) diagnostics.push(errorAt(tree.locateKey(['spec', 'hosts', host.name]), fault));
+    return !fault;
+  }
+
+  const hosts = Object.entries(written ?? {}).map(([name, host]) => ({
+    ...host,
+    name,
+    // An item that broke the schema is undefined.
+    groups: host?.groups?.filter(Boolean) ?? [],
+  }));
+  return {
+    origin,
+    hosts: hosts.filter(isSound),
+    ansibleInventory: inputFile(inventory?.ansible, 'inventory', 'ansible'),
+    ssh: { ...DEFAULT_SSH, ...ssh, configFile: inputFile(ssh?.configFile, 'ssh', 'configFile') },
+  };
+}
+
+/** Refuses, in a tool with `hosts`, whatever has a meaning on this machine only. */
+export function checkPlacement({ name, hosts, rollout, workingDir, parameters = [] }: WrittenTool, fail: Fail): void {
+  if (!hosts) {
+    if (rollout) fail(['rollout'], `tool "${name}" has "rollout" but no "hosts"; say where it runs`);
+    return;
+  }
+  const requireAbsolute = (path: string | undefined, ...at: (string | number)[]) => {
+    if (path && !isAbsolute(path)) fail(at, `tool "${name}" runs on other hosts; write this path from "/"`);
+  };
+  requireAbsolute(workingDir, 'workingDir');
+  for (const [index, item] of parameters.entries()) {
+    const parameter = typeof item === 'string' ? { name: item } : item;
+    for (const root of [parameter.under].flat()) requireAbsolute(root, 'parameters', index, 'under');
+    if (parameter.name === 'host') {
+      fail(['parameters', index], `"hosts" gives tool "${name}" the argument "host"; rename this parameter`);
+    }
+    if ([parameter.type, parameter.items].some((type) => type === 'tmpFile' || type === 'tmpDir')) {
+      const message = `tool "${name}" runs on other hosts, which have no scratch space; use "file" or "directory" with "under"`;
+      fail(['parameters', index], message);
+    }
+  }
+}

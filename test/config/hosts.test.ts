@@ -1,0 +1,36 @@
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { faults, sound, toolFile } from './helpers.ts';
+
+test('hosts load with their groups, and ssh with its defaults', () => {
+  const spec =
+    'spec:\n  ssh: { configFile: ssh_config }\n  hosts:\n    web-01: { groups: web, port: 22 }\n    db-01:\n';
+  const { fleet, file, inputs } = sound(spec, { ssh_config: '' });
+  expect(fleet.hosts).toEqual([
+    { name: 'web-01', groups: ['web'], port: 22 },
+    { name: 'db-01', groups: [] },
+  ]);
+  expect(fleet.ssh).toMatchObject({ configFile: join(dirname(file), 'ssh_config'), connectTimeoutSeconds: 10 });
+  expect(inputs.files).toContain(fleet.ssh.configFile);
+});
+
+test.each([
+  ['hosts: { "-oProxyCommand=x": {} }', 'cannot name a host'],
+  ['hosts: { "a,b": {} }', 'cannot name a host'],
+  ['hosts: { a: { groups: ["w*"] } }', 'cannot name a group'],
+  ['hosts: { a: { address: "$(x)" } }', 'is no address'],
+  ['hosts: { a: { user: "-l x" } }', 'is no user'],
+  ['inventory: { ansible: absent.ini }', 'absent.ini does not exist'],
+])('%s is refused', (line, message) => {
+  expect(faults(`spec:\n  ${line}\n`)).toEqual([expect.stringContaining(message)]);
+});
+
+test.each([
+  [['rollout: { batch: 2 }'], 'has "rollout" but no "hosts"'],
+  [['hosts: web', 'workingDir: app'], 'write this path from "/"'],
+  [['hosts: web', 'parameters: [{ name: f, type: file, under: ~/logs }]'], 'write this path from "/"'],
+  [['hosts: web', 'parameters: [{ name: f, type: tmpFile }]'], 'no scratch space'],
+  [['hosts: web', 'parameters: [host]'], 'rename this parameter'],
+])('a tool with %j is refused', (lines, message) => {
+  expect(faults(toolFile('command: date', ...lines))).toEqual([expect.stringContaining(message)]);
+});
