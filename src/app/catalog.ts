@@ -21,8 +21,9 @@ export interface Services {
 }
 
 /** The built-in tools that belong to no toolset. */
-export async function coreTools({ tmpDir: root, limits }: Config, { registry, gateway }: Services): Promise<Tool[]> {
-  const scratch = root ? (await import('../builtins/scratch/tools.ts')).scratchTools({ root, limits, gateway }) : [];
+export async function coreTools(config: Config, { registry, gateway }: Services): Promise<Tool[]> {
+  const { tmpDir: root, limits } = config;
+  const scratch = root ? (await import('../builtins/scratch/tools.ts')).scratchTools({ root, config, gateway }) : [];
   return [
     ...resourceTools(gateway).map((tool): Tool => ({ ...tool, comesWith: 'resources' })),
     ...[...taskTools(registry), readOutputTool(registry, limits)].map(

@@ -111,8 +111,12 @@ export const SECRET_MASK = '[secret]';
 
 /** The text of each secret argument, for masking it in output. */
 export function secretValues(args: Arguments, parameters: Parameters): string[] {
-  const values = Object.entries(args).flatMap(([name, value]) => (parameters[name]?.secret ? value : []));
-  return values.map(String).filter(Boolean);
+  return Object.entries(args).flatMap(([name, value]) => {
+    const { secret, split } = parameters[name] ?? {};
+    const texts = secret && value !== undefined ? [value].flat().map(String) : [];
+    const words = split ? texts.flatMap((text) => text.split(/\s+/)) : [];
+    return [...new Set([...texts, ...words])].filter(Boolean);
+  });
 }
 
 /** The arguments as they may be shown, logged or stored. */

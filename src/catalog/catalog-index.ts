@@ -67,17 +67,21 @@ export class CatalogIndex {
   async resource(uri: string, context: CallContext): Promise<Resource> {
     const isAllowed = this.accessOf(context.caller).resource;
     const found = isAllowed(uri) ? await this.#resources.find(uri, context) : undefined;
-    if (found) return found;
+    const crossesBoundary = found?.leadsTo !== undefined && !isAllowed(found.leadsTo);
+    if (found && !crossesBoundary) return found;
     const known = this.catalog.resources.map((resource) => resource.uri).filter(isAllowed);
     const hint = didYouMean(uri, known) || ' ListResources shows what there is.';
-    throw new (isAllowed(uri) ? NotFoundError : ForbiddenError)(`There is no resource ${shown(uri)}.${hint}`);
+    const Refusal = isAllowed(uri) && !crossesBoundary ? NotFoundError : ForbiddenError;
+    throw new Refusal(`There is no resource ${shown(uri)}.${hint}`);
   }
 
   /** Each resource past `cursor`, with the cursor that goes on from it. */
   async *resources(context: CallContext, cursor?: string): AsyncGenerator<{ resource: Resource; cursor: string }> {
     const access = this.accessOf(context.caller);
-    for await (const entry of this.#resources.walk(context, cursor))
-      if (access.resource(entry.resource.uri)) yield entry;
+    for await (const entry of this.#resources.walk(context, cursor)) {
+      const { uri, leadsTo } = entry.resource;
+      if (access.resource(uri) && (!leadsTo || access.resource(leadsTo))) yield entry;
+    }
   }
 
   /** For watching on behalf of all subscribers, whose own access is checked when they are told. */

@@ -27,6 +27,8 @@ export interface Parameter {
   readonly keepsDigits?: boolean;
   /** Never logged, stored or shown in a message. */
   readonly secret?: boolean;
+  /** Its words reach the command one by one, so each word of a secret is a secret. */
+  readonly split?: boolean;
   /** Further rules in words, such as "an existing file". */
   readonly rules?: readonly string[];
   /** Enforces `rules`: returns the value to use, or throws a UserError that completes "<name> …". */

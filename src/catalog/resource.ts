@@ -7,6 +7,8 @@ export type ResourceListing = { uri: string; name: string; description?: string;
 export type TemplateListing = { uriTemplate: string; name: string; description?: string; mimeType?: string };
 
 export interface Resource extends ResourceListing {
+  /** The URI of the same file without links. A role must grant that one too. */
+  readonly leadsTo?: string;
   /** How long a reading stays fresh, and how often a subscribed resource is checked. */
   readonly intervalSeconds?: number;
   read(context: CallContext): Promise<ResourceContents>;

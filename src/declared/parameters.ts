@@ -1,9 +1,10 @@
 import { isIP } from 'node:net';
 import type { Parameter, Parameters, Scalar, ScalarType as SchemaType } from '../catalog/parameter.ts';
-import type { ParameterConfig, ScalarType } from '../config/types.ts';
+import type { Config, ParameterConfig, ScalarType } from '../config/types.ts';
 import { isUnitName, withUnitType } from '../linux/systemd/names.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { compilePattern } from '../support/pattern/compile.ts';
+import { refuseOwnFile } from './own-paths.ts';
 import { checkPath, type PathRule, suggestPaths } from './path-rules.ts';
 import type { EntryScope } from './scope.ts';
 
@@ -77,17 +78,20 @@ function pathRule(
   return { words: `${kind ? `an existing ${kind}` : 'a path'}${where}`, kind, roots, cwd };
 }
 
-function toParameter(entry: ParameterConfig, tmpDir: string | undefined, cwd: string, report: Report): Parameter {
+function toParameter(entry: ParameterConfig, config: Config, cwd: string, report: Report): Parameter {
+  const { tmpDir } = config;
   const type = entry.type === 'array' ? (entry.items ?? 'string') : entry.type;
   const textRules = [TEXT_RULES[type], validatorRule(entry.validator, report)].filter((rule) => rule !== undefined);
   const path = pathRule(type, entry.under, tmpDir, cwd);
   const needsScratch = (type === 'tmpFile' || type === 'tmpDir') && !tmpDir;
 
-  const check = (value: Scalar) => {
+  const check = async (value: Scalar) => {
     if (needsScratch) throw new UserError('needs the scratch space, which is off (the gateway has no tmpDir)');
     const broken = textRules.find((rule) => !rule.holds(String(value)));
     if (broken) throw new UserError(`must be ${broken.words}`);
-    return path ? checkPath(String(value), path) : value;
+    const checked = path ? await checkPath(String(value), path) : value;
+    await refuseOwnFile(String(checked), type, cwd, config);
+    return checked;
   };
   const rules = [...textRules, ...(path ? [path] : [])].map((rule) => rule.words);
   const { description, required, min, max, maxLength, maxItems, secret } = entry;
@@ -106,6 +110,7 @@ function toParameter(entry: ParameterConfig, tmpDir: string | undefined, cwd: st
       rules,
     },
     keepsDigits: true,
+    split: entry.split,
     check: rules.length > 0 ? check : undefined,
     suggest: path?.roots.length ? (prefix) => suggestPaths(prefix, path) : undefined,
   };
@@ -119,7 +124,7 @@ export function declaredParameters(
   return Object.fromEntries(
     entries.map((entry, index) => {
       const report: Report = (key, message) => scope.report('error', ['parameters', index, key], message);
-      return [entry.name, toParameter(entry, scope.config.tmpDir, cwd, report)];
+      return [entry.name, toParameter(entry, scope.config, cwd, report)];
     }),
   );
 }

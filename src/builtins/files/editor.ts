@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Config } from '../../config/types.ts';
 import { editText, readText } from '../../linux/files/edit.ts';
+import { OwnFiles } from '../../linux/files/own/list.ts';
 import { pageBytes } from '../../linux/files/page.ts';
 import { type Place, type Roots, withPlace } from '../../linux/files/place.ts';
 import { FileRefusal } from '../../linux/files/refusal.ts';
@@ -8,7 +9,6 @@ import { countLines, decodeText } from '../../linux/files/text.ts';
 import { writeAtomically } from '../../linux/files/write.ts';
 import { expandHome } from '../../support/paths.ts';
 import { changedText, checkSize } from './changes.ts';
-import { guardsFor } from './guard.ts';
 import { checkUsage, type Request } from './parameters.ts';
 import { numberedLines } from './view.ts';
 
@@ -60,17 +60,17 @@ async function edit(old: Buffer, place: Place, request: Request, signal: AbortSi
 
 /** Carries out `file_edit` calls within `roots`. */
 export function fileEditor(roots: Roots, config: Config) {
-  const guards = guardsFor(config);
   return (request: Request, signal: AbortSignal): Promise<string> => {
     checkUsage(request);
     const path = expandHome(request.file_path);
+    const own = new OwnFiles(config);
     if (request.operation === 'view') {
-      return withPlace({ roots, path, action: 'view', guard: guards.read }, async (place) =>
+      return withPlace({ roots, path, action: 'view', guard: own.guard('read') }, async (place) =>
         numberedLines(decodeText(await readText(place)).text, request, pageBytes(config.limits.maxOutputBytes)),
       );
     }
     const mayBeNew = CREATING.includes(request.operation);
-    return editText({ roots, path, signal, mayBeNew, guard: guards.write }, (old, place) =>
+    return editText({ roots, path, signal, mayBeNew, guard: own.guard('write') }, (old, place) =>
       edit(old, place, request, signal),
     );
   };

@@ -1,7 +1,8 @@
 import { readdir, rmdir, unlink } from 'node:fs/promises';
 import { editText, MAX_EDIT_BYTES } from '../../linux/files/edit.ts';
+import type { OwnFiles } from '../../linux/files/own/list.ts';
 import { type Page, readPage } from '../../linux/files/page.ts';
-import { existing, type Place, regularFile, withPlace } from '../../linux/files/place.ts';
+import { existing, type Place, type PlaceRequest, regularFile, withPlace } from '../../linux/files/place.ts';
 import { FileRefusal } from '../../linux/files/refusal.ts';
 import { inTurn } from '../../linux/files/turns.ts';
 import { inNewFolders, writeAtomically } from '../../linux/files/write.ts';
@@ -18,6 +19,7 @@ export class ScratchSpace {
   constructor(
     private readonly root: string,
     private readonly limits: QuotaLimits,
+    private readonly ownFiles: () => OwnFiles,
   ) {}
 
   read(path: string, offset: number, limit: number): Promise<Page> {
@@ -34,9 +36,10 @@ export class ScratchSpace {
 
   write(files: readonly NewFile[], signal: AbortSignal, onWritten?: () => void): Promise<void> {
     return this.#withQuota(signal, async (reserve) => {
+      const where = this.#where();
       for (const { path, bytes } of files) {
         signal.throwIfAborted();
-        await this.#at('write', path, (place) => {
+        await withPlace({ ...where, path, action: 'write' }, (place) => {
           if (path.endsWith('/')) throw new FileRefusal("it names a folder. Add the file's name");
           if (place.entry) reserve(bytes.length - regularFile(place).stats.size, 0);
           else reserve(bytes.length, place.missing.length + 1);
@@ -49,7 +52,7 @@ export class ScratchSpace {
 
   /** Returns the number of matches replaced. */
   replace(path: string, change: { pattern: string; replacement: string; all: boolean }, signal: AbortSignal) {
-    return editText({ roots: [this.root], path, signal }, async (old, place) => {
+    return editText({ ...this.#where(), path, signal }, async (old, place) => {
       const { bytes, count } = await runPattern('replace', { ...change, bytes: old, maxBytes: MAX_EDIT_BYTES }, signal);
       if (count === 0) throw new FileRefusal('the pattern was not found in the file. ReadFile shows what it holds');
       await this.#withQuota(signal, (reserve) => {
@@ -86,12 +89,17 @@ export class ScratchSpace {
     });
   }
 
+  /** Inside the scratch space, none of the gateway's own files may be read either, so one guard serves every use. */
+  #where(): Pick<PlaceRequest, 'roots' | 'guard'> {
+    return { roots: [this.root], guard: this.ownFiles().guard('read') };
+  }
+
   #at<T>(action: string, path: string, use: (place: Place) => Promise<T>): Promise<T> {
-    return withPlace({ roots: [this.root], path, action }, use);
+    return withPlace({ ...this.#where(), path, action }, use);
   }
 
   #remove(action: string, path: string, signal: AbortSignal, use: (place: Place) => Promise<void>): Promise<void> {
-    return inTurn(this.root, signal, () => withPlace({ roots: [this.root], path, action, keepLink: true }, use));
+    return inTurn(this.root, signal, () => withPlace({ ...this.#where(), path, action, keepLink: true }, use));
   }
 
   #withQuota(signal: AbortSignal, change: (reserve: Reserve) => Promise<void>): Promise<void> {

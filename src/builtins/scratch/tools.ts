@@ -1,15 +1,16 @@
 import type { Gateway } from '../../catalog/gateway.ts';
 import { defineTool, type Tool } from '../../catalog/tool.ts';
+import type { Config } from '../../config/types.ts';
+import { OwnFiles } from '../../linux/files/own/list.ts';
 import { pageBytes, pageWithNote } from '../../linux/files/page.ts';
 import { MAX_PATTERN_LENGTH } from '../../support/pattern/pool.ts';
 import { counted, formatBytes } from '../../support/units.ts';
 import { copyTree, resourceBytes } from './copy.ts';
-import type { QuotaLimits } from './quota.ts';
 import { ScratchSpace } from './space.ts';
 
 export interface ScratchOptions {
   readonly root: string;
-  readonly limits: QuotaLimits & { readonly maxOutputBytes: number };
+  readonly config: Config;
   readonly gateway: () => Gateway;
 }
 
@@ -37,8 +38,9 @@ function listing(names: readonly string[], offset: number, maxBytes: number): st
 }
 
 /** The file tools of the scratch space. */
-export function scratchTools({ root, limits, gateway }: ScratchOptions): Tool[] {
-  const space = new ScratchSpace(root, limits);
+export function scratchTools({ root, config, gateway }: ScratchOptions): Tool[] {
+  const { limits } = config;
+  const space = new ScratchSpace(root, limits, () => new OwnFiles(config));
   const maxBytes = pageBytes(limits.maxOutputBytes);
 
   async function save(path: string, bytes: Buffer, signal: AbortSignal): Promise<string> {

@@ -1,27 +1,30 @@
+import { realpath } from 'node:fs/promises';
+import { join, relative } from 'node:path';
 import type { Resource, ResourceSource } from '../../catalog/resource.ts';
-import type { ResourceConfig } from '../../config/types.ts';
+import type { Config, ResourceConfig } from '../../config/types.ts';
 import { readBounded } from '../../linux/files/read.ts';
 import { fileWithin, walkFiles } from '../../linux/files/walk.ts';
 import { percentDecoded } from '../../support/uri.ts';
 import { isText, mimeTypeOf, toContents } from './contents.ts';
 
-/** Each file below `root` as a resource. Nothing is read until it is asked for. */
+/** Each file below `root` as a resource, but for the gateway's own. Nothing is read until it is asked for. */
 export function directorySource(
   { uri, description, intervalSeconds }: ResourceConfig,
   root: string,
-  maxBytes: number,
+  config: Config,
 ): ResourceSource {
   const prefix = uri.endsWith('/') ? uri : `${uri}/`;
   const namesIn = (fileUri: string) => percentDecoded(fileUri.slice(prefix.length)).split('/');
+  const uriOf = (name: string) => prefix + name.split('/').map(encodeURIComponent).join('/');
 
-  function fileResource(names: readonly string[]): Resource {
-    const name = names.join('/');
-    const fileUri = prefix + names.map(encodeURIComponent).join('/');
+  /** `realName` differs from `name` where that is, or passes through, a link. */
+  function fileResource(name: string, realRoot: string, realName: string): Resource {
     const mimeType = mimeTypeOf(name);
-    const bytes = () => readBounded(`${root}/${name}`, maxBytes, root);
+    const bytes = () => readBounded(join(realRoot, realName), config.limits.maxBinaryBytes, { isReal: true });
     return {
-      ...{ uri: fileUri, name, description, mimeType, intervalSeconds },
-      read: async () => toContents(fileUri, await bytes(), mimeType),
+      ...{ uri: uriOf(name), name, description, mimeType, intervalSeconds },
+      ...(realName !== name && { leadsTo: uriOf(realName) }),
+      read: async () => toContents(uriOf(name), await bytes(), mimeType),
       async staticText() {
         const content = await bytes();
         return isText(content) ? content.toString() : '';
@@ -29,15 +32,29 @@ export function directorySource(
     };
   }
 
+  /** For one request: gives the resource for a file, unless callers may not read it. */
+  async function openFolder() {
+    const { OwnFiles } = await import('../../linux/files/own/list.ts');
+    const own = new OwnFiles(config);
+    const realRoot = await realpath(root).catch(() => root);
+    return (name: string, real = join(realRoot, name)) =>
+      own.objection(real, 'read') ? undefined : fileResource(name, realRoot, relative(realRoot, real));
+  }
+
   return {
     async *list(_context, after) {
-      for await (const names of walkFiles(root, after ? namesIn(after) : [])) yield fileResource(names);
+      const resourceFor = await openFolder();
+      for await (const { names, target } of walkFiles(root, after ? namesIn(after) : [])) {
+        const resource = resourceFor(names.join('/'), target);
+        if (resource) yield resource;
+      }
     },
     async find(fileUri) {
       if (!fileUri.startsWith(prefix)) return undefined;
       const names = namesIn(fileUri);
       if (names.some((name) => name === '' || name === '.' || name === '..')) return undefined;
-      return (await fileWithin(root, names.join('/'))) ? fileResource(names) : undefined;
+      const real = await fileWithin(root, names.join('/'));
+      return real ? (await openFolder())(names.join('/'), real) : undefined;
     },
   };
 }

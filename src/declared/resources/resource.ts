@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { checkArguments } from '../../catalog/arguments.ts';
 import type { Arguments } from '../../catalog/parameter.ts';
 import type { Resource, ResourceSource } from '../../catalog/resource.ts';
@@ -9,6 +10,7 @@ import type { EntryScope } from '../scope.ts';
 import { resourceBody } from './body.ts';
 import { mimeTypeOf, toContents } from './contents.ts';
 import { directorySource } from './directory.ts';
+import { valuesWithoutLinks } from './linked-values.ts';
 import { parseUriTemplate, unsupportedExpression } from './uri-template.ts';
 
 function checkExists(entry: ResourceConfig, key: 'contentFile' | 'directory', scope: EntryScope): void {
@@ -54,7 +56,13 @@ export function declaredResource(
     const parameters = declaredParameters(entry.parameters, scope);
     const find = async (at: string) => {
       const values = template.match(at);
-      return values && resourceAt(at, await checkArguments(uri, parameters, values));
+      if (!values) return undefined;
+      const args = await checkArguments(uri, parameters, values);
+      const direct = await valuesWithoutLinks(values, args, entry.parameters, scope.config.tmpDir);
+      return {
+        ...resourceAt(at, args),
+        ...(!isDeepStrictEqual(direct, values) && { leadsTo: template.expand(direct) }),
+      };
     };
     return { source: { template: { ...listing, uriTemplate: uri, parameters }, find } };
   }
@@ -62,6 +70,6 @@ export function declaredResource(
   const hasBody = (entry.content ?? entry.contentFile ?? entry.command) !== undefined;
   return {
     resource: hasBody ? resourceAt(uri, {}) : undefined,
-    source: directorySource(entry, directory, scope.config.limits.maxBinaryBytes),
+    source: directorySource(entry, directory, scope.config),
   };
 }

@@ -9,6 +9,7 @@ export const unsupportedExpression = (template: string): string | undefined =>
 
 export interface UriTemplate {
   match(uri: string): Record<string, string> | undefined;
+  expand(values: Readonly<Record<string, string>>): string;
 }
 
 /** RFC 6570's `{name}`, which stays within one path segment, and `{+name}`, which does not. */
@@ -24,6 +25,7 @@ export function parseUriTemplate(template: string): UriTemplate | undefined {
   if (names.length === 0) return undefined;
   const pattern = RE2JS.compile(source + RE2JS.quote(template.slice(end)));
   return {
+    expand: (values) => template.replace(VARIABLE, (_whole, _reserved, name) => encodeURI(values[name] ?? '')),
     match(uri) {
       const matcher = pattern.matcher(uri);
       if (!matcher.matches()) return undefined;

@@ -41,7 +41,7 @@ export interface PlaceRequest {
   /** A link at the end of the path is the place itself. */
   readonly keepLink?: boolean;
   /** Throws a FileRefusal for a real path that is off limits although it lies in a root. */
-  readonly guard?: (realPath: string) => Promise<void>;
+  readonly guard?: (realPath: string) => void;
 }
 
 type Step = Held & { readonly name: string; readonly handle: FileHandle };
@@ -148,7 +148,7 @@ export async function withPlace<T>(request: PlaceRequest, use: (place: Place) =>
   const walk = new Walk(request.roots);
   try {
     const place = await walk.to(request.path, request.keepLink ?? false);
-    await request.guard?.(place.realPath);
+    request.guard?.(place.realPath);
     return await use(place);
   } catch (error) {
     throw explained(error, request.action, request.path);

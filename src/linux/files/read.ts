@@ -1,7 +1,6 @@
 import { constants } from 'node:fs';
-import { type FileHandle, open, readlink, realpath } from 'node:fs/promises';
+import { type FileHandle, open, readlink } from 'node:fs/promises';
 import { messageOf, UserError } from '../../support/errors.ts';
-import { isWithin } from '../../support/paths.ts';
 import { formatBytes } from '../../support/units.ts';
 import { reasonFor } from './refusal.ts';
 
@@ -19,16 +18,17 @@ async function readUpTo(file: FileHandle, maxBytes: number): Promise<Buffer | un
   return undefined;
 }
 
-/** Reads a regular file of at most `maxBytes`. With `root`, the file that was really opened must lie inside it. */
-export async function readBounded(path: string, maxBytes: number, root?: string): Promise<Buffer> {
+/** Reads a regular file of at most `maxBytes`. `isReal`: the path was checked as a real one, and must still be. */
+export async function readBounded(path: string, maxBytes: number, { isReal = false } = {}): Promise<Buffer> {
   const refuse = (reason: string) => new UserError(`Cannot read ${path}: ${reason}.`);
   // O_NONBLOCK, or opening a FIFO would wait for a writer.
   const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY).catch((error) => {
     throw refuse(reasonFor(error) ?? messageOf(error));
   });
   try {
-    if (root && !isWithin(await realpath(root), await readlink(`/proc/self/fd/${file.fd}`))) {
-      throw refuse(`it leads outside ${root}`);
+    // A file that an editor has just replaced is still the one that was checked.
+    if (isReal && ![path, `${path} (deleted)`].includes(await readlink(`/proc/self/fd/${file.fd}`))) {
+      throw refuse('it was moved, or became a link');
     }
     const stats = await file.stat();
     if (!stats.isFile()) throw refuse('it is not a regular file');

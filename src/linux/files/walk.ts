@@ -10,19 +10,23 @@ export async function fileWithin(root: string, path: string): Promise<string | u
 
 /**
  * The files below `root` as lists of names, in sorted order, from just past `after`. Links to folders are not
- * followed, so that the walk cannot loop.
+ * followed, so that the walk cannot loop. A link to a file comes with its real `target`.
  */
 export async function* walkFiles(
   root: string,
   after: readonly string[] = [],
   parents: readonly string[] = [],
-): AsyncGenerator<string[]> {
+): AsyncGenerator<{ names: string[]; target?: string }> {
   const [resumeAt = '', ...resumeBelow] = after;
   const entries = await readdir(join(root, ...parents), { withFileTypes: true }).catch(() => []);
   for (const entry of entries.filter(({ name }) => name >= resumeAt).sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const names = [...parents, entry.name];
     if (entry.isDirectory()) yield* walkFiles(root, entry.name === resumeAt ? resumeBelow : [], names);
     else if (entry.name === resumeAt) continue;
-    else if (entry.isFile() || (entry.isSymbolicLink() && (await fileWithin(root, join(...names))))) yield names;
+    else if (entry.isFile()) yield { names };
+    else if (entry.isSymbolicLink()) {
+      const target = await fileWithin(root, join(...names));
+      if (target) yield { names, target };
+    }
   }
 }
