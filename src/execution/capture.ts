@@ -1,20 +1,30 @@
 import type { KeptOutput } from '../catalog/task.ts';
 import type { Sink } from '../process/command.ts';
-import { BoundedOutput, type SavedOutput, trimNewlines } from '../support/bounded-output.ts';
-import { isBinary, type ResultFormat } from './format.ts';
-import { Masker } from './masker.ts';
+import { BoundedOutput, lastBytesAsText, type SavedOutput, trimNewlines } from '../support/bounded-output.ts';
+import { isBinary, isForReader, mergesStreams, type ResultFormat } from './format.ts';
+import { type SavedFilter, TextFilter } from './text-filter.ts';
 
 const LATEST_BYTES = 2048;
 
-interface Stream {
-  readonly output: BoundedOutput;
-  /** Absent for binary output, which is neither masked nor kept on disk. */
-  readonly masker?: Masker;
+/** One of a command's two streams. Binary output has no filter, and is not kept on disk. */
+class Stream extends BoundedOutput {
+  constructor(
+    limit: number,
+    readonly filter?: TextFilter,
+  ) {
+    super(limit);
+  }
+
+  /** With the lines that the filter still holds. */
+  override latest(maxBytes: number): string {
+    const parts = [this.latestBytes(maxBytes), this.filter?.peek() ?? Buffer.alloc(0)];
+    return lastBytesAsText(Buffer.concat(parts), maxBytes);
+  }
 }
 
-export type SavedCapture = readonly (SavedOutput & { readonly held?: string })[];
+export type SavedCapture = readonly (SavedOutput & { readonly filter?: SavedFilter })[];
 
-/** Takes in a command's output: masked, bounded in memory, and kept on disk once it is too long. */
+/** Takes in a command's output: cleaned, masked, bounded in memory, and kept on disk once it is too long. */
 export class Capture {
   readonly stdout: BoundedOutput;
   /** Absent where both streams arrive as `stdout`. */
@@ -22,6 +32,8 @@ export class Capture {
   readonly sinks: { stdout: Sink; stderr?: Sink };
   readonly #streams: Stream[];
   #keeping = false;
+  /** Another process has taken over what the filters held. */
+  #hasMoved = false;
   #kept: KeptOutput | undefined;
 
   /** With `saved` it goes on from another process's capture, whose output is on disk already. */
@@ -30,49 +42,56 @@ export class Capture {
     private readonly openKept: () => KeptOutput | undefined,
     saved?: SavedCapture,
   ) {
-    const open = (index: number, limit: number, binary: boolean): Stream => {
+    const open = (index: number, limit: number, kind: string): Stream => {
       const before = saved?.[index];
-      const bounded = new BoundedOutput(limit);
-      if (before) bounded.restore(before);
-      return {
-        output: bounded,
-        masker: binary ? undefined : new Masker(secrets, Buffer.from(before?.held ?? '', 'base64')),
-      };
+      const filter = isBinary(kind) ? undefined : new TextFilter(secrets, isForReader(kind), before?.filter);
+      const stream = new Stream(limit, filter);
+      if (before) stream.restore(before);
+      return stream;
     };
-    const sink = (stream: Stream) => (chunk: Buffer) => this.#take(stream, stream.masker?.push(chunk) ?? chunk);
-    const out = open(0, maxStdoutBytes, isBinary(output));
-    const err = output === 'text' ? undefined : open(1, maxStderrBytes, false);
+    const sink = (stream: Stream) => (chunk: Buffer) => {
+      this.#take(stream, stream.filter?.push(chunk) ?? chunk);
+      if (this.#keeping) this.#release(stream);
+    };
+    const out = open(0, maxStdoutBytes, output);
+    const err = mergesStreams(output) ? undefined : open(1, maxStderrBytes, 'text');
     this.#streams = err ? [out, err] : [out];
-    this.stdout = out.output;
-    this.stderr = err?.output;
+    this.stdout = out;
+    this.stderr = err;
     this.sinks = { stdout: sink(out), stderr: err && sink(err) };
     if (saved) this.#startKeeping();
   }
 
   /** Keeps all of the output on disk, however short. */
   keep(): void {
-    if (this.#keeping) return;
-    this.#startKeeping();
-    for (const { output, masker } of this.#streams) if (masker) this.#kept?.write(output.bytes());
+    this.#keepWhatIsFinal();
+    for (const stream of this.#streams) this.#release(stream);
+  }
+
+  /** Masks a secret that has become known while the command runs. */
+  hide(secret: string): void {
+    for (const { filter } of this.#streams) filter?.hide(secret);
   }
 
   latest(): string {
-    const texts = this.#streams.map(({ output, masker }) => (masker ? trimNewlines(output.latest(LATEST_BYTES)) : ''));
+    const texts = this.#streams.map((stream) => (stream.filter ? trimNewlines(stream.latest(LATEST_BYTES)) : ''));
     return texts.filter(Boolean).join('\n');
   }
 
-  /** One of its streams for the model, saying where the rest is. */
+  /** One of its streams for the model, saying where the rest is. Call `finish` first. */
   text(output: BoundedOutput | undefined): string {
     return output?.text(this.#kept?.advice()) ?? '';
   }
 
   save(): SavedCapture {
     this.#kept?.close();
-    return this.#streams.map(({ output, masker }) => ({ ...output.save(), held: masker?.held.toString('base64') }));
+    this.#hasMoved = true;
+    return this.#streams.map((stream) => ({ ...stream.save(), filter: stream.filter?.save() }));
   }
 
   finish(): void {
-    for (const stream of this.#streams) if (stream.masker?.held.length) this.#take(stream, stream.masker.end());
+    if (this.#hasMoved) return;
+    for (const stream of this.#streams) if (stream.filter) this.#take(stream, stream.filter.end());
     this.#kept?.close();
   }
 
@@ -81,12 +100,24 @@ export class Capture {
     this.#kept = this.openKept();
   }
 
-  #take({ output, masker }: Stream, chunk: Buffer): void {
-    if (masker) {
+  #keepWhatIsFinal(): void {
+    if (this.#keeping) return;
+    this.#startKeeping();
+    for (const stream of this.#streams) if (stream.filter) this.#kept?.write(stream.bytes());
+  }
+
+  /** Kept output can be read while the command runs, so a finished line goes there at once. */
+  #release(stream: Stream): void {
+    if (stream.filter) this.#take(stream, stream.filter.release());
+  }
+
+  #take(stream: Stream, chunk: Buffer): void {
+    if (chunk.length === 0) return;
+    if (stream.filter) {
       // Before the first cut, while memory still holds all that came earlier.
-      if (output.totalBytes + chunk.length > output.limit) this.keep();
+      if (stream.totalBytes + chunk.length > stream.limit) this.#keepWhatIsFinal();
       this.#kept?.write(chunk);
     }
-    output.write(chunk);
+    stream.write(chunk);
   }
 }

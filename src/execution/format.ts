@@ -1,8 +1,10 @@
 /** How a command's output becomes a result. Plain data, since a task's keeper makes the result without the config. */
 export interface ResultFormat {
   readonly name: string;
-  /** `text`, `json`, `streams` or a MIME type. */
+  /** `text`, `raw`, `json`, `streams` or a MIME type. */
   readonly output: string;
+  /** The text of a success that printed nothing. */
+  readonly emptyResult?: string;
   /** Added to the JSON of a `streams` result. */
   readonly fields?: Readonly<Record<string, unknown>>;
   readonly outputSchema?: Readonly<Record<string, unknown>>;
@@ -17,3 +19,8 @@ export interface ResultFormat {
 
 export const isBinary = (output: string): boolean =>
   output.includes('/') && !output.startsWith('text/') && output !== 'application/json';
+
+/** Whether terminal codes are obeyed. Any other output is data, or was asked for as it is. */
+export const isForReader = (output: string): boolean => output === 'text' || output === 'streams';
+
+export const mergesStreams = (output: string): boolean => output === 'text' || output === 'raw';

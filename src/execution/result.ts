@@ -3,10 +3,14 @@ import type { Outcome } from '../process/command.ts';
 import { failureOf } from '../process/outcome.ts';
 import { type BoundedOutput, trimNewlines } from '../support/bounded-output.ts';
 import { messageOf } from '../support/errors.ts';
-import { formatBytes } from '../support/units.ts';
+import { quoteInexactNumbers } from '../support/exact-json.ts';
+import { shortened } from '../support/quoting.ts';
+import { counted, formatBytes } from '../support/units.ts';
 import type { Capture } from './capture.ts';
 import { isBinary, type ResultFormat } from './format.ts';
 import { streamsResult } from './streams.ts';
+
+const MAX_SHOWN_DIGITS = 64;
 
 function failed(reason: string, capture: Capture, ...outputs: (BoundedOutput | undefined)[]): ToolResult {
   return errorResult(
@@ -18,6 +22,14 @@ function tooLarge({ totalBytes, limit }: BoundedOutput): string {
   return (
     `The output of ${formatBytes(totalBytes)} is past the limit of ${formatBytes(limit)} and is no use in part. ` +
     "Ask for less, or raise the tool's maxOutputBytes."
+  );
+}
+
+function roundingNotice([first = '', ...others]: readonly string[]): string {
+  const more = others.length > 0 ? ` and ${counted(others.length, 'other number')}` : '';
+  return (
+    `The structured result has rounded ${shortened(first, MAX_SHOWN_DIGITS, '...')}${more}; the text above is exact. ` +
+    "To have both exact, let the tool's outputSchema take a string there too."
   );
 }
 
@@ -33,10 +45,17 @@ async function jsonResult({ outputSchema }: ResultFormat, capture: Capture): Pro
   }
   if (!outputSchema) return textResult(text);
   const { schemaCheck } = await import('./output-schema.ts');
-  const mismatch = (await schemaCheck(outputSchema))(value);
+  const check = await schemaCheck(outputSchema);
+  const mismatch = check(value);
   if (mismatch)
     return failed(`The command's output does not fit the tool's outputSchema: ${mismatch}.`, capture, stdout);
-  return { ...textResult(text), structuredContent: value };
+
+  // Structured content is made of doubles. A long number goes there as a string, if the schema lets it.
+  const { json, inexact } = quoteInexactNumbers(text);
+  const exact: Record<string, unknown> = inexact.length === 0 ? value : JSON.parse(json);
+  if (exact === value || !check(exact)) return { ...textResult(text), structuredContent: exact };
+  const content = [text, roundingNotice(inexact)].flatMap((part) => textResult(part).content);
+  return { content, structuredContent: value };
 }
 
 /** Turns a finished command into a tool result. */
@@ -51,7 +70,7 @@ export async function commandResult(format: ResultFormat, outcome: Outcome, capt
   const failure = failureOf(outcome, format);
   if (failure) return failed(failure, capture, binary ? undefined : stdout, stderr);
   if (format.output === 'json') return jsonResult(format, capture);
-  if (!binary) return textResult(trimNewlines(capture.text(stdout)));
+  if (!binary) return textResult(trimNewlines(capture.text(stdout)) || (format.emptyResult ?? ''));
   if (stdout.isCut) return errorResult(tooLarge(stdout));
   if (stdout.totalBytes === 0) return failed(`The command wrote no ${format.output} data.`, capture, stderr);
   return { content: [binaryContent(stdout.bytes(), format.output, `sysgate://tools/${format.name}/output`)] };

@@ -11,6 +11,9 @@ function fromCharacterStart(bytes: Buffer): Buffer {
   return bytes.subarray(start);
 }
 
+export const lastBytesAsText = (bytes: Buffer, maxBytes: number): string =>
+  fromCharacterStart(bytes.subarray(-maxBytes)).toString();
+
 export interface SavedOutput {
   readonly kept: string;
   readonly total: number;
@@ -66,9 +69,11 @@ export class BoundedOutput {
 
   /** The end of the stream as text. */
   latest(maxBytes: number): string {
-    return fromCharacterStart(
-      this.bytes().subarray(-Math.min(maxBytes, this.isCut ? this.#tailSize : maxBytes)),
-    ).toString();
+    return lastBytesAsText(this.latestBytes(maxBytes), maxBytes);
+  }
+
+  protected latestBytes(maxBytes: number): Buffer {
+    return this.bytes().subarray(-Math.min(maxBytes, this.isCut ? this.#tailSize : maxBytes));
   }
 
   /** For `restore`, in another process. */
