@@ -1,21 +1,50 @@
 import type { Audit, AuditEvent } from '../catalog/audit.ts';
+import type { History } from '../catalog/history.ts';
 import type { Task } from '../catalog/task.ts';
+import { FileHistory } from '../state/files/history.ts';
+import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { RateLimit } from '../support/rate-limit.ts';
-import { AuditFile } from './file.ts';
+import { lineOf } from './line.ts';
 import type { Metrics } from './metrics.ts';
 
 /** Anyone who can reach the port can be refused, and must not be able to fill the disk that way. */
 const AUTH_LINES_PER_MINUTE = 600;
 
-/** Sends each event to the audit file and the metrics, where there are such. */
+interface Keeping {
+  readonly history: History;
+  /** What the log calls the store. */
+  readonly label: string;
+  readonly log: Log;
+  readonly outputBytes?: number;
+}
+
+/** Sends each event to the history and the metrics, where there are such. */
 export class AuditTrail implements Audit {
-  #file: AuditFile | undefined;
+  #keeping: Keeping | undefined;
   #metrics: Metrics | undefined;
+  /** The lines lost since the last one that was written. */
+  #lost = 0;
   readonly #authLines = new RateLimit(AUTH_LINES_PER_MINUTE);
 
-  openFile(path: string, log: Log): void {
-    this.#file = new AuditFile(path, log);
+  get history(): History | undefined {
+    return this.#keeping?.history;
+  }
+
+  keepIn(keeping: Keeping): void {
+    this.#keeping = keeping;
+  }
+
+  openFile(path: string, log: Log, outputBytes?: number): void {
+    const history = new FileHistory(path);
+    try {
+      history.create();
+    } catch (error) {
+      throw new UserError(
+        `Cannot write the audit file (${messageOf(error)}). Set audit.file to a path that this user can write.`,
+      );
+    }
+    this.keepIn({ history, label: 'audit file', log, outputBytes });
   }
 
   async startMetrics(tasks: () => readonly Task[]): Promise<void> {
@@ -24,14 +53,27 @@ export class AuditTrail implements Audit {
 
   record(event: AuditEvent): void {
     this.#metrics?.observe(event);
-    if (!this.#file) return;
+    if (!this.#keeping) return;
     const isFlood = event.kind === 'auth' && this.#authLines.take('') > 0;
-    if (isFlood || !this.#file.write(event)) this.#metrics?.lostLines.inc();
+    if (isFlood) this.#metrics?.lostLines.inc();
+    else void this.#append(event, this.#keeping);
   }
 
   async metrics(): Promise<{ contentType: string; body: string }> {
     if (!this.#metrics) throw new Error('Metrics are kept only by a server on HTTP.');
     const { registry } = this.#metrics;
     return { contentType: registry.contentType, body: await registry.metrics() };
+  }
+
+  /** A call never waits for its line, and goes on if the line is lost. */
+  async #append(event: AuditEvent, { history, label, log, outputBytes }: Keeping): Promise<void> {
+    try {
+      await history.append(lineOf(event, outputBytes));
+      if (this.#lost > 0) log.warn({ lost: this.#lost }, `The ${label} can be written again`);
+      this.#lost = 0;
+    } catch (error) {
+      this.#metrics?.lostLines.inc();
+      if (this.#lost++ === 0) log.error({ cause: messageOf(error) }, `Cannot write the ${label}`);
+    }
   }
 }

@@ -36,9 +36,13 @@ function unknownFlag(name: string, options: readonly Option[]): UsageError {
 
 /**
  * Rewrites a Go-style command line (one dash, `-flag=true`, flags before the command) as commander expects it,
- * and sets a tool's parameters aside.
+ * and sets a tool's parameters aside. `otherOptions` are never taken from a tool, which may have a parameter of that name.
  */
-export function readCommandLine(words: readonly string[], options: readonly Option[]) {
+export function readCommandLine(
+  words: readonly string[],
+  options: readonly Option[],
+  otherOptions: readonly Option[] = [],
+) {
   const queue = [...words];
   const operands: string[] = [];
   const flags: string[] = [];
@@ -62,11 +66,12 @@ export function readCommandLine(words: readonly string[], options: readonly Opti
     }
     const afterName = operands[0] === 'tool' && operands.length === 2;
     const flag = flagsEnded ? undefined : parseFlag(word);
-    const option = flag && options.find(({ long, short }) => long === `--${flag.name}` || short === word);
+    const known = afterName ? options : [...options, ...otherOptions];
+    const option = flag && known.find(({ long, short }) => long === `--${flag.name}` || short === word);
 
     if (!flag || !option || (afterName && isToolsOwn(flag.name))) {
       if (afterName) runs.at(-1)?.push(word);
-      else if (flag) throw unknownFlag(flag.name, options);
+      else if (flag) throw unknownFlag(flag.name, known);
       else operands.push(word);
       continue;
     }

@@ -1,13 +1,15 @@
 import { Option } from 'commander';
+import type { HistoryQuery } from '../catalog/history-query.ts';
 import type { ConfigFlags } from '../config/types.ts';
 
-export interface Flags extends ConfigFlags {
+export interface Flags extends ConfigFlags, HistoryQuery {
   readonly server?: string;
   readonly command?: readonly string[];
   readonly token?: string;
   readonly tokenFile?: string;
   readonly header?: readonly string[];
   readonly out?: string;
+  readonly reason?: string;
   readonly json?: boolean;
   readonly dryRun?: boolean;
   readonly strict?: boolean;
@@ -47,14 +49,18 @@ export const serverOptions = [
   ...verbose,
 ];
 
+const credentials = [
+  new Option('--token <token>', 'a bearer token (default: $SYSGATE_TOKEN)'),
+  new Option('--token-file <file>', 'read the bearer token from a file').conflicts('token'),
+  repeatable(new Option('--header <header>', 'an HTTP header, as "Name: value"; may be repeated')),
+];
+
 export const clientOptions = [
   new Option('--config <file>', 'use this YAML file directly, with no server'),
   new Option('--server <address>', 'host:port, a URL or unix:/path (default: localhost:8080)'),
   new Option('--transport <type>', 'how to reach the server (default: auto)').choices(['auto', 'http', 'sse', 'stdio']),
   repeatable(new Option('--command <word>', 'start a stdio server: repeat for the program and each argument')),
-  new Option('--token <token>', 'a bearer token (default: $SYSGATE_TOKEN)'),
-  new Option('--token-file <file>', 'read the bearer token from a file').conflicts('token'),
-  repeatable(new Option('--header <header>', 'an HTTP header, as "Name: value"; may be repeated')),
+  ...credentials,
   enable,
   tmpdir,
   stateDir,
@@ -69,4 +75,25 @@ export const tokenOptions = [
 
 export const doctorOptions = [new Option('--config <file>', 'the YAML file whose toolsets matter'), enable, ...json];
 
-export const approvalOptions = [new Option('--config <file>', "the server's YAML file"), stateDir, ...json];
+const whichServer = [
+  new Option('--config <file>', "the server's YAML file, on this machine"),
+  new Option('--server <address>', 'ask a running server: host:port, a URL or unix:/path'),
+  ...credentials,
+];
+
+export const approvalOptions = [...whichServer, stateDir, ...json];
+
+export const denyOptions = [...approvalOptions, new Option('--reason <text>', 'tell the model why')];
+
+export const historyOptions = [
+  ...whichServer,
+  new Option('--since <time>', 'today, yesterday, a span such as 2h, or a date'),
+  new Option('--until <time>', 'only calls before this time'),
+  new Option('--caller <name>', 'such as token:ci, or ci however they signed in'),
+  new Option('--tool <name>', "a tool's name, or a resource's URI"),
+  new Option('--host <name>', 'only calls that went to this host'),
+  new Option('--outcome <outcome>', 'such as ok, error, refused or cancelled'),
+  new Option('--limit <count>', 'how many calls to list (default: 50)'),
+  new Option('--after <cursor>', 'go on where an earlier list ended'),
+  ...json,
+];

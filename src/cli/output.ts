@@ -1,9 +1,10 @@
 import type { ContentBlock } from '@modelcontextprotocol/client';
 import type { ResourceContents } from '../catalog/content.ts';
+import { withControlsShown } from '../support/quoting.ts';
 
 export const print = (text: string): void => void process.stdout.write(`${text}\n`);
 
-export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
+export const printJson = (value: unknown): void => print(withControlsShown(JSON.stringify(value, null, 2)));
 
 /** A server's words about itself, with no control character left to steer the terminal. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');

@@ -6,9 +6,11 @@ import { UsageError } from './exit.ts';
 import {
   approvalOptions,
   clientOptions,
+  denyOptions,
   doctorOptions,
   dryRun,
   type Flags,
+  historyOptions,
   json,
   serverOptions,
   strict,
@@ -119,9 +121,16 @@ const COMMANDS: Record<string, Definition> = {
   deny: {
     summary: 'refuse a waiting call',
     operand: '<id>',
-    options: approvalOptions,
-    examples: ['3f9c2a71b0de --config sysgate.yaml'],
+    options: denyOptions,
+    examples: ['3f9c2a71b0de --config sysgate.yaml', '3f9c2a71b0de --reason "Not during the sale" --server :8080'],
     run: async (flags, id) => (await import('./commands/approvals.ts')).answerApproval(flags, id, 'denied'),
+  },
+  history: {
+    summary: 'list past calls, newest first, or show one in full',
+    operand: '[id]',
+    options: historyOptions,
+    examples: ['--since yesterday --until today', '--outcome error --server :8080', '3f9c2a71b0de --json'],
+    run: async (flags, id) => (await import('./commands/history.ts')).showHistory(flags, id),
   },
 };
 
@@ -163,15 +172,8 @@ function definitionOf(name: string): Definition {
 }
 
 export async function run(words: readonly string[]): Promise<void> {
-  const line = readCommandLine(words, [
-    ...clientOptions,
-    ...dryRun,
-    ...strict,
-    HELP,
-    VERSION,
-    ...serverOptions,
-    ...tokenOptions,
-  ]);
+  const options = [...clientOptions, ...dryRun, HELP, VERSION, ...serverOptions, ...tokenOptions];
+  const line = readCommandLine(words, options, [...strict, ...historyOptions, ...denyOptions]);
   const { command, argv } = line.command === 'help' ? { command: line.operands[0], argv: ['--help'] } : line;
   if (argv.includes('--version')) return void process.stdout.write(`${version}\n`);
   if (command === undefined && argv.includes('--help')) return void process.stdout.write(overview());

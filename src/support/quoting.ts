@@ -13,6 +13,10 @@ export const escapeMatches = (text: string, unsafe: RegExp): string =>
 /** Spells out controls, line separators and direction overrides: what could move a terminal's cursor or forge a line. */
 export const escapeControls = (text: string): string => escapeMatches(text, /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu);
 
+/** The same for output, which keeps its lines and tabs. Characters that take no room are spelt out too. */
+export const withControlsShown = (text: string): string =>
+  escapeMatches(text, /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu);
+
 /** At most `length` units of `text`, ending on a whole character: strict JSON parsers refuse half of one. */
 export const cutTo = (text: string, length: number): string => text.slice(0, length).replace(/\p{Cs}$/u, '');
 

@@ -1,0 +1,34 @@
+// How the command line and the console word a past call. The texts are as recorded: whoever shows them makes them safe.
+import { durationText, timeText } from '../support/clock-text.ts';
+import type { RecordedApproval } from './audit.ts';
+import type { PastCall } from './history-calls.ts';
+
+/** As in "denied by token:lead (web): Not during the sale". */
+export function approvalText({ verdict, approver, channel, reason }: RecordedApproval): string {
+  return [verdict, approver && ` by ${approver}`, channel && ` (${channel})`, reason && `: ${reason}`].join('');
+}
+
+/** What a line is about, also where it has no name. */
+export const subjectOf = ({ kind, name }: PastCall): string =>
+  kind === 'tool' ? (name ?? '') : `${kind} ${name ?? ''}`.trim();
+
+export const argumentLines = (args: Readonly<Record<string, unknown>> = {}): string[] =>
+  Object.entries(args).map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
+
+export const hostLines = ({ hosts = [] }: PastCall): string[] =>
+  hosts.map(({ name, outcome, exitCode }) => `${name}: ${outcome}${exitCode ? `, exit code ${exitCode}` : ''}`);
+
+/** The facts that fit on a line each, as label and text. */
+export function factsOf(call: PastCall): { label: string; text: string }[] {
+  const { time, caller, roles, profile, approval, outcome, reason, exitCode, durationMs } = call;
+  const facts = {
+    Time: timeText(new Date(time)),
+    Caller: caller && (roles?.length ? `${caller} (${roles.join(', ')})` : caller),
+    Profile: profile,
+    Approval: approval && approvalText(approval),
+    Outcome: reason ? `${outcome}: ${reason}` : outcome,
+    'Exit code': exitCode?.toString(),
+    Duration: durationMs === undefined ? undefined : durationText(durationMs),
+  };
+  return Object.entries(facts).flatMap(([label, text]) => (text ? { label, text } : []));
+}

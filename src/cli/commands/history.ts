@@ -1,0 +1,107 @@
+import { visible } from '../../catalog/approval/wording.ts';
+import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } from '../../catalog/history-calls.ts';
+import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../catalog/history-query.ts';
+import { argumentLines, factsOf, hostLines, subjectOf } from '../../catalog/history-text.ts';
+import { formatDiagnostic } from '../../config/diagnostics.ts';
+import { loadConfig } from '../../config/load.ts';
+import { FileHistory } from '../../state/files/history.ts';
+import { timeText } from '../../support/clock-text.ts';
+import { UserError } from '../../support/errors.ts';
+import { shortened, withControlsShown } from '../../support/quoting.ts';
+import { type Api, openApi } from '../connection/api.ts';
+import { EXIT, UsageError } from '../exit.ts';
+import type { Flags } from '../flags.ts';
+import { print, printJson } from '../output.ts';
+
+const MAX_CELL_LENGTH = 60;
+
+interface Source {
+  page(query: HistoryQuery): Promise<HistoryPage>;
+  call(id: string): Promise<WholeCall>;
+}
+
+const fromServer = (api: Api): Source => ({
+  page: (query) => api.get('history', query),
+  call: (id) => api.get(`history/${encodeURIComponent(id)}`),
+});
+
+/** Mistakes elsewhere in the config do not matter. */
+function fromFile(flags: Flags): Source {
+  const { config, diagnostics } = loadConfig(flags);
+  if (!config) throw new UserError(diagnostics.map(formatDiagnostic).join('\n'));
+  if (!config.audit) {
+    throw new UserError(
+      `${config.file} keeps no history. Add "audit: { file: audit.jsonl }" to it, or name another with --config or --server.`,
+    );
+  }
+  const history = new FileHistory(config.audit.file);
+  return {
+    page: (query) => readPage(history, parseFilter(query), parseLimit(query.limit)),
+    call: (id) => readCall(history, { id }),
+  };
+}
+
+/** With times made exact here, since "today" is the day of whoever asks. */
+function queryOf({ since, until, caller, tool, host, outcome, limit, after }: Flags): HistoryQuery {
+  const query = { since, until, caller, tool, host, outcome, limit, after };
+  try {
+    parseLimit(limit);
+    const filter = parseFilter(query);
+    return { ...query, since: filter.since?.toISOString(), until: filter.until?.toISOString() };
+  } catch (error) {
+    throw error instanceof BadQueryError ? new UsageError(error.message.replace(/"(\w+)" (?=cannot)/, '--$1 ')) : error;
+  }
+}
+
+function rowOf(call: PastCall): string[] {
+  const { id, time, caller = '-', outcome, approval, command } = call;
+  const what = command ?? argumentLines(call.arguments).join(', ');
+  const cells = [timeText(new Date(time)), id, caller, subjectOf(call), outcome, approval?.approver ?? '-', what];
+  return cells.map((cell) => shortened(visible(cell), MAX_CELL_LENGTH));
+}
+
+function printCalls(calls: readonly PastCall[]): void {
+  const heading = ['TIME', 'ID', 'CALLER', 'TOOL', 'OUTCOME', 'APPROVER', 'WHAT'];
+  const rows = [heading, ...calls.map(rowOf)];
+  const widths = heading.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  for (const row of rows) {
+    const padded = row.map((cell, column) => cell.padEnd(widths[column] ?? 0));
+    print(padded.join('  ').trimEnd());
+  }
+}
+
+function printCall(call: WholeCall): void {
+  print(visible(`${subjectOf(call)}, call ${call.id}`));
+  for (const { label, text } of factsOf(call)) print(visible(`${label}: ${text}`));
+  const blocks = {
+    Arguments: argumentLines(call.arguments).map(visible),
+    Command: call.command?.split('\n').map(visible) ?? [],
+    Hosts: hostLines(call).map(visible),
+    Output: call.output ? withControlsShown(call.output).split('\n') : [],
+  };
+  for (const [label, lines] of Object.entries(blocks)) {
+    if (lines.length > 0) print([`${label}:`, ...lines].join('\n  '));
+  }
+}
+
+export async function showHistory(flags: Flags, id: string): Promise<void> {
+  const query = queryOf(flags);
+  const api = await openApi(flags);
+  const source = api ? fromServer(api) : fromFile(flags);
+  if (id) {
+    const call = await source.call(id);
+    return flags.json ? printJson(call) : printCall(call);
+  }
+
+  const page = await source.page(query);
+  const note = (text: string) => process.stderr.write(`${visible(text)}\n`);
+  if (flags.json) printJson(page);
+  else if (page.calls.length > 0) printCalls(page.calls);
+  else if (!page.warning) print('No call matches.');
+  if (page.next && !flags.json)
+    note(`There are earlier calls. Add --after ${page.next}, or a --limit of up to ${MAX_LIMIT}.`);
+  if (page.warning) {
+    note(page.warning);
+    process.exitCode = EXIT.failed;
+  }
+}
