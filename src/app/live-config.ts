@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import type { Catalog } from '../catalog/catalog.ts';
+import type { Access } from '../config/current-access.ts';
 import { leadsInto } from '../config/paths.ts';
 import { keepFixedSettings } from '../config/restart.ts';
 import { Sources } from '../config/sources.ts';
@@ -7,6 +8,7 @@ import type { Config, Diagnostic, LoadedConfig } from '../config/types.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { logWarnings, requireSound } from './diagnostics.ts';
+import { watchRevocations } from './revocation.ts';
 
 const POLL_MS = 500;
 /** A poll that takes long, as with a wide glob, is followed by a rest this many times longer. */
@@ -108,14 +110,40 @@ export class LiveConfig {
     };
     const schedule = (delay: number) => setTimeout(() => this.#enqueue(poll), delay).unref();
     schedule(POLL_MS);
+    void watchRevocations(
+      {
+        config: () => this.config,
+        isStopped: () => this.#stopped,
+        reload: () => this.#enqueue(() => this.#reloadIfChanged()),
+        narrow: (access) => this.#narrow(access),
+      },
+      this.options.log,
+    );
   }
 
   stop(): void {
     this.#stopped = true;
   }
 
-  #enqueue(step: () => Promise<void>): void {
+  #enqueue(step: () => Promise<void>): Promise<unknown> {
     this.#queue = this.#queue.then(() => (this.#stopped ? undefined : step()));
+    return this.#queue;
+  }
+
+  #swap(next: Loaded): void {
+    this.#current = next;
+    for (const listener of this.#listeners) listener(next.config, next.catalog);
+  }
+
+  #narrow(access: Access): void {
+    const { config, catalog, sources } = this.#current;
+    this.#swap({ config: { ...config, ...access }, catalog: { ...catalog, roles: access.roles }, sources });
+    this.options.log.warn({ config: config.file }, 'Took away the access that the files no longer grant');
+  }
+
+  async #reloadIfChanged(): Promise<void> {
+    const now = await this.#watched.look().catch(() => undefined);
+    if (now !== this.#watched.asLoaded) await this.#reload('change');
   }
 
   async #reload(cause: Cause): Promise<void> {
@@ -124,8 +152,7 @@ export class LiveConfig {
       const next = await this.#prepare(cause);
       if (!next || this.#stopped) return;
       this.#vet?.(next);
-      this.#current = next;
-      for (const listener of this.#listeners) listener(next.config, next.catalog);
+      this.#swap(next);
       log.info({ config: next.config.file, cause }, 'Reloaded');
     } catch (error) {
       const fields = error instanceof UserError ? {} : { err: error };
@@ -156,8 +183,8 @@ export class LiveConfig {
     if (reason) throw new UserError(reason);
     logWarnings(diagnostics, log);
     for (const setting of needRestart) log.warn({ setting }, `${setting} needs a restart, and keeps its old value`);
-    if (cause === 'request' || meaning(next) !== meaning(old)) return next;
-    this.#current = { ...old, sources };
+    if (cause === 'request' || meaning(next) !== meaning(this.#current)) return next;
+    this.#current = { ...this.#current, sources };
     log.info({ config: config.file }, 'Read the config again; nothing to swap');
     return undefined;
   }

@@ -5,6 +5,8 @@ export interface TokenConfig {
   readonly roles: readonly string[];
   /** In lower-case hexadecimal. The token itself is never kept. */
   readonly sha256?: string;
+  /** Where it was read, if from a file of its own. */
+  readonly file?: string;
   /** Why there is no hash. It stops only a server that needs the token. */
   readonly fault?: string;
   readonly origin: Origin;

@@ -45,7 +45,8 @@ export function resolveToken(
   env: NodeJS.ProcessEnv,
   sources: Sources,
 ): TokenConfig {
-  const entry = { name: token.name, roles: token.roles ?? [], origin };
+  const file = token.tokenFile && absolutePath(origin.directory, token.tokenFile);
+  const entry = { name: token.name, roles: token.roles ?? [], origin, ...(file && { file }) };
   if (token.sha256) return { ...entry, sha256: token.sha256.toLowerCase() };
   try {
     const secret = readSecret(token, origin.directory, env, sources).trim();

@@ -19,12 +19,16 @@ function basis({ name, via }: Caller, { auth }: Access): unknown {
   return token && [token.sha256, new Set(token.roles)];
 }
 
+const GRANTED_BY_GLOB = ['tools', 'resources', 'prompts', 'hosts', 'approve'] as const;
+
 function permissions({ roles: held }: Caller, { roles = {} }: Access): string[] {
   return Object.entries(roles)
     .filter(([name]) => held.includes(name))
-    .flatMap(([, role]) =>
-      (['tools', 'resources', 'prompts'] as const).flatMap((kind) => role[kind].map((glob) => `${kind} ${glob}`)),
-    );
+    .flatMap(([, role]) => [
+      ...GRANTED_BY_GLOB.flatMap((kind) => role[kind]?.map((glob) => `${kind} ${glob}`) ?? []),
+      ...(role.hosts ? [] : ['no list of hosts']),
+      ...(role.history === 'all' ? ['all history'] : []),
+    ]);
 }
 
 /** Whether a change of settings takes anything from a caller who was let in before it. */
