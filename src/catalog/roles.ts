@@ -7,16 +7,31 @@ import type { Tool } from './tool.ts';
 
 type Globs = readonly string[];
 
-export type RoleGrants = Readonly<Record<string, { tools?: Globs; resources?: Globs; prompts?: Globs }>>;
+interface RoleGrant {
+  readonly tools?: Globs;
+  readonly resources?: Globs;
+  readonly prompts?: Globs;
+  readonly approve?: Globs;
+  readonly history?: 'own' | 'all';
+}
+
+export type RoleGrants = Readonly<Record<string, RoleGrant>>;
 
 /** What one caller may see and use. */
 export interface Access {
   tool(tool: Pick<Tool, 'name' | 'comesWith'>): boolean;
   resource(uri: string): boolean;
   prompt(name: string): boolean;
+  /** Whether they may answer for calls of this tool. */
+  approves(tool: string): boolean;
+  /** Whether the history and the console show them the calls and tasks of others. */
+  readonly seesEveryCaller: boolean;
 }
 
-const EVERYTHING: Access = { tool: () => true, resource: () => true, prompt: () => true };
+const always = () => true;
+
+/** Only a role can open one caller's calls to another. */
+const EVERYTHING: Access = { tool: always, resource: always, prompt: always, approves: always, seesEveryCaller: false };
 
 /** `*` is any text, slashes too, and `?` any one character. RE2, since the text is the caller's. */
 function matcher(globs: Globs = []): (text: string) => boolean {
@@ -30,7 +45,7 @@ function matcher(globs: Globs = []): (text: string) => boolean {
 /** ".." could lead out of what a glob names. A template decodes each value alone, whatever stray "%" another holds. */
 const climbs = (uri: string) => decodedWherePossible(uri).split('/').includes('..');
 
-function compileRole({ tools, resources = [], prompts }: RoleGrants[string]): Access {
+function compileRole({ tools, resources = [], prompts, approve, history }: RoleGrant): Access {
   const isTool = matcher(tools);
   const isResource = matcher([...resources.map(percentDecoded), taskUri('*'), 'simple-mcp://tasks/*']);
   return {
@@ -38,6 +53,8 @@ function compileRole({ tools, resources = [], prompts }: RoleGrants[string]): Ac
       comesWith === 'any role' || (comesWith === 'resources' && resources.length > 0) || isTool(name),
     resource: (uri) => isResource(percentDecoded(uri)) && !climbs(uri),
     prompt: matcher(prompts),
+    approves: matcher(approve),
+    seesEveryCaller: history === 'all',
   };
 }
 
@@ -53,6 +70,8 @@ export function compileRoles(grants: RoleGrants | undefined): (caller: Caller) =
       tool: (tool) => held.some((role) => role.tool(tool)),
       resource: (uri) => held.some((role) => role.resource(uri)),
       prompt: (name) => held.some((role) => role.prompt(name)),
+      approves: (tool) => held.some((role) => role.approves(tool)),
+      seesEveryCaller: held.some((role) => role.seesEveryCaller),
     };
   };
 }

@@ -33,9 +33,9 @@ export class Authenticator {
   }
 
   /** Throws a Refusal for anyone whom `auth` does not let in. */
-  async identify(req: IncomingMessage, auth: Config['auth']): Promise<Grant> {
+  async identify(req: IncomingMessage, auth: Config['auth'], signedInWith?: string): Promise<Grant> {
     if (typeof auth !== 'object') return { caller: ANONYMOUS };
-    const token = bearerToken(req);
+    const token = signedInWith ?? bearerToken(req);
     // The proxy's word comes first: an Authorization header that it passes along was meant for it.
     const proxied = auth.proxy && this.#isTrusted(req.socket) ? proxiedCaller(req, auth.proxy) : undefined;
     const caller = proxied ?? (token === undefined ? undefined : tokenCaller(token, auth.tokens));

@@ -35,12 +35,13 @@ export class Door {
     return this.#config;
   }
 
-  async admit(req: Request, res: Response): Promise<Grant> {
+  /** `token` stands for the request's bearer token. */
+  async admit(req: Request, res: Response, token?: string): Promise<Grant> {
     const { authenticator, gateway } = this.options;
     const config = this.#config;
     let grant: Grant | undefined;
     try {
-      grant = await authenticator.identify(req, config.auth);
+      grant = await authenticator.identify(req, config.auth, token);
       // A reload may have come while the issuer was asked.
       if (config === this.#config) return this.#track(grant, res);
     } catch (error) {
@@ -52,7 +53,7 @@ export class Door {
       }
       throw error;
     }
-    return this.admit(req, res);
+    return this.admit(req, res, token);
   }
 
   /** Ends the sessions, streams and calls of each caller from whom `next` takes anything. */

@@ -22,11 +22,10 @@ export function createApp(services: Services, stopping: AbortSignal): Express {
   });
   // Ahead of the Host check, since probes seldom send the public name, and the answer tells nothing.
   app.get('/healthz', (_req, res) => void res.json({ status: 'ok' }));
-  app.use(
-    checkHost(config),
-    checkOrigin(config),
-    dropStalledReaders(config.limits.keepaliveSeconds * KEEPALIVES_UNTIL_STALLED),
-  );
+  app.use(checkHost(config), dropStalledReaders(config.limits.keepaliveSeconds * KEEPALIVES_UNTIL_STALLED));
+  // These have their own rule for other sites: a link may be followed, and no other origin is allowed.
+  if (services.supervision) app.all(/^\/(?:console|api)(?:\/|$)/, services.supervision);
+  app.use(checkOrigin(config));
   for (const endpoint of ['/mcp', '/sse', '/messages'] as const) {
     app.all(endpoint, (req, res) => serveEndpoint(services, endpoint, req, res));
   }

@@ -1,5 +1,6 @@
 import { createServer } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { RequestHandler } from 'express';
 import type { Gateway } from '../../catalog/gateway.ts';
 import type { Config, Reach } from '../../config/types.ts';
 import type { Log } from '../../support/log.ts';
@@ -29,9 +30,11 @@ export interface HttpOptions {
   readonly live: { readonly config: Config; onReload(listener: (config: Config) => void): () => void };
   /** Throws if the config must not be served on such sockets. No request is answered before it returns. */
   vet(reaches: readonly Reach[]): void;
+  /** Makes the handler for /console and /api, which lets its visitors in through the same door. */
+  supervise?(door: Door): RequestHandler;
 }
 
-export async function serveHttp({ gateway, log, live, vet }: HttpOptions): Promise<HttpService> {
+export async function serveHttp({ gateway, log, live, vet, supervise }: HttpOptions): Promise<HttpService> {
   const { config } = live;
   const { limits } = config;
   const maxConnections = Math.max(MIN_CONNECTIONS, limits.maxSessions * CONNECTIONS_PER_SESSION);
@@ -42,7 +45,8 @@ export async function serveHttp({ gateway, log, live, vet }: HttpOptions): Promi
   const door = new Door(config, { authenticator, gateway, sessions, maxRequestsPerCaller: maxConnections / 2 });
   const stopFollowing = live.onReload((next) => door.reconfigure(next));
   const stopping = new AbortController();
-  const app = createApp({ gateway, config, log, sessions, calls, modern, door }, stopping.signal);
+  const supervision = supervise?.(door);
+  const app = createApp({ gateway, config, log, sessions, calls, modern, door, supervision }, stopping.signal);
 
   const serverOptions = { keepAliveTimeout: IDLE_CONNECTION_MS, ...messageClassesFor(app) };
   const { sockets, url } = await listen(config.listen, () => createServer(serverOptions));

@@ -1,3 +1,4 @@
+import type { RequestHandler } from 'express';
 import type { Gateway } from '../../catalog/gateway.ts';
 import type { Config } from '../../config/types.ts';
 import type { Log } from '../../support/log.ts';
@@ -14,6 +15,8 @@ export interface Services {
   readonly door: Door;
   readonly log: Log;
   readonly sessions: Sessions;
+  /** Serves /console and /api. */
+  readonly supervision?: RequestHandler;
   readonly calls: CallsUnderWay;
   readonly modern: ReturnType<typeof createModernHandler>;
 }
