@@ -12,7 +12,11 @@ spec:
     # jwt: { issuer: "https://id.example.com", audience: "https://ops.example.com/gw/mcp", rolesClaim: groups, roles: [viewer] }
   roles:
     viewer: { tools: [whoami, "list_*", "get_*"] }
-    admin: { tools: ["*"], resources: ["**"], prompts: ["*"] }
+    admin: { tools: ["*"], resources: ["**"], prompts: ["*"], approve: ["*"], history: all }
+  # At https://ops.example.com/gw/console/
+  console: true
+  # For the console's history, enable this line:
+  # audit: { file: /var/log/sysgate/audit.jsonl }
   include: [conf.d/*.yaml]
   tools:
     - name: whoami

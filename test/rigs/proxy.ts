@@ -96,20 +96,21 @@ async function startDaemon({ folder, cleanUps }, command, url, { env = {}, refus
 
 async function startOauth2Proxy(rig) {
   const address = `127.0.0.1:${await freePort()}`;
-  const config = install('oauth2-proxy/oauth2-proxy.cfg', rig.folder, {});
+  const config = install('oauth2-proxy/oauth2-proxy.cfg', rig.folder, { 'https://ops.example.com': rig.origin });
   const provider = install('oauth2-proxy/provider.yaml', rig.folder, {
     '127.0.0.1:4180': address,
+    '/etc/oauth2-proxy': rig.folder,
     'https://ops.example.com/gw/mcp': rig.url,
     'https://id.example.com': rig.provider.issuer,
   });
   const command = ['oauth2-proxy', '--config', config, '--alpha-config', provider];
   const env = { OAUTH2_PROXY_COOKIE_SECRET: randomBytes(16).toString('hex') };
-  await startDaemon(rig, command, `http://${address}/oauth2/auth`, { env });
+  await startDaemon(rig, command, `http://${address}/gw/console/oauth2/auth`, { env });
   return address;
 }
 
-function startGateway({ folder, origin, provider }, { check, overTcp, tools, limits }) {
-  mkdirSync(join(folder, 'conf.d'));
+function startGateway({ folder, origin, provider }, { check, overTcp, tools, limits, edits }) {
+  mkdirSync(join(folder, 'conf.d'), { recursive: true });
   writeFileSync(join(folder, 'conf.d/test.yaml'), JSON.stringify({ spec: { tools } }));
   const config = install('sysgate.yaml', folder, {
     'https://ops.example.com': origin,
@@ -117,6 +118,7 @@ function startGateway({ folder, origin, provider }, { check, overTcp, tools, lim
     '172.30.0.2': '127.0.0.1',
     ...(limits && { '\nspec:\n': `\nspec:\n  limits: ${JSON.stringify(limits)}\n` }),
     ...(check === 'sysgate' && { '# jwt:': 'jwt:', 'https://id.example.com': provider.issuer }),
+    ...edits,
   });
   const listen = overTcp ? '127.0.0.1:0' : `unix:${folder}/mcp.sock`;
   return startServer(config, { listen, env: { NODE_EXTRA_CA_CERTS: join(folder, 'cert.pem') } });
@@ -130,7 +132,11 @@ async function siteReplacements(rig, name, check) {
   return {
     ...(check === 'password' && { [`/etc/${name === 'apache' ? 'apache2' : name}/sysgate.`]: `${folder}/sysgate.` }),
     ...(check === 'oauth2-proxy' && { [checker]: await startOauth2Proxy(rig) }),
-    ...(check === 'openidc' && { 'https://id.example.com': provider.issuer, 'https://ops.example.com': rig.origin }),
+    ...(check === 'openidc' && {
+      'https://id.example.com': provider.issuer,
+      'https://ops.example.com': rig.origin,
+      '/etc/apache2/sysgate.': `${folder}/sysgate.`,
+    }),
     ...(overTcp ? { 'sysgate:8080': new URL(gateway.url).host } : { '/run/sysgate': folder }),
     'ops.example.com': HOST,
     '/etc/ssl/sysgate': folder,
@@ -139,10 +145,11 @@ async function siteReplacements(rig, name, check) {
 
 /**
  * Runs a shipped example in its real proxy, in front of the shipped sysgate.yaml and any further `tools` and `limits`.
+ * `edits` are more replacements in that file.
  * `check` is what checks credentials: 'password', 'oauth2-proxy', 'openidc' or 'sysgate'.
  * alice has no groups; with tokens there is also ada, in the group admin. Call it in `beforeAll`, and return `stop`.
  */
-export async function startExample(example, check, { tools = [], limits = undefined } = {}) {
+export async function startExample(example, check, { tools = [], limits = undefined, edits = {} } = {}) {
   const name = example.split('/')[0];
   const proxy = PROXIES[name];
   const folder = mkdtempSync(join(tmpdir(), 'sysgate-proxy-'));
@@ -166,11 +173,21 @@ export async function startExample(example, check, { tools = [], limits = undefi
     const certificate = makeCertificate(folder);
     if (check === 'password') writeUsers(folder);
     else {
-      rig.provider = await startProvider(certificate, { alice: undefined, ada: ['staff', 'admin'] });
+      rig.provider = await startProvider(
+        certificate,
+        { alice: undefined, ada: ['staff', 'admin'] },
+        `${origin}/gw/console/oauth2/callback`,
+      );
+      writeFileSync(join(folder, 'sysgate.secret'), rig.provider.secret);
+      writeFileSync(join(folder, 'sysgate.passphrase'), randomBytes(32).toString('hex'));
       cleanUps.push(rig.provider.stop);
     }
-    rig.gateway = await startGateway(rig, { check, overTcp: proxy.overTcp, tools, limits });
-    cleanUps.push(rig.gateway.stop);
+    rig.restartGateway = async () => {
+      await rig.gateway?.stop();
+      rig.gateway = await startGateway(rig, { check, overTcp: proxy.overTcp, tools, limits, edits });
+    };
+    cleanUps.push(() => rig.gateway?.stop());
+    await rig.restartGateway();
     const replacements = { ...proxy.replacements({ port }), ...(await siteReplacements(rig, name, check)) };
     const site = install(example, folder, replacements);
     rig.proxyOutput = await startDaemon(rig, proxy.command({ folder, site, port }), rig.url, {

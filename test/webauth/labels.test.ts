@@ -20,6 +20,7 @@ const ignoringCase = (labels) => Object.fromEntries(labels.map(([key, value]) =>
 test.each(['basic', 'forward-auth'])('the Docker labels say what traefik/%s.yaml says', (name) => {
   const { services } = read(`traefik/${name}.compose.yaml`);
   const expected = [['traefik.enable', 'true'], ...asLabels(read(`traefik/${name}.yaml`).http, 'traefik.http')];
-  expect(ignoringCase(Object.entries(services.sysgate.labels))).toEqual(ignoringCase(expected));
+  const labels = Object.values(services).flatMap((service) => Object.entries(service.labels ?? {}));
+  expect(ignoringCase(labels)).toEqual(ignoringCase(expected));
   expect(read('sysgate.yaml').spec.http.trustedProxies).toEqual([services.traefik.networks.sysgate.ipv4_address]);
 });

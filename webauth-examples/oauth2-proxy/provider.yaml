@@ -5,14 +5,21 @@ server:
 providers:
   - id: sysgate
     provider: oidc
-    # No browser logs in here, so the client ID is only the audience that a token must name.
-    clientID: https://ops.example.com/gw/mcp
-    clientSecret: unused
+    # The client that you register for the console's login.
+    clientID: sysgate-console
+    clientSecretFile: /etc/oauth2-proxy/sysgate.secret
+    scope: openid email
+    code_challenge_method: S256
     oidcConfig:
       issuerURL: https://id.example.com
       audienceClaims: [aud]
+      # What an MCP client's token names.
+      extraAudiences: [https://ops.example.com/gw/mcp]
       emailClaim: email
       groupsClaim: groups
+# Caddy and Traefik ask "/" about a browser: it answers 202, or with a redirect to the login.
+upstreamConfig:
+  upstreams: [{ id: signed-in, path: /, static: true, staticCode: 202 }]
 injectResponseHeaders:
   - name: X-Remote-User
     values: [{ claimSource: { claim: user } }]

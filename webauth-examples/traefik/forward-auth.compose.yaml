@@ -9,6 +9,13 @@ services:
       sysgate: { ipv4_address: 172.30.0.2 }
   oauth2-proxy:
     networks: [sysgate]
+    labels:
+      traefik.enable: "true"
+      traefik.http.routers.oauth2-proxy.rule: Host(`ops.example.com`) && PathPrefix(`/gw/console/oauth2/`)
+      traefik.http.routers.oauth2-proxy.entrypoints: websecure
+      traefik.http.routers.oauth2-proxy.service: oauth2-proxy
+      traefik.http.routers.oauth2-proxy.tls: "true"
+      traefik.http.services.oauth2-proxy.loadbalancer.server.port: "4180"
   sysgate:
     networks: [sysgate]
     environment:
@@ -20,10 +27,17 @@ services:
       traefik.http.routers.sysgate.middlewares: sysgate-clear,sysgate-auth,sysgate-drop-token,sysgate-prefix
       traefik.http.routers.sysgate.service: sysgate
       traefik.http.routers.sysgate.tls: "true"
+      traefik.http.routers.sysgate-console.rule: Host(`ops.example.com`) && PathPrefix(`/gw/console/`)
+      traefik.http.routers.sysgate-console.entrypoints: websecure
+      traefik.http.routers.sysgate-console.middlewares: sysgate-clear,sysgate-login,sysgate-drop-token,sysgate-prefix
+      traefik.http.routers.sysgate-console.service: sysgate
+      traefik.http.routers.sysgate-console.tls: "true"
       traefik.http.middlewares.sysgate-clear.headers.customrequestheaders.X-Remote-User: ""
       traefik.http.middlewares.sysgate-clear.headers.customrequestheaders.X-Remote-Groups: ""
-      traefik.http.middlewares.sysgate-auth.forwardauth.address: http://oauth2-proxy:4180/oauth2/auth
+      traefik.http.middlewares.sysgate-auth.forwardauth.address: http://oauth2-proxy:4180/gw/console/oauth2/auth
       traefik.http.middlewares.sysgate-auth.forwardauth.authresponseheaders: X-Remote-User,X-Remote-Groups
+      traefik.http.middlewares.sysgate-login.forwardauth.address: http://oauth2-proxy:4180/
+      traefik.http.middlewares.sysgate-login.forwardauth.authresponseheaders: X-Remote-User,X-Remote-Groups
       traefik.http.middlewares.sysgate-drop-token.headers.customrequestheaders.Authorization: ""
       traefik.http.middlewares.sysgate-prefix.stripprefix.prefixes: /gw
       traefik.http.services.sysgate.loadbalancer.server.port: "8080"
