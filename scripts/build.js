@@ -42,7 +42,7 @@ const buildEntries = () =>
     ...common,
     entryPoints: {
       sysgate: 'src/cli/start.ts',
-      keeper: 'src/tasks/keeper.ts',
+      keeper: 'src/hosts/local/keeper.ts',
       'pattern-worker': 'src/support/pattern/worker.ts',
       'script-worker': 'src/builtins/desktop/script/worker.ts',
     },

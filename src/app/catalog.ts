@@ -1,12 +1,12 @@
 import { resourceTools } from '../builtins/resources/tools.ts';
 import { withToolSearch } from '../builtins/search/tools.ts';
+import type { ToolsetServices } from '../builtins/toolset.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Gateway } from '../catalog/gateway.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { errorAt } from '../config/diagnostics.ts';
 import type { Config, Diagnostic, Origin } from '../config/types.ts';
 import { declaredCatalog } from '../declared/entries.ts';
-import type { Runner } from '../process/command.ts';
 import { readOutputTool } from '../tasks/read-output.ts';
 import type { TaskRegistry } from '../tasks/registry.ts';
 import { taskResources } from '../tasks/resources.ts';
@@ -14,8 +14,7 @@ import { taskTools } from '../tasks/tools.ts';
 import { enabledToolsets } from './toolsets.ts';
 
 /** The parts that last as long as the process, whatever is reloaded. */
-export interface Services {
-  readonly runner: Runner;
+export interface Services extends ToolsetServices {
   readonly registry: TaskRegistry;
   readonly gateway: () => Gateway;
 }
@@ -26,7 +25,7 @@ export async function coreTools(config: Config, { registry, gateway }: Services)
   const scratch = root ? (await import('../builtins/scratch/tools.ts')).scratchTools({ root, config, gateway }) : [];
   return [
     ...resourceTools(gateway).map((tool): Tool => ({ ...tool, comesWith: 'resources' })),
-    ...[...taskTools(registry), readOutputTool(registry, limits)].map(
+    ...[...taskTools(registry), readOutputTool(() => registry.stores.output, limits)].map(
       (tool): Tool => ({ ...tool, comesWith: 'any role' }),
     ),
     ...scratch,
@@ -52,8 +51,8 @@ export async function buildCatalog(
   config: Config,
   services: Services,
 ): Promise<{ catalog: Catalog; diagnostics: Diagnostic[] }> {
-  const { catalog, diagnostics } = await declaredCatalog(config, services.runner);
-  const toolsets = await enabledToolsets(config, services.runner, diagnostics);
+  const { catalog, diagnostics } = await declaredCatalog(config, services.hosts);
+  const toolsets = await enabledToolsets(config, services, diagnostics);
   const builtins = [...toolsets.flatMap(({ tools }) => tools), ...(await coreTools(config, services))];
   const prompts = toolsets.flatMap((toolset) => toolset.prompts ?? []);
   return {

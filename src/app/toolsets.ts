@@ -1,9 +1,8 @@
-import type { Toolset, ToolsetParts } from '../builtins/toolset.ts';
+import type { Toolset, ToolsetParts, ToolsetServices } from '../builtins/toolset.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { TOOLSET_NAMES } from '../config/builtins.ts';
 import { errorAt } from '../config/diagnostics.ts';
 import type { Config, Diagnostic, ToolsetConfig, ToolsetName, ToolsetOptions } from '../config/types.ts';
-import type { Runner } from '../process/command.ts';
 import { didYouMean } from '../support/nearest.ts';
 
 // A toolset that is off is never imported.
@@ -16,21 +15,13 @@ const IMPORTS: { [Name in ToolsetName]: () => Promise<{ toolset: Toolset<Toolset
   desktop: () => import('../builtins/desktop/index.ts'),
 };
 
-/** Those that have been on at any time, since a reload may turn one off while it holds something. */
-const imported = new Set<Pick<Toolset<never>, 'close'>>();
-
-export async function closeToolsets(runner: Runner): Promise<void> {
-  await Promise.all([...imported].map((toolset) => toolset.close?.(runner)));
-}
-
 /** A toolset with its settings, unless it is off. */
-export async function openToolset<Name extends ToolsetName>(name: Name, config: Config, runner: Runner) {
+export async function openToolset<Name extends ToolsetName>(name: Name, config: Config, services: ToolsetServices) {
   const entry: ToolsetConfig<Name> | undefined = (config.builtins as { [N in ToolsetName]?: ToolsetConfig<N> })[name];
   if (!entry) return undefined;
   const { toolset } = await IMPORTS[name]();
-  imported.add(toolset);
   if (entry.whereAvailable && toolset.isAvailable?.() === false) return undefined;
-  const context = { options: entry.options, config, runner };
+  const context = { ...services, options: entry.options, config };
   return {
     name,
     entry,
@@ -59,18 +50,16 @@ function exposed(tools: readonly Tool[], { tools: offered, confirm = false }: To
     .map((tool) => ({
       ...tool,
       confirm: tool.confirm ?? (needsApproval(tool.name) || undefined),
-      // A new object, so that an approval given before a reload does not hold for the tool after it.
-      parameters: { ...tool.parameters },
     }));
 }
 
 /** What the toolsets that are on add to the catalog. */
 export async function enabledToolsets(
   config: Config,
-  runner: Runner,
+  services: ToolsetServices,
   diagnostics: Diagnostic[],
 ): Promise<(ToolsetParts & { name: ToolsetName; needsAuth: boolean })[]> {
-  const toolsets = await Promise.all(TOOLSET_NAMES.map((name) => openToolset(name, config, runner)));
+  const toolsets = await Promise.all(TOOLSET_NAMES.map((name) => openToolset(name, config, services)));
   return toolsets
     .filter((toolset) => toolset !== undefined)
     .map(({ name, entry, create }) => {

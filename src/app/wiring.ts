@@ -2,12 +2,15 @@ import { mkdirSync } from 'node:fs';
 import { AuditTrail } from '../audit/trail.ts';
 import { createApprovals } from '../catalog/approval/approvals.ts';
 import { clientChannel } from '../catalog/approval/client-channel.ts';
+import { endOfTask } from '../catalog/call-record.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import { Gateway } from '../catalog/gateway.ts';
 import { loadConfig } from '../config/load.ts';
 import { Sources } from '../config/sources.ts';
 import type { Config, ConfigFlags, Diagnostic } from '../config/types.ts';
-import { LocalRunner } from '../process/local-runner.ts';
+import type { Hosts } from '../hosts/hosts.ts';
+import { FileStores } from '../state/files/index.ts';
+import { memoryStores } from '../state/memory/index.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { cliChannel } from '../tasks/cli-approval.ts';
@@ -15,7 +18,8 @@ import { TaskRegistry } from '../tasks/registry.ts';
 import { buildCatalog } from './catalog.ts';
 import { logWarnings, soundlyLoaded } from './diagnostics.ts';
 import { LiveConfig } from './live-config.ts';
-import { closeToolsets } from './toolsets.ts';
+import { closeServices, toolsetServices } from './services.ts';
+import { openStateFolder } from './stores.ts';
 
 export interface OpenOptions {
   /** The path of the bundled keeper program, if it is not beside this one. */
@@ -29,9 +33,10 @@ export interface OpenGateway {
   readonly catalog: Catalog;
   readonly gateway: Gateway;
   readonly registry: TaskRegistry;
+  readonly hosts: Hosts;
   readonly audit: AuditTrail;
   readonly live: LiveConfig;
-  /** Ends the commands that are still running, but for those of tasks that have a keeper. */
+  /** Ends the commands that are still running, but for those of tasks that have detached. */
   close(): Promise<void>;
 }
 
@@ -48,14 +53,16 @@ async function assemble(
   const { config, diagnostics } = loadConfig(flags, env, sources);
   if (!config) return { diagnostics: [...diagnostics] };
   const { file, limits, maxAsyncTasks, promoteAfterSeconds } = config;
-  const runner = new LocalRunner(limits);
-  const registry = new TaskRegistry({ maxAsyncTasks, limits, log, keeper });
-  const compile = (next: Config) => buildCatalog(next, { runner, registry, gateway: () => gateway });
+  const services = toolsetServices(limits, keeper);
+  const registry = new TaskRegistry({ maxAsyncTasks, limits, log });
+  const compile = (next: Config) => buildCatalog(next, { ...services, registry, gateway: () => gateway });
   const built = await compile(config);
 
   const load = (read: Sources) => loadConfig({ ...flags, config: file }, env, read);
   const live = new LiveConfig({ config, catalog: built.catalog, sources }, { log, load, compile });
-  const channels = () => [clientChannel, cliChannel(registry, file), ...(live.catalog.approvalChannels ?? [])];
+  // The command line cannot reach stores that are in memory.
+  const sharedApprovals = () => (registry.stores instanceof FileStores ? registry.stores.approvals : undefined);
+  const channels = () => [clientChannel, cliChannel(sharedApprovals(), file), ...(live.catalog.approvalChannels ?? [])];
   const approvals = createApprovals({ settings: () => live.config.approvals, channels });
   const audit = new AuditTrail();
   const gateway: Gateway = new Gateway(built.catalog, {
@@ -77,13 +84,13 @@ async function assemble(
     },
     gateway,
     registry,
+    hosts: services.hosts,
     audit,
     live,
     async close() {
       live.stop();
       await registry.close();
-      await closeToolsets(runner);
-      await runner.close();
+      await closeServices(services);
     },
   };
   return { parts, diagnostics: [...diagnostics, ...built.diagnostics] };
@@ -112,9 +119,14 @@ export async function openGateway(flags: ConfigFlags, log: Log, options?: OpenOp
   const parts = soundlyLoaded(assembled, diagnostics);
   logWarnings(diagnostics, log);
   if (parts.config.tmpDir) createScratchSpace(parts.config.tmpDir);
-  const { config, registry, audit } = parts;
+  const { config, registry, hosts, audit } = parts;
   if (config.audit) audit.openFile(config.audit.file, log);
   if (config.transport !== 'stdio') await audit.startMetrics(() => registry.all());
-  registry.open(config.stateDir);
+  const stateFolder = openStateFolder(config, log);
+  if (stateFolder) hosts.local.keepJobsIn(stateFolder);
+  await registry.open(stateFolder ?? memoryStores(), {
+    attach: (handle, task) => hosts.attach(handle, task),
+    report: (task) => audit.record(endOfTask(task)),
+  });
   return parts;
 }

@@ -1,6 +1,6 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { AuditEvent } from '../catalog/audit.ts';
-import { isActive, type Task } from '../catalog/task.ts';
+import { isActive, type TaskSummary } from '../catalog/task.ts';
 
 export class Metrics {
   readonly registry = new Registry();
@@ -23,8 +23,12 @@ export class Metrics {
     registers: [this.registry],
   });
 
-  constructor(tasks: () => readonly Task[]) {
-    this.#gauge('sysgate_active_tasks', 'Tasks that are pending or running.', () => tasks().filter(isActive).length);
+  constructor(tasks: () => Promise<readonly TaskSummary[]>) {
+    this.#gauge(
+      'sysgate_active_tasks',
+      'Tasks that are pending or running.',
+      async () => (await tasks()).filter(isActive).length,
+    );
     this.#gauge('process_resident_memory_bytes', 'Resident memory of the gateway.', process.memoryUsage.rss);
   }
 
@@ -36,7 +40,12 @@ export class Metrics {
     if (isKnown && (outcome === 'ok' || outcome === 'error')) this.#durations.observe({ tool }, durationMs / 1000);
   }
 
-  #gauge(name: string, help: string, read: () => number): void {
-    const gauge: Gauge = new Gauge({ name, help, registers: [this.registry], collect: () => gauge.set(read()) });
+  #gauge(name: string, help: string, read: () => number | Promise<number>): void {
+    const gauge: Gauge = new Gauge({
+      name,
+      help,
+      registers: [this.registry],
+      collect: async () => gauge.set(await read()),
+    });
   }
 }

@@ -1,6 +1,6 @@
 import type { Audit, AuditEvent } from '../catalog/audit.ts';
 import type { History } from '../catalog/history.ts';
-import type { Task } from '../catalog/task.ts';
+import type { TaskSummary } from '../catalog/task.ts';
 import { FileHistory } from '../state/files/history.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
@@ -47,7 +47,7 @@ export class AuditTrail implements Audit {
     this.keepIn({ history, label: 'audit file', log, outputBytes });
   }
 
-  async startMetrics(tasks: () => readonly Task[]): Promise<void> {
+  async startMetrics(tasks: () => Promise<readonly TaskSummary[]>): Promise<void> {
     this.#metrics = new (await import('./metrics.ts')).Metrics(tasks);
   }
 

@@ -2,12 +2,21 @@ import type { ApprovalChannel } from '../catalog/approval/channel.ts';
 import type { Prompt } from '../catalog/prompt.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { Config } from '../config/types.ts';
+import type { Hosts } from '../hosts/hosts.ts';
 import type { Runner } from '../process/command.ts';
+import type { Drivers } from './drivers.ts';
 
-export interface ToolsetContext<Options> {
+/** These last as long as the gateway, whatever is reloaded. */
+export interface ToolsetServices {
+  /** Runs a driver's own commands on this machine. */
+  readonly runner: Runner;
+  readonly hosts: Hosts;
+  readonly drivers: Drivers;
+}
+
+export interface ToolsetContext<Options> extends ToolsetServices {
   readonly options: Options;
   readonly config: Config;
-  readonly runner: Runner;
 }
 
 export interface ToolsetParts {
@@ -31,6 +40,4 @@ export interface Toolset<Options> {
   /** Whether `whereAvailable` leaves it on here. */
   isAvailable?(): boolean;
   diagnose(context: ToolsetContext<Options>, signal: AbortSignal): Promise<Finding[]>;
-  /** Lets go of what its tools have kept open, when the gateway stops. */
-  close?(runner: Runner): Promise<void>;
 }

@@ -3,25 +3,17 @@ import { toObject } from './coerce.ts';
 import type { Caller } from './context.ts';
 import type { History } from './history.ts';
 import type { Parameters } from './parameter.ts';
+import type { ApprovalRecord } from './task.ts';
 
 /** `started`: the call became a task. `asked`: it ended with a question for the client, which may repeat it. */
 export const OUTCOMES = ['ok', 'error', 'refused', 'cancelled', 'started', 'asked'] as const;
 
 type AuditOutcome = (typeof OUTCOMES)[number];
 
-export interface RecordedApproval {
-  readonly verdict: string;
-  readonly channel?: string;
-  /** Who answered, where the channel can tell. */
-  readonly approver?: string;
-  /** The approver's own words. */
-  readonly reason?: string;
-}
-
 export interface AuditEvent {
   /** Absent when authentication failed. */
   readonly caller?: Caller;
-  readonly kind: 'tool' | 'resource' | 'subscription' | 'prompt' | 'completion' | 'cancellation' | 'auth';
+  readonly kind: 'tool' | 'resource' | 'subscription' | 'prompt' | 'completion' | 'approval' | 'cancellation' | 'auth';
   readonly name?: string;
   readonly arguments?: Readonly<Record<string, unknown>>;
   /** The ID of a tool call, which is in each of its lines. */
@@ -30,7 +22,7 @@ export interface AuditEvent {
   readonly command?: string;
   readonly profile?: string;
   readonly hosts?: readonly { readonly name: string; readonly outcome: string; readonly exitCode?: number }[];
-  readonly approval?: RecordedApproval;
+  readonly approval?: ApprovalRecord;
   readonly outcome: AuditOutcome;
   /** Why it was refused. Never text from a command or a caller, which could hold a secret. */
   readonly reason?: string;

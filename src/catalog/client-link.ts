@@ -29,6 +29,11 @@ export interface ClientLink {
    * put, to this caller, for this request and its arguments, and only once.
    */
   ask<const Q extends Questions>(questions: Q, options?: AskOptions): Answers<Q>;
+  /**
+   * Puts a form and waits for its answer within this request, which may become a task meanwhile. Only a 2025 client
+   * can be asked this way. Throws AnswerTooLate after `seconds`.
+   */
+  showForm?(question: Question, seconds: number, signal: AbortSignal): Promise<FormAnswer>;
   /** Adds a line to the client's log, if it wants one. */
   log(message: string): void;
 }

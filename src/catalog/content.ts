@@ -10,6 +10,7 @@ export type ToolResult = {
   content: Content[];
   structuredContent?: Record<string, unknown>;
   isError?: boolean;
+  _meta?: Record<string, unknown>;
 };
 
 export const textResult = (text: string): ToolResult => ({ content: [{ type: 'text', text }] });

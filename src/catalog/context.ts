@@ -1,6 +1,4 @@
-import type { Activity } from './activity.ts';
 import type { ClientLink } from './client-link.ts';
-import type { Task } from './task.ts';
 
 export interface Caller {
   readonly name: string;
@@ -26,13 +24,6 @@ export interface CallContext {
   readonly client?: ClientLink;
   /** Runs a tool as a task, whatever the tool says. */
   readonly asTask?: boolean;
-  /** Called just before a tool call returns a task's handle. */
-  readonly onTask?: (task: Task) => void;
-}
-
-/** Once the call is a task, `signal` aborts only when the task is cancelled or the gateway stops. */
-export interface ToolContext extends CallContext {
-  readonly activity: Activity;
-  /** Resolves on a person's yes to this call, which is asked for once. Throws on anything else. */
-  approve(message?: string): Promise<void>;
+  /** Calls `listener` if the way back to the client breaks while the client still wants the result. */
+  readonly onDisconnect?: (listener: () => void) => void;
 }

@@ -11,7 +11,7 @@ import { type PromptListing, type PromptMessage, promptListingOf } from './promp
 import { endingOf, RateLimitedError } from './refusal.ts';
 import type { Resource, ResourceListing, TemplateListing } from './resource.ts';
 import { ResourcePoller } from './resource-poller.ts';
-import type { Tasks } from './task.ts';
+import type { Tasks } from './tasks.ts';
 import { listingOf, type Tool, type ToolListing } from './tool.ts';
 
 export type CompletionTarget = { type: 'ref/prompt'; name: string } | { type: 'ref/resource'; uri: string };
@@ -23,11 +23,13 @@ export interface GatewayOptions extends PipelineOptions {
 const DEFAULT_POLL_SECONDS = 10;
 
 /** Whether a tool made the request, as GetResource does, in a call that has been counted already. */
-const isFromTool = (context: CallContext) => 'activity' in context;
+const isFromTool = (context: CallContext) => 'call' in context;
 
 /** What every transport and the command line call. Expected failures throw UserError or NotFoundError. */
 export class Gateway {
   #index: CatalogIndex;
+  /** Counts the catalogs, so that an answer given for one does not hold for the next. */
+  #revision = 0;
   readonly #pipeline: Pipeline;
   readonly #rate: RateLimit;
   readonly #poller = new ResourcePoller();
@@ -89,7 +91,7 @@ export class Gateway {
       if (error instanceof RateLimitedError) return errorResult(error.message);
       throw error;
     }
-    return this.#pipeline.call(tool, args, context);
+    return this.#pipeline.call(tool, this.#revision, args, context);
   }
 
   async previewTool(name: string, sent: unknown, caller: Caller): Promise<string> {
@@ -195,7 +197,13 @@ export class Gateway {
   /** Swaps the whole catalog. Calls under way finish with the old one. */
   replace(catalog: Catalog): void {
     this.#index = new CatalogIndex(catalog);
+    this.#revision++;
     for (const listener of this.#replaceListeners) listener();
+  }
+
+  /** Cancels the calls of these callers that wait for approval, as when their access has been revoked. */
+  withdrawWaiting(isWithdrawn: (caller: Caller) => boolean): void {
+    this.#pipeline.waiting.withdraw(isWithdrawn);
   }
 
   onReplace(listener: () => void): () => void {

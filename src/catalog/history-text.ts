@@ -1,10 +1,10 @@
 // How the command line and the console word a past call. The texts are as recorded: whoever shows them makes them safe.
 import { durationText, timeText } from '../support/clock-text.ts';
-import type { RecordedApproval } from './audit.ts';
 import type { PastCall } from './history-calls.ts';
+import type { ApprovalRecord } from './task.ts';
 
 /** As in "denied by token:lead (web): Not during the sale". */
-export function approvalText({ verdict, approver, channel, reason }: RecordedApproval): string {
+export function approvalText({ verdict, approver, channel, reason }: ApprovalRecord): string {
   return [verdict, approver && ` by ${approver}`, channel && ` (${channel})`, reason && `: ${reason}`].join('');
 }
 

@@ -3,18 +3,20 @@ import { messageOf, UserError } from '../support/errors.ts';
 import { Limiter } from '../support/limiter.ts';
 import type { Log } from '../support/log.ts';
 import { timerMs } from '../support/units.ts';
-import { Activity } from './activity.ts';
+import { unlessAborted } from '../support/waiting.ts';
 import type { Approvals } from './approval/types.ts';
 import { checkArguments, maskSecrets } from './arguments.ts';
-import { type Audit, type AuditEvent, recordable } from './audit.ts';
+import type { Audit } from './audit.ts';
+import { Call, newCallId } from './call.ts';
+import { CallRecord } from './call-record.ts';
 import { InputNeeded } from './client-link.ts';
 import { errorResult, type ToolResult } from './content.ts';
-import type { CallContext, ToolContext } from './context.ts';
+import type { CallContext } from './context.ts';
 import type { Arguments } from './parameter.ts';
-import { endingOf } from './refusal.ts';
-import type { Tasks } from './task.ts';
 import { describeTask } from './task-text.ts';
-import type { Tool } from './tool.ts';
+import type { Tasks } from './tasks.ts';
+import type { Tool, ToolContext } from './tool.ts';
+import { requestKey, WaitingCalls } from './waiting-calls.ts';
 
 export interface PipelineOptions {
   readonly log: Log;
@@ -26,118 +28,147 @@ export interface PipelineOptions {
   readonly limits: { readonly maxOutputBytes: number; readonly maxQueuedCommands: number };
 }
 
-type Ending = Pick<AuditEvent, 'outcome' | 'reason' | 'approval' | 'exitCode' | 'task'>;
-type Recorder = (ending: Ending) => void;
+/** A call whose arguments have been checked. */
+interface Checked {
+  readonly tool: Tool;
+  /** Of the catalog that the tool is from. */
+  readonly revision: number;
+  readonly args: Arguments;
+  readonly request: CallContext;
+  readonly record: CallRecord;
+}
 
 /** The one path that every tool call takes. */
 export class Pipeline {
+  readonly waiting = new WaitingCalls();
   readonly #limiters = new Map<string, Limiter>();
 
   constructor(private readonly options: PipelineOptions) {}
 
-  async call(tool: Tool, sent: unknown, request: CallContext): Promise<ToolResult> {
-    const started = performance.now();
-    const call = {
-      caller: request.caller,
-      kind: 'tool',
-      name: tool.name,
-      arguments: recordable(sent, tool.parameters),
-    } as const;
-    const record: Recorder = (ending) =>
-      this.options.audit.record({ ...call, ...ending, durationMs: performance.now() - started });
-    let args: Arguments;
+  async call(tool: Tool, revision: number, sent: unknown, request: CallContext): Promise<ToolResult> {
+    const record = new CallRecord(this.options.audit, newCallId(), tool, sent, request.caller);
     try {
-      args = await checkArguments(tool.name, tool.parameters, sent);
+      const given = await checkArguments(tool.name, tool.parameters, sent);
+      const args = tool.prepare ? await tool.prepare(given, request) : given;
+      const checked = { tool, revision, args, request, record };
+      return tool.confirm ? await this.#startUnlessWaiting(checked) : await this.#start(checked);
     } catch (error) {
-      record(endingOf(error, request.signal));
+      record.failed(error, request.signal);
+      if (error instanceof InputNeeded) throw error;
       return errorResult(this.#explain(error, tool, request.signal));
     }
-
-    const activity = new Activity(tool, args, request, this.options.tasks);
-    const { promoteAfterSeconds } = this.options;
-    // Where there is no room for a task, the call simply goes on.
-    const promote = () => activity.becomeTask().catch(() => {});
-    const mayPromote = promoteAfterSeconds > 0 && !tool.staysCall && !request.progress;
-    const promotion = mayPromote ? setTimeout(promote, timerMs(promoteAfterSeconds)) : undefined;
-    const work = this.#work(tool, args, request, activity, record);
-    const result = await Promise.race([work, activity.handleDue]).finally(() => clearTimeout(promotion));
-    if (result && !activity.isTask) return result;
-    if (!activity.hasFinished) record({ outcome: 'started', ...activity.forRecord() });
-    return this.#handle(tool, request, activity);
   }
 
-  async #work(
-    tool: Tool,
-    args: Arguments,
-    request: CallContext,
-    activity: Activity,
-    record: Recorder,
-  ): Promise<ToolResult> {
-    const context = this.#contextFor(tool, args, request, activity);
+  /** A repeat of a call that still waits for approval gets that call's handle, so that a person is asked once. */
+  async #startUnlessWaiting(checked: Checked): Promise<ToolResult> {
+    const { tool, revision, args, request, record } = checked;
+    const key = requestKey(request.caller, tool.name, revision, args);
+    for (let twin = this.waiting.find(key); twin; twin = this.waiting.find(key)) {
+      await unlessAborted(Promise.race([twin.call.handleDue, twin.answered]), request.signal);
+      if (twin.call.isTask && twin.call.state === 'waiting') {
+        record.repeats(twin.call);
+        return this.#handle(tool, request, twin.call);
+      }
+      await unlessAborted(twin.answered, request.signal);
+    }
+    return this.#start(checked);
+  }
+
+  /** Gives the call's result, or its handle if it becomes a task first. */
+  async #start(checked: Checked): Promise<ToolResult> {
+    const { tool, args, request, record } = checked;
+    const call = new Call(record.id, tool, () => maskSecrets(args, tool.parameters), request, this.options.tasks);
+    const promotion = this.#planPromotion(tool, request, call);
+    const work = this.#work(checked, call);
+    const result = await Promise.race([work, call.handleDue]).finally(() => clearTimeout(promotion));
+    if (result && !call.isTask) return result;
+    record.started(call);
+    return this.#handle(tool, request, call);
+  }
+
+  #planPromotion(tool: Tool, request: CallContext, call: Call): NodeJS.Timeout | undefined {
+    const { promoteAfterSeconds } = this.options;
+    if (tool.staysCall) return undefined;
+    // Where there is no room for a task, the call simply goes on.
+    const promote = () => call.state === 'ended' || call.signal.aborted || call.becomeTask().catch(() => {});
+    request.onDisconnect?.(promote);
+    if (promoteAfterSeconds === 0) return undefined;
+    // Progress keeps some clients waiting, but none is sent while a person decides.
+    const promoteIfSilent = () => (!request.progress || call.state === 'waiting') && promote();
+    return setTimeout(promoteIfSilent, timerMs(promoteAfterSeconds));
+  }
+
+  async #work(checked: Checked, call: Call): Promise<ToolResult> {
+    const { tool, args, request, record } = checked;
+    const context = this.#contextFor(checked, call);
     const { confirm } = tool;
-    let result: ToolResult | undefined;
-    let ending: Ending | undefined;
     try {
       if (confirm) await context.approve(confirm === true ? undefined : confirm(maskSecrets(args, tool.parameters)));
-      if (tool.async || (request.asTask && !tool.staysCall)) await activity.becomeTask();
-      result = await this.#admit(tool, activity.signal, () => tool.run(args, context));
-      if (!tool.boundsOwnOutput) result = this.#bound(result, activity);
-      ending = activity.endingWith(result);
+      if (tool.async || (request.asTask && !tool.staysCall)) await call.becomeTask();
+      const whole = await this.#inTurn(tool, context, () => tool.run(args, context));
+      const result = tool.boundsOwnOutput ? whole : this.#bound(whole, call);
+      await call.end(result, (task) => record.ended(call, result, task));
+      return result;
     } catch (error) {
-      ending = endingOf(error, activity.signal);
-      if (error instanceof InputNeeded && !activity.isTask) throw error;
-      result = errorResult(this.#explain(error, tool, activity.signal));
-    } finally {
-      await activity.finish(result);
-      if (ending) record({ ...activity.forRecord(), ...ending });
+      const asksClient = error instanceof InputNeeded && !call.isTask;
+      const result = asksClient ? undefined : errorResult(this.#explain(error, tool, call.signal));
+      await call.end(result, () => record.failed(error, call.signal, call));
+      if (!result) throw error;
+      return result;
     }
-    return result;
   }
 
-  #contextFor(tool: Tool, args: Arguments, request: CallContext, activity: Activity): ToolContext {
-    const { progress } = request;
-    let approval: Promise<string> | undefined;
+  #contextFor({ tool, revision, args, request, record }: Checked, call: Call): ToolContext {
+    const { progress, caller } = request;
+    let approval: Promise<void> | undefined;
+    const seekApproval = (message: string | undefined) => {
+      const asked = { tool: tool.name, revision, args, parameters: tool.parameters, message };
+      const verdict = call.seekApproval(() => record.withVerdict(call, this.options.approvals.require(asked, context)));
+      this.waiting.add(requestKey(caller, tool.name, revision, args), call, caller, verdict);
+      return verdict;
+    };
     const context: ToolContext = {
       ...request,
-      activity,
-      signal: activity.signal,
+      call,
+      signal: call.signal,
       // A task's request has been answered, so nothing more may be sent about it.
-      progress: progress && ((update) => activity.isTask || progress(update)),
-      approve: async (message) => {
-        approval ??= this.options.approvals.require(
-          { tool: tool.name, args, parameters: tool.parameters, message },
-          context,
-        );
-        activity.approvedVia = await approval;
+      progress: progress && ((update) => call.isTask || progress(update)),
+      approve(message) {
+        approval ??= seekApproval(message);
+        return approval;
       },
     };
     return context;
   }
 
-  #handle(tool: Tool, { caller, onTask }: CallContext, activity: Activity): ToolResult {
-    const task = this.options.tasks.get(activity.id, caller);
-    onTask?.(task);
+  async #handle(tool: Tool, { caller }: CallContext, call: Call): Promise<ToolResult> {
+    const handle = describeTask(await this.options.tasks.get(call.id, caller), true);
     // Clients reject a result that does not fit the advertised output schema, unless it is marked as an error.
-    return tool.outputSchema && !tool.async ? { ...describeTask(task), isError: true } : describeTask(task);
+    return tool.outputSchema && !tool.async ? { ...handle, isError: true } : handle;
   }
 
-  #admit(tool: Tool, signal: AbortSignal, run: () => Promise<ToolResult>): Promise<ToolResult> {
+  /** Keeps to the tool's `concurrency`. The task registry counts an async tool's runs instead, across gateways. */
+  #inTurn(tool: Tool, { call, caller, signal }: ToolContext, work: () => Promise<ToolResult>): Promise<ToolResult> {
     const { name, concurrency } = tool;
+    const run = () => {
+      call.enter('running');
+      return work();
+    };
     signal.throwIfAborted();
-    // The task registry counts an async tool's runs, across gateways.
     if (concurrency === undefined || tool.async) return run();
     const key = `${concurrency} ${name}`;
     const refusal = `${name} is busy: it runs ${concurrency} at a time and its queue is full. Try again shortly.`;
     const limiter = this.#limiters.get(key) ?? new Limiter(concurrency, this.options.limits.maxQueuedCommands, refusal);
     this.#limiters.set(key, limiter);
-    return limiter.run(signal, run);
+    call.enter('queued');
+    return limiter.run(signal, run, caller.name);
   }
 
-  #bound(result: ToolResult, activity: Activity): ToolResult {
+  #bound(result: ToolResult, call: Call): ToolResult {
     const { maxOutputBytes } = this.options.limits;
     const content = result.content.map((item) => {
       if (item.type !== 'text' || Buffer.byteLength(item.text) <= maxOutputBytes) return item;
-      const kept = activity.hasSecretResult ? undefined : activity.keepOutput();
+      const kept = call.hasSecretResult ? undefined : call.keepOutput();
       kept?.write(Buffer.from(item.text));
       kept?.close();
       return { ...item, text: boundText(item.text, maxOutputBytes, kept?.advice()) };

@@ -23,8 +23,5 @@ export function endingOf(error: unknown, signal: AbortSignal): Pick<AuditEvent, 
   if (error instanceof InputNeeded) return { outcome: 'asked' };
   const reason = REASONS.find(([type]) => error instanceof type)?.[1];
   if (!reason) return { outcome: signal.aborted ? 'cancelled' : 'error' };
-  const approval = error instanceof NotApprovedError && {
-    approval: { verdict: error.verdict, channel: error.channel },
-  };
-  return { outcome: 'refused', reason, ...approval };
+  return { outcome: 'refused', reason, ...(error instanceof NotApprovedError && { approval: error.approval }) };
 }

@@ -1,11 +1,18 @@
 import type { ToolResult } from './content.ts';
-import { isActive, type Task, taskUri } from './task.ts';
+import { isActive, type Task, type TaskSummary, taskUri } from './task.ts';
 
-export const elapsed = ({ createdAt, finishedAt = Date.now() }: Task): string =>
+const META_KEY = 'sysgate/task';
+
+/** What a program needs to know of a task that a result describes. `isHandle`: this very call became that task. */
+type TaskMeta = Pick<Task, 'id' | 'status'> & { readonly isHandle?: true };
+
+export const taskMetaOf = ({ _meta }: Pick<ToolResult, '_meta'>) => _meta?.[META_KEY] as TaskMeta | undefined;
+
+export const elapsed = ({ createdAt, finishedAt = Date.now() }: TaskSummary): string =>
   `${Math.max(0, Math.round((finishedAt - createdAt) / 1000))} s`;
 
 /** A task as a model reads it: in a handle, from TaskStatus, and as a resource. */
-export function describeTask(task: Task): ToolResult {
+export function describeTask(task: Task, isHandle?: true): ToolResult {
   const { id, status, tool, message, exitCode, latestOutput, result } = task;
   const texts = result?.content.flatMap((item) => (item.type === 'text' ? item.text : [])) ?? [];
   const lines = [
@@ -20,5 +27,9 @@ export function describeTask(task: Task): ToolResult {
     texts.some(Boolean) && `Output:\n${texts.join('\n')}`,
   ];
   const attachments = result?.content.filter(({ type }) => type !== 'text') ?? [];
-  return { content: [{ type: 'text', text: lines.filter(Boolean).join('\n') }, ...attachments] };
+  const meta: TaskMeta = { id, status, isHandle };
+  return {
+    content: [{ type: 'text', text: lines.filter(Boolean).join('\n') }, ...attachments],
+    _meta: { [META_KEY]: meta },
+  };
 }

@@ -1,7 +1,15 @@
+import type { Call } from './call.ts';
 import { type ToolResult, textResult } from './content.ts';
-import type { ToolContext } from './context.ts';
+import type { CallContext } from './context.ts';
 import { advertise, type ObjectSchema } from './input-schema.ts';
 import type { Arguments, ArgumentsOf, Parameters } from './parameter.ts';
+
+/** Once the call is a task, `signal` aborts only when the task is cancelled or the gateway stops. */
+export interface ToolContext extends CallContext {
+  readonly call: Call;
+  /** Resolves on a person's yes to this call, which is asked for once. Throws on anything else. */
+  approve(message?: string): Promise<void>;
+}
 
 export type ToolAnnotations = {
   readOnlyHint?: boolean;
@@ -31,12 +39,16 @@ export interface Tool extends ToolListing {
   readonly confirm?: true | ((args: Arguments) => string);
   /** Never promoted to a task, however long it takes. */
   readonly staysCall?: boolean;
+  /** Its job can outlive the gateway, so a task's handle is held back until the job has detached. */
+  readonly detaches?: boolean;
   /** For a tool that reaches only what its caller may use anyway: roles grant it without naming it. */
   readonly comesWith?: 'any role' | 'resources';
   /** Can be called and found by search, but is not listed. */
   readonly hidden?: boolean;
   /** Set by a tool that bounds its output while reading it. The pipeline cuts any other's text. */
   readonly boundsOwnOutput?: boolean;
+  /** Has the last word on checked arguments, before anybody is asked to approve them. */
+  prepare?(args: Arguments, context: CallContext): Promise<Arguments>;
   /** What `run` would do with these arguments. */
   preview?(args: Arguments): string;
   run(args: Arguments, context: ToolContext): Promise<ToolResult>;

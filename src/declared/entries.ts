@@ -1,6 +1,6 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Config, Diagnostic, Origin } from '../config/types.ts';
-import type { Runner } from '../process/command.ts';
+import type { Hosts } from '../hosts/hosts.ts';
 import { declaredPrompt } from './prompt.ts';
 import { declaredResource } from './resources/resource.ts';
 import { EntryScope } from './scope.ts';
@@ -9,10 +9,10 @@ import { declaredTool } from './tool.ts';
 /** The catalog that a config declares, and what is wrong with its entries. */
 export async function declaredCatalog(
   config: Config,
-  runner: Runner,
+  hosts: Hosts,
 ): Promise<{ catalog: Catalog; diagnostics: Diagnostic[] }> {
   const diagnostics: Diagnostic[] = [];
-  const scope = (origin: Origin, label: string) => new EntryScope(config, runner, origin, label, diagnostics);
+  const scope = (origin: Origin, label: string) => new EntryScope(config, hosts, origin, label, diagnostics);
 
   const tools = await Promise.all(
     config.tools.map((entry) => declaredTool(entry, scope(entry.origin, `tool "${entry.name}"`))),

@@ -1,13 +1,13 @@
 import { tmpdir } from 'node:os';
 import type { Config, Diagnostic, Origin } from '../config/types.ts';
-import type { Runner } from '../process/command.ts';
+import type { Hosts } from '../hosts/hosts.ts';
 import type { Compiled } from './template/types.ts';
 
 /** What turning one config entry into a catalog entry needs. */
 export class EntryScope {
   constructor(
     readonly config: Config,
-    readonly runner: Runner,
+    readonly hosts: Hosts,
     private readonly origin: Origin,
     private readonly label: string,
     private readonly diagnostics: Diagnostic[],

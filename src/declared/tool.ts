@@ -10,7 +10,7 @@ import { schemaCheck } from '../execution/output-schema.ts';
 import { describeCommand } from '../execution/preview.ts';
 import { runCommand } from '../execution/run.ts';
 import type { Command } from '../process/command.ts';
-import { cleanEnvironment, findProgram } from '../process/environment.ts';
+import { cleanEnvironment } from '../process/environment.ts';
 import { messageOf } from '../support/errors.ts';
 import { declaredParameters } from './parameters.ts';
 import type { EntryScope } from './scope.ts';
@@ -37,14 +37,16 @@ function confirmOf({ confirm, parameters }: ToolConfig, scope: EntryScope): Tool
   return (args) => message.render(args);
 }
 
-function hasRequiredPrograms(
+async function hasRequiredPrograms(
   { requires, origin }: ToolConfig,
   searchPath: string | undefined,
   scope: EntryScope,
-): boolean {
-  const missing = requires.filter(
-    (name) => !findProgram(name.includes('/') ? resolve(origin.directory, name) : name, searchPath),
-  );
+): Promise<boolean> {
+  const missing: string[] = [];
+  for (const name of requires) {
+    const program = name.includes('/') ? resolve(origin.directory, name) : name;
+    if (!(await scope.hosts.local.has(program, searchPath))) missing.push(name);
+  }
   if (missing.length > 0)
     scope.report('warning', ['requires'], `left out, because ${missing.join(' and ')} is not installed`);
   return missing.length === 0;
@@ -67,7 +69,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     maxStdoutBytes: entry.maxOutputBytes ?? (isBinary(output) ? limits.maxBinaryBytes : limits.maxOutputBytes),
     maxStderrBytes: limits.maxOutputBytes,
   };
-  if (!hasRequiredPrograms(entry, env.PATH, scope)) return undefined;
+  if (!(await hasRequiredPrograms(entry, env.PATH, scope))) return undefined;
 
   const commandFor = (args: Arguments, caller?: Caller): Command => {
     const invocation = program.render(args);
@@ -85,6 +87,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     async: entry.async,
     annotations: annotationsOf(entry),
     boundsOwnOutput: true,
+    detaches: true,
     preview(args) {
       // With the real values first, so that a dry run refuses what a run would.
       commandFor(args);
@@ -92,7 +95,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     },
     run: (args, context) =>
       runCommand(
-        scope.runner,
+        scope.hosts.choose(),
         commandFor(args, context.caller),
         { ...format, secrets: secretValues(args, parameters) },
         context,

@@ -45,12 +45,3 @@ export class Desktop {
     return { connect: this.connect, view, actions: createActions(this.connect, view, this.runner) };
   }
 }
-
-const desktops = new WeakMap<Runner, Desktop>();
-
-/** One for each gateway, so that refs and connections outlast a reload. */
-export function desktopFor(runner: Runner): Desktop {
-  const desktop = desktops.get(runner) ?? new Desktop(runner);
-  desktops.set(runner, desktop);
-  return desktop;
-}

@@ -1,4 +1,4 @@
-import type { KeptOutput } from '../catalog/task.ts';
+import type { KeptOutput } from '../catalog/tasks.ts';
 import type { Sink } from '../process/command.ts';
 import { BoundedOutput, lastBytesAsText, type SavedOutput, trimNewlines } from '../support/bounded-output.ts';
 import { isBinary, isForReader, mergesStreams, type ResultFormat } from './format.ts';

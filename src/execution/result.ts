@@ -1,4 +1,5 @@
 import { binaryContent, errorResult, type ToolResult, textResult } from '../catalog/content.ts';
+import type { JobEnd } from '../catalog/job.ts';
 import type { Outcome } from '../process/command.ts';
 import { failureOf } from '../process/outcome.ts';
 import { type BoundedOutput, trimNewlines } from '../support/bounded-output.ts';
@@ -74,4 +75,9 @@ export async function commandResult(format: ResultFormat, outcome: Outcome, capt
   if (stdout.isCut) return errorResult(tooLarge(stdout));
   if (stdout.totalBytes === 0) return failed(`The command wrote no ${format.output} data.`, capture, stderr);
   return { content: [binaryContent(stdout.bytes(), format.output, `sysgate://tools/${format.name}/output`)] };
+}
+
+export async function commandEnd(format: ResultFormat, outcome: Outcome, capture: Capture): Promise<JobEnd> {
+  const exitCode = outcome.kind === 'exited' ? outcome.code : undefined;
+  return { result: await commandResult(format, outcome, capture), exitCode };
 }

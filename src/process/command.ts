@@ -13,24 +13,6 @@ export interface Command {
 /** Receives output. The chunk is valid only during the call. */
 export type Sink = (chunk: Buffer) => void;
 
-/** What a process needs, beside the descriptors that it inherits, to go on supervising a command. */
-export interface Inheritance {
-  readonly launcherPid: number;
-  readonly pid: number;
-  /** In seconds of the machine's monotonic clock. */
-  readonly deadline: number;
-}
-
-export interface Heir {
-  readonly pid: number;
-  readonly inheritance: Inheritance;
-  /** Writes the heir's whole stdin. */
-  send(text: string): Promise<void>;
-}
-
-/** Starts `argv` as the command's new supervisor. Gives nothing if the command has ended or the heir cannot start. */
-export type HandOver = (argv: readonly string[]) => Heir | undefined;
-
 export interface RunOptions {
   readonly signal: AbortSignal;
   readonly stdout: Sink;
@@ -38,8 +20,8 @@ export interface RunOptions {
   readonly stderr?: Sink;
   /** For a command that another limit has admitted, and that is not to wait for a turn. */
   readonly skipsQueue?: boolean;
-  /** Called once the command runs, with the means to put it in another process's care. */
-  readonly onStart?: (handOver: HandOver) => void;
+  /** Whose share of the turns it counts towards. */
+  readonly caller?: string;
 }
 
 /** As in a shell, death by a signal is exit code 128 plus its number. `lost`: the supervising shell was killed. */

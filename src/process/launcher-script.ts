@@ -4,7 +4,8 @@
  *
  * It leads a session of its own. Descriptor 3 is the control socket, 4 the lifeline, 5 and 6 the output pipes.
  * Each round it forks a child and says its PID; the child reads a request and becomes the command; the shell says the
- * exit code and waits for a blank line. Only the child ever holds a request, so no call sees anything of another.
+ * exit code and waits for a blank line, repeating the code for any other.
+ * Only the child ever holds a request, so no call sees anything of another.
  */
 export const LAUNCHER_SCRIPT = `
 LC_ALL=C
@@ -32,9 +33,10 @@ signal_session() {
 # When the lifeline closes, on purpose or because its holder died, the whole session ends.
 end_with_lifeline() {
   trap '' TERM HUP INT
+  # A pipe to pause on. It is made now, since by then no process may be left to fork.
+  exec 5<> <(:)
   read -r -u 4
   kill -s KILL $$
-  exec 5<> <(:)
   signal_session TERM || return
   for pause in 0.01 0.04 0.15 0.3 0.5 1; do
     read -r -t $pause -u 5
@@ -86,7 +88,11 @@ while :; do
   set +m
   echo $! >&3
   wait $!
-  echo $? >&3
-  read -r -u 3 || exit
+  code=$? again=?
+  while [[ $again ]]; do
+    echo $code >&3
+    read -r -u 3 again || exit
+  done
+  unset code again
 done
 `;

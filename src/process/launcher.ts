@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process';
-import { constants, openSync } from 'node:fs';
-import { Socket } from 'node:net';
+import { constants, existsSync, openSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { messageOf, UserError } from '../support/errors.ts';
-import type { Heir, Inheritance } from './command.ts';
 import { findProgram, STANDARD_PATH } from './environment.ts';
 import { LAUNCHER_SCRIPT } from './launcher-script.ts';
 import { Lines } from './lines.ts';
 import { OutputPipe } from './pipe.ts';
+import { emptySession } from './session.ts';
 
 /** A forked child that waits for its request. Its PID is also its process group. */
 export interface Slot {
@@ -15,14 +15,19 @@ export interface Slot {
   readonly stderr: OutputPipe;
 }
 
+interface Sockets {
+  readonly control: Socket;
+  readonly lifeline: Socket;
+}
+
 /** The gateway's end of one launcher shell; launcher-script.ts describes the other. */
 export class Launcher {
-  /** Resolves when the shell and all that it started have gone. */
-  readonly ended: Promise<void>;
   readonly #control: Socket;
   readonly #lifeline: Socket;
   readonly #replies: Lines;
   #slot: Promise<Slot | undefined>;
+  #ending: Promise<void> | undefined;
+  #isSurrendered = false;
 
   static async start(): Promise<Launcher> {
     const bash = findProgram('bash', `${STANDARD_PATH}:${process.env.PATH ?? ''}`);
@@ -45,9 +50,11 @@ export class Launcher {
     return new Launcher(child.pid, child.stdio[3] as Socket, child.stdio[4] as Socket);
   }
 
-  /** The launcher that `handOver` left to this process, with its command under way. */
-  static inherited({ launcherPid, pid }: Inheritance): Launcher {
-    return new Launcher(launcherPid, new Socket({ fd: 3 }), new Socket({ fd: 4 }), pid);
+  /** A launcher that another process surrendered, with its command under way. */
+  static inherited(pid: number, { control, lifeline }: Sockets, runningPid: number): Launcher {
+    // That process may have read the exit code at the last moment, so the shell is asked to repeat it.
+    control.write('?\n');
+    return new Launcher(pid, control, lifeline, runningPid);
   }
 
   private constructor(
@@ -59,8 +66,7 @@ export class Launcher {
     this.#control = control;
     this.#lifeline = lifeline;
     this.#replies = new Lines(control);
-    this.ended = new Promise((resolve) => lifeline.on('close', () => resolve()).on('error', () => resolve()));
-    lifeline.resume();
+    lifeline.on('error', () => {}).resume();
     this.#slot = this.#awaitSlot(runningPid);
   }
 
@@ -68,6 +74,11 @@ export class Launcher {
   async slot(): Promise<Slot | undefined> {
     const slot = await this.#slot;
     return this.#control.destroyed ? undefined : slot;
+  }
+
+  /** Whether a command sent now would run, and its end be told. Any of an idle shell's processes may have been killed. */
+  isSound(): boolean {
+    return !this.#lifeline.destroyed && !this.#replies.hasUnread && existsSync(`/proc/${this.pid}/fd/3`);
   }
 
   send(request: Buffer): Promise<void> {
@@ -86,33 +97,26 @@ export class Launcher {
     this.#slot = this.#awaitSlot();
   }
 
-  /** Gives both sockets to a new process, so that the shell lives as long as that one does. */
-  handOver([program = '', ...args]: readonly string[]): Omit<Heir, 'inheritance'> | undefined {
-    const sockets = [this.#control, this.#lifeline];
-    const heir = spawn(program, args, {
-      cwd: '/',
-      env: {},
-      detached: true,
-      stdio: ['pipe', 'ignore', 'ignore', ...sockets],
-    });
-    heir.on('error', () => {}).unref();
-    const { pid, stdin } = heir;
-    if (pid === undefined || !stdin) {
-      // Node pauses a socket that it passes on, even when the start fails.
-      for (const socket of sockets) socket.resume();
-      return undefined;
-    }
-    for (const socket of sockets) socket.destroy();
-    return { pid, send: (text) => new Promise((resolve) => stdin.on('error', () => resolve()).end(text, resolve)) };
+  /** Gives up both sockets. The shell then lives for as long as whoever holds them. */
+  surrender(): Sockets {
+    this.#isSurrendered = true;
+    return { control: this.#control, lifeline: this.#lifeline };
   }
 
   /** Sends TERM, then KILL, to everything in the shell's session. */
-  async end(): Promise<void> {
-    this.#lifeline.end();
-    await this.ended;
+  end(): Promise<void> {
+    this.#ending ??= this.#end();
+    return this.#ending;
   }
 
-  /** For a shell that runs no command and may not be heeding its lifeline. A forked child ends with the socket. */
+  async #end(): Promise<void> {
+    if (this.#isSurrendered) return;
+    // While the lifeline is open the session has a member, so its ID is no one else's.
+    if (!this.#lifeline.destroyed) await emptySession(this.pid).catch(() => this.#lifeline.destroy());
+    this.kill();
+  }
+
+  /** Kills the shell itself, but no command. A forked child ends with the socket. */
   kill(): void {
     try {
       // While the lifeline is open the group has a member, so its ID is no one else's.
@@ -126,7 +130,6 @@ export class Launcher {
 
   async dispose(): Promise<void> {
     await this.end();
-    this.#control.destroy();
     const slot = await this.#slot;
     slot?.stdout.close();
     slot?.stderr.close();

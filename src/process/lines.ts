@@ -3,10 +3,11 @@ import type { Readable } from 'node:stream';
 /** Hands out a stream's lines one at a time, and `undefined` once it has closed. One reader at a time. */
 export class Lines {
   #pending = '';
-  #closed = false;
+  #closed: boolean;
   #wake: (() => void) | undefined;
 
   constructor(stream: Readable) {
+    this.#closed = stream.destroyed;
     stream.setEncoding('latin1');
     stream.on('data', (text: string) => {
       this.#pending += text;
@@ -17,6 +18,10 @@ export class Lines {
       this.#wake?.();
     };
     stream.on('close', close).on('error', close);
+  }
+
+  get hasUnread(): boolean {
+    return this.#pending !== '';
   }
 
   async next(): Promise<string | undefined> {

@@ -36,7 +36,7 @@ export class LauncherPool {
         void this.retire(launcher);
         return undefined;
       }
-      if (slot) return { launcher, slot };
+      if (slot && launcher.isSound()) return { launcher, slot };
       void this.retire(launcher);
       if (!idle) {
         throw new UserError(

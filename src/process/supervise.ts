@@ -1,11 +1,30 @@
+import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../support/errors.ts';
 import { timerMs } from '../support/units.ts';
-import type { HandOver, Inheritance, Outcome, RunOptions } from './command.ts';
+import type { Outcome, RunOptions } from './command.ts';
 import { Launcher, type Slot } from './launcher.ts';
 
 /** How long what a command left behind gets to finish writing, or to leave the session with setsid. */
 const STRAGGLER_MS = 250;
+
+/** What another process needs in order to go on supervising a command. */
+export interface Inheritance {
+  readonly control: Socket;
+  readonly lifeline: Socket;
+  readonly launcherPid: number;
+  readonly pid: number;
+  /** In seconds of the machine's monotonic clock. */
+  readonly deadline: number;
+}
+
+/** Gives up a command, unless it has ended. `commit` runs first, and if that throws, the command stays. */
+export type HandOver = (commit: () => void) => Inheritance | undefined;
+
+export interface SuperviseOptions extends RunOptions {
+  /** Called once the command runs, with the means to put it in another process's care. */
+  readonly onStart?: (handOver: HandOver) => void;
+}
 
 function groupExists(pid: number): boolean {
   try {
@@ -30,7 +49,7 @@ function drains({ stdout, stderr }: Slot): Promise<boolean> {
 /** The same clock in every process, and one that setting the date does not move. */
 export const monotonicSeconds = (): number => Number(process.hrtime.bigint()) / 1e9;
 
-interface Job {
+interface Running {
   readonly launcher: Launcher;
   readonly slot: Slot;
   readonly deadline: number;
@@ -43,7 +62,10 @@ function closePipes({ stdout, stderr }: Slot): void {
   stderr.close();
 }
 
-function firstOutcome({ launcher, slot, deadline, sent }: Job, { signal, onStart }: RunOptions): Promise<Outcome> {
+function firstOutcome(
+  { launcher, slot, deadline, sent }: Running,
+  { signal, onStart }: SuperviseOptions,
+): Promise<Outcome> {
   return new Promise((resolve) => {
     let settled = false;
     const settle = (outcome: Outcome) => {
@@ -52,13 +74,13 @@ function firstOutcome({ launcher, slot, deadline, sent }: Job, { signal, onStart
       signal.removeEventListener('abort', cancel);
       resolve(outcome);
     };
-    const handOver: HandOver = (argv) => {
-      const heir = settled ? undefined : launcher.handOver(argv);
-      if (!heir) return undefined;
+    const handOver: HandOver = (commit) => {
+      if (settled) return undefined;
+      commit();
       // At once, so that every byte not read so far is the heir's.
       closePipes(slot);
       settle({ kind: 'handedOver' });
-      return { ...heir, inheritance: { launcherPid: launcher.pid, pid: slot.pid, deadline } };
+      return { ...launcher.surrender(), launcherPid: launcher.pid, pid: slot.pid, deadline };
     };
     const cancel = () => settle({ kind: 'cancelled' });
     const timer = setTimeout(settle, timerMs(Math.max(0, deadline - monotonicSeconds())), { kind: 'timedOut' });
@@ -70,11 +92,14 @@ function firstOutcome({ launcher, slot, deadline, sent }: Job, { signal, onStart
 }
 
 /** Sees a command to its end. `spent`, if given, resolves when the launcher is to be disposed of; otherwise it is clean. */
-export async function supervise(job: Job, options: RunOptions): Promise<{ outcome: Outcome; spent?: Promise<void> }> {
-  const { launcher, slot } = job;
+export async function supervise(
+  running: Running,
+  options: SuperviseOptions,
+): Promise<{ outcome: Outcome; spent?: Promise<void> }> {
+  const { launcher, slot } = running;
   slot.stdout.sink = options.stdout;
   slot.stderr.sink = options.stderr;
-  const outcome = await firstOutcome(job, options);
+  const outcome = await firstOutcome(running, options);
   if (outcome.kind === 'handedOver') return { outcome, spent: Promise.resolve() };
   if (outcome.kind !== 'exited') await launcher.end();
   const drained = await drains(slot);
@@ -85,7 +110,7 @@ export async function supervise(job: Job, options: RunOptions): Promise<{ outcom
 
 /** Goes on supervising the command that was handed over to this process. */
 export async function superviseInherited(inheritance: Inheritance, options: RunOptions): Promise<Outcome> {
-  const launcher = Launcher.inherited(inheritance);
+  const launcher = Launcher.inherited(inheritance.launcherPid, inheritance, inheritance.pid);
   const slot = await launcher.slot();
   const ending = slot && (await supervise({ launcher, slot, deadline: inheritance.deadline }, options));
   await ending?.spent;

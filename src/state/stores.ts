@@ -1,36 +1,83 @@
-import type { Task } from '../catalog/task.ts';
+// What sysgate keeps between calls. Each kind of store passes the tests in test/state/contract.ts.
+import type { Task, TaskSummary } from '../catalog/task.ts';
+import type { KeptOutput } from '../catalog/tasks.ts';
+import type { Limits } from '../config/limits.ts';
+import type { ReadRange } from '../support/read-range.ts';
 
-export const FORMAT_VERSION = 1;
+export type TaskChanges = Partial<
+  Pick<Task, 'status' | 'message' | 'approval' | 'handle' | 'exitCode' | 'result' | 'finishedAt'>
+>;
 
-export interface TaskRecord extends Omit<Task, 'latestOutput'> {
-  readonly version: typeof FORMAT_VERSION;
-  /** The identity of the one process that may write the record while the task is active. */
-  readonly owner: string;
-}
-
-export interface Unreadable {
-  readonly problem: 'damaged' | 'newer';
-  readonly reason: string;
-}
-
-/** Changing it takes no disk space, so it works on a full disk. `gone`: the owner could not record the end. */
-export type Lease = 'held' | 'cancel' | 'gone';
-
-/** The one way that tasks persist. */
+/**
+ * An active task has one owner, the only one who may change it: at first, whoever admitted it. The store knows whether
+ * that owner is alive. If it is not, and the task has no handle to find its job by, the task reads as failed.
+ */
 export interface TaskStore {
-  /** Runs `work` while no other gateway runs any. */
-  exclusively<T>(work: () => T): Promise<T>;
-  ids(): string[];
-  read(id: string): TaskRecord | Unreadable | undefined;
-  create(record: TaskRecord): void;
-  write(record: TaskRecord): void;
-  remove(id: string): void;
-  lease(id: string): Lease;
-  setLease(id: string, lease: 'cancel' | 'gone'): void;
-  latestOutput(id: string): string | undefined;
-  /** When its owner last wrote anything, in milliseconds since 1970. */
-  touchedAt(id: string): number;
-  setLatestOutput(id: string, text: string): void;
+  /** Adds a task. No other is added meanwhile, by any gateway. `makeRoom` names the tasks to remove for it, or throws. */
+  admit(task: Task, makeRoom: (tasks: readonly TaskSummary[]) => readonly string[]): Promise<void>;
+  get(id: string): Promise<Task | undefined>;
+  /** Every caller's, oldest first. */
+  list(): Promise<TaskSummary[]>;
+  /** Has no effect on a task that has ended or has another owner. Rejects if the change cannot be saved. */
+  update(id: string, changes: TaskChanges): Promise<void>;
+  setLatestOutput(id: string, text: string): Promise<void>;
+  /** Asks the owner to stop the task. */
+  requestCancel(id: string): Promise<void>;
+  /** Calls `onChange` whenever the task may have changed, until the returned function is called. */
+  watch(id: string, onChange: () => void): () => void;
+  remove(id: string): Promise<void>;
+  /** Notes that the task's end is in the audit trail. Until then, a gateway that stops leaves it to `takeOver`. */
+  markReported(id: string): Promise<void>;
+  /** The tasks that gateways left unreported, each given to one asker only. The asker owns those that have a handle. */
+  takeOver(): Promise<Task[]>;
 }
 
-export const isTaskId = (text: string): boolean => /^[0-9a-f]{12}$/.test(text);
+/** The whole output of tasks, and of calls whose result was cut. */
+export interface OutputStore {
+  /** Appends to what is there. Gives nothing if this store keeps no output. */
+  write(id: string, caller: string): KeptOutput | undefined;
+  /** Gives nothing unless `caller` has output under this ID. */
+  read(id: string, caller: string): Promise<ReadRange | undefined>;
+  /** Removes the oldest output until the rest fits the limits. A task's stays for as long as the task does. */
+  prune(): Promise<void>;
+}
+
+/** A question for a person. `id` is that of the pending task. */
+export interface ApprovalQuestion {
+  readonly id: string;
+  readonly text: string;
+  /** In milliseconds since 1970, for showing the time left. The gateway that waits has the deadline. */
+  readonly expiresAt: number;
+}
+
+export type WaitingApproval = ApprovalQuestion & Pick<Task, 'tool' | 'caller' | 'createdAt'>;
+
+export interface ApprovalAnswer {
+  readonly verdict: 'approved' | 'denied';
+  readonly approver?: string;
+  readonly reason?: string;
+}
+
+export interface ApprovalStore {
+  /** Puts a question, which can be answered once this resolves. Its task must be pending, and this gateway's. */
+  open(question: ApprovalQuestion): Promise<void>;
+  /** Resolves with the answer to an open question, or with nothing when `signal` aborts. Either closes the question. */
+  wait(id: string, signal: AbortSignal): Promise<ApprovalAnswer | undefined>;
+  /** The questions that can be answered now, oldest first. */
+  list(): Promise<WaitingApproval[]>;
+  /**
+   * Answers the question that the person was shown, and resolves only if the waiting gateway took the answer. Of two
+   * answers one counts, and the other rejects with a UserError.
+   */
+  answer(shown: Pick<ApprovalQuestion, 'id' | 'text'>, answer: ApprovalAnswer): Promise<void>;
+}
+
+export interface Stores {
+  readonly tasks: TaskStore;
+  readonly output: OutputStore;
+  readonly approvals: ApprovalStore;
+  /** Leaves this gateway's unreported tasks to the next. */
+  close(): Promise<void>;
+}
+
+export type OutputLimits = Pick<Limits, 'maxKeptOutputBytes' | 'maxKeptTotalBytes' | 'retentionSeconds'>;

@@ -1,16 +1,17 @@
 import { shown } from '../catalog/arguments.ts';
-import type { Caller } from '../catalog/context.ts';
 import { bareId } from '../catalog/task.ts';
 import { defineTool, type Tool } from '../catalog/tool.ts';
-import { checkOffset, pageBytes, pageWithNote, readPage, readRange } from '../linux/files/page.ts';
+import { checkOffset, pageBytes, pageOf, pageWithNote } from '../linux/files/page.ts';
+import type { OutputStore } from '../state/stores.ts';
 import { codeOf, UserError } from '../support/errors.ts';
 import { MAX_PATTERN_LENGTH, runPattern } from '../support/pattern/pool.ts';
+import type { ReadRange } from '../support/read-range.ts';
 
 const SEARCH_BYTES = 16 * 1024 * 1024;
 const MAX_LINES = 200;
 
-async function search(path: string, offset: number, pattern: string, maxBytes: number, signal: AbortSignal) {
-  const { bytes: window, size } = await readRange(path, offset, SEARCH_BYTES);
+async function search(read: ReadRange, offset: number, pattern: string, maxBytes: number, signal: AbortSignal) {
+  const { bytes: window, size } = await read(offset, SEARCH_BYTES);
   checkOffset(offset, size);
   const wholeLines = offset + window.length < size && window.lastIndexOf('\n') + 1;
   const bytes = wholeLines ? window.subarray(0, wholeLines) : window;
@@ -26,7 +27,7 @@ async function search(path: string, offset: number, pattern: string, maxBytes: n
 
 /** Pages and searches the kept output of a task or of an ordinary call. */
 export function readOutputTool(
-  registry: { outputPath(id: string, caller: Caller): string | undefined },
+  store: () => Pick<OutputStore, 'read'>,
   { maxOutputBytes }: { readonly maxOutputBytes: number },
 ): Tool {
   const maxBytes = pageBytes(maxOutputBytes);
@@ -52,12 +53,12 @@ export function readOutputTool(
         `No output is kept for ${shown(id)}: the ID is wrong, nothing was written yet, or the output has expired. ` +
           'Use the ID as the result gave it, or run the tool again.',
       );
-      const path = registry.outputPath(bareId(id), caller);
-      if (!path) throw unknown;
+      const read = await store().read(bareId(id), caller.name);
+      if (!read) throw unknown;
       const length = Math.min(limit, maxBytes);
       try {
-        if (pattern) return await search(path, offset, pattern, length, signal);
-        return pageWithNote(await readPage(path, offset, length, { growing: true }), 'ReadOutput');
+        if (pattern) return await search(read, offset, pattern, length, signal);
+        return pageWithNote(await pageOf(read, offset, length, { growing: true }), 'ReadOutput');
       } catch (error) {
         throw codeOf(error) === 'ENOENT' ? unknown : error;
       }

@@ -1,51 +1,47 @@
 import { textOf } from '../catalog/content.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { Resource, ResourceSource } from '../catalog/resource.ts';
-import { isActive, isTaskUri, type Task, type Tasks, taskUri } from '../catalog/task.ts';
+import { isActive, isTaskUri, type Task, type TaskSummary, taskUri } from '../catalog/task.ts';
 import { describeTask } from '../catalog/task-text.ts';
+import { watchUntil } from '../state/changes.ts';
+import type { TaskStore } from '../state/stores.ts';
+import type { TaskRegistry } from './registry.ts';
 
-const WATCH_MS = 250;
+/** A task that has been evicted has changed too. */
+const fingerprint = (task: Partial<Task> = {}) => JSON.stringify([task.status, task.message, task.latestOutput || '']);
 
-const fingerprint = (task: Task) => JSON.stringify([task.status, task.message, task.latestOutput]);
-
-function watchTask(first: Task, read: () => Task, onChange: () => void): () => void {
-  let last = first;
-  const timer = setInterval(() => {
-    try {
-      const task = isActive(last) ? read() : last;
-      if (fingerprint(task) !== fingerprint(last)) onChange();
-      last = task;
-      if (!isActive(task)) clearInterval(timer);
-    } catch {
-      // It finished and was evicted between two looks.
-      clearInterval(timer);
-      onChange();
-    }
-  }, WATCH_MS).unref();
-  return () => clearInterval(timer);
+function watchTask(store: TaskStore, first: TaskSummary, onChange: () => void): () => void {
+  const watching = new AbortController();
+  let last = fingerprint(first);
+  const look = async () => {
+    const task = await store.get(first.id);
+    if (fingerprint(task) !== last) onChange();
+    last = fingerprint(task);
+    return task && isActive(task) ? undefined : 'finished';
+  };
+  if (isActive(first)) watchUntil(store, first.id, watching.signal, look).catch(onChange);
+  return () => watching.abort();
 }
 
 /** Each of the caller's tasks as a resource. */
-export function taskResources(tasks: Tasks): ResourceSource {
-  function resourceOf(task: Task, caller: Caller, uri = taskUri(task.id)): Resource {
-    const read = () => tasks.get(task.id, caller);
+export function taskResources(tasks: TaskRegistry): ResourceSource {
+  function resourceOf(task: TaskSummary, caller: Caller, uri = taskUri(task.id)): Resource {
     return {
       uri,
       name: `${task.tool} task`,
       description: `A run of ${task.tool}.`,
       mimeType: 'text/plain',
-      read: async () => ({ uri, mimeType: 'text/plain', text: textOf(describeTask(read())) }),
-      watch: (onChange) => watchTask(task, read, onChange),
+      read: async () => ({ uri, mimeType: 'text/plain', text: textOf(describeTask(await tasks.get(task.id, caller))) }),
+      watch: (onChange) => watchTask(tasks.stores.tasks, task, onChange),
     };
   }
 
   return {
-    list: ({ caller }, after = '') =>
-      tasks
-        .list(caller)
-        .map((task) => resourceOf(task, caller))
-        .filter(({ uri }) => uri > after)
-        .sort((a, b) => (a.uri < b.uri ? -1 : 1)),
-    find: async (uri, { caller }) => (isTaskUri(uri) ? resourceOf(tasks.get(uri, caller), caller, uri) : undefined),
+    async *list({ caller }, after = '') {
+      const later = (await tasks.list(caller)).filter(({ id }) => taskUri(id) > after);
+      for (const task of later.sort((a, b) => (a.id < b.id ? -1 : 1))) yield resourceOf(task, caller);
+    },
+    find: async (uri, { caller }) =>
+      isTaskUri(uri) ? resourceOf(await tasks.get(uri, caller), caller, uri) : undefined,
   };
 }

@@ -1,51 +1,62 @@
-import { existsSync } from 'node:fs';
 import { errorResult } from '../catalog/content.ts';
-import type { MoveWork, Task, TaskControl } from '../catalog/task.ts';
-import { identityOf } from '../process/identity.ts';
-import type { TaskRecord } from '../state/stores.ts';
-import type { OwnedTask } from './owned-task.ts';
-
-export interface KeeperTask {
-  readonly record: TaskRecord;
-  readonly stateDir: string;
-  readonly maxKeptOutputBytes: number;
-}
-
-export interface ControlOptions {
-  /** Absent where tasks are held in memory. */
-  readonly keeper?: Omit<KeeperTask, 'record'> & { readonly program: string };
-  /** Resolves when the keeper has finished, or this gateway stops. */
-  afterKeeper(): Promise<Task | undefined>;
-  /** The task has left this process's care. `unsaved` is its end, where the store does not have that. */
-  onRelease(unsaved?: TaskRecord): void;
-}
+import type { Job } from '../catalog/job.ts';
+import type { Task } from '../catalog/task.ts';
+import type { TaskControl, TaskEnd } from '../catalog/tasks.ts';
+import type { OwnedTask } from '../state/owned-tasks.ts';
+import type { TaskChanges, TaskStore } from '../state/stores.ts';
 
 const SECRET_RESULT = 'The result was a secret, so it was not stored. Call the tool again.';
 
-/** A task that starts in the gateway's care, and may move to a keeper's. */
-export function controlOf(owned: OwnedTask, { keeper, afterKeeper, onRelease }: ControlOptions): TaskControl {
-  return {
-    setPending(message) {
-      owned.update({ status: message ? 'pending' : 'running', message });
-    },
+/** A task that this gateway sees to its end, or leaves to the next if its job has detached. */
+export class ControlledTask implements TaskControl {
+  #detaching: Promise<boolean> | undefined;
 
-    move(work: MoveWork) {
-      if (!keeper || !existsSync(keeper.program)) return undefined;
-      const heir = work([process.execPath, '--max-semi-space-size=1', keeper.program]);
-      if (!heir) return undefined;
-      owned.release();
-      // Written before the keeper is sent anything, so that the record never has two writers.
-      if (!owned.update({ owner: identityOf(heir.pid) ?? 'none' })) owned.abandon();
-      const sent = heir.send({ ...keeper, record: owned.record } satisfies KeeperTask).then(() => onRelease());
-      return { sent, finished: afterKeeper() };
-    },
+  /** `unsaved` takes the ends that the store does not get: secret results, and those that meet a full disk. */
+  constructor(
+    private readonly owned: OwnedTask,
+    private readonly store: TaskStore,
+    private readonly unsaved: Map<string, Task>,
+  ) {}
 
-    finish(result, { exitCode, secret }) {
-      const saved = owned.finish(
-        secret ? { ...errorResult(SECRET_RESULT), isError: result.isError } : result,
-        exitCode,
-      );
-      onRelease(secret ? { ...owned.record, result } : saved ? undefined : owned.record);
-    },
-  };
+  get isDetached(): boolean {
+    return this.owned.task.handle !== undefined;
+  }
+
+  /** Resolves once it is settled whether a job that has begun to detach does. */
+  async settled(): Promise<void> {
+    await this.#detaching;
+  }
+
+  async update(changes: TaskChanges): Promise<void> {
+    if (!this.owned.task.finishedAt) await this.owned.update(changes);
+  }
+
+  detach(job: Job): Promise<boolean> {
+    this.#detaching ??= this.#detach(job).catch(() => false);
+    return this.#detaching;
+  }
+
+  async finish({ result, exitCode, isSecret }: TaskEnd, report: (task: Task) => void): Promise<void> {
+    const { owned } = this;
+    if (owned.released.aborted) return;
+    const { id } = owned.task;
+    const ending = await owned.endingWith({ result, exitCode });
+    // In memory first, since the store tells its watchers of the end at once.
+    this.unsaved.set(id, { ...owned.task, ...ending });
+    const stored = isSecret
+      ? { ...ending, result: { ...errorResult(SECRET_RESULT), isError: result.isError } }
+      : ending;
+    if ((await owned.finish(stored)) && !isSecret) this.unsaved.delete(id);
+    report(owned.task);
+    await this.store.markReported(id).catch(() => {});
+    owned.release();
+  }
+
+  async #detach(job: Job): Promise<boolean> {
+    // The job's new owner must find the record as it stands now.
+    await this.owned.update({});
+    const handle = await job.detach(this.owned.task);
+    if (handle) await this.update({ handle });
+    return handle !== undefined;
+  }
 }

@@ -1,5 +1,6 @@
-import { isActive, type Tasks, taskUri } from '../catalog/task.ts';
+import { isActive, taskUri } from '../catalog/task.ts';
 import { describeTask, elapsed } from '../catalog/task-text.ts';
+import type { Tasks } from '../catalog/tasks.ts';
 import { defineTool, type Tool } from '../catalog/tool.ts';
 
 /** Under the 60 s after which many clients give up. */
@@ -13,8 +14,8 @@ export function taskTools(tasks: Tasks): Tool[] {
     description: 'List your background tasks: those under way, then those that have finished.',
     annotations: { readOnlyHint: true },
     parameters: {},
-    run(_args, { caller }) {
-      const all = tasks.list(caller);
+    async run(_args, { caller }) {
+      const all = await tasks.list(caller);
       const lines = (active: boolean) =>
         all
           .filter((task) => isActive(task) === active)
@@ -40,7 +41,7 @@ export function taskTools(tasks: Tasks): Tool[] {
       },
     },
     async run({ taskID, waitSeconds }, { caller, signal }) {
-      if (waitSeconds === 0) return describeTask(tasks.get(taskID, caller));
+      if (waitSeconds === 0) return describeTask(await tasks.get(taskID, caller));
       const waiting = new AbortController();
       const stop = () => waiting.abort();
       const timer = setTimeout(stop, Math.min(waitSeconds, MAX_WAIT_SECONDS) * 1000);

@@ -28,7 +28,8 @@ async function open(more = {}) {
     readFileSync(from, 'utf8')
       .split('\n')
       .filter(Boolean)
-      .map((line) => JSON.parse(line));
+      .map((line) => JSON.parse(line))
+      .filter(({ kind }) => kind !== 'approval');
   return { ...(await openGateway(path)), path, file, lines };
 }
 

@@ -67,9 +67,9 @@ const taskTools = [
     filename: optional('string'),
   }),
   asyncTool('multi_input', (_, { client }) => JSON.stringify(client.ask({ confirm, user_name: userName }))),
-  tool('test_tool_with_task', async (_, { client, activity }) => {
+  tool('test_tool_with_task', async (_, { client, call }) => {
     const { user_name } = client.ask({ user_name: userName });
-    await activity.becomeTask();
+    await call.becomeTask();
     return `Hello, ${user_name.content.name}!`;
   }),
 ];

@@ -25,7 +25,11 @@ describeNeeding('docs/deployment.md', needs, () => {
   const mainPid = async () => Number(await must('systemctl show -P MainPID sysgate'));
   const lastAudit = async () => JSON.parse(await must(['tail', '-n1', AUDIT]));
   const sleepers = async (seconds) => Number((await machine.exec(['pgrep', '-cfx', `sleep ${seconds}`])).stdout);
-  const keepers = async () => Number((await machine.exec(['pgrep', '-cf', '^sysgate-task'])).stdout);
+  /** How many tasks are in a keeper's care. */
+  const keepers = async () => {
+    const { stdout } = await machine.exec(['pgrep', '-af', '^sysgate-tasks']);
+    return [...stdout.matchAll(/(\d+) running/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+  };
 
   /** Starts tasks, and waits until each is in a keeper's care. */
   async function startTasks(...calls) {

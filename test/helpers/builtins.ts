@@ -1,4 +1,5 @@
 import { coreTools } from '../../src/app/catalog.ts';
+import { toolsetServices } from '../../src/app/services.ts';
 import { openToolset } from '../../src/app/toolsets.ts';
 import { withToolSearch } from '../../src/builtins/search/tools.ts';
 import { TOOLSET_NAMES } from '../../src/config/builtins.ts';
@@ -10,13 +11,13 @@ export async function allBuiltins() {
   const builtins = { systemd: { control: true }, desktop: { exec: true }, files: { roots: ['/home/USER'] } };
   const path = configFile({ builtins, tmpDir: '/SCRATCH' });
   const { config } = loadConfig({ config: path, enable: TOOLSET_NAMES.join(',') }, {});
-  const [runner, services] = [{}, { registry: {}, gateway: () => {} }];
+  const services = { ...toolsetServices(config.limits), registry: {}, gateway: () => {} };
   const always = await coreTools({ ...config, tmpDir: undefined }, services);
   const groups = {
     'Always on': { tools: always },
     'Tool search': { tools: withToolSearch([], true, services.gateway) },
     'Scratch space': { tools: (await coreTools(config, services)).slice(always.length) },
   };
-  for (const name of TOOLSET_NAMES) groups[name] = (await openToolset(name, config, runner)).create();
+  for (const name of TOOLSET_NAMES) groups[name] = (await openToolset(name, config, services)).create();
   return groups;
 }

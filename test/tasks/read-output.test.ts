@@ -3,15 +3,17 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkArguments } from '../../src/catalog/arguments.ts';
 import { DEFAULT_LIMITS } from '../../src/config/limits.ts';
+import { readRange } from '../../src/support/read-range.ts';
 import { readOutputTool } from '../../src/tasks/read-output.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { callContext, caller } from '../helpers/gateway.ts';
 
-/** ReadOutput over a registry that holds one output, "abc", for the test's caller. */
+/** ReadOutput over a store that holds one output, "abc", for the test's caller. */
 function withOutput(output) {
   const file = join(tempFolder({ output }), 'output');
-  const outputPath = (id, asker) => (id === 'abc' && asker === caller ? file : undefined);
-  const tool = readOutputTool({ outputPath }, DEFAULT_LIMITS);
+  const readFile = (start, length) => readRange(file, start, length);
+  const store = { read: async (id, asker) => (id === 'abc' && asker === caller.name ? readFile : undefined) };
+  const tool = readOutputTool(() => store, DEFAULT_LIMITS);
   async function read(args, context) {
     const checked = await checkArguments(tool.name, tool.parameters, { id: 'abc', ...args });
     const [{ text }] = (await tool.run(checked, callContext(context))).content;

@@ -1,4 +1,4 @@
-import type { ToolContext } from '../../catalog/context.ts';
+import type { ToolContext } from '../../catalog/tool.ts';
 import { labelOf } from '../../desktop/actions/turn.ts';
 import type { Desktop, DesktopSession } from '../../desktop/index.ts';
 import type { Place } from '../../desktop/types.ts';

@@ -1,6 +1,5 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import type { Desktop } from '../../desktop/index.ts';
-import { Scripts } from './script/scripts.ts';
+import type { Scripts } from './script/scripts.ts';
 
 const DESCRIPTION = `Run JavaScript that operates the desktop: several steps in one call. Await each step; console.log prints. Variables last between calls.
 desktop: apps(), launch(app), windows(), window(titleOrId), capture([x,y,w,h]) for display(image).
@@ -8,15 +7,7 @@ desktop and a window: observe({screenshot,max_elements,diff}), find({name,role,t
 A window also: info(), focus(), configure({x,y,width,height}), close(). An element: click(action), set_value(value), select_text(text).
 Observe before you use coordinates. Example: const w = await desktop.window("Calculator"); await w.find({name: "7"}).click()`;
 
-const allScripts = new WeakMap<Desktop, Scripts>();
-
-export const closeScripts = async (desktop: Desktop): Promise<void> => allScripts.get(desktop)?.close();
-
-export function execTools(desktop: Desktop): Tool[] {
-  // Kept across a reload, with the callers' variables.
-  const scripts = allScripts.get(desktop) ?? new Scripts(desktop);
-  allScripts.set(desktop, scripts);
-
+export function execTools(scripts: Scripts): Tool[] {
   const exec = defineTool({
     name: 'desktop_exec',
     description: DESCRIPTION,
@@ -25,9 +16,9 @@ export function execTools(desktop: Desktop): Tool[] {
       code: { type: 'string', description: 'The script.' },
       timeout: { type: 'number', default: 30, min: 1, max: 60, description: 'Seconds.' },
     },
-    run({ code, timeout }, { caller, signal, activity }) {
+    run({ code, timeout }, { caller, signal, call }) {
       // Should the call become a task, its screenshots stay off the disk.
-      activity.hasSecretResult = true;
+      call.keepResultSecret();
       return scripts.run(caller.name, code, timeout, signal);
     },
   });

@@ -1,19 +1,20 @@
 import type { DesktopOptions } from '../../config/types.ts';
-import { desktopFor } from '../../desktop/index.ts';
-import type { Toolset } from '../toolset.ts';
+import { Desktop } from '../../desktop/index.ts';
+import type { Toolset, ToolsetServices } from '../toolset.ts';
 import { actTools } from './act.ts';
 import { diagnoseDesktop } from './doctor.ts';
-import { closeScripts, execTools } from './exec.ts';
+import { execTools } from './exec.ts';
+import { Scripts } from './script/scripts.ts';
 import { seeTools } from './see.ts';
 
+/** One for each gateway, so that refs, connections and scripts' variables outlast a reload. */
+const desktopOf = ({ drivers, runner }: ToolsetServices) => drivers.one(Desktop, () => new Desktop(runner));
+
 export const toolset: Toolset<DesktopOptions> = {
-  create({ options, runner }) {
-    const desktop = desktopFor(runner);
-    return { tools: [...seeTools(desktop), ...actTools(desktop), ...(options.exec ? execTools(desktop) : [])] };
+  create(context) {
+    const desktop = desktopOf(context);
+    const scripting = context.options.exec ? execTools(context.drivers.one(Scripts, () => new Scripts(desktop))) : [];
+    return { tools: [...seeTools(desktop), ...actTools(desktop), ...scripting] };
   },
-  diagnose: ({ runner }, signal) => diagnoseDesktop(desktopFor(runner), runner, signal),
-  async close(runner) {
-    await closeScripts(desktopFor(runner));
-    await desktopFor(runner).close();
-  },
+  diagnose: (context, signal) => diagnoseDesktop(desktopOf(context), context.runner, signal),
 };

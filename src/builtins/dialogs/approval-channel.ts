@@ -38,14 +38,14 @@ function rowsOf(line: string): string[] {
 export const desktopChannel = (dialogs: Dialogs, choice: BackendChoice): ApprovalChannel => ({
   name: 'desktop',
   maxLength: COLUMNS * ROWS,
-  async ask({ text, timeoutSeconds }, { signal, activity }) {
+  async ask({ text, timeoutSeconds }, { signal, call }) {
     const rows = text.split('\n').flatMap(rowsOf);
     if (rows.length > ROWS) {
       throw new UserError(`the request takes ${rows.length} lines, and a dialog can show only ${ROWS}`);
     }
     const message = ['Approve this call?', '', ...rows].join('\n');
     const dialog = { kind: 'approval', title: 'sysgate: approval needed', message, timeoutSeconds } as const;
-    const answer = await activity.pending(WAITING, () => dialogs.ask(dialog, signal, choice));
+    const answer = await call.awaitPerson(WAITING, dialogs.ask(dialog, signal, choice));
     if (answer.kind !== 'answered') return answer.kind;
     return answer.value === 'yes' ? 'approved' : 'denied';
   },

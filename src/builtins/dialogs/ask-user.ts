@@ -1,4 +1,4 @@
-import type { ToolContext } from '../../catalog/context.ts';
+import type { ToolContext } from '../../catalog/tool.ts';
 import { defineTool } from '../../catalog/tool.ts';
 import { type Dialogs, NoDialogError } from '../../linux/dialogs/index.ts';
 import type { Answer, BackendChoice, Dialog } from '../../linux/dialogs/types.ts';
@@ -38,11 +38,11 @@ function answerFields(op: Operation, value: string | undefined, choices: readonl
 }
 
 export function askUser(dialogs: Dialogs, choice: BackendChoice) {
-  async function ask(dialog: Dialog, { signal, client, activity }: ToolContext): Promise<Answer & { backend: string }> {
+  async function ask(dialog: Dialog, { signal, client, call }: ToolContext): Promise<Answer & { backend: string }> {
     try {
       return await dialogs.ask(dialog, signal, choice);
     } catch (error) {
-      if (!(error instanceof NoDialogError) || activity.isTask || !client?.supports('elicitation/create')) throw error;
+      if (!(error instanceof NoDialogError) || call.isTask || !client?.supports('elicitation/create')) throw error;
       if (dialog.kind !== 'password') return { ...askThroughClient(dialog, client), backend: 'elicitation' };
       throw new UserError(`${error.message}\nA password is never asked for through the MCP client.`);
     }
@@ -70,7 +70,7 @@ export function askUser(dialogs: Dialogs, choice: BackendChoice) {
     },
     async run({ op, title, message, default_value: defaultValue, timeout, ...args }, context) {
       const choices = checkedChoices(op, args.choices);
-      if (op === 'password') context.activity.hasSecretResult = true;
+      if (op === 'password') context.call.keepResultSecret();
       const answer = await ask({ kind: op, title, message, choices, defaultValue, timeoutSeconds: timeout }, context);
       const value = answer.kind === 'answered' ? answer.value : undefined;
       // zenity lets a person press OK with no row selected.

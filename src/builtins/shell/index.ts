@@ -12,7 +12,7 @@ import { DEFAULT_SHELL, shellCommand, workingFolder } from './command.ts';
 const NAME = 'shell_execute';
 const DEFAULT_TIMEOUT_SECONDS = 30;
 
-function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, runner }: ToolsetContext<ShellOptions>) {
+function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, hosts }: ToolsetContext<ShellOptions>) {
   return defineTool({
     name: NAME,
     description:
@@ -20,6 +20,7 @@ function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, runner 
       'Pipes, redirects and && work. There is no terminal, so it cannot answer prompts.',
     annotations: { destructiveHint: true, openWorldHint: true },
     boundsOwnOutput: true,
+    detaches: true,
     parameters: {
       command: { type: 'string', description: 'The command line.' },
       working_dir: { type: 'string', default: '~', maxLength: 4096, description: 'The folder to run in.' },
@@ -36,7 +37,7 @@ function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, runner 
     run(args, context) {
       const command = shellCommand(args, envVars);
       const format = streamsFormat(NAME, command.timeoutSeconds, config.limits.maxOutputBytes);
-      return runCommand(runner, command, { ...format, fields: { working_dir: command.cwd } }, context);
+      return runCommand(hosts.choose(), command, { ...format, fields: { working_dir: command.cwd } }, context);
     },
   });
 }

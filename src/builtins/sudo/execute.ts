@@ -1,10 +1,12 @@
+import type { JobEnd } from '../../catalog/job.ts';
 import { withProgress } from '../../catalog/progress.ts';
 import { defineTool } from '../../catalog/tool.ts';
 import type { SudoOptions } from '../../config/types.ts';
 import { Capture } from '../../execution/capture.ts';
 import { Masker } from '../../execution/masker.ts';
+import { attachedJob } from '../../execution/run.ts';
 import { streamsFormat, streamsResult } from '../../execution/streams.ts';
-import { dialogsFor } from '../../linux/dialogs/index.ts';
+import { Dialogs } from '../../linux/dialogs/index.ts';
 import { graphicalEnvironment } from '../../linux/graphical-environment.ts';
 import { summarizeFailure } from '../../linux/privilege/failure.ts';
 import { runPrivileged } from '../../linux/privilege/run.ts';
@@ -43,7 +45,7 @@ function environmentFor({ method }: PrivilegedCommand, session: Record<string, s
   return method === 'su' ? cleanEnvironment() : session;
 }
 
-export function sudoExecute({ options, config, runner }: ToolsetContext<SudoOptions>) {
+export function sudoExecute({ options, config, runner, drivers }: ToolsetContext<SudoOptions>) {
   return defineTool({
     name: NAME,
     description:
@@ -53,16 +55,15 @@ export function sudoExecute({ options, config, runner }: ToolsetContext<SudoOpti
     boundsOwnOutput: true,
     parameters,
     async run(args, context) {
-      const { activity, signal } = context;
+      const { call, signal } = context;
       const request = await requestFrom(args, runner, signal);
       const env = environmentFor(request, await graphicalEnvironment(runner, signal));
       const format = streamsFormat(NAME, request.timeoutSeconds, config.limits.maxOutputBytes);
-      const capture = new Capture(format, () => activity.keepOutput());
-      activity.follow(capture);
+      const capture = new Capture(format, () => call.keepOutput());
       const [stdout, stderr] = [maskingSink(capture.sinks.stdout), maskingSink(capture.sinks.stderr)];
       const person = new DesktopPerson(request, {
         ...options,
-        dialogs: dialogsFor(runner),
+        dialogs: drivers.one(Dialogs, () => new Dialogs(runner)),
         backend: config.builtins.dialogs?.options.backend,
         context,
         onNestedPassword(password) {
@@ -71,30 +72,33 @@ export function sudoExecute({ options, config, runner }: ToolsetContext<SudoOpti
         },
       });
 
-      await person.announce();
-      let ending: Ending;
-      try {
-        const running = runPrivileged(request, person, {
-          runner,
-          env,
-          signal,
-          stdout: stdout.write,
-          stderr: stderr.write,
-        });
-        ending = await withProgress(context, () => capture.stdout.lastLine(), running);
-        if ('complaint' in ending) stderr.write(Buffer.from(ending.complaint));
-      } finally {
-        stdout.end();
-        stderr.end();
-        capture.finish();
-      }
+      async function execute(): Promise<JobEnd> {
+        await person.announce();
+        let ending: Ending;
+        try {
+          const running = runPrivileged(request, person, {
+            runner,
+            env,
+            signal,
+            stdout: stdout.write,
+            stderr: stderr.write,
+          });
+          ending = await withProgress(context, () => capture.stdout.lastLine(), running);
+          if ('complaint' in ending) stderr.write(Buffer.from(ending.complaint));
+        } finally {
+          stdout.end();
+          stderr.end();
+          capture.finish();
+        }
 
-      const failure = summarizeFailure(ending, capture.stderr?.latest(STDERR_TAIL_BYTES) ?? '', request);
-      const cancelled = failure?.type === 'cancelled';
-      if (failure && !cancelled && args.notify_on_error) await person.reportFailure(failure);
-      activity.exitCode = exitCodeOf(ending);
-      const fields = { cancelled, method_used: request.method, run_as: request.user, error_summary: failure };
-      return streamsResult({ ...format, fields }, activity.exitCode, capture);
+        const failure = summarizeFailure(ending, capture.stderr?.latest(STDERR_TAIL_BYTES) ?? '', request);
+        const cancelled = failure?.type === 'cancelled';
+        if (failure && !cancelled && args.notify_on_error) await person.reportFailure(failure);
+        const exitCode = exitCodeOf(ending);
+        const fields = { cancelled, method_used: request.method, run_as: request.user, error_summary: failure };
+        return { result: streamsResult({ ...format, fields }, exitCode, capture), exitCode };
+      }
+      return call.follow(attachedJob(capture, execute()));
     },
   });
 }

@@ -1,5 +1,5 @@
 import { visible } from '../../catalog/approval/wording.ts';
-import type { ToolContext } from '../../catalog/context.ts';
+import type { ToolContext } from '../../catalog/tool.ts';
 import type { Dialogs } from '../../linux/dialogs/index.ts';
 import type { Answer, BackendChoice } from '../../linux/dialogs/types.ts';
 import type { ErrorSummary } from '../../linux/privilege/failure.ts';

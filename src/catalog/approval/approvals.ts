@@ -1,8 +1,13 @@
 import { messageOf, UserError } from '../../support/errors.ts';
 import { InputNeeded } from '../client-link.ts';
-import type { ToolContext } from '../context.ts';
-import type { Parameters } from '../parameter.ts';
-import { type ApprovalChannel, type ApprovalPrompt, type ChannelName, NotApprovedError } from './channel.ts';
+import type { ToolContext } from '../tool.ts';
+import {
+  type ApprovalChannel,
+  type ApprovalPrompt,
+  type ChannelName,
+  NotApprovedError,
+  type SignedVerdict,
+} from './channel.ts';
 import type { Approvals } from './types.ts';
 import { wordRequest } from './wording.ts';
 
@@ -12,23 +17,18 @@ interface ApprovalOptions {
   channels(): readonly ApprovalChannel[];
 }
 
-// A tool that is loaded again has a new object for its parameters.
-const definitions = new WeakMap<Parameters, number>();
-let lastDefinition = 0;
-
-function definitionOf(parameters: Parameters): number {
-  const definition = definitions.get(parameters) ?? ++lastDefinition;
-  definitions.set(parameters, definition);
-  return definition;
-}
-
-function askThrough(channel: ApprovalChannel | undefined, prompt: ApprovalPrompt, context: ToolContext) {
+async function askThrough(
+  channel: ApprovalChannel | undefined,
+  prompt: ApprovalPrompt,
+  context: ToolContext,
+): Promise<SignedVerdict> {
   if (!channel) throw new UserError('not available on this server');
   const { length } = prompt.text;
   if (length > channel.maxLength) {
     throw new UserError(`the request has ${length} characters, and it can show only ${channel.maxLength}`);
   }
-  return channel.ask(prompt, context);
+  const answer = await channel.ask(prompt, context);
+  return typeof answer === 'string' ? { verdict: answer } : answer;
 }
 
 const REFUSALS = {
@@ -42,7 +42,7 @@ function nobodyToAsk(tool: string, via: readonly ChannelName[], obstacles: reado
     ? 'Remove one of these obstacles, then call it again.'
     : 'The server\'s owner can add "cli" to approvals.via, which works with any client.';
   const lines = [`${tool} was not run: it needs a person's approval, and nobody could be asked.`, ...obstacles, fix];
-  return new NotApprovedError(lines.join('\n'), 'unavailable');
+  return new NotApprovedError(lines.join('\n'), { verdict: 'unavailable' });
 }
 
 /** Asks through the first channel of `via` that can ask. Its verdict is final. */
@@ -51,21 +51,22 @@ export function createApprovals({ settings, channels }: ApprovalOptions): Approv
     async require(request, context) {
       const { via, timeoutSeconds } = settings();
       const text = wordRequest(request, context.caller);
-      const prompt = { text, timeoutSeconds, definition: definitionOf(request.parameters) };
+      const prompt = { text, timeoutSeconds, revision: request.revision };
       const obstacles: string[] = [];
       for (const name of via) {
         const channel = channels().find((known) => known.name === name);
-        let verdict: keyof typeof REFUSALS = 'cancelled';
+        let answer: SignedVerdict = { verdict: 'cancelled' };
         try {
-          const answer = context.signal.aborted ? 'cancelled' : await askThrough(channel, prompt, context);
-          if (answer !== 'approved') verdict = answer;
-          else if (!context.signal.aborted) return name;
+          if (!context.signal.aborted) answer = await askThrough(channel, prompt, context);
         } catch (error) {
           if (error instanceof InputNeeded) throw error;
           obstacles.push(`- ${name}: ${messageOf(error)}`);
           if (!context.signal.aborted) continue;
         }
-        throw new NotApprovedError(`${request.tool} was not run: ${REFUSALS[verdict]}.`, verdict, name);
+        if (answer.verdict === 'approved' && !context.signal.aborted) return { ...answer, channel: name };
+        const verdict = answer.verdict === 'approved' ? 'cancelled' : answer.verdict;
+        const approval = { ...answer, verdict, channel: name };
+        throw new NotApprovedError(`${request.tool} was not run: ${REFUSALS[verdict]}.`, approval);
       }
       throw nobodyToAsk(request.tool, via, obstacles);
     },

@@ -1,17 +1,23 @@
 import { UserError } from '../../support/errors.ts';
-import type { ToolContext } from '../context.ts';
+import type { ApprovalRecord } from '../task.ts';
+import type { ToolContext } from '../tool.ts';
 
 export type ChannelName = 'client' | 'desktop' | 'web' | 'cli';
 
 /** What became of a question that was put to a person. */
 export type Verdict = 'approved' | 'denied' | 'cancelled' | 'timeout';
 
+/** A verdict, with who gave it and why, where the channel knows. */
+export interface SignedVerdict extends ApprovalRecord {
+  readonly verdict: Verdict;
+}
+
 export interface ApprovalPrompt {
   /** Plain text, to be shown whole and never as markup. Its only control characters are its own line breaks. */
   readonly text: string;
   readonly timeoutSeconds: number;
-  /** Changes when the tool is defined anew, for a channel whose answer arrives in a later call. */
-  readonly definition: number;
+  /** Changes with each reload, for a channel whose answer arrives in a later call. */
+  readonly revision: number;
 }
 
 /** One way of reaching a person. */
@@ -23,15 +29,14 @@ export interface ApprovalChannel {
    * Ends by `timeoutSeconds`, and when `context.signal` aborts. If it cannot ask, it throws a UserError that says why,
    * and the next channel gets its turn.
    */
-  ask(prompt: ApprovalPrompt, context: ToolContext): Promise<Verdict>;
+  ask(prompt: ApprovalPrompt, context: ToolContext): Promise<Verdict | SignedVerdict>;
 }
 
-/** The call did not get a person's yes. `channel` is absent when none could ask. */
+/** The call did not get a person's yes. Where no channel could ask, the verdict is `unavailable`. */
 export class NotApprovedError extends UserError {
   constructor(
     message: string,
-    readonly verdict: Exclude<Verdict, 'approved'> | 'unavailable',
-    readonly channel?: ChannelName,
+    readonly approval: ApprovalRecord,
   ) {
     super(message);
   }

@@ -1,6 +1,6 @@
 import { UserError } from '../../support/errors.ts';
-import { AnswerTooLate } from '../client-link.ts';
-import type { ApprovalChannel } from './channel.ts';
+import { AnswerTooLate, type FormAnswer } from '../client-link.ts';
+import type { ApprovalChannel, Verdict } from './channel.ts';
 
 const requestedSchema = {
   type: 'object',
@@ -8,21 +8,26 @@ const requestedSchema = {
   required: ['approve'],
 };
 
+const WAITING = "Not run yet: it needs a person's approval, in a form that is open in the client.";
+
+function verdictOf({ action, content }: FormAnswer): Verdict {
+  if (action === 'cancel') return 'cancelled';
+  return action === 'accept' && content?.approve === true ? 'approved' : 'denied';
+}
+
 /** Asks the user of the MCP client, with a form (elicitation). */
 export const clientChannel: ApprovalChannel = {
   name: 'client',
   maxLength: 8000,
-  async ask({ text, timeoutSeconds, definition }, { client, activity }) {
+  async ask({ text, timeoutSeconds, revision }, { client, call, signal }) {
     if (!client?.supports('elicitation/create')) throw new UserError('this client cannot show a form (elicitation)');
-    if (activity.isTask) throw new UserError('the call is already a task, so its client cannot be asked');
+    if (call.isTask) throw new UserError('the call is already a task, so its client cannot be asked');
     const params = { message: `This call needs your approval.\n${text}`, requestedSchema };
+    const form = { method: 'elicitation/create', params } as const;
     try {
-      const { approval } = client.ask(
-        { approval: { method: 'elicitation/create', params } },
-        { withinSeconds: timeoutSeconds, boundTo: definition },
-      );
-      if (approval.action === 'cancel') return 'cancelled';
-      return approval.action === 'accept' && approval.content?.approve === true ? 'approved' : 'denied';
+      if (client.showForm)
+        return verdictOf(await call.awaitPerson(WAITING, client.showForm(form, timeoutSeconds, signal)));
+      return verdictOf(client.ask({ approval: form }, { withinSeconds: timeoutSeconds, boundTo: revision }).approval);
     } catch (error) {
       if (error instanceof AnswerTooLate) return 'timeout';
       throw error;

@@ -1,8 +1,11 @@
-import type { ToolContext } from '../context.ts';
 import type { Arguments, Parameters } from '../parameter.ts';
+import type { ApprovalRecord } from '../task.ts';
+import type { ToolContext } from '../tool.ts';
 
 export interface ApprovalRequest {
   readonly tool: string;
+  /** Of the catalog that the tool is from. */
+  readonly revision: number;
   /** Checked, and exactly what the tool will run with. Secrets are not masked yet. */
   readonly args: Arguments;
   readonly parameters: Parameters;
@@ -11,6 +14,6 @@ export interface ApprovalRequest {
 }
 
 export interface Approvals {
-  /** Resolves with the channel's name on a person's yes. Anything else throws a UserError, or InputNeeded. */
-  require(request: ApprovalRequest, context: ToolContext): Promise<string>;
+  /** Resolves on a person's yes. Anything else throws a UserError, or InputNeeded. */
+  require(request: ApprovalRequest, context: ToolContext): Promise<ApprovalRecord>;
 }

@@ -1,11 +1,10 @@
 import { soundlyLoaded } from '../../app/diagnostics.ts';
+import { closeServices, toolsetServices } from '../../app/services.ts';
 import { openToolset } from '../../app/toolsets.ts';
-import type { Finding } from '../../builtins/toolset.ts';
+import type { Finding, ToolsetServices } from '../../builtins/toolset.ts';
 import { TOOLSET_NAMES } from '../../config/builtins.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Config, ConfigFlags, ToolsetName } from '../../config/types.ts';
-import type { Runner } from '../../process/command.ts';
-import { LocalRunner } from '../../process/local-runner.ts';
 import { messageOf } from '../../support/errors.ts';
 import { EXIT } from '../exit.ts';
 import type { Flags } from '../flags.ts';
@@ -24,12 +23,17 @@ function soundConfig(flags: ConfigFlags): Config {
   return soundlyLoaded(config, diagnostics);
 }
 
-async function examine(toolset: ToolsetName, config: Config, withAllOn: Config, runner: Runner): Promise<Report> {
-  const opened = await openToolset(toolset, withAllOn, runner);
+async function examine(
+  toolset: ToolsetName,
+  config: Config,
+  withAllOn: Config,
+  services: ToolsetServices,
+): Promise<Report> {
+  const opened = await openToolset(toolset, withAllOn, services);
   const findings = await opened
     ?.diagnose(AbortSignal.timeout(DEADLINE_MS))
     .catch((error): Finding[] => [{ status: 'missing', message: `The check itself failed: ${messageOf(error)}` }]);
-  return { toolset, enabled: (await openToolset(toolset, config, runner)) !== undefined, findings: findings ?? [] };
+  return { toolset, enabled: (await openToolset(toolset, config, services)) !== undefined, findings: findings ?? [] };
 }
 
 function describe({ toolset, enabled, findings }: Report): string {
@@ -43,9 +47,9 @@ function describe({ toolset, enabled, findings }: Report): string {
 export async function doctor(flags: Flags): Promise<void> {
   const config = soundConfig(flags);
   const withAllOn = soundConfig({ ...flags, enable: TOOLSET_NAMES.join(',') });
-  const runner = new LocalRunner(config.limits);
-  const reports = await Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, runner))).finally(() =>
-    runner.close(),
+  const services = toolsetServices(config.limits);
+  const reports = await Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, services))).finally(
+    () => closeServices(services),
   );
   const healthy = !reports.some(
     ({ enabled, findings }) => enabled && findings.some(({ status }) => status === 'missing'),

@@ -1,18 +1,13 @@
 import { localCaller } from '../../app/local-caller.ts';
 import { openGateway } from '../../app/wiring.ts';
 import type { ResourceListing } from '../../catalog/resource.ts';
-import { isActive, type Task } from '../../catalog/task.ts';
-import { describeTask } from '../../catalog/task-text.ts';
+import { describeTask, taskMetaOf } from '../../catalog/task-text.ts';
 import { loadConfig } from '../../config/load.ts';
-import { ownIdentity } from '../../process/identity.ts';
-import { FileStore } from '../../state/files/tasks.ts';
 import type { Log } from '../../support/log.ts';
 import type { Flags } from '../flags.ts';
 import { requireOwnFolders } from '../state-owner.ts';
 import { withTerminalLink } from './terminal-link.ts';
 import type { Connection } from './types.ts';
-
-const HANDOVER_POLL_MS = 50;
 
 /** Only trouble is shown unless asked for: the command's own output is the point. */
 function stderrLog(verbose = false): Log {
@@ -33,33 +28,19 @@ export async function openLocal(flags: Flags, signal: AbortSignal): Promise<Conn
   const caller = localCaller();
   const context = { caller, signal };
 
-  /** A task that is still this process's own would end with it. */
-  async function outlast({ id }: Task): Promise<Task> {
-    const store = new FileStore(opened.config.stateDir);
-    for (;;) {
-      const task = await gateway.tasks.wait(id, caller, AbortSignal.timeout(HANDOVER_POLL_MS));
-      const record = store.read(id);
-      const isHandedOver = record && 'owner' in record && record.owner !== ownIdentity();
-      if (!isActive(task) || isHandedOver || signal.aborted) return task;
-    }
-  }
-
   async function callTool(name: string, args: Record<string, unknown>, until = signal) {
-    const tasks: Task[] = [];
     const result = await withTerminalLink(until, (client) =>
       // Asking for progress keeps a slow call from becoming a task.
-      gateway.callTool(name, args, {
-        caller,
-        signal: until,
-        client,
-        progress() {},
-        onTask: (task) => tasks.push(task),
-      }),
+      gateway.callTool(name, args, { caller, signal: until, client, progress() {} }),
     );
-    const [started] = tasks;
-    if (!started || started.status === 'pending') return result;
-    const task = await outlast(started);
-    return { ...describeTask(task), isError: task.status === 'failed' || task.status === 'cancelled' };
+    const meta = taskMetaOf(result);
+    if (!meta?.isHandle || meta.status === 'pending') return result;
+    // A task that has not detached would end with this process.
+    const { tasks } = gateway;
+    const task = await (opened.registry.needsGateway(meta.id)
+      ? tasks.wait(meta.id, caller, signal)
+      : tasks.get(meta.id, caller));
+    return { ...describeTask(task, true), isError: task.status === 'failed' || task.status === 'cancelled' };
   }
 
   return {

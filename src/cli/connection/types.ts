@@ -5,7 +5,7 @@ import type { ToolListing } from '../../catalog/tool.ts';
 
 export type ListedTool = Omit<ToolListing, 'description' | 'outputSchema'> & { description?: string };
 
-export type CallResult = { content: ContentBlock[]; isError?: boolean };
+export type CallResult = { content: ContentBlock[]; isError?: boolean; _meta?: Record<string, unknown> };
 
 /** A gateway in this process, or any MCP server. Lists are whole: every page is fetched. */
 export interface Connection {

@@ -1,3 +1,4 @@
+import type { CallContext } from '../../catalog/context.ts';
 import type { Arguments } from '../../catalog/parameter.ts';
 import type { ResourceConfig } from '../../config/types.ts';
 import { isBinary } from '../../execution/format.ts';
@@ -15,7 +16,7 @@ export interface ResourceBody {
   /** The content and the file. */
   fixed(args: Arguments): Promise<Buffer>;
   /** The content, the file and the command's output. */
-  whole(args: Arguments, signal: AbortSignal): Promise<Buffer>;
+  whole(args: Arguments, context: CallContext): Promise<Buffer>;
 }
 
 function commandReader(entry: ResourceConfig, scope: EntryScope): ResourceBody['whole'] | undefined {
@@ -25,7 +26,7 @@ function commandReader(entry: ResourceConfig, scope: EntryScope): ResourceBody['
   const program = scope.checked('command', compileCommand(entry.command, entry.parameters, entry.origin.directory));
   const binary = isBinary(entry.mimeType ?? 'text');
 
-  return async (args, signal) => {
+  return async (args, { caller, signal }) => {
     const { env, ...programs } = program.render(args);
     const stdout = new BoundedOutput(maxBinaryBytes);
     const stderr = binary ? new BoundedOutput(maxOutputBytes) : undefined;
@@ -36,7 +37,10 @@ function commandReader(entry: ResourceConfig, scope: EntryScope): ResourceBody['
       timeoutSeconds,
     };
     const failure = failureOf(
-      await scope.runner.run(command, { signal, stdout: stdout.write, stderr: stderr?.write }),
+      await scope.hosts
+        .choose()
+        .runnerFor(caller)
+        .run(command, { signal, stdout: stdout.write, stderr: stderr?.write }),
       entry,
     );
     if (failure) {
@@ -67,7 +71,7 @@ export function resourceBody(entry: ResourceConfig, scope: EntryScope): Resource
   };
   return {
     fixed,
-    whole: async (args, signal) =>
-      Buffer.concat([await fixed(args), ...(runCommand ? [await runCommand(args, signal)] : [])]),
+    whole: async (args, context) =>
+      Buffer.concat([await fixed(args), ...(runCommand ? [await runCommand(args, context)] : [])]),
   };
 }

@@ -42,7 +42,7 @@ export function declaredResource(
     ...listing,
     uri: at,
     intervalSeconds,
-    read: async ({ signal }) => toContents(at, await body.whole(args, signal), listing.mimeType),
+    read: async (context) => toContents(at, await body.whole(args, context), listing.mimeType),
     staticText: async () => (await body.fixed(args)).toString(),
   });
 

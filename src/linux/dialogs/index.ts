@@ -115,12 +115,3 @@ export class Dialogs {
     throw new NoDialogError(['The dialog failed, so nobody answered it.', ...failures, advice].join('\n'));
   }
 }
-
-const instances = new WeakMap<Runner, Dialogs>();
-
-/** One for each runner, so that its counts outlast a reload. */
-export function dialogsFor(runner: Runner): Dialogs {
-  const dialogs = instances.get(runner) ?? new Dialogs(runner);
-  instances.set(runner, dialogs);
-  return dialogs;
-}

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
+import { readRange } from '../../support/read-range.ts';
 import { formatBytes } from '../../support/units.ts';
-import { readRange } from './page.ts';
 import { type Place, type PlaceRequest, regularFile, withPlace } from './place.ts';
 import { FileRefusal } from './refusal.ts';
 import { inTurn } from './turns.ts';

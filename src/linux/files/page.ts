@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { open } from 'node:fs/promises';
 import { UserError } from '../../support/errors.ts';
+import { type ReadRange, readRange } from '../../support/read-range.ts';
 
 const MAX_CHARACTER_BYTES = 4;
 /** U+FFFD, which stands for a byte that is not UTF-8, takes three. */
@@ -18,24 +18,6 @@ export interface Page {
 
 /** How much of a result of `maxOutputBytes` a page may fill, leaving room for a note. */
 export const pageBytes = (maxOutputBytes: number): number => Math.max(maxOutputBytes - NOTE_BYTES, NOTE_BYTES);
-
-/** Up to `length` bytes of a regular file from `start`, and the file's size. */
-export async function readRange(path: string, start: number, length: number): Promise<{ bytes: Buffer; size: number }> {
-  const file = await open(path);
-  try {
-    const { size } = await file.stat();
-    const bytes = Buffer.alloc(Math.max(0, Math.min(length, size - start)));
-    let filled = 0;
-    while (filled < bytes.length) {
-      const { bytesRead } = await file.read(bytes, filled, bytes.length - filled, start + filled);
-      if (bytesRead === 0) return { bytes: bytes.subarray(0, filled), size: start + filled };
-      filled += bytesRead;
-    }
-    return { bytes, size };
-  } finally {
-    await file.close();
-  }
-}
 
 export function checkOffset(offset: number, size: number): void {
   if (offset > size) throw new UserError(`offset ${offset} is past the end: there are ${size} bytes.`);
@@ -57,9 +39,9 @@ function boundaryAt(bytes: Buffer, index: number): number {
  * Whole characters from `offset`: at most `limit` bytes of text, but at least one character.
  * The last character of a `growing` file may be half written, and is then left for the next page.
  */
-export async function readPage(path: string, offset: number, limit: number, { growing = false } = {}): Promise<Page> {
+export async function pageOf(read: ReadRange, offset: number, limit: number, { growing = false } = {}): Promise<Page> {
   const base = Math.max(0, offset - MAX_CHARACTER_BYTES);
-  const { bytes, size } = await readRange(path, base, limit + 3 * MAX_CHARACTER_BYTES);
+  const { bytes, size } = await read(base, limit + 3 * MAX_CHARACTER_BYTES);
   checkOffset(offset, size);
   const start = offset === size ? bytes.length : boundaryAt(bytes, offset - base);
   const endAfter = (length: number): number => {
@@ -73,6 +55,9 @@ export async function readPage(path: string, offset: number, limit: number, { gr
   const page = bytes.subarray(start, end);
   return { text: page.toString(), start: base + start, end: base + end, size, exact: isUtf8(page) };
 }
+
+export const readPage = (path: string, offset: number, limit: number, options?: { growing?: boolean }): Promise<Page> =>
+  pageOf((start, length) => readRange(path, start, length), offset, limit, options);
 
 /** The page, then a newline and one line in brackets that says where it lies and how to go on. */
 export function pageWithNote({ text, start, end, size, exact }: Page, tool: string): string {

@@ -16,8 +16,9 @@ import {
   type Questions,
 } from '../../catalog/client-link.ts';
 import { UserError } from '../../support/errors.ts';
+import { msSince, now } from '../../support/stopwatch.ts';
 import { digest, type Round, redeemRound, sealRound } from './request-state.ts';
-import { putTimedForm } from './timed-form.ts';
+import { formShower, putTimedForm } from './timed-form.ts';
 
 const isAnswerTo: Record<Question['method'], (answer: unknown) => boolean> = {
   'elicitation/create': (answer) => isSpecType.ElicitResult(answer),
@@ -38,7 +39,7 @@ async function believedAnswers(request: ServerContext, subject: unknown): Promis
   const state = mcpReq.requestState<string>();
   if (state === undefined) return {};
   const { asked, askedAt, answers } = await redeemRound(state, subject, request);
-  const tookMs = Date.now() - askedAt;
+  const tookMs = msSince(askedAt);
   const fresh = Object.entries(asked).map(([key, question]) => [
     question,
     { value: mcpReq.inputResponses?.[key], tookMs },
@@ -71,6 +72,7 @@ export async function withClientLink<Result>(
       if (open.length > 0) throw new InputNeeded(Object.fromEntries(open), options);
       return Object.fromEntries(entries.map((entry) => [entry[0], answerTo(entry)?.value])) as Answers<Q>;
     },
+    showForm: formShower(request),
     // It fails only when the client has gone.
     log: (message) => void request.mcpReq.log('info', message).catch(() => {}),
   };
@@ -84,7 +86,7 @@ export async function withClientLink<Result>(
       );
       const reply = await putTimedForm(request, error);
       if (!reply) {
-        const requestState = await sealRound({ asked, askedAt: Date.now(), answers }, subject, request);
+        const requestState = await sealRound({ asked, askedAt: now(), answers }, subject, request);
         return inputRequired({ inputRequests: error.questions as InputRequests, requestState });
       }
       for (const question of Object.values(asked)) answers[question] = reply;

@@ -5,6 +5,7 @@ import {
   ProtocolErrorCode,
   type ServerContext,
 } from '@modelcontextprotocol/server';
+import type { Moment } from '../../support/stopwatch.ts';
 
 export const ANSWER_WITHIN_SECONDS = 600;
 const MAX_OPEN_ROUNDS = 10_000;
@@ -20,8 +21,7 @@ export interface Reply {
 export interface Round {
   /** The digest of each question that was put, by its key. */
   readonly asked: Record<string, string>;
-  /** When they were put, in milliseconds since 1970. */
-  readonly askedAt: number;
+  readonly askedAt: Moment;
   /** The answers of earlier rounds, by their question's digest. */
   readonly answers: Record<string, Reply>;
 }

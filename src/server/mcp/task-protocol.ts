@@ -1,6 +1,7 @@
 import type { ClientCapabilities, Server, ServerCapabilities, StandardSchemaV1 } from '@modelcontextprotocol/server';
 import type { ToolResult } from '../../catalog/content.ts';
-import type { Task, Tasks } from '../../catalog/task.ts';
+import type { Task, TaskSummary } from '../../catalog/task.ts';
+import type { Tasks } from '../../catalog/tasks.ts';
 import type { ServingOptions } from './options.ts';
 
 export const POLL_INTERVAL_MS = 1000;
@@ -16,14 +17,14 @@ export interface TaskProtocol {
   created(task: Task, tasks: Tasks): ToolResult;
 }
 
-export const commonFields = ({ id, createdAt, finishedAt = createdAt }: Task) => ({
+export const commonFields = ({ id, createdAt, finishedAt = createdAt }: TaskSummary) => ({
   taskId: id,
   createdAt: new Date(createdAt).toISOString(),
   lastUpdatedAt: new Date(finishedAt).toISOString(),
 });
 
 /** MCP counts a task's life from its creation, and the registry from its end. */
-export const lifetimeMs = ({ createdAt, finishedAt = Date.now() }: Task, { retentionSeconds }: Tasks): number =>
+export const lifetimeMs = ({ createdAt, finishedAt = Date.now() }: TaskSummary, { retentionSeconds }: Tasks): number =>
   Math.round(finishedAt - createdAt + retentionSeconds * 1000);
 
 function paramsSchema<Params>(faultOf: (params: Record<string, unknown>) => string | undefined) {

@@ -1,7 +1,7 @@
 import { RELATED_TASK_META_KEY, type Result } from '@modelcontextprotocol/server';
-import { textOf } from '../../catalog/content.ts';
-import { isActive, type Task, type Tasks } from '../../catalog/task.ts';
-import { boundText } from '../../support/bounded-output.ts';
+import { isActive, type TaskSummary } from '../../catalog/task.ts';
+import { summaryOf } from '../../catalog/task-summary.ts';
+import type { Tasks } from '../../catalog/tasks.ts';
 import { UserError } from '../../support/errors.ts';
 import { toProtocolError } from './errors.ts';
 import {
@@ -13,13 +13,11 @@ import {
   type TaskProtocol,
 } from './task-protocol.ts';
 
-const MAX_REASON_BYTES = 500;
-
-const describe = (task: Task, tasks: Tasks) => ({
+const describe = (task: TaskSummary, tasks: Tasks) => ({
   ...commonFields(task),
   status: isActive(task) ? 'working' : task.status,
   // Clients do not fetch the result of a failed task, so the reason goes here too.
-  statusMessage: task.status === 'failed' ? boundText(textOf(task.result), MAX_REASON_BYTES) : task.message,
+  statusMessage: task.failure ?? task.message,
   ttl: lifetimeMs(task, tasks),
   pollInterval: POLL_INTERVAL_MS,
 });
@@ -30,7 +28,7 @@ export const legacyTasks: TaskProtocol = {
   isDeclaredBy: (capabilities) => capabilities?.tasks !== undefined,
 
   // A task must begin as working, however quick it was. The SDK refuses a call's result that has no content.
-  created: (task, tasks) => ({ task: { ...describe(task, tasks), status: 'working' }, content: [] }),
+  created: (task, tasks) => ({ task: { ...describe(summaryOf(task), tasks), status: 'working' }, content: [] }),
 
   setHandlers(server, { gateway: { tasks }, caller, log }) {
     async function answer(work: () => Result | Promise<Result>): Promise<Result> {
@@ -48,17 +46,17 @@ export const legacyTasks: TaskProtocol = {
     }
 
     async function cancel(taskId: string): Promise<Result> {
-      const wasActive = isActive(tasks.get(taskId, caller));
+      const wasActive = isActive(await tasks.get(taskId, caller));
       const task = await tasks.cancel(taskId, caller);
       if (wasActive && task.status === 'cancelled') return describe(task, tasks);
       throw new UserError(`Task ${task.id} cannot be cancelled: its status is ${task.status}.`);
     }
 
     server.setRequestHandler('tasks/list', HAS_NO_CURSOR, () =>
-      answer(() => ({ tasks: tasks.list(caller).map((task) => describe(task, tasks)) })),
+      answer(async () => ({ tasks: (await tasks.list(caller)).map((task) => describe(task, tasks)) })),
     );
     server.setRequestHandler('tasks/get', NAMES_A_TASK, ({ taskId }) =>
-      answer(() => describe(tasks.get(taskId, caller), tasks)),
+      answer(async () => describe(summaryOf(await tasks.get(taskId, caller)), tasks)),
     );
     server.setRequestHandler('tasks/result', NAMES_A_TASK, ({ taskId }, { mcpReq }) =>
       answer(() => resultOf(taskId, mcpReq.signal)),

@@ -5,7 +5,8 @@ import {
   ProtocolErrorCode,
   type Result,
 } from '@modelcontextprotocol/server';
-import { isActive, type Task, type Tasks } from '../../catalog/task.ts';
+import { isActive, type Task } from '../../catalog/task.ts';
+import type { Tasks } from '../../catalog/tasks.ts';
 import { toProtocolError } from './errors.ts';
 import { commonFields, lifetimeMs, NAMES_A_TASK, POLL_INTERVAL_MS, type TaskProtocol } from './task-protocol.ts';
 
@@ -49,7 +50,7 @@ export const modernTasks: TaskProtocol = {
           );
         }
         try {
-          return await work(tasks.get(taskId, caller));
+          return await work(await tasks.get(taskId, caller));
         } catch (error) {
           throw toProtocolError(error, log);
         }

@@ -1,7 +1,7 @@
 import type { ClientCapabilities, ListToolsResult } from '@modelcontextprotocol/server';
 import { errorResult, type ToolResult, textOf } from '../../catalog/content.ts';
 import type { CallContext } from '../../catalog/context.ts';
-import type { Task } from '../../catalog/task.ts';
+import { taskMetaOf } from '../../catalog/task-text.ts';
 import { NotFoundError, UserError } from '../../support/errors.ts';
 import type { Era, EraOptions } from './options.ts';
 import type { TaskProtocol } from './task-protocol.ts';
@@ -45,14 +45,10 @@ export async function callTool(
   const takesTask = era === 'legacy' ? asTask : modernTasks.isDeclaredBy(capabilities);
   if (!takesTask) return call();
 
-  let task: Task | undefined;
-  const result = await call({
-    asTask,
-    onTask(created) {
-      task = created;
-    },
-  });
-  if (task) return TASK_PROTOCOLS[era].created(task, gateway.tasks);
+  const result = await call({ asTask });
+  const meta = taskMetaOf(result);
+  if (meta?.isHandle)
+    return TASK_PROTOCOLS[era].created(await gateway.tasks.get(meta.id, context.caller), gateway.tasks);
   // That client can read only a task or a protocol error.
   if (asTask && result.isError) throw new UserError(textOf(result));
   return result;

@@ -1,90 +1,62 @@
-import { randomBytes } from 'node:crypto';
-import {
-  closeSync,
-  constants,
-  existsSync,
-  fstatSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { join } from 'node:path';
-import { codeOf } from '../../support/errors.ts';
+import { oldestFirst } from '../../catalog/task-summary.ts';
+import { UserError } from '../../support/errors.ts';
+import { becomes } from '../../support/waiting.ts';
+import { watchUntil } from '../changes.ts';
+import type { ApprovalAnswer, ApprovalQuestion, ApprovalStore, WaitingApproval } from '../stores.ts';
+import { answeredAlready } from '../wording.ts';
+import { RequestFile } from './request-file.ts';
+import type { FileTaskStore } from './tasks.ts';
 
-export const MAX_REQUEST_LENGTH = 1_000_000;
-const MAX_FILE_BYTES = 4 * MAX_REQUEST_LENGTH;
-const VERSION = 1;
+const TAKE_WITHIN_MS = 5000;
 
-export type Answer = 'approved' | 'denied';
-type Stage = 'draft' | 'waiting' | Answer | 'taken';
+/** Each question is a file in its task's folder, so whoever can write there can answer it. */
+export class FileApprovalStore implements ApprovalStore {
+  readonly #open = new Map<string, { file: RequestFile; text: string }>();
 
-export interface WrittenRequest {
-  readonly text: string;
-  /** Milliseconds since 1970. */
-  readonly expiresAt: number;
-}
+  constructor(private readonly tasks: FileTaskStore) {}
 
-/**
- * A request for approval, as one file in its task's folder. The end of its name is its stage: a person moves it from
- * `waiting` to an answer, and the gateway from there to `taken`. Of two renames that race, only one succeeds.
- */
-export class RequestFile {
-  private constructor(private readonly stem: string) {}
-
-  /** The name is random, so no answer can be laid ready for it. */
-  static create(folder: string, request: WrittenRequest): RequestFile {
-    const file = new RequestFile(join(folder, `approval-${randomBytes(12).toString('hex')}`));
-    writeFileSync(file.#path('draft'), JSON.stringify({ version: VERSION, ...request }), { mode: 0o600, flag: 'wx' });
-    file.move('draft', 'waiting');
-    return file;
+  async open({ id, text, expiresAt }: ApprovalQuestion): Promise<void> {
+    this.#open.set(id, { file: RequestFile.create(this.tasks.folders.ofTask(id), { text, expiresAt }), text });
   }
 
-  static waitingIn(folder: string): RequestFile | undefined {
-    const name = readdirSync(folder).find((entry) => /^approval-[0-9a-f]+\.waiting$/.test(entry));
-    return name === undefined ? undefined : new RequestFile(join(folder, name.replace('.waiting', '')));
-  }
-
-  #path(stage: Stage): string {
-    return `${this.stem}.${stage}`;
-  }
-
-  isAt(stage: Stage): boolean {
-    return existsSync(this.#path(stage));
-  }
-
-  /** Nothing for a file that has moved on, is damaged, or is a link or anything else but a plain file. */
-  read(stage: Stage): WrittenRequest | undefined {
-    let descriptor: number | undefined;
+  async wait(id: string, signal: AbortSignal): Promise<ApprovalAnswer | undefined> {
+    const opened = this.#open.get(id);
+    if (!opened) return undefined;
+    const { file, text } = opened;
+    const takeAnswer = async (): Promise<{ answer?: ApprovalAnswer } | undefined> => {
+      const verdict = (['denied', 'approved'] as const).find((stage) => file.isAt(stage));
+      if (!verdict) return undefined;
+      // A yes to other words than ours is no yes.
+      if (file.read(verdict)?.text !== text) return file.isAt(verdict) ? {} : undefined;
+      const answer = { verdict, ...file.note() };
+      return file.move(verdict, 'taken') ? { answer } : undefined;
+    };
     try {
-      descriptor = openSync(this.#path(stage), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-      const stats = fstatSync(descriptor);
-      if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
-      const { version, text, expiresAt } = JSON.parse(readFileSync(descriptor, 'utf8'));
-      const isSound = version === VERSION && typeof text === 'string' && typeof expiresAt === 'number';
-      return isSound ? { text, expiresAt } : undefined;
-    } catch {
-      return undefined;
+      return (await watchUntil(this.tasks, id, signal, takeAnswer))?.answer;
     } finally {
-      if (descriptor !== undefined) closeSync(descriptor);
+      this.#open.delete(id);
+      file.withdraw();
     }
   }
 
-  /** False if the file is no longer at `from`. */
-  move(from: Stage, to: Stage): boolean {
-    try {
-      renameSync(this.#path(from), this.#path(to));
-      return true;
-    } catch (error) {
-      if (codeOf(error) === 'ENOENT') return false;
-      throw error;
-    }
+  async list(): Promise<WaitingApproval[]> {
+    const pending = (await this.tasks.list()).filter(({ status }) => status === 'pending');
+    const waiting = pending.flatMap(({ id, tool, caller, createdAt }) => {
+      const request = RequestFile.waitingIn(this.tasks.folders.ofTask(id))?.read('waiting');
+      return request ? [{ id, tool, caller, createdAt, ...request }] : [];
+    });
+    return waiting.sort(oldestFirst);
   }
 
-  /** Leaves only a `taken` file, which tells whoever answered that the answer counted. */
-  withdraw(): void {
-    for (const stage of ['waiting', 'approved', 'denied'] as const) rmSync(this.#path(stage), { force: true });
+  /** An answer that the gateway does not take is taken back. */
+  async answer({ id, text }: Pick<ApprovalQuestion, 'id' | 'text'>, answer: ApprovalAnswer): Promise<void> {
+    const isPending = (await this.tasks.get(id))?.status === 'pending';
+    const file = isPending ? RequestFile.waitingIn(this.tasks.folders.ofTask(id)) : undefined;
+    if (!file || file.read('waiting')?.text !== text || !file.answer(answer)) throw answeredAlready(id);
+    await becomes(async () => !file.isAt(answer.verdict), TAKE_WITHIN_MS);
+    if (file.move(answer.verdict, 'waiting')) {
+      throw new UserError('The answer had no effect: the gateway did not take it. Check that the gateway is running.');
+    }
+    if (!file.isAt('taken')) throw answeredAlready(id);
   }
 }

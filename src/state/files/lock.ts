@@ -5,12 +5,12 @@ import { UserError } from '../../support/errors.ts';
 const WAIT_MS = 5000;
 
 /** Runs `work` while no other process holds the lock in `folder`. */
-export async function withLock<T>(folder: string, work: () => T): Promise<T> {
+export async function withLock<T>(folder: string, work: () => T | Promise<T>): Promise<T> {
   const giveUpAt = performance.now() + WAIT_MS;
   while (performance.now() < giveUpAt) {
     const release = tryClaim(folder);
     try {
-      if (release) return work();
+      if (release) return await work();
     } finally {
       release?.();
     }

@@ -1,20 +1,22 @@
 import { createHash } from 'node:crypto';
-import { closeSync, fstatSync, openSync, readdirSync, rmSync, statSync, writeSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, rmSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import type { KeptOutput } from '../../catalog/task.ts';
-import type { Limits } from '../../config/limits.ts';
+import { isTaskId } from '../../catalog/task.ts';
+import type { KeptOutput } from '../../catalog/tasks.ts';
 import { codeOf } from '../../support/errors.ts';
+import { type ReadRange, readRange } from '../../support/read-range.ts';
 import { formatBytes } from '../../support/units.ts';
+import type { OutputLimits, OutputStore } from '../stores.ts';
 
 const MAX_FILES = 200;
 
 /** The caller is part of the name, so that no one else can ask for the file. */
-export function keptOutputPath(stateDir: string, id: string, caller: string): string {
+function keptOutputPath(stateDir: string, id: string, caller: string): string {
   return join(stateDir, 'output', `${id}.${createHash('sha256').update(caller).digest('hex').slice(0, 32)}`);
 }
 
 /** Appends a call's output to a file, up to a limit. */
-export class OutputFile implements KeptOutput {
+class OutputFile implements KeptOutput {
   #fd: number | undefined;
   #size = 0;
   #stoppedBy: string | undefined;
@@ -23,7 +25,7 @@ export class OutputFile implements KeptOutput {
     private readonly id: string,
     path: string,
     private readonly maxBytes: number,
-    private readonly onClose?: () => void,
+    private readonly onClose: () => void,
   ) {
     this.#attempt(() => {
       this.#fd = openSync(path, 'a', 0o600);
@@ -50,7 +52,7 @@ export class OutputFile implements KeptOutput {
     if (fd === undefined) return;
     this.#fd = undefined;
     this.#attempt(() => closeSync(fd));
-    this.onClose?.();
+    this.onClose();
   }
 
   advice(): string {
@@ -69,22 +71,42 @@ export class OutputFile implements KeptOutput {
   }
 }
 
-/** Removes the oldest output until the rest fits the limits. A task's stays for as long as the task does. */
-export function pruneKeptOutput(stateDir: string, taskIds: readonly string[], limits: Limits): void {
-  const folder = join(stateDir, 'output');
-  const files = readdirSync(folder)
-    .filter((name) => !taskIds.some((id) => name.startsWith(id)))
-    .flatMap((name) => {
-      const stats = statSync(join(folder, name), { throwIfNoEntry: false });
-      return stats ? { name, size: stats.size, time: stats.mtimeMs } : [];
-    })
-    .sort((a, b) => b.time - a.time);
-  const expiry = Date.now() - limits.retentionSeconds * 1000;
-  let total = 0;
-  for (const [index, { name, size, time }] of files.entries()) {
-    total += size;
-    // The newest may pass the total, since a result has just pointed to it.
-    const isSurplus = index >= MAX_FILES || (index > 0 && total > limits.maxKeptTotalBytes);
-    if (isSurplus || time < expiry) rmSync(join(folder, name), { force: true });
+/** A file for each call's output, under `stateDir/output`. */
+export class FileOutputStore implements OutputStore {
+  constructor(
+    private readonly stateDir: string,
+    private readonly limits: OutputLimits,
+    private readonly taskIds: () => readonly string[],
+  ) {}
+
+  write(id: string, caller: string): KeptOutput {
+    // A task's output counts towards no total, so only a call's can make a surplus. A failure is the next round's to log.
+    const prune = () => this.taskIds().includes(id) || this.prune().catch(() => {});
+    return new OutputFile(id, keptOutputPath(this.stateDir, id, caller), this.limits.maxKeptOutputBytes, prune);
+  }
+
+  async read(id: string, caller: string): Promise<ReadRange | undefined> {
+    const path = keptOutputPath(this.stateDir, id, caller);
+    return isTaskId(id) && existsSync(path) ? (start, length) => readRange(path, start, length) : undefined;
+  }
+
+  async prune(): Promise<void> {
+    const folder = join(this.stateDir, 'output');
+    const taskIds = new Set(this.taskIds());
+    const files = readdirSync(folder)
+      .filter((name) => !taskIds.has(name.split('.')[0] ?? ''))
+      .flatMap((name) => {
+        const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+        return stats ? { name, size: stats.size, time: stats.mtimeMs } : [];
+      })
+      .sort((a, b) => b.time - a.time);
+    const expiry = Date.now() - this.limits.retentionSeconds * 1000;
+    let total = 0;
+    for (const [index, { name, size, time }] of files.entries()) {
+      total += size;
+      // The newest may pass the total, since a result has just pointed to it.
+      const isSurplus = index >= MAX_FILES || (index > 0 && total > this.limits.maxKeptTotalBytes);
+      if (isSurplus || time < expiry) rmSync(join(folder, name), { force: true });
+    }
   }
 }

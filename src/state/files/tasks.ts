@@ -1,106 +1,168 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, messageOf } from '../../support/errors.ts';
-import { damaged, parseRecord } from '../record.ts';
-import { isTaskId, type Lease, type TaskRecord, type TaskStore, type Unreadable } from '../stores.ts';
-import { createStateFolder } from './folder.ts';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isActive, isTaskId, type Task, type TaskSummary } from '../../catalog/task.ts';
+import { oldestFirst, summaryOf } from '../../catalog/task-summary.ts';
+import { ownIdentity } from '../../process/identity.ts';
+import type { TaskChanges, TaskStore } from '../stores.ts';
+import { createStateFolder, isDiskFull, namesIn, type StateFolders } from './folder.ts';
 import { withLock } from './lock.ts';
+import { readTask, setFlag } from './read-task.ts';
+import { FORMAT_VERSION, readRecord, replaceFile, type TaskRecord, writeRecord } from './record.ts';
+import { Unreported } from './unreported.ts';
+import { TaskWatch } from './watch.ts';
 
-/** A reader sees the old file or the new one. Only a task's owner writes, so one temporary name is enough. */
-function replaceFile(path: string, text: string, flush: boolean): void {
-  try {
-    writeFileSync(`${path}.new`, text, { mode: 0o600, flush });
-    renameSync(`${path}.new`, path);
-  } catch (error) {
-    rmSync(`${path}.new`, { force: true });
-    throw error;
-  }
-}
+/** A long listing lets other work run this often. */
+const SLICE_MS = 10;
+
+type MakeRoom = Parameters<TaskStore['admit']>[1];
 
 /** A folder for each task, under `stateDir/tasks`. */
-export class FileStore implements TaskStore {
-  constructor(readonly stateDir: string) {}
+export class FileTaskStore implements TaskStore {
+  readonly #watch: TaskWatch;
+  readonly #unreported: Unreported;
+  /** A finished task never changes, so a listing reads its record only once. */
+  #finished = new Map<string, TaskSummary>();
+  /** This process's tasks queue here, so that only other processes contend for the lock. */
+  #admitting = Promise.resolve();
 
-  folderOf(id: string): string {
-    return join(this.stateDir, 'tasks', id);
+  constructor(readonly folders: StateFolders) {
+    this.#watch = new TaskWatch(folders);
+    this.#unreported = new Unreported(folders);
   }
 
-  exclusively<T>(work: () => T): Promise<T> {
-    // Someone may have cleared the folder since the gateway started.
-    createStateFolder(this.stateDir);
-    return withLock(join(this.stateDir, 'lock'), work);
+  admit(task: Task, makeRoom: MakeRoom): Promise<void> {
+    const admitted = this.#admitting
+      .then(() => this.#admitIn(this.folders.main, task, makeRoom))
+      .catch((error) => {
+        if (!isDiskFull(error) || task.status !== 'pending') throw error;
+        return this.#admitIn(this.folders.createSpare(), task, makeRoom);
+      });
+    this.#admitting = admitted.catch(() => {});
+    return admitted;
+  }
+
+  async get(id: string): Promise<Task | undefined> {
+    return isTaskId(id) ? readTask(this.folders.ofTask(id), id) : undefined;
   }
 
   ids(): string[] {
+    return this.folders.roots.flatMap((root) => namesIn(join(root, 'tasks'))).filter(isTaskId);
+  }
+
+  /** A newer release's records are left alone. */
+  async list(): Promise<TaskSummary[]> {
+    const summaries: TaskSummary[] = [];
+    let sliceEnd = performance.now() + SLICE_MS;
+    for (const id of this.ids()) {
+      const summary = this.#finished.get(id) ?? this.#summarize(id);
+      if (summary) summaries.push(summary);
+      if (performance.now() < sliceEnd) continue;
+      await nextTurn();
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+    // Not an unreadable one, which has no time: another gateway may be creating it.
+    this.#finished = new Map(summaries.filter((task) => task.finishedAt).map((task) => [task.id, task]));
+    return summaries.sort(oldestFirst);
+  }
+
+  async update(id: string, changes: TaskChanges): Promise<void> {
+    const folder = this.folders.ofTask(id);
+    const record = this.#activeRecord(id);
+    if (record?.owner !== ownIdentity()) return;
     try {
-      return readdirSync(join(this.stateDir, 'tasks')).filter(isTaskId);
+      writeRecord(folder, { ...record, ...changes });
     } catch (error) {
-      if (codeOf(error) === 'ENOENT') return [];
+      if (changes.finishedAt) setFlag(folder, 'gone');
       throw error;
     }
   }
 
-  read(id: string): TaskRecord | Unreadable | undefined {
-    if (!isTaskId(id)) return undefined;
-    try {
-      return parseRecord(id, readFileSync(this.#file(id, 'task.json'), 'utf8'));
-    } catch (error) {
-      // Running out of descriptors says nothing about the record, and a damaged one would be evicted.
-      if (codeOf(error) === 'EMFILE' || codeOf(error) === 'ENFILE') throw error;
-      return existsSync(this.folderOf(id)) ? damaged(codeOf(error) ?? messageOf(error)) : undefined;
-    }
+  async setLatestOutput(id: string, text: string): Promise<void> {
+    if (this.isOwn(id)) replaceFile(join(this.folders.ofTask(id), 'latest.txt'), text);
   }
 
-  create(record: TaskRecord): void {
-    mkdirSync(this.folderOf(record.id), { mode: 0o700 });
-    try {
-      writeFileSync(this.#file(record.id, 'held'), '', { mode: 0o600 });
-      this.write(record);
-    } catch (error) {
-      this.remove(record.id);
-      throw error;
-    }
+  async requestCancel(id: string): Promise<void> {
+    setFlag(this.folders.ofTask(id), 'cancel');
   }
 
-  write(record: TaskRecord): void {
-    replaceFile(this.#file(record.id, 'task.json'), JSON.stringify(record), true);
+  watch(id: string, onChange: () => void): () => void {
+    return this.#watch.add(id, onChange);
   }
 
-  remove(id: string): void {
-    rmSync(this.folderOf(id), { recursive: true, force: true });
+  async remove(id: string): Promise<void> {
+    rmSync(this.folders.ofTask(id), { recursive: true, force: true });
   }
 
-  lease(id: string): Lease {
-    return (['held', 'cancel'] as const).find((name) => existsSync(this.#file(id, name))) ?? 'gone';
+  async markReported(id: string): Promise<void> {
+    this.#unreported.remove(id);
   }
 
-  setLease(id: string, lease: 'cancel' | 'gone'): void {
-    for (const name of ['held', 'cancel']) {
+  async takeOver(): Promise<Task[]> {
+    return this.#unreported.takeOver().flatMap((id) => {
+      const record = this.#activeRecord(id);
+      if (record?.handle) this.handOver(record, ownIdentity());
+      const task = readTask(this.folders.ofTask(id), id);
+      if (!task?.caller) this.#unreported.remove(id);
+      return task?.caller ? [task] : [];
+    });
+  }
+
+  /** Whether the task is active, and this process owns it. */
+  isOwn(id: string): boolean {
+    return this.#activeRecord(id)?.owner === ownIdentity();
+  }
+
+  /** Makes another process the task's owner. A task that some other store admitted gets a record here. */
+  handOver(task: Task, owner: string): void {
+    const record = this.#activeRecord(task.id);
+    if (record) writeRecord(this.folders.ofTask(task.id), { ...record, owner });
+    else this.#create(this.folders.main, task, owner);
+  }
+
+  close(): void {
+    this.#watch.close();
+    this.#unreported.leaveAll();
+  }
+
+  #summarize(id: string): TaskSummary | undefined {
+    const task = readTask(this.folders.ofTask(id), id);
+    if (!task || task.isFromNewerRelease) return undefined;
+    const summary = summaryOf(task);
+    if (summary.finishedAt) this.#finished.set(id, summary);
+    return summary;
+  }
+
+  #activeRecord(id: string): TaskRecord | undefined {
+    const record = readRecord(this.folders.ofTask(id), id);
+    return record && 'owner' in record && isActive(record) ? record : undefined;
+  }
+
+  #admitIn(root: string, task: Task, makeRoom: MakeRoom): Promise<void> {
+    // Someone may have cleared the folder since the gateway started.
+    createStateFolder(root);
+    return withLock(join(root, 'lock'), async () => {
+      const evicted = makeRoom(await this.list());
+      this.#unreported.add(root, task.id);
       try {
-        renameSync(this.#file(id, name), this.#file(id, lease));
+        this.#create(root, task, ownIdentity());
       } catch (error) {
-        if (codeOf(error) !== 'ENOENT') throw error;
+        this.#unreported.remove(task.id);
+        throw error;
       }
-    }
+      for (const id of evicted) await this.remove(id);
+    });
   }
 
-  latestOutput(id: string): string | undefined {
+  #create(root: string, task: Task, owner: string): void {
+    const folder = join(root, 'tasks', task.id);
+    mkdirSync(folder, { mode: 0o700 });
     try {
-      return readFileSync(this.#file(id, 'latest.txt'), 'utf8');
-    } catch {
-      return undefined;
+      writeFileSync(join(folder, 'held'), '', { mode: 0o600 });
+      writeRecord(folder, { ...task, version: FORMAT_VERSION, owner });
+    } catch (error) {
+      rmSync(folder, { recursive: true, force: true });
+      throw error;
     }
-  }
-
-  touchedAt(id: string): number {
-    return Math.round(statSync(this.folderOf(id), { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  }
-
-  setLatestOutput(id: string, text: string): void {
-    replaceFile(this.#file(id, 'latest.txt'), text, false);
-  }
-
-  #file(id: string, name: string): string {
-    return join(this.folderOf(id), name);
   }
 }

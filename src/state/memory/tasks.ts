@@ -1,54 +1,63 @@
-import type { Lease, TaskRecord, TaskStore } from '../stores.ts';
+import { EventEmitter } from 'node:events';
+import { isActive, type Task, type TaskSummary } from '../../catalog/task.ts';
+import { oldestFirst, summaryOf } from '../../catalog/task-summary.ts';
+import type { TaskChanges, TaskStore } from '../stores.ts';
 
-/** For a gateway with no writable state folder. */
-export class MemoryStore implements TaskStore {
-  readonly #tasks = new Map<string, { record: TaskRecord; lease: Lease; latestOutput?: string }>();
+export class MemoryTaskStore implements TaskStore {
+  readonly #tasks = new Map<string, Task>();
+  readonly #changes = new EventEmitter().setMaxListeners(0);
 
-  async exclusively<T>(work: () => T): Promise<T> {
-    return work();
+  async admit(task: Task, makeRoom: (tasks: readonly TaskSummary[]) => readonly string[]): Promise<void> {
+    const evicted = makeRoom(this.#summaries());
+    this.#tasks.set(task.id, task);
+    for (const id of evicted) await this.remove(id);
   }
 
-  ids(): string[] {
-    return [...this.#tasks.keys()];
+  async get(id: string): Promise<Task | undefined> {
+    return this.#tasks.get(id);
   }
 
-  read(id: string): TaskRecord | undefined {
-    return this.#tasks.get(id)?.record;
+  async list(): Promise<TaskSummary[]> {
+    return this.#summaries();
   }
 
-  create(record: TaskRecord): void {
-    this.#tasks.set(record.id, { record, lease: 'held' });
+  async update(id: string, changes: TaskChanges): Promise<void> {
+    this.#change(id, changes.finishedAt ? { ...changes, latestOutput: undefined } : changes);
   }
 
-  write(record: TaskRecord): void {
-    this.#update(record.id, { record });
+  async setLatestOutput(id: string, latestOutput: string): Promise<void> {
+    this.#change(id, { latestOutput });
   }
 
-  remove(id: string): void {
+  async requestCancel(id: string): Promise<void> {
+    this.#change(id, { isCancelRequested: true });
+  }
+
+  watch(id: string, onChange: () => void): () => void {
+    this.#changes.on(id, onChange);
+    return () => this.#changes.off(id, onChange);
+  }
+
+  async remove(id: string): Promise<void> {
     this.#tasks.delete(id);
+    this.#changes.emit(id);
   }
 
-  lease(id: string): Lease {
-    return this.#tasks.get(id)?.lease ?? 'gone';
+  // These tasks end with their gateway, so none is ever left to another.
+  async markReported(): Promise<void> {}
+
+  async takeOver(): Promise<Task[]> {
+    return [];
   }
 
-  setLease(id: string, lease: Lease): void {
-    this.#update(id, { lease });
+  #summaries(): TaskSummary[] {
+    return [...this.#tasks.values()].map(summaryOf).sort(oldestFirst);
   }
 
-  latestOutput(id: string): string | undefined {
-    return this.#tasks.get(id)?.latestOutput;
-  }
-
-  touchedAt(): number {
-    return Date.now();
-  }
-
-  setLatestOutput(id: string, latestOutput: string): void {
-    this.#update(id, { latestOutput });
-  }
-
-  #update(id: string, fields: { record?: TaskRecord; lease?: Lease; latestOutput?: string }): void {
-    Object.assign(this.#tasks.get(id) ?? {}, fields);
+  #change(id: string, changes: Partial<Task>): void {
+    const task = this.#tasks.get(id);
+    if (!task || !isActive(task)) return;
+    this.#tasks.set(id, { ...task, ...changes });
+    this.#changes.emit(id);
   }
 }

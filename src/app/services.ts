@@ -1,0 +1,17 @@
+import { Drivers } from '../builtins/drivers.ts';
+import type { ToolsetServices } from '../builtins/toolset.ts';
+import type { Limits } from '../config/limits.ts';
+import { Hosts } from '../hosts/hosts.ts';
+import { LocalHost } from '../hosts/local/host.ts';
+import { LocalRunner } from '../process/local-runner.ts';
+
+/** The means to run commands. Nothing starts before the first one does. */
+export function toolsetServices(limits: Limits, keeperProgram?: string): ToolsetServices {
+  const runner = new LocalRunner(limits);
+  return { runner, hosts: new Hosts(new LocalHost(runner, keeperProgram)), drivers: new Drivers() };
+}
+
+export async function closeServices({ drivers, hosts }: ToolsetServices): Promise<void> {
+  await drivers.close();
+  await hosts.close();
+}

@@ -1,0 +1,24 @@
+import { cutTo } from '../support/quoting.ts';
+
+const MAX_VALUE_LENGTH = 4096;
+const MAX_ARGUMENTS = 50;
+const MAX_NAME_LENGTH = 500;
+
+export function cutWithCount(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const kept = cutTo(text, most);
+  return `${kept}[... ${text.length - kept.length} more]`;
+}
+
+export const boundedName = (name: string): string => cutWithCount(name, MAX_NAME_LENGTH);
+
+function boundedValue<Value>(value: Value): Value | string {
+  const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+  return text.length > MAX_VALUE_LENGTH ? cutWithCount(text, MAX_VALUE_LENGTH) : value;
+}
+
+/** Arguments as a record stores them: a bounded number, each of a bounded size. */
+export function boundedArguments<Value>(args: Readonly<Record<string, Value>>): Record<string, Value | string> {
+  const entries = Object.entries(args).slice(0, MAX_ARGUMENTS);
+  return Object.fromEntries(entries.map(([name, value]) => [boundedName(name), boundedValue(value)]));
+}

@@ -1,0 +1,94 @@
+import { NotApprovedError } from './approval/channel.ts';
+import { type Audit, type AuditEvent, recordable } from './audit.ts';
+import type { Call } from './call.ts';
+import type { ToolResult } from './content.ts';
+import type { Caller } from './context.ts';
+import { endingOf } from './refusal.ts';
+import type { ApprovalRecord, Task } from './task.ts';
+import type { Tool } from './tool.ts';
+
+type Line = Pick<AuditEvent, 'outcome'> & Partial<AuditEvent>;
+
+const outcomeOf = ({ status }: Task) => (status === 'completed' ? 'ok' : status === 'cancelled' ? status : 'error');
+
+/** The last line of a task that another gateway started. */
+export function endOfTask(task: Task): AuditEvent {
+  const { id, tool, caller, roles = [], approval, exitCode, createdAt, finishedAt = createdAt } = task;
+  return {
+    caller: { name: caller, roles },
+    kind: 'tool',
+    name: tool,
+    arguments: task.arguments,
+    call: id,
+    approval,
+    exitCode,
+    task: id,
+    outcome: outcomeOf(task),
+    durationMs: finishedAt - createdAt,
+  };
+}
+
+/** Writes the audit lines of one tool call: its start if it becomes a task, a person's verdict, and its one end. */
+export class CallRecord {
+  readonly #startedAt = performance.now();
+  #hasEnded = false;
+
+  constructor(
+    private readonly audit: Audit,
+    readonly id: string,
+    private readonly tool: Tool,
+    private readonly sent: unknown,
+    private readonly caller: Caller,
+  ) {}
+
+  started(call: Call): void {
+    if (!this.#hasEnded) this.#write({ outcome: 'started' }, call);
+  }
+
+  /** Records a person's answer as soon as it is given, since the gateway may stop before the call ends. */
+  async withVerdict(call: Call, verdict: Promise<ApprovalRecord>): Promise<ApprovalRecord> {
+    try {
+      const approval = await verdict;
+      this.#write({ kind: 'approval', approval, outcome: 'ok' }, call);
+      return approval;
+    } catch (error) {
+      const isDenial = error instanceof NotApprovedError && error.approval.verdict === 'denied';
+      if (isDenial) this.#write({ kind: 'approval', approval: error.approval, outcome: 'refused' }, call);
+      throw error;
+    }
+  }
+
+  /** The same request already waits, as `twin`. */
+  repeats(twin: Call): void {
+    this.#end({ outcome: 'refused', reason: 'already_waiting', task: twin.id });
+  }
+
+  ended(call: Call, { isError }: ToolResult, task: Task | undefined): void {
+    const outcome = !isError ? 'ok' : call.signal.aborted ? 'cancelled' : 'error';
+    this.#end({ outcome: task ? outcomeOf(task) : outcome }, call);
+  }
+
+  failed(error: unknown, signal: AbortSignal, call?: Call): void {
+    this.#end(endingOf(error, signal), call);
+  }
+
+  #end(line: Line, call?: Call): void {
+    if (!this.#hasEnded) this.#write(line, call);
+    this.#hasEnded = true;
+  }
+
+  #write(line: Line, call?: Call): void {
+    this.audit.record({
+      caller: this.caller,
+      kind: 'tool',
+      name: this.tool.name,
+      arguments: recordable(this.sent, this.tool.parameters),
+      call: this.id,
+      approval: call?.approval,
+      exitCode: call?.exitCode,
+      task: call?.isTask ? this.id : undefined,
+      ...line,
+      durationMs: performance.now() - this.#startedAt,
+    });
+  }
+}

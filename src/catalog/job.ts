@@ -1,0 +1,26 @@
+import type { ToolResult } from './content.ts';
+import type { Handle, Task } from './task.ts';
+
+export interface JobEnd {
+  readonly result: ToolResult;
+  readonly exitCode?: number;
+}
+
+/** The work of one call, wherever it runs. It never waits for anybody to read its output. */
+export interface Job {
+  /** Rejects, with a UserError, only where nothing was run. */
+  readonly result: Promise<JobEnd>;
+  /** The last lines of its output. */
+  latest(): string;
+  /** True while it waits for a turn to start. */
+  isQueued?(): boolean;
+  /** Ends the work. `result` still follows. */
+  stop(): void;
+  /**
+   * Called once, when the call has become `task`. From now on the job keeps all of its output. If it can go on without
+   * this gateway, it resolves with a handle as soon as that is so. If it cannot, or ends first, it resolves with nothing.
+   */
+  detach(task: Task): Promise<Handle | undefined>;
+  /** Called once its task's result is stored, so that what was kept of it elsewhere can go. */
+  release?(): void;
+}

@@ -1,0 +1,36 @@
+import type { Job } from '../catalog/job.ts';
+import type { Handle, Task } from '../catalog/task.ts';
+import { UserError } from '../support/errors.ts';
+import type { Host } from './host.ts';
+import type { LocalHost } from './local/host.ts';
+
+/** Finds the jobs of one kind of handle. It may load its code first. */
+type Attach = (handle: Handle, task: Task) => Job | Promise<Job>;
+
+/** The places where this gateway runs commands. It lasts across reloads. */
+export class Hosts {
+  readonly #kinds = new Map<string, Attach>();
+
+  constructor(readonly local: LocalHost) {
+    this.addKind('local', (handle, task) => local.attach(handle, task));
+  }
+
+  /** Where one call's command runs. */
+  choose(): Host {
+    return this.local;
+  }
+
+  addKind(kind: string, attach: Attach): void {
+    this.#kinds.set(kind, attach);
+  }
+
+  async attach(handle: Handle, task: Task): Promise<Job> {
+    const attach = this.#kinds.get(handle.kind);
+    if (!attach) throw new UserError(`This gateway's config has no ${handle.kind} hosts.`);
+    return attach(handle, task);
+  }
+
+  close(): Promise<void> {
+    return this.local.close();
+  }
+}

@@ -1,0 +1,59 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Caller } from '../../catalog/context.ts';
+import type { Job } from '../../catalog/job.ts';
+import type { Handle, Task } from '../../catalog/task.ts';
+import { resolveWithin } from '../../linux/files/confine.ts';
+import type { Runner } from '../../process/command.ts';
+import { findProgram } from '../../process/environment.ts';
+import type { LocalRunner } from '../../process/local-runner.ts';
+import type { FileStores } from '../../state/files/index.ts';
+import { UserError } from '../../support/errors.ts';
+import type { Host, JobRequest, PathFacts } from '../host.ts';
+import { LocalJob } from './job.ts';
+import { KeeperLink } from './keeper-link.ts';
+
+/** This machine, with the gateway's own rights. */
+export class LocalHost implements Host {
+  #keeper: KeeperLink | undefined;
+
+  constructor(
+    readonly runner: LocalRunner,
+    private readonly keeperProgram = join(import.meta.dirname, 'keeper.js'),
+  ) {}
+
+  /** Lets jobs detach from now on. Their keeper records them in these stores. */
+  keepJobsIn(stores: FileStores): void {
+    this.#keeper = new KeeperLink(this.keeperProgram, stores);
+  }
+
+  start(request: JobRequest): Job {
+    return new LocalJob(request, this.runner, this.#keeper);
+  }
+
+  attach(_handle: Handle, { id }: Task): Job {
+    if (!this.#keeper) throw new UserError('This gateway has no state folder.');
+    return this.#keeper.follow(id);
+  }
+
+  runnerFor({ name }: Caller): Runner {
+    return { run: (command, options) => this.runner.run(command, { ...options, caller: name }) };
+  }
+
+  async inspect(path: string): Promise<PathFacts | undefined> {
+    const realPath = await resolveWithin('/', path);
+    if (!realPath) return undefined;
+    const stats = await stat(realPath).catch(() => undefined);
+    return { realPath, kind: stats && (stats.isDirectory() ? 'directory' : 'file') };
+  }
+
+  async has(program: string, searchPath?: string): Promise<boolean> {
+    return findProgram(program, searchPath) !== undefined;
+  }
+
+  /** Ends every command but those that have detached. */
+  async close(): Promise<void> {
+    this.#keeper?.close();
+    await this.runner.close();
+  }
+}

@@ -1,0 +1,102 @@
+// The gateway's side of the hand-over to a keeper. The keeper gets the launcher's sockets, the deadline and the output
+// so far, and becomes the owner of the task's record. The command never notices.
+import { errorResult } from '../../catalog/content.ts';
+import type { Job, JobEnd } from '../../catalog/job.ts';
+import type { Task } from '../../catalog/task.ts';
+import type { SavedCapture } from '../../execution/capture.ts';
+import type { ResultFormat } from '../../execution/format.ts';
+import { Heir } from '../../process/heir.ts';
+import type { HandOver } from '../../process/supervise.ts';
+import { untilFinished } from '../../state/changes.ts';
+import type { FileStores } from '../../state/files/index.ts';
+import type { OutputLimits } from '../../state/stores.ts';
+
+interface Output {
+  readonly format: ResultFormat;
+  readonly capture: SavedCapture;
+}
+
+/** What a keeper is sent with each command. It may hold secrets, so it is never written to a file. */
+export interface KeptCommand extends Output {
+  readonly task: Task;
+}
+
+/** What a keeper is started with. */
+export interface KeeperSettings {
+  readonly stateDir: string;
+  readonly limits: OutputLimits;
+}
+
+/** One keeper serves all of a gateway's tasks. It is started for the first, and let go after the last. */
+export class KeeperLink {
+  #heir: Promise<Heir | undefined> | undefined;
+  #users = 0;
+  readonly #closing = new AbortController();
+
+  constructor(
+    private readonly program: string,
+    private readonly stores: FileStores,
+  ) {}
+
+  /**
+   * Hands a command over, and resolves with whether that worked. If it did not, as when the keeper cannot start or the
+   * disk is full, the command stays with the gateway. `leave` is called at the moment that the gateway stops reading.
+   */
+  async take(task: Task, handOver: HandOver, leave: (kept: Job) => Output): Promise<boolean> {
+    let kept: Job | undefined;
+    this.#users++;
+    try {
+      const heir = await this.#readyHeir();
+      if (!heir || this.#closing.signal.aborted) return false;
+      // The record changes owner before the keeper hears of it, so that it never has two writers.
+      const inheritance = handOver(() => this.stores.tasks.handOver(task, heir.identity));
+      if (!inheritance) return false;
+      kept = this.follow(task.id);
+      await heir.give(inheritance, { task, ...leave(kept) } satisfies KeptCommand);
+      return true;
+    } catch {
+      return false;
+    } finally {
+      void Promise.allSettled([kept?.result]).then(() => this.#releaseIfUnused(--this.#users));
+    }
+  }
+
+  /** A job that some keeper has, as its record shows it. */
+  follow(id: string): Job {
+    const { tasks } = this.stores;
+    let latest = '';
+    const finished = untilFinished(tasks, id, this.#closing.signal, ({ latestOutput = latest }) => {
+      latest = latestOutput;
+    });
+    const endOf = (task: Task | undefined): JobEnd => ({
+      result: task?.result ?? errorResult("The task's record is out of reach, so its outcome is not known."),
+      exitCode: task?.exitCode,
+    });
+    return {
+      result: finished.then(endOf),
+      latest: () => latest,
+      stop: () => void tasks.requestCancel(id).catch(() => {}),
+      detach: async () => ({ kind: 'local' }),
+    };
+  }
+
+  close(): void {
+    this.#closing.abort();
+    this.#releaseIfUnused(0);
+  }
+
+  async #readyHeir(): Promise<Heir | undefined> {
+    const known = this.#heir;
+    const heir = await known;
+    if (heir?.isConnected) return heir;
+    const { stateDir, limits } = this.stores;
+    if (this.#heir === known) this.#heir = Heir.start(this.program, { stateDir, limits } satisfies KeeperSettings);
+    return this.#heir;
+  }
+
+  #releaseIfUnused(users: number): void {
+    if (users > 0) return;
+    void this.#heir?.then((heir) => heir?.release());
+    this.#heir = undefined;
+  }
+}

@@ -1,0 +1,4 @@
+import { UserError } from '../support/errors.ts';
+
+export const answeredAlready = (id: string): UserError =>
+  new UserError(`The answer had no effect: task ${id} was answered, cancelled or timed out in the meantime.`);
