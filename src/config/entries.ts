@@ -32,6 +32,7 @@ export function buildTool(written: WrittenTool, origin: Origin, fail: Fail): Too
     output,
     parameters: buildParameters(written.parameters, origin.directory, fail),
     timeoutSeconds: written.timeoutSeconds || DEFAULT_TIMEOUT_SECONDS,
+    ...(!written.timeoutSeconds && { hasDefaultTimeout: true }),
     ...(workingDir && { workingDir: absolutePath(origin.directory, workingDir) }),
   };
 }

@@ -10,6 +10,8 @@ import { explainViolations, isRecord, pathOf } from './violations.ts';
 import type { WrittenFile } from './written.ts';
 import { YamlTree } from './yaml-tree.ts';
 
+const ENTRY_LISTS = ['tools', 'contextItems', 'resources', 'prompts', 'include'];
+
 export interface ConfigFile {
   readonly tree: YamlTree;
   /** The parts of the file that meet the schema. */
@@ -29,10 +31,15 @@ function discard(data: unknown, path: readonly string[]): void {
   }
 }
 
+function apparentKind(tree: YamlTree): FileKind {
+  const keys = isMap(tree.root) ? [...tree.fields(tree.root).keys()] : [];
+  return !keys.includes('spec') && keys.some((key) => ENTRY_LISTS.includes(key)) ? 'included' : 'main';
+}
+
 /** Reads one file and checks it against the schema. `namedAt` is the `include` that asks for it. */
 export function readConfigFile(
   file: string,
-  kind: FileKind,
+  expected: FileKind | 'either',
   diagnostics: Diagnostic[],
   namedAt?: Place,
 ): ConfigFile | undefined {
@@ -47,11 +54,12 @@ export function readConfigFile(
   for (const error of tree.errors) diagnostics.push(error);
   if (tree.errors.length > 0) return undefined;
   if (tree.root === null) {
-    if (kind === 'main')
+    if (expected !== 'included')
       diagnostics.push(errorAt(tree.locate([]), 'the file is empty; "sysgate init" writes a starter'));
     return undefined;
   }
 
+  const kind = expected === 'either' ? apparentKind(tree) : expected;
   const data = conform(tree, tree.root, schemaOf(kind));
   const validate = { main, included }[kind];
   const errors = validate(data) ? [] : (validate.errors ?? []);

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { packagedPath } from '../support/package.ts';
 import { resolveAccess } from './access.ts';
 import { inOrder } from './diagnostics.ts';
 import { readConfigFile } from './file.ts';
 import { resolveFleet } from './hosts.ts';
 import { collectSections } from './includes.ts';
+import { laterTrouble } from './later-trouble.ts';
 import { mergeEntries } from './merge.ts';
 import { withPacks } from './packs.ts';
 import { absolutePath } from './paths.ts';
@@ -39,7 +41,8 @@ export function loadConfig(
   const diagnostics: Diagnostic[] = [];
   const file = chooseFile(flags, env);
   sources.addFile(file);
-  const main = readConfigFile(file, 'main', diagnostics);
+  const mayBeInclude = flags.mayBeInclude && !DEFAULT_FILES.includes(basename(file));
+  const main = readConfigFile(file, mayBeInclude ? 'either' : 'main', diagnostics);
   if (!main) return { diagnostics: inOrder(diagnostics) };
   const settings = resolveSettings(main, flags, env, diagnostics);
   const access = resolveAccess(main, { flags, env, sources }, diagnostics);
@@ -51,6 +54,11 @@ export function loadConfig(
   const limits = isUnlimited ? { ...settings.limits, callsPerMinute: 0 } : settings.limits;
   const fleet = resolveFleet(main, sources, diagnostics);
   const config = { ...settings, ...access, ...(fleet && { fleet }), ...entries, limits, inputs: sources.inputs };
+  diagnostics.push(...laterTrouble(config));
+  // What follows compares entries with the settings, which an include does not have.
+  if (mayBeInclude && !main.data.spec) {
+    return { config: deepFreeze({ ...config, isInclude: true }), diagnostics: inOrder(diagnostics) };
+  }
   diagnostics.push(...unknownProfiles(config));
   checkSupervision(main, config, diagnostics);
   return { config: deepFreeze(config), diagnostics: inOrder(diagnostics) };

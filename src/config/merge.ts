@@ -11,7 +11,7 @@ function invisibleSpaceWarning({ command = '', origin }: ToolConfig | ResourceCo
   return space ? [warningAt(origin.locate(['command'], space), message)] : [];
 }
 
-/** The sound entries of all sections, each name and URI once. */
+/** The sound entries of all sections, each name and URI once. Only folders may share a URI. */
 export function mergeEntries(
   sections: readonly Section[],
   reservedNames: ReadonlySet<string>,
@@ -19,7 +19,7 @@ export function mergeEntries(
 ): Pick<Config, 'tools' | 'resources' | 'prompts'> {
   const tools = new Map<string, ToolConfig>();
   const prompts = new Map<string, PromptConfig>();
-  const resources = new Map<string, ResourceConfig>();
+  const resources = new Map<string, ResourceConfig[]>();
 
   function build<Written, Entry>(
     { tree, path }: Section,
@@ -54,12 +54,15 @@ export function mergeEntries(
   }
 
   function addResource(resource: ResourceConfig) {
-    const first = resources.get(resource.uri)?.origin.locate(['uri']);
+    const earlier = resources.get(resource.uri) ?? [];
+    const isOtherFolder = ({ directory }: ResourceConfig) => directory && directory !== resource.directory;
+    const merged = resource.directory ? earlier.filter(isOtherFolder) : [];
+    const first = earlier.find((entry) => !merged.includes(entry))?.origin.locate(['uri']);
     if (first) {
       const message = `resource "${resource.uri}" replaces the one at ${formatPlace(first)}; remove that one`;
       diagnostics.push(warningAt(resource.origin.locate(['uri']), message));
     }
-    resources.set(resource.uri, resource);
+    resources.set(resource.uri, [...merged, resource]);
   }
 
   for (const section of sections) {
@@ -72,6 +75,6 @@ export function mergeEntries(
     build(section, 'resources', entries.resources, buildResource).forEach(addResource);
     for (const prompt of build(section, 'prompts', entries.prompts, buildPrompt)) addNamed('prompt', prompts, prompt);
   }
-  diagnostics.push(...[...tools.values(), ...resources.values()].flatMap(invisibleSpaceWarning));
-  return { tools: [...tools.values()], resources: [...resources.values()], prompts: [...prompts.values()] };
+  diagnostics.push(...[...tools.values(), ...[...resources.values()].flat()].flatMap(invisibleSpaceWarning));
+  return { tools: [...tools.values()], resources: [...resources.values()].flat(), prompts: [...prompts.values()] };
 }

@@ -86,6 +86,7 @@ export interface ToolConfig extends Placement {
   readonly ignoreExitCodes: readonly number[];
   readonly async: boolean;
   readonly timeoutSeconds: number;
+  readonly hasDefaultTimeout?: boolean;
   readonly readOnly?: boolean;
   readonly destructive?: boolean;
   readonly idempotent?: boolean;
@@ -216,6 +217,8 @@ export interface ConfigInputs {
 /** A checked, frozen config with its defaults filled in. Every path but a command's is absolute. */
 export interface Config {
   readonly file: string;
+  /** Checked without its main file, whose settings are therefore not known. */
+  readonly isInclude?: boolean;
   readonly name: string;
   readonly instructions?: string;
   readonly listen: ListenAddress;
@@ -250,6 +253,8 @@ export interface Config {
 /** Command-line flags as typed. They outrank `SYSGATE_*` variables and the file. */
 export interface ConfigFlags {
   readonly config?: string;
+  /** For `check`: a file of entries with no `spec:` is read as an include. */
+  readonly mayBeInclude?: boolean;
   /** Toolset names, separated by commas. */
   readonly enable?: string;
   readonly listenAddr?: string;

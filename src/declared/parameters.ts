@@ -7,6 +7,7 @@ import { compilePattern } from '../support/pattern/compile.ts';
 import { refuseOwnFile } from './own-paths.ts';
 import { checkPath, type PathRule, suggestPaths } from './path-rules.ts';
 import type { EntryScope } from './scope.ts';
+import { characterBeyondWord } from './word-validator.ts';
 
 interface TextRule {
   readonly words: string;
@@ -116,6 +117,23 @@ function toParameter(entry: ParameterConfig, config: Config, cwd: string, report
   };
 }
 
+/** Warns of a parameter that will refuse values which its author means it to take. */
+function warnOfRefusals(entry: ParameterConfig, { tmpDir, isInclude }: Config, warn: Report): void {
+  const key = entry.type === 'array' ? 'items' : 'type';
+  const type = entry[key];
+  if ((type === 'tmpFile' || type === 'tmpDir') && !tmpDir && !isInclude) {
+    warn(key, `type ${type} refuses every value while there is no scratch space; set "tmpDir", or pass --tmpdir`);
+  }
+  const character = type === 'word' && entry.validator && characterBeyondWord(entry.validator);
+  if (character) {
+    const allowed = JSON.stringify(character);
+    warn(
+      'validator',
+      `the validator allows ${allowed}, but type word takes only ASCII letters and digits; write "type: string"`,
+    );
+  }
+}
+
 export function declaredParameters(
   entries: readonly ParameterConfig[],
   scope: EntryScope,
@@ -124,6 +142,9 @@ export function declaredParameters(
   return Object.fromEntries(
     entries.map((entry, index) => {
       const report: Report = (key, message) => scope.report('error', ['parameters', index, key], message);
+      warnOfRefusals(entry, scope.config, (key, message) =>
+        scope.report('warning', ['parameters', index, key], message),
+      );
       return [entry.name, toParameter(entry, scope.config, cwd, report)];
     }),
   );

@@ -62,7 +62,7 @@ test('values are read as the type that their key wants', () => {
 });
 
 test('own keys outrank merged ones, and earlier merges outrank later ones', () => {
-  const anchors = 'x-a: &a { title: A, command: a }\nx-b: &b { title: B, async: true }\n';
+  const anchors = 'x-a: &a { title: A, command: a }\nx-b: &b { title: B, async: true, timeoutSeconds: 60 }\n';
   const [tool] = sound(anchors + toolFile('command: own', '<<: [*a, *b]')).tools;
   expect(tool).toMatchObject({ command: 'own', title: 'A', async: true });
 });

@@ -6,6 +6,7 @@ import { formatBytes } from '../../support/units.ts';
 import type { Request } from './parameters.ts';
 
 const NO_MATCH = 'the pattern was not found. View the file to see what it holds';
+const MIXED_ENDS = String.raw`It has mixed line ends, CRLF and LF, so write \r?\n for the end of a line`;
 
 export function checkSize(bytes: number): void {
   if (bytes > MAX_EDIT_BYTES)
@@ -17,6 +18,17 @@ export function checkLine(number: number, count: number): void {
 }
 
 const ended = (text: string) => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
+
+const withLf = (text: string) => text.replaceAll('\r\n', '\n');
+const withCrlf = (text: string) => withLf(text).replaceAll('\n', '\r\n');
+
+/** A file with both line ends is matched as it is, though a model cannot see which line has which. */
+function replaceAcrossLines(text: string, old: string, replacement: string, all: boolean): string {
+  if (text.includes(old) || !withLf(text).includes(withLf(old))) return replaceText(text, old, replacement, all);
+  const withEndings = [withCrlf, withLf].find((convert) => text.includes(convert(old)));
+  if (withEndings) return replaceText(text, withEndings(old), withEndings(replacement), all);
+  throw new FileRefusal('old_text spans lines with mixed line ends, CRLF and LF. Replace one line at a time');
+}
 
 function replaceText(text: string, old: string, replacement: string, all: boolean): string {
   const first = text.indexOf(old);
@@ -41,7 +53,7 @@ async function replacePattern(text: string, pattern: string, replacement: string
   const [matchesEmpty] = await runPattern('test', { pattern, groups: [['']] }, signal);
   const body = matchesEmpty ? withoutEnding(text) : text;
   const { bytes, count } = await runPattern('replace', { ...change, bytes: Buffer.from(body) }, signal);
-  if (count === 0) throw new FileRefusal(NO_MATCH);
+  if (count === 0) throw new FileRefusal(text.includes('\r\n') ? `${NO_MATCH}. ${MIXED_ENDS}` : NO_MATCH);
   return Buffer.from(bytes).toString() + text.slice(body.length);
 }
 
@@ -72,7 +84,7 @@ export async function changedText({ text, adopt }: Text, request: Request, signa
     case 'replace_all': {
       const all = operation === 'replace_all';
       if (pattern) return replacePattern(text, pattern, replacement, all, signal);
-      return replaceText(text, adopt(old_text), replacement, all);
+      return replaceAcrossLines(text, adopt(old_text), replacement, all);
     }
   }
   const lines = [...linesOf(text)];

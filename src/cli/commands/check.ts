@@ -1,20 +1,37 @@
 import { exposureDiagnostics } from '../../app/exposure.ts';
 import { checkConfig } from '../../app/wiring.ts';
+import type { Catalog } from '../../catalog/catalog.ts';
+import { listingOf } from '../../catalog/tool.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
 import { counted } from '../../support/units.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson } from '../output.ts';
 
+/** A rule of thumb, since each model has a tokenizer of its own. */
+const BYTES_PER_TOKEN = 4;
+
+/** The list that a caller with every right gets, built-in tools included. It is in each of the model's turns. */
+function toolListSize({ tools }: Catalog) {
+  const listed = tools.filter(({ hidden }) => !hidden).map(listingOf);
+  const bytes = Buffer.byteLength(JSON.stringify(listed));
+  return { tools: listed.length, bytes, tokens: Math.round(bytes / BYTES_PER_TOKEN) };
+}
+
 export async function check(flags: Flags, file: string): Promise<void> {
   if (file && flags.config !== undefined) throw new UsageError('Name the file once: with --config or without.');
-  const { config, catalog, diagnostics } = await checkConfig({ ...flags, config: file || flags.config });
+  const { config, catalog, diagnostics } = await checkConfig({
+    ...flags,
+    config: file || flags.config,
+    mayBeInclude: true,
+  });
   if (config && catalog) diagnostics.push(...exposureDiagnostics(config, catalog, diagnostics));
   const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
   const faults = flags.strict ? diagnostics.length : errors;
   const valid = faults === 0 && config !== undefined;
   if (!valid) process.exitCode = EXIT.failed;
-  if (flags.json) return printJson({ valid, file: config?.file, diagnostics });
+  const toolList = catalog && !config?.isInclude ? toolListSize(catalog) : undefined;
+  if (flags.json) return printJson({ valid, file: config?.file, diagnostics, toolList });
 
   for (const diagnostic of diagnostics) process.stderr.write(`${formatDiagnostic(diagnostic)}\n`);
   const warnings = counted(diagnostics.length - errors, 'warning');
@@ -26,5 +43,9 @@ export async function check(flags: Flags, file: string): Promise<void> {
     counted(resources.length, 'resource'),
     counted(prompts.length, 'prompt'),
   ];
-  print(`${config.file} is valid: ${entries.join(', ')}, ${warnings}.`);
+  print(`${config.file} is valid${config.isInclude ? ' as an include' : ''}: ${entries.join(', ')}, ${warnings}.`);
+  if (!toolList) return;
+  print(
+    `The tool list has ${counted(toolList.tools, 'tool')} in ${toolList.bytes} bytes, about ${toolList.tokens} tokens.`,
+  );
 }

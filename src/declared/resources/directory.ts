@@ -17,6 +17,12 @@ export function directorySource(
   const namesIn = (fileUri: string) => percentDecoded(fileUri.slice(prefix.length)).split('/');
   const uriOf = (name: string) => prefix + name.split('/').map(encodeURIComponent).join('/');
 
+  // Folders that share a URI are merged, and of two files with one name the later folder's is served.
+  const folders = config.resources.flatMap((entry) => (entry.uri === uri && entry.directory) || []);
+  const laterFolders = folders.slice(folders.indexOf(root) + 1);
+  const isInLaterFolder = async (name: string) =>
+    (await Promise.all(laterFolders.map((folder) => fileWithin(folder, name)))).some(Boolean);
+
   /** `realName` differs from `name` where that is, or passes through, a link. */
   function fileResource(name: string, realRoot: string, realName: string): Resource {
     const mimeType = mimeTypeOf(name);
@@ -46,7 +52,7 @@ export function directorySource(
       const resourceFor = await openFolder();
       for await (const { names, target } of walkFiles(root, after ? namesIn(after) : [])) {
         const resource = resourceFor(names.join('/'), target);
-        if (resource) yield resource;
+        if (resource && !(await isInLaterFolder(resource.name))) yield resource;
       }
     },
     async find(fileUri) {
