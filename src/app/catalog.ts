@@ -6,23 +6,39 @@ import type { Gateway } from '../catalog/gateway.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { errorAt } from '../config/diagnostics.ts';
 import type { Config, Diagnostic, Origin } from '../config/types.ts';
+import { type Confinement, UNCONFINED } from '../declared/confinement.ts';
 import { declaredCatalog } from '../declared/entries.ts';
 import { readOutputTool } from '../tasks/read-output.ts';
 import type { TaskRegistry } from '../tasks/registry.ts';
 import { taskResources } from '../tasks/resources.ts';
 import { taskTools } from '../tasks/tools.ts';
+import { confine } from './confinement.ts';
 import { enabledToolsets } from './toolsets.ts';
 
 /** The parts that last as long as the process, whatever is reloaded. */
 export interface Services extends ToolsetServices {
   readonly registry: TaskRegistry;
   readonly gateway: () => Gateway;
+  /** Judge the config as the install that is about to be made will run it. */
+  readonly isToBeInstalled?: boolean;
+}
+
+/** They name no profile, so under an install they run in the default one's worker, beside its commands. */
+export async function scratchTools(config: Config, gateway: () => Gateway, confinement: Confinement): Promise<Tool[]> {
+  const { tmpDir: root } = config;
+  if (!root) return [];
+  const tools = (await import('../builtins/scratch/tools.ts')).scratchTools({ root, config, gateway });
+  return tools.map((tool) => confinement.tool({ workingDir: root }, tool));
 }
 
 /** The built-in tools that belong to no toolset. */
-export async function coreTools(config: Config, { registry, gateway }: Services): Promise<Tool[]> {
-  const { tmpDir: root, limits } = config;
-  const scratch = root ? (await import('../builtins/scratch/tools.ts')).scratchTools({ root, config, gateway }) : [];
+export async function coreTools(
+  config: Config,
+  { registry, gateway }: Services,
+  confinement = UNCONFINED,
+): Promise<Tool[]> {
+  const { limits } = config;
+  const scratch = await scratchTools(config, gateway, confinement);
   return [
     ...resourceTools(gateway).map((tool): Tool => ({ ...tool, comesWith: 'resources' })),
     ...[...taskTools(registry), readOutputTool(() => registry.stores.output, limits)].map(
@@ -51,9 +67,11 @@ export async function buildCatalog(
   config: Config,
   services: Services,
 ): Promise<{ catalog: Catalog; diagnostics: Diagnostic[] }> {
-  const { catalog, diagnostics } = await declaredCatalog(config, services.hosts);
-  const toolsets = await enabledToolsets(config, services, diagnostics);
-  const builtins = [...toolsets.flatMap(({ tools }) => tools), ...(await coreTools(config, services))];
+  const ofProfiles: Diagnostic[] = [];
+  const confinement = await confine(config, services, ofProfiles);
+  const { catalog, diagnostics } = await declaredCatalog(config, services.hosts, confinement);
+  const toolsets = await enabledToolsets(config, services, diagnostics, confinement);
+  const builtins = [...toolsets.flatMap(({ tools }) => tools), ...(await coreTools(config, services, confinement))];
   const prompts = toolsets.flatMap((toolset) => toolset.prompts ?? []);
   return {
     catalog: {
@@ -67,6 +85,7 @@ export async function buildCatalog(
     },
     diagnostics: [
       ...diagnostics,
+      ...ofProfiles,
       ...clashes('tool', config.tools, builtins),
       ...clashes('prompt', config.prompts, prompts),
     ],

@@ -2,8 +2,11 @@ import type { Toolset, ToolsetParts, ToolsetServices } from '../builtins/toolset
 import type { Tool } from '../catalog/tool.ts';
 import { TOOLSET_NAMES } from '../config/builtins.ts';
 import { errorAt } from '../config/diagnostics.ts';
+import { PROFILED_TOOLSETS } from '../config/profiles.ts';
 import type { Config, Diagnostic, ToolsetConfig, ToolsetName, ToolsetOptions } from '../config/types.ts';
+import { type Confinement, UNCONFINED } from '../declared/confinement.ts';
 import { didYouMean } from '../support/nearest.ts';
+import { localCaller } from './local-caller.ts';
 
 // A toolset that is off is never imported.
 const IMPORTS: { [Name in ToolsetName]: () => Promise<{ toolset: Toolset<ToolsetOptions[Name]> }> } = {
@@ -16,16 +19,25 @@ const IMPORTS: { [Name in ToolsetName]: () => Promise<{ toolset: Toolset<Toolset
 };
 
 /** A toolset with its settings, unless it is off. */
-export async function openToolset<Name extends ToolsetName>(name: Name, config: Config, services: ToolsetServices) {
+export async function openToolset<Name extends ToolsetName>(
+  name: Name,
+  config: Config,
+  services: ToolsetServices,
+  confinement = UNCONFINED,
+) {
   const entry: ToolsetConfig<Name> | undefined = (config.builtins as { [N in ToolsetName]?: ToolsetConfig<N> })[name];
   if (!entry) return undefined;
   const { toolset } = await IMPORTS[name]();
   if (entry.whereAvailable && toolset.isAvailable?.() === false) return undefined;
-  const context = { ...services, options: entry.options, config };
+  const confined = PROFILED_TOOLSETS.some((other) => other === name) ? confinement : UNCONFINED;
+  const host = confined.host(entry, services.hosts.local);
+  const runner = host === services.hosts.local ? services.runner : host.runnerFor(localCaller());
+  const context = { ...services, host, runner, options: entry.options, config };
   return {
     name,
     entry,
     create: () => toolset.create(context),
+    confine: (tool: Tool) => confined.tool(entry, tool),
     diagnose: (signal: AbortSignal) => toolset.diagnose(context, signal),
   };
 }
@@ -58,14 +70,15 @@ export async function enabledToolsets(
   config: Config,
   services: ToolsetServices,
   diagnostics: Diagnostic[],
+  confinement: Confinement,
 ): Promise<(ToolsetParts & { name: ToolsetName; needsAuth: boolean })[]> {
-  const toolsets = await Promise.all(TOOLSET_NAMES.map((name) => openToolset(name, config, services)));
+  const toolsets = await Promise.all(TOOLSET_NAMES.map((name) => openToolset(name, config, services, confinement)));
   return toolsets
     .filter((toolset) => toolset !== undefined)
-    .map(({ name, entry, create }) => {
+    .map(({ name, entry, create, confine }) => {
       const parts = create();
       diagnostics.push(...unknownNames(name, entry, parts.tools));
-      const tools = exposed(parts.tools, entry);
+      const tools = exposed(parts.tools, entry).map(confine);
       const needsAuth = name !== 'systemd' || tools.some(({ annotations }) => !annotations?.readOnlyHint);
       return { ...parts, name, tools, needsAuth };
     });

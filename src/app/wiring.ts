@@ -9,6 +9,7 @@ import { loadConfig } from '../config/load.ts';
 import { Sources } from '../config/sources.ts';
 import type { Config, ConfigFlags, Diagnostic } from '../config/types.ts';
 import type { Hosts } from '../hosts/hosts.ts';
+import { recordFor } from '../install/record.ts';
 import { FileStores } from '../state/files/index.ts';
 import { memoryStores } from '../state/memory/index.ts';
 import { messageOf, UserError } from '../support/errors.ts';
@@ -25,6 +26,7 @@ export interface OpenOptions {
   /** The path of the bundled keeper program, if it is not beside this one. */
   readonly keeper?: string;
   readonly env?: NodeJS.ProcessEnv;
+  readonly isToBeInstalled?: boolean;
 }
 
 export interface OpenGateway {
@@ -47,7 +49,7 @@ const NO_LOG: Log = { debug: ignore, info: ignore, warn: ignore, error: ignore }
 async function assemble(
   flags: ConfigFlags,
   log: Log,
-  { keeper, env }: OpenOptions = {},
+  { keeper, env, isToBeInstalled }: OpenOptions = {},
 ): Promise<{ parts?: OpenGateway; diagnostics: Diagnostic[] }> {
   const sources = new Sources();
   const { config, diagnostics } = loadConfig(flags, env, sources);
@@ -55,7 +57,8 @@ async function assemble(
   const { file, limits, maxAsyncTasks, promoteAfterSeconds } = config;
   const services = toolsetServices(limits, keeper);
   const registry = new TaskRegistry({ maxAsyncTasks, limits, log });
-  const compile = (next: Config) => buildCatalog(next, { ...services, registry, gateway: () => gateway });
+  const compile = (next: Config) =>
+    buildCatalog(next, { ...services, registry, gateway: () => gateway, isToBeInstalled });
   const built = await compile(config);
 
   const load = (read: Sources) => loadConfig({ ...flags, config: file }, env, read);
@@ -98,8 +101,9 @@ async function assemble(
 
 export async function checkConfig(
   flags: ConfigFlags,
+  options?: OpenOptions,
 ): Promise<{ config?: Config; catalog?: Catalog; diagnostics: Diagnostic[] }> {
-  const { parts, diagnostics } = await assemble(flags, NO_LOG);
+  const { parts, diagnostics } = await assemble(flags, NO_LOG, options);
   return { config: parts?.config, catalog: parts?.catalog, diagnostics };
 }
 
@@ -118,12 +122,14 @@ export async function openGateway(flags: ConfigFlags, log: Log, options?: OpenOp
   const { parts: assembled, diagnostics } = await assemble(flags, log, options);
   const parts = soundlyLoaded(assembled, diagnostics);
   logWarnings(diagnostics, log);
-  if (parts.config.tmpDir) createScratchSpace(parts.config.tmpDir);
+  // Under an install, the scratch space belongs to a worker.
+  if (parts.config.tmpDir && !recordFor(parts.config.file)) createScratchSpace(parts.config.tmpDir);
   const { config, registry, hosts, audit } = parts;
   if (config.audit) audit.openFile(config.audit.file, log);
   if (config.transport !== 'stdio') await audit.startMetrics(() => registry.all());
   const stateFolder = openStateFolder(config, log);
   if (stateFolder) hosts.local.keepJobsIn(stateFolder);
+  if (recordFor(config.file)) (await import('./profiles/profiles.ts')).keepCopiesFresh(parts, log);
   await registry.open(stateFolder ?? memoryStores(), {
     attach: (handle, task) => hosts.attach(handle, task),
     report: (task) => audit.record(endOfTask(task)),

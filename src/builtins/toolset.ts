@@ -2,6 +2,7 @@ import type { ApprovalChannel } from '../catalog/approval/channel.ts';
 import type { Prompt } from '../catalog/prompt.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { Config } from '../config/types.ts';
+import type { Host } from '../hosts/host.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import type { Runner } from '../process/command.ts';
 import type { Drivers } from './drivers.ts';
@@ -15,6 +16,8 @@ export interface ToolsetServices {
 }
 
 export interface ToolsetContext<Options> extends ToolsetServices {
+  /** This machine, with the toolset's profile. `runner` has that profile too. */
+  readonly host: Host;
   readonly options: Options;
   readonly config: Config;
 }

@@ -103,6 +103,11 @@ export class Call {
     return this.tasks.keepOutput(this.id, this.request.caller);
   }
 
+  /** The last lines of its job's output. */
+  latest(): string {
+    return this.#job?.latest() ?? '';
+  }
+
   stop(): void {
     this.#controller.abort();
     this.#job?.stop();
@@ -178,7 +183,7 @@ export class Call {
       createdAt: this.#createdAt,
       ...this.#progress(),
     };
-    const work = { latest: () => this.#job?.latest() ?? '', stop: this.#abort, release: () => this.#job?.release?.() };
+    const work = { latest: () => this.latest(), stop: this.#abort, release: () => this.#job?.release?.() };
     this.#task = await this.tasks.adopt(task, work, async ? concurrency : undefined);
     this.request.signal.removeEventListener('abort', this.#abort);
     this.#moveTo(this.#state);

@@ -37,6 +37,8 @@ export interface Tool extends ToolListing {
   readonly concurrency?: number;
   /** Each call needs a person's yes. A function words the question, from arguments with their secrets masked. */
   readonly confirm?: true | ((args: Arguments) => string);
+  /** The profile whose rights it has. */
+  readonly profile?: string;
   /** Never promoted to a task, however long it takes. */
   readonly staysCall?: boolean;
   /** Its job can outlive the gateway, so a task's handle is held back until the job has detached. */

@@ -81,6 +81,11 @@ const whichServer = [
   ...credentials,
 ];
 
+export const installOptions = [
+  new Option('--dry-run', 'show each step, and change nothing'),
+  new Option('--verbose', 'also show the text of each file'),
+];
+
 export const approvalOptions = [...whichServer, stateDir, ...json];
 
 export const denyOptions = [...approvalOptions, new Option('--reason <text>', 'tell the model why')];

@@ -11,6 +11,7 @@ import {
   dryRun,
   type Flags,
   historyOptions,
+  installOptions,
   json,
   serverOptions,
   strict,
@@ -20,6 +21,8 @@ import {
 interface Definition {
   readonly summary: string;
   readonly operand?: string;
+  /** Only the service's units run it. */
+  readonly isHidden?: boolean;
   readonly options: readonly Option[];
   readonly examples: readonly string[];
   run(flags: Flags, operand: string, toolWords: ToolWords): Promise<void>;
@@ -52,6 +55,33 @@ const COMMANDS: Record<string, Definition> = {
     options: [new Option('--config <file>', 'the file to write (default: ./sysgate.yaml)')],
     examples: ['', 'ops.yaml'],
     run: async (flags, file) => (await import('./commands/init.ts')).init(file || flags.config),
+  },
+  install: {
+    summary: 'set up or update the systemd service and its workers, as root',
+    options: installOptions,
+    examples: ['', '--dry-run --verbose'],
+    run: async (flags) => (await import('./commands/install.ts')).install(flags),
+  },
+  uninstall: {
+    summary: 'remove the systemd service, and keep its config and data',
+    options: installOptions,
+    examples: ['', '--dry-run'],
+    run: async (flags) => (await import('./commands/uninstall.ts')).uninstall(flags),
+  },
+  worker: {
+    summary: "run a profile's tools for the service",
+    operand: '<profile>',
+    isHidden: true,
+    options: [],
+    examples: ['default'],
+    run: async (_, profile) => (await import('../app/profiles/worker.ts')).work(profile),
+  },
+  'copy-config': {
+    summary: "give each of the service's workers its part of the config",
+    isHidden: true,
+    options: [],
+    examples: [''],
+    run: async () => (await import('./commands/copy-config.ts')).copyConfig(),
   },
   token: {
     summary: 'make a bearer token, and print the config lines for it',
@@ -158,7 +188,8 @@ function overview(): string {
   const program = new Command('sysgate').addHelpOption(HELP).helpCommand(false);
   program.description('Turns one YAML file into MCP tools, resources and prompts. With no command, it serves.');
   for (const option of [...serverOptions, VERSION]) program.addOption(option);
-  for (const [name, definition] of Object.entries(COMMANDS)) program.addCommand(parserFor(name, definition));
+  for (const [name, definition] of Object.entries(COMMANDS))
+    program.addCommand(parserFor(name, definition), { hidden: definition.isHidden });
   return `${program.helpInformation()}${OVERVIEW}\n`;
 }
 

@@ -6,6 +6,12 @@ import type { ConfigFile } from './file.ts';
 import { absolutePath } from './paths.ts';
 import type { Config, Diagnostic, Origin, ProfileConfig, WrittenProfile } from './types.ts';
 
+/** The profile of all that names none. */
+export const DEFAULT_PROFILE = 'default';
+
+/** The toolsets that take a profile. The others act on a person's desktop, as that person. */
+export const PROFILED_TOOLSETS = ['systemd', 'shell', 'files'] as const;
+
 /** Less than this is most likely a size that lost its unit. */
 const MIN_MEMORY_BYTES = 16 * 1024 * 1024;
 
@@ -65,3 +71,7 @@ export function unknownProfiles({ profiles, tools, resources, builtins }: Config
     return errorAt(origin.locate(['profile']), `there is no profile ${JSON.stringify(profile)}.${hint}`);
   });
 }
+
+/** `user: root` brings every capability, unless the profile lists some. */
+export const isFullRoot = ({ user, capabilities }: ProfileConfig): boolean =>
+  user === 'root' && capabilities.length === 0;

@@ -1,6 +1,7 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Config, Diagnostic, Origin } from '../config/types.ts';
 import type { Hosts } from '../hosts/hosts.ts';
+import type { Confined, Confinement } from './confinement.ts';
 import { declaredPrompt } from './prompt.ts';
 import { declaredResource } from './resources/resource.ts';
 import { EntryScope } from './scope.ts';
@@ -10,15 +11,20 @@ import { declaredTool } from './tool.ts';
 export async function declaredCatalog(
   config: Config,
   hosts: Hosts,
+  confinement: Confinement,
 ): Promise<{ catalog: Catalog; diagnostics: Diagnostic[] }> {
   const diagnostics: Diagnostic[] = [];
-  const scope = (origin: Origin, label: string) => new EntryScope(config, hosts, origin, label, diagnostics);
+  const scope = (entry: Confined & { origin: Origin }, label: string) =>
+    new EntryScope(config, hosts, confinement.host(entry, hosts.local), entry.origin, label, diagnostics);
 
   const tools = await Promise.all(
-    config.tools.map((entry) => declaredTool(entry, scope(entry.origin, `tool "${entry.name}"`))),
+    config.tools.map(async (entry) => {
+      const tool = await declaredTool(entry, scope(entry, `tool "${entry.name}"`));
+      return tool && confinement.tool(entry, tool);
+    }),
   );
   const resources = config.resources.map((entry) =>
-    declaredResource(entry, scope(entry.origin, `resource "${entry.uri}"`)),
+    confinement.resource(entry, declaredResource(entry, scope(entry, `resource "${entry.uri}"`))),
   );
   const catalog = {
     name: config.name,
@@ -26,7 +32,7 @@ export async function declaredCatalog(
     tools: tools.filter((tool) => tool !== undefined),
     resources: resources.map(({ resource }) => resource).filter((resource) => resource !== undefined),
     sources: resources.map(({ source }) => source).filter((source) => source !== undefined),
-    prompts: config.prompts.map((entry) => declaredPrompt(entry, scope(entry.origin, `prompt "${entry.name}"`))),
+    prompts: config.prompts.map((entry) => declaredPrompt(entry, scope(entry, `prompt "${entry.name}"`))),
   };
   return { catalog, diagnostics };
 }

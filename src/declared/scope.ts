@@ -1,5 +1,6 @@
 import { tmpdir } from 'node:os';
 import type { Config, Diagnostic, Origin } from '../config/types.ts';
+import type { Host } from '../hosts/host.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import type { Compiled } from './template/types.ts';
 
@@ -8,6 +9,8 @@ export class EntryScope {
   constructor(
     readonly config: Config,
     readonly hosts: Hosts,
+    /** This machine, with the entry's profile. */
+    readonly host: Host,
     private readonly origin: Origin,
     private readonly label: string,
     private readonly diagnostics: Diagnostic[],

@@ -95,7 +95,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     },
     run: (args, context) =>
       runCommand(
-        scope.hosts.choose(),
+        scope.host,
         commandFor(args, context.caller),
         { ...format, secrets: secretValues(args, parameters) },
         context,

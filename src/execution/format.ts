@@ -1,3 +1,5 @@
+import type { SandboxFacts } from './sandbox/notes.ts';
+
 /** How a command's output becomes a result. Plain data, since a task's keeper makes the result without the config. */
 export interface ResultFormat {
   readonly name: string;
@@ -15,6 +17,7 @@ export interface ResultFormat {
   readonly maxStderrBytes: number;
   /** Masked wherever they appear in text output. */
   readonly secrets: readonly string[];
+  readonly sandbox?: SandboxFacts;
 }
 
 export const isBinary = (output: string): boolean =>

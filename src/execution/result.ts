@@ -9,6 +9,7 @@ import { shortened } from '../support/quoting.ts';
 import { counted, formatBytes } from '../support/units.ts';
 import type { Capture } from './capture.ts';
 import { isBinary, type ResultFormat } from './format.ts';
+import { withSandboxNotes } from './sandbox/notes.ts';
 import { streamsResult } from './streams.ts';
 
 const MAX_SHOWN_DIGITS = 64;
@@ -79,5 +80,7 @@ export async function commandResult(format: ResultFormat, outcome: Outcome, capt
 
 export async function commandEnd(format: ResultFormat, outcome: Outcome, capture: Capture): Promise<JobEnd> {
   const exitCode = outcome.kind === 'exited' ? outcome.code : undefined;
-  return { result: await commandResult(format, outcome, capture), exitCode };
+  const result = await commandResult(format, outcome, capture);
+  if (!format.sandbox) return { result, exitCode };
+  return { result: withSandboxNotes(result, format.sandbox), exitCode };
 }

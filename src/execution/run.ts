@@ -18,7 +18,11 @@ export function runCommand(
   context: ToolContext,
 ): Promise<ToolResult> {
   const { call, caller } = context;
-  const job = host.start({ command, format, caller, call });
+  return followJob(host.start({ command, format, caller, call }), context);
+}
+
+/** Makes `job` the call's work, with its last line as the progress. */
+export function followJob(job: Job, context: ToolContext): Promise<ToolResult> {
   const lastLine = () =>
     shortened(
       job
@@ -28,7 +32,7 @@ export function runCommand(
         .at(-1) ?? '',
       MAX_STATUS_LENGTH,
     );
-  return withProgress(context, lastLine, call.follow(job));
+  return withProgress(context, lastLine, context.call.follow(job));
 }
 
 /** A job that cannot outlive the gateway, for work that stops by itself when its call's signal aborts. */

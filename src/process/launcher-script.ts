@@ -1,3 +1,18 @@
+/** The functions that `pipelineOver` in request.ts calls. */
+export const PIPELINE_FUNCTIONS = `
+become_program() {
+  [[ $1 == */* ]] || hash -- "$1" 2> /dev/null || { echo "$1: command not found" >&2; exit 127; }
+  exec -- "$@"
+}
+
+# As pipefail does, but a writer that SIGPIPE ended has not failed.
+exit_as_pipeline() {
+  local status result=0
+  for status in "\${@:1:$#-1}"; do (( status == 0 || status == 141 )) || result=$status; done
+  exit $(( \${!#} ? \${!#} : result ))
+}
+`;
+
 /**
  * A small shell that starts commands one at a time. Forking it is far cheaper than forking Node, and it can give a
  * command real pipes, where Node gives sockets on which /dev/stdout and /dev/stderr fail.
@@ -47,19 +62,7 @@ end_with_lifeline() {
     read -r -t 0.02 -u 5
   done
 }
-
-become_program() {
-  [[ $1 == */* ]] || hash -- "$1" 2> /dev/null || { echo "$1: command not found" >&2; exit 127; }
-  exec -- "$@"
-}
-
-# As pipefail does, but a writer that SIGPIPE ended has not failed.
-exit_as_pipeline() {
-  local status result=0
-  for status in "\${@:1:$#-1}"; do (( status == 0 || status == 141 )) || result=$status; done
-  exit $(( \${!#} ? \${!#} : result ))
-}
-
+${PIPELINE_FUNCTIONS}
 end_with_lifeline 3>&- &
 # Two empty pipes. They are read to their end, since waiting for a process substitution can hang.
 exec 4>&- 5< <(:) 6< <(:)

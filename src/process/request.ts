@@ -28,7 +28,7 @@ function checkKernelLimits(sizes: readonly number[]): void {
 }
 
 /** Shell text that pipes the programs together, taking their words from the fields that start at position `first`. */
-function pipelineOver(programs: readonly (readonly string[])[], first: number): string {
+export function pipelineOver(programs: readonly (readonly string[])[], first: number): string {
   let next = first;
   const stages = programs.map(({ length }) => {
     next += length;

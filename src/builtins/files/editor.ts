@@ -10,6 +10,7 @@ import { writeAtomically } from '../../linux/files/write.ts';
 import { expandHome } from '../../support/paths.ts';
 import { changedText, checkSize } from './changes.ts';
 import { checkUsage, type Request } from './parameters.ts';
+import { guardFor } from './profile.ts';
 import { numberedLines } from './view.ts';
 
 /** Lines are held and compared one by one. */
@@ -65,12 +66,12 @@ export function fileEditor(roots: Roots, config: Config) {
     const path = expandHome(request.file_path);
     const own = new OwnFiles(config);
     if (request.operation === 'view') {
-      return withPlace({ roots, path, action: 'view', guard: own.guard('read') }, async (place) =>
+      return withPlace({ roots, path, action: 'view', guard: guardFor('read', own, config) }, async (place) =>
         numberedLines(decodeText(await readText(place)).text, request, pageBytes(config.limits.maxOutputBytes)),
       );
     }
     const mayBeNew = CREATING.includes(request.operation);
-    return editText({ roots, path, signal, mayBeNew, guard: own.guard('write') }, (old, place) =>
+    return editText({ roots, path, signal, mayBeNew, guard: guardFor('write', own, config) }, (old, place) =>
       edit(old, place, request, signal),
     );
   };

@@ -12,7 +12,7 @@ import { DEFAULT_SHELL, shellCommand, workingFolder } from './command.ts';
 const NAME = 'shell_execute';
 const DEFAULT_TIMEOUT_SECONDS = 30;
 
-function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, hosts }: ToolsetContext<ShellOptions>) {
+function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, host }: ToolsetContext<ShellOptions>) {
   return defineTool({
     name: NAME,
     description:
@@ -37,7 +37,7 @@ function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, hosts }
     run(args, context) {
       const command = shellCommand(args, envVars);
       const format = streamsFormat(NAME, command.timeoutSeconds, config.limits.maxOutputBytes);
-      return runCommand(hosts.choose(), command, { ...format, fields: { working_dir: command.cwd } }, context);
+      return runCommand(host, command, { ...format, fields: { working_dir: command.cwd } }, context);
     },
   });
 }

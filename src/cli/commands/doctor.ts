@@ -1,4 +1,5 @@
 import { soundlyLoaded } from '../../app/diagnostics.ts';
+import { examineWorkers, sandboxFindings } from '../../app/profiles/doctor.ts';
 import { closeServices, toolsetServices } from '../../app/services.ts';
 import { openToolset } from '../../app/toolsets.ts';
 import type { Finding, ToolsetServices } from '../../builtins/toolset.ts';
@@ -7,8 +8,10 @@ import { loadConfig } from '../../config/load.ts';
 import type { Config, ConfigFlags, ToolsetName } from '../../config/types.ts';
 import { messageOf } from '../../support/errors.ts';
 import { EXIT } from '../exit.ts';
+import { describeFindings } from '../findings.ts';
 import type { Flags } from '../flags.ts';
 import { print, printable, printJson } from '../output.ts';
+import { asTheServiceHasIt } from '../service-config.ts';
 
 const DEADLINE_MS = 20_000;
 
@@ -36,25 +39,42 @@ async function examine(
   return { toolset, enabled: (await openToolset(toolset, config, services)) !== undefined, findings: findings ?? [] };
 }
 
-function describe({ toolset, enabled, findings }: Report): string {
-  const lines = findings.flatMap(({ status, message, fix }) => [
-    `  ${status.padEnd(9)}${message}`,
-    ...(fix ? [`           fix: ${fix}`] : []),
-  ]);
-  return [`${toolset} (${enabled ? 'on' : `off; turn it on with --enable ${toolset}`})`, ...lines].join('\n');
-}
+const headingOf = ({ toolset, enabled }: Report) =>
+  `${toolset} (${enabled ? 'on' : `off; turn it on with --enable ${toolset}`})`;
 
-export async function doctor(flags: Flags): Promise<void> {
+const lacksSomething = (findings: readonly Finding[]) => findings.some(({ status }) => status === 'missing');
+
+export async function doctor(given: Flags): Promise<void> {
+  const flags = asTheServiceHasIt(given);
   const config = soundConfig(flags);
   const withAllOn = soundConfig({ ...flags, enable: TOOLSET_NAMES.join(',') });
   const services = toolsetServices(config.limits);
-  const reports = await Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, services))).finally(
-    () => closeServices(services),
-  );
-  const healthy = !reports.some(
-    ({ enabled, findings }) => enabled && findings.some(({ status }) => status === 'missing'),
-  );
+  const [sandbox, profiles, here] = await Promise.all([
+    sandboxFindings(config, services),
+    examineWorkers(config),
+    Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, services))),
+  ]).finally(() => closeServices(services));
+  // A toolset that runs in a worker is judged from there.
+  const toolsets = here.map((report) => {
+    const inWorker = profiles.map((profile) => profile.toolsets[report.toolset]).find(Boolean);
+    return { ...report, findings: inWorker ?? report.findings };
+  });
+  const inUse = [{ findings: sandbox }, ...profiles, ...toolsets.filter(({ enabled }) => enabled)];
+  const healthy = !inUse.some(({ findings }) => lacksSomething(findings));
   if (!healthy) process.exitCode = EXIT.failed;
-  if (flags.json) printJson({ healthy, file: config.file, toolsets: reports });
-  else print(printable(reports.map(describe).join('\n\n')));
+  if (flags.json) {
+    const workers = profiles.map(({ profile, findings }) => ({ profile, findings }));
+    return printJson({
+      healthy,
+      file: config.file,
+      toolsets,
+      ...(sandbox.length + workers.length > 0 && { sandbox, workers }),
+    });
+  }
+  const sections = [
+    ...(sandbox.length > 0 ? [describeFindings('sandbox', sandbox)] : []),
+    ...profiles.map(({ profile, findings }) => describeFindings(`profile ${profile}`, findings)),
+    ...toolsets.map((report) => describeFindings(headingOf(report), report.findings)),
+  ];
+  print(printable(sections.join('\n\n')));
 }

@@ -37,10 +37,7 @@ function commandReader(entry: ResourceConfig, scope: EntryScope): ResourceBody['
       timeoutSeconds,
     };
     const failure = failureOf(
-      await scope.hosts
-        .choose()
-        .runnerFor(caller)
-        .run(command, { signal, stdout: stdout.write, stderr: stderr?.write }),
+      await scope.host.runnerFor(caller).run(command, { signal, stdout: stdout.write, stderr: stderr?.write }),
       entry,
     );
     if (failure) {

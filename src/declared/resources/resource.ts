@@ -4,7 +4,7 @@ import { checkArguments } from '../../catalog/arguments.ts';
 import type { Arguments } from '../../catalog/parameter.ts';
 import type { Resource, ResourceSource } from '../../catalog/resource.ts';
 import type { ResourceConfig } from '../../config/types.ts';
-import { messageOf } from '../../support/errors.ts';
+import { codeOf, messageOf } from '../../support/errors.ts';
 import { declaredParameters } from '../parameters.ts';
 import type { EntryScope } from '../scope.ts';
 import { resourceBody } from './body.ts';
@@ -24,7 +24,8 @@ function checkExists(entry: ResourceConfig, key: 'contentFile' | 'directory', sc
     if (!stats) report(`${path} does not exist`);
     else if (key === 'directory' ? !stats.isDirectory() : !stats.isFile()) report(`${path} is not a ${wanted}`);
   } catch (error) {
-    report(messageOf(error));
+    // The profile's worker may be able to read what the gateway cannot.
+    if (!entry.profile || codeOf(error) !== 'EACCES') report(messageOf(error));
   }
 }
 

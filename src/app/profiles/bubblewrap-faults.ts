@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { errorAt, warningAt } from '../../config/diagnostics.ts';
+import { leadsInto } from '../../config/paths.ts';
+import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
+import { isRoot, ownAccount } from '../../support/account.ts';
+import { expandHome } from '../../support/paths.ts';
+import { profileOf } from './entries.ts';
+
+const INSTALL = 'Put the config in /etc/sysgate/sysgate.yaml and run "sudo sysgate install", or take the key out.';
+
+/** The keys of a profile that bubblewrap cannot enforce, and the paths that it would not find. */
+export function profileFaults(profile: ProfileConfig, { inputs }: Config): Diagnostic[] {
+  const { name, user, groups, capabilities, maxProcesses, write, origin } = profile;
+  const faults: Diagnostic[] = [];
+  const added = {
+    user: user !== undefined && user !== ownAccount()?.username,
+    groups: groups.length > 0,
+    capabilities: capabilities.length > 0,
+  };
+  // Even for root, bubblewrap drops the capabilities that "user: root" promises.
+  if (user === 'root') added.user = true;
+  for (const [key] of Object.entries(added).filter(([, isSet]) => isSet)) {
+    faults.push(
+      errorAt(
+        origin.locate([key]),
+        `profile "${name}": "${key}" adds rights, which only the installed service can do. ${INSTALL}`,
+      ),
+    );
+  }
+  if (maxProcesses !== undefined && isRoot()) {
+    const message = `profile "${name}": the kernel does not hold root to "maxProcesses". Run sysgate as another user, or use "sysgate install".`;
+    faults.push(errorAt(origin.locate(['maxProcesses']), message));
+  }
+  write.map(expandHome).forEach((path, index) => {
+    const warn = (message: string) =>
+      faults.push(warningAt(origin.locate(['write', index]), `profile "${name}": ${message}`));
+    const input = inputs.files.find((file) => leadsInto(path, file));
+    if (!existsSync(path)) warn(`${path} does not exist, so nothing can be written there; create it`);
+    else if (input) warn(`${path} holds ${input}, through which a tool could widen its own rights; narrow "write"`);
+  });
+  return faults;
+}
+
+/** The gateway reads a resource's files itself, so it must refuse those that the resource's profile hides. */
+export function hiddenResources({ resources, profiles }: Config): Diagnostic[] {
+  return resources.flatMap((entry) => {
+    const path = entry.directory ?? entry.contentFile;
+    const profile = entry.profile === undefined ? undefined : profileOf(entry, profiles);
+    const hidden =
+      path && profile?.hide.map(expandHome).find((other) => leadsInto(other, path) || leadsInto(path, other));
+    const message = `resource "${entry.uri}" would serve files in ${hidden}, which its profile hides; narrow either`;
+    return hidden ? errorAt(entry.origin.locate(['profile']), message) : [];
+  });
+}

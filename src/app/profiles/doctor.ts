@@ -1,0 +1,47 @@
+import type { Finding, ToolsetServices } from '../../builtins/toolset.ts';
+import type { Config, Diagnostic } from '../../config/types.ts';
+import { workerProfiles } from '../../install/needs.ts';
+import { recordFor } from '../../install/record.ts';
+import { messageOf } from '../../support/errors.ts';
+import { TaskRegistry } from '../../tasks/registry.ts';
+import { confine } from '../confinement.ts';
+import { usedProfiles } from './entries.ts';
+import type { WorkerReport } from './examine.ts';
+import { Workers } from './workers.ts';
+
+export interface ProfileReport extends WorkerReport {
+  readonly profile: string;
+}
+
+/** What `check` says of the config's profiles and sandbox. */
+export async function sandboxFindings(config: Config, services: ToolsetServices): Promise<Finding[]> {
+  const diagnostics: Diagnostic[] = [];
+  const unused = () => {
+    throw new Error('Judging a config calls no tool.');
+  };
+  const registry = new TaskRegistry({ ...config, log: console });
+  await confine(config, { ...services, registry, gateway: unused }, diagnostics);
+  // A command that would give a wrong answer is as bad as one that fails.
+  return diagnostics.map(({ message }) => ({ status: 'missing', message }));
+}
+
+/** Starts the worker of each profile in use, and asks what it can do. Nothing where the config is not installed. */
+export async function examineWorkers(config: Config): Promise<ProfileReport[]> {
+  if (!recordFor(config.file)) return [];
+  const workers = new Workers();
+  // A failure shows again below, for each worker.
+  await workers.renew().catch(() => {});
+  const used = usedProfiles(config);
+  const examine = async (profile: string): Promise<ProfileReport> => {
+    try {
+      return { profile, ...(await workers.linkTo(profile).ask<WorkerReport>({ op: 'examine' })) };
+    } catch (error) {
+      return { profile, findings: [{ status: 'missing', message: messageOf(error) }], toolsets: {} };
+    }
+  };
+  return Promise.all(
+    Object.keys(workerProfiles(config))
+      .filter((name) => used.has(name))
+      .map(examine),
+  );
+}

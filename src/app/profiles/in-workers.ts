@@ -1,0 +1,71 @@
+import type { Gateway } from '../../catalog/gateway.ts';
+import { warningAt } from '../../config/diagnostics.ts';
+import type { Config, Diagnostic } from '../../config/types.ts';
+import { type Confined, type Confinement, UNCONFINED } from '../../declared/confinement.ts';
+import { sandboxOf } from '../../execution/sandbox/sandbox.ts';
+import { rightsDigest, surroundingsOf, workerProfiles } from '../../install/needs.ts';
+import type { InstallRecord } from '../../install/record.ts';
+import { digestOf } from '../../support/digest.ts';
+import { envVarsOf, needsConfining, profileOf } from './entries.ts';
+import { desktopToolsets, lackingEntries } from './judge.ts';
+import { workerResource } from './worker-resource.ts';
+import { workerTool } from './worker-tool.ts';
+import type { Workers } from './workers.ts';
+
+const PATH_TYPES = ['filename', 'path', 'file', 'directory', 'tmpFile', 'tmpDir'];
+
+const pathParameters = ({ parameters = [] }: Confined): string[] =>
+  parameters.filter(({ type, items, under }) => under || PATH_TYPES.includes(items ?? type)).map(({ name }) => name);
+
+/** What has changed since the last install. Warnings, so that the service still starts and serves the rest. */
+export function changesSince(record: InstallRecord, config: Config): Diagnostic[] {
+  const changes = Object.values(workerProfiles(config)).flatMap((profile): Diagnostic[] => {
+    const installed = record.profiles[profile.name];
+    if (installed === rightsDigest(profile)) return [];
+    const message = `profile "${profile.name}" ${installed ? 'has changed' : 'is new'}, and its tools are refused until you run "sysgate install"`;
+    return [
+      config.profiles[profile.name] ? warningAt(profile.origin.locate([]), message) : { severity: 'warning', message },
+    ];
+  });
+  if (record.surroundings === digestOf(surroundingsOf(config))) return changes;
+  const message =
+    'a folder, a secret file or the need for the network has changed; run "sysgate install" to update the units';
+  return [...changes, { severity: 'warning', message }];
+}
+
+/** What an installed service could not run. */
+export function faultsInWorkers(config: Config): Diagnostic[] {
+  const profiles = workerProfiles(config);
+  const sandboxFor = (entry: Confined) => {
+    const profile = profileOf(entry, profiles);
+    return profile && sandboxOf(profile, 'worker');
+  };
+  return [...lackingEntries(config, sandboxFor), ...desktopToolsets(config, 'error')];
+}
+
+/** Under an install the gateway runs no command on this machine: each entry goes to the worker of its profile. */
+export function inWorkers(config: Config, workers: Workers, gateway: () => Gateway): Confinement {
+  const profiles = workerProfiles(config);
+  const linkFor = (entry: Confined) => {
+    const profile = profileOf(entry, profiles);
+    return profile && workers.linkTo(profile.name);
+  };
+  return {
+    ...UNCONFINED,
+    tool(entry, tool) {
+      const link = linkFor(entry);
+      if (!link) return tool;
+      const options = {
+        link,
+        digest: digestOf(entry),
+        envVars: envVarsOf(entry, config),
+        paths: pathParameters(entry),
+      };
+      return workerTool(tool, entry.origin ? options : { ...options, gateway });
+    },
+    resource(entry, parts) {
+      const link = needsConfining(entry) && linkFor(entry);
+      return link ? workerResource(entry, parts, link) : parts;
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import type { Config, Diagnostic } from '../../config/types.ts';
+import type { Confinement } from '../../declared/confinement.ts';
+import { renewCopies } from '../../hosts/profile/link.ts';
+import { serviceByHand } from '../../install/by-hand.ts';
+import { changeableInputs } from '../../install/copies.ts';
+import { COPIER_SOCKET } from '../../install/layout.ts';
+import { isServiceConfig, recordFor } from '../../install/record.ts';
+import { messageOf } from '../../support/errors.ts';
+import type { Log } from '../../support/log.ts';
+import type { Services } from '../catalog.ts';
+import type { OpenGateway } from '../wiring.ts';
+import { inBubblewraps } from './in-bubblewrap.ts';
+import { inUnit } from './in-unit.ts';
+import { changesSince, faultsInWorkers, inWorkers } from './in-workers.ts';
+import { Workers } from './workers.ts';
+
+function workersOf({ drivers, hosts, registry }: Services): Workers {
+  return drivers.one(Workers, () => {
+    const workers = new Workers();
+    hosts.addKind('worker', (handle, task) => workers.attach(handle, task, registry.stores.output));
+    return workers;
+  });
+}
+
+/** Renews the workers' copies with each config that takes force, so that a later mistake in the file cannot reach them. */
+export function keepCopiesFresh({ live }: OpenGateway, log: Log): void {
+  const renew = async () => {
+    const faults = await renewCopies(COPIER_SOCKET).catch(messageOf);
+    if (faults) log.warn({}, `The workers keep their old copies of the config. ${faults}`);
+  };
+  live.onReload(renew);
+  void renew();
+}
+
+/** How this config's profiles are enforced here. What cannot be enforced is an error in `diagnostics`. */
+export async function confinementFor(
+  config: Config,
+  services: Services,
+  diagnostics: Diagnostic[],
+): Promise<Confinement> {
+  const record = services.isToBeInstalled ? undefined : recordFor(config.file);
+  if (record) diagnostics.push(...changeableInputs(config), ...changesSince(record, config));
+  if (record || services.isToBeInstalled) {
+    diagnostics.push(...faultsInWorkers(config));
+    return inWorkers(config, workersOf(services), services.gateway);
+  }
+  const byHand = isServiceConfig(config.file) ? serviceByHand() : undefined;
+  return byHand ? inUnit(config, byHand, diagnostics) : inBubblewraps(config, diagnostics);
+}

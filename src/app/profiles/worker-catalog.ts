@@ -1,0 +1,72 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { tmpdir } from 'node:os';
+import type { ToolsetServices } from '../../builtins/toolset.ts';
+import type { Gateway } from '../../catalog/gateway.ts';
+import type { Tool } from '../../catalog/tool.ts';
+import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
+import type { Confinement, ResourceParts } from '../../declared/confinement.ts';
+import { declaredCatalog } from '../../declared/entries.ts';
+import { type Sandbox, sandboxOf } from '../../execution/sandbox/sandbox.ts';
+import type { Run } from '../../hosts/profile/worker/run.ts';
+import { wrappedHost } from '../../hosts/profile/wrapped-host.ts';
+import type { Command } from '../../process/command.ts';
+import { digestOf } from '../../support/digest.ts';
+import { scratchTools } from '../catalog.ts';
+import { enabledToolsets } from '../toolsets.ts';
+import { envVarsOf } from './entries.ts';
+import { scriptOf } from './judge.ts';
+import { passableVariables } from './worker-tool.ts';
+
+/** What a worker serves: its own profile's entries, each with the digest of its settings. */
+export interface WorkerCatalog {
+  readonly config: Config;
+  readonly profile: ProfileConfig;
+  readonly sandbox: Sandbox;
+  readonly confinement: Confinement;
+  readonly tools: ReadonlyMap<string, { readonly digest: string; readonly tool: Tool }>;
+  readonly resources: ReadonlyMap<string, ResourceParts & { readonly digest: string }>;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The call under way, for the tools that ask the gateway for resources. */
+export const currentRun = new AsyncLocalStorage<Run>();
+
+const resourcesOfGateway = {
+  readResource: (uri: string) => currentRun.getStore()?.ask({ type: 'question', uri }),
+  async *eachResource() {
+    for (const uri of (await currentRun.getStore()?.ask<string[]>({ type: 'question' })) ?? []) yield { uri };
+  },
+} as unknown as Gateway;
+
+export async function workerCatalog(
+  config: Config,
+  profile: ProfileConfig,
+  services: ToolsetServices,
+  runs: ReadonlyMap<string, Run>,
+): Promise<WorkerCatalog> {
+  const sandbox = sandboxOf(profile, 'worker');
+  const tools = new Map<string, { digest: string; tool: Tool }>();
+  const resources = new Map<string, ResourceParts & { digest: string }>();
+  const confinement: Confinement = {
+    host(entry, local) {
+      // The worker's own value of a variable outranks the gateway's.
+      const wrap = (command: Command, callId = '') => {
+        const passed = passableVariables(envVarsOf(entry, config), runs.get(callId)?.variables ?? {});
+        return { ...command, env: { TMPDIR: tmpdir(), ...passed, ...command.env } };
+      };
+      return wrappedHost(local, { sandbox, written: scriptOf(entry), wrap });
+    },
+    tool(entry, tool) {
+      tools.set(tool.name, { digest: digestOf(entry), tool });
+      return tool;
+    },
+    resource(entry, parts) {
+      resources.set(entry.uri, { ...parts, digest: digestOf(entry) });
+      return parts;
+    },
+  };
+  const { diagnostics } = await declaredCatalog(config, services.hosts, confinement);
+  await enabledToolsets(config, services, diagnostics, confinement);
+  if (profile.name === 'default') await scratchTools(config, () => resourcesOfGateway, confinement);
+  return { config, profile, sandbox, confinement, tools, resources, diagnostics };
+}

@@ -1,0 +1,63 @@
+import type { CallContext } from '../../catalog/context.ts';
+import type { Gateway } from '../../catalog/gateway.ts';
+import type { Parameters, Scalar } from '../../catalog/parameter.ts';
+import type { Tool } from '../../catalog/tool.ts';
+import { followJob } from '../../execution/run.ts';
+import { WorkerJob } from '../../hosts/profile/job.ts';
+import type { WorkerLink } from '../../hosts/profile/link.ts';
+import type { Named, Question, RunRequest } from '../../hosts/profile/wire.ts';
+
+export interface WorkerToolOptions {
+  readonly link: WorkerLink;
+  readonly digest: string;
+  readonly envVars: readonly string[];
+  /** The names of the parameters that name files. */
+  readonly paths: readonly string[];
+  /** Only for the scratch tools, which copy resources. */
+  readonly gateway?: () => Gateway;
+}
+
+/** These say who the gateway is, which is not who a worker's command is. */
+const OF_THE_ACCOUNT = ['HOME', 'USER', 'LOGNAME', 'SHELL', 'PATH'];
+
+export const passableVariables = (names: readonly string[], values: NodeJS.ProcessEnv): Record<string, string> =>
+  Object.fromEntries(
+    names.flatMap((name) =>
+      typeof values[name] !== 'string' || OF_THE_ACCOUNT.includes(name) ? [] : [[name, values[name]]],
+    ),
+  );
+
+/** A path is checked by the worker, which may see files that the gateway cannot. */
+function checkedInWorker(parameters: Parameters, paths: readonly string[], link: WorkerLink, named: Named): Parameters {
+  const entries = Object.entries(parameters).map(([name, parameter]) => {
+    const check = (value: Scalar) => link.ask<Scalar>({ op: 'check', ...named, parameter: name, value });
+    return [name, paths.includes(name) && parameter.check ? { ...parameter, check } : parameter];
+  });
+  return Object.fromEntries(entries);
+}
+
+async function answerWith(gateway: Gateway, { uri }: Question, context: CallContext): Promise<unknown> {
+  if (uri !== undefined) return gateway.readResource(uri, context);
+  const uris: string[] = [];
+  for await (const resource of gateway.eachResource(context)) uris.push(resource.uri);
+  return uris;
+}
+
+/** `tool` as the gateway has it under an install: the same to a client, but run by a worker. */
+export function workerTool(tool: Tool, { link, digest, envVars, paths, gateway }: WorkerToolOptions): Tool {
+  const named = { name: tool.name, digest };
+  return {
+    ...tool,
+    profile: link.address.profile,
+    detaches: true,
+    parameters: checkedInWorker(tool.parameters, paths, link, named),
+    run(args, context) {
+      const { call, caller } = context;
+      const { id, isTask, isClientsTask } = call;
+      const variables = passableVariables(envVars, process.env);
+      const request: RunRequest = { op: 'run', ...named, id, args, caller, variables, isTask, isClientsTask };
+      const answer = gateway && ((question: Question) => answerWith(gateway(), question, context));
+      return followJob(new WorkerJob({ link, request, keepOutput: () => call.keepOutput(), answer }), context);
+    },
+  };
+}

@@ -1,0 +1,133 @@
+// `sysgate worker PROFILE`, which systemd starts with that profile's rights.
+import { statSync } from 'node:fs';
+import type { ToolsetServices } from '../../builtins/toolset.ts';
+import type { ToolContext } from '../../catalog/tool.ts';
+import type { Named, Request, RunRequest, WorkersEnd } from '../../hosts/profile/wire.ts';
+import { Run } from '../../hosts/profile/worker/run.ts';
+import { WorkerServer } from '../../hosts/profile/worker/server.ts';
+import { readCopy } from '../../install/copies.ts';
+import { copyOf } from '../../install/layout.ts';
+import { rightsDigest } from '../../install/needs.ts';
+import { messageOf, UserError } from '../../support/errors.ts';
+import { toolsetServices } from '../services.ts';
+import { examineWorker } from './examine.ts';
+import { currentRun, type WorkerCatalog, workerCatalog } from './worker-catalog.ts';
+import { checkValue, explain, runTool, serveResource } from './worker-requests.ts';
+
+/** The worker's copy of the config is not the gateway's, which a renewal may mend. */
+class Stale extends UserError {}
+
+/** Work that has been found sound, and that starts once the gateway has been told so. */
+type Work = (wire: WorkersEnd) => Promise<unknown>;
+
+const answering =
+  (find: (signal: AbortSignal) => Promise<unknown>, describe: (error: unknown) => string = messageOf): Work =>
+  async (wire) => {
+    const gone = new AbortController();
+    void wire.closed.then(() => gone.abort());
+    await find(gone.signal).then(
+      (value) => wire.send({ type: 'done', value }),
+      (error) => wire.send({ type: 'failed', message: describe(error) }),
+    );
+  };
+
+class Worker {
+  readonly server = new WorkerServer((request, wire) => this.#serve(request, wire));
+  #services: ToolsetServices | undefined;
+  #loaded: { stamp: string; catalog: Promise<WorkerCatalog> } | undefined;
+
+  constructor(private readonly name: string) {}
+
+  async #serve(request: Request, wire: WorkersEnd): Promise<void> {
+    let work: Work;
+    try {
+      work = await this.#prepare(request);
+    } catch (error) {
+      return void wire.send({ type: error instanceof Stale ? 'stale' : 'failed', message: messageOf(error) });
+    }
+    // A gateway that has given up on the request reports that nothing was run.
+    if (await wire.send({ type: 'accepted' })) await work(wire);
+  }
+
+  async #prepare(request: Request): Promise<Work> {
+    if (request.op === 'attach') {
+      const run = this.server.runs.get(request.id);
+      if (!run) throw new UserError(`The worker of the profile "${this.name}" has stopped since.`);
+      return (wire) => run.report(wire, request.keptBytes);
+    }
+    const catalog = await this.#catalog();
+    switch (request.op) {
+      case 'examine':
+        return answering((signal) => examineWorker(catalog, this.#servicesFor(catalog), signal));
+      case 'run':
+        return this.#prepareRun(request, catalog);
+      case 'check': {
+        const { tool } = this.#entry(catalog.tools, request);
+        return answering(() => checkValue(tool, request.parameter, request.value));
+      }
+      default: {
+        const parts = this.#entry(catalog.resources, request);
+        const describe = (error: unknown) => explain(error, catalog.sandbox);
+        return answering((signal) => serveResource(parts, request, signal), describe);
+      }
+    }
+  }
+
+  #prepareRun(request: RunRequest, { tools, config, sandbox }: WorkerCatalog): Work {
+    const { tool } = this.#entry(tools, request);
+    if (this.server.runs.has(request.id)) throw new UserError('This call has been started already.');
+    return (wire) => {
+      const run = new Run(request, tool, config.limits.maxKeptOutputBytes);
+      const work = (context: ToolContext) =>
+        currentRun.run(run, runTool, tool, request.args, context).catch((error) => explain(error, sandbox));
+      this.server.add(request.id, run);
+      const reporting = run.report(wire);
+      void run.carryOut(work);
+      return reporting;
+    };
+  }
+
+  #entry<Entry extends { digest: string }>(entries: ReadonlyMap<string, Entry>, { name, digest }: Named): Entry {
+    const entry = entries.get(name);
+    if (!entry)
+      throw new Stale(`The profile "${this.name}" has no ${JSON.stringify(name)} in the config. Nothing was run.`);
+    if (entry.digest === digest) return entry;
+    throw new Stale(`${name} has changed in the config. Nothing was run. Try again once the gateway has reloaded.`);
+  }
+
+  #servicesFor({ config }: Pick<WorkerCatalog, 'config'>): ToolsetServices {
+    this.#services ??= toolsetServices(config.limits);
+    return this.#services;
+  }
+
+  /** Compiled anew whenever the copy has been replaced. */
+  #catalog(): Promise<WorkerCatalog> {
+    const stats = statSync(copyOf(this.name), { throwIfNoEntry: false });
+    if (!stats) throw new Stale(`The profile "${this.name}" has no copy of the config. Nothing was run.`);
+    const stamp = `${stats.ino} ${stats.ctimeMs}`;
+    if (this.#loaded?.stamp !== stamp) this.#loaded = { stamp, catalog: this.#compile() };
+    return this.#loaded.catalog;
+  }
+
+  async #compile(): Promise<WorkerCatalog> {
+    const config = readCopy(this.name);
+    const profile = config.profiles[this.name];
+    if (profile && rightsDigest(profile) === process.env.SYSGATE_RIGHTS) {
+      return workerCatalog(config, profile, this.#servicesFor({ config }), this.server.runs);
+    }
+    const waiting =
+      this.server.runs.size > 0
+        ? ' If that is done, its worker is still finishing calls with the old rights: wait for them, or cancel them.'
+        : '';
+    throw new Stale(
+      `The profile "${this.name}" has changed, so nothing was run. Run "sysgate install" to apply it.${waiting}`,
+    );
+  }
+}
+
+export function work(profile: string): void {
+  if (process.env.LISTEN_PID !== String(process.pid)) {
+    throw new UserError('Only systemd starts a worker. "sysgate install" sets that up.');
+  }
+  new Worker(profile).server.listen();
+}

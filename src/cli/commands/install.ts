@@ -1,0 +1,84 @@
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { soundlyLoaded } from '../../app/diagnostics.ts';
+import { exposureDiagnostics } from '../../app/exposure.ts';
+import { examineWorkers } from '../../app/profiles/doctor.ts';
+import { checkConfig } from '../../app/wiring.ts';
+import { formatDiagnostic } from '../../config/diagnostics.ts';
+import type { Config } from '../../config/types.ts';
+import { serviceByHand } from '../../install/by-hand.ts';
+import { changeableInputs } from '../../install/copies.ts';
+import { firstConfig } from '../../install/first-config.ts';
+import { SERVICE_CONFIG, takeServiceEnvironment } from '../../install/layout.ts';
+import { Machine, requireRootAndSystemd } from '../../install/machine.ts';
+import { surroundingsOf } from '../../install/needs.ts';
+import { nextSteps } from '../../install/next-steps.ts';
+import { installSteps } from '../../install/plan.ts';
+import { ownProgram } from '../../install/program.ts';
+import { requireServing } from '../../install/serving.ts';
+import { requireRightsCarriedOver, requireUsualConfig, takeoverNotes } from '../../install/takeover.ts';
+import { planWorkers } from '../../install/workers.ts';
+import { EXIT } from '../exit.ts';
+import { describeFindings } from '../findings.ts';
+import type { Flags } from '../flags.ts';
+import { print } from '../output.ts';
+import { carryOut } from '../steps.ts';
+
+/** Checks the service's config, or `firstText` where there is none yet, as the service will run it. */
+async function checkForService(firstText: string | undefined) {
+  if (firstText === undefined) return checkConfig({ config: SERVICE_CONFIG }, { isToBeInstalled: true });
+  const folder = mkdtempSync(join(tmpdir(), 'sysgate-'));
+  try {
+    writeFileSync(join(folder, 'sysgate.yaml'), firstText);
+    return await checkConfig({ config: join(folder, 'sysgate.yaml') }, { isToBeInstalled: true });
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** Throws on any error in the config, before anything has been changed. */
+async function plan(machine: Machine) {
+  const program = ownProgram();
+  const byHand = serviceByHand();
+  if (byHand) requireUsualConfig(byHand);
+  const firstText = existsSync(SERVICE_CONFIG) ? undefined : await firstConfig(machine);
+  const { config: loaded, catalog, diagnostics } = await checkForService(firstText);
+  if (loaded && catalog) diagnostics.push(...exposureDiagnostics(loaded, catalog, diagnostics));
+  if (loaded && firstText === undefined) diagnostics.push(...changeableInputs(loaded));
+  const workers = loaded ? await planWorkers(loaded, machine, diagnostics) : [];
+  const config = soundlyLoaded(loaded, diagnostics);
+  if (byHand) requireRightsCarriedOver(byHand, config);
+  for (const warning of diagnostics) process.stderr.write(`${formatDiagnostic(warning)}\n`);
+
+  const wanted = { workers, surroundings: surroundingsOf(config), program, firstConfig: firstText };
+  const notes = [...(byHand ? takeoverNotes(byHand, config) : []), ...(firstText === undefined ? [] : [nextSteps()])];
+  return { config, notes, steps: await installSteps(wanted, machine) };
+}
+
+/** Prints what the workers, now that they run, turn out to lack. */
+async function reportWorkers(config: Config): Promise<void> {
+  for (const { profile, findings } of await examineWorkers({ ...config, file: SERVICE_CONFIG })) {
+    const faults = findings.filter(({ status }) => status === 'missing');
+    if (faults.length === 0) continue;
+    process.stderr.write(`${describeFindings(`profile ${profile}`, faults)}\n`);
+    process.exitCode = EXIT.failed;
+  }
+}
+
+export async function install(flags: Flags): Promise<void> {
+  requireRootAndSystemd('install');
+  takeServiceEnvironment();
+  process.umask(0o022);
+  const machine = new Machine();
+  try {
+    const { config, steps, notes } = await plan(machine);
+    await carryOut(steps, machine, flags);
+    if (flags.dryRun) return;
+    await requireServing();
+    await reportWorkers(config);
+    print(['', 'The service is running.', ...notes].join('\n'));
+  } finally {
+    await machine.close();
+  }
+}

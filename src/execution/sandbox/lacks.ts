@@ -1,0 +1,84 @@
+// Some programs do not fail in a sandbox, but give a wrong answer: with no network, curl finds every service down.
+// These are known by name, so that `check` can warn of them and a result can carry a note.
+import { isWithin } from '../../support/paths.ts';
+import { fixWith, nameOf, type Sandbox } from './sandbox.ts';
+
+/** Something that a command needs and its sandbox lacks. */
+export interface Lack {
+  /** The word of the command that shows it. */
+  readonly word: string;
+  readonly message: string;
+  /** The command cannot work at all. */
+  readonly isFatal?: boolean;
+}
+
+const WRAPPER = String.raw`(?:if|then|elif|else|do|while|until|exec|env|time|nice|nohup|xargs|timeout|!|\w+=\S*|-\S+|\d\S*)`;
+
+/** The first of `programs` that `script` starts, with the rest of that line. */
+function startOf(script: string, programs: string): { word: string; rest: string } | undefined {
+  const pattern = String.raw`(?:^|[;&|({\x60])[ \t]*(?:${WRAPPER}[ \t]+){0,8}(?:/[\w/]*/)?(${programs})(?=[\s;)]|$)(.*)`;
+  const [, word, rest = ''] = new RegExp(pattern, 'm').exec(script) ?? [];
+  return word ? { word, rest } : undefined;
+}
+
+const HERE_DOCUMENT = /<<-?\s*['"]?(\w+)['"]?.*\n[\s\S]*?^\s*\1$/gm;
+const CASE_PATTERN = /(?<=(?:\bin|;;)\s+)[^\s(;][^\n(;)]*\)/g;
+
+/** Without comments, and without text that starts no command, such as a message or an awk program. */
+const codeIn = (script: string) =>
+  script
+    .replace(HERE_DOCUMENT, '')
+    .replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<=^|\s)#.*/gm, (text) => (/^".*\$\(/s.test(text) ? text : '_'))
+    .replace(CASE_PATTERN, ';');
+
+function networkLack(code: string, sandbox: Sandbox): Lack | undefined {
+  const programs = 'curl|wget|ping6?|nc|ncat|telnet|ssh|scp|sftp|dig|nslookup|traceroute|tracepath|mtr|whois';
+  const found = sandbox.network ? undefined : startOf(code, programs);
+  if (!found || /--unix-socket|--version|\s-U\b|file:/.test(found.rest)) return undefined;
+  const cause = `${nameOf(sandbox)} has no network, so ${found.word} finds even a healthy service unreachable.`;
+  return { word: found.word, message: `${cause} ${fixWith(sandbox, '"network: true"')}` };
+}
+
+function privilegeLack(code: string, sandbox: Sandbox): Lack | undefined {
+  const found = sandbox.user === 'root' ? undefined : startOf(code, 'sudo|doas|pkexec|su');
+  if (!found) return undefined;
+  const cause = `${found.word} cannot gain rights in ${nameOf(sandbox)}; take it out.`;
+  return { word: found.word, message: `${cause} ${fixWith(sandbox, '"user"', true)}`, isFatal: true };
+}
+
+function privateFolderLack(script: string, sandbox: Sandbox): Lack | undefined {
+  if (sandbox.kind === 'worker') return undefined;
+  const reading = /\b(?:find|ls|du|df|grep|stat|cat|tail)\b[^\n;|&>]*?[ '"](\/(?:tmp|run))\/?(?=[\s'"*;|)]|$)/m;
+  const [, word] = reading.exec(script) ?? [];
+  if (!word || (sandbox.kind === 'unit' && word === '/run')) return undefined;
+  if (sandbox.write.some((path) => path !== '/' && isWithin(path, word))) return undefined;
+  const fix = sandbox.kind === 'unit' ? 'Run "sysgate install".' : fixWith(sandbox, `"write: [${word}]"`);
+  return { word, message: `${nameOf(sandbox)} has a ${word} of its own, not the machine's. ${fix}` };
+}
+
+function namespaceLack(code: string, sandbox: Sandbox): Lack | undefined {
+  if (sandbox.kind !== 'bubblewrap') return undefined;
+  const processes = startOf(code, 'ps|top|pgrep|pidof|pstree|lsof|fuser');
+  if (processes) {
+    const message = `${processes.word} sees only the command's own processes in ${nameOf(sandbox)}. Take "profile" off the tool, or run "sysgate install".`;
+    return { word: processes.word, message };
+  }
+  const ports = sandbox.network ? undefined : startOf(code, 'ip|ss|netstat|ifconfig');
+  if (!ports) return undefined;
+  const cause = `${ports.word} sees none of the machine's interfaces and ports in ${nameOf(sandbox)}.`;
+  return { word: ports.word, message: `${cause} ${fixWith(sandbox, '"network: true"')}` };
+}
+
+/** A longer script is read only this far, which bounds the time that a caller's own script can take. */
+const MAX_SCRIPT_LENGTH = 4096;
+
+export function lacksOf(command: string | readonly string[], sandbox: Sandbox): Lack[] {
+  const script = (typeof command === 'string' ? command : command.join(' ')).slice(0, MAX_SCRIPT_LENGTH);
+  const code = codeIn(script);
+  return [
+    networkLack(code, sandbox),
+    privilegeLack(code, sandbox),
+    privateFolderLack(script, sandbox),
+    namespaceLack(code, sandbox),
+  ].filter((lack) => lack !== undefined);
+}

@@ -1,0 +1,83 @@
+// Outside an install, bubblewrap takes from a command what its profile does not name. The sandbox's first process is a
+// bash, which sets the limits, runs the whole pipeline and reaps orphans. When it exits, the kernel ends all the rest.
+import type { ProfileConfig } from '../../config/types.ts';
+import { installCommand } from '../../linux/packages.ts';
+import { capture, succeeded } from '../../process/capture.ts';
+import type { Command } from '../../process/command.ts';
+import { findProgram, STANDARD_PATH } from '../../process/environment.ts';
+import { PIPELINE_FUNCTIONS } from '../../process/launcher-script.ts';
+import { LocalRunner } from '../../process/local-runner.ts';
+import { pipelineOver } from '../../process/request.ts';
+import { splitEnvironment } from '../../process/shell-variables.ts';
+import { UserError } from '../../support/errors.ts';
+import { mountWords, type View } from './mounts.ts';
+
+/** These would have bubblewrap itself load code, before there is a sandbox, so they are set only inside. */
+const FOR_THE_LOADER = /^(LD_\w+|GCONV_PATH|GLIBC_TUNABLES)$/;
+
+const NOT_INSTALLED = () => `bubblewrap is not installed. Run: ${installCommand('bubblewrap')}`;
+
+const programNamed = (name: string) => findProgram(name, `${STANDARD_PATH}:${process.env.PATH ?? ''}`);
+
+type Rights = Pick<ProfileConfig, 'network' | 'memoryMax' | 'maxProcesses'>;
+
+function firstProcess({ memoryMax, maxProcesses }: Rights, programs: readonly (readonly string[])[]): string[] {
+  const limits = [
+    ...(memoryMax === undefined ? [] : [`-d ${Math.ceil(memoryMax / 1024)}`]),
+    // This shell is one of them.
+    ...(maxProcesses === undefined ? [] : [`-u ${maxProcesses + 1}`]),
+  ];
+  const script = [
+    limits.length > 0 ? `ulimit ${limits.join(' ')} || exit 126` : '',
+    PIPELINE_FUNCTIONS,
+    'unset SHLVL OLDPWD',
+    // The shell's own words on a program that a signal ended are not the command's output.
+    `{ (exec 2>&3 3>&-; ${pipelineOver(programs, 1)}${programs.length > 1 ? '; exit_as_pipeline "${PIPESTATUS[@]}"' : ''}); } 3>&2 2> /dev/null`,
+    'exit',
+  ];
+  return [programNamed('bash') ?? 'bash', '--norc', '-c', script.join('\n'), 'sysgate', ...programs.flat()];
+}
+
+/** `command` in a sandbox. Throws if there is no bubblewrap. */
+export function inBubblewrap(command: Command, rights: Rights, view: View): Command {
+  const bwrap = programNamed('bwrap');
+  if (!bwrap) throw new UserError(`Nothing was run, since ${NOT_INSTALLED()}`);
+  const { variables, programs } = splitEnvironment(command);
+  const passed = Object.entries(command.env).filter(([name, value]) => variables.includes(`${name}=${value}`));
+  const argv = [
+    ...[bwrap, '--unshare-all', '--as-pid-1', '--cap-drop', 'ALL'],
+    ...(rights.network ? ['--share-net'] : []),
+    ...mountWords(view),
+    ...passed.flatMap(([name, value]) => (FOR_THE_LOADER.test(name) ? ['--setenv', name, value] : [])),
+    ...['--chdir', command.cwd, '--', ...firstProcess(rights, programs)],
+  ];
+  const env = Object.fromEntries(passed.filter(([name]) => !FOR_THE_LOADER.test(name)));
+  return { ...command, argv, pipedTo: undefined, env, cwd: '/' };
+}
+
+function fixFor(complaint: string): string {
+  if (/Unknown option/.test(complaint)) return 'Install bubblewrap 0.5 or later';
+  if (/RTM_NEWADDR|uid map/.test(complaint)) {
+    return 'AppArmor may deny it user namespaces, as on Ubuntu 24.04: give /usr/bin/bwrap an AppArmor profile with "userns,"';
+  }
+  return 'It needs user namespaces, which a container, a hardened unit or a sysctl may deny. Allow them';
+}
+
+let hasWorked = false;
+
+/** Why bubblewrap cannot confine a command here, and the fix. Nothing if it can. */
+export async function bubblewrapFault(): Promise<string | undefined> {
+  if (!programNamed('bwrap')) return NOT_INSTALLED();
+  if (hasWorked) return undefined;
+  const trial = { argv: ['true'], env: { PATH: `${STANDARD_PATH}:${process.env.PATH}` }, cwd: '/', timeoutSeconds: 30 };
+  const view = { write: [], hide: ['/sys'], show: [], freeze: [], secrets: [] };
+  // A runner of its own, since one that is left open would keep `check` from exiting.
+  const runner = new LocalRunner({ maxConcurrentCommands: 1, maxQueuedCommands: 0 });
+  const command = inBubblewrap(trial, { network: false }, view);
+  const result = await capture(runner, command, new AbortController().signal).finally(() => runner.close());
+  hasWorked = succeeded(result);
+  const complaint = result.stderr.trim();
+  return hasWorked
+    ? undefined
+    : `bubblewrap fails here (${complaint}). ${fixFor(complaint)}, or use "sysgate install".`;
+}

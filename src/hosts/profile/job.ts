@@ -1,0 +1,101 @@
+import { errorResult, type ToolResult } from '../../catalog/content.ts';
+import type { Job, JobEnd } from '../../catalog/job.ts';
+import type { Handle } from '../../catalog/task.ts';
+import type { KeptOutput } from '../../catalog/tasks.ts';
+import { messageOf, UserError } from '../../support/errors.ts';
+import type { WorkerLink } from './link.ts';
+import { assumedAdvice, type GatewaysEnd, type Question, type Request, type ToWorker } from './wire.ts';
+
+export interface WorkerJobOptions {
+  readonly link: WorkerLink;
+  readonly request: Extract<Request, { op: 'run' | 'attach' }>;
+  readonly keepOutput: () => KeptOutput | undefined;
+  readonly answer?: (question: Question) => Promise<unknown>;
+}
+
+const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
+
+function withAdvice(result: ToolResult, assumed: string, actual: string): ToolResult {
+  if (assumed === actual) return result;
+  const correct = (text: string) => text.replaceAll(assumed, actual).replaceAll(inJson(assumed), inJson(actual));
+  const content = result.content.map((item) => (item.type === 'text' ? { ...item, text: correct(item.text) } : item));
+  return { ...result, content };
+}
+
+/** A call that a worker carries out. Once detached, it goes on there whatever becomes of the gateway. */
+export class WorkerJob implements Job {
+  readonly result: Promise<JobEnd>;
+  readonly #wire: Promise<GatewaysEnd>;
+  #latest = '';
+  #kept: KeptOutput | undefined;
+  #onDetached = () => {};
+
+  constructor(private readonly options: WorkerJobOptions) {
+    this.#wire = options.link.begin(options.request);
+    this.result = this.#wire.then((wire) => this.#follow(wire).finally(() => this.#kept?.close()));
+  }
+
+  latest(): string {
+    return this.#latest;
+  }
+
+  stop(): void {
+    this.#send({ type: 'stop' });
+  }
+
+  detach(): Promise<Handle | undefined> {
+    this.#send({ type: 'detach' });
+    return new Promise((resolve) => {
+      this.#onDetached = () => resolve({ kind: 'worker', profile: this.options.link.address.profile });
+      void Promise.allSettled([this.result]).then(() => resolve(undefined));
+    });
+  }
+
+  /** Until this is called, the worker holds a task's result for the next gateway. */
+  release(): void {
+    this.#send({ type: 'release' });
+  }
+
+  #send(message: ToWorker): void {
+    this.#wire.then((wire) => wire.send(message)).catch(() => {});
+  }
+
+  async #follow(wire: GatewaysEnd): Promise<JobEnd> {
+    const { link, request, keepOutput } = this.options;
+    for (let message = await wire.next(); message; message = await wire.next()) {
+      switch (message.type) {
+        case 'latest':
+          this.#latest = message.text;
+          break;
+        case 'kept':
+          this.#kept ??= keepOutput();
+          this.#kept?.write(Buffer.from(message.base64, 'base64'));
+          break;
+        case 'detached':
+          this.#onDetached();
+          break;
+        case 'question':
+          void this.#answer(message);
+          break;
+        case 'failed':
+          throw new UserError(message.message);
+        case 'done': {
+          const end = message.value as JobEnd;
+          const advice = this.#kept?.advice() ?? 'it could not be kept';
+          return { ...end, result: withAdvice(end.result, assumedAdvice(request.id), advice) };
+        }
+      }
+    }
+    return { result: errorResult(`${link.lostMessage}\n${this.#latest}`.trim()) };
+  }
+
+  async #answer(question: Question): Promise<void> {
+    try {
+      if (!this.options.answer)
+        throw new UserError('The gateway that made this call has stopped. Call the tool again.');
+      this.#send({ type: 'answer', value: await this.options.answer(question) });
+    } catch (error) {
+      this.#send({ type: 'answer', error: messageOf(error) });
+    }
+  }
+}

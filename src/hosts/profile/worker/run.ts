@@ -1,0 +1,132 @@
+// One call inside a worker. The worker cannot reach the state folder, so what a task stores goes to the gateway, and
+// is also held here until the gateway has the result: a gateway that restarts asks for what it missed.
+import { Call } from '../../../catalog/call.ts';
+import { errorResult, type ToolResult } from '../../../catalog/content.ts';
+import type { KeptOutput } from '../../../catalog/tasks.ts';
+import type { Tool, ToolContext } from '../../../catalog/tool.ts';
+import { UserError } from '../../../support/errors.ts';
+import {
+  assumedAdvice,
+  type FromWorker,
+  type Question,
+  type RunRequest,
+  type ToWorker,
+  type WorkersEnd,
+} from '../wire.ts';
+import { tasksOfOneCall } from './tasks.ts';
+
+const LATEST_MS = 200;
+/** How long a task's result waits for a gateway. */
+const HOLD_MS = 24 * 3600 * 1000;
+
+export class Run {
+  /** Resolves when nothing is left to do or to hand over. */
+  readonly over: Promise<void>;
+  readonly #call: Call;
+  readonly #kept: Buffer[] = [];
+  #keptBytes = 0;
+  #wire: WorkersEnd | undefined;
+  #latest = '';
+  #isDetached = false;
+  #end: FromWorker | undefined;
+  #interruption: string | undefined;
+  #onAnswer: ((answer: Extract<ToWorker, { type: 'answer' }>) => void) | undefined;
+  #finish = () => {};
+
+  constructor(
+    private readonly request: RunRequest,
+    tool: Tool,
+    private readonly maxKeptBytes: number,
+  ) {
+    this.over = new Promise((resolve) => {
+      this.#finish = resolve;
+    });
+    const { id, caller, isClientsTask } = request;
+    const tasks = tasksOfOneCall(this.#keptOutput());
+    const context = { caller, signal: new AbortController().signal, asTask: isClientsTask };
+    this.#call = new Call(id, tool, () => ({}), context, tasks);
+  }
+
+  get variables(): RunRequest['variables'] {
+    return this.request.variables;
+  }
+
+  /** `work` runs the tool, and turns whatever it throws into a message. */
+  async carryOut(work: (context: ToolContext) => Promise<ToolResult | string>): Promise<void> {
+    const call = this.#call;
+    const timer = setInterval(() => this.#sendLatest(), LATEST_MS);
+    if (this.request.isTask) await call.becomeTask();
+    const approve = () => Promise.reject(new UserError('A tool in a worker cannot ask for approval.'));
+    const outcome = await work({ caller: this.request.caller, signal: call.signal, call, approve });
+    clearInterval(timer);
+    const result = this.#interruption ? errorResult(`${this.#interruption}\n${call.latest()}`.trim()) : outcome;
+    this.#end =
+      typeof result === 'string'
+        ? { type: 'failed', message: result }
+        : { type: 'done', value: { result, exitCode: call.exitCode } };
+    await this.#wire?.send(this.#end);
+    if (this.#isDetached && !this.#interruption) setTimeout(this.#finish, HOLD_MS).unref();
+    else this.#finish();
+  }
+
+  /** Serves the gateway on `wire`, which has `keptBytes` of the output, until it goes. */
+  async report(wire: WorkersEnd, keptBytes = 0): Promise<void> {
+    this.#wire = wire;
+    void this.over.then(() => wire.end());
+    if (this.#keptBytes > keptBytes) this.#sendKept(Buffer.concat(this.#kept).subarray(keptBytes));
+    if (this.#latest) void wire.send({ type: 'latest', text: this.#latest });
+    if (this.#end) void wire.send(this.#end);
+    for (let message = await wire.next(); message; message = await wire.next()) this.#take(message);
+    if (this.#wire !== wire) return;
+    this.#wire = undefined;
+    this.#onAnswer?.({ type: 'answer', error: 'The gateway has stopped. Call the tool again.' });
+    if (!this.#isDetached) this.#call.stop();
+  }
+
+  ask<Answer>(question: Question): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      this.#onAnswer = ({ value, error }) => (error ? reject(new UserError(error)) : resolve(value as Answer));
+      if (this.#wire) void this.#wire.send(question);
+      else this.#onAnswer({ type: 'answer', error: 'The gateway has stopped. Call the tool again.' });
+    });
+  }
+
+  interrupt(reason: string): void {
+    this.#interruption = reason;
+    if (this.#end) this.#finish();
+    this.#call.stop();
+  }
+
+  #take(message: ToWorker): void {
+    if (message.type === 'stop') this.#call.stop();
+    if (message.type === 'release' && this.#end) this.#finish();
+    if (message.type === 'answer') this.#onAnswer?.(message);
+    if (message.type === 'detach' && !this.#end) {
+      this.#isDetached = true;
+      void this.#call.becomeTask();
+      void this.#wire?.send({ type: 'detached' });
+    }
+  }
+
+  #sendLatest(): void {
+    const text = this.#call.latest();
+    if (text !== this.#latest) void this.#wire?.send({ type: 'latest', text });
+    this.#latest = text;
+  }
+
+  #sendKept(bytes: Buffer): void {
+    void this.#wire?.send({ type: 'kept', base64: bytes.toString('base64') });
+  }
+
+  #keptOutput(): KeptOutput {
+    const write = (chunk: Buffer) => {
+      // One byte past the limit, which tells the gateway that there was more.
+      const copy = Buffer.from(chunk.subarray(0, this.maxKeptBytes + 1 - this.#keptBytes));
+      if (copy.length === 0) return;
+      this.#kept.push(copy);
+      this.#keptBytes += copy.length;
+      this.#sendKept(copy);
+    };
+    return { write, close: () => {}, advice: () => assumedAdvice(this.request.id) };
+  }
+}

@@ -1,0 +1,32 @@
+import { lacksOf } from '../../execution/sandbox/lacks.ts';
+import type { Sandbox } from '../../execution/sandbox/sandbox.ts';
+import type { Command } from '../../process/command.ts';
+import type { Host } from '../host.ts';
+
+export interface Wrapping {
+  readonly sandbox: Sandbox;
+  /** The entry's command as written. Absent for the shell toolset, whose script is a call's last word. */
+  readonly written?: string | readonly string[];
+  /** The command to run instead. `callId` is absent for a driver's own commands. */
+  wrap(command: Command, callId?: string): Command;
+}
+
+/** `host`, with each command wrapped and each result told of its sandbox. */
+export function wrappedHost(host: Host, { sandbox, written, wrap }: Wrapping): Host {
+  const lacksIn = (script: string | readonly string[]) => lacksOf(script, sandbox).map(({ message }) => message);
+  const knownLacks = written === undefined ? undefined : lacksIn(written);
+  return {
+    start({ command, format, ...request }) {
+      const lacks = knownLacks ?? lacksIn(command.argv.at(-1) ?? '');
+      const confined = { command: wrap(command, request.call.id), format: { ...format, sandbox: { sandbox, lacks } } };
+      return host.start({ ...request, ...confined });
+    },
+    runnerFor(caller) {
+      const runner = host.runnerFor(caller);
+      return { run: (command, options) => runner.run(wrap(command), options) };
+    },
+    attach: (handle, task) => host.attach(handle, task),
+    inspect: (path) => host.inspect(path),
+    has: (program, searchPath) => host.has(program, searchPath),
+  };
+}

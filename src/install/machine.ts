@@ -1,0 +1,50 @@
+import { isSystemdRunning } from '../linux/systemd/manager.ts';
+import { capture, succeeded } from '../process/capture.ts';
+import { LocalRunner } from '../process/local-runner.ts';
+import { isRoot } from '../support/account.ts';
+import { UserError } from '../support/errors.ts';
+
+/** Longer than systemd waits for a unit to start or stop. */
+const TIMEOUT_SECONDS = 200;
+
+/** The programs through which an install reads and changes this machine. */
+export class Machine {
+  readonly #runner = new LocalRunner({ maxConcurrentCommands: 4, maxQueuedCommands: 1000 });
+
+  /** The program's output. Throws if it fails. */
+  async run(...argv: string[]): Promise<string> {
+    const result = await this.#capture(argv);
+    if (succeeded(result)) return result.stdout;
+    throw new UserError(`"${argv.join(' ')}" failed:\n${(result.stderr || result.stdout).trim()}`);
+  }
+
+  /** The program's output, or nothing if it fails. */
+  async ask(...argv: string[]): Promise<string | undefined> {
+    const result = await this.#capture(argv);
+    return succeeded(result) ? result.stdout : undefined;
+  }
+
+  /** Nothing if there is no such user. */
+  async homeOf(user: string): Promise<string | undefined> {
+    return (await this.ask('getent', 'passwd', user))?.split(':')[5];
+  }
+
+  async hasGroup(group: string): Promise<boolean> {
+    return (await this.ask('getent', 'group', group)) !== undefined;
+  }
+
+  close(): Promise<void> {
+    return this.#runner.close();
+  }
+
+  #capture(argv: readonly string[]) {
+    return capture(this.#runner, { argv, timeoutSeconds: TIMEOUT_SECONDS }, new AbortController().signal);
+  }
+}
+
+export function requireRootAndSystemd(command: string): void {
+  if (!isSystemdRunning()) {
+    throw new UserError(`"sysgate ${command}" needs systemd, which does not run here. "sysgate serve" needs none.`);
+  }
+  if (!isRoot()) throw new UserError(`"sysgate ${command}" needs root. Run "sudo sysgate ${command}".`);
+}

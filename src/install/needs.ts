@@ -1,0 +1,49 @@
+// What a config asks of the units. When any of it changes, `sysgate install` has to run again.
+import { DEFAULT_PROFILE } from '../config/profiles.ts';
+import type { Config, ProfileConfig } from '../config/types.ts';
+import { digestOf } from '../support/digest.ts';
+
+/** What commands can do in a service that has no workers, so that a takeover leaves them working. */
+const UNWRITTEN_DEFAULT: ProfileConfig = {
+  name: DEFAULT_PROFILE,
+  groups: ['systemd-journal'],
+  capabilities: [],
+  network: false,
+  write: ['/tmp'],
+  hide: [],
+  origin: { directory: '/', locate: () => ({ file: '', line: 1, column: 1, length: 0, sourceLine: '' }) },
+};
+
+/** The profiles that get a worker: those of the config, and one for all that names none. */
+export const workerProfiles = ({ profiles }: Config): Readonly<Record<string, ProfileConfig>> => ({
+  [DEFAULT_PROFILE]: UNWRITTEN_DEFAULT,
+  ...profiles,
+});
+
+/** The settings besides profiles that the units depend on. */
+export interface Surroundings {
+  readonly stateDir: string;
+  readonly tmpDir?: string;
+  readonly auditFile?: string;
+  readonly secretFiles: readonly string[];
+  /** Whether the gateway itself makes connections. */
+  readonly gatewayConnects: boolean;
+  readonly usesSsh: boolean;
+}
+
+export function surroundingsOf({ stateDir, tmpDir, audit, inputs, auth, fleet }: Config): Surroundings {
+  return {
+    stateDir,
+    tmpDir,
+    auditFile: audit?.file,
+    // Only the service knows these paths, and all of that folder is hidden anyway.
+    secretFiles: inputs.tokenFiles.filter((file) => !file.startsWith('/run/credentials/')),
+    gatewayConnects: fleet !== undefined || (typeof auth === 'object' && auth.jwt !== undefined),
+    usesSsh: fleet !== undefined,
+  };
+}
+
+export function rightsDigest(profile: ProfileConfig): string {
+  const { user, groups, capabilities, network, write, hide, memoryMax, maxProcesses } = profile;
+  return digestOf([user, groups, capabilities, network, write, hide, memoryMax, maxProcesses]);
+}

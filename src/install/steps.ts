@@ -1,0 +1,45 @@
+import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { shellWord } from '../support/quoting.ts';
+import type { Machine } from './machine.ts';
+import { HEADER } from './units/text.ts';
+
+/** One change to the machine. `--dry-run` prints these, and an install also carries them out. */
+export interface Step {
+  readonly description: string;
+  /** The text of a file that it writes. */
+  readonly text?: string;
+  carryOut(machine: Machine): unknown;
+}
+
+export const commandStep = (...argv: string[]): Step => ({
+  description: `run ${argv.map(shellWord).join(' ')}`,
+  carryOut: (machine) => machine.run(...argv),
+});
+
+export const removeStep = (path: string): Step => ({
+  description: `remove ${path}`,
+  carryOut: () => rmSync(path, { force: true, recursive: true }),
+});
+
+export function replaceFile(path: string, text: string, mode = 0o644): void {
+  const draft = `${path}.${process.pid}.new`;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(draft, text, { mode });
+  chmodSync(draft, mode);
+  renameSync(draft, path);
+}
+
+const settingsIn = (text: string) => text.split('\n').filter((line) => /^\s*[^#\s]/.test(line));
+
+/** The steps that give `path` this text. A file that an administrator wrote, and that says more, is kept beside it. */
+export function writeSteps(path: string, text: string): Step[] {
+  const old = existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+  if (old === text) return [];
+  const write = { description: `${old === undefined ? 'write' : 'update'} ${path}`, text };
+  const steps: Step[] = [{ ...write, carryOut: () => replaceFile(path, text) }];
+  if (old === undefined || old.startsWith(HEADER) || !text.startsWith(HEADER)) return steps;
+  if (settingsIn(old).every((line) => settingsIn(text).includes(line))) return steps;
+  // systemd and logrotate both pass over a name that ends in "~".
+  return [{ description: `keep your ${path} as ${path}~`, carryOut: () => replaceFile(`${path}~`, old) }, ...steps];
+}
