@@ -25,6 +25,8 @@ export interface Criteria {
   readonly name?: string;
   readonly role?: string;
   readonly text?: string;
+  /** A part of its name or text. */
+  readonly contains?: string;
   readonly checked?: boolean;
 }
 
@@ -48,8 +50,10 @@ export interface View {
   resolve(ref: string, signal: AbortSignal): Promise<Element>;
   /** The one element that fits. Refuses none, several, or a search of a partial tree. */
   only(scope: Scope, criteria: Criteria, signal: AbortSignal): Promise<Element>;
-  /** The one element that plain words mean. Refuses none, or several that fit alike. */
-  meant(scope: Scope, words: string, signal: AbortSignal): Promise<Element>;
+  /** The one element that plain words mean. Refuses none, or several that fit alike. A preferred one beats any other. */
+  meant(scope: Scope, words: string, signal: AbortSignal, isPreferred?: (widget: Widget) => boolean): Promise<Element>;
+  /** Why a window cannot be read yet. Nothing once it can. */
+  unreadiness(windowId: string, signal: AbortSignal): Promise<string | undefined>;
   focused(signal: AbortSignal): Promise<Element | undefined>;
   /** Driven by events. Refuses at the deadline, saying what is there instead. */
   wait(scope: Scope, criteria: Criteria, seconds: number, signal: AbortSignal): Promise<Element>;
@@ -99,13 +103,15 @@ export interface Actions {
     modifiers: readonly Modifier[],
     signal: AbortSignal,
   ): Promise<void>;
-  /** Reads the text back where the control allows it. */
+  /** Reads the text back where the control allows it, and gives a remark if the application changed it. */
   type(
     target: KeyTarget,
     text: string,
     how: { clearFirst?: boolean; submit?: boolean },
     signal: AbortSignal,
-  ): Promise<void>;
+  ): Promise<string | undefined>;
+  /** Replaces a field's text or number, checks or unchecks it, or chooses one of its options. Gives a remark as `type` does. */
+  fill(ref: string, value: string, signal: AbortSignal): Promise<string | undefined>;
   setValue(ref: string, value: string, signal: AbortSignal): Promise<void>;
   /** The text must occur once. */
   selectText(ref: string, text: string, signal: AbortSignal): Promise<void>;
@@ -113,6 +119,9 @@ export interface Actions {
   configureWindow(id: string, area: Partial<Rect>, signal: AbortSignal): Promise<void>;
   closeWindow(id: string, signal: AbortSignal): Promise<void>;
   writeClipboard(text: string, signal: AbortSignal): Promise<void>;
-  /** By name or desktop-file ID. Waits briefly for its window. */
-  launch(app: string, signal: AbortSignal): Promise<{ app: InstalledApp; pid?: number; window?: NativeWindow }>;
+  /** By name or desktop-file ID. Waits for its window, and says if that is not ready to be read. */
+  launch(
+    app: string,
+    signal: AbortSignal,
+  ): Promise<{ app: InstalledApp; pid?: number; window?: NativeWindow; remark?: string }>;
 }

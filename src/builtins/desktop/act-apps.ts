@@ -2,7 +2,7 @@ import { defineTool, type Tool } from '../../catalog/tool.ts';
 import { installedApps } from '../../desktop/apps.ts';
 import type { Desktop } from '../../desktop/index.ts';
 import type { NativeWindow } from '../../desktop/screen.ts';
-import { quote } from '../../desktop/view/format.ts';
+import { joinLines, quote } from '../../desktop/view/format.ts';
 import { UserError } from '../../support/errors.ts';
 import { actCall } from './act-call.ts';
 
@@ -77,9 +77,9 @@ export const appTools = (desktop: Desktop): Tool[] => [
         const lines = apps.map(({ id, name }) => `${quote(id)}: ${quote(name)}`);
         return lines.join('\n') || 'No applications are installed.';
       }
-      const { app, pid, window } = await actions.launch(query, signal);
+      const { app, pid, window, remark } = await actions.launch(query, signal);
       const started = `Started ${quote(app.name)}${pid ? `, process ${pid}` : ''}.`;
-      if (window) return `${started} Its window ${placeOf(window)}`;
+      if (window) return joinLines(`${started} Its window ${placeOf(window)}`, remark);
       const cause = pid ? 'It has no window yet' : 'It ended with no new window: it failed, or was already running';
       return `${started} ${cause}. desktop_status lists the windows.`;
     },

@@ -2,7 +2,7 @@ import type { ToolContext } from '../../catalog/tool.ts';
 import { labelOf } from '../../desktop/actions/turn.ts';
 import type { Desktop, DesktopSession } from '../../desktop/index.ts';
 import type { Place } from '../../desktop/types.ts';
-import { quote } from '../../desktop/view/format.ts';
+import { joinLines, quote } from '../../desktop/view/format.ts';
 import { UserError } from '../../support/errors.ts';
 
 const DEADLINE_SECONDS = 50;
@@ -25,8 +25,8 @@ interface AimArguments {
 export interface ActCall extends DesktopSession {
   readonly signal: AbortSignal;
   aim(args: AimArguments): Promise<Aim>;
-  /** Acts, and words the result: `done`, then what changed. */
-  report(done: string, windowId: string | undefined, action: () => Promise<void>): Promise<string>;
+  /** Acts, and words the result: `done`, then any remark that the action gives, then what changed. */
+  report(done: string, windowId: string | undefined, action: () => Promise<unknown>): Promise<string>;
 }
 
 async function aim(args: AimArguments, { view }: DesktopSession, signal: AbortSignal): Promise<Aim> {
@@ -58,7 +58,14 @@ export async function actCall(
     ...session,
     signal,
     aim: (args) => aim(args, session, signal),
-    report: async (done, windowId, action) => `${done}\n${await session.view.changesFrom(windowId, action, signal)}`,
+    async report(done, windowId, action) {
+      let remark: unknown;
+      const act = async () => {
+        remark = await action();
+      };
+      const changes = await session.view.changesFrom(windowId, act, signal);
+      return joinLines(done, typeof remark === 'string' && remark, changes);
+    },
   };
   try {
     return await session.actions.batch(() => work(call), signal);

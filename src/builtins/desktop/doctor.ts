@@ -1,5 +1,6 @@
 import type { Desktop } from '../../desktop/index.ts';
 import type { Connection } from '../../desktop/types.ts';
+import { quote } from '../../desktop/view/format.ts';
 import { installCommand } from '../../linux/packages.ts';
 import type { Runner } from '../../process/command.ts';
 import { messageOf } from '../../support/errors.ts';
@@ -13,16 +14,22 @@ async function x11Findings({ env, screen }: Connection, signal: AbortSignal): Pr
   ];
 }
 
+const TURN_ON =
+  'gsettings set org.gnome.desktop.interface toolkit-accessibility true  # then restart the applications, or start them with desktop_launch';
+
 async function accessibilityFindings({ accessibility }: Connection, signal: AbortSignal): Promise<Finding[]> {
   const { length } = await accessibility.applications(signal);
   if (length > 0) return [{ status: 'ok', message: `${length} application(s) can be read through accessibility.` }];
-  return [
-    {
-      status: 'optional',
-      message: 'The accessibility bus answers, but no application is on it.',
-      fix: 'gsettings set org.gnome.desktop.interface toolkit-accessibility true  # then restart the applications',
-    },
-  ];
+  return [{ status: 'optional', message: 'The accessibility bus answers, but no application is on it.', fix: TURN_ON }];
+}
+
+async function unreadableFindings(desktop: Desktop, signal: AbortSignal): Promise<Finding[]> {
+  const windows = await desktop.session('doctor').view.unreadableWindows(signal);
+  return windows.map(({ title, app }) => ({
+    status: 'optional',
+    message: `The window ${quote(title)} of ${quote(app)} has no accessibility.`,
+    fix: TURN_ON,
+  }));
 }
 
 const missing = (fix: string) => (error: unknown) => [
@@ -43,6 +50,7 @@ export async function diagnoseDesktop(desktop: Desktop, runner: Runner, signal: 
     return [
       ...(await display.catch(noDisplay)),
       ...(await accessibilityFindings(connection, signal).catch(missing(installCommand('at-spi2-core')))),
+      ...(await unreadableFindings(desktop, signal).catch(() => [])),
     ];
   } catch (error) {
     return noDisplay(error);

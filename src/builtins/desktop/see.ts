@@ -1,8 +1,10 @@
 import type { Content } from '../../catalog/content.ts';
 import { defineTool, type Tool } from '../../catalog/tool.ts';
 import type { Desktop } from '../../desktop/index.ts';
-import { describeWidget } from '../../desktop/view/format.ts';
+import { placeOfPart } from '../../desktop/view/criteria.ts';
+import { describeWidget, joinLines, MAX_QUOTED, quoteAround } from '../../desktop/view/format.ts';
 import { UserError } from '../../support/errors.ts';
+import { readTool } from './see-read.ts';
 import { targetTools } from './see-targets.ts';
 
 const looks = { annotations: { readOnlyHint: true }, staysCall: true } as const;
@@ -38,7 +40,7 @@ export function seeTools(desktop: Desktop): Tool[] {
 
   const find = defineTool({
     name: 'desktop_find',
-    description: 'Find elements by plain words, best first. Shorter than a snapshot.',
+    description: 'Find elements by plain words, best first, also off screen. Shorter than a snapshot.',
     ...looks,
     parameters: {
       query: { type: 'string', maxLength: 500, description: 'Such as "save button" or "menu containing File".' },
@@ -80,6 +82,7 @@ export function seeTools(desktop: Desktop): Tool[] {
       name: optional("The element's whole name."),
       role: optional('Such as button or entry.'),
       text: { ...optional('Its whole text.'), maxLength: 10_000 },
+      contains: optional('A part of its name or text.'),
       checked: { type: 'boolean', required: false, description: 'Whether it is checked.' },
       ref: optional('Only this element and what it holds.'),
       window,
@@ -87,20 +90,32 @@ export function seeTools(desktop: Desktop): Tool[] {
       gone: { type: 'boolean', default: false, description: 'Wait for it to go instead.' },
       timeout: { type: 'number', default: 5, min: 0, max: 300, description: 'Seconds.' },
     },
-    async run({ name, role, text, checked, ref, window, app_name: appName, gone, timeout }, { caller, signal }) {
+    async run(
+      { name, role, text, contains, checked, ref, window, app_name: appName, gone, timeout },
+      { caller, signal },
+    ) {
       const { view } = desktop.session(caller.name);
       // Small models send an empty string for what they mean to leave out.
-      const criteria = { name: name || undefined, role: role || undefined, text, checked };
+      const criteria = {
+        name: name || undefined,
+        role: role || undefined,
+        text,
+        contains: contains?.trim() || undefined,
+        checked,
+      };
       const scope = ref ? { ref } : { window: window || undefined, appName };
       if (!ref && Object.values(criteria).every((value) => value === undefined)) {
         if (window || appName) return view.waitWindow(scope, gone, timeout, signal);
-        throw new UserError('Say what to wait for: give name, role, text, checked, ref, window or app_name.');
+        throw new UserError('Say what to wait for: give name, role, text, contains, checked, ref, window or app_name.');
       }
       if (gone) return view.waitGone(scope, criteria, timeout, signal).then(() => 'Gone: no such element is showing.');
       const element = await view.wait(scope, criteria, timeout, signal);
-      return `- ${element.ref}: ${describeWidget(element.widget)}`;
+      const part = criteria.contains && placeOfPart(element.widget, criteria.contains);
+      // The line has only the start of a long text.
+      const excerpt = part && part.whole.length > MAX_QUOTED && `It holds ${quoteAround(part.whole, part.index)}.`;
+      return joinLines(`- ${element.ref}: ${describeWidget(element.widget)}`, excerpt);
     },
   });
 
-  return [status, snapshot, find, observe, ...targetTools(desktop), wait];
+  return [status, snapshot, find, readTool(desktop), observe, ...targetTools(desktop), wait];
 }

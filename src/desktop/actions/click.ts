@@ -5,17 +5,19 @@ import type { Widget } from '../atspi/types.ts';
 import type { Point } from '../screen.ts';
 import type { Actions, Element, Place } from '../types.ts';
 import { quote } from '../view/format.ts';
-import { enabledElement, pointOf, pointOfElement, raise } from './places.ts';
-import { labelOf, type Turn } from './turn.ts';
+import { isOn } from '../view/roles.ts';
+import { enabledElement, inView, pointOf, pointOfElement, raise } from './places.ts';
+import { comesTrue, labelOf, type Turn } from './turn.ts';
 
 /** Not "activate", which submits an entry and opens a row. */
-const CLICK_ACTIONS = ['click', 'press', 'toggle', 'jump', 'showmenu'];
+const CLICK_ACTIONS = ['click', 'press', 'toggle', 'jump', 'showmenu', 'check', 'uncheck'];
 /** A click on these places the caret or selects, which none of their actions does. */
 const POINTED_ROLES = ['table cell', 'list item', 'tree item', 'spin button'];
 /** An action that runs a modal dialog answers only when the dialog closes. */
 const ANSWER_MS = 1000;
 /** A GTK 4 button looks pressed for 250 ms before it acts, and meanwhile ignores being pressed again. */
 const GTK4_PRESS_MS = 300;
+const EFFECT_MS = 3000;
 const MAX_MENU_ITEMS = 60;
 const MENU_STEP_MS = 30;
 
@@ -58,6 +60,16 @@ async function perform(element: Element, action: string, turn: Turn): Promise<bo
   return isDone;
 }
 
+/** Only a box that is checked or unchecked shows whether its action worked. Any other might act twice if tried again. */
+async function tookEffect({ widget }: Element, { accessibility, signal }: Turn): Promise<boolean> {
+  const mustChange = widget.role === 'check box' || (widget.role === 'radio button' && !isOn(widget));
+  const hasChanged = async () => {
+    const now = await accessibility.read(widget.address, signal).catch(() => undefined);
+    return !now || isOn(now) !== isOn(widget) || now.states.includes('hidden') || now.states.includes('disabled');
+  };
+  return !mustChange || comesTrue(hasChanged, EFFECT_MS, signal);
+}
+
 async function performNamed(element: Element, name: string, turn: Turn): Promise<void> {
   const action = actionNamed(element.widget, name);
   if (action && (await perform(element, action, turn))) return;
@@ -84,12 +96,12 @@ async function chooseWithKeys({ widget, area, window }: Element, turn: Turn): Pr
 export async function click(place: Place, how: Parameters<Actions['click']>[1], turn: Turn): Promise<void> {
   const { button = 'left', count = 1, modifiers = [] } = how;
   if (!('ref' in place)) return turn.screen.click(await pointOf(place, turn), { button, count, modifiers }, turn);
-  const element = await enabledElement(place.ref, turn);
+  const element = await inView(await enabledElement(place.ref, turn), turn);
   if (how.action !== undefined) return performNamed(element, how.action, turn);
   const isPlain = button === 'left' && count === 1 && modifiers.length === 0;
   const action = isPlain ? clickAction(element.widget) : undefined;
   const point = action ? await betterPoint(element, turn) : undefined;
-  if (action && !point && (await perform(element, action, turn))) return;
+  if (action && !point && (await perform(element, action, turn)) && (await tookEffect(element, turn))) return;
   if (isPlain && (await chooseWithKeys(element, turn))) return;
   await turn.screen.click(point ?? (await pointOfElement(element, turn)), { button, count, modifiers }, turn);
 }

@@ -1,5 +1,8 @@
 import { UserError } from '../../support/errors.ts';
+import type { Widget } from '../atspi/types.ts';
 import type { Element } from '../types.ts';
+import { WHOLE } from '../view/survey.ts';
+import { isInDocument, isSheetCell } from './field-text.ts';
 import { pointOfElement, raise } from './places.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
 
@@ -10,11 +13,18 @@ const REGAIN_MS = 100;
 const isTextField = ({ widget }: Element): boolean =>
   widget.states.includes('editable') || ['entry', 'text', 'password text', 'terminal'].includes(widget.role);
 
+const holdsFocus = (widget?: Widget): boolean =>
+  widget !== undefined && (widget.states.includes('focused') || widget.children.some(holdsFocus));
+
 /** Gives it the keyboard. A text field that did not have it gets its caret at the end. */
 export async function focusElement(element: Element, turn: Turn): Promise<void> {
   const { accessibility, screen, signal } = turn;
   const { address, states, role } = element.widget;
-  const hasFocus = async () => (await accessibility.read(address, signal))?.states.includes('focused') ?? false;
+  async function hasFocus(): Promise<boolean> {
+    if ((await accessibility.read(address, signal))?.states.includes('focused')) return true;
+    // A document leaves the focus to one of its paragraphs or cells.
+    return role.startsWith('document') && holdsFocus((await accessibility.tree(address, WHOLE, signal)).root);
+  }
   await raise(element.window, turn);
   if (await comesTrue(hasFocus, element.window?.focused ? 0 : REGAIN_MS, signal)) return;
   turn.check();
@@ -30,7 +40,10 @@ export async function focusElement(element: Element, turn: Turn): Promise<void> 
   }
   // Taking the focus selects all of a GTK entry, and a click leaves the caret anywhere.
   const isAtEnd = () => accessibility.isCaretAtEnd(address, signal);
-  if (!states.includes('editable') || (isGrabbed && (await isAtEnd()))) return;
+  if (!states.includes('editable') || isSheetCell(element) || role.startsWith('document')) return;
+  // In a paragraph, End goes only to the end of a line, and Ctrl+End to that of the document.
+  if (isInDocument(element) && (await accessibility.moveCaretToEnd(address, signal))) return;
+  if (isGrabbed && (await isAtEnd())) return;
   await screen.pressKey('End', states.includes('multiline') ? ['ctrl'] : [], turn);
   // An edit through accessibility could overtake the key, and replace what is still selected.
   await comesTrue(isAtEnd, FOCUS_MS, signal);

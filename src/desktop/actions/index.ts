@@ -3,6 +3,7 @@ import { UserError } from '../../support/errors.ts';
 import type { Point } from '../screen.ts';
 import type { Actions, Connect, View } from '../types.ts';
 import { click } from './click.ts';
+import { fill } from './fill.ts';
 import { focusWindow } from './focus.ts';
 import { chordOf } from './keys.ts';
 import { launch } from './launch.ts';
@@ -46,6 +47,7 @@ export function createActions(connect: Connect, view: View, runner: Runner): Act
         await turn.screen.pressKey(key, modifiers, turn);
       }),
     type: (target, text, how, signal) => act(signal, (turn) => type(target, text, how, turn)),
+    fill: (ref, value, signal) => act(signal, (turn) => fill(ref, value, turn)),
     setValue: (ref, value, signal) => act(signal, (turn) => setValue(ref, value, turn)),
     selectText: (ref, text, signal) => act(signal, (turn) => selectText(ref, text, turn)),
     focusWindow: (id, signal) => act(signal, ({ screen }) => screen.focusWindow(id, signal)),

@@ -8,11 +8,15 @@ import type { NativeWindow } from '../screen.ts';
 import type { Actions } from '../types.ts';
 import { quote } from '../view/format.ts';
 import { execArguments } from './exec-line.ts';
-import { comesTrue, type Turn } from './turn.ts';
+import { firstWindow } from './first-window.ts';
+import type { Turn } from './turn.ts';
 
-const WINDOW_MS = 15_000;
-/** A launcher may end at once, and leave the window to a process that was already running. */
-const WINDOW_AFTER_EXIT_MS = 2000;
+/** Qt, Firefox, and Chromium with Electron each look for one of these. They last as long as the process. */
+const ACCESSIBILITY_ON = {
+  QT_LINUX_ACCESSIBILITY_ALWAYS_ON: '1',
+  GNOME_ACCESSIBILITY: '1',
+  ACCESSIBILITY_ENABLED: '1',
+};
 
 /**
  * Prints the PID once the program has a session of its own and none of our pipes, so that it outlives the gateway.
@@ -24,7 +28,7 @@ export async function launch(query: string, runner: Runner, turn: Turn): ReturnT
   const { screen, signal } = turn;
   const entry = await findApp(query, turn.env);
   const [name = '', ...args] = execArguments(entry);
-  const env = { ...turn.env, PATH: programPath(turn.env), QT_LINUX_ACCESSIBILITY_ALWAYS_ON: '1' };
+  const env = { ...turn.env, PATH: programPath(turn.env), ...ACCESSIBILITY_ON };
   const program = findProgram(name, env.PATH);
   if (!program) throw new UserError(`${entry.file} runs ${quote(name)}, which is missing. Reinstall the application.`);
 
@@ -39,13 +43,7 @@ export async function launch(query: string, runner: Runner, turn: Turn): ReturnT
   const pid = Number(stdout);
   if (!pid) throw new UserError(`${entry.id} did not start: ${stderr.trim()} Check ${entry.file}.`);
 
-  let window: NativeWindow | undefined;
-  const hasWindow = async () => {
-    const opened = (await windows()).filter(({ id }) => !known.has(id));
-    window = opened.find((candidate) => candidate.pid === pid) ?? opened[0];
-    return window !== undefined;
-  };
-  await comesTrue(async () => (await hasWindow()) || !identityOf(pid), WINDOW_MS, signal);
-  if (!window) await comesTrue(hasWindow, WINDOW_AFTER_EXIT_MS, signal);
-  return { app: { id: entry.id, name: entry.name }, pid: identityOf(pid) ? pid : undefined, window };
+  const opened = async () => (await windows()).filter(({ id }) => !known.has(id));
+  const { window, remark } = await firstWindow(pid, opened, turn);
+  return { app: { id: entry.id, name: entry.name }, pid: identityOf(pid) ? pid : undefined, window, remark };
 }

@@ -3,11 +3,13 @@ import type { Widget } from '../atspi/types.ts';
 import type { NativeWindow, Point, Rect } from '../screen.ts';
 import type { Element, Place } from '../types.ts';
 import { quote } from '../view/format.ts';
-import { contains, overlap } from '../view/geometry.ts';
+import { contains, overlap, sameArea } from '../view/geometry.ts';
+import { isOffscreen } from '../view/nodes.ts';
 import { TOP_LEVELS } from '../view/survey.ts';
-import { labelOf, type Turn } from './turn.ts';
+import { comesTrue, labelOf, type Turn } from './turn.ts';
 
-const CLIPPING_ROLES = ['scroll pane', 'viewport', 'list', 'table', 'tree', 'tree table'];
+const CLIPPING_ROLES = ['scroll pane', 'viewport', 'list', 'table', 'tree', 'tree table', 'document web'];
+const SCROLL_MS = 3000;
 
 /** A menu may reach past its window. */
 const isInMenu = ({ widget }: Element): boolean => widget.role.includes('menu');
@@ -80,9 +82,37 @@ async function refuseIfCovered(point: Point, window: NativeWindow, { screen, sig
   throw new UserError(`The window ${quote(cover.title)} covers that place. Answer, move or close it first.`);
 }
 
+/** Scrolls to it, and waits until it has stopped moving. False if its toolkit cannot. */
+async function scrollTo({ widget }: Element, turn: Turn): Promise<boolean> {
+  const { accessibility, signal } = turn;
+  const { address } = widget;
+  turn.check();
+  // A sheet scrolls to the cell that gets the focus.
+  const hasBegun =
+    (await accessibility.scrollIntoView(address, signal)) ||
+    (address.sheet && (await accessibility.grabFocus(address, signal)));
+  if (!hasBegun) return false;
+  let last: Rect | undefined;
+  const hasArrived = async () => {
+    const now = await accessibility.read(address, signal);
+    const isStill = now?.extents && last && sameArea(now.extents, last) && !isOffscreen(now);
+    last = now?.extents;
+    return !now || Boolean(isStill);
+  };
+  await comesTrue(hasArrived, SCROLL_MS, signal);
+  return true;
+}
+
+/** The element, scrolled to if it was off screen and its toolkit can do that. */
+export async function inView(element: Element, turn: Turn): Promise<Element> {
+  if (!isOffscreen(element.widget)) return element;
+  await raise(element.window, turn);
+  return (await scrollTo(element, turn)) ? turn.view.resolve(element.ref, turn.signal) : element;
+}
+
 /** Raises the element's window, and gives the place at which the pointer reaches it. */
 export async function pointOfElement(given: Element, turn: Turn): Promise<Point> {
-  const { view, accessibility, signal } = turn;
+  const { view, signal } = turn;
   if (!given.window && !given.widget.states.includes('hidden')) {
     throw new UserError(
       `${labelOf(given)} has no known place, so the pointer cannot reach it. Bring its window to the front, and use keys.`,
@@ -91,11 +121,8 @@ export async function pointOfElement(given: Element, turn: Turn): Promise<Point>
   await raise(given.window, turn);
   const element = given.window?.focused ? given : await view.resolve(given.ref, signal);
   let point = await visibleMiddle(element, turn);
-  if (!point) {
-    turn.check();
-    const hasScrolled = await accessibility.scrollIntoView(element.widget.address, signal);
-    if (hasScrolled) point = await visibleMiddle(await view.resolve(element.ref, signal), turn);
-  }
+  if (!point && (await scrollTo(element, turn)))
+    point = await visibleMiddle(await view.resolve(element.ref, signal), turn);
   if (!point) {
     throw new UserError(
       `${labelOf(element)} is not on the screen. Scroll to it, or open the menu or tab that holds it, then look again.`,

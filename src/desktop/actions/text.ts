@@ -2,23 +2,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../support/errors.ts';
 import type { Element, KeyTarget } from '../types.ts';
 import { quote } from '../view/format.ts';
+import { FieldText, isEditable, isInDocument, isMultiline, isSheetCell } from './field-text.ts';
 import { focusElement, focusWindow } from './focus.ts';
 import { enabledElement } from './places.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
 
 export const MAX_TYPED_LENGTH = 20_000;
-const READ_BACK_MS = 2000;
+const VALUE_MS = 500;
+/** An edit through accessibility is made before it is answered, so this is only for an application that lags. */
+const DIRECT_EDIT_MS = 1000;
 /** A form may check new text on a timer, and until then ignore Return. GTK's file chooser does. */
 const BEFORE_SUBMIT_MS = 400;
 /** Longer text may be read only in part, which proves nothing about what was added to it. */
 const MAX_READ_BACK_LENGTH = 500_000;
-
-const isPassword = ({ widget }: Element): boolean => widget.role === 'password text';
-const isEditable = ({ widget }: Element): boolean => widget.states.includes('editable');
-const isMultiline = ({ widget }: Element): boolean => widget.states.includes('multiline');
-
-/** Applications swap signs as they are typed, such as * for × or straight quotes for curly ones. */
-const comparable = (text: string): string => text.replace(/[\p{P}\p{Sm}]/gu, '.').replace(/[\u2028\u2029]/g, '\n');
 
 function checkedText(given: string): string {
   if ([...given].length > MAX_TYPED_LENGTH) {
@@ -29,32 +25,14 @@ function checkedText(given: string): string {
   throw new UserError('The text holds a control character or half of a character. Press special keys by name.');
 }
 
-const textOf = async (field: Element | undefined, { accessibility, signal }: Turn): Promise<string | undefined> =>
-  field && isEditable(field) && !isPassword(field) ? accessibility.readText(field.widget.address, signal) : undefined;
-
-/** `before` is absent when the text was to replace everything. */
-async function readBack(field: Element, text: string, before: string | undefined, turn: Turn): Promise<void> {
-  let now: string | undefined;
-  const fits = () =>
-    now === undefined ||
-    (before === undefined ? comparable(now) === comparable(text) : comparable(now).includes(comparable(text)));
-  const hasArrived = async () => {
-    now = await textOf(field, turn);
-    return now === undefined || (fits() && now !== before);
-  };
-  // Text that replaced a selection of the same text fits without any change.
-  if ((await comesTrue(hasArrived, READ_BACK_MS, turn.signal)) || fits()) return;
-  throw new UserError(
-    `${labelOf(field)} did not take the text as given, and now holds ${quote(now ?? '')}. Nothing was submitted. ` +
-      'Check what the field accepts.',
-  );
-}
-
-async function insert(field: Element, text: string, replaces: boolean, turn: Turn): Promise<boolean> {
+/** Edits through accessibility. False if the field cannot be, or said yes and did nothing. */
+async function insert(field: Element, held: FieldText, text: string, replaces: boolean, turn: Turn): Promise<boolean> {
   const { accessibility, signal } = turn;
-  turn.check();
   const { address } = field.widget;
-  return replaces ? accessibility.setText(address, text, signal) : accessibility.insertText(address, text, signal);
+  turn.check();
+  if (!replaces) return accessibility.insertText(address, text, signal);
+  if (!(await accessibility.setText(address, text, signal))) return false;
+  return text === held.before || held.hasChanged(DIRECT_EDIT_MS);
 }
 
 async function press(text: string, replaces: boolean, turn: Turn): Promise<void> {
@@ -65,6 +43,26 @@ async function press(text: string, replaces: boolean, turn: Turn): Promise<void>
   if (text) await turn.screen.typeText(text, turn);
 }
 
+/** Only a named field that can be read back is filled directly. Otherwise the application sees each key. */
+async function enter(field: Element, held: FieldText, text: string, replaces: boolean, turn: Turn): Promise<void> {
+  if (field.widget.role === 'paragraph' && text.includes('\n')) {
+    // Only the Return key starts a paragraph. Ctrl+A would select the others too.
+    const isCleared = replaces && (await insert(field, held, '', true, turn));
+    return press(text, replaces && !isCleared, turn);
+  }
+  if (!(await insert(field, held, text, replaces, turn))) await press(text, replaces, turn);
+}
+
+/** Typing replaces what a cell holds, where Ctrl+A would select the whole sheet. Return then ends the entry. */
+async function typeInCell(cell: Element, text: string, ends: boolean, turn: Turn) {
+  const held = await FieldText.of(cell, turn);
+  if (text) await turn.screen.typeText(text, turn);
+  else await turn.screen.pressKey('Delete', [], turn);
+  if (!ends) return undefined;
+  if (text && !/[\t\n]$/.test(text)) await turn.screen.pressKey('Return', [], turn);
+  return held?.confirm(text.split(/[\t\n]/)[0] ?? '', true);
+}
+
 async function focusedField({ ref, windowId }: KeyTarget, text: string, turn: Turn): Promise<Element | undefined> {
   if (ref === undefined) {
     await focusWindow(windowId, turn);
@@ -73,6 +71,7 @@ async function focusedField({ ref, windowId }: KeyTarget, text: string, turn: Tu
       if (error instanceof UserError) return undefined;
       throw error;
     });
+    if (field && isSheetCell(field)) return field;
     // Tab and Return may take the rest of the text elsewhere.
     return field && (isMultiline(field) ? /\t/ : /[\t\n]/).test(text) ? undefined : field;
   }
@@ -80,43 +79,51 @@ async function focusedField({ ref, windowId }: KeyTarget, text: string, turn: Tu
   if (/button|check box|menu|label/.test(field.widget.role) && field.widget.role !== 'spin button') {
     throw new UserError(`${labelOf(field)} takes no text. Click it, or choose a text field.`);
   }
-  if (text.includes('\n') && isEditable(field) && !isMultiline(field)) {
+  if (text.includes('\n') && isEditable(field) && !isMultiline(field) && !isInDocument(field)) {
     throw new UserError(`${labelOf(field)} holds one line. Leave out the line break; to press Return, use submit.`);
   }
   await focusElement(field, turn);
   return field;
 }
 
+/** The result is a remark, if the application changed the text. */
 export async function type(
   target: KeyTarget,
   given: string,
   { clearFirst = false, submit = false }: { clearFirst?: boolean; submit?: boolean },
   turn: Turn,
-): Promise<void> {
+): Promise<string | undefined> {
   const text = checkedText(given);
   const field = await focusedField(target, text, turn);
-  const before = await textOf(field, turn);
+  const isNamed = target.ref !== undefined;
+  if (field && isSheetCell(field) && (text || clearFirst)) {
+    return typeInCell(field, text, isNamed || submit, turn);
+  }
+  let remark: string | undefined;
   if (text || clearFirst) {
-    // Only a named field that can be read back is filled directly. Otherwise the application sees each key.
-    const isDirect = field && target.ref !== undefined && before !== undefined;
-    if (!(isDirect && (await insert(field, text, clearFirst, turn)))) await press(text, clearFirst, turn);
-    if (field && before !== undefined && (clearFirst || before.length + text.length <= MAX_READ_BACK_LENGTH)) {
-      await readBack(field, text, clearFirst ? undefined : before, turn);
+    const held = await FieldText.of(field, turn);
+    if (field && held && isNamed) await enter(field, held, text, clearFirst, turn);
+    else await press(text, clearFirst, turn);
+    if (held && (clearFirst || held.before.length + text.length <= MAX_READ_BACK_LENGTH)) {
+      // A paragraph is read back with those around it.
+      remark = await held.confirm(text, clearFirst && !(isNamed && field?.widget.role === 'paragraph'));
     }
   }
-  if (!submit) return;
-  if (text) await sleep(BEFORE_SUBMIT_MS, undefined, { signal: turn.signal });
-  await turn.screen.pressKey('Return', [], turn);
+  if (submit && text) await sleep(BEFORE_SUBMIT_MS, undefined, { signal: turn.signal });
+  if (submit) await turn.screen.pressKey('Return', [], turn);
+  return remark;
 }
 
 export async function setValue(ref: string, value: string, turn: Turn): Promise<void> {
   const { accessibility, signal } = turn;
   const element = await enabledElement(ref, turn);
   const { address } = element.widget;
-  if (element.widget.value === undefined) {
+  if (element.widget.value === undefined || isSheetCell(element)) {
     const text = checkedText(value);
-    const isSet = isEditable(element) && !isPassword(element) && (await insert(element, text, true, turn));
-    return isSet ? readBack(element, text, undefined, turn) : type({ ref }, text, { clearFirst: true }, turn);
+    const held = await FieldText.of(element, turn);
+    if (held && (await insert(element, held, text, true, turn))) await held.confirm(text, !isInDocument(element));
+    else await type({ ref }, text, { clearFirst: true }, turn);
+    return;
   }
   const number = value.trim() ? Number(value) : Number.NaN;
   if (!Number.isFinite(number)) throw new UserError(`${labelOf(element)} holds a number. Give one.`);
@@ -127,7 +134,7 @@ export async function setValue(ref: string, value: string, turn: Turn): Promise<
     now = (await accessibility.read(address, signal))?.value;
     return now === undefined || Math.abs(now - number) < 1e-6;
   };
-  if (await comesTrue(hasArrived, READ_BACK_MS / 4, signal)) return;
+  if (await comesTrue(hasArrived, VALUE_MS, signal)) return;
   throw new UserError(`${labelOf(element)} did not take ${number}, and now holds ${now}. Give a value in its range.`);
 }
 

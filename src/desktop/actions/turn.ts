@@ -3,8 +3,7 @@ import { UserError } from '../../support/errors.ts';
 import { becomes } from '../../support/waiting.ts';
 import type { InputTurn } from '../screen.ts';
 import type { Connection, Element, View } from '../types.ts';
-import { quote } from '../view/format.ts';
-import { shownRole } from '../view/roles.ts';
+import { nameWidget } from '../view/format.ts';
 
 const POLL_MS = 20;
 
@@ -29,5 +28,4 @@ export function turnOf(connection: Connection, view: View, signal: AbortSignal):
 export const comesTrue = (condition: () => Promise<boolean>, ms: number, signal: AbortSignal): Promise<boolean> =>
   becomes(condition, ms, signal, POLL_MS);
 
-export const labelOf = ({ ref, widget }: Element): string =>
-  `${ref} [${shownRole(widget)}]${widget.name && ` ${quote(widget.name)}`}`;
+export const labelOf = ({ ref, widget }: Element): string => `${ref} ${nameWidget(widget)}`;

@@ -1,5 +1,6 @@
 import type { Rect } from '../screen.ts';
-import type { Facts } from './facts.ts';
+import { type Facts, supports } from './facts.ts';
+import { flowAround } from './flow.ts';
 import { CORNER, coordinatesOf, extentsOf } from './geometry.ts';
 import {
   addressOf,
@@ -10,7 +11,8 @@ import {
   isObject,
 } from './protocol.ts';
 import { hasState } from './states.ts';
-import type { Address } from './types.ts';
+import { readCells, sheetInView, tableOf } from './tables.ts';
+import type { Address, Grid, TreeLimits } from './types.ts';
 import type { Visit } from './visit.ts';
 
 const PAGE = 64;
@@ -21,7 +23,11 @@ const TABLES = new Set(['table', 'tree table', 'tree', 'list']);
 export interface Children {
   readonly addresses: readonly Address[];
   readonly isCut?: boolean;
+  readonly hasOffscreen?: boolean;
+  readonly grid?: Grid;
 }
+
+type Wanted = Omit<TreeLimits, 'deadlineMs'>;
 
 async function range(visit: Visit, parent: Address, start: number, end: number): Promise<Address[]> {
   const indexes = Array.from({ length: end - start }, (_, offset) => start + offset);
@@ -59,11 +65,10 @@ async function cellsInView(visit: Visit, table: Address, count: number, limit: n
   for (let page = middle - 1; page > 0 && hasRoom() && (await read(page)); ) page--;
   if (!pages.has(0)) await read(0);
   const addresses = [...pages].sort(([a], [b]) => a - b).flatMap(([, cells]) => cells);
-  return { addresses, isCut: anchor === undefined || !hasRoom() };
+  return { addresses, isCut: anchor === undefined || !hasRoom(), hasOffscreen: addresses.length < count };
 }
 
-/** Asks for about `limit` at most, however many there are. */
-export async function childrenOf(visit: Visit, facts: Facts, limit: number, includeHidden = false): Promise<Children> {
+async function listedChildren(visit: Visit, facts: Facts, limit: number, includeHidden = false): Promise<Children> {
   if (facts.children) return { addresses: facts.children };
   const { address } = facts;
   const count =
@@ -75,4 +80,30 @@ export async function childrenOf(visit: Visit, facts: Facts, limit: number, incl
   }
   if (count > Math.max(MANY, limit)) return { addresses: await range(visit, address, 0, limit), isCut: true };
   return { addresses: ((await visit.ask(address, GetChildren)) ?? []).filter(isObject).map(addressOf) };
+}
+
+async function childrenOfTable(visit: Visit, facts: Facts, wanted: Wanted): Promise<Children | undefined> {
+  const makesCells = hasState(facts.stateWords, 'managesDescendants');
+  const table = makesCells || wanted.asDocument ? await tableOf(visit, facts) : undefined;
+  if (!table) return undefined;
+  if (wanted.asDocument) {
+    // A page's table is read through its children, since they include its caption.
+    const isInPage = supports(facts, 'Hypertext') && !wanted.range;
+    if (isInPage) return undefined;
+    const { addresses, range } = await readCells(visit, table, wanted.range);
+    return { addresses, grid: { ...table, range } };
+  }
+  if (!table.isSheet) return undefined;
+  const { addresses, range } = await sheetInView(visit, table, wanted.cells);
+  return { addresses, grid: { ...table, range }, hasOffscreen: true };
+}
+
+/** Asks for about `limit` at most, however many there are. */
+export async function childrenOf(visit: Visit, facts: Facts, limit: number, wanted: Wanted): Promise<Children> {
+  const cells = await childrenOfTable(visit, facts, wanted);
+  if (cells) return cells;
+  const listed = await listedChildren(visit, facts, limit, wanted.includeHidden);
+  if (facts.role !== 'document text') return listed;
+  const { before, after } = await flowAround(visit, listed.addresses, wanted.includeOffscreen ? limit : 1);
+  return { ...listed, addresses: [...before, ...listed.addresses, ...after] };
 }

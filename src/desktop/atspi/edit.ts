@@ -15,6 +15,8 @@ function checkText(text: string): void {
 async function isEditable(visit: Visit, address: Address): Promise<boolean> {
   const facts = await askFacts(visit, address);
   if (!facts || !supports(facts, 'EditableText')) return false;
+  // A field of a browser is part of a hypertext. It ignores an edit, or makes it later and without the page's key events.
+  if (supports(facts, 'Hyperlink')) return false;
   return statesOf(facts.stateWords, facts.role, visit.toolkit).includes('editable');
 }
 
@@ -31,6 +33,11 @@ export async function isCaretAtEnd(visit: Visit, address: Address): Promise<bool
     visit.number(address, 'Text', 'CharacterCount'),
   ]);
   return !selection && caret === length;
+}
+
+export async function moveCaretToEnd(visit: Visit, address: Address): Promise<boolean> {
+  const length = await visit.number(address, 'Text', 'CharacterCount');
+  return length !== undefined && (await visit.ask(address, atspi.SetCaretOffset, length)) === true;
 }
 
 export async function setText(visit: Visit, address: Address, text: string): Promise<boolean> {

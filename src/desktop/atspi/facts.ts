@@ -7,17 +7,12 @@ import {
   GetItems,
   GetRole,
   GetState,
-  isObject,
   keyOf,
-  type Reference,
-  ROOT_PATH,
 } from './protocol.ts';
 import { roleName } from './roles.ts';
 import { hasState } from './states.ts';
 import type { Address } from './types.ts';
 import type { Visit } from './visit.ts';
-
-const MAX_ANCESTORS = 200;
 
 /** What an application's cache holds about a widget. */
 export interface Facts {
@@ -77,20 +72,4 @@ export async function askCache(visit: Visit): Promise<Cache> {
     const children = wholeFamily(families.get(key) ?? [], childCount);
     return { address, role: roleName(role), name, stateWords, interfaces, childCount, children };
   };
-}
-
-export async function parentOf(visit: Visit, address: Address): Promise<Address | undefined> {
-  if (address.path === ROOT_PATH) return undefined;
-  const parent = await visit.property(address, 'Accessible', 'Parent');
-  return Array.isArray(parent) && isObject(parent as Reference) ? addressOf(parent as Reference) : undefined;
-}
-
-export async function ancestorsOf(visit: Visit, address: Address): Promise<Address[]> {
-  const line = new Map([[keyOf(address), address]]);
-  let next = await parentOf(visit, address);
-  while (next && !line.has(keyOf(next)) && line.size <= MAX_ANCESTORS) {
-    line.set(keyOf(next), next);
-    next = await parentOf(visit, next);
-  }
-  return [...line.values()].slice(1);
 }

@@ -1,11 +1,15 @@
 import { UserError } from '../../support/errors.ts';
+import { ancestorsOf } from './ancestry.ts';
 import { listApplications } from './applications.ts';
 import { type Bus, type Environment, keptBus } from './bus.ts';
+import { selectOption } from './choices.ts';
 import { LATE, within } from './deadline.ts';
-import { insertText, isCaretAtEnd, selectText, setText } from './edit.ts';
+import { insertText, isCaretAtEnd, moveCaretToEnd, selectText, setText } from './edit.ts';
 import { Events } from './events.ts';
-import { ancestorsOf } from './facts.ts';
+import { withPlainText } from './hypertext.ts';
 import { doAction, grabFocus, scrollIntoView, setValue } from './operate.ts';
+import { readScrollback } from './scrollback.ts';
+import { renewed } from './tables.ts';
 import { readText } from './text.ts';
 import { Walk } from './tree.ts';
 import type { Accessibility, Address } from './types.ts';
@@ -17,7 +21,7 @@ const CALL_MS = 5000;
 async function readOne(visit: Visit, address: Address) {
   const walk = new Walk({ maxDepth: 0, maxNodes: 1 });
   await walk.run(visit, address);
-  return walk.root;
+  return walk.root && withPlainText(walk.root);
 }
 
 /** Connects on first use. */
@@ -39,7 +43,9 @@ export function openAccessibility(env: Environment): Accessibility {
     ...values: Values
   ): Promise<T> {
     const bus = await connect(signal);
-    const result = await visiting(bus, address.bus, CALL_MS, signal, (visit) => work(visit, address, ...values));
+    const result = await visiting(bus, address.bus, CALL_MS, signal, async (visit) =>
+      work(visit, await renewed(visit, address), ...values),
+    );
     if (result !== LATE) return result;
     throw new UserError(
       `The application did not answer within ${CALL_MS / 1000} s: it is busy or frozen. ` +
@@ -54,7 +60,9 @@ export function openAccessibility(env: Environment): Accessibility {
       const bus = await connect(signal);
       const outcome = await visiting(bus, root.bus, limits.deadlineMs, signal, (visit) => walk.run(visit, root));
       // A copy when late, since replies that are on their way would still add to it.
-      return outcome === LATE ? { root: structuredClone(walk.root), cut: 'time' } : { root: walk.root, cut: walk.cut };
+      const read = outcome === LATE ? structuredClone(walk.root) : walk.root;
+      const cut = outcome === LATE ? 'time' : walk.cut;
+      return { root: read && !limits.asDocument ? withPlainText(read) : read, cut };
     },
     read: (address, signal) => on(address, signal, readOne),
     ancestors: (address, signal) => on(address, signal, ancestorsOf),
@@ -62,10 +70,13 @@ export function openAccessibility(env: Environment): Accessibility {
     grabFocus: (address, signal) => on(address, signal, grabFocus),
     scrollIntoView: (address, signal) => on(address, signal, scrollIntoView),
     readText: (address, signal) => on(address, signal, readText),
+    readScrollback: (terminal, signal) => on(terminal, signal, readScrollback),
     isCaretAtEnd: (address, signal) => on(address, signal, isCaretAtEnd),
+    moveCaretToEnd: (address, signal) => on(address, signal, moveCaretToEnd),
     setText: (address, text, signal) => on(address, signal, setText, text),
     insertText: (address, text, signal) => on(address, signal, insertText, text),
     selectText: (address, start, end, signal) => on(address, signal, selectText, start, end),
+    selectOption: (holder, option, signal) => on(holder, signal, selectOption, option),
     setValue: (address, value, signal) => on(address, signal, setValue, value),
     onEvent: (listener, signal) => events.listen(listener, signal),
     async close() {

@@ -19,12 +19,15 @@ export const grabFocus = async (visit: Visit, address: Address): Promise<boolean
 export const scrollIntoView = async (visit: Visit, address: Address): Promise<boolean> =>
   (await visit.ask(address, atspi.ScrollTo, ANYWHERE)) === true;
 
+export const writeValue = (visit: Visit, address: Address, value: number): Promise<unknown> =>
+  visit.askAll(address, atspi.SetProperty, `${atspi.ATSPI}Value`, 'CurrentValue', new Variant('d', value));
+
 export async function setValue(visit: Visit, address: Address, value: number): Promise<boolean> {
   const facts = await askFacts(visit, address);
   if (!facts || !supports(facts, 'Value') || !Number.isFinite(value)) return false;
   const read = () => visit.number(address, 'Value', 'CurrentValue');
   const before = await read();
-  await visit.askAll(address, atspi.SetProperty, `${atspi.ATSPI}Value`, 'CurrentValue', new Variant('d', value));
+  await writeValue(visit, address, value);
   // The reply does not tell: a progress bar accepts a value and ignores it.
   const after = await read();
   return after !== undefined && (after === value || after !== before);

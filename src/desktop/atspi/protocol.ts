@@ -34,10 +34,13 @@ export const DESKTOP: Address = { bus: REGISTRY.bus, path: ROOT_PATH };
 
 export const SCREEN_COORDINATES = 0;
 export const WINDOW_COORDINATES = 1;
+/** For GetStringAtOffset. */
+export const LINE = 3;
 
 export const addressOf = ([bus, path]: Reference): Address => ({ bus, path });
 export const isObject = ([bus, path]: Reference): boolean => bus !== '' && path !== '/org/a11y/atspi/null';
-export const keyOf = ({ bus, path }: Address): string => bus + path;
+export const keyOf = ({ bus, path, sheet, place }: Address): string =>
+  sheet && place ? `${bus}${sheet}/${place.row}/${place.column}` : bus + path;
 
 function method<Reply>(name: string, signature: string, returns: string): Method<Reply> {
   const dot = name.lastIndexOf('.');
@@ -71,6 +74,8 @@ export const GetActions = atspi<[[string, string, string][]]>('Action.GetActions
 export const GetActionName = atspi<[string]>('Action.GetName', 'i', 's');
 export const DoAction = command('Action.DoAction', 'i');
 export const SelectChild = command('Selection.SelectChild', 'i');
+export const GetSelectedChild = atspi<[Reference]>('Selection.GetSelectedChild', 'i', '(so)');
+export const GetAccessibleAt = atspi<[Reference]>('Table.GetAccessibleAt', 'ii', '(so)');
 export const GetText = atspi<[string]>('Text.GetText', 'ii', 's');
 export const GetStringAtOffset = atspi<[string, number, number]>('Text.GetStringAtOffset', 'iu', 'sii');
 export const GetNSelections = atspi<[number]>('Text.GetNSelections', '', 'i');

@@ -20,4 +20,6 @@ const ROLES = `
 
 export const PASSWORD = 'password text';
 
+export const isRoleName = (name: string): boolean => ROLES.includes(name);
+
 export const roleName = (role: number): string => ROLES[role] ?? 'unknown';

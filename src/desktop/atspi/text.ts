@@ -1,12 +1,12 @@
-import { ancestorsOf, askFacts, type Facts, supports } from './facts.ts';
-import { GetRole, GetStringAtOffset, GetText } from './protocol.ts';
+import { ancestorsOf } from './ancestry.ts';
+import { askFacts, type Facts, supports } from './facts.ts';
+import { GetRole, GetStringAtOffset, GetText, LINE } from './protocol.ts';
 import { PASSWORD, roleName } from './roles.ts';
 import { hasState } from './states.ts';
 import type { Address } from './types.ts';
 import type { Visit } from './visit.ts';
 
-const MAX_TEXT = 1_000_000;
-const LINE = 3;
+export const MAX_TEXT = 1_000_000;
 /** GTK hides text behind whichever of these the font has. */
 const MASK = /^([\u25cf\u2022\u2219\u2731\u273a*])\1*$/;
 
@@ -15,7 +15,7 @@ export const MASKED = Symbol('masked');
 const startOf = (text: string | undefined, limit: number) =>
   text && text.length > limit ? [...text.slice(0, 2 * limit)].slice(0, limit).join('') : text;
 
-export async function holdsPassword(visit: Visit, addresses: readonly Address[]): Promise<boolean> {
+async function holdsPassword(visit: Visit, addresses: readonly Address[]): Promise<boolean> {
   const roles = await Promise.all(addresses.map((address) => visit.ask(address, GetRole)));
   return roles.some((role) => role !== undefined && roleName(role) === PASSWORD);
 }
@@ -35,6 +35,7 @@ export async function textOf(visit: Visit, facts: Facts, limit: number): Promise
     const [drawn] = (await visit.askAll(address, GetStringAtOffset, 0, LINE)) ?? [];
     return drawn && MASK.test(drawn) ? MASKED : startOf(drawn, limit);
   }
+  if (facts.role === 'terminal') return visit.ask(address, GetText, Math.max(0, count - limit), count);
   return visit.ask(address, GetText, 0, Math.min(count, limit));
 }
 

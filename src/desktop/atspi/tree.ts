@@ -1,13 +1,15 @@
-import { childrenOf } from './children.ts';
-import { ancestorsOf, askCache, askFacts, type Cache, type Facts, NO_CACHE } from './facts.ts';
+import { type Children, childrenOf } from './children.ts';
+import { coverBelow, coverOf, uncovered } from './covered.ts';
+import { askCache, askFacts, type Cache, type Facts, NO_CACHE } from './facts.ts';
 import { originOf } from './geometry.ts';
-import { GetState, keyOf, ROOT_PATH } from './protocol.ts';
+import { keyOf, ROOT_PATH } from './protocol.ts';
 import { PASSWORD } from './roles.ts';
-import { hasState, isShown } from './states.ts';
-import { holdsPassword } from './text.ts';
+import { type Setting, settingOf } from './setting.ts';
+import { isOffscreen, isShown, scrollsBelow } from './states.ts';
+import { renewed } from './tables.ts';
 import type { Address, Tree, TreeLimits } from './types.ts';
 import type { Visit } from './visit.ts';
-import { type Branch, describe, type Setting } from './widget.ts';
+import { type Branch, describe } from './widget.ts';
 
 /** Widgets asked about at once, which bounds what an application that freezes is left with. */
 const BATCH = 512;
@@ -23,17 +25,6 @@ interface Place {
   readonly parent?: Branch;
 }
 
-async function settingOf(visit: Visit, address: Address): Promise<Setting> {
-  const ancestors = (await ancestorsOf(visit, address)).filter(({ path }) => path !== ROOT_PATH);
-  const window = ancestors.at(-1);
-  const [origin, inPassword, states] = await Promise.all([
-    window && originOf(visit, window),
-    holdsPassword(visit, ancestors),
-    Promise.all(ancestors.map((ancestor) => visit.ask(ancestor, GetState))),
-  ]);
-  return { origin, inPassword, inDisabled: states.some((words) => words && !hasState(words, 'sensitive')) };
-}
-
 /** Breadth first, so that a cut loses detail and not whole windows. `root` is a sound tree at every moment. */
 export class Walk {
   root: Branch | undefined;
@@ -46,7 +37,8 @@ export class Walk {
     this.#room = limits.maxNodes;
   }
 
-  async run(visit: Visit, address: Address): Promise<void> {
+  async run(visit: Visit, root: Address): Promise<void> {
+    const address = await renewed(visit, root);
     const [setting, cache] = await Promise.all([
       settingOf(visit, address),
       this.limits.maxDepth >= MIN_CACHED_DEPTH ? askCache(visit) : NO_CACHE,
@@ -80,9 +72,8 @@ export class Walk {
     const found = await Promise.all(places.map(({ address }) => cache(address) ?? askFacts(visit, address)));
     const admitted: [Place, Facts][] = [];
     for (const [index, place] of places.entries()) {
-      const facts = found[index];
-      if (!facts) continue;
-      if (place.parent && !this.limits.includeHidden && !isShown(facts.stateWords, visit.toolkit)) continue;
+      const facts = found[index] && uncovered(found[index], place.setting.cover);
+      if (!facts || !this.#isWanted(visit, place, facts)) continue;
       if (this.#room <= 0) {
         this.cut = 'nodes';
         this.#queue.length = 0;
@@ -94,26 +85,45 @@ export class Walk {
     return admitted;
   }
 
+  /** Notes on its parent that a widget was left out for being off screen. */
+  #isWanted({ toolkit }: Visit, { parent, setting }: Place, { stateWords, role }: Facts): boolean {
+    if (!parent || this.limits.includeHidden || isShown(stateWords, toolkit)) return true;
+    if (!setting.inScroller || !isOffscreen(stateWords, role, toolkit)) return false;
+    if (this.limits.includeOffscreen || parent.states.includes('offscreen')) return true;
+    parent.hasOffscreen = true;
+    return false;
+  }
+
   async #grow(visit: Visit, place: Place, facts: Facts) {
     const isApplication = place.address.path === ROOT_PATH;
     const origin = place.setting.origin ?? (isApplication ? undefined : await originOf(visit, place.address));
+    const isWindow = facts.role === 'frame' && place.setting.origin === undefined && place.depth < this.limits.maxDepth;
+    const cover = isWindow ? await coverOf(visit, place.address, facts.stateWords) : place.setting.cover;
     const isUnplaced = this.limits.skipLeafExtents && facts.childCount === 0 && place.setting.origin !== undefined;
-    const [widget, children] = await Promise.all([
-      describe(visit, facts, { ...place.setting, origin: isUnplaced ? undefined : origin }),
+    const [widget, { addresses: children, hasOffscreen, grid }] = await Promise.all([
+      describe(visit, facts, { ...place.setting, origin: isUnplaced ? undefined : origin }, this.limits.wholeText),
       this.#children(visit, place, facts),
     ]);
-    const inPassword = place.setting.inPassword || widget.role === PASSWORD;
-    return { place, widget, children, setting: { origin, inPassword, inDisabled: widget.states.includes('disabled') } };
+    if (hasOffscreen) widget.hasOffscreen = true;
+    if (grid) widget.grid = grid;
+    const setting: Setting = {
+      origin,
+      inPassword: place.setting.inPassword || widget.role === PASSWORD,
+      inDisabled: widget.states.includes('disabled'),
+      inScroller: scrollsBelow(widget.role, place.setting.inScroller),
+      cover: coverBelow(widget.role, cover),
+    };
+    return { place, widget, children, setting };
   }
 
-  async #children(visit: Visit, place: Place, facts: Facts): Promise<readonly Address[]> {
-    if (facts.childCount === 0) return [];
+  async #children(visit: Visit, place: Place, facts: Facts): Promise<Children> {
+    if (facts.childCount === 0) return { addresses: [] };
     if (place.depth >= this.limits.maxDepth) {
       this.cut ??= 'depth';
-      return [];
+      return { addresses: [] };
     }
-    const { addresses, isCut } = await childrenOf(visit, facts, this.#room, this.limits.includeHidden);
-    if (isCut) this.cut = 'nodes';
-    return addresses;
+    const children = await childrenOf(visit, facts, this.#room, this.limits);
+    if (children.isCut) this.cut = 'nodes';
+    return children;
   }
 }

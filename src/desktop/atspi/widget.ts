@@ -1,30 +1,23 @@
-import type { Point } from '../screen.ts';
+import { chosenOption } from './choices.ts';
 import { type Facts, supports } from './facts.ts';
+import { RELATION, related } from './flow.ts';
 import { extentsOf } from './geometry.ts';
-import { addressOf, GetActionName, GetActions, GetRelationSet, isObject } from './protocol.ts';
+import { GetActionName, GetActions } from './protocol.ts';
 import { PASSWORD } from './roles.ts';
-import { statesOf } from './states.ts';
-import { MASKED, textOf } from './text.ts';
-import type { Address, Widget } from './types.ts';
+import type { Setting } from './setting.ts';
+import { hasState, isOffscreen, statesOf } from './states.ts';
+import { MASKED, MAX_TEXT, textOf } from './text.ts';
+import type { Address, Grid, State, Widget } from './types.ts';
 import type { Visit } from './visit.ts';
 
 const TEXT_START = 500;
 const MAX_REMEMBERED_ACTIONS = 2000;
-const LABELLED_BY = 2;
 /** GTK 4 names a nameless widget after its class. */
 const CLASS_NAME = /^(Gtk|Adw)[A-Z]\w+$/;
 const LAYOUT = new Set(['filler', 'viewport', 'separator', 'scroll bar', 'application']);
+const CANVASES = new Set(['panel', 'drawing area', 'canvas']);
 
-/** What a widget takes from those above it. */
-export interface Setting {
-  /** Absent above the top-level windows. */
-  readonly origin?: Point;
-  readonly inPassword: boolean;
-  /** GTK 4 marks only the outermost widget as disabled. */
-  readonly inDisabled: boolean;
-}
-
-export type Branch = Widget & { readonly children: Widget[] };
+export type Branch = Widget & { readonly children: Widget[]; hasOffscreen?: boolean; grid?: Grid };
 
 /** GetActions gives translated names. The real ones take a call each, so they are remembered. */
 async function actionsOf(visit: Visit, { address, role }: Facts): Promise<string[]> {
@@ -41,14 +34,28 @@ async function actionsOf(visit: Visit, { address, role }: Facts): Promise<string
 }
 
 async function labelOf(visit: Visit, address: Address): Promise<string> {
-  const relations = (await visit.ask(address, GetRelationSet)) ?? [];
-  const label = relations.find(([kind]) => kind === LABELLED_BY)?.[1].find(isObject);
-  return label ? visit.name(addressOf(label)) : '';
+  const label = await related(visit, address, RELATION.labelledBy);
+  return label ? visit.name(label) : '';
+}
+
+function statesIn({ inDisabled, inScroller }: Setting, facts: Facts, { toolkit }: Visit): State[] {
+  const { stateWords, role } = facts;
+  const states = statesOf(stateWords, role, toolkit);
+  if (toolkit === 'gtk4' && inDisabled && !states.includes('disabled')) states.push('disabled');
+  if (inScroller && isOffscreen(stateWords, role, toolkit)) states[states.indexOf('hidden')] = 'offscreen';
+  const isBare = facts.childCount === 0 && !supports(facts, 'Text');
+  if (isBare && CANVASES.has(role) && states.includes('focusable')) states.push('opaque');
+  return states;
+}
+
+async function contentOf(visit: Visit, facts: Facts, limit: number) {
+  const isDropDown = facts.role === 'combo box' && !hasState(facts.stateWords, 'editable');
+  return (isDropDown && (await chosenOption(visit, facts.address))) || textOf(visit, facts, limit);
 }
 
 /** Without its children, and without extents if the setting has no origin. */
-export async function describe(visit: Visit, facts: Facts, setting: Setting): Promise<Branch> {
-  const { origin, inPassword, inDisabled } = setting;
+export async function describe(visit: Visit, facts: Facts, setting: Setting, wholeText = false): Promise<Branch> {
+  const { origin, inPassword } = setting;
   const { address, role } = facts;
   const isSecret = inPassword || role === PASSWORD;
   const isGtk4 = visit.toolkit === 'gtk4';
@@ -58,12 +65,11 @@ export async function describe(visit: Visit, facts: Facts, setting: Setting): Pr
   const [name, actions, text, value, extents] = await Promise.all([
     ownName || LAYOUT.has(role) ? ownName : labelOf(visit, address),
     hasActions ? actionsOf(visit, facts) : [],
-    isSecret ? undefined : textOf(visit, facts, TEXT_START),
+    isSecret ? undefined : contentOf(visit, facts, wholeText ? MAX_TEXT : TEXT_START),
     !isSecret && supports(facts, 'Value') ? visit.number(address, 'Value', 'CurrentValue') : undefined,
     origin && supports(facts, 'Component') ? extentsOf(visit, address, origin) : undefined,
   ]);
-  const states = statesOf(facts.stateWords, role, visit.toolkit);
-  if (isGtk4 && inDisabled && !states.includes('disabled')) states.push('disabled');
+  const states = statesIn(setting, facts, visit);
   const { epoch } = visit.bus;
   if (text === MASKED) return { address, epoch, role: PASSWORD, name, states, actions, extents, children: [] };
   return { address, epoch, role, name, states, actions, text, value, extents, children: [] };

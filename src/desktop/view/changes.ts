@@ -12,6 +12,8 @@ const QUIET_MS = 50;
 const CAP_MS = 600;
 const LIMITS = { ...FOR_LINES, deadlineMs: 1500 };
 const MAX_LINES = 12;
+/** When a page is replaced, all of it goes. */
+const MAX_GONE_LINES = 3;
 const UNKNOWN = 'What changed could not be read. Check with desktop_observe.';
 
 function windowChanges(before: readonly NativeWindow[], after: readonly NativeWindow[]): string[] {
@@ -47,7 +49,7 @@ async function begin(reader: Reader, windowId: string | undefined, signal: Abort
     const now = await listWindows(screen, signal);
     const closed = watched !== undefined && !now.some(({ id }) => id === watched);
     const comparable = !closed && after && before && before.nodes.length > 0 && before.gaps.length === 0;
-    const lines = comparable ? differences(baselineOf(before), after, reader.refs, MAX_LINES) : [];
+    const lines = comparable ? differences(baselineOf(before), after, reader.refs, MAX_LINES, MAX_GONE_LINES) : [];
     const text = joinLines(
       ...windowChanges(windows, now),
       lines.length > 0 && 'Changes (~ changed, + new, - gone):',

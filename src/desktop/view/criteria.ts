@@ -2,25 +2,36 @@ import type { Accessibility, Widget } from '../atspi/types.ts';
 import type { Criteria } from '../types.ts';
 import { quote } from './format.ts';
 import type { Node } from './nodes.ts';
-import { hasRole } from './roles.ts';
+import { hasRole, isOn } from './roles.ts';
 import { fold } from './windows.ts';
 
 /** A tree holds only the start of a text, so one this long may go on. */
 const MAYBE_CUT = 60;
 
-export function describeCriteria({ name, role, text, checked }: Criteria): string {
-  const parts = Object.entries({ name, role, text }).flatMap(([key, value]) =>
+export function describeCriteria({ name, role, text, contains, checked }: Criteria): string {
+  const parts = Object.entries({ name, role, text, contains }).flatMap(([key, value]) =>
     value === undefined ? [] : `${key} ${quote(value)}`,
   );
   return [...parts, ...(checked === undefined ? [] : [`checked ${checked}`])].join(', ') || 'any name';
 }
 
-function fits(widget: Widget, { name, role, checked }: Criteria): boolean {
-  const isOn = widget.states.includes('checked') || widget.states.includes('pressed');
+/** Line breaks and runs of spaces count as one space. */
+const flat = (text: string): string => text.replace(/\s+/g, ' ');
+
+/** The name or text that holds `part`, and where. */
+export function placeOfPart({ name, text = '' }: Widget, part: string) {
+  const places = [text, name]
+    .map(flat)
+    .map((whole) => ({ whole, index: whole.toLowerCase().indexOf(fold(flat(part))) }));
+  return places.find(({ index }) => index >= 0);
+}
+
+function fits(widget: Widget, { name, role, contains, checked }: Criteria): boolean {
   return (
     (name === undefined || fold(widget.name) === fold(name)) &&
     (role === undefined || hasRole(widget, fold(role))) &&
-    (checked === undefined || isOn === checked)
+    (contains === undefined || placeOfPart(widget, contains) !== undefined) &&
+    (checked === undefined || isOn(widget) === checked)
   );
 }
 

@@ -3,27 +3,55 @@ import type { State, Widget } from '../atspi/types.ts';
 import type { NativeWindow, Rect, Screenshot } from '../screen.ts';
 import { isClickable, shownRole } from './roles.ts';
 
-const MAX_QUOTED = 200;
+export const MAX_QUOTED = 200;
 const MAX_ACTIONS = 4;
 const UNSHOWN_STATES = new Set<State>(['focusable', 'selectable', 'checkable']);
-/** Those that "clickable" covers, and GTK 4's dotted ones, of which each widget inherits dozens. */
-const UNSHOWN_ACTION = /^(click|press|activate|toggle|jump|showmenu|setfocus|)$|[^\w -]/i;
+const UNSHOWN_ACTIONS = [
+  // "clickable" covers these.
+  /^(click|press|activate|toggle|jump|showmenu|setfocus|check|uncheck|)$/i,
+  // Browsers give these to every element, and GTK 3 to every cell.
+  /^(doDefault|showContextMenu|clickAncestor|scroll[A-Z]\w+|expand or contract|edit)$/,
+  // Each GTK 4 widget inherits dozens with a dot in their names.
+  /[^\w -]/,
+];
+/** LibreOffice gives these a value, which only repeats whether they are checked. */
+const VALUELESS_ROLE = /^(push button|toggle button|radio button|check box|panel|table cell)$|menu/;
 
 /** An application's text, unable to end its line or its quotes. */
 export const quote = (text: string): string => escapeControls(JSON.stringify(shortened(text, MAX_QUOTED)));
+
+/** The end of a text that is too long to quote. */
+export const quoteEnd = (text: string): string =>
+  quote(text.length > MAX_QUOTED ? `…${text.slice(1 - MAX_QUOTED).replace(/^\p{Cs}/u, '')}` : text);
+
+/** The part of a text that starts a little before `index`. */
+export function quoteAround(text: string, index: number): string {
+  const start = Math.min(index - MAX_QUOTED / 4, text.length - MAX_QUOTED + 1);
+  return quote(start > 1 ? `…${text.slice(start).replace(/^\p{Cs}/u, '')}` : text);
+}
+
+export const nameWidget = (widget: Widget): string =>
+  `[${shownRole(widget)}]${widget.name && ` ${quote(widget.name)}`}`;
 
 /** A widget's line, after its ref. */
 export function describeWidget(widget: Widget): string {
   const { role, name, text, value, states } = widget;
   if (role === 'application') return `[application] ${/^[\w .-]{1,80}$/.test(name) ? name : quote(name)}`;
-  const flags: string[] = states.filter((state) => !UNSHOWN_STATES.has(state));
+  const isOneThing = role === 'label' || role === 'table cell';
+  const flags: string[] = states.filter(
+    (state) => !UNSHOWN_STATES.has(state) && !(state === 'multiline' && isOneThing),
+  );
   if (isClickable(widget) && !states.includes('editable') && !states.includes('disabled')) flags.unshift('clickable');
-  const actions = widget.actions.filter((action) => action.length < 40 && !UNSHOWN_ACTION.test(action));
-  let line = `[${shownRole(widget)}]`;
-  if (name) line += ` ${quote(name)}`;
+  const actions = widget.actions.filter(
+    (action) => action.length < 40 && !UNSHOWN_ACTIONS.some((unshown) => unshown.test(action)),
+  );
+  let line = nameWidget(widget);
   if (flags.length > 0) line += ` (${flags.join(', ')})`;
-  if (value !== undefined) line += ` value=${value}`;
-  if (text && text !== name && text !== String(value) && role !== 'password text') line += ` text=${quote(text)}`;
+  const hasValue = value !== undefined && !VALUELESS_ROLE.test(role);
+  if (hasValue) line += ` value=${value}`;
+  if (text && text !== name && !(hasValue && text === String(value)) && role !== 'password text') {
+    line += ` text=${role === 'terminal' ? quoteEnd(text.trimEnd()) : quote(text)}`;
+  }
   if (actions.length > 0) line += ` actions=${actions.slice(0, MAX_ACTIONS).join(',')}`;
   return line;
 }

@@ -32,9 +32,12 @@ export function onDesktop(extents: Rect, top: Widget, { area }: NativeWindow): R
   const scale = Math.max(1, Math.round(Math.min(area.width / frame.width, area.height / frame.height)));
   // GTK 4 counts from inside the border or shadow that it draws itself.
   const margin = (outer: number, inner: number) => Math.max(0, Math.round((outer - inner * scale) / 2));
+  // A frame of the client area's size is the client area, wherever it claims to be. Firefox's is off by its title bar.
+  const isClientArea = top.extents && frame.width * scale === area.width && frame.height * scale === area.height;
+  const corner = isClientArea ? frame : { x: 0, y: 0 };
   return {
-    x: area.x + margin(area.width, frame.width) + extents.x * scale,
-    y: area.y + margin(area.height, frame.height) + extents.y * scale,
+    x: area.x + margin(area.width, frame.width) + (extents.x - corner.x) * scale,
+    y: area.y + margin(area.height, frame.height) + (extents.y - corner.y) * scale,
     width: extents.width * scale,
     height: extents.height * scale,
   };

@@ -3,7 +3,9 @@ import type { Connect, Criteria, Element, Scope, View } from '../types.ts';
 import { changesFrom } from './changes.ts';
 import { Observer } from './observer.ts';
 import { type OutlineLimits, outline } from './outline.ts';
+import { type ReadOptions, read } from './read/index.ts';
 import { Reader } from './reader.ts';
+import { unreadiness } from './readiness.ts';
 import { find, meant, only } from './search.ts';
 import { status } from './status.ts';
 import { FOR_LINES } from './survey.ts';
@@ -34,6 +36,13 @@ async function focusedElement(reader: Reader, signal: AbortSignal): Promise<Elem
   return node && reader.refs.element(node);
 }
 
+async function unreadableWindows(reader: Reader, signal: AbortSignal): Promise<NativeWindow[]> {
+  const { nodes } = await reader.surveyWhenReady({}, signal, FOR_LINES);
+  const readable = new Set(nodes.filter(({ depth }) => depth > 1).map(({ window }) => window?.id));
+  const windows = await listWindows((await reader.connect(signal)).screen, signal);
+  return windows.filter(({ id, minimized }) => !readable.has(id) && !minimized);
+}
+
 /** One caller's View, with what the tools that only look need besides. */
 export function createView(connect: Connect) {
   const reader = new Reader(connect);
@@ -42,7 +51,8 @@ export function createView(connect: Connect) {
     window: (query, signal) => windowCalled(connect, query, signal),
     resolve: async (ref, signal) => reader.refs.element(await reader.locate(ref, signal)),
     only: (scope, criteria, signal) => only(reader, scope, criteria, signal),
-    meant: (scope, words, signal) => meant(reader, scope, words, signal),
+    meant: (scope, words, signal, isPreferred) => meant(reader, scope, words, signal, isPreferred),
+    unreadiness: async (id, signal) => unreadiness(await reader.surveyWindows([id], signal, FOR_LINES), reader.refs),
     focused: (signal) => focusedElement(reader, signal),
     wait: (scope, criteria, seconds, signal) => waitFor(reader, scope, criteria, seconds, signal),
     observe: (scope, how, signal) => observer.observe(scope, how, signal),
@@ -55,9 +65,11 @@ export function createView(connect: Connect) {
     targets: reader.targets,
     status: async (signal: AbortSignal) => status(await connect(signal), signal),
     snapshot: async (scope: Scope, limits: OutlineLimits, signal: AbortSignal) =>
-      outline(await reader.survey(scope, signal, FOR_LINES), reader.refs, limits),
+      outline(await reader.surveyWhenReady(scope, signal, FOR_LINES), reader.refs, limits),
     find: (scope: Scope, words: string, limit: number, signal: AbortSignal) =>
       find(reader, scope, words, limit, signal),
+    read: (scope: Scope, how: ReadOptions, signal: AbortSignal) => read(reader, scope, how, signal),
+    unreadableWindows: (signal: AbortSignal) => unreadableWindows(reader, signal),
     waitGone: (scope: WaitScope, criteria: Criteria, seconds: number, signal: AbortSignal) =>
       waitGone(reader, scope, criteria, seconds, signal),
     waitWindow: (scope: WaitScope, gone: boolean, seconds: number, signal: AbortSignal) =>

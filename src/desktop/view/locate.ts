@@ -1,8 +1,9 @@
+import { keyOf } from '../atspi/protocol.ts';
 import type { Accessibility, Address } from '../atspi/types.ts';
 import type { Connection } from '../types.ts';
 import { Unsure } from './absent.ts';
 import { quote } from './format.ts';
-import { applicationNode, asHidden, childNode, isGtk4, keyOf, type Node, topNode } from './nodes.ts';
+import { applicationNode, asHidden, childNode, isGtk4, type Node, topNode } from './nodes.ts';
 import { isSame, type Known, stale } from './refs.ts';
 import { TOP_LEVELS } from './survey.ts';
 import { isPopup, listWindows, pairWindows } from './windows.ts';

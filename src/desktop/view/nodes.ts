@@ -1,7 +1,8 @@
+import { keyOf } from '../atspi/protocol.ts';
 import type { Address, Widget } from '../atspi/types.ts';
 import type { NativeWindow, Rect, Screen } from '../screen.ts';
 import { isScrolledAway, onDesktop, overlap } from './geometry.ts';
-import { isFiller, startsPopup } from './roles.ts';
+import { isClosedDropDown, isFiller, startsPopup } from './roles.ts';
 
 /** A widget in its place. */
 export interface Node {
@@ -19,8 +20,6 @@ export interface Node {
   readonly shown: Widget;
 }
 
-export const keyOf = ({ bus, path }: Address): string => bus + path;
-
 /** Unlike its address, never that of a widget from before the bus restarted. */
 export const idOf = ({ epoch, address }: Widget): string => `${epoch} ${keyOf(address)}`;
 
@@ -37,6 +36,8 @@ export function topNode(widget: Widget, parent: Node, window: NativeWindow | und
 }
 
 export const isHidden = ({ states }: Widget): boolean => states.includes('hidden');
+
+export const isOffscreen = ({ states }: Widget): boolean => states.includes('offscreen');
 
 export const asHidden = (widget: Widget): Widget =>
   isHidden(widget) ? widget : { ...widget, states: [...widget.states, 'hidden'] };
@@ -66,7 +67,7 @@ export function collect(node: Node, into: Node[], met: Set<string>): void {
   if (met.has(key)) return;
   met.add(key);
   if (node.shown === widget) into.push(node);
-  if (widget.role === 'password text') return;
+  if (widget.role === 'password text' || isClosedDropDown(widget)) return;
   for (const child of widget.children) {
     if (!isHidden(child)) collect(childNode(child, node), into, met);
   }
@@ -78,7 +79,7 @@ const placesPopups = ({ display, widget }: Node) => display === 'x11' && !isGtk4
 /** Absent when none of it shows, or its place cannot be known. */
 export function areaOf(node: Node): Rect | undefined {
   const { widget, window, inPopup } = node;
-  if (!window || window.minimized || isHidden(widget)) return undefined;
+  if (!window || window.minimized || isHidden(widget) || isOffscreen(widget)) return undefined;
   const path: Node[] = [];
   for (let step = node; step.parent; step = step.parent) path.unshift(step);
   const [top = node] = path;

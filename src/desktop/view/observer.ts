@@ -36,7 +36,7 @@ export class Observer {
 
   async observe(scope: Scope, how: How, signal: AbortSignal): Promise<Observation> {
     const { screen } = await this.reader.connect(signal);
-    const survey = await this.reader.survey(scope, signal, FOR_LINES);
+    const survey = await this.reader.surveyWhenReady(scope, signal, FOR_LINES);
     const all = await listWindows(screen, signal);
     const narrowed = survey.windows.length > 0;
     const windows = narrowed ? all.filter(({ id }) => survey.windows.some((own) => own.id === id)) : all;

@@ -1,5 +1,6 @@
 import { describeWidget, joinLines } from './format.ts';
 import { idOf, type Node } from './nodes.ts';
+import { behindDialogs, leftOut } from './omissions.ts';
 import type { Refs } from './refs.ts';
 import type { Survey } from './survey.ts';
 
@@ -20,7 +21,9 @@ function withinBudget(nodes: readonly Node[], budget: number): readonly Node[] {
 /** A survey as an indented list. A line whose children were cut says how many. */
 export function outline({ nodes, gaps, notes }: Survey, refs: Refs, { maxDepth, maxElements }: OutlineLimits): string {
   const base = nodes[0]?.depth ?? 0;
-  const shallow = nodes.filter(({ depth }) => depth - base <= maxDepth);
+  const blocked = behindDialogs(nodes);
+  const usable = nodes.filter((node) => !blocked.has(node));
+  const shallow = usable.filter(({ depth }) => depth - base <= maxDepth);
   const kept = new Set(withinBudget(shallow, maxElements));
   const lines: { text: string; omitted: number }[] = [];
   const open: typeof lines = [];
@@ -37,7 +40,7 @@ export function outline({ nodes, gaps, notes }: Survey, refs: Refs, { maxDepth, 
     }
   }
   const limits = [
-    shallow.length < nodes.length && `max_depth ${maxDepth}`,
+    shallow.length < usable.length && `max_depth ${maxDepth}`,
     kept.size < shallow.length && `max_elements ${maxElements}`,
   ].filter(Boolean);
   return joinLines(
@@ -45,6 +48,8 @@ export function outline({ nodes, gaps, notes }: Survey, refs: Refs, { maxDepth, 
       'No accessible elements.',
     limits.length > 0 &&
       `Cut at ${limits.join(' and ')}: ${kept.size} of ${nodes.length} elements shown. For the rest, raise the limit, give desktop_snapshot the ref of a line marked "more", or use desktop_find.`,
+    blocked.size > 0 && 'A window that waits for a dialog is shown as one line. Give its ref to see it.',
+    ...leftOut([...kept], nodes, refs),
     ...gaps,
     ...notes,
   );
@@ -57,7 +62,7 @@ export const baselineOf = ({ nodes }: Survey): Baseline =>
   new Map(nodes.map(({ widget }) => [idOf(widget), describeWidget(widget)]));
 
 /** At most `limit` lines: `~` changed, `+` new, `-` gone. A partial survey cannot tell what is gone. */
-export function differences(before: Baseline, survey: Survey, refs: Refs, limit: number): string[] {
+export function differences(before: Baseline, survey: Survey, refs: Refs, limit: number, goneLimit = limit): string[] {
   const now = baselineOf(survey);
   const changed: Node[] = [];
   const added: Node[] = [];
@@ -69,7 +74,8 @@ export function differences(before: Baseline, survey: Survey, refs: Refs, limit:
   const lines = [...changed, ...added]
     .slice(0, limit)
     .map((node, index) => `${index < changed.length ? '~' : '+'} ${refs.line(node)}`);
-  for (const [key, line] of gone.slice(0, limit - lines.length)) lines.push(`- ${refs.prefixAt(key)}${line}`);
+  for (const [key, line] of gone.slice(0, Math.min(goneLimit, limit - lines.length)))
+    lines.push(`- ${refs.prefixAt(key)}${line}`);
   const more = changed.length + added.length + gone.length - lines.length;
   return more > 0 ? [...lines, `… and ${more} more changes. desktop_snapshot shows the whole.`] : lines;
 }

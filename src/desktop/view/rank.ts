@@ -1,9 +1,17 @@
 import type { Widget } from '../atspi/types.ts';
-import type { Node } from './nodes.ts';
-import { hasRole, isClickable, isRoleWord } from './roles.ts';
+import { isOffscreen, type Node } from './nodes.ts';
+import { hasRole, isClickable, isCommonRole, isRoleWord } from './roles.ts';
 
 const SMALL_WORDS = new Set(['the', 'a', 'an', 'named', 'called', 'labelled', 'labeled', 'for', 'with']);
 const CONTAINING = new Set(['containing', 'contains']);
+
+/** Applications differ in which of these they use. */
+const SYNONYMS = [
+  ['url', 'address', 'location'],
+  ['search', 'find'],
+  ['settings', 'preferences', 'options'],
+  ['filename', 'name'],
+];
 
 export interface Match {
   readonly node: Node;
@@ -13,7 +21,7 @@ export interface Match {
 }
 
 /** A symbol that stands alone, as on a calculator's key, is a word too. */
-const wordsOf = (text: string): string[] =>
+export const wordsOf = (text: string): string[] =>
   text
     .toLowerCase()
     .split(/\s+/)
@@ -26,7 +34,7 @@ function parse(query: string) {
   const all = wordsOf(query);
   const words = all.filter((word) => !CONTAINING.has(word) && (all.length <= 2 || !SMALL_WORDS.has(word)));
   // The role ends the phrase ("save button") or starts it ("button Save", "menu containing File").
-  const places = [[-2], [0, 2], [-1], [0, 1]] as const;
+  const places = [[-3], [0, 3], [-2], [0, 2], [-1], [0, 1]] as const;
   const [start, end] = places.find(([from, to]) => isRoleWord(words.slice(from, to).join(' '))) ?? [0, 0];
   const role = words.slice(start, end).join(' ');
   return { phrase: all.join(' '), role, words: start < 0 ? words.slice(0, start) : words.slice(end) };
@@ -45,6 +53,7 @@ function distanceTo(words: readonly string[], { children }: Widget): number {
 
 function wordScore(word: string, name: readonly string[], text: readonly string[]): number {
   if (name.includes(word)) return 1;
+  if (SYNONYMS.some((set) => set.includes(word) && set.some((same) => name.includes(same)))) return 0.7;
   if (text.includes(word)) return 0.6;
   // Scripts without spaces have no word starts to go by.
   const isPart = (own: string) =>
@@ -61,16 +70,20 @@ export function rank(nodes: readonly Node[], query: string): Match[] {
   function match(node: Node): Match | [] {
     const { widget } = node;
     const name = wordsOf(widget.name);
-    const bonus = (isClickable(widget) || widget.states.includes('editable') ? 5 : 0) + (node.depth > 1 ? 1 : 0);
+    const isOperable = isClickable(widget) || widget.states.includes('editable');
+    const bonus = (isOperable ? 5 : 0) + (isOffscreen(widget) ? 0 : 2) + (node.depth > 1 ? 1 : 0);
     if (name.join(' ') === phrase) return { node, score: 150 + bonus, complete: true };
     const fitsRole = role !== '' && hasRole(widget, role);
     const text = wordsOf(widget.text ?? '');
     const scores = words.map((word) => wordScore(word, name, text));
-    if (words.length > 0 ? scores.some(Boolean) : fitsRole) {
+    // A word for a role may be meant as a part of the name, as in "insert page".
+    const written = isCommonRole(role) ? name : [...name, ...text];
+    const namesRole = role !== '' && role.split(' ').every((word) => written.includes(word));
+    if (words.length > 0 ? scores.some(Boolean) : fitsRole || namesRole) {
       const share = scores.reduce((sum, score) => sum + score, 0) / (words.length || 1);
       const exact = words.length > 0 && name.join(' ') === words.join(' ');
       const score = 60 * share + (exact ? 30 : 0) + (fitsRole ? 45 : 0) + bonus;
-      return { node, score, complete: scores.every(Boolean) && (fitsRole || !role) };
+      return { node, score, complete: scores.every(Boolean) && (fitsRole || namesRole || !role) };
     }
     const distance = inside && words.length > 0 && (fitsRole || !role) ? distanceTo(words, widget) : Infinity;
     return distance < Infinity ? { node, score: 100 - distance, complete: true } : [];

@@ -1,18 +1,25 @@
 import { setMaxListeners } from 'node:events';
+import { becomes } from '../../support/waiting.ts';
 import type { TreeLimits } from '../atspi/types.ts';
 import type { Connect, Scope } from '../types.ts';
 import { locate } from './locate.ts';
-import type { Node } from './nodes.ts';
+import { idOf, type Node } from './nodes.ts';
+import { isUnready, unreadyNote } from './readiness.ts';
 import { Refs } from './refs.ts';
-import { type Survey, TOP_LEVELS } from './survey.ts';
+import { Survey, TOP_LEVELS } from './survey.ts';
 import { Surveyor } from './surveyor.ts';
 import { Targets } from './targets.ts';
+
+const READY_MS = 4000;
+const READY_POLL_MS = 150;
 
 /** Reads the desktop for one caller, under that caller's refs and targets. */
 export class Reader {
   readonly refs = new Refs();
   readonly targets: Targets;
   readonly connect: Connect;
+  /** What was still not ready after the last wait, such as a blank page. It is not waited for again. */
+  #waitedFor = new Set<string>();
 
   constructor(connect: Connect) {
     this.connect = (signal) => {
@@ -40,6 +47,20 @@ export class Reader {
     if (targeted.length === 0) return surveyor.everything();
     const survey = await surveyor.windows(targeted.map(({ window }) => window.id));
     survey.notes.push('Only the targeted windows were read.');
+    return survey;
+  }
+
+  /** Gives a window or page that is empty or loading a moment to fill, and says so if it has not. */
+  async surveyWhenReady(scope: Scope, signal: AbortSignal, limits: Partial<TreeLimits>): Promise<Survey> {
+    let survey = new Survey();
+    const isReady = async () => {
+      survey = await this.survey(scope, signal, limits);
+      return survey.nodes.filter(isUnready).every(({ widget }) => this.#waitedFor.has(idOf(widget)));
+    };
+    const wasReady = await becomes(isReady, READY_MS, signal, READY_POLL_MS);
+    const unready = survey.nodes.filter(isUnready);
+    if (!wasReady) this.#waitedFor = new Set(unready.map(({ widget }) => idOf(widget)));
+    survey.notes.push(...unready.map((node) => unreadyNote(node, this.refs)));
     return survey;
   }
 

@@ -1,9 +1,10 @@
 import { UserError } from '../../support/errors.ts';
+import { keyOf } from '../atspi/protocol.ts';
 import type { Address } from '../atspi/types.ts';
 import type { Element } from '../types.ts';
 import { Absent } from './absent.ts';
 import { describeWidget, quote } from './format.ts';
-import { areaOf, idOf, keyOf, type Node } from './nodes.ts';
+import { areaOf, idOf, type Node } from './nodes.ts';
 
 const MAX_REFS = 20_000;
 const NEXT_STEP = 'Get a fresh ref from desktop_snapshot or desktop_find.';

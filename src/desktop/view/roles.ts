@@ -1,3 +1,4 @@
+import { isRoleName } from '../atspi/roles.ts';
 import type { Widget } from '../atspi/types.ts';
 
 const ENTRIES = ['entry', 'text', 'password text', 'editbar'];
@@ -13,6 +14,11 @@ const ROLE_WORDS = new Map<string, readonly string[]>([
   ['entry', ENTRIES],
   ['text', ENTRIES],
   ...['field', 'text field', 'input', 'textbox', 'text box'].map((word) => [word, FIELDS] as const),
+  ['bar', [...FIELDS, 'tool bar', 'menu bar', 'status bar', 'scroll bar', 'progress bar', 'info bar']],
+  ['box', [...FIELDS, ...CHECK_BOXES, 'list box']],
+  ['toolbar', ['tool bar']],
+  ['cell', ['table cell']],
+  ['document', ['document web', 'document text', 'document spreadsheet', 'document frame']],
   ['checkbox', CHECK_BOXES],
   ['check box', CHECK_BOXES],
   ['radio', ['radio button', 'radio menu item']],
@@ -35,10 +41,17 @@ const ROLE_WORDS = new Map<string, readonly string[]>([
   ['slider', ['slider']],
 ]);
 
-export const isRoleWord = (word: string): boolean => ROLE_WORDS.has(word);
+/** A role that people name, as they do not "page" or "section". */
+export const isCommonRole = (word: string): boolean => ROLE_WORDS.has(word);
 
-export const hasRole = ({ role }: Widget, word: string): boolean =>
-  role === word || (ROLE_WORDS.get(word)?.includes(role) ?? false);
+export const isRoleWord = (word: string): boolean => ROLE_WORDS.has(word) || isRoleName(word);
+
+export function hasRole({ role, states }: Widget, word: string): boolean {
+  const roles = ROLE_WORDS.get(word) ?? [];
+  // An entry that suggests what to type, as an address bar does, calls itself a combo box.
+  const isEntry = role === 'combo box' && states.includes('editable');
+  return role === word || roles.includes(role) || (isEntry && roles.includes('entry'));
+}
 
 /** The role as a snapshot shows it. */
 export function shownRole({ role, states }: Widget): string {
@@ -50,16 +63,33 @@ export function shownRole({ role, states }: Widget): string {
 const LAYOUT = new Set([
   ...['panel', 'filler', 'section', 'grouping', 'viewport', 'scroll pane', 'layered pane', 'root pane', 'split pane'],
   ...['separator', 'scroll bar', 'redundant object', 'unknown', 'invalid', 'label', 'image', 'icon'],
+  ...['paragraph', 'static', 'form', 'landmark', 'internal frame'],
 ]);
 
 export const isClickable = ({ actions }: Widget): boolean =>
-  actions.some((action) => /^(click|press|activate|toggle|jump|showmenu)$/i.test(action));
+  actions.some((action) => /^(click|press|activate|toggle|jump|showmenu|check|uncheck)$/i.test(action));
 
-/** Whether it says nothing: a nameless container, or a label that repeats the widget around it. */
+export const isOn = ({ states }: Widget): boolean => states.includes('checked') || states.includes('pressed');
+
+/** Its text says what is chosen. Firefox lists that option below it as well. */
+export const isClosedDropDown = ({ role, states, text }: Widget): boolean =>
+  role === 'combo box' && Boolean(text) && states.includes('expandable') && !states.includes('expanded');
+
+const isBlankCell = ({ name, text, children, actions }: Widget): boolean =>
+  !name && !text && children.length === 0 && !actions.includes('toggle');
+
+const labelText = ({ name, text }: Widget): string => (text || name).trim();
+
+/** Whether it says nothing: a nameless container, or a label that repeats the widget around it or inside it. */
 export function isFiller(widget: Widget, parent: Widget): boolean {
-  if (!LAYOUT.has(widget.role) || widget.states.includes('focused')) return false;
-  if (widget.role === 'label' && widget.name === parent.name) return true;
-  return !widget.name && !widget.text && widget.value === undefined && !isClickable(widget);
+  const { role, name, text, states, children } = widget;
+  if (states.includes('focused') || states.includes('editable') || states.includes('opaque')) return false;
+  if (role === 'table cell') return parent.role !== 'table row' && isBlankCell(widget);
+  if (!LAYOUT.has(role)) return false;
+  if (role === 'separator') return !name;
+  if (role === 'label' && [parent, ...children].some((other) => other.name.trim() === labelText(widget))) return true;
+  // A click on what a container holds reaches the container too.
+  return !name && !text?.trim() && widget.value === undefined && (children.length > 0 || !isClickable(widget));
 }
 
 /** Whether it is drawn on a surface of its own. */

@@ -8,6 +8,8 @@ export const TOP_LEVELS: TreeLimits = { maxDepth: 1, maxNodes: 200, deadlineMs: 
 /** Lines show no places. Windows and containers keep theirs, which pair windows and tell popups. */
 export const FOR_LINES: Partial<TreeLimits> = { skipLeafExtents: true };
 
+export const FOR_SEARCH: Partial<TreeLimits> = { includeOffscreen: true, wholeText: true };
+
 const WHY_CUT = {
   time: 'did not answer in time; it may be busy or frozen',
   nodes: `has more than ${WHOLE.maxNodes} elements; give a ref to read one part`,

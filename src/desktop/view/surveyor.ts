@@ -5,8 +5,9 @@ import type { Connection } from '../types.ts';
 import { Absent, orRefusal, Unsure } from './absent.ts';
 import { describeWindow, quote } from './format.ts';
 import { applicationNode, asHidden, isHidden, type Node, topNode } from './nodes.ts';
+import { TURN_ON } from './readiness.ts';
 import { Survey, TOP_LEVELS, WHOLE } from './survey.ts';
-import { isPopup, listWindows, named, noSuchWindow, pairWindows } from './windows.ts';
+import { isDialog, isPopup, listWindows, named, noSuchWindow, pairWindows } from './windows.ts';
 
 /** Reads applications, windows or subtrees into a Survey. Each is used once. */
 export class Surveyor {
@@ -40,9 +41,11 @@ export class Surveyor {
   async application(name: string): Promise<Survey> {
     const [apps, windows] = await this.#lists();
     const fitting = named(apps, name, (app) => [app.name]);
-    if (fitting.length > 0) return this.#narrowTo(fitting, windows);
     const chosen = named(windows, name, ({ app, title }) => [app, title]);
-    if (chosen.length > 0) return this.#readWindows(chosen, apps, windows);
+    // A service with no window may happen to have the name.
+    const hasWindows = windows.some((window) => fitting.some(owns(window)));
+    if (fitting.length > 0 && (hasWindows || chosen.length === 0)) return this.#narrowTo(fitting, windows);
+    if (chosen.length > 0) return this.#readWindows(await this.#withDialogs(chosen, apps, windows), apps, windows);
     const titled = windows.length === 0 ? await this.#withTitle(apps, name) : [];
     if (titled.length > 0) return this.#narrowTo(titled, windows);
     const names = new Set([...apps.map((app) => app.name), ...windows.map(({ app }) => app)].filter(Boolean));
@@ -95,6 +98,16 @@ export class Surveyor {
     }
   }
 
+  /** A dialog's title and class need not name its application. */
+  async #withDialogs(chosen: NativeWindow[], apps: Application[], windows: NativeWindow[]): Promise<NativeWindow[]> {
+    const all = new Set(chosen);
+    for (const app of apps.filter((app) => chosen.some((window) => owns(window)(app)))) {
+      const { root } = await this.#treeOf(app, TOP_LEVELS);
+      for (const [top, window] of pairWindows(app, root?.children ?? [], windows)) if (isDialog(top)) all.add(window);
+    }
+    return [...all];
+  }
+
   /** For a compositor that lists no windows. */
   async #withTitle(apps: readonly Application[], title: string): Promise<Application[]> {
     const trees = await Promise.all(apps.map(async (app) => ({ app, ...(await this.#treeOf(app, TOP_LEVELS)) })));
@@ -128,7 +141,8 @@ export class Surveyor {
     const paired = pairWindows(app, root.children, windows);
     const isChosen = (top: Widget) => chosen.some((window) => window === paired.get(top));
     if (!root.children.some(isChosen)) return undefined;
-    const wanted = root.children.filter((top) => isChosen(top) || (isPopup(top) && !paired.has(top)));
+    const floats = (top: Widget) => (isPopup(top) || top.role === 'alert') && !paired.has(top);
+    const wanted = root.children.filter((top) => isChosen(top) || floats(top));
     for (const top of root.children) {
       if (wanted.includes(top) || !top.states.includes('modal')) continue;
       this.#survey.notes.push(`The dialog ${quote(top.name)} blocks this application. Read it with app_name.`);
@@ -155,8 +169,10 @@ export class Surveyor {
     const read = new Set(this.#survey.nodes.map(({ window }) => window));
     for (const window of expected) {
       if (read.has(window)) continue;
-      const why = apps.some(owns(window)) ? 'No elements were matched to' : 'No accessibility in';
-      this.#survey.notes.push(`${why} ${describeWindow(window)}. Use desktop_observe and coordinates.`);
+      const [why, fix] = apps.some(owns(window))
+        ? ['No elements were matched to', '']
+        : ['No accessibility in', ` ${TURN_ON}`];
+      this.#survey.notes.push(`${why} ${describeWindow(window)}. Use desktop_observe and coordinates.${fix}`);
     }
     return this.#survey;
   }

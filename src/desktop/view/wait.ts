@@ -1,12 +1,13 @@
 import { UserError } from '../../support/errors.ts';
+import type { TreeLimits } from '../atspi/types.ts';
 import type { Criteria, Element, Scope } from '../types.ts';
 import { Absent, Unsure } from './absent.ts';
 import { Activity } from './activity.ts';
 import { describeCriteria, fitting, nearMisses } from './criteria.ts';
 import { describeWindow, joinLines, listOf, quote } from './format.ts';
 import type { Reader } from './reader.ts';
-import { listNodes } from './search.ts';
-import { Survey } from './survey.ts';
+import { listNodes, searchLimits } from './search.ts';
+import { FOR_SEARCH, Survey } from './survey.ts';
 import { listWindows, named, noSuchWindow, windowsCalled } from './windows.ts';
 
 /** Some changes send no event, such as a window without accessibility opening. */
@@ -42,7 +43,13 @@ async function until<T>(
 }
 
 /** An application or window that is not there has no elements. */
-async function look(reader: Reader, scope: WaitScope, criteria: Criteria, signal: AbortSignal) {
+async function look(
+  reader: Reader,
+  scope: WaitScope,
+  criteria: Criteria,
+  limits: Partial<TreeLimits>,
+  signal: AbortSignal,
+) {
   const { screen, accessibility } = await reader.connect(signal);
   let survey = new Survey();
   try {
@@ -50,8 +57,8 @@ async function look(reader: Reader, scope: WaitScope, criteria: Criteria, signal
     if (scope.window && windows.length > 0) {
       const ids = windowsCalled(windows, scope.window).map(({ id }) => id);
       if (ids.length === 0) throw noSuchWindow(scope.window, windows);
-      survey = await reader.surveyWindows(ids, signal);
-    } else survey = await reader.survey(scope.window ? { appName: scope.window } : scope, signal);
+      survey = await reader.surveyWindows(ids, signal, limits);
+    } else survey = await reader.survey(scope.window ? { appName: scope.window } : scope, signal, limits);
   } catch (error) {
     if (error instanceof Absent) survey.notes.push(error.message);
     else if (error instanceof Unsure) survey.gaps.push(error.message);
@@ -63,7 +70,7 @@ async function look(reader: Reader, scope: WaitScope, criteria: Criteria, signal
 
 export function waitFor(reader: Reader, scope: WaitScope, criteria: Criteria, seconds: number, signal: AbortSignal) {
   return until<Element>(reader, `an element with ${describeCriteria(criteria)}`, seconds, signal, async () => {
-    const { survey, found } = await look(reader, scope, criteria, signal);
+    const { survey, found } = await look(reader, scope, criteria, searchLimits(criteria.name ?? ''), signal);
     if (found[0]) return { result: reader.refs.element(found[0]) };
     const { nodes, gaps, notes } = survey;
     const closest = () => nodes.length > 0 && `There is instead:\n${listNodes(reader, nearMisses(nodes, criteria))}`;
@@ -73,7 +80,8 @@ export function waitFor(reader: Reader, scope: WaitScope, criteria: Criteria, se
 
 export function waitGone(reader: Reader, scope: WaitScope, criteria: Criteria, seconds: number, signal: AbortSignal) {
   return until(reader, 'the element to go', seconds, signal, async () => {
-    const { survey, found } = await look(reader, scope, criteria, signal);
+    // An element that scrolls away stops showing. A text that does is still there.
+    const { survey, found } = await look(reader, scope, criteria, criteria.contains ? FOR_SEARCH : {}, signal);
     if (found.length === 0 && survey.gaps.length === 0) return { result: undefined };
     return {
       instead: () => joinLines(found.length > 0 && `Still there:\n${listNodes(reader, found)}`, ...survey.gaps),

@@ -3,6 +3,7 @@ import type { Application, Widget } from '../atspi/types.ts';
 import type { NativeWindow, Screen } from '../screen.ts';
 import { Absent, orRefusal } from './absent.ts';
 import { describeWindow, joinLines, listOf, quote } from './format.ts';
+import { hasRole } from './roles.ts';
 
 export const fold = (text: string): string => text.trim().toLowerCase();
 
@@ -50,6 +51,8 @@ const POPUP_ROLES = new Set(['window', 'menu', 'popup menu', 'tool tip']);
 const SIZE_SLACK = 130;
 
 export const isPopup = (top: Widget): boolean => POPUP_ROLES.has(top.role);
+
+export const isDialog = (top: Widget): boolean => top.states.includes('modal') || hasRole(top, 'dialog');
 
 /** How well a top-level widget fits a window; 0 when it cannot be that window. */
 function likeness(top: Widget, window: NativeWindow, samePid: boolean): number {

@@ -1,0 +1,77 @@
+import { defineTool, type Tool } from '../../catalog/tool.ts';
+import { isField } from '../../desktop/actions/fill.ts';
+import { labelOf } from '../../desktop/actions/turn.ts';
+import type { Desktop } from '../../desktop/index.ts';
+import { joinLines, quote } from '../../desktop/view/format.ts';
+import { isClickable } from '../../desktop/view/roles.ts';
+import { UserError } from '../../support/errors.ts';
+import { type ActCall, actCall } from './act-call.ts';
+
+const MAX_FIELDS = 50;
+const MAX_NAME_LENGTH = 500;
+const EXAMPLE = '{"ref_5": "Ada", "Country": "Peru", "Subscribe": true}';
+
+function checkedFields(fields: Readonly<Record<string, unknown>>): [name: string, value: string][] {
+  const entries = Object.entries(fields);
+  if (entries.length === 0 || entries.length > MAX_FIELDS) {
+    throw new UserError(`fields has ${entries.length} entries. Give 1 to ${MAX_FIELDS}, as in ${EXAMPLE}.`);
+  }
+  return entries.map(([name, value]) => {
+    if (name.length > MAX_NAME_LENGTH) throw new UserError(`A field's name has at most ${MAX_NAME_LENGTH} characters.`);
+    if (typeof value !== 'object') return [name, String(value)];
+    throw new UserError(`The value of ${quote(name)} is not text, a number, true or false. Write ${EXAMPLE}.`);
+  });
+}
+
+/** Each is looked up when its turn comes, since one field may bring up the next. */
+const lookUp = ({ view, signal }: ActCall, name: string, windowId: string | undefined, isPreferred = isField) =>
+  /^ref_\d+$/.test(name) ? view.resolve(name, signal) : view.meant({ windowId }, name, signal, isPreferred);
+
+async function fillAll(call: ActCall, fields: readonly [string, string][], windowId: string | undefined) {
+  const remarks: string[] = [];
+  for (const [index, [name, value]] of fields.entries()) {
+    try {
+      const field = await lookUp(call, name, windowId);
+      const remark = await call.actions.fill(field.ref, value, call.signal);
+      if (remark) remarks.push(`${labelOf(field)}: ${remark}`);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      const progress = `Filled ${index} of ${fields.length} fields, and stopped at ${quote(name)}.`;
+      throw new UserError(joinLines(progress, error.message, ...remarks));
+    }
+  }
+  return remarks;
+}
+
+export const fillTool = (desktop: Desktop): Tool =>
+  defineTool({
+    name: 'desktop_fill',
+    description: 'Fill several fields in order: replace text, choose options, check boxes. Each is read back.',
+    annotations: { destructiveHint: true, openWorldHint: true },
+    staysCall: true,
+    parameters: {
+      fields: { type: 'object', description: `A value for each ref or label: ${EXAMPLE}.` },
+      window: { type: 'string', required: false, maxLength: 500, description: 'Where labels are looked up.' },
+      click: {
+        type: 'string',
+        required: false,
+        maxLength: 500,
+        description: 'The ref or label of a button to click at the end.',
+      },
+    },
+    run: (args, context) =>
+      actCall(desktop, context, async (call) => {
+        const fields = checkedFields(args.fields);
+        const { windowId } = await call.aim({ window: args.window });
+        const remarks = await fillAll(call, fields, windowId);
+        const done = joinLines(`Filled ${fields.length} of ${fields.length} fields.`, ...remarks);
+        if (!args.click) return done;
+        try {
+          const button = await lookUp(call, args.click, windowId, isClickable);
+          const click = () => call.actions.click({ ref: button.ref }, {}, call.signal);
+          return await call.report(`${done}\nClicked ${labelOf(button)}.`, button.window?.id, click);
+        } catch (error) {
+          throw error instanceof UserError ? new UserError(`${done} The click failed.\n${error.message}`) : error;
+        }
+      }),
+  });

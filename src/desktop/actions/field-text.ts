@@ -1,0 +1,106 @@
+// What a field holds before and after typing. Applications change text as it arrives: they correct spelling, swap
+// quotes, complete an address, or start a new paragraph. That is no failure, but the caller is told what is there now.
+import { UserError } from '../../support/errors.ts';
+import type { Address, TreeLimits } from '../atspi/types.ts';
+import type { Element } from '../types.ts';
+import { quote, quoteAround } from '../view/format.ts';
+import { proseOf } from '../view/read/prose.ts';
+import { comesTrue, labelOf, type Turn } from './turn.ts';
+
+const ARRIVAL_MS = 5000;
+/** Text that has changed, but is not as typed, is taken as final once it has stayed the same for this long. */
+const SETTLED_MS = 700;
+const IN_VIEW: TreeLimits = { maxDepth: 30, maxNodes: 2000, deadlineMs: 3000, asDocument: true, wholeText: true };
+
+export const isPassword = ({ widget }: Element): boolean => widget.role === 'password text';
+export const isEditable = ({ widget }: Element): boolean => widget.states.includes('editable');
+export const isMultiline = ({ widget }: Element): boolean => widget.states.includes('multiline');
+export const isSheetCell = ({ widget }: Element): boolean => widget.address.sheet !== undefined;
+/** Its text is spread over paragraphs, and typing may make more. */
+export const isInDocument = ({ widget }: Element): boolean => /^(paragraph|heading|document .*)$/.test(widget.role);
+
+/** Applications swap signs as they are typed, such as * for × or straight quotes for curly ones. */
+const comparable = (text: string): string => text.replace(/[\p{P}\p{Sm}]/gu, '.').replace(/[\u2028\u2029]/g, '\n');
+
+const letterCount = (text: string): number => text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
+
+function firstDifference(before: string, now: string): number {
+  let index = 0;
+  while (index < before.length && before[index] === now[index]) index++;
+  return index;
+}
+
+async function outermostEditable(address: Address, { accessibility, signal }: Turn): Promise<Address> {
+  let outermost = address;
+  for (const above of await accessibility.ancestors(address, signal)) {
+    if (!(await accessibility.read(above, signal))?.states.includes('editable')) break;
+    outermost = above;
+  }
+  return outermost;
+}
+
+/** Remembers what a field holds, to tell later what typing did to it. */
+export class FieldText {
+  /** Nothing for a field that cannot be read. */
+  static async of(field: Element | undefined, turn: Turn): Promise<FieldText | undefined> {
+    if (!field || !isEditable(field) || isPassword(field)) return undefined;
+    const { accessibility, signal } = turn;
+    const address = isInDocument(field) ? await outermostEditable(field.widget.address, turn) : field.widget.address;
+    const isPlain = !isInDocument(field);
+    async function read() {
+      const text = isPlain ? await accessibility.readText(address, signal) : undefined;
+      if (isPlain && !text?.includes('\ufffc')) return text;
+      const { root } = await accessibility.tree(address, IN_VIEW, signal);
+      return root && proseOf(root);
+    }
+    const before = await read();
+    return before === undefined ? undefined : new FieldText(field, before, read, signal);
+  }
+
+  private constructor(
+    private readonly field: Element,
+    readonly before: string,
+    private readonly read: () => Promise<string | undefined>,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  hasChanged(ms: number): Promise<boolean> {
+    return comesTrue(async () => (await this.read()) !== this.before, ms, this.signal);
+  }
+
+  /** Gives a remark if the field holds something other than what was typed. Refuses if the text did not go in. */
+  async confirm(text: string, replaces: boolean): Promise<string | undefined> {
+    const { field, before } = this;
+    const fits = (held: string) =>
+      replaces ? comparable(held) === comparable(text) : comparable(held).includes(comparable(text));
+    // Text that replaces the same text changes nothing.
+    if (replaces && before === text && (await this.read()) === text) return undefined;
+    const now = await this.#settled(fits);
+    if (now === undefined || (replaces ? now === text : now.includes(text))) return undefined;
+    const isLine = !isMultiline(field) && !isInDocument(field) && !isSheetCell(field);
+    const isUnchanged = now === before && !(replaces && (isSheetCell(field) || isInDocument(field)));
+    if (!fits(now) && (isUnchanged || (isLine && letterCount(now) < letterCount(text)))) {
+      throw new UserError(
+        `${labelOf(field)} did not take the text as given, and now holds ${quote(now)}. Nothing was submitted. ` +
+          'Check what the field accepts.',
+      );
+    }
+    return `The text went in, and the application changed it. It now reads ${quoteAround(now, firstDifference(before, now))}.`;
+  }
+
+  async #settled(fits: (held: string) => boolean): Promise<string | undefined> {
+    let now: string | undefined = this.before;
+    let changedAt = performance.now();
+    const isSettled = async () => {
+      const held = await this.read();
+      if (held !== now) changedAt = performance.now();
+      now = held;
+      if (held === undefined) return true;
+      const isQuiet = performance.now() - changedAt > SETTLED_MS;
+      // Text that replaced a selection of the same text fits without any change.
+      return held === this.before ? isQuiet && fits(held) : isQuiet || fits(held);
+    };
+    await comesTrue(isSettled, ARRIVAL_MS, this.signal);
+    return now;
+  }
+}

@@ -1,0 +1,54 @@
+import { UserError } from '../../support/errors.ts';
+import type { Widget } from '../atspi/types.ts';
+import type { Element } from '../types.ts';
+import { isOn } from '../view/roles.ts';
+import { choose } from './choose.ts';
+import { click } from './click.ts';
+import { isEditable, isPassword } from './field-text.ts';
+import { enabledElement } from './places.ts';
+import { setValue, type } from './text.ts';
+import { comesTrue, labelOf, type Turn } from './turn.ts';
+
+const CHECKED_MS = 3000;
+const YES = /^(true|yes|on|checked|1)$/i;
+const NO = /^(false|no|off|unchecked|0)$/i;
+
+/** Whether it takes a value itself. Its label usually has the same name. */
+export const isField = ({ role, states }: Widget): boolean =>
+  states.includes('editable') || states.includes('checkable') || /^(combo box|list box|slider|spin button)$/.test(role);
+
+async function setChecked(element: Element, value: string, turn: Turn): Promise<void> {
+  if (!YES.test(value) && !NO.test(value)) throw new UserError(`${labelOf(element)} is on or off. Give true or false.`);
+  const wanted = YES.test(value);
+  if (isOn(element.widget) === wanted) return;
+  if (!wanted && element.widget.role.startsWith('radio')) {
+    throw new UserError(`${labelOf(element)} goes off only when another of its group is chosen. Set that one to true.`);
+  }
+  await click({ ref: element.ref }, {}, turn);
+  const isSet = async () => {
+    const now = await turn.accessibility.read(element.widget.address, turn.signal);
+    return !now || isOn(now) === wanted;
+  };
+  if (await comesTrue(isSet, CHECKED_MS, turn.signal)) return;
+  throw new UserError(`${labelOf(element)} is still ${wanted ? 'off' : 'on'} after a click. Look at what it needs.`);
+}
+
+/** A browser's number field tells its page only of keys. A toolkit's takes its text as its value when it is left. */
+async function fillNumber(element: Element, value: string, turn: Turn): Promise<string | undefined> {
+  if (!isEditable(element)) return setValue(element.ref, value, turn).then(() => undefined);
+  const remark = await type({ ref: element.ref }, value, { clearFirst: true }, turn);
+  await turn.screen.pressKey('Tab', [], turn);
+  return remark;
+}
+
+/** Gives a field of any kind a value. The result is a remark, if the field changed what it was given. */
+export async function fill(ref: string, value: string, turn: Turn): Promise<string | undefined> {
+  const element = await enabledElement(ref, turn);
+  const { role, states } = element.widget;
+  if (states.includes('checkable')) await setChecked(element, value, turn);
+  else if (role === 'slider') await setValue(ref, value, turn);
+  else if (role === 'spin button') return fillNumber(element, value, turn);
+  else if (isEditable(element) || isPassword(element)) return type({ ref }, value, { clearFirst: true }, turn);
+  else await choose(element, value, turn);
+  return undefined;
+}

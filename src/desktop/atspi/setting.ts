@@ -1,0 +1,42 @@
+import type { Point } from '../screen.ts';
+import { ancestorsOf } from './ancestry.ts';
+import { type Cover, coverBelow, coverOf, isDormant } from './covered.ts';
+import { originOf } from './geometry.ts';
+import { GetRole, GetState, ROOT_PATH } from './protocol.ts';
+import { PASSWORD, roleName } from './roles.ts';
+import { isEnabled, scrollsBelow } from './states.ts';
+import type { Address } from './types.ts';
+import type { Visit } from './visit.ts';
+
+/** What a widget takes from those above it. */
+export interface Setting {
+  /** Absent above the top-level windows. */
+  readonly origin?: Point;
+  readonly inPassword: boolean;
+  /** GTK 4 marks only the outermost widget as disabled. */
+  readonly inDisabled: boolean;
+  readonly inScroller: boolean;
+  readonly cover?: Cover;
+}
+
+/** For the widget at which a walk starts. */
+export async function settingOf(visit: Visit, address: Address): Promise<Setting> {
+  const ancestors = (await ancestorsOf(visit, address)).filter(({ path }) => path !== ROOT_PATH);
+  const window = ancestors.at(-1);
+  const [origin, roleNumbers, states] = await Promise.all([
+    window && originOf(visit, window),
+    Promise.all(ancestors.map((ancestor) => visit.ask(ancestor, GetRole))),
+    Promise.all(ancestors.map((ancestor) => visit.ask(ancestor, GetState))),
+  ]);
+  const roles = roleNumbers.map((role) => roleName(role ?? 0));
+  const belowWindow = states.at(-2);
+  const mayBeCovered = window && (!belowWindow || isDormant(belowWindow));
+  const cover = mayBeCovered ? await coverOf(visit, window, states.at(-1) ?? []) : undefined;
+  return {
+    origin,
+    inPassword: roles.includes(PASSWORD),
+    inDisabled: states.some((words) => words && !isEnabled(words)),
+    inScroller: roles.reduceRight((isInScroller, role) => scrollsBelow(role, isInScroller), false),
+    cover: roles.reduceRight((above, role) => coverBelow(role, above), cover),
+  };
+}
