@@ -1,4 +1,5 @@
-// Times desktop_snapshot, from an MCP client, beside a pyatspi walk of the same window. Arguments: toolkits to run.
+// Times desktop_snapshot, from an MCP client, beside a pyatspi walk of the same window. Then counts the calls
+// and bytes of everyday jobs. Arguments: the toolkits to run, and `jobs`.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -10,13 +11,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { build } from 'esbuild';
+import { isOverTarget, measureJobs } from './desktop-jobs.js';
 
 const TARGET = 5;
 const WIDGETS = 2000;
 const ROUNDS = { gtk3: 9, gtk4: 1, qt: 1 };
 /** Untimed snapshots first, as in a server that has been in use. */
 const WARM_UPS = { gtk3: 5, gtk4: 0, qt: 0 };
-const toolkits = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ROUNDS);
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : [...Object.keys(ROUNDS), 'jobs'];
+const toolkits = wanted.filter((name) => name !== 'jobs');
 const root = join(import.meta.dirname, '..');
 const folder = mkdtempSync(join(tmpdir(), 'sysgate-bench-'));
 const env = { PATH: process.env.PATH, HOME: folder, XDG_RUNTIME_DIR: folder };
@@ -38,12 +41,13 @@ async function startDesktop() {
   throw new Error('The X11 session did not start. It needs the packages of the desktop tests.');
 }
 
-async function startGateway() {
+async function startGateway(wrap = (argv) => argv) {
   const config = join(folder, 'sysgate.yaml');
   writeFileSync(config, JSON.stringify({ spec: { builtins: { desktop: {} }, limits: { maxOutputBytes: 1 << 20 } } }));
-  const args = [join(root, 'dist/sysgate.js'), '--config', config, '--transport', 'stdio'];
+  const program = [process.execPath, join(root, 'dist/sysgate.js')];
+  const [command, ...args] = wrap([...program, '--config', config, '--transport', 'stdio']);
   const client = new Client({ name: 'bench', version: '1.0.0' });
-  await client.connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: 'ignore' }));
+  await client.connect(new StdioClientTransport({ command, args, env, stderr: 'ignore' }));
   return client;
 }
 
@@ -133,13 +137,15 @@ const [client, driver] = await Promise.all([startGateway(), openDriver()]);
 const peer = python('desktop-pyatspi.py');
 const peerLines = createInterface({ input: peer.stdout })[Symbol.asyncIterator]();
 const results = {};
+let jobs = {};
 try {
   for (const toolkit of toolkits) results[toolkit] = await measure(toolkit);
+  if (wanted.includes('jobs')) jobs = await measureJobs(folder, startGateway);
 } finally {
   console.log(
     `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}; medians`,
   );
-  console.table(results);
+  for (const table of [results, jobs]) if (Object.keys(table).length > 0) console.table(table);
   await Promise.all([client.close(), driver.close()]);
   peer.kill();
   session.stdin.end();
@@ -147,5 +153,9 @@ try {
 }
 if (results.gtk3?.['times faster'] < TARGET) {
   console.error(`The GTK 3 snapshot is not ${TARGET} times faster.`);
+  process.exitCode = 1;
+}
+if (Object.values(jobs).some(isOverTarget)) {
+  console.error('A job takes too many calls or bytes.');
   process.exitCode = 1;
 }
