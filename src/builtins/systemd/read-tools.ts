@@ -1,4 +1,5 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
+import { crashLoops } from '../../linux/systemd/crash-loops.ts';
 import { hasLog, PRIORITIES, readLog } from '../../linux/systemd/journal.ts';
 import { listUnits } from '../../linux/systemd/list.ts';
 import type { Manager } from '../../linux/systemd/manager.ts';
@@ -6,7 +7,7 @@ import { UNIT_TYPES } from '../../linux/systemd/names.ts';
 import { findUnit, lookUpUnit, readUnitFile, requireExisting } from '../../linux/systemd/unit.ts';
 import { logExcerpt, pageText } from './log-text.ts';
 import { type ManagerFor, name, optionalText, scope } from './parameters.ts';
-import { listText, statusText } from './unit-text.ts';
+import { crashLoopText, listText, statusText } from './unit-text.ts';
 
 const STATUS_LOG_LINES = 10;
 const annotations = { readOnlyHint: true };
@@ -56,7 +57,9 @@ export const readTools = (managerFor: ManagerFor, maxOutputBytes: number): Tool[
     parameters: { scope },
     async run({ scope }, { signal }) {
       const manager = managerFor(scope, signal);
-      return listText(await listUnits(manager, { state: 'failed' })) || `No units have failed${among(manager)}.`;
+      const [failed, looping] = await Promise.all([listUnits(manager, { state: 'failed' }), crashLoops(manager)]);
+      const lines = [listText(failed), ...looping.map(crashLoopText)].filter(Boolean);
+      return lines.join('\n') || `No units have failed${among(manager)}.`;
     },
   }),
   defineTool({

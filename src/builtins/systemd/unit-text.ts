@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import type { UnitRow } from '../../linux/systemd/list.ts';
 import { type Properties, parseCount, parseNames, parseTime } from '../../linux/systemd/parse.ts';
 import { mainProcessMemory, type Unit } from '../../linux/systemd/unit.ts';
-import { formatBytes } from '../../support/units.ts';
+import { counted, formatBytes } from '../../support/units.ts';
 import { timeText } from './log-text.ts';
 
 const MAX_ROWS = 300;
@@ -34,6 +34,12 @@ function resultText({ Result, ExecMainCode, ExecMainStatus }: Properties): strin
   if (!status) return Result;
   const signal = Object.entries(constants.signals).find(([, number]) => number === status)?.[0];
   return `${Result} (${ExecMainCode === EXITED ? `exit code ${status}` : (signal ?? `signal ${status}`)})`;
+}
+
+export function crashLoopText({ id, properties }: Unit): string {
+  const result = resultText(properties);
+  const restarts = counted(parseCount(properties.NRestarts) ?? 0, 'restart');
+  return `${id} crash loop - ${restarts}${result ? `, last result ${result}` : ''}`;
 }
 
 async function memoryText(unit: Unit): Promise<string | undefined> {
