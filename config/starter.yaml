@@ -6,6 +6,7 @@ metadata:
 
 spec:
   listenAddr: localhost:8080 # Anyone who can reach this address can call the tools.
+  # packs: [troubleshoot] # Ready-made tools; docs/packs.md lists them.
   # include: [conf.d/*.yaml] # More tools, resources and prompts.
 
   # Tools are commands that a model may call. It picks one by its description.
@@ -34,6 +35,15 @@ spec:
       ignoreExitCodes: [1] # grep found nothing.
       timeoutSeconds: 10
       readOnly: true
+
+    # bash goes on after a line fails, and only the last line's status counts. Begin with `set -e` to stop at a failure.
+    # - name: UpdateSite
+    #   description: Fetch the newest version of the site, and build it.
+    #   command: |
+    #     set -e
+    #     cd /srv/site
+    #     git pull --ff-only
+    #     make
 
     # A command gets a standard PATH and a locale, but no HOME. Name the variables that it needs.
     # - name: GitSettings
