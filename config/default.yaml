@@ -4,6 +4,7 @@ metadata:
   name: sysgate
 spec:
   instructions: These tools inspect a Linux machine. None of them changes it.
+  packs: [troubleshoot]
   builtins:
     systemd: { whereAvailable: true }
   tools:

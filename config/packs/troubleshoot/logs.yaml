@@ -11,11 +11,17 @@ tools:
       - { name: lines, type: integer, default: 20, min: 1, max: 200 }
     command: |
       command -v journalctl >/dev/null || { echo 'This machine has no journal. ReadSystemFile reads the logs in /var/log.'; exit 1; }
-      # Repeats are folded, so more entries are read than are shown.
-      journalctl --quiet --no-pager --no-hostname --output=short-iso --reverse --lines=$(({{lines}} * 10)) \
+      if [[ -z $(journalctl --quiet --no-pager --system --lines=1 2>/dev/null) ]]; then
+        echo "Could not see: the system's journal (the user $(id -un) needs the group systemd-journal)."
+        [[ $(journalctl --quiet --no-pager --lines=1 2>/dev/null) ]] || exit 0
+      fi
+      # Repeats are folded, so more entries are read than are shown. With no match journalctl fails, but says nothing.
+      entries=$(journalctl --quiet --no-pager --no-hostname --output=short-iso --reverse --lines=$(({{lines}} * 10)) \
         {{#if text}}--case-sensitive=false --grep={{text}}{{/if}} {{#if unit}}--unit={{unit}}{{/if}} \
         {{#if priority}}--priority={{priority}}{{/if}} {{#if since}}--since={{since}}{{/if}} \
-        {{#if kernel}}_TRANSPORT=kernel{{/if}} |
+        {{#if kernel}}_TRANSPORT=kernel{{/if}} 2>&1) || [[ -z $entries ]] || { printf '%s\n' "$entries"; exit 1; }
+      # The lines of one entry are joined, so that they keep their order.
+      printf %s "$entries" | awk '{ printf "%s%s", (sub(/^ +/, "") ? " | " : NR > 1 ? "\n" : ""), $0 }' |
         awk -v most={{lines}} '
           { key = $0; sub(/^[^ ]+ /, "", key); sub(/\[[0-9]+\]:/, ":", key); sub(/counter is at [0-9]+/, "", key) }
           count[key]++ { next }
@@ -26,9 +32,6 @@ tools:
             if (hasMore || NR >= most * 10) print "[There are older entries. Raise lines, or narrow the search.]"
             for (; shown; shown--) print line[shown] (count[keys[shown]] > 1 ? " [" count[keys[shown]] " times]" : "")
           }'
-      if [[ -z $(journalctl --quiet --no-pager --system --lines=1 2>/dev/null) ]]; then
-        echo "Could not see: the system's journal (the user $(id -un) needs the group systemd-journal)."
-      fi
 
   # The gateway passes the real path. The guards look at the file once it is open, so a swapped link cannot mislead them.
   - name: ReadSystemFile

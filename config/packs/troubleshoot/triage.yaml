@@ -38,10 +38,12 @@ tools:
             return ;;
           *'permission denied'* | *'no such file'* | *'read-only file system'*)
             [[ $path != / ]] && call InspectPath path "$path" && return ;;
+          *'too many open files'*)
+            [[ $2 ]] && call SearchJournal unit "$2" && return ;;
           *'no space left'*)
             [[ $path != / ]] && call LargestFiles path "${path%/*}/" && return ;;
           *'connection refused'*)
-            port=$(grep -oE '(127\.0\.0\.1|localhost|\[::1\]):[0-9]+' <<<"$1" | tail -n 1)
+            port=$(grep -oE '(127\.0\.0\.1|localhost|\[::1\]):[0-9]+' <<<"$1" | head -n 1)
             [[ $port ]] && echo "PortOwner {\"port\":${port##*:}}" && return ;;
         esac
         files=$(grep -oE '/etc/[A-Za-z0-9_./@+-]+(:[0-9]+)?' <<<"$1 $3")
@@ -83,7 +85,7 @@ tools:
         while read -r word; do
           [[ $word == /* && -f $word ]] && named+=" $(grep -IoE -m 3 '/etc/[A-Za-z0-9_./@+-]+' -- "$word")"
         done <<<"${runs// /$'\n'}"
-        critical "$1 $2.${error:+ Error: $error}${runs:+ | Runs${user:+ as $user}: ${runs:0:140}}" \
+        critical "$1 $2.${error:+ Log: $error}${runs:+ | Runs${user:+ as $user}: ${runs:0:140}}" \
           "$(next_for "$error" "$1" "$runs $named")"
       }
 
@@ -91,8 +93,12 @@ tools:
       troubled_units() {
         local properties=Id,LoadState,ActiveState,SubState,Result,NRestarts,ExecMainCode,ExecMainStatus,Type,Restart
         properties+=,UnitFileState,ConditionResult,ConditionTimestampMonotonic,StateChangeTimestampMonotonic,WantedBy
-        properties+=,TriggeredBy,TimersCalendar,LastTriggerUSec,NeedDaemonReload,TasksCurrent,TasksMax
-        awk '$2 != "not-found" || $3 != "inactive" { print $1 }' <<<"$1" | tr '\n' '\0' |
+        properties+=,TriggeredBy,TimersCalendar,LastTriggerUSec,NeedDaemonReload,TasksCurrent,TasksMax,FragmentPath
+        {
+          awk '$2 != "not-found" || $3 != "inactive" { print $1 }' <<<"$1"
+          # systemd forgets a stopped unit that nothing refers to.
+          find /etc/systemd/system -maxdepth 1 -type f \( -name '*.service' -o -name '*.timer' \) ! -name '*@.*' -printf '%f\n'
+        } | sort -u | tr '\n' '\0' |
           xargs -0 timeout 15 systemctl show --property="$properties" -- | awk '
           function judge(  id, state, age, ending, isEnabled, wasSkipped, isDaemon) {
             id = u["Id"]; state = u["ActiveState"]; age = now - u["StateChangeTimestampMonotonic"] / 1e6
@@ -113,6 +119,7 @@ tools:
             else if (state == "inactive" && isEnabled && !wasSkipped && u["TriggeredBy"] == "" && (id ~ /\.timer$/ ||
               id ~ /\.service$/ && u["WantedBy"] ~ /multi-user/ && u["Type"] !~ /oneshot|idle|dbus/ && isDaemon))
               print "stopped", id
+            else if (state == "inactive" && id ~ /\.timer$/ && u["FragmentPath"] ~ /^\/etc\// && !isEnabled) print "off", id
             else if (u["TasksMax"] + 0 > 5 && u["TasksCurrent"] + 0 >= 0.9 * u["TasksMax"] && u["TasksCurrent"] + 0 < 1e9)
               print "tasks", id, u["TasksCurrent"] " of its " u["TasksMax"]
             else if (u["NeedDaemonReload"] == "yes") print "edited", id
@@ -147,6 +154,7 @@ tools:
               [[ $kind == spent ]] && note "$unit will not fire again: ${detail%% ;*} has no date to come." "$logs" ;;
             stuck) warning "$unit has been $detail for over two minutes." "$logs" ;;
             stopped) warning "$unit is enabled, but is not running." "$logs" ;;
+            off) note "$unit will not fire: it is neither enabled nor started." "$(call ReadSystemFile path "/etc/systemd/system/$unit")" ;;
             tasks) warning "$unit has $detail processes and threads (TasksMax)." "$logs" ;;
             edited) note "The file of $unit has changed, and systemctl daemon-reload has not been run." "$logs" ;;
           esac

@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { loadConfig } from '../../src/config/load.ts';
+import { PACK_NAMES } from '../../src/config/packs.ts';
+import { runCli } from '../helpers/cli.ts';
+import { configFile } from '../helpers/files.ts';
+
+const load = (spec) => loadConfig({ config: configFile(spec) }, {});
+const toolsOf = (spec) => load(spec).config.tools;
+
+test.each([{}, { tmpDir: 'scratch' }])('no pack draws a warning, with %j', async (settings) => {
+  const { code, stdout, stderr } = await runCli([
+    'check',
+    '--strict',
+    '--config',
+    configFile({ packs: PACK_NAMES, ...settings }),
+  ]);
+  expect([code, stderr, stdout]).toEqual([0, '', expect.stringContaining('0 warnings')]);
+});
+
+test('each tool either changes nothing or asks first', () => {
+  const tools = toolsOf({ packs: PACK_NAMES });
+  expect(tools.length).toBeGreaterThan(20);
+  expect(tools.filter(({ readOnly, confirm }) => Boolean(readOnly) === Boolean(confirm))).toEqual([]);
+});
+
+test("the config's own tool of the same name wins", () => {
+  const tools = toolsOf({ packs: ['troubleshoot'], tools: [{ name: 'Triage', command: 'echo mine' }] });
+  expect(tools.filter(({ name }) => name === 'Triage').map(({ command }) => command)).toEqual(['echo mine']);
+  expect(tools).toHaveLength(8);
+});
+
+test('a pack listed twice gives different profiles and hosts to different tools', () => {
+  const tools = toolsOf({
+    profiles: { logs: { groups: ['adm'] } },
+    hosts: { web: {} },
+    packs: [
+      { name: 'nginx', tools: ['NginxErrors'], profile: 'logs' },
+      { name: 'nginx', tools: ['NginxErrors', 'NginxTest'], hosts: ['web'] },
+    ],
+  });
+  expect(tools.map(({ name, profile, hosts }) => [name, profile, hosts])).toEqual([
+    ['NginxErrors', 'logs', undefined],
+    ['NginxTest', undefined, ['web']],
+  ]);
+});
+
+test.each([
+  ['troubleshot', 'there is no pack "troubleshot". Did you mean "troubleshoot"?'],
+  ['../default', 'The packs are troubleshoot, packages, nginx, postgres.'],
+  ['{ name: nginx, tools: [NginxTset] }', 'the nginx pack has no tool "NginxTset". Did you mean "NginxTest"?'],
+  ['{ name: nginx, profile: absent }', 'absent'],
+])('%s is one error, at its place in the config', (entry, message) => {
+  const { config, diagnostics } = load(`spec:\n  packs:\n    - ${entry}\n`);
+  expect(diagnostics).toMatchObject([
+    { message: expect.stringContaining(message), place: { file: config.file, line: 3 } },
+  ]);
+});

@@ -1,0 +1,147 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describeNeeding } from '../helpers/suites.ts';
+import { bootSystemd, systemdNeeds } from '../rigs/systemd.ts';
+import { expectSolved, MORE_INCIDENTS, SIX_INCIDENTS, stage, triageShowing } from './incidents.ts';
+import { serveOn } from './rig.ts';
+
+const STOP_STAGED_UNITS = `
+  cd /etc/systemd/system
+  staged=$(find . -maxdepth 1 -type f -printf '%f ')
+  systemctl stop $staged; rm $staged; systemctl daemon-reload; systemctl reset-failed
+  journalctl --rotate --vacuum-time=1us --quiet`;
+
+describeNeeding('the troubleshoot pack', systemdNeeds, () => {
+  let machine;
+  let root;
+  let plain;
+
+  beforeAll(async () => {
+    machine = await bootSystemd();
+    await machine.exec('useradd -m plain; systemctl start nginx; echo nameserver 192.0.2.53 >/etc/resolv.conf');
+    [root, plain] = await Promise.all([serveOn(machine, 'root'), serveOn(machine, 'plain')]);
+  });
+
+  afterAll(async () => {
+    await Promise.all([root?.client.close(), plain?.client.close()]);
+    await machine?.stop();
+  });
+
+  test('the packaged tool list stays under 12,000 bytes', async () => {
+    const { tools } = await root.client.listTools();
+    expect(tools.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(['Triage', 'list_services', 'ListeningPorts']),
+    );
+    expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(12_000);
+  });
+
+  test('a healthy machine raises no alarm of its own', async () => {
+    // These are the figures of the machine that runs the tests.
+    const shared = /The load is|Memory is short|disks are overloaded|stuck waiting|\/mnt\/(node|checkout)/;
+    const alarms = (await root.ok('Triage')).split('\n').filter((line) => /^(CRITICAL|WARNING)/.test(line));
+    expect(alarms.filter((line) => !shared.test(line))).toEqual([]);
+  });
+
+  function group(title, incidents, moreTests = () => {}) {
+    describe(title, () => {
+      let triage;
+      beforeAll(async () => {
+        await stage(machine, incidents);
+        triage = await triageShowing(root.ok, incidents);
+      });
+      afterAll(async () => {
+        const mends = Object.values(incidents).map(({ mend = '' }) => mend);
+        await machine.exec(['set +e', STOP_STAGED_UNITS, ...mends].join('\n'));
+      });
+      test.each(Object.keys(incidents))('%s', (name) => expectSolved(root.ok, triage, incidents[name]));
+      test('the worst comes first', () => {
+        expect(triage.match(/^[A-Z]+(?=:)/gm).join(' ')).toMatch(/^(CRITICAL ?)*(WARNING ?)*(NOTE ?)*$/);
+      });
+      moreTests();
+    });
+  }
+
+  group('six incidents at once', SIX_INCIDENTS, () => {
+    test('list_failed_services shows the crash loop', async () => {
+      await expect.poll(() => root.ok('list_failed_services')).toMatch(/^orders.service crash loop - .*exit code/m);
+    });
+
+    test('a user with no rights is told what could not be seen', async () => {
+      const triage = await plain.ok('Triage');
+      expect(triage).toMatch(/api\.service has failed/);
+      expect(triage).toMatch(/^Could not see: .*the journal/m);
+      expect(triage).toMatch(/^Could not see: .*open files/m);
+      expect(await plain.ok('SearchJournal', { unit: 'api' })).toContain("Could not see: the system's journal");
+      expect(await plain.ok('PortOwner', { port: 9200 })).toMatch(/user daemon\. Could not see: its process/);
+      expect(await plain.ok('ProcessDetails', { pid: 1 })).toContain('Could not see: its open files');
+      expect(await plain.ok('LargestFiles', { path: '/var/lib/invoices' })).toContain('Could not see: 1 folders');
+      expect(await plain.ok('CertificateExpiry', { path: '/etc/ssl' })).toContain('Could not see: 1 files or folders');
+      expect(await plain.ok('InspectPath', { path: '/var/lib/invoices/out' })).toContain('Could not see: inside');
+    });
+
+    test('the tools answer without a finding to start from', async () => {
+      expect(await root.ok('PortOwner')).toMatch(/^tcp 0\.0\.0\.0:80: nginx.*\ntcp \[::\]:80: nginx/m);
+      expect(await root.ok('CertificateExpiry', { path: '/etc' })).toMatch(/^Ends .*in 3 days: \/etc\/shop\/tls\/shop/);
+      expect(await root.ok('SearchJournal', { text: 'PARSE error', since: '-1h', lines: 1 })).toContain('line 3');
+      expect(await root.ok('SearchJournal', { text: 'no such words' })).toBe('No entries match.');
+      expect(await root.error('SearchJournal', { since: 'whenever' })).toContain('Failed to parse timestamp');
+      expect(await root.error('ProcessDetails', { pid: 4_000_000 })).toContain('There is no process');
+    });
+  });
+  MORE_INCIDENTS.forEach((incidents, index) => void group(`more incidents, part ${index + 1}`, incidents));
+
+  describe('ReadSystemFile, as root', () => {
+    beforeAll(async () => {
+      const { code, stderr } = await machine.exec(`
+        mkdir -p /etc/app/closed /srv/app; cd /etc/app
+        echo text | tee closed/open.conf private.conf api.key /srv/app/app.conf
+        chmod 750 closed; chmod 640 private.conf
+        cat /etc/ssh/ssh_host_ed25519_key | tee bundle.conf >/var/log/leaked.log
+        htpasswd -nb ops secret >users
+        ln -s /etc/shadow harmless.conf; ln -s /srv/app/app.conf outside.conf; mkfifo pipe
+        printf 'user = ops\\ndb_password = hunter2\\n"apiKey": "abc def",\\nurl = pg://ops:hunter2@db/x\\n' >app.conf
+        seq -f 'line %g' 5000 | tee long.conf >/var/log/long.log; chmod 600 /var/log/long.log`);
+      expect(code, stderr).toBe(0);
+    });
+
+    test.each([
+      ['/etc/shadow', 'a key or a password file'],
+      ['/etc/passwd', 'a key or a password file'],
+      ['/etc/ssh/ssh_host_ed25519_key', 'a key or a password file'],
+      ['/etc/app/api.key', 'a key or a password file'],
+      ['/etc/app/harmless.conf', 'a key or a password file'],
+      ['/etc/app/bundle.conf', 'holds a private key'],
+      ['/var/log/leaked.log', 'holds a private key'],
+      ['/etc/app/users', 'password hashes'],
+      ['/etc/app/private.conf', 'not open to all users'],
+      ['/etc/app/closed/open.conf', 'not open to all users'],
+      ['/etc/app/pipe', 'not a regular file'],
+      ['/etc/ld.so.cache', 'not text'],
+      ['/etc/app/outside.conf', 'a link that leads out'],
+      ['/srv/app/app.conf', 'under /etc or /var/log'],
+      ['/etc/../proc/self/environ', 'under /etc or /var/log'],
+    ])('refuses %s', async (path, reason) => {
+      expect(await root.error('ReadSystemFile', { path })).toContain(reason);
+    });
+
+    test('hides the passwords in a file that is open to all', async () => {
+      expect(await root.ok('ReadSystemFile', { path: '/etc/app/app.conf' })).toBe(
+        '1\tuser = ops\n2\tdb_password = [hidden]\n3\t"apiKey": [hidden],\n4\turl = pg://ops:[hidden]@db/x',
+      );
+    });
+
+    test('pages a config from its start, and a log from its end', async () => {
+      const read = (args) => root.ok('ReadSystemFile', args);
+      expect(await read({ path: '/etc/app/long.conf' })).toMatch(/^1\tline 1\n.*call again with line 201\.\]$/s);
+      expect(await read({ path: '/etc/app/long.conf', line: 201 })).toMatch(/^201\tline 201\n/);
+      expect(await read({ path: '/var/log/long.log' })).toMatch(/\n5000\tline 5000\n\[Lines 4986 to 5000 of 5000\.\]$/);
+    });
+
+    test("can be widened, and never reads the gateway's audit log", async () => {
+      const packs = [{ name: 'troubleshoot', under: ['/var/log', '/srv/app'] }];
+      const widened = await serveOn(machine, 'root', { packs, audit: { file: '/var/log/audit.jsonl' } });
+      expect(await widened.ok('ReadSystemFile', { path: '/srv/app/app.conf' })).toBe('1\ttext');
+      expect(await widened.error('ReadSystemFile', { path: '/var/log/audit.jsonl' })).toContain('audit log');
+      await widened.client.close();
+    });
+  });
+});
