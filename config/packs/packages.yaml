@@ -6,8 +6,8 @@ x-names: &names
   # apt reads a name that ends in "-" as a package to remove.
   validator: ^[A-Za-z0-9]([A-Za-z0-9+._:@-]*[A-Za-z0-9+])?$
 
+# The timeout is long, since a package manager that is stopped halfway leaves the machine in a bad state.
 x-changes: &changes
-  # A package manager that is stopped halfway leaves the machine in a bad state.
   timeoutSeconds: 3600
   concurrency: 1
   env: { DEBIAN_FRONTEND: noninteractive, NEEDRESTART_MODE: l }

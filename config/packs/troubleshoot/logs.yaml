@@ -35,11 +35,11 @@ tools:
 
   # The gateway passes the real path. The guards look at the file once it is open, so a swapped link cannot mislead them.
   - name: ReadSystemFile
-    description: Read a page of a config or log file, with line numbers. Keys and private files are refused.
+    description: Read a page of a config file, or the end of a log, with line numbers. Keys and private files are refused.
     readOnly: true
     parameters:
       - { name: path, type: file, under: [/etc, /var/log] }
-      - { name: line, description: The first line. A log's end is shown without it., type: integer, required: false, min: 1 }
+      - { name: line, description: Where to start., type: integer, required: false, min: 1 }
     command: |
       export LC_ALL=C
       path={{path}}
