@@ -69,9 +69,17 @@ export async function buildCatalog(
 ): Promise<{ catalog: Catalog; diagnostics: Diagnostic[] }> {
   const ofProfiles: Diagnostic[] = [];
   const confinement = await confine(config, services, ofProfiles);
+  const ofHosts: Diagnostic[] = [];
+  const hostTools = config.fleet
+    ? await (await import('./fleet.ts')).serveFleet(config, config.fleet, services, ofHosts)
+    : [];
   const { catalog, diagnostics } = await declaredCatalog(config, services.hosts, confinement);
   const toolsets = await enabledToolsets(config, services, diagnostics, confinement);
-  const builtins = [...toolsets.flatMap(({ tools }) => tools), ...(await coreTools(config, services, confinement))];
+  const builtins = [
+    ...toolsets.flatMap(({ tools }) => tools),
+    ...hostTools,
+    ...(await coreTools(config, services, confinement)),
+  ];
   const prompts = toolsets.flatMap((toolset) => toolset.prompts ?? []);
   return {
     catalog: {
@@ -86,6 +94,7 @@ export async function buildCatalog(
     diagnostics: [
       ...diagnostics,
       ...ofProfiles,
+      ...ofHosts,
       ...clashes('tool', config.tools, builtins),
       ...clashes('prompt', config.prompts, prompts),
     ],

@@ -18,6 +18,12 @@ const IMPORTS: { [Name in ToolsetName]: () => Promise<{ toolset: Toolset<Toolset
   desktop: () => import('../builtins/desktop/index.ts'),
 };
 
+/** What takes a toolset's place when it has `hosts`. */
+const ON_HOSTS: Partial<typeof IMPORTS> = {
+  systemd: () => import('../builtins/systemd/on-hosts.ts'),
+  shell: () => import('../builtins/shell/on-hosts.ts'),
+};
+
 /** A toolset with its settings, unless it is off. */
 export async function openToolset<Name extends ToolsetName>(
   name: Name,
@@ -27,7 +33,8 @@ export async function openToolset<Name extends ToolsetName>(
 ) {
   const entry: ToolsetConfig<Name> | undefined = (config.builtins as { [N in ToolsetName]?: ToolsetConfig<N> })[name];
   if (!entry) return undefined;
-  const { toolset } = await IMPORTS[name]();
+  const load: (typeof IMPORTS)[Name] = (entry.hosts && ON_HOSTS[name]) || IMPORTS[name];
+  const { toolset } = await load();
   if (entry.whereAvailable && toolset.isAvailable?.() === false) return undefined;
   const confined = PROFILED_TOOLSETS.some((other) => other === name) ? confinement : UNCONFINED;
   const host = confined.host(entry, services.hosts.local);

@@ -130,6 +130,7 @@ export async function openGateway(flags: ConfigFlags, log: Log, options?: OpenOp
   const stateFolder = openStateFolder(config, log);
   if (stateFolder) hosts.local.keepJobsIn(stateFolder);
   if (recordFor(config.file)) (await import('./profiles/profiles.ts')).keepCopiesFresh(parts, log);
+  hosts.addKind('hosts', async (handle, task) => (await import('./fleet.ts')).attachToFleet(parts, handle, task));
   await registry.open(stateFolder ?? memoryStores(), {
     attach: (handle, task) => hosts.attach(handle, task),
     report: (task) => audit.record(endOfTask(task)),

@@ -36,6 +36,8 @@ export interface Finding {
   readonly fix?: string;
 }
 
+export const JUDGED_ON_HOSTS: Finding = { status: 'ok', message: 'It runs on other hosts, and needs nothing here.' };
+
 /** Built-in tools that are off until the config names them. */
 export interface Toolset<Options> {
   /** Has no side effects: it also runs for `check` and for each reload. */

@@ -6,7 +6,7 @@ import type { ToolResult } from './content.ts';
 import type { CallContext } from './context.ts';
 import type { Job } from './job.ts';
 import type { Arguments } from './parameter.ts';
-import type { ApprovalRecord, Task } from './task.ts';
+import type { ApprovalRecord, HostOutcome, Task } from './task.ts';
 import type { KeptOutput, TaskControl, Tasks } from './tasks.ts';
 
 /**
@@ -90,6 +90,10 @@ export class Call {
     return this.#exitCode;
   }
 
+  get hosts(): readonly HostOutcome[] | undefined {
+    return this.#job?.hosts?.();
+  }
+
   get hasSecretResult(): boolean {
     return this.#hasSecretResult;
   }
@@ -158,7 +162,10 @@ export class Call {
     this.request.signal.removeEventListener('abort', this.#abort);
     await this.#adoption?.catch(() => {});
     if (this.#task && result) {
-      await this.#task.finish({ result, exitCode: this.#exitCode, isSecret: this.#hasSecretResult }, report);
+      await this.#task.finish(
+        { result, exitCode: this.#exitCode, hosts: this.hosts, isSecret: this.#hasSecretResult },
+        report,
+      );
       this.#releaseHandle();
     } else {
       report();

@@ -1,9 +1,10 @@
 import type { ToolResult } from './content.ts';
-import type { Handle, Task } from './task.ts';
+import type { Handle, HostOutcome, Task } from './task.ts';
 
 export interface JobEnd {
   readonly result: ToolResult;
   readonly exitCode?: number;
+  readonly hosts?: readonly HostOutcome[];
 }
 
 /** The work of one call, wherever it runs. It never waits for anybody to read its output. */
@@ -14,6 +15,8 @@ export interface Job {
   latest(): string;
   /** True while it waits for a turn to start. */
   isQueued?(): boolean;
+  /** How it stands on each host, if it runs on others. */
+  hosts?(): readonly HostOutcome[];
   /** Ends the work. `result` still follows. */
   stop(): void;
   /**

@@ -34,7 +34,7 @@ const always = () => true;
 const EVERYTHING: Access = { tool: always, resource: always, prompt: always, approves: always, seesEveryCaller: false };
 
 /** `*` is any text, slashes too, and `?` any one character. RE2, since the text is the caller's. */
-function matcher(globs: Globs = []): (text: string) => boolean {
+export function matcher(globs: Globs = []): (text: string) => boolean {
   if (globs.length === 0) return () => false;
   const source = (glob: string) =>
     glob.replace(/[*?]|[^*?]+/g, (part) => (part === '*' ? '.*' : part === '?' ? '.' : RE2JS.quote(part)));

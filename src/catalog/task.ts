@@ -19,6 +19,13 @@ export interface ApprovalRecord {
   readonly reason?: string;
 }
 
+/** How a call ended on one host. `skipped`: it was not touched. `unknown`: the command may or may not have done its work. */
+export interface HostOutcome {
+  readonly name: string;
+  readonly outcome: 'ok' | 'error' | 'unreachable' | 'unknown' | 'cancelled' | 'skipped' | 'started';
+  readonly exitCode?: number;
+}
+
 /** What a list shows of a task. Times are milliseconds since 1970. */
 export interface TaskSummary {
   readonly id: string;
@@ -44,6 +51,7 @@ export interface Task extends Omit<TaskSummary, 'failure'> {
   readonly handle?: Handle;
   readonly isCancelRequested?: boolean;
   readonly exitCode?: number;
+  readonly hosts?: readonly HostOutcome[];
   /** Present once the task has finished, in whatever way. */
   readonly result?: ToolResult;
   readonly latestOutput?: string;

@@ -49,6 +49,13 @@ const COMMANDS: Record<string, Definition> = {
     examples: ['', '--config desktop.yaml'],
     run: async (flags) => (await import('./commands/doctor.ts')).doctor(flags),
   },
+  hosts: {
+    summary: 'list the hosts, and whether each can be reached',
+    operand: '[hosts]',
+    options: doctorOptions,
+    examples: ['--config sysgate.yaml', 'web,db-01 --json'],
+    run: async (flags, pattern) => (await import('./commands/hosts.ts')).listHosts(flags, pattern),
+  },
   init: {
     summary: 'write a commented starter config',
     operand: '[file]',

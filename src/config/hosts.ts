@@ -6,7 +6,7 @@ import type { ConfigFile } from './file.ts';
 import type { Fail } from './parameters.ts';
 import { absolutePath } from './paths.ts';
 import type { Sources } from './sources.ts';
-import type { Diagnostic, FleetConfig, HostConfig, Origin, SshConfig } from './types.ts';
+import type { Config, Diagnostic, FleetConfig, HostConfig, Origin, SshConfig } from './types.ts';
 import type { WrittenTool } from './written.ts';
 
 const DEFAULT_SSH: SshConfig = {
@@ -78,4 +78,16 @@ export function checkPlacement({ name, hosts, rollout, workingDir, parameters = 
       fail(['parameters', index], message);
     }
   }
+}
+
+/** Errors for entries that say where they run, in a config with nowhere to run them. An include relies on its main file. */
+export function misplacedEntries({ fleet, tools, builtins, isInclude }: Config): Diagnostic[] {
+  return [...tools, ...Object.values(builtins)].flatMap(({ hosts, rollout, origin }) => {
+    if (rollout && !hosts) return errorAt(origin.locate(['rollout']), '"rollout" needs "hosts"; say where it runs');
+    if (!hosts || fleet || isInclude) return [];
+    return errorAt(
+      origin.locate(['hosts']),
+      'the config has no hosts; name them under "spec.hosts", or give an "inventory"',
+    );
+  });
 }

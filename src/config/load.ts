@@ -4,7 +4,7 @@ import { packagedPath } from '../support/package.ts';
 import { resolveAccess } from './access.ts';
 import { inOrder } from './diagnostics.ts';
 import { readConfigFile } from './file.ts';
-import { resolveFleet } from './hosts.ts';
+import { misplacedEntries, resolveFleet } from './hosts.ts';
 import { collectSections } from './includes.ts';
 import { laterTrouble } from './later-trouble.ts';
 import { mergeEntries } from './merge.ts';
@@ -59,7 +59,7 @@ export function loadConfig(
   if (mayBeInclude && !main.data.spec) {
     return { config: deepFreeze({ ...config, isInclude: true }), diagnostics: inOrder(diagnostics) };
   }
-  diagnostics.push(...unknownProfiles(config));
+  diagnostics.push(...unknownProfiles(config), ...misplacedEntries(config));
   checkSupervision(main, config, diagnostics);
   return { config: deepFreeze(config), diagnostics: inOrder(diagnostics) };
 }

@@ -9,6 +9,8 @@ export interface ProfileConfig {
   /** In the form `CAP_NET_ADMIN`. */
   readonly capabilities: readonly string[];
   readonly network: boolean;
+  /** Whether `network: false` is written, and not only implied. */
+  readonly deniesNetwork?: boolean;
   /** Absolute, or starting with `~`, which stands for the home folder of whoever the profile runs as. */
   readonly write: readonly string[];
   /** Like `write`. */
@@ -18,6 +20,6 @@ export interface ProfileConfig {
   readonly maxProcesses?: number;
 }
 
-export type WrittenProfile = Partial<Omit<ProfileConfig, 'origin' | 'name' | 'memoryMax'>> & {
+export type WrittenProfile = Partial<Omit<ProfileConfig, 'origin' | 'name' | 'memoryMax' | 'deniesNetwork'>> & {
   readonly memoryMax?: string;
 };

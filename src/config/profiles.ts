@@ -47,6 +47,7 @@ function buildProfile(name: string, written: WrittenProfile, origin: Origin, dia
     groups: sound(written.groups),
     capabilities,
     network: written.network ?? false,
+    ...(written.network === false && { deniesNetwork: true }),
     write: sound(written.write).map(resolvePath),
     hide: sound(written.hide).map(resolvePath),
     memoryMax,

@@ -65,12 +65,10 @@ function validatorRule(validator: string | undefined, report: Report): TextRule 
   }
 }
 
-function pathRule(
-  type: ScalarType,
-  under: ParameterConfig['under'],
-  tmpDir: string | undefined,
-  cwd: string,
-): PathRule | undefined {
+const valueType = ({ type, items = 'string' }: ParameterConfig): ScalarType => (type === 'array' ? items : type);
+
+export function pathRuleOf(entry: ParameterConfig, tmpDir: string | undefined, cwd: string): PathRule | undefined {
+  const [type, under] = [valueType(entry), entry.under];
   const kind = PATH_KINDS[type];
   const inScratch = type === 'tmpFile' || type === 'tmpDir';
   const roots = [(inScratch ? tmpDir : under) ?? []].flat();
@@ -79,17 +77,24 @@ function pathRule(
   return { words: `${kind ? `an existing ${kind}` : 'a path'}${where}`, kind, roots, cwd };
 }
 
-function toParameter(entry: ParameterConfig, config: Config, cwd: string, report: Report): Parameter {
+function toParameter(
+  entry: ParameterConfig,
+  config: Config,
+  cwd: string,
+  isRemote: boolean,
+  report: Report,
+): Parameter {
   const { tmpDir } = config;
-  const type = entry.type === 'array' ? (entry.items ?? 'string') : entry.type;
+  const type = valueType(entry);
   const textRules = [TEXT_RULES[type], validatorRule(entry.validator, report)].filter((rule) => rule !== undefined);
-  const path = pathRule(type, entry.under, tmpDir, cwd);
+  const path = pathRuleOf(entry, tmpDir, cwd);
   const needsScratch = (type === 'tmpFile' || type === 'tmpDir') && !tmpDir;
 
   const check = async (value: Scalar) => {
     if (needsScratch) throw new UserError('needs the scratch space, which is off (the gateway has no tmpDir)');
     const broken = textRules.find((rule) => !rule.holds(String(value)));
     if (broken) throw new UserError(`must be ${broken.words}`);
+    if (isRemote) return value;
     const checked = path ? await checkPath(String(value), path) : value;
     await refuseOwnFile(String(checked), type, cwd, config);
     return checked;
@@ -113,7 +118,7 @@ function toParameter(entry: ParameterConfig, config: Config, cwd: string, report
     keepsDigits: true,
     split: entry.split,
     check: rules.length > 0 ? check : undefined,
-    suggest: path?.roots.length ? (prefix) => suggestPaths(prefix, path) : undefined,
+    suggest: path?.roots.length && !isRemote ? (prefix) => suggestPaths(prefix, path) : undefined,
   };
 }
 
@@ -134,10 +139,12 @@ function warnOfRefusals(entry: ParameterConfig, { tmpDir, isInclude }: Config, w
   }
 }
 
+/** With `isRemote`, paths are left for each host to judge. */
 export function declaredParameters(
   entries: readonly ParameterConfig[],
   scope: EntryScope,
   cwd = scope.defaultDirectory,
+  isRemote = false,
 ): Parameters {
   return Object.fromEntries(
     entries.map((entry, index) => {
@@ -145,7 +152,7 @@ export function declaredParameters(
       warnOfRefusals(entry, scope.config, (key, message) =>
         scope.report('warning', ['parameters', index, key], message),
       );
-      return [entry.name, toParameter(entry, scope.config, cwd, report)];
+      return [entry.name, toParameter(entry, scope.config, cwd, isRemote, report)];
     }),
   );
 }

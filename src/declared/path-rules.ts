@@ -14,7 +14,7 @@ export interface PathRule {
   readonly cwd: string;
 }
 
-const MAX_PATH_LENGTH = 4096;
+export const MAX_PATH_LENGTH = 4096;
 
 async function resolveInRoots(roots: readonly string[], path: string): Promise<string | undefined> {
   const absolute = isAbsolute(path) ? path : `${roots[0]}/${path}`;

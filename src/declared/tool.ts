@@ -56,9 +56,9 @@ async function hasRequiredPrograms(
 export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promise<Tool | undefined> {
   const { name, title, description, concurrency, timeoutSeconds, output, ignoreExitCodes } = entry;
   const { limits } = scope.config;
-  const cwd = entry.workingDir ?? scope.defaultDirectory;
+  const cwd = entry.workingDir ?? (entry.hosts ? '/' : scope.defaultDirectory);
   const env = { ...cleanEnvironment(entry.envVars), ...entry.env };
-  const parameters = declaredParameters(entry.parameters, scope, cwd);
+  const parameters = declaredParameters(entry.parameters, scope, cwd, entry.hosts !== undefined);
   const program = scope.checked('command', compileCommand(entry.command, entry.parameters, entry.origin.directory));
   const stdin =
     entry.stdin === undefined ? undefined : scope.checked('stdin', compileText(entry.stdin, entry.parameters));
@@ -69,7 +69,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     maxStdoutBytes: entry.maxOutputBytes ?? (isBinary(output) ? limits.maxBinaryBytes : limits.maxOutputBytes),
     maxStderrBytes: limits.maxOutputBytes,
   };
-  if (!(await hasRequiredPrograms(entry, env.PATH, scope))) return undefined;
+  if (!entry.hosts && !(await hasRequiredPrograms(entry, env.PATH, scope))) return undefined;
 
   const commandFor = (args: Arguments, caller?: Caller): Command => {
     const invocation = program.render(args);
@@ -82,7 +82,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     };
   };
 
-  return defineTool({
+  const tool = defineTool({
     ...{ name, title, description, parameters, concurrency, confirm, outputSchema },
     async: entry.async,
     annotations: annotationsOf(entry),
@@ -101,4 +101,5 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
         context,
       ),
   });
+  return entry.hosts ? (await import('./on-hosts.ts')).onHosts(tool, entry, scope, { format, commandFor }) : tool;
 }

@@ -1,6 +1,8 @@
 import type { Job } from '../catalog/job.ts';
 import type { Handle, Task } from '../catalog/task.ts';
+import type { Config } from '../config/types.ts';
 import { UserError } from '../support/errors.ts';
+import type { Fleet } from './fleet.ts';
 import type { Host } from './host.ts';
 import type { LocalHost } from './local/host.ts';
 
@@ -10,6 +12,7 @@ type Attach = (handle: Handle, task: Task) => Job | Promise<Job>;
 /** The places where this gateway runs commands. It lasts across reloads. */
 export class Hosts {
   readonly #kinds = new Map<string, Attach>();
+  readonly #fleets = new WeakMap<Config, Fleet>();
 
   constructor(readonly local: LocalHost) {
     this.addKind('local', (handle, task) => local.attach(handle, task));
@@ -18,6 +21,15 @@ export class Hosts {
   /** Where one call's command runs. */
   choose(): Host {
     return this.local;
+  }
+
+  /** The other machines that a config names. Nothing if it names none. */
+  fleetOf(config: Config): Fleet | undefined {
+    return this.#fleets.get(config);
+  }
+
+  addFleet(fleet: Fleet): void {
+    this.#fleets.set(fleet.config, fleet);
   }
 
   addKind(kind: string, attach: Attach): void {

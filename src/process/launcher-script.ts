@@ -13,6 +13,17 @@ exit_as_pipeline() {
 }
 `;
 
+/** Turns a shell whose arguments are a request's fields into that command. */
+export const BECOME_COMMAND = `
+    cd -- "$2" 2>&- || { echo "Cannot enter the working directory $2." >&2; exit 126; }
+    unset OLDPWD IFS
+    [[ -z $3 ]] || exec < <(exec 2>&-; printf %s "$3")
+    (( $4 == 0 )) || export -- "\${@:6:$4}"
+    [[ $5 ]] || become_program "\${@:6+$4}"
+    # It names its words by position alone.
+    eval "$5"'; exit_as_pipeline "\${PIPESTATUS[@]}"'
+`;
+
 /**
  * A small shell that starts commands one at a time. Forking it is far cheaper than forking Node, and it can give a
  * command real pipes, where Node gives sockets on which /dev/stdout and /dev/stderr fail.
@@ -80,13 +91,7 @@ while :; do
     read -r -N 9 -u 3 request && read -r -N "$request" -u 3 request || exit
     set -- $request
     if [[ $1 ]]; then exec 2>&1 3>&- 5<&- 6<&- 7>&-; else exec 2>&7 3>&- 5<&- 6<&- 7>&-; fi
-    cd -- "$2" 2>&- || { echo "Cannot enter the working directory $2." >&2; exit 126; }
-    unset OLDPWD IFS
-    [[ -z $3 ]] || exec < <(exec 2>&-; printf %s "$3")
-    (( $4 == 0 )) || export -- "\${@:6:$4}"
-    [[ $5 ]] || become_program "\${@:6+$4}"
-    # It names its words by position alone.
-    eval "$5"'; exit_as_pipeline "\${PIPESTATUS[@]}"'
+${BECOME_COMMAND}
   } & } > /dev/fd/5 7> /dev/fd/6
   set +m
   echo $! >&3

@@ -44,12 +44,16 @@ export function encodeRequest(command: Command, mergeOutput: boolean): Buffer {
   const pipeline = programs.length > 1 ? pipelineOver(programs, SETTINGS + variables.length + 1) : '';
   const settings = [mergeOutput ? 'merge' : '', cwd, stdin, String(variables.length), pipeline];
   const fields = [...settings, ...variables, ...programs.flat()];
+  checkKernelLimits(fields.slice(SETTINGS).map((field) => Buffer.byteLength(field)));
+  return encodeFields(fields);
+}
+
+/** Their size, then each field with its end mark. */
+export function encodeFields(fields: readonly string[]): Buffer {
   if (fields.some((field) => field.includes('\0'))) {
     throw new UserError('A value holds a NUL character, which cannot be passed to a command. Remove it.');
   }
-  const sizes = fields.map((field) => Buffer.byteLength(field));
-  checkKernelLimits(sizes.slice(SETTINGS));
-  const size = sizes.reduce((sum, bytes) => sum + bytes + 1, 0);
+  const size = fields.reduce((sum, field) => sum + Buffer.byteLength(field) + 1, 0);
   const request = Buffer.alloc(SIZE_DIGITS + size, FIELD_END);
   let at = request.write(String(size).padStart(SIZE_DIGITS, '0'));
   for (const field of fields) at += request.write(field, at) + 1;

@@ -53,11 +53,11 @@ export class OwnedTask {
   }
 
   /** The changes that record this end. */
-  async endingWith({ result, exitCode }: JobEnd): Promise<TaskChanges> {
+  async endingWith({ result, exitCode, hosts }: JobEnd): Promise<TaskChanges> {
     const status = !result.isError ? 'completed' : (await this.#isToStop()) ? 'cancelled' : 'failed';
     const interruption = status === 'failed' && this.#interruption;
     const ending = interruption ? errorResult([interruption, this.work.latest()].join('\n').trimEnd()) : result;
-    return { status, result: ending, exitCode, message: undefined, finishedAt: Date.now() };
+    return { status, result: ending, exitCode, ...(hosts && { hosts }), message: undefined, finishedAt: Date.now() };
   }
 
   /** Whether the end could be saved. */

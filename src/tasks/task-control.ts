@@ -36,11 +36,11 @@ export class ControlledTask implements TaskControl {
     return this.#detaching;
   }
 
-  async finish({ result, exitCode, isSecret }: TaskEnd, report: (task: Task) => void): Promise<void> {
+  async finish({ result, exitCode, hosts, isSecret }: TaskEnd, report: (task: Task) => void): Promise<void> {
     const { owned } = this;
     if (owned.released.aborted) return;
     const { id } = owned.task;
-    const ending = await owned.endingWith({ result, exitCode });
+    const ending = await owned.endingWith({ result, exitCode, hosts });
     // In memory first, since the store tells its watchers of the end at once.
     this.unsaved.set(id, { ...owned.task, ...ending });
     const stored = isSecret

@@ -31,7 +31,8 @@ function fitting(entries: readonly LogEntry[], maxBytes: number): LogEntry[] {
   });
 }
 
-const partialNote = () => `Only this user's own entries can be read. For the rest: ${journalFix()}`;
+const partialNote = (where: Pick<Manager, 'remote'>) =>
+  `Only this user's own entries can be read. For the rest: ${journalFix(where)}`;
 
 /** Drops whole entries to fit `maxBytes`, so that going on from the cursor loses none. */
 export function pageText(page: LogPage, cursor: string | undefined, maxBytes: number): string {
@@ -47,7 +48,7 @@ export function pageText(page: LogPage, cursor: string | undefined, maxBytes: nu
       `Entries before ${timeText(stoppedAt.time)} were not read: set until to that time for those.`,
     ...shown.map(entryText),
     shown.length === 0 && (cursor ? 'No new entries match.' : 'No entries match.'),
-    page.isPartial && partialNote(),
+    page.isPartial && partialNote(page),
     cursor && (hasMore || stoppedAt) && 'More entries follow: call again with this cursor.',
     next && `Cursor: ${next}`,
   ]
@@ -60,7 +61,7 @@ export async function logExcerpt(manager: Manager, unit: Unit, query: LogQuery):
   try {
     const { entries, isPartial } = await readLog(manager, unit, query);
     if (entries.length === 0) return 'Log: no entries.';
-    return ['Log:', ...entries.map(entryText), ...(isPartial ? [partialNote()] : [])].join('\n');
+    return ['Log:', ...entries.map(entryText), ...(isPartial ? [partialNote(manager)] : [])].join('\n');
   } catch (error) {
     if (error instanceof UserError) return `Log: not available. ${error.message}`;
     throw error;

@@ -49,8 +49,9 @@ export async function doctor(given: Flags): Promise<void> {
   const config = soundConfig(flags);
   const withAllOn = soundConfig({ ...flags, enable: TOOLSET_NAMES.join(',') });
   const services = toolsetServices(config.limits);
-  const [sandbox, profiles, here] = await Promise.all([
+  const [sandbox, hosts, profiles, here] = await Promise.all([
     sandboxFindings(config, services),
+    config.fleet ? (await import('./hosts.ts')).hostFindings(config) : [],
     examineWorkers(config),
     Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, services))),
   ]).finally(() => closeServices(services));
@@ -59,7 +60,7 @@ export async function doctor(given: Flags): Promise<void> {
     const inWorker = profiles.map((profile) => profile.toolsets[report.toolset]).find(Boolean);
     return { ...report, findings: inWorker ?? report.findings };
   });
-  const inUse = [{ findings: sandbox }, ...profiles, ...toolsets.filter(({ enabled }) => enabled)];
+  const inUse = [{ findings: sandbox }, { findings: hosts }, ...profiles, ...toolsets.filter(({ enabled }) => enabled)];
   const healthy = !inUse.some(({ findings }) => lacksSomething(findings));
   if (!healthy) process.exitCode = EXIT.failed;
   if (flags.json) {
@@ -68,11 +69,13 @@ export async function doctor(given: Flags): Promise<void> {
       healthy,
       file: config.file,
       toolsets,
+      ...(config.fleet && { hosts }),
       ...(sandbox.length + workers.length > 0 && { sandbox, workers }),
     });
   }
   const sections = [
     ...(sandbox.length > 0 ? [describeFindings('sandbox', sandbox)] : []),
+    ...(hosts.length > 0 ? [describeFindings('hosts', hosts)] : []),
     ...profiles.map(({ profile, findings }) => describeFindings(`profile ${profile}`, findings)),
     ...toolsets.map((report) => describeFindings(headingOf(report), report.findings)),
   ];

@@ -27,7 +27,12 @@ const changesFiles = (action: Action) => action === 'enable' || action === 'disa
 
 export const startsUnit = (action: Action): boolean => action !== 'stop' && !changesFiles(action);
 
-function refusal(action: Action, { id }: Unit): UserError {
+function refusal({ remote }: Manager, action: Action, { id }: Unit): UserError {
+  if (remote) {
+    return new UserError(
+      `The user ${remote.user} has no permission to ${action} ${id} on the host. Give the toolset a profile with "user: root".`,
+    );
+  }
   const fix = changesFiles(action)
     ? `polkit cannot grant that for single units. An administrator can run: sudo systemctl ${action} ${id}`
     : `An administrator can allow it by naming the user and the unit in a copy of ${polkitRulePath()} in /etc/polkit-1/rules.d/.`;
@@ -50,7 +55,7 @@ export async function controlUnit(manager: Manager, action: Action, name: string
   }
   if (result.outcome.kind !== 'exited') throw failure('systemctl', result);
   if (!succeeded(result) && /Access denied|interactive authentication|Permission denied/i.test(result.stderr)) {
-    throw refusal(action, before);
+    throw refusal(manager, action, before);
   }
   const shouldRun = startsUnit(action);
   if (shouldRun) await setTimeout(SETTLE_MS, undefined, { signal: manager.signal });

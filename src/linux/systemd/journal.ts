@@ -31,18 +31,22 @@ export interface LogPage {
   readonly stoppedAt?: LogEntry;
   /** Whether only this user's own entries could be read. */
   readonly isPartial: boolean;
+  /** Who read it, if that was on another machine. */
+  readonly remote?: Manager['remote'];
 }
 
-export const journalFix = (): string => `sudo usermod -aG systemd-journal ${userName()}`;
+export const journalFix = (where?: Pick<Manager, 'remote'>): string =>
+  `sudo usermod -aG systemd-journal ${userName(where)}`;
 
-const unreadable = () =>
+const unreadable = (manager: Manager) =>
   new UserError(
-    `The user ${userName()} may not read the journal. Run "${journalFix()}", then start sysgate in a new login.`,
+    `The user ${userName(manager)} may not read the journal. Run "${journalFix(manager)}", then start sysgate in a new login.`,
   );
 
 /** Without this right, journalctl shows a user's own entries and reports no error. */
 export const canReadSystemJournal = async (manager: Manager): Promise<boolean> =>
-  isRoot() || succeeded(await journalctl(manager, ['--system', '--lines=0']));
+  (manager.remote ? manager.remote.uid === 0 : isRoot()) ||
+  succeeded(await journalctl(manager, ['--system', '--lines=0']));
 
 /** Before version 255, journalctl does not take ISO 8601. */
 function journalTime(text: string | undefined): string | undefined {
@@ -61,9 +65,9 @@ function selection({ scope }: Manager, unit: Unit, { since, until, priority, boo
   ];
 }
 
-function journalError(result: Captured): UserError {
+function journalError(manager: Manager, result: Captured): UserError {
   const { stderr } = result;
-  if (/insufficient permissions/.test(stderr)) return unreadable();
+  if (/insufficient permissions/.test(stderr)) return unreadable(manager);
   if (/parse timestamp/.test(stderr)) {
     return new UserError(`${stderr.trim()}. Give a time such as "10 min ago", "yesterday" or "2025-01-31 14:00".`);
   }
@@ -94,9 +98,9 @@ export async function readLog(manager: Manager, unit: Unit, query: LogQuery): Pr
     journalctl(manager, [...OUTPUT, ...selection(manager, unit, query), `--lines=${wanted}`]),
     manager.scope === 'user' || canReadSystemJournal(manager),
   ]);
-  if (!succeeded(result)) throw journalError(result);
+  if (!succeeded(result)) throw journalError(manager, result);
   const read = parseJournal(result.stdout);
-  if (read.length === 0 && !isWhole) throw unreadable();
+  if (read.length === 0 && !isWhole) throw unreadable(manager);
 
   // --after-cursor would skip an entry when the cursor's own does not pass the filters.
   const fresh = read.filter((entry) => entry.cursor !== cursor);
@@ -108,6 +112,7 @@ export async function readLog(manager: Manager, unit: Unit, query: LogQuery): Pr
     hasMore,
     stoppedAt: !hasMore && (result.isCut || read.length >= wanted) ? read.at(-1) : undefined,
     isPartial: !isWhole,
+    remote: manager.remote,
   };
 }
 

@@ -18,11 +18,14 @@ export interface Manager {
   readonly scope: 'system' | 'user';
   readonly limit?: UnitLimit;
   readonly signal: AbortSignal;
+  /** Present where `runner` reaches another machine: whom it runs commands as there. */
+  readonly remote?: { readonly uid: number; readonly user: string; readonly home: string };
 }
 
 export const isSystemdRunning = (): boolean => existsSync('/run/systemd/system');
 
-export const userName = (): string => ownAccount()?.username ?? String(process.getuid?.());
+export const userName = ({ remote }: Pick<Manager, 'remote'> = {}): string =>
+  remote?.user ?? ownAccount()?.username ?? String(process.getuid?.());
 
 export function failure(program: string, { outcome, stderr }: Captured): UserError {
   const reason = failureOf(outcome, { timeoutSeconds: READ_TIMEOUT_SECONDS });
@@ -30,24 +33,28 @@ export function failure(program: string, { outcome, stderr }: Captured): UserErr
 }
 
 export async function systemctl(
-  { runner, scope, signal }: Manager,
+  { runner, scope, signal, remote }: Manager,
   args: readonly string[],
   timeoutSeconds = READ_TIMEOUT_SECONDS,
 ): Promise<Captured> {
-  if (!isSystemdRunning()) throw new UserError(NO_SYSTEMD);
+  if (!remote && !isSystemdRunning()) throw new UserError(NO_SYSTEMD);
   const env = {
     // MCP hosts leave this variable out.
-    XDG_RUNTIME_DIR: `/run/user/${process.getuid?.()}`,
-    ...cleanEnvironment(['HOME', 'XDG_RUNTIME_DIR', 'XDG_CONFIG_HOME']),
+    XDG_RUNTIME_DIR: `/run/user/${remote?.uid ?? process.getuid?.()}`,
+    ...(remote
+      ? { ...cleanEnvironment(), HOME: remote.home }
+      : cleanEnvironment(['HOME', 'XDG_RUNTIME_DIR', 'XDG_CONFIG_HOME'])),
     TZ: 'UTC',
   };
   const argv = ['systemctl', `--${scope}`, '--no-pager', '--no-ask-password', ...args];
   const result = await capture(runner, { argv, env, timeoutSeconds }, signal);
   signal.throwIfAborted();
+  if (/has not been booted with systemd|^systemctl: command not found/m.test(result.stderr))
+    throw new UserError(NO_SYSTEMD);
   if (succeeded(result) || !/^Failed to connect to .*bus/m.test(result.stderr)) return result;
   throw new UserError(
     scope === 'user'
-      ? `The user ${userName()} has no systemd manager running. Log in as that user, or run: sudo loginctl enable-linger ${userName()}`
+      ? `The user ${userName({ remote })} has no systemd manager running. Log in as that user, or run: sudo loginctl enable-linger ${userName({ remote })}`
       : `systemd cannot be reached over the system bus. Check that dbus is installed and running. ${result.stderr.trim()}`,
   );
 }

@@ -17,13 +17,20 @@ export interface Unit {
   readonly id: string;
   readonly names: readonly string[];
   readonly properties: Properties;
+  /** Its PIDs mean nothing on this machine. */
+  readonly isRemote?: boolean;
 }
 
 /** Applies no limit. */
 export async function showUnits(manager: Manager, names: readonly string[]): Promise<Unit[]> {
   if (names.length === 0) return [];
   const blocks = parseProperties(await query(manager, ['show', `--property=${PROPERTIES}`, '--', ...names]));
-  return blocks.map((properties) => ({ id: properties.Id ?? '', names: parseNames(properties.Names), properties }));
+  return blocks.map((properties) => ({
+    id: properties.Id ?? '',
+    names: parseNames(properties.Names),
+    properties,
+    ...(manager.remote && { isRemote: true }),
+  }));
 }
 
 async function showUnit(manager: Manager, name: string): Promise<Unit> {
@@ -79,9 +86,9 @@ export async function readUnitFile(manager: Manager, name: string): Promise<stri
 }
 
 /** For where systemd does not account for memory. */
-export async function mainProcessMemory({ properties }: Unit): Promise<number | undefined> {
+export async function mainProcessMemory({ properties, isRemote }: Unit): Promise<number | undefined> {
   const pid = parseCount(properties.MainPID);
-  const status = pid ? await readFile(`/proc/${pid}/status`, 'utf8').catch(() => '') : '';
+  const status = pid && !isRemote ? await readFile(`/proc/${pid}/status`, 'utf8').catch(() => '') : '';
   const kibibytes = parseCount(/^VmRSS:\s*(\d+)/m.exec(status)?.[1]);
   return kibibytes && kibibytes * 1024;
 }

@@ -1,5 +1,15 @@
 import { createHash } from 'node:crypto';
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, rmSync, statSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  writeSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { isTaskId } from '../../catalog/task.ts';
 import type { KeptOutput } from '../../catalog/tasks.ts';
@@ -26,9 +36,11 @@ class OutputFile implements KeptOutput {
     path: string,
     private readonly maxBytes: number,
     private readonly onClose: () => void,
+    after = Number.POSITIVE_INFINITY,
   ) {
     this.#attempt(() => {
       this.#fd = openSync(path, 'a', 0o600);
+      if (after < fstatSync(this.#fd).size) ftruncateSync(this.#fd, after);
       this.#size = fstatSync(this.#fd).size;
     });
   }
@@ -79,10 +91,10 @@ export class FileOutputStore implements OutputStore {
     private readonly taskIds: () => readonly string[],
   ) {}
 
-  write(id: string, caller: string): KeptOutput {
+  write(id: string, caller: string, after?: number): KeptOutput {
     // A task's output counts towards no total, so only a call's can make a surplus. A failure is the next round's to log.
     const prune = () => this.taskIds().includes(id) || this.prune().catch(() => {});
-    return new OutputFile(id, keptOutputPath(this.stateDir, id, caller), this.limits.maxKeptOutputBytes, prune);
+    return new OutputFile(id, keptOutputPath(this.stateDir, id, caller), this.limits.maxKeptOutputBytes, prune, after);
   }
 
   async read(id: string, caller: string): Promise<ReadRange | undefined> {

@@ -1,0 +1,24 @@
+import type { Tool } from '../../catalog/tool.ts';
+import type { SystemdOptions } from '../../config/types.ts';
+import { JUDGED_ON_HOSTS, type Toolset, type ToolsetContext } from '../toolset.ts';
+import { systemdTools } from './index.ts';
+
+/** The same drivers as on this machine, with a runner that reaches each host. */
+function systemdOnHosts(context: ToolsetContext<SystemdOptions>): Tool[] {
+  const { config, hosts } = context;
+  return systemdTools(context).flatMap(
+    (tool, index) =>
+      hosts.fleetOf(config)?.place(tool, {
+        entry: config.builtins.systemd ?? {},
+        drive(args, runner, { uid, variables }, call) {
+          const remote = { uid, user: variables.USER, home: variables.HOME };
+          return (systemdTools({ ...context, runner }, remote)[index] as Tool).run(args, call);
+        },
+      }) ?? [],
+  );
+}
+
+export const toolset: Toolset<SystemdOptions> = {
+  create: (context) => ({ tools: systemdOnHosts(context) }),
+  diagnose: async () => [JUDGED_ON_HOSTS],
+};

@@ -1,0 +1,88 @@
+// A declared tool with `hosts`. Its paths and programs are judged on each host, just before its command runs there.
+import { isAbsolute } from 'node:path';
+import { secretValues, shown } from '../catalog/arguments.ts';
+import type { Caller } from '../catalog/context.ts';
+import type { Arguments, Scalar, Value } from '../catalog/parameter.ts';
+import type { Tool } from '../catalog/tool.ts';
+import type { ParameterConfig, ToolConfig } from '../config/types.ts';
+import type { ResultFormat } from '../execution/format.ts';
+import type { SshHost } from '../hosts/ssh/host.ts';
+import type { Command } from '../process/command.ts';
+import { STANDARD_PATH } from '../process/environment.ts';
+import { UserError } from '../support/errors.ts';
+import { isWithin } from '../support/paths.ts';
+import { pathRuleOf } from './parameters.ts';
+import { MAX_PATH_LENGTH, type PathRule } from './path-rules.ts';
+import type { EntryScope } from './scope.ts';
+import { scriptSender } from './sent-script.ts';
+
+interface Compiled {
+  readonly format: Omit<ResultFormat, 'secrets'>;
+  commandFor(args: Arguments, caller: Caller): Command;
+}
+
+/** As checkPath does on this machine. Gives nothing for a path that breaks the rule. */
+async function checkPathOn(host: SshHost, value: string, { kind, roots, cwd }: PathRule, signal: AbortSignal) {
+  if (value === '' || value.length > MAX_PATH_LENGTH) return undefined;
+  const facts = await host.inspect(isAbsolute(value) ? value : `${roots[0] ?? cwd}/${value}`, signal);
+  if (!facts || (kind && facts.kind !== kind)) return undefined;
+  if (roots.length === 0) return value;
+  for (const root of roots) {
+    const found = await host.inspect(root, signal);
+    if (found?.kind && isWithin(found.realPath, facts.realPath)) return facts.realPath;
+  }
+  return undefined;
+}
+
+async function checkArgumentOn(
+  host: SshHost,
+  parameter: ParameterConfig,
+  value: Value,
+  cwd: string,
+  signal: AbortSignal,
+): Promise<Value> {
+  const rule = pathRuleOf(parameter, undefined, cwd);
+  if (!rule) return value;
+  const checked: Scalar[] = [];
+  for (const item of [value].flat()) {
+    const path = await checkPathOn(host, String(item), rule, signal);
+    const got = parameter.secret ? '' : `, but got ${shown(item)}`;
+    if (path === undefined)
+      throw new UserError(`"${parameter.name}" must be ${rule.words} on the host${got}. Nothing was run.`);
+    checked.push(path);
+  }
+  return Array.isArray(value) ? checked : (checked[0] ?? value);
+}
+
+async function requirePrograms(
+  { machine }: SshHost,
+  { requires, env }: ToolConfig,
+  signal: AbortSignal,
+): Promise<void> {
+  const missing = requires.length > 0 ? await machine.missing(requires, env.PATH ?? STANDARD_PATH, signal) : [];
+  if (missing.length > 0)
+    throw new UserError(`The host lacks ${missing.join(' and ')}, which this tool requires. Nothing was run.`);
+}
+
+export function onHosts(
+  tool: Tool,
+  entry: ToolConfig,
+  scope: EntryScope,
+  { format, commandFor }: Compiled,
+): Tool | undefined {
+  const withScript = scriptSender(entry, scope);
+  return scope.hosts.fleetOf(scope.config)?.place(tool, {
+    entry,
+    format: (args) => ({ ...format, secrets: secretValues(args, tool.parameters) }),
+    async prepare(given, host, caller, signal) {
+      await requirePrograms(host, entry, signal);
+      const args: Record<string, Value | undefined> = Object.assign(Object.create(null), given);
+      for (const parameter of entry.parameters) {
+        const value = args[parameter.name];
+        if (value !== undefined)
+          args[parameter.name] = await checkArgumentOn(host, parameter, value, entry.workingDir ?? '/', signal);
+      }
+      return { command: withScript(commandFor(args, caller)) };
+    },
+  });
+}

@@ -1,0 +1,170 @@
+// One call on many hosts: a job made of one job for each. A rollout gives them their turns in batches.
+import { errorResult, type ToolResult, textOf, textResult } from '../catalog/content.ts';
+import type { Job, JobEnd } from '../catalog/job.ts';
+import type { Handle, HostOutcome, Task } from '../catalog/task.ts';
+import type { KeptOutput } from '../catalog/tasks.ts';
+import type { RolloutConfig } from '../config/types.ts';
+import { boundText } from '../support/bounded-output.ts';
+import { shortened } from '../support/quoting.ts';
+import { inTime } from '../support/waiting.ts';
+import { type Answer, Folded, quoted, tally } from './fold.ts';
+import { endOf, failedEnd, type Part, type PartEnd } from './part.ts';
+
+/** Of output, in all, in a task's record. */
+const MAX_HANDLE_BYTES = 1024 * 1024;
+const LATEST_HOSTS = 5;
+const MAX_LATEST_LENGTH = 200;
+
+export interface Member {
+  readonly name: string;
+  /** Its work must not begin until `turn` resolves, which it may never do. */
+  create(turn: Promise<void>): Part;
+}
+
+/** How the hosts' answers become one result. */
+export interface Reporting {
+  readonly maxBytes: number;
+  readonly rollout?: RolloutConfig;
+}
+
+export interface FanOutOptions extends Reporting {
+  /** How long `detach` waits for hosts that are still connecting. */
+  readonly connectMs: number;
+  /** Starts the call's kept output afresh. */
+  keepOutput(): KeptOutput | undefined;
+}
+
+export interface FanOutHandle extends Handle, Reporting {
+  readonly kind: 'hosts';
+  /** Each host's job, or how it ended. */
+  readonly members: readonly { readonly name: string; readonly job?: Handle; readonly end?: PartEnd }[];
+}
+
+interface Slot {
+  readonly name: string;
+  readonly part: Part;
+  readonly begin: () => void;
+  hasBegun: boolean;
+  end?: PartEnd;
+}
+
+const hasFailed = ({ end }: Slot) => end !== undefined && end.outcome !== 'ok' && end.outcome !== 'skipped';
+
+export class FanOut implements Job {
+  readonly result: Promise<JobEnd>;
+  readonly #slots: Slot[];
+  #isStopped = false;
+
+  /** A task that is followed again starts nothing, so all of its hosts are read at once. */
+  constructor(
+    members: readonly Member[],
+    private readonly options: FanOutOptions,
+    private isTask = false,
+  ) {
+    this.#slots = members.map(({ name, create }) => {
+      let begin = () => {};
+      const turn = new Promise<void>((resolve) => {
+        begin = resolve;
+      });
+      const part = create(turn);
+      part.result.catch(() => {});
+      return { name, part, begin, hasBegun: false };
+    });
+    this.result = this.#run(isTask ? undefined : options.rollout);
+  }
+
+  latest(): string {
+    const [only, second] = this.#slots;
+    if (!second) return only?.part.latest() ?? '';
+    const running = this.#slots.filter(({ hasBegun, end }) => hasBegun && !end).slice(0, LATEST_HOSTS);
+    const lastLine = ({ part }: Slot) => shortened(part.latest().split('\n').at(-1) ?? '', MAX_LATEST_LENGTH);
+    const entries = running.flatMap((slot) => [`running: ${slot.name}`, quoted(lastLine(slot))]);
+    return [...entries.filter(Boolean), tally(this.hosts())].join('\n');
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    for (const { part } of this.#slots) part.stop();
+  }
+
+  async detach(task: Task): Promise<Handle | undefined> {
+    this.isTask = true;
+    const detaching = this.#slots.map(async ({ part, hasBegun }) => {
+      const handle = part.detach(task);
+      if (hasBegun) await handle;
+    });
+    await inTime(this.options.connectMs, Promise.all(detaching));
+    // So that a job which has just ended is saved as that.
+    await new Promise((resolve) => setImmediate(resolve));
+    const maxBytes = Math.floor(MAX_HANDLE_BYTES / this.#slots.length);
+    const members = this.#slots.map((slot) => savedMember(slot, maxBytes));
+    if (!members.some(({ job }) => job)) return undefined;
+    const { rollout } = this.options;
+    return { kind: 'hosts', maxBytes: this.options.maxBytes, rollout, members } satisfies FanOutHandle;
+  }
+
+  release(): void {
+    for (const { part } of this.#slots) part.release?.();
+  }
+
+  async #run(rollout: RolloutConfig | undefined): Promise<JobEnd> {
+    const slots = this.#slots;
+    const batch = rollout ? (rollout.batch ?? 1) : slots.length;
+    const hasFailedEnough = () => slots.filter(hasFailed).length >= (rollout?.stopAfterFailures ?? 1);
+    for (let first = 0; first < slots.length && !this.#isStopped && !hasFailedEnough(); first += batch) {
+      await Promise.all(slots.slice(first, first + batch).map((slot) => this.#see(slot)));
+    }
+    for (const { part, hasBegun } of slots) if (!hasBegun) part.stop();
+    return this.#end();
+  }
+
+  async #see(slot: Slot): Promise<void> {
+    slot.hasBegun = true;
+    slot.begin();
+    const end = await slot.part.result.then(endOf, failedEnd);
+    slot.end =
+      this.#isStopped && end.outcome === 'error' && end.exitCode === undefined ? { ...end, outcome: 'cancelled' } : end;
+  }
+
+  hosts(): HostOutcome[] {
+    return this.#slots.map(({ name, hasBegun, end }) => ({
+      name,
+      outcome: end?.outcome ?? (hasBegun ? 'started' : 'skipped'),
+      exitCode: end?.exitCode,
+    }));
+  }
+
+  #end(): JobEnd {
+    const hosts = this.hosts();
+    const [only, second] = this.#slots;
+    if (only?.end && !second) return { result: named(only.name, only.end), exitCode: only.end.exitCode, hosts };
+    const answers = hosts.map((host, index): Answer => {
+      const { end } = this.#slots[index] ?? {};
+      return { ...host, text: host.outcome === 'skipped' ? '' : textOf(end?.result) };
+    });
+    const wasCutShort = hosts.some(({ outcome }) => outcome === 'skipped');
+    const text = this.#text(new Folded(tally(hosts) + (wasCutShort ? ' It stopped early.' : ''), answers));
+    const succeeded = hosts.filter(({ outcome }) => outcome === 'ok').length;
+    const isError = this.options.rollout || this.#isStopped ? succeeded < hosts.length : succeeded === 0;
+    return { result: isError ? errorResult(text) : textResult(text), hosts };
+  }
+
+  #text(folded: Folded): string {
+    const { maxBytes, keepOutput } = this.options;
+    const fits = Buffer.byteLength(folded.whole) <= maxBytes;
+    const kept = fits && !this.isTask ? undefined : keepOutput();
+    kept?.write(Buffer.from(folded.whole));
+    kept?.close();
+    return fits ? folded.whole : folded.within(maxBytes, kept?.advice() ?? 'ask fewer hosts at once');
+  }
+}
+
+/** One host's result is the call's own, as it would be on this machine. Only a fault of the host gets its name. */
+function named(name: string, { result, outcome }: PartEnd): ToolResult {
+  return outcome === 'ok' || outcome === 'error' ? result : errorResult(`${name}: ${textOf(result)}`);
+}
+
+function savedMember({ name, part, end }: Slot, maxBytes: number): FanOutHandle['members'][number] {
+  if (!end) return { name, job: part.handle?.(maxBytes) };
+  return { name, end: { ...end, result: textResult(boundText(textOf(end.result), maxBytes)) } };
+}

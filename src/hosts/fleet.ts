@@ -1,0 +1,103 @@
+import type { Caller } from '../catalog/context.ts';
+import type { Job } from '../catalog/job.ts';
+import type { Handle, Task } from '../catalog/task.ts';
+import type { Tool } from '../catalog/tool.ts';
+import type { Config, HostConfig, SshConfig } from '../config/types.ts';
+import { messageOf, UserError } from '../support/errors.ts';
+import { FanOut, type FanOutHandle } from './fan-out.ts';
+import { endedPart, failedEnd, type Part } from './part.ts';
+import { type Placed, placedTool } from './placed-tool.ts';
+import { allowedHosts, select } from './selection.ts';
+import { type KeepOutput, SshHost } from './ssh/host.ts';
+import type { SshHandle } from './ssh/kept-job.ts';
+import { Machine, OutcomeUnknown } from './ssh/machine.ts';
+import type { ConnectionPool } from './ssh/pool.ts';
+import { Unreachable } from './ssh/unreachable.ts';
+
+export interface HostState {
+  readonly name: string;
+  readonly groups: readonly string[];
+  /** "ok", or a few words for why not. */
+  readonly state: string;
+  /** Whom commands run as. */
+  readonly user?: string;
+  readonly reason?: string;
+  readonly fix?: string;
+}
+
+const NO_OUTPUT: KeepOutput = () => undefined;
+
+/** The hosts of one load of the config. Their connections last longer, in the pool. */
+export class Fleet {
+  readonly #revision: number;
+  /** For each tool that runs on hosts, those that a caller may use. */
+  readonly #grants: ((caller: Caller) => readonly HostConfig[])[] = [];
+
+  constructor(
+    readonly config: Config,
+    readonly hosts: readonly HostConfig[],
+    readonly ssh: SshConfig,
+    private readonly pool: ConnectionPool,
+  ) {
+    this.#revision = pool.startAfresh();
+  }
+
+  /** Makes a tool take the argument `host`, and run there. */
+  place(tool: Tool, placed: Placed): Tool {
+    const hosts = select(this.hosts, placed.entry.hosts ?? []);
+    const allowed = allowedHosts(tool.name, hosts, this.config.roles);
+    this.#grants.push(allowed);
+    return placedTool(tool, placed, { fleet: this, hosts, allowed });
+  }
+
+  host(
+    host: HostConfig,
+    { runAs, caller, keepOutput = NO_OUTPUT }: { runAs?: string; caller?: string; keepOutput?: KeepOutput } = {},
+  ): SshHost {
+    const machine = new Machine(this.pool, { host, ssh: this.ssh, runAs, revision: this.#revision }, caller);
+    return new SshHost(machine, this.config.limits, keepOutput);
+  }
+
+  /** The hosts on which some tool may run for this caller. */
+  visibleTo(caller: Caller): readonly HostConfig[] {
+    if (!this.config.roles || caller.via === 'local') return this.hosts;
+    const visible = new Set(this.#grants.flatMap((allowed) => allowed(caller)));
+    return this.hosts.filter((host) => visible.has(host));
+  }
+
+  /** Logs in to each host that has no open connection. */
+  states(hosts: readonly HostConfig[], signal: AbortSignal, runAs?: string): Promise<HostState[]> {
+    const stateOf = async (host: HostConfig): Promise<HostState> => {
+      const { name, groups } = host;
+      try {
+        const { variables } = await this.host(host, { runAs }).machine.account(signal);
+        return { name, groups, state: 'ok', user: variables.USER };
+      } catch (error) {
+        signal.throwIfAborted();
+        if (error instanceof Unreachable)
+          return { name, groups, state: error.state, reason: error.reason, fix: error.fix };
+        return { name, groups, state: 'busy', reason: messageOf(error) };
+      }
+    };
+    return Promise.all(hosts.map(stateOf));
+  }
+
+  /** Goes on with a task that any gateway started. A host whose turn had not come is left untouched. */
+  attach(handle: Handle, task: Task, keepOutput: KeepOutput): Job {
+    const { members, maxBytes, rollout } = handle as FanOutHandle;
+    const partOf = ({ name, job, end }: FanOutHandle['members'][number]): Part => {
+      if (end) return endedPart(end);
+      const host = this.hosts.find((known) => known.name === name);
+      const cause = host ? 'The gateway stopped while the command ran' : 'The host is no longer in the config';
+      if (!host || !job) return endedPart(failedEnd(new OutcomeUnknown(`${cause}, so the outcome is not known.`)));
+      const { runAs } = job as SshHandle;
+      return this.host(host, { runAs, keepOutput: members.length === 1 ? keepOutput : NO_OUTPUT }).attach(job, task);
+    };
+    if (!Array.isArray(members)) throw new UserError('Its record is damaged.');
+    return new FanOut(
+      members.map((member) => ({ name: member.name, create: () => partOf(member) })),
+      { maxBytes, rollout, connectMs: 0, keepOutput: () => keepOutput(task, 0) },
+      true,
+    );
+  }
+}

@@ -1,0 +1,165 @@
+// Many hosts' answers as one short text. Every line that a host wrote starts with a bar, and no other line does, so
+// one host cannot speak for another.
+import type { HostOutcome } from '../catalog/task.ts';
+import { boundText } from '../support/bounded-output.ts';
+import { escapeMatches } from '../support/quoting.ts';
+import { counted } from '../support/units.ts';
+
+export interface Answer extends HostOutcome {
+  readonly text: string;
+}
+
+/** The hosts that gave the same answer. */
+interface Entry {
+  readonly names: string[];
+  readonly outcome: HostOutcome['outcome'];
+  readonly text: string;
+}
+
+/** In the order shown. */
+const LABELS: Record<HostOutcome['outcome'], string> = {
+  error: 'failed',
+  unknown: 'not known',
+  unreachable: 'unreachable',
+  cancelled: 'cancelled',
+  skipped: 'not touched',
+  ok: 'ok',
+  started: 'running',
+};
+const ORDER = Object.keys(LABELS);
+
+/** Less than this says nothing, so further entries are named without their text. */
+const MIN_TEXT_BYTES = 400;
+const CUT_NOTE_BYTES = 150;
+const COMPARED_LINES = 200;
+/** What could start a line, or hide the bar before it. */
+const UNSAFE = /[^\P{Cc}\n\t]|[\u2028-\u202e\u2066-\u2069]/gu;
+
+const size = (text: string) => Buffer.byteLength(text);
+
+export const quoted = (text: string): string =>
+  text && `| ${escapeMatches(text.replaceAll('\r\n', '\n'), UNSAFE).replaceAll('\n', '\n| ')}`;
+
+/** Scores a text by its rarest line, numbers aside. Healthy hosts differ in their figures; a sick one says something else. */
+function oddness(entries: readonly Entry[]): Map<Entry, number> {
+  const shapesOf = ({ text }: Entry) =>
+    new Set(text.split('\n', COMPARED_LINES).map((line) => line.slice(0, 200).replace(/[\d.\s]+/g, ' ')));
+  const shapes = new Map(entries.map((entry) => [entry, shapesOf(entry)]));
+  const hostsWith = new Map<string, number>();
+  for (const [{ names }, own] of shapes) {
+    for (const shape of own) hostsWith.set(shape, (hostsWith.get(shape) ?? 0) + names.length);
+  }
+  const scoreOf = (own: Set<string>) => [...own].reduce((sum, shape) => sum + (hostsWith.get(shape) ?? 1) ** -2, 0);
+  return new Map([...shapes].map(([entry, own]) => [entry, scoreOf(own)]));
+}
+
+/** Failures first, then the answers that the fewest hosts gave. */
+function entriesOf(answers: readonly Answer[]): Entry[] {
+  const alike = new Map<string, Entry>();
+  for (const { name, outcome, text } of answers) {
+    const key = `${outcome} ${text}`;
+    if (!alike.has(key)) alike.set(key, { names: [], outcome, text });
+    alike.get(key)?.names.push(name);
+  }
+  const entries = [...alike.values()];
+  const scores = oddness(entries);
+  return entries.sort(
+    (a, b) =>
+      ORDER.indexOf(a.outcome) - ORDER.indexOf(b.outcome) ||
+      a.names.length - b.names.length ||
+      (scores.get(b) ?? 0) - (scores.get(a) ?? 0),
+  );
+}
+
+/** Such as "5 hosts: 1 failed, 4 ok." */
+export function tally(outcomes: readonly HostOutcome[]): string {
+  const counts = Object.entries(LABELS).flatMap(([outcome, label]) => {
+    const count = outcomes.filter((host) => host.outcome === outcome).length;
+    return count > 0 ? `${count} ${label}` : [];
+  });
+  return `${counted(outcomes.length, 'host')}: ${counts.join(', ')}.`;
+}
+
+function nameList(names: readonly string[], maxBytes: number): string {
+  let room = maxBytes;
+  const shown = names.filter((name, index) => {
+    room -= name.length + 2;
+    return room >= 0 || index === 0;
+  });
+  return shown.join(', ') + (shown.length < names.length ? ` and ${names.length - shown.length} more` : '');
+}
+
+const heading = ({ names, outcome }: Entry, maxBytes = Number.POSITIVE_INFINITY) =>
+  `${LABELS[outcome]}: ${nameList(names, maxBytes)}`;
+
+const lines = (...parts: string[]) => parts.filter(Boolean).join('\n');
+
+/** The largest share such that texts below it are whole, the others are cut to it, and all fit. */
+function fairShare(sizes: readonly number[], room: number): number {
+  let left = room;
+  for (const [index, own] of [...sizes].sort((a, b) => a - b).entries()) {
+    const share = Math.floor(left / (sizes.length - index));
+    if (own > share) return share;
+    left -= own;
+  }
+  return room;
+}
+
+export class Folded {
+  /** Every entry, with all of its hosts and text. */
+  readonly whole: string;
+  readonly #entries: (Entry & { body: string; offset: number })[];
+
+  constructor(
+    private readonly summary: string,
+    answers: readonly Answer[],
+  ) {
+    const sections = [summary];
+    let offset = size(summary) + 1;
+    this.#entries = entriesOf(answers).map((entry) => {
+      const placed = { ...entry, body: quoted(entry.text), offset };
+      const section = lines(heading(entry), placed.body);
+      sections.push(section);
+      offset += size(section) + 1;
+      return placed;
+    });
+    this.whole = sections.join('\n');
+  }
+
+  /** The whole cut down to `maxBytes`. `advice` says where the whole is kept. */
+  within(maxBytes: number, advice: string): string {
+    const footer = `[Cut to fit; ${advice}.]`;
+    const forNames = Math.floor(maxBytes / 8);
+    let room = maxBytes - size(this.summary) - size(footer) - forNames - CUT_NOTE_BYTES;
+    const headings: string[] = [];
+    let needed = 0;
+    for (const entry of this.#entries) {
+      // Hosts that need attention are named in full for as long as there is room.
+      const text = heading(entry, entry.outcome === 'ok' ? forNames / 2 : forNames * 3);
+      needed += size(text) + 2 + Math.min(size(entry.body), MIN_TEXT_BYTES);
+      if (needed > room) break;
+      headings.push(text);
+    }
+    room -= size(headings.join('\n\n')) + 2;
+    const shown = this.#entries.slice(0, headings.length);
+    const share = fairShare(
+      shown.map(({ body }) => size(body)),
+      room,
+    );
+    const sections = shown.map(({ body, offset }, index) => lines(headings[index] ?? '', cutBody(body, share, offset)));
+    const rest = this.#entries.slice(shown.length);
+    const restNames = nameList(
+      rest.flatMap(({ names }) => names),
+      forNames,
+    );
+    const unshown = rest[0] ? `Not shown, from offset ${rest[0].offset}: ${restNames}` : '';
+    return lines(this.summary, ...sections, unshown, footer);
+  }
+}
+
+function cutBody(body: string, maxBytes: number, offset: number): string {
+  if (size(body) <= maxBytes) return body;
+  const cut = boundText(body, Math.max(2, maxBytes - CUT_NOTE_BYTES), `this entry is at offset ${offset}`);
+  // The tail may start in the middle of a line.
+  return cut.replace(/^(\[\.\.\. .*\n)(?!\| )/m, '$1| ');
+}

@@ -1,0 +1,123 @@
+import type { ToolResult } from '../catalog/content.ts';
+import type { Caller } from '../catalog/context.ts';
+import { advertise } from '../catalog/input-schema.ts';
+import type { Arguments, Parameter } from '../catalog/parameter.ts';
+import type { Tool, ToolContext } from '../catalog/tool.ts';
+import type { HostConfig, Placement } from '../config/types.ts';
+import { isBinary, type ResultFormat } from '../execution/format.ts';
+import { followJob } from '../execution/run.ts';
+import type { Runner } from '../process/command.ts';
+import { UserError } from '../support/errors.ts';
+import { unlessAborted } from '../support/waiting.ts';
+import { FanOut } from './fan-out.ts';
+import type { Fleet } from './fleet.ts';
+import { drivenPart, type Part } from './part.ts';
+import { resolveArgument } from './selection.ts';
+import type { Account } from './ssh/connection.ts';
+import type { SshHost } from './ssh/host.ts';
+import type { Prepared } from './ssh/job.ts';
+
+/** Of the answer from several hosts, unless the tool sets its own. A small model must be able to read it. */
+const FOLDED_BYTES = 8 * 1024;
+const MIN_FOLDED_BYTES = 2 * 1024;
+const MAX_ARGUMENT_LENGTH = 16 * 1024;
+/** The rest of the kept output is room for headings and the bar before each line. */
+const TEXT_SHARE = 0.75;
+
+/** A tool whose work on a host is one command, which can become a task there. */
+interface CommandWork {
+  format(args: Arguments): ResultFormat;
+  prepare(args: Arguments, host: SshHost, caller: Caller, signal: AbortSignal): Promise<Prepared>;
+}
+
+/** A tool whose driver runs in the gateway, and sends its commands to the host. */
+interface DriverWork {
+  drive(args: Arguments, runner: Runner, account: Account, context: ToolContext): Promise<ToolResult>;
+}
+
+export type Placed = (CommandWork | DriverWork) & {
+  readonly entry: Placement & { readonly profile?: string; readonly maxOutputBytes?: number };
+};
+
+interface Reach {
+  readonly fleet: Fleet;
+  readonly hosts: readonly HostConfig[];
+  allowed(caller: Caller): readonly HostConfig[];
+}
+
+/** Only a tool that changes nothing runs everywhere without being told to. */
+function hostParameter({ annotations }: Tool, { hosts }: Reach): Parameter {
+  const description = 'Hosts or groups, with commas between. ListHosts names them.';
+  const hasDefault = annotations?.readOnlyHint === true || hosts.length === 1;
+  return { type: 'string', description, maxLength: MAX_ARGUMENT_LENGTH, ...(hasDefault && { default: 'all' }) };
+}
+
+/** Among several hosts, each one's output is held whole, up to its share of what ReadOutput can keep. */
+function sharedFormat(format: ResultFormat, count: number, maxKeptBytes: number): ResultFormat {
+  const share = Math.floor((maxKeptBytes * TEXT_SHARE) / count);
+  return { ...format, maxStdoutBytes: share, maxStderrBytes: share };
+}
+
+export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
+  const { fleet, allowed } = reach;
+  const { limits, profiles } = fleet.config;
+  const { profile, rollout, maxOutputBytes = Math.min(FOLDED_BYTES, limits.maxOutputBytes) } = placed.entry;
+  const runAs = profile === undefined ? undefined : profiles?.[profile]?.user;
+  const parameters = { host: hostParameter(tool, reach), ...tool.parameters };
+
+  function partOn(host: SshHost, args: Arguments, context: ToolContext, count: number, turn: Promise<void>): Part {
+    if ('drive' in placed) {
+      return drivenPart(host.machine, turn, (runner, account, signal) =>
+        placed.drive(args, runner, account, { ...context, signal }),
+      );
+    }
+    const format = placed.format(args);
+    return host.startPrepared({
+      format: count === 1 ? format : sharedFormat(format, count, limits.maxKeptOutputBytes),
+      keepOutput: () => (count === 1 ? context.call.keepOutput() : undefined),
+      async prepare(signal) {
+        await unlessAborted(turn, signal);
+        return placed.prepare(args, host, context.caller, signal);
+      },
+    });
+  }
+
+  return {
+    ...tool,
+    parameters,
+    inputSchema: advertise(parameters),
+    // Several hosts' answers fit no one schema. Each is still checked against it.
+    outputSchema: undefined,
+    // What a person approves is this list, whatever a group holds by the time they answer.
+    async prepare(args, { caller }) {
+      const names = resolveArgument(String(args.host), allowed(caller)).map(({ name }) => name);
+      if (names.length > 1 && 'format' in placed && isBinary(placed.format(args).output)) {
+        throw new UserError(`${tool.name} gives a file, so it runs on one host at a time. Name one.`);
+      }
+      return { ...args, host: names.join(', ') };
+    },
+    preview: tool.preview && ((args) => `hosts: ${args.host}${runAs ? ` (as ${runAs})` : ''}\n${tool.preview?.(args)}`),
+    async run(args, context) {
+      const names = String(args.host).split(', ');
+      const chosen = allowed(context.caller).filter(({ name }) => names.includes(name));
+      if (chosen.length !== names.length)
+        throw new UserError('The hosts have changed. Nothing was run; call it again.');
+      const members = chosen
+        .sort((a, b) => names.indexOf(a.name) - names.indexOf(b.name))
+        .map((config) => {
+          const host = fleet.host(config, { runAs, caller: context.caller.name });
+          return {
+            name: config.name,
+            create: (turn: Promise<void>) => partOn(host, args, context, names.length, turn),
+          };
+        });
+      const job = new FanOut(members, {
+        rollout,
+        maxBytes: Math.max(MIN_FOLDED_BYTES, maxOutputBytes),
+        connectMs: (fleet.ssh.connectTimeoutSeconds + 1) * 1000,
+        keepOutput: () => context.call.keepOutput(),
+      });
+      return followJob(job, context);
+    },
+  };
+}

@@ -1,0 +1,64 @@
+// Which hosts a list of names, groups and globs stands for, and which of them a caller may use.
+import { shown } from '../catalog/arguments.ts';
+import type { Caller } from '../catalog/context.ts';
+import { matcher } from '../catalog/roles.ts';
+import type { Config, HostConfig } from '../config/types.ts';
+import { UserError } from '../support/errors.ts';
+import { didYouMean } from '../support/nearest.ts';
+import { shortened } from '../support/quoting.ts';
+
+const MAX_GLOBS = 50;
+const MAX_HINT_LENGTH = 300;
+
+/** Every host is in the group "all". */
+const namesOf = ({ name, groups }: HostConfig) => [name, ...groups, 'all'];
+
+const isGlob = (pattern: string) => /[*?]/.test(pattern);
+
+function matches(pattern: string): (host: HostConfig) => boolean {
+  const isMatch = isGlob(pattern) ? matcher([pattern]) : (name: string) => name === pattern;
+  // "a*" is not meant to find every host through "all".
+  return (host) => pattern === 'all' || [host.name, ...host.groups].some(isMatch);
+}
+
+/** In the order of `hosts`. */
+export function select(hosts: readonly HostConfig[], patterns: readonly string[]): HostConfig[] {
+  const tests = patterns.map(matches);
+  return hosts.filter((host) => tests.some((test) => test(host)));
+}
+
+export function hintFor(pattern: string, hosts: readonly HostConfig[]): string {
+  const names = [...new Set(hosts.flatMap(namesOf))];
+  return didYouMean(pattern, names) || ` There are: ${shortened(names.join(', '), MAX_HINT_LENGTH)}.`;
+}
+
+/**
+ * Gives those of a tool's hosts that a caller may use. A role's hosts hold for that role's tools only: reading
+ * everywhere and restarting in staging do not add up to restarting everywhere.
+ */
+export function allowedHosts(tool: string, hosts: readonly HostConfig[], roles: Config['roles']) {
+  const granted = new Map<string, Set<HostConfig>>();
+  for (const [name, role] of Object.entries(roles ?? {})) {
+    if (matcher(role.tools)(tool)) granted.set(name, new Set(select(hosts, role.hosts ?? [])));
+  }
+  return (caller: Caller): readonly HostConfig[] =>
+    !roles || caller.via === 'local'
+      ? hosts
+      : hosts.filter((host) => caller.roles.some((role) => granted.get(role)?.has(host)));
+}
+
+/** The hosts that the argument `host` names, in the order named. One that is not allowed reads as one that is not there. */
+export function resolveArgument(text: string, allowed: readonly HostConfig[]): HostConfig[] {
+  if (allowed.length === 0) throw new UserError('Your roles allow this tool on no host. Nothing was run.');
+  const patterns = [...new Set(text.split(/[\s,]+/).filter(Boolean))];
+  if (patterns.length === 0) throw new UserError(`"host" is empty.${hintFor('', allowed)}`);
+  if (patterns.filter(isGlob).length > MAX_GLOBS) throw new UserError(`"host" can have at most ${MAX_GLOBS} globs.`);
+  const chosen = patterns.flatMap((pattern) => {
+    const found = allowed.filter(matches(pattern));
+    if (found.length > 0) return found;
+    throw new UserError(
+      `${shown(pattern)} is no host or group that this tool can run on. Nothing was run.${hintFor(pattern, allowed)}`,
+    );
+  });
+  return [...new Set(chosen)];
+}

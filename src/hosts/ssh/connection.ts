@@ -1,0 +1,144 @@
+import { randomBytes } from 'node:crypto';
+import { type PipedProgram, startPiped } from '../../process/piped.ts';
+import { messageOf } from '../../support/errors.ts';
+import { inTime, unlessAborted } from '../../support/waiting.ts';
+import { bootstrap, launcherScript } from './far-side/launcher.ts';
+import { MarkedStream } from './marks.ts';
+import { sshCommand, sshEnvironment, type Target } from './target.ts';
+import { Unreachable, unreachable } from './unreachable.ts';
+
+const MAX_COMPLAINT_LENGTH = 4096;
+/** The launcher takes up to 3 s to kill a command that ignores TERM. */
+const CLOSING_MS = 6000;
+
+export type StreamName = 'out' | 'err';
+
+export interface Listener {
+  output?(stream: StreamName, chunk: Buffer): void;
+  answer(stream: StreamName, text: string): void;
+  closed(): void;
+}
+
+/** Whom commands run as on a host, as that user's login sets it. */
+export interface Account {
+  readonly uid: number;
+  readonly variables: Readonly<Record<'USER' | 'HOME' | 'SHELL' | 'PATH', string>>;
+}
+
+function accountIn(answer: string): Account {
+  const [, uid, USER = '', HOME = '/', SHELL = '', PATH = ''] = answer.split('\t');
+  return { uid: Number(uid), variables: { USER, HOME, SHELL, PATH } };
+}
+
+/** One ssh process, with the launcher of far-side/launcher.ts at its other end. */
+export class Connection {
+  account = accountIn('');
+  /** Resolves with whether the launcher ended in good order, having stopped its command. */
+  readonly closed: Promise<boolean>;
+  isOpen = true;
+  /** Whoever has the connection at the moment. */
+  listener: Listener | undefined;
+  #complaints = '';
+  #heardAt = 0;
+
+  /** Throws an Unreachable if it cannot. */
+  static async open(target: Target, signal: AbortSignal): Promise<Connection> {
+    const ssh = await startPiped(sshCommand(target), sshEnvironment()).catch((error) => {
+      throw new Unreachable('no ssh', messageOf(error), "install OpenSSH's client on the gateway's machine.");
+    });
+    const connection = new Connection(ssh, target);
+    try {
+      await unlessAborted(connection.#logIn(), signal);
+      return connection;
+    } catch (error) {
+      connection.kill();
+      throw error;
+    }
+  }
+
+  private constructor(
+    private readonly ssh: PipedProgram,
+    private readonly target: Target,
+  ) {
+    const mark = randomBytes(16).toString('hex');
+    for (const [name, stream] of [
+      ['out', ssh.stdout],
+      ['err', ssh.stderr],
+    ] as const) {
+      const marked = new MarkedStream(Buffer.from(`\xfe${mark}`, 'latin1'), {
+        output: (chunk) => this.#take(name, chunk),
+        answer: (text) => {
+          this.#heardAt = performance.now();
+          this.listener?.answer(name, text);
+        },
+      });
+      stream.on('data', marked.write);
+    }
+    const script = launcherScript(mark, target.ssh.silenceSeconds);
+    this.send(bootstrap(Buffer.byteLength(script)) + script);
+    const pings = setInterval(() => this.send('.'), (target.ssh.silenceSeconds * 1000) / 4).unref();
+    this.closed = ssh.closed.then((code) => {
+      clearInterval(pings);
+      this.isOpen = false;
+      this.listener?.closed();
+      return code === 0;
+    });
+  }
+
+  get quietMs(): number {
+    return performance.now() - this.#heardAt;
+  }
+
+  send(bytes: Buffer | string): void {
+    if (this.isOpen) this.ssh.stdin.write(bytes);
+  }
+
+  /** Whether the launcher is still there. A request sent into a dead link could not be sent again. */
+  async answers(): Promise<boolean> {
+    const answered = new Promise<boolean>((resolve) => {
+      this.listener = { answer: (_, text) => resolve(text === 'here'), closed: () => resolve(false) };
+    });
+    this.send('?');
+    return this.isOpen && (await inTime(this.target.ssh.connectTimeoutSeconds * 1000, answered)) === true;
+  }
+
+  /** Has the launcher stop its command and leave. */
+  async end(): Promise<boolean> {
+    this.isOpen = false;
+    this.ssh.stdin.end();
+    if ((await inTime(CLOSING_MS, this.closed)) === undefined) this.kill();
+    return this.closed;
+  }
+
+  kill(): void {
+    this.isOpen = false;
+    this.ssh.kill();
+  }
+
+  #take(stream: StreamName, chunk: Buffer): void {
+    if (this.listener?.output) this.listener.output(stream, chunk);
+    else if (!this.listener) this.kill();
+    else this.#complaints = (this.#complaints + chunk.toString()).slice(-MAX_COMPLAINT_LENGTH);
+  }
+
+  /** Whatever comes before the launcher's first answer on each stream is from ssh or the login shell. */
+  async #logIn(): Promise<void> {
+    const waiting = new Set<StreamName>(['out', 'err']);
+    const started = new Promise<boolean>((resolve) => {
+      this.listener = {
+        answer: (stream, text) => {
+          if (stream === 'out') this.account = accountIn(text);
+          if (waiting.delete(stream) && waiting.size === 0) resolve(true);
+        },
+        closed: () => resolve(false),
+      };
+    });
+    const { connectTimeoutSeconds } = this.target.ssh;
+    const hasStarted = await inTime(connectTimeoutSeconds * 1000, started);
+    if (hasStarted) return;
+    throw unreachable(
+      this.target,
+      hasStarted === false ? this.#complaints : `timed out after ${connectTimeoutSeconds} s`,
+    );
+  }
+}

@@ -1,0 +1,90 @@
+import { bash } from './bash.ts';
+
+/**
+ * How a command's output leaves a host. The command never gets ssh's own descriptors: something that it left running
+ * could then write into a later call. It gets a pipe, which a relay copies to ssh, or to a file once it is a task.
+ *
+ * The relay waits for one byte with `read`, which a signal can interrupt with nothing lost, and lets dd move whatever
+ * else is waiting. URG tells it to turn to the file, and CONT to finish: neither does harm before its trap is set.
+ */
+export const OUTPUT_FUNCTIONS = bash`
+copy_waiting() { read -t 0 && dd bs=65536 count=1; }
+
+# The file stops at the cap, but the command goes on, and its last bytes and their total are kept too.
+keep_output() {
+  { (trap '' XFSZ; ulimit -f "$cap_kib"; exec tee -- "$1" /dev/fd/3) | wc -c > "$1.total"; } 3>&1 |
+    tail -c "$tail_bytes" > "$1.tail"
+  : > "$1.done"
+}
+
+relay() {
+  local name=$1 byte order=\${folder:+keep} is_kept=
+  trap 'order=\${order:-keep}' URG
+  trap 'order=finish' CONT
+  # Only in this mode does a trap end a read.
+  set -o posix
+  while [[ $order != finish ]]; do
+    if [[ $order && ! $is_kept ]] && find_task "$id"; then
+      is_kept=yes
+      set +o posix
+      : > "$folder/$name"
+      (say moved)
+      exec > >(keep_output "$folder/$name" > /dev/null)
+      set -o posix
+    fi
+    if IFS= read -r -d '' -n 1 byte; then
+      if [[ $byte ]]; then printf %s "$byte"; else printf '\0'; fi
+      copy_waiting
+    elif (( $? < 128 )); then
+      break
+    fi
+  done
+  [[ $order == finish ]] && copy_waiting
+  [[ $is_kept ]] || say end
+}
+
+# Any call may become a task, whose output goes to the host's disk and may be read by a gateway that never knew the
+# secrets. So they are masked here, a line at a time, longest first. What may be the start of one is held back.
+mask_secrets() {
+  local text= line secret recent held is_over= stand_in=$'\376\377\376' longest=\${#secrets[0]}
+  until [[ $is_over ]]; do
+    IFS= read -r -n 65536 line || is_over=yes
+    text+=$line
+    held=0
+    if [[ ! $is_over ]]; then
+      if (( \${#line} < 65536 )); then text+=$'\n'; else held=$longest; fi
+      for secret in "\${secrets[@]}"; do
+        [[ $secret == *$'\n'* ]] || continue
+        recent=$text
+        (( \${#text} < \${#secret} )) || recent=\${text: 1 - \${#secret}}
+        [[ $recent == *"\${secret%%$'\n'*}"$'\n'* ]] && held=$longest
+      done
+      (( held && \${#text} < longest + 65536 )) && continue
+    fi
+    for secret in "\${secrets[@]}"; do text=\${text//"$secret"/$stand_in}; done
+    text=\${text//$stand_in/'[secret]'}
+    (( held > \${#text} )) && continue
+    printf %s "\${text:0:\${#text} - held}"
+    text=\${text:\${#text} - held}
+  done
+}
+
+# Opens descriptors 5 and 6, which become the command's stdout and stderr.
+open_output() {
+  exec 5> >(relay out)
+  relays=([out]=$!)
+  (( \${#secrets[@]} && is_text )) && exec 5> >(mask_secrets >&5)
+  if [[ $request == merge* ]]; then
+    exec 6>&5
+  else
+    exec 6> >(exec 5>&- >&3; relay err)
+    relays[err]=$!
+    (( \${#secrets[@]} )) && exec 6> >(exec 5>&- >&6; mask_secrets)
+  fi
+}
+
+relays_have_ended() { ! kill -0 "\${relays[@]}"; }
+
+# A process that has left the session can hold a pipe open for ever, so its relay is told to finish.
+finish_relays() { relays_have_ended || { kill -s CONT "\${relays[@]}"; false; }; }
+`;

@@ -1,0 +1,155 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Limits } from '../../config/limits.ts';
+import type { SshConfig } from '../../config/types.ts';
+import { UserError } from '../../support/errors.ts';
+import { Limiter } from '../../support/limiter.ts';
+import { inTime, unlessAborted } from '../../support/waiting.ts';
+import { Connection } from './connection.ts';
+import type { Target } from './target.ts';
+import { DROPPED, Unreachable } from './unreachable.ts';
+
+/** A connection that has been quiet for longer is checked before it is given a command. */
+const TRUSTED_MS = 1000;
+/** sshd starts to drop logins when ten are under way. */
+const MAX_LOGINS_TO_A_HOST = 4;
+const LOGIN_ATTEMPTS = 3;
+const TIDYING_MS = 3000;
+
+interface Idle {
+  readonly key: string;
+  readonly timer: NodeJS.Timeout;
+}
+
+const unbounded = (size: number) => new Limiter(size, Number.POSITIVE_INFINITY, '');
+
+/** Connections to hosts. Each runs one command at a time. They open on demand, and close when idle. */
+export class ConnectionPool {
+  readonly #open = new Set<Connection>();
+  /** Oldest first. */
+  readonly #idle = new Map<Connection, Idle>();
+  readonly #hosts = new Map<string, { commands: Limiter; logins: Limiter }>();
+  readonly #inUse: Limiter;
+  readonly #logins: Limiter;
+  readonly #closing = new AbortController();
+  #inUseCount = 0;
+  #revision = 0;
+  #tidying = Promise.resolve();
+
+  constructor(
+    private readonly ssh: Pick<SshConfig, 'maxConnections' | 'maxConnecting'>,
+    private readonly limits: Pick<Limits, 'maxConcurrentCommands' | 'maxQueuedCommands'>,
+  ) {
+    this.#inUse = unbounded(ssh.maxConnections);
+    this.#logins = unbounded(ssh.maxConnecting);
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  /** Aborts when the gateway stops. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** Lends a connection. Unless `work` ends it, it is used again. */
+  use<Result>(
+    target: Target,
+    signal: AbortSignal,
+    work: (connection: Connection) => Promise<Result>,
+    caller?: string,
+  ): Promise<Result> {
+    const key = JSON.stringify(target);
+    const lend = async () => {
+      this.#inUseCount++;
+      try {
+        const connection = (await this.#reuse(key, signal)) ?? (await this.#connect(target, signal));
+        return await work(connection).finally(() => this.#rest(connection, key, target.ssh.idleSeconds));
+      } finally {
+        this.#inUseCount--;
+      }
+    };
+    return this.#turnsOn(target).commands.run(signal, () => this.#inUse.run(signal, lend, caller), caller);
+  }
+
+  /** For each load of the config, since a name may now lead elsewhere. Gives the `revision` of its targets. */
+  startAfresh(): number {
+    for (const connection of this.#idle.keys()) this.#retire(connection);
+    return ++this.#revision;
+  }
+
+  /** Has `close` wait a little for some tidying on a host. Its failure is ignored. */
+  finishFirst(work: Promise<unknown>): void {
+    this.#tidying = Promise.allSettled([this.#tidying, work]).then(() => {});
+  }
+
+  /** Ends every command, but for tasks, which no longer need a connection. */
+  async close(): Promise<void> {
+    await inTime(TIDYING_MS, this.#tidying);
+    this.#closing.abort(new UserError('The server is stopping. Nothing was run.'));
+    this.startAfresh();
+    await Promise.all([...this.#open].map((connection) => connection.end()));
+  }
+
+  #turnsOn({ host: { name } }: Target) {
+    const { maxConcurrentCommands, maxQueuedCommands } = this.limits;
+    const busy = `The host is busy: ${maxConcurrentCommands} commands are running and ${maxQueuedCommands} are waiting. Nothing was run. Try again shortly.`;
+    const turns = this.#hosts.get(name) ?? {
+      commands: new Limiter(maxConcurrentCommands, maxQueuedCommands, busy, { lendsTurns: true }),
+      logins: unbounded(MAX_LOGINS_TO_A_HOST),
+    };
+    this.#hosts.set(name, turns);
+    return turns;
+  }
+
+  async #reuse(key: string, signal: AbortSignal): Promise<Connection | undefined> {
+    const fitting = [...this.#idle].filter(([{ isOpen }, idle]) => isOpen && idle.key === key);
+    const [connection] = fitting.pop() ?? [];
+    if (!connection) return undefined;
+    this.#wake(connection);
+    if (connection.quietMs < TRUSTED_MS) return connection;
+    if (await unlessAborted(connection.answers(), signal).catch(() => false)) return connection;
+    connection.kill();
+    signal.throwIfAborted();
+    // They went over the same link.
+    for (const [other] of fitting) if (this.#idle.has(other)) this.#retire(other);
+    return undefined;
+  }
+
+  async #connect(target: Target, caller: AbortSignal): Promise<Connection> {
+    const [oldest] = this.#idle.keys();
+    if (oldest && this.#idle.size + this.#inUseCount > this.ssh.maxConnections) this.#retire(oldest);
+    const signal = AbortSignal.any([caller, this.closing]);
+    const logIn = () => this.#logins.run(signal, () => Connection.open(target, signal));
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const connection = await this.#turnsOn(target).logins.run(signal, logIn);
+        this.#open.add(connection);
+        void connection.closed.then(() => {
+          this.#open.delete(connection);
+          this.#wake(connection);
+        });
+        return connection;
+      } catch (error) {
+        // No request has been sent, so trying again cannot run anything twice.
+        if (!(error instanceof Unreachable && error.state === DROPPED) || attempt === LOGIN_ATTEMPTS) throw error;
+        await sleep(attempt * (200 + Math.random() * 400), undefined, { signal });
+      }
+    }
+  }
+
+  #rest(connection: Connection, key: string, idleSeconds: number): void {
+    if (!connection.isOpen) return;
+    connection.listener = undefined;
+    const timer = setTimeout(() => this.#retire(connection), this.closing.aborted ? 0 : idleSeconds * 1000);
+    this.#idle.set(connection, { key, timer });
+  }
+
+  #wake(connection: Connection): void {
+    clearTimeout(this.#idle.get(connection)?.timer);
+    this.#idle.delete(connection);
+  }
+
+  #retire(connection: Connection): void {
+    this.#wake(connection);
+    void connection.end();
+  }
+}

@@ -1,0 +1,55 @@
+import type { Command } from '../../process/command.ts';
+import { encodeFields, encodeRequest } from '../../process/request.ts';
+
+/** How much of a stream's end a host keeps once a task's output has passed its cap. */
+const TAIL_BYTES = 64 * 1024;
+
+/** What a host must know to look after a command once it is a task. */
+export interface TaskTerms {
+  /** Letters, digits and dashes, and not to be guessed. */
+  readonly id: string;
+  readonly maxKeptBytes: number;
+  /** How long its output waits for a gateway, after its deadline. */
+  readonly retentionSeconds: number;
+  /** Masked on the host. */
+  readonly secrets: readonly string[];
+  /** Binary stdout is left as it is. */
+  readonly isText: boolean;
+}
+
+/** A request for the launcher, but for its first letter. */
+export interface Request {
+  readonly kind: 'command' | 'call';
+  readonly bytes: Buffer;
+  readonly timeoutSeconds: number;
+}
+
+const NO_TASK: TaskTerms = { id: '', maxKeptBytes: 0, retentionSeconds: 0, secrets: [], isText: false };
+
+function encodeTerms(timeoutSeconds: number, terms: TaskTerms): Buffer {
+  const { id, maxKeptBytes, retentionSeconds, secrets, isText } = terms;
+  const numbers = [
+    timeoutSeconds * 100,
+    maxKeptBytes / 1024,
+    TAIL_BYTES,
+    timeoutSeconds + retentionSeconds,
+    Number(isText),
+  ];
+  const longestFirst = [...secrets].sort((a, b) => Buffer.byteLength(b) - Buffer.byteLength(a));
+  return encodeFields([id, ...numbers.map((number) => String(Math.ceil(number))), ...longestFirst]);
+}
+
+export function commandRequest(command: Command, mergeOutput: boolean, terms = NO_TASK): Request {
+  const { timeoutSeconds } = command;
+  const bytes = Buffer.concat([encodeTerms(timeoutSeconds, terms), encodeRequest(command, mergeOutput)]);
+  return { kind: 'command', bytes, timeoutSeconds };
+}
+
+/** A call of one of the launcher's own functions. */
+export function callRequest(words: readonly string[], timeoutSeconds: number): Request {
+  return {
+    kind: 'call',
+    bytes: Buffer.concat([encodeTerms(timeoutSeconds, NO_TASK), encodeFields(words)]),
+    timeoutSeconds,
+  };
+}
