@@ -13,13 +13,19 @@ const LOGIN_NAMES = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY'];
 const hasMoved = (before: Environment, now: Environment): boolean =>
   hasDisplay(now) && LOGIN_NAMES.some((name) => now[name] && now[name] !== before[name]);
 
+async function screenOf(env: Environment, runner: Runner, accessibility: Connection['accessibility']) {
+  // Under Wayland, DISPLAY reaches only the windows of Xwayland.
+  if (!env.WAYLAND_DISPLAY) return (await import('./x11/index.ts')).x11Screen(env);
+  const desktops = env.SWAYSOCK ? [] : (env.XDG_CURRENT_DESKTOP ?? '').split(':');
+  if (desktops.includes('GNOME')) return (await import('./gnome/index.ts')).gnomeScreen({ env, runner }, accessibility);
+  if (desktops.includes('KDE')) return (await import('./kde/index.ts')).kdeScreen({ env, runner });
+  return (await import('./wayland/index.ts')).waylandScreen(env, runner);
+}
+
 async function open(env: Environment, runner: Runner): Promise<Connection> {
   if (!hasDisplay(env)) throw new UserError(NO_DISPLAY);
-  // Under Wayland, DISPLAY reaches only the windows of Xwayland.
-  const screen = env.WAYLAND_DISPLAY
-    ? (await import('./wayland/index.ts')).waylandScreen(env, runner)
-    : (await import('./x11/index.ts')).x11Screen(env);
-  return { env, screen, accessibility: (await import('./atspi/index.ts')).openAccessibility(env) };
+  const accessibility = (await import('./atspi/index.ts')).openAccessibility(env);
+  return { env, accessibility, screen: await screenOf(env, runner, accessibility) };
 }
 
 const close = (connection?: Connection) => Promise.all([connection?.screen.close(), connection?.accessibility.close()]);

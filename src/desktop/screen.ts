@@ -41,6 +41,14 @@ export interface InputTurn {
   readonly signal: AbortSignal;
   /** Called before each press. Throws when input must stop, as when an approval dialog has opened. */
   check(): void;
+  /** For text that the display has no keys for: puts it into the focused field, if accessibility can. */
+  insertText?(text: string): Promise<boolean>;
+}
+
+export interface ScreenFinding {
+  readonly status: 'ok' | 'optional' | 'missing';
+  readonly message: string;
+  readonly fix?: string;
 }
 
 /**
@@ -51,6 +59,8 @@ export interface Screen {
   readonly kind: 'x11' | 'wayland';
   /** What does not work on this display, a sentence each. */
   limitations(signal: AbortSignal): Promise<string[]>;
+  /** Where that depends on what is installed: what works and what does not, for `doctor`. */
+  findings?(signal: AbortSignal): Promise<ScreenFinding[]>;
   monitors(signal: AbortSignal): Promise<Monitor[]>;
   /** Bottom to top, where the order is known. */
   windows(signal: AbortSignal): Promise<NativeWindow[]>;

@@ -2,7 +2,6 @@ import type { Desktop } from '../../desktop/index.ts';
 import type { Connection } from '../../desktop/types.ts';
 import { quote } from '../../desktop/view/format.ts';
 import { installCommand } from '../../linux/packages.ts';
-import type { Runner } from '../../process/command.ts';
 import { messageOf } from '../../support/errors.ts';
 import type { Finding } from '../toolset.ts';
 
@@ -40,13 +39,10 @@ const noDisplay = missing(
   'systemctl --user import-environment DISPLAY WAYLAND_DISPLAY XAUTHORITY  # in the desktop session',
 );
 
-export async function diagnoseDesktop(desktop: Desktop, runner: Runner, signal: AbortSignal): Promise<Finding[]> {
+export async function diagnoseDesktop(desktop: Desktop, signal: AbortSignal): Promise<Finding[]> {
   try {
     const connection = await desktop.connect(signal);
-    const display =
-      connection.screen.kind === 'x11'
-        ? x11Findings(connection, signal)
-        : (await import('../../desktop/wayland/index.ts')).waylandFindings(connection.env, runner, signal);
+    const display = connection.screen.findings?.(signal) ?? x11Findings(connection, signal);
     return [
       ...(await display.catch(noDisplay)),
       ...(await accessibilityFindings(connection, signal).catch(missing(installCommand('at-spi2-core')))),

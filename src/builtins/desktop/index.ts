@@ -16,5 +16,5 @@ export const toolset: Toolset<DesktopOptions> = {
     const scripting = context.options.exec ? execTools(context.drivers.one(Scripts, () => new Scripts(desktop))) : [];
     return { tools: [...seeTools(desktop), ...actTools(desktop), ...scripting] };
   },
-  diagnose: (context, signal) => diagnoseDesktop(desktopOf(context), context.runner, signal),
+  diagnose: (context, signal) => diagnoseDesktop(desktopOf(context), signal),
 };

@@ -21,7 +21,17 @@ export function turnOf(connection: Connection, view: View, signal: AbortSignal):
         'When it has closed, look again and retry.',
     );
   }
-  return { ...connection, view, signal, check };
+  async function insertText(text: string): Promise<boolean> {
+    const field = await view.focused(signal);
+    if (!field) return false;
+    const { accessibility } = connection;
+    const { address, role } = field.widget;
+    // Qt also calls the filler inside a focused text area focused.
+    const [target = address] = role === 'filler' ? await accessibility.ancestors(address, signal) : [];
+    check();
+    return accessibility.insertText(target, text, signal);
+  }
+  return { ...connection, view, signal, check, insertText };
 }
 
 /** Asks less often than the X11 driver does, since the application itself must answer. */

@@ -6,7 +6,7 @@ import type { Session } from './programs.ts';
 import { command, isSway } from './sway.ts';
 import { withVirtualPointer } from './virtual-pointer.ts';
 
-const STEP_MS = 16;
+export const STEP_MS = 16;
 
 /** Exists while the button is down, so that a button that the user is holding is never released. */
 const markerOf = ({ env }: Session) =>
@@ -24,11 +24,16 @@ function between(from: Point, to: Point, steps: number): Point[] {
   return Array.from({ length: steps }, (_, step) => ({ x: part(from.x, to.x, step), y: part(from.y, to.y, step) }));
 }
 
+/** The points that a drag passes after its start, one for each `STEP_MS`. */
+export function dragSteps(path: readonly Point[], seconds: number): Point[] {
+  const steps = Math.max(2, Math.round((seconds * 1000) / STEP_MS / (path.length - 1)));
+  return path.slice(1).flatMap((to, leg) => between(path[leg] ?? to, to, steps));
+}
+
 /** Not through swaymsg, whose moves reach no window while a button is held. */
 export async function drag(session: Session, desktop: Rect, path: readonly Point[], seconds: number, turn: InputTurn) {
-  const [start, ...rest] = path;
+  const [start] = path;
   if (!start) return;
-  const steps = Math.max(2, Math.round((seconds * 1000) / STEP_MS / rest.length));
   await withVirtualPointer(session, desktop, async (pointer) => {
     await pointer.move(start);
     turn.signal.throwIfAborted();
@@ -37,7 +42,7 @@ export async function drag(session: Session, desktop: Rect, path: readonly Point
     if (marker) writeFileSync(marker, '');
     try {
       await pointer.button(true);
-      for (const point of rest.flatMap((to, leg) => between(path[leg] ?? start, to, steps))) {
+      for (const point of dragSteps(path, seconds)) {
         await sleep(STEP_MS, undefined, { signal: turn.signal });
         turn.check();
         await pointer.move(point);

@@ -1,5 +1,6 @@
 import type { Runner } from '../../process/command.ts';
 import { UserError } from '../../support/errors.ts';
+import type { ScreenFinding } from '../screen.ts';
 import { requireClipboard } from './clipboard.ts';
 import { chooseKeyboard } from './keyboard.ts';
 import { NO_MODIFIED_CLICK, requirePointer } from './pointer.ts';
@@ -10,14 +11,8 @@ import { YDOTOOL_LIMITS } from './ydotool.ts';
 
 export const NO_OUTLINE = 'A targeted window gets no coloured border on Wayland.';
 
-export interface WaylandFinding {
-  readonly status: 'ok' | 'optional' | 'missing';
-  readonly message: string;
-  readonly fix?: string;
-}
-
 /** Through the checks that the actions make, so that the two cannot disagree. */
-async function finding(message: string, check: () => unknown): Promise<WaylandFinding> {
+export async function finding(message: string, check: () => unknown): Promise<ScreenFinding> {
   try {
     await check();
     return { status: 'ok', message };
@@ -28,12 +23,20 @@ async function finding(message: string, check: () => unknown): Promise<WaylandFi
   }
 }
 
+export const neverPossible = (message: string): ScreenFinding => ({ status: 'optional', message });
+
+/** What does not work, a sentence each. */
+export function limitationsAmong(findings: readonly ScreenFinding[]): string[] {
+  const lacking = findings.filter(({ status }) => status !== 'ok');
+  return [...new Set(lacking.map(({ message, fix }) => new Unsupported(message, fix).message))];
+}
+
 /** What works on this compositor, and what does not. */
 export async function waylandFindings(
   env: Session['env'],
   runner: Runner,
   signal: AbortSignal,
-): Promise<WaylandFinding[]> {
+): Promise<ScreenFinding[]> {
   const session = { env, runner };
   const checked = await Promise.all([
     finding('Windows are listed and arranged through swaymsg.', () => listMonitors(session, signal)),
@@ -44,6 +47,5 @@ export async function waylandFindings(
     finding('Screenshots are taken through grim.', () => requireScreenshots(session, signal)),
     finding('The clipboard works through wl-clipboard.', () => requireClipboard(session)),
   ]);
-  const always = [NO_MODIFIED_CLICK, NO_OUTLINE].map((message) => ({ status: 'optional', message }) as const);
-  return [...checked, ...always];
+  return [...checked, ...[NO_MODIFIED_CLICK, NO_OUTLINE].map(neverPossible)];
 }

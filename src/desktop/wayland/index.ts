@@ -2,7 +2,7 @@ import type { Runner } from '../../process/command.ts';
 import type { Screen } from '../screen.ts';
 import { readClipboard, writeClipboard } from './clipboard.ts';
 import { endAbandonedDrag } from './drag.ts';
-import { NO_OUTLINE, waylandFindings } from './findings.ts';
+import { limitationsAmong, NO_OUTLINE, waylandFindings } from './findings.ts';
 import { pressKey, typeText } from './keyboard.ts';
 import { swayPointer } from './pointer.ts';
 import { type Session, Unsupported } from './programs.ts';
@@ -16,10 +16,8 @@ export function waylandScreen(env: Session['env'], runner: Runner): Screen {
   const session = { env, runner };
   return {
     kind: 'wayland',
-    async limitations(signal) {
-      const lacking = (await waylandFindings(env, runner, signal)).filter(({ status }) => status !== 'ok');
-      return [...new Set(lacking.map(({ message, fix }) => new Unsupported(message, fix).message))];
-    },
+    findings: (signal) => waylandFindings(env, runner, signal),
+    limitations: async (signal) => limitationsAmong(await waylandFindings(env, runner, signal)),
     monitors: (signal) => listMonitors(session, signal),
     windows: (signal) => listWindows(session, signal),
     focusWindow: (id, signal) => focusWindow(session, id, signal),

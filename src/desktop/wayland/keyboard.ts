@@ -15,7 +15,7 @@ import { hasDevice, isSway } from './sway.ts';
 import { hasYdotool, ydotoolKeyboard } from './ydotool.ts';
 
 /** What is sent between checks that input may go on. */
-const PIECE = /[\n\t]|[^\n\t]{1,32}/gu;
+export const PIECE = /[\n\t]|[^\n\t]{1,32}/gu;
 const KEYS: Record<string, string> = { '\n': 'Return', '\t': 'Tab' };
 /** GTK 3 finds no binding for the last key of a keymap. Releasing a key that means nothing adds one after ours. */
 const SPARE_KEY = ['-p', 'VoidSymbol'];
@@ -64,7 +64,7 @@ export async function chooseKeyboard(session: Session, signal: AbortSignal): Pro
   if (await hasYdotool(session, signal)) return ydotoolKeyboard(session);
   if (!hasWtype) {
     throw new Unsupported(
-      'Sending keys on Wayland needs wtype or, on GNOME and KDE, ydotool 1.0 or later. Neither is installed.',
+      'Sending keys on Wayland needs wtype or ydotool 1.0 or later. Neither is installed.',
       installCommand('wtype'),
     );
   }
@@ -80,11 +80,15 @@ export async function pressKey(session: Session, key: string, modifiers: readonl
   await sendInTurn(session, turn, () => keyboard.press(key, modifiers));
 }
 
-export async function typeText(session: Session, text: string, turn: InputTurn): Promise<void> {
+/** The text with plain line breaks. Refuses any other control character but Tab. */
+export function typeable(text: string): string {
   const lines = text.replace(/\r\n?/g, '\n');
-  if (/[^\P{Cc}\n\t]/u.test(lines)) {
-    throw new UserError('The text holds a control character, so nothing was typed. Press such keys with desktop_key.');
-  }
+  if (!/[^\P{Cc}\n\t]/u.test(lines)) return lines;
+  throw new UserError('The text holds a control character, so nothing was typed. Press such keys with desktop_key.');
+}
+
+export async function typeText(session: Session, text: string, turn: InputTurn): Promise<void> {
+  const lines = typeable(text);
   const keyboard = await chooseKeyboard(session, turn.signal);
   keyboard.checkText?.(lines);
   for (const [piece] of lines.matchAll(PIECE)) {

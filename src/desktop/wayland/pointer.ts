@@ -1,14 +1,14 @@
-import { UserError } from '../../support/errors.ts';
 import type { InputTurn, Point, Rect, Screen } from '../screen.ts';
 import { drag } from './drag.ts';
+import { boundsHolding } from './monitors.ts';
 import { type Session, sendInTurn, UNINTERRUPTED, Unsupported } from './programs.ts';
 import { command, hasDevice, requireSway } from './sway.ts';
-import { boundsOf, listMonitors } from './windows.ts';
+import { listMonitors } from './windows.ts';
 
 const BUTTONS = { left: 'button1', middle: 'button2', right: 'button3' };
 const WHEEL = { up: 'button4', down: 'button5', left: 'button6', right: 'button7' };
 
-export const NO_MODIFIED_CLICK = 'A click cannot hold modifier keys on Wayland.';
+export const NO_MODIFIED_CLICK = 'A click cannot hold modifier keys on this compositor.';
 
 export async function requirePointer(session: Session, signal: AbortSignal): Promise<void> {
   requireSway(session, 'The pointer cannot be moved, clicked or scrolled');
@@ -18,16 +18,9 @@ export async function requirePointer(session: Session, signal: AbortSignal): Pro
   );
 }
 
-/** Refuses a point that is off the monitors, which sway would silently move. */
 async function desktopHolding(session: Session, points: readonly Point[], signal: AbortSignal): Promise<Rect> {
   await requirePointer(session, signal);
-  const monitors = await listMonitors(session, signal);
-  for (const { x, y } of points) {
-    if (!monitors.some((area) => x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height)) {
-      throw new UserError(`(${x}, ${y}) is on no monitor. desktop_status lists them.`);
-    }
-  }
-  return boundsOf(monitors);
+  return boundsHolding(await listMonitors(session, signal), points);
 }
 
 /** In one message, so that no ending can come between a press and its release. */

@@ -1,9 +1,9 @@
 import { BoundedOutput } from '../../support/bounded-output.ts';
-import { UserError } from '../../support/errors.ts';
 import type { Rect, Screenshot } from '../screen.ts';
+import { boundsOf, visiblePart } from './monitors.ts';
 import { checkOutcome, requireProgram, type Session, TIMEOUT_SECONDS, Unsupported } from './programs.ts';
 import { isSway } from './sway.ts';
-import { boundsOf, listMonitors } from './windows.ts';
+import { listMonitors } from './windows.ts';
 
 async function grim(session: Session, args: readonly string[], signal: AbortSignal): Promise<Buffer> {
   requireProgram(session, 'grim', 'Taking a screenshot');
@@ -20,15 +20,6 @@ async function grim(session: Session, args: readonly string[], signal: AbortSign
   }
   checkOutcome('grim', outcome, stderr.text());
   return Buffer.concat(chunks);
-}
-
-function visiblePart(area: Rect, desktop: Rect): Rect {
-  const x = Math.round(Math.max(area.x, desktop.x));
-  const y = Math.round(Math.max(area.y, desktop.y));
-  const width = Math.round(Math.min(area.x + area.width, desktop.x + desktop.width)) - x;
-  const height = Math.round(Math.min(area.y + area.height, desktop.y + desktop.height)) - y;
-  if (width > 0 && height > 0) return { x, y, width, height };
-  throw new UserError('That area is off the screen. desktop_status lists the monitors.');
 }
 
 /** Where the monitors cannot be listed, only a whole picture tells the desktop's size. */

@@ -8,8 +8,8 @@ export const isSway = ({ env }: Session): boolean => Boolean(env.SWAYSOCK);
 export function requireSway(session: Session, what: string): void {
   if (!isSway(session)) {
     throw new Unsupported(
-      `${what} on this desktop: Wayland leaves that to each compositor, and only sway is supported (SWAYSOCK is not ` +
-        'set). Act on elements by ref, or with keys.',
+      `${what} on this desktop: Wayland leaves that to each compositor, and apart from GNOME and KDE only sway is ` +
+        'supported (XDG_CURRENT_DESKTOP names neither, and SWAYSOCK is not set). Act on elements by ref, or with keys.',
     );
   }
   requireProgram(session, 'swaymsg', 'Controlling windows and the pointer', 'sway');

@@ -1,14 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
-import { messageOf, UserError } from '../../support/errors.ts';
+import { messageOf } from '../../support/errors.ts';
 import type { Monitor, NativeWindow, Rect } from '../screen.ts';
 import type { Session } from './programs.ts';
 import { command, query, requireSway } from './sway.ts';
+import { watchWindow } from './watch.ts';
 
 const NO_WINDOWS = 'Windows and monitors cannot be listed, focused, moved or closed';
-const SETTLE_TRIES = 40;
-const SETTLE_MS = 25;
-const REST_TRIES = 4;
 const RESIZE_ROUNDS = 3;
 
 interface TreeNode {
@@ -55,54 +51,20 @@ export async function listMonitors(session: Session, signal: AbortSignal): Promi
   return outputs.filter(({ active }) => active).map(({ name, rect }) => ({ name, ...rect }));
 }
 
-export function boundsOf(areas: readonly Rect[]): Rect {
-  if (areas.length === 0) throw new UserError('The desktop has no active monitor. Turn one on.');
-  const x = Math.min(...areas.map((area) => area.x));
-  const y = Math.min(...areas.map((area) => area.y));
-  const right = Math.max(...areas.map((area) => area.x + area.width));
-  const bottom = Math.max(...areas.map((area) => area.y + area.height));
-  return { x, y, width: right - x, height: bottom - y };
-}
-
-async function windowWith(session: Session, id: string, signal: AbortSignal): Promise<NativeWindow> {
-  const window = (await listWindows(session, signal)).find((known) => known.id === id);
-  if (!window) throw new UserError(`There is no window ${JSON.stringify(id)}. List the windows with desktop_status.`);
-  return window;
-}
-
-/** The window once it fits, or as it is when the wait ends. */
-async function settled(session: Session, id: string, fits: (window: NativeWindow) => boolean, signal: AbortSignal) {
-  for (let tries = 1; ; tries++) {
-    const window = await windowWith(session, id, signal);
-    if (fits(window) || tries === SETTLE_TRIES) return window;
-    await sleep(SETTLE_MS, undefined, { signal });
-  }
-}
+const watch = (session: Session, id: string, signal: AbortSignal) =>
+  watchWindow(() => listWindows(session, signal), id, signal);
 
 const tell = (session: Session, { id }: NativeWindow, words: string, signal: AbortSignal) =>
   command(session, [`[con_id=${id}] ${words}`], signal);
 
 export async function focusWindow(session: Session, id: string, signal: AbortSignal): Promise<void> {
-  await tell(session, await windowWith(session, id, signal), 'focus', signal);
-  if ((await settled(session, id, ({ focused }) => focused, signal)).focused) return;
-  throw new UserError(`Window ${id} did not take the focus. The screen may be locked, or another window full-screen.`);
+  await tell(session, await watch(session, id, signal).now(), 'focus', signal);
+  await watch(session, id, signal).focused();
 }
 
 export async function closeWindow(session: Session, id: string, signal: AbortSignal): Promise<void> {
   // Despite its name, "kill" only asks.
-  await tell(session, await windowWith(session, id, signal), 'kill', signal);
-}
-
-/** An application takes a new size, or answers with its own, some time after the command. */
-async function restingArea(session: Session, id: string, signal: AbortSignal): Promise<Rect> {
-  let last: Rect | undefined;
-  let sameFor = 0;
-  const isAtRest = ({ area }: NativeWindow) => {
-    sameFor = isDeepStrictEqual(area, last) ? sameFor + 1 : 0;
-    last = area;
-    return sameFor === REST_TRIES;
-  };
-  return (await settled(session, id, isAtRest, signal)).area;
+  await tell(session, await watch(session, id, signal).now(), 'kill', signal);
 }
 
 /** As on X11, a window that cannot be as large or small as asked stays at its limit. */
@@ -112,17 +74,17 @@ function unlessAtLimit(error: unknown): void {
 
 /** A tiled window is made to float. Changes are relative, as sway's own sizes and positions count the decorations. */
 export async function configureWindow(session: Session, id: string, wanted: Partial<Rect>, signal: AbortSignal) {
-  const window = await windowWith(session, id, signal);
+  const window = await watch(session, id, signal).now();
   const goal = (key: keyof Rect) => Math.round(wanted[key] ?? window.area[key]);
   await tell(session, window, 'floating enable', signal);
-  let area = await restingArea(session, id, signal);
+  let area = await watch(session, id, signal).restingArea();
   for (let round = 0; round < RESIZE_ROUNDS; round++) {
     const sides = (['width', 'height'] as const).filter((side) => goal(side) !== area[side]);
     if (sides.length === 0) break;
     for (const side of sides) {
       await tell(session, window, `resize grow ${side} ${goal(side) - area[side]} px`, signal).catch(unlessAtLimit);
     }
-    area = await restingArea(session, id, signal);
+    area = await watch(session, id, signal).restingArea();
   }
   await tell(session, window, `move right ${goal('x') - area.x} px, move down ${goal('y') - area.y} px`, signal);
 }

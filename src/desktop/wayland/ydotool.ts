@@ -18,6 +18,8 @@ const CODES = new Map([
   ...row(125, ['super']),
 ]);
 
+export const canPressWithYdotool = (key: string): boolean => CODES.has(key);
+
 function codeOf(key: string): number {
   const code = CODES.get(key);
   if (code) return code;
