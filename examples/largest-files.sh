@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # Each parameter arrives in a variable named _MCP_VAR_<name>.
 set -u
 

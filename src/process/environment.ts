@@ -1,7 +1,11 @@
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 
-export const STANDARD_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+const USUAL_FOLDERS = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
+/** NixOS keeps its programs here. The set-user-ID ones, such as sudo, work only through the first. */
+const NIXOS_FOLDERS = ['/run/wrappers/bin', '/run/current-system/sw/bin'];
+
+export const STANDARD_PATH = [...USUAL_FOLDERS, ...NIXOS_FOLDERS.filter((folder) => existsSync(folder))].join(':');
 
 /** A standard PATH, a UTF-8 locale, and those of the gateway's own variables that are named. */
 export function cleanEnvironment(inherited: readonly string[] = []): Record<string, string> {

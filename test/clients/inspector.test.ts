@@ -1,22 +1,15 @@
-import { spawnSync } from 'node:child_process';
-import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { runProgram } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
 import { describeNeeding } from '../helpers/suites.ts';
-import { DOCUMENTED_ORIGIN, GREET, serveWithToken, shippedText, userEnvironment } from './rig.ts';
+import { DOCUMENTED_ORIGIN, fromNpm, GREET, serveWithToken, shippedText, userEnvironment } from './rig.ts';
 
 const page = shippedText('docs/clients.md');
 const [PACKAGE] = /@modelcontextprotocol\/inspector@[\d.]+/.exec(page);
 const [stdio, http, sse] = page.match(/^inspect .*(?= --method tools\/list$)/gm);
 
-// It goes to npm's cache, not to node_modules, so that only these tests pay for the download.
-const inspector = spawnSync(
-  'npm',
-  ['exec', '--yes', '--prefer-offline', `--package=${PACKAGE}`, '--call', 'command -v mcp-inspector'],
-  { cwd: tmpdir(), encoding: 'utf8', timeout: 300_000 },
-).stdout?.trim();
+const inspector = fromNpm(PACKAGE, 'mcp-inspector');
 
 /** Runs one of the page's commands against a server of the test's own. */
 async function commandFor(line) {

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -10,6 +11,12 @@ export const shippedText = (path) => readFileSync(join(projectRoot, path), 'utf8
 
 /** The address that the docs and examples use. No test may connect to it. */
 export const DOCUMENTED_ORIGIN = 'http://localhost:8080';
+
+/** The path of a package's program. It goes to npm's cache, not to node_modules, so only its tests pay for the download. */
+export function fromNpm(name, program) {
+  const args = ['exec', '--yes', '--prefer-offline', `--package=${name}`, '--call', `command -v ${program}`];
+  return spawnSync('npm', args, { cwd: tmpdir(), encoding: 'utf8', timeout: 300_000 }).stdout?.trim();
+}
 
 /** The environment of a user who has installed sysgate, and whose home holds `files`. */
 export function userEnvironment(files = {}) {

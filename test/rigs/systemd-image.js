@@ -15,7 +15,7 @@ const key = createHash('sha256')
 export const cacheFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sysgate');
 export const imageFolder = join(cacheFolder, `image-${key.slice(0, 12)}`);
 
-function debianMirror() {
+export function debianMirror() {
   const query = ['indextargets', '--no-release-info', '--format', '$(REPO_URI)', `Release: ${SUITE}`];
   const [mirror] = execFileSync('apt-get', query, { encoding: 'utf8' }).split('\n');
   if (!mirror) throw new Error(`apt has no source for Debian ${SUITE} here. Add one, and run this again.`);

@@ -10,6 +10,9 @@ import { expandHome } from '../../support/paths.ts';
 
 export const DEFAULT_SHELL = '/bin/bash';
 
+/** NixOS has no /bin/bash. */
+export const findDefaultShell = (): string | undefined => findProgram(DEFAULT_SHELL) ?? findProgram('bash');
+
 const USER_VARIABLES = ['HOME', 'USER', 'LOGNAME', 'SHELL', 'PATH'];
 
 /** For a gateway that was started without these variables. */
@@ -45,7 +48,8 @@ export function shellCommand(
   const env = { ...accountVariables(), ...cleanEnvironment([...USER_VARIABLES, ...envVars]) };
   const cwd = workingFolder(working_dir);
   const name = shell || DEFAULT_SHELL;
-  const program = findProgram(name.includes('/') ? resolve(cwd, expandHome(name)) : name, env.PATH);
+  const wanted = name.includes('/') ? resolve(cwd, expandHome(name)) : name;
+  const program = name === DEFAULT_SHELL ? findDefaultShell() : findProgram(wanted, env.PATH);
   if (!program) {
     throw new UserError(`The shell ${JSON.stringify(name)} is not installed. Give another, such as "/bin/sh".`);
   }

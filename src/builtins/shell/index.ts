@@ -4,10 +4,9 @@ import { describeCommand } from '../../execution/preview.ts';
 import { runCommand } from '../../execution/run.ts';
 import { streamsFormat } from '../../execution/streams.ts';
 import { installCommand } from '../../linux/packages.ts';
-import { findProgram } from '../../process/environment.ts';
 import { messageOf } from '../../support/errors.ts';
 import type { Finding, Toolset, ToolsetContext } from '../toolset.ts';
-import { DEFAULT_SHELL, shellCommand, workingFolder } from './command.ts';
+import { DEFAULT_SHELL, findDefaultShell, shellCommand, workingFolder } from './command.ts';
 
 const NAME = 'shell_execute';
 const DEFAULT_TIMEOUT_SECONDS = 30;
@@ -53,8 +52,8 @@ function homeFinding(): Finding {
 export const toolset: Toolset<ShellOptions> = {
   create: (context) => ({ tools: [shellExecute(context)] }),
   diagnose: async ({ options }) => [
-    findProgram(DEFAULT_SHELL)
-      ? { status: 'ok', message: `${DEFAULT_SHELL} is installed.` }
+    findDefaultShell()
+      ? { status: 'ok', message: `${findDefaultShell()} is installed.` }
       : { status: 'missing', message: `${DEFAULT_SHELL} is not installed.`, fix: installCommand('bash') },
     homeFinding(),
     ...options.envVars

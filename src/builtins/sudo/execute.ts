@@ -3,7 +3,6 @@ import { withProgress } from '../../catalog/progress.ts';
 import { defineTool } from '../../catalog/tool.ts';
 import type { SudoOptions } from '../../config/types.ts';
 import { Capture } from '../../execution/capture.ts';
-import { Masker } from '../../execution/masker.ts';
 import { attachedJob } from '../../execution/run.ts';
 import { streamsFormat, streamsResult } from '../../execution/streams.ts';
 import { Dialogs } from '../../linux/dialogs/index.ts';
@@ -11,7 +10,6 @@ import { graphicalEnvironment } from '../../linux/graphical-environment.ts';
 import { summarizeFailure } from '../../linux/privilege/failure.ts';
 import { runPrivileged } from '../../linux/privilege/run.ts';
 import type { Ending, PrivilegedCommand } from '../../linux/privilege/types.ts';
-import type { Sink } from '../../process/command.ts';
 import { cleanEnvironment } from '../../process/environment.ts';
 import type { ToolsetContext } from '../toolset.ts';
 import { DesktopPerson } from './person.ts';
@@ -19,20 +17,6 @@ import { parameters, requestFrom } from './request.ts';
 
 const NAME = 'sudo_execute';
 const STDERR_TAIL_BYTES = 4096;
-
-/** A sink that masks secrets which become known while the stream runs. */
-function maskingSink(sink: Sink = () => {}) {
-  const secrets: string[] = [];
-  let masker = new Masker(secrets);
-  return {
-    write: (chunk: Buffer) => sink(masker.push(chunk)),
-    hide(secret: string) {
-      secrets.push(secret);
-      masker = new Masker(secrets, masker.held);
-    },
-    end: () => sink(masker.end()),
-  };
-}
 
 /** Nothing for a timeout. */
 function exitCodeOf(ending: Ending): number | undefined {
@@ -60,34 +44,23 @@ export function sudoExecute({ options, config, runner, drivers }: ToolsetContext
       const env = environmentFor(request, await graphicalEnvironment(runner, signal));
       const format = streamsFormat(NAME, request.timeoutSeconds, config.limits.maxOutputBytes);
       const capture = new Capture(format, () => call.keepOutput());
-      const [stdout, stderr] = [maskingSink(capture.sinks.stdout), maskingSink(capture.sinks.stderr)];
+      const { stdout, stderr = stdout } = capture.sinks;
       const person = new DesktopPerson(request, {
         ...options,
         dialogs: drivers.one(Dialogs, () => new Dialogs(runner)),
         backend: config.builtins.dialogs?.options.backend,
         context,
-        onNestedPassword(password) {
-          stdout.hide(password);
-          stderr.hide(password);
-        },
+        onNestedPassword: (password) => capture.hide(password),
       });
 
       async function execute(): Promise<JobEnd> {
         await person.announce();
         let ending: Ending;
         try {
-          const running = runPrivileged(request, person, {
-            runner,
-            env,
-            signal,
-            stdout: stdout.write,
-            stderr: stderr.write,
-          });
+          const running = runPrivileged(request, person, { runner, env, signal, stdout, stderr });
           ending = await withProgress(context, () => capture.stdout.lastLine(), running);
-          if ('complaint' in ending) stderr.write(Buffer.from(ending.complaint));
+          if ('complaint' in ending) stderr(Buffer.from(ending.complaint));
         } finally {
-          stdout.end();
-          stderr.end();
           capture.finish();
         }
 

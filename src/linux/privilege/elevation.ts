@@ -35,7 +35,7 @@ export class Elevation {
     const tag = `sysgate-${randomBytes(6).toString('hex')}`;
     this.#reader = new ReportReader(tag, request.method === 'su' ? 'Password: ' : undefined, this.#take, stderr);
     const command = {
-      argv: ['bash', '-c', WRAPPER, tag, ...argvFor(request, tag)],
+      argv: ['bash', '-c', WRAPPER, tag, ...argvFor(request, tag, env)],
       // Prompts and refusals are recognised by their English words.
       env: { ...env, LC_ALL: 'C' },
       cwd: '/',

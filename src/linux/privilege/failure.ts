@@ -38,11 +38,20 @@ const REFUSALS: readonly (readonly [RegExp, Verdict])[] = [
     ],
   ],
   [
-    /not in the sudoers file|not allowed to run sudo|may not run sudo|I'm afraid I can't do that/,
+    /not in the sudoers file|not allowed to run sudo|may not run sudo/,
     ['not_in_sudoers', 'This user is not in sudoers', 'Use method "pkexec" or "su".'],
   ],
   [
-    /not allowed to preserve the environment/,
+    // sudo-rs says this for either cause.
+    /I'm afraid I can't do that/,
+    [
+      'not_in_sudoers',
+      'This user is not in sudoers, or may not run bash as the target user',
+      'Use method "pkexec" or "su". Rules for single commands are not enough.',
+    ],
+  ],
+  [
+    /not allowed to (preserve the|set the following) environment/,
     ['permission_denied', 'sudoers does not allow preserve_env', 'Leave out preserve_env, or add SETENV to the rule.'],
   ],
   [
@@ -50,7 +59,7 @@ const REFUSALS: readonly (readonly [RegExp, Verdict])[] = [
     ['permission_denied', 'sudoers demands a terminal', 'Use method "pkexec", or turn off requiretty for this user.'],
   ],
   [
-    /unknown user|user \S+ does not exist|User `.*' does not exist/,
+    /unknown user|user \S+ does not exist|User `.*' does not exist|user '.*' not found/,
     ['unknown', 'There is no such user', 'Check run_as_user; `getent passwd` lists the users.'],
   ],
   [/Request dismissed/, DISMISSED],

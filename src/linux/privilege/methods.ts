@@ -43,8 +43,18 @@ export async function chooseMethod(
   return isRoot() ? 'su' : 'pkexec';
 }
 
+/** sudo-rs ignores -E and keeps only the variables that are named. PATH is left to sudoers, as it is with -E. */
+function preserving(env: Readonly<Record<string, string>>): string[] {
+  const names = Object.keys(env).filter((name) => name !== 'PATH');
+  return ['-E', `--preserve-env=${names.join(',')}`];
+}
+
 /** The command comes last, since polkit's dialog shows only the two ends of a long command line. */
-export function argvFor({ method, user, command, preserveEnv }: PrivilegedCommand, tag: string): string[] {
+export function argvFor(
+  { method, user, command, preserveEnv }: PrivilegedCommand,
+  tag: string,
+  env: Readonly<Record<string, string>>,
+): string[] {
   const program = findProgram(PROGRAMS[method]);
   if (!program) {
     throw new UserError(`${PROGRAMS[method]} is not installed. Use another method, or run: ${installFor(method)}`);
@@ -53,7 +63,17 @@ export function argvFor({ method, user, command, preserveEnv }: PrivilegedComman
   const gate = [bash, '-c', GATE, tag, command];
   switch (method) {
     case 'askpass':
-      return [program, '-S', '-p', `[${tag} prompt]`, ...(preserveEnv ? ['-E'] : ['-H']), '-u', user, '--', ...gate];
+      return [
+        program,
+        '-S',
+        '-p',
+        `[${tag} prompt]`,
+        ...(preserveEnv ? preserving(env) : ['-H']),
+        '-u',
+        user,
+        '--',
+        ...gate,
+      ];
     case 'pkexec':
       return [program, '--disable-internal-agent', '--user', user, ...gate];
     case 'su':

@@ -29,6 +29,24 @@ case $line in =*) printf '%s\\n' "\${line#=}" ;; *) exit 1 ;; esac
 `;
 
 /**
+ * Stands first in the command's PATH as `sudo`, where that is sudo-rs, which asks through SUDO_ASKPASS only with -A.
+ * It refuses -A beside -S or -n, so a call that has one of those passes as it is. `$sudo` is set in the line above.
+ */
+const SUDO_WITH_ASKPASS = `
+for word; do
+  case $word in
+    --stdin | --non-interactive | --askpass) exec "$sudo" "$@" ;;
+    --) break ;;
+    --*) ;;
+    -*[SnA]*) exec "$sudo" "$@" ;;
+    -*) ;;
+    *) break ;;
+  esac
+done
+exec "$sudo" -A "$@"
+`;
+
+/**
  * The gateway's user cannot signal the command, so this does, from the command's side. Its stdin is the lifeline:
  * "stop", its end or its silence stops the command, and any other line answers a nested sudo.
  */
@@ -45,6 +63,12 @@ if [[ $_askpass ]]; then
   _relay=$!
   # Without a terminal, sudo turns to SUDO_ASKPASS only if DISPLAY is set.
   export SUDO_ASKPASS=$_desk/askpass DISPLAY=$DISPLAY
+  if [[ $(sudo --version 2>&1) == sudo-rs* ]]; then
+    mkdir "$_desk/bin"
+    printf '#!/bin/sh\\nsudo=%q%s' "$(type -P sudo)" "$_sudo" > "$_desk/bin/sudo" && chmod 700 "$_desk/bin/sudo"
+    # In the command itself, since a login shell sets PATH anew.
+    set -- "$(printf 'PATH=%q:$PATH; ' "$_desk/bin")$1"
+  fi
 fi
 
 { trap - INT QUIT; exec setsid bash $_login -c -- "$1"; } 2>&4 3<&- 4>&- &
@@ -103,6 +127,7 @@ export function supervisorFor(request: PrivilegedCommand, gatewayHome: string): 
     _home: request.method === 'su' ? '' : gatewayHome,
     _login: request.loginShell ? '-l' : '',
     _askpass: request.nestedAskpass ? ASKPASS : '',
+    _sudo: request.nestedAskpass ? SUDO_WITH_ASKPASS : '',
     _seconds: String(Math.ceil(request.timeoutSeconds) + BACKSTOP_SECONDS),
   };
   const assignments = Object.entries(settings).map(([name, value]) => `${name}=${singleQuote(value)}`);

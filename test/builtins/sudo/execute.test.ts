@@ -1,6 +1,10 @@
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { describeNeeding } from '../../helpers/suites.ts';
+import { useSudoRs } from '../../rigs/sudo-rs.ts';
 import { bootWorkstation, PASSWORDS, workstationNeeds } from '../../rigs/workstation.ts';
+
+/** sudo-rs refuses a user whom no rule allows before it asks for a password. */
+const onSudoRs = process.env.SYSGATE_TEST_SUDO === 'sudo-rs';
 
 const PROMPT = 'Authentication required';
 const POLKIT_PROMPT = 'Authentication';
@@ -17,6 +21,7 @@ describeNeeding('sudo_execute', workstationNeeds, () => {
     machine = await bootWorkstation();
     return machine.stop;
   });
+  beforeAll(() => onSudoRs && useSudoRs(machine));
   beforeAll(async () => {
     desktop = await machine.login('admin');
     [admin, trusted] = await Promise.all([
@@ -111,7 +116,11 @@ describeNeeding('sudo_execute', workstationNeeds, () => {
         '/etc/pam.d/counting',
         `${pam.map((line) => `auth ${line}\n`).join('')}account required pam_permit.so`,
       );
-      await install('/etc/sudoers.d/counting', 'Defaults pam_service=counting');
+      // sudo-rs has no pam_service.
+      if (onSudoRs) {
+        await machine.must('cp --backup=simple /etc/pam.d/counting /etc/pam.d/sudo');
+        onTestFinished(async () => void (await machine.must('mv /etc/pam.d/sudo~ /etc/pam.d/sudo')));
+      } else await install('/etc/sudoers.d/counting', 'Defaults pam_service=counting');
       const wrong = await typing('wrong', { command: 'touch /root/wrong' });
       expect(wrong).toMatchObject({ exit_code: 1, cancelled: false, error_summary: { type: 'auth_failed' } });
       expect((await desktop.notifications())[0]).toMatchObject({
@@ -144,7 +153,7 @@ describeNeeding('sudo_execute', workstationNeeds, () => {
       const guest = await machine.connect('guest', { spec });
       const [refused] = await Promise.all([
         run(guest, { command: 'id', method: 'askpass' }),
-        screen.answer(PROMPT, PASSWORDS.guest),
+        onSudoRs || screen.answer(PROMPT, PASSWORDS.guest),
       ]);
       expect(refused).toMatchObject({ stdout: '', error_summary: { type: 'not_in_sudoers' } });
       const [result] = await Promise.all([
@@ -238,7 +247,8 @@ describeNeeding('sudo_execute', workstationNeeds, () => {
     test('as root', () => expectApproval('root', {}));
     test('as root with su', () => expectApproval('root', { run_as_user: 'guest' }));
 
-    test('with a cached ticket', async () => {
+    // sudo-rs has no ticket that is good in every process.
+    test.skipIf(onSudoRs)('with a cached ticket', async () => {
       await install('/etc/sudoers.d/ticket', 'Defaults timestamp_type=global');
       await machine.must('sudo -S -v', { user: 'admin', input: `${PASSWORDS.admin}\n` });
       await expectApproval('admin', {});
@@ -329,7 +339,7 @@ describeNeeding('sudo_execute', workstationNeeds, () => {
     const guest = await machine.connect('guest', { spec });
     const [{ error_summary }] = await Promise.all([
       run(guest, { command: 'id' }),
-      screen.answer(PROMPT, PASSWORDS.guest),
+      onSudoRs || screen.answer(PROMPT, PASSWORDS.guest),
     ]);
     expect(error_summary).toMatchObject({ type: 'not_in_sudoers', message: expect.stringContaining('run bash') });
   });
