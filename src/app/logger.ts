@@ -5,7 +5,7 @@ import { escapeControls } from '../support/quoting.ts';
 /** Some MCP hosts never read stderr. Past this much unread text, lines are dropped. */
 const MAX_UNREAD_BYTES = 1024 * 1024;
 
-const escapeEachLine = (text: string) => text.split('\n').map(escapeControls).join('\n');
+const escapeEachLine = (text: string) => escapeControls(text, { keep: '\n' });
 
 /** A log on stderr: JSON lines, or readable text on a terminal. It never waits for the reader. */
 export async function createLogger({

@@ -1,13 +1,13 @@
 import type { ContentBlock } from '@modelcontextprotocol/client';
 import type { ResourceContents } from '../catalog/content.ts';
-import { withControlsShown } from '../support/quoting.ts';
+import { escapeControls, withControlsShown } from '../support/quoting.ts';
 
 export const print = (text: string): void => void process.stdout.write(`${text}\n`);
 
 export const printJson = (value: unknown): void => print(withControlsShown(JSON.stringify(value, null, 2)));
 
 /** A server's words about itself, with no control character left to steer the terminal. */
-export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+export const printable = (text: string): string => escapeControls(text, { keep: '\n\t', spell: () => '\uFFFD' });
 
 /** Names in a column, each followed by its description on one line. */
 export function printTable(rows: readonly (readonly [string, string | undefined])[]): void {

@@ -1,15 +1,13 @@
 import { isAbsolute, relative } from 'node:path';
+import { escapeControls } from '../support/quoting.ts';
 import type { Diagnostic, Place } from './types.ts';
 
 const MAX_SHOWN = 160;
 const LEAD_IN = 40;
 
-/** Spells out what a terminal would obey or hide. */
-function spelledOut(text: string): string {
-  return text.replace(/(?! )[\p{Cc}\p{Cf}\p{Z}]/gu, (character) =>
-    character === '\t' ? '\\t' : `\\u{${character.codePointAt(0)?.toString(16)}}`,
-  );
-}
+const spell = (character: string) => (character === '\t' ? '\\t' : `\\u{${character.codePointAt(0)?.toString(16)}}`);
+
+const spelledOut = (text: string) => escapeControls(text, { blanksToo: true, spell });
 
 function shortPath(file: string): string {
   const near = isAbsolute(file) ? relative(process.cwd(), file) : file;

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { LineCounter } from 'yaml';
 import { codeOf, messageOf, UserError } from '../support/errors.ts';
 import type { Place } from './types.ts';
 
@@ -48,7 +49,7 @@ function decode(bytes: Buffer): string {
 export class SourceText {
   readonly file: string;
   readonly text: string;
-  readonly #lineStarts = [0];
+  readonly #lines = new LineCounter();
 
   constructor(file: string) {
     this.file = file;
@@ -57,24 +58,19 @@ export class SourceText {
     } catch (error) {
       throw new UserError(`cannot read ${file}: ${READ_FAILURES[codeOf(error) ?? ''] ?? messageOf(error)}`);
     }
-    for (const { index } of this.text.matchAll(/\n/g)) this.#lineStarts.push(index + 1);
+    this.#lines.addNewLine(0);
+    for (const { index } of this.text.matchAll(/\n/g)) this.#lines.addNewLine(index + 1);
   }
 
   /** The span between two offsets, cut at the end of its first line. */
   place(start: number, end: number): Place {
-    const starts = this.#lineStarts;
-    let [low, high] = [0, starts.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((starts[middle] ?? 0) <= start) low = middle;
-      else high = middle - 1;
-    }
-    const lineStart = starts[low] ?? 0;
-    const lineEnd = (starts[low + 1] ?? this.text.length + 1) - 1;
+    const { line, col: column } = this.#lines.linePos(start);
+    const lineStart = start - column + 1;
+    const lineEnd = (this.#lines.lineStarts[line] ?? this.text.length + 1) - 1;
     return {
       file: this.file,
-      line: low + 1,
-      column: start - lineStart + 1,
+      line,
+      column,
       length: Math.max(1, Math.min(end, lineEnd) - start),
       sourceLine: this.text.slice(lineStart, lineEnd),
     };

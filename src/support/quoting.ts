@@ -4,18 +4,30 @@ export const singleQuote = (text: string): string => `'${text.replaceAll("'", "'
 /** The same for a person to read: in quotes only where it needs them. */
 export const shellWord = (text: string): string => (/^[\w@%+=:,./-]+$/.test(text) ? text : singleQuote(text));
 
-/** Spells out each match of `unsafe`, a global pattern, in JSON's escapes, so that JSON stays valid and means the same. */
-export const escapeMatches = (text: string, unsafe: RegExp): string =>
-  text.replace(unsafe, (match) =>
-    match.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
-  );
+/** What could move a terminal's cursor, turn the text round, or forge a line. */
+const CONTROLS = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 
-/** Spells out controls, line separators and direction overrides: what could move a terminal's cursor or forge a line. */
-export const escapeControls = (text: string): string => escapeMatches(text, /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu);
+/** Those, and whatever is drawn as nothing or as a space, the blank Braille cell too. */
+const CONTROLS_AND_BLANKS = /(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
 
-/** The same for output, which keeps its lines and tabs. Characters that take no room are spelt out too. */
-export const withControlsShown = (text: string): string =>
-  escapeMatches(text, /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu);
+/** In JSON's escapes, so that JSON stays valid and means the same. */
+export const jsonEscape = (character: string): string =>
+  character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+interface Escaping {
+  /** The control characters to leave as they are. */
+  readonly keep?: string;
+  /** For text in which a person must be able to tell every character from every other. */
+  readonly blanksToo?: boolean;
+  readonly spell?: (character: string) => string;
+}
+
+/** Makes text safe to show, by spelling out its control characters. */
+export const escapeControls = (text: string, { keep = '', blanksToo, spell = jsonEscape }: Escaping = {}): string =>
+  text.replace(blanksToo ? CONTROLS_AND_BLANKS : CONTROLS, (found) => (keep.includes(found) ? found : spell(found)));
+
+/** The same for output, which keeps its lines and tabs. */
+export const withControlsShown = (text: string): string => escapeControls(text, { keep: '\n\t' });
 
 /** At most `length` units of `text`, ending on a whole character: strict JSON parsers refuse half of one. */
 export const cutTo = (text: string, length: number): string => text.slice(0, length).replace(/\p{Cs}$/u, '');

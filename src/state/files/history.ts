@@ -1,9 +1,6 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import type { AuditLine, History, HistoryEntry, HistoryFilter } from '../../catalog/history.ts';
-import { escapeMatches } from '../../support/quoting.ts';
-
-/** JSON lets these through, and they could steer the terminal of whoever reads the file. */
-const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+import { escapeControls } from '../../support/quoting.ts';
 
 /** False where it cannot be told, as for a pipe or a file that may only be written. */
 function endsInHalfALine(path: string): boolean {
@@ -35,7 +32,7 @@ export class FileHistory implements History {
   }
 
   async append(line: AuditLine): Promise<void> {
-    const text = `${this.#needsLineBreak ? '\n' : ''}${escapeMatches(JSON.stringify(line), UNSAFE)}\n`;
+    const text = `${this.#needsLineBreak ? '\n' : ''}${escapeControls(JSON.stringify(line))}\n`;
     this.#needsLineBreak = true;
     this.#write(text);
     this.#needsLineBreak = false;
