@@ -4,12 +4,9 @@ import type { TaskSummary } from '../catalog/task.ts';
 import { FileHistory } from '../state/files/history.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
-import { RateLimit } from '../support/rate-limit.ts';
 import { lineOf } from './line.ts';
 import type { Metrics } from './metrics.ts';
-
-/** Anyone who can reach the port can be refused, and must not be able to fill the disk that way. */
-const AUTH_LINES_PER_MINUTE = 600;
+import { RefusalShare } from './refusal-share.ts';
 
 interface Keeping {
   readonly history: History;
@@ -25,7 +22,7 @@ export class AuditTrail implements Audit {
   #metrics: Metrics | undefined;
   /** The lines lost since the last one that was written. */
   #lost = 0;
-  readonly #authLines = new RateLimit(AUTH_LINES_PER_MINUTE);
+  readonly #refusals = new RefusalShare();
 
   get history(): History | undefined {
     return this.#keeping?.history;
@@ -54,9 +51,9 @@ export class AuditTrail implements Audit {
   record(event: AuditEvent): void {
     this.#metrics?.observe(event);
     if (!this.#keeping) return;
-    const isFlood = event.kind === 'auth' && this.#authLines.take('') > 0;
-    if (isFlood) this.#metrics?.lostLines.inc();
-    else void this.#append(event, this.#keeping);
+    const admitted = this.#refusals.admit(event);
+    if (admitted) void this.#append(admitted, this.#keeping);
+    else this.#metrics?.lostLines.inc();
   }
 
   async metrics(): Promise<{ contentType: string; body: string }> {

@@ -28,6 +28,8 @@ export interface AuditEvent {
   readonly reason?: string;
   readonly exitCode?: number;
   readonly task?: string;
+  /** How many of this caller's refusals before this one were left out. */
+  readonly omitted?: number;
   readonly durationMs?: number;
   /** The text that the caller got. It is stored only where `audit.outputBytes` is set. */
   readonly output?: string;

@@ -1,4 +1,4 @@
-import { NotFoundError } from '../support/errors.ts';
+import { NotFoundError, UserError } from '../support/errors.ts';
 import { didYouMean } from '../support/nearest.ts';
 import { shown } from './arguments.ts';
 import type { Catalog } from './catalog.ts';
@@ -9,6 +9,9 @@ import type { Resource } from './resource.ts';
 import { ResourceIndex } from './resource-index.ts';
 import { type Access, compileRoles } from './roles.ts';
 import type { Tool } from './tool.ts';
+
+/** Matching a URI against roles and templates takes time that grows with its length. */
+const MAX_URI_LENGTH = 8192;
 
 const byName = <T extends { name: string }>(entries: readonly T[]) =>
   new Map(entries.map((entry) => [entry.name, entry]));
@@ -65,6 +68,8 @@ export class CatalogIndex {
   }
 
   async resource(uri: string, context: CallContext): Promise<Resource> {
+    if (uri.length > MAX_URI_LENGTH)
+      throw new UserError(`A URI has at most ${MAX_URI_LENGTH} characters. Send a shorter one.`);
     const isAllowed = this.accessOf(context.caller).resource;
     const found = isAllowed(uri) ? await this.#resources.find(uri, context) : undefined;
     const crossesBoundary = found?.leadsTo !== undefined && !isAllowed(found.leadsTo);

@@ -24,6 +24,6 @@ export interface CallContext {
   readonly client?: ClientLink;
   /** Runs a tool as a task, whatever the tool says. */
   readonly asTask?: boolean;
-  /** Calls `listener` if the way back to the client breaks while the client still wants the result. */
-  readonly onDisconnect?: (listener: () => void) => void;
+  /** Whether the way back to the client has broken, though the client did not cancel. */
+  readonly isCutOff?: () => boolean;
 }

@@ -138,16 +138,18 @@ export class Gateway {
   }
 
   /** Calls `onChange` when the resource changes, until the returned function is called. */
-  watchResource(uri: string, caller: Caller, onChange: () => void): Promise<() => void> {
+  watchResource(uri: string, caller: Caller, onChange: () => void, isListening = () => true): Promise<() => void> {
     const context = { caller, signal: new AbortController().signal };
     // A reload may take the resource from this caller meanwhile.
     const tell = () => this.mayRead(caller, uri) && onChange();
+    const subscriber = { caller: caller.name, isListening, onChange: tell };
     const read = async (signal: AbortSignal) =>
       (await this.#index.findForAnyone(uri, { caller, signal }))?.read({ caller, signal });
     return this.#recorded({ kind: 'subscription', name: uri }, context, async () => {
       const resource = await this.#index.resource(uri, context);
       return (
-        resource.watch?.(tell) ?? this.#poller.watch(uri, resource.intervalSeconds || DEFAULT_POLL_SECONDS, read, tell)
+        resource.watch?.(tell) ??
+        this.#poller.watch(uri, resource.intervalSeconds || DEFAULT_POLL_SECONDS, read, subscriber)
       );
     });
   }

@@ -88,11 +88,9 @@ export class Pipeline {
 
   #planPromotion(tool: Tool, request: CallContext, call: Call): NodeJS.Timeout | undefined {
     const { promoteAfterSeconds } = this.options;
-    if (tool.staysCall) return undefined;
+    if (tool.staysCall || promoteAfterSeconds === 0) return undefined;
     // Where there is no room for a task, the call simply goes on.
-    const promote = () => call.state === 'ended' || call.signal.aborted || call.becomeTask().catch(() => {});
-    request.onDisconnect?.(promote);
-    if (promoteAfterSeconds === 0) return undefined;
+    const promote = () => call.becomeTask().catch(() => {});
     // Progress keeps some clients waiting, but none is sent while a person decides.
     const promoteIfSilent = () => (!request.progress || call.state === 'waiting') && promote();
     return setTimeout(promoteIfSilent, timerMs(promoteAfterSeconds));
@@ -107,6 +105,8 @@ export class Pipeline {
       if (tool.async || (request.asTask && !tool.staysCall)) await call.becomeTask();
       const whole = await this.#inTurn(tool, context, () => tool.run(args, context));
       const result = tool.boundsOwnOutput ? whole : this.#bound(whole, call);
+      // A result that cannot be delivered is kept as a task, where its client can look for it.
+      if (!tool.staysCall && !call.signal.aborted && request.isCutOff?.()) await call.becomeTask().catch(() => {});
       await call.end(result, (task) => record.ended(call, result, task));
       return result;
     } catch (error) {

@@ -1,18 +1,32 @@
 import { lstat, realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { codeOf } from '../../support/errors.ts';
 import { isWithin } from '../../support/paths.ts';
+
+/** The longest run of `names` from the start that leads somewhere, by halving: a long path has thousands of them. */
+async function existingPart(names: readonly string[]): Promise<{ real: string; count: number }> {
+  let found = { real: '/', count: 0 };
+  for (let missing = names.length; missing - found.count > 1; ) {
+    const count = Math.floor((found.count + missing) / 2);
+    const real = await realpath(`/${names.slice(0, count).join('/')}`).catch(() => undefined);
+    if (real) found = { real, count };
+    else missing = count;
+  }
+  return found;
+}
 
 /** The real path that `path` has or would have once created. Nothing for a dangling link or a path through a file. */
 async function realPathOfNew(path: string): Promise<string | undefined> {
   try {
     return await realpath(path);
   } catch (error) {
-    if (codeOf(error) !== 'ENOENT' || basename(path) === '..') return undefined;
-    const parent = await realPathOfNew(dirname(path));
-    const real = parent && join(parent, basename(path));
-    return real && !(await lstat(real).catch(() => undefined)) ? real : undefined;
+    if (codeOf(error) !== 'ENOENT') return undefined;
   }
+  const names = path.split('/').filter(Boolean);
+  const { real, count } = await existingPart(names);
+  const [firstNew = '', ...later] = names.slice(count);
+  const isDanglingLink = await lstat(join(real, firstNew)).catch(() => undefined);
+  return isDanglingLink || later.includes('..') ? undefined : join(real, firstNew, ...later);
 }
 
 /** The real path of `path`, which is absolute or relative to `root`, or nothing if it does not stay inside `root`. */

@@ -1,6 +1,6 @@
 import type { Request, RequestHandler } from 'express';
 import type { Config } from '../../config/types.ts';
-import { Refusal } from '../http/refusal.ts';
+import { Refusal } from '../http-error.ts';
 
 const WELL_KNOWN = '/.well-known/oauth-protected-resource';
 const ENDPOINTS = ['/mcp', '/sse', '/messages'];

@@ -1,11 +1,12 @@
 import type { ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import type { Request, Response } from 'express';
 import type { Caller } from '../../catalog/context.ts';
 import type { Gateway } from '../../catalog/gateway.ts';
 import type { Config } from '../../config/types.ts';
 import { MAX_TIMER_MS } from '../../support/units.ts';
-import { Refusal } from '../http/refusal.ts';
-import { type Sessions, whenClosed } from '../http/sessions.ts';
+import { Refusal } from '../http-error.ts';
+import { whenClosed } from '../when-closed.ts';
 import type { Authenticator } from './authenticator.ts';
 import { challenge, Unauthenticated } from './challenge.ts';
 import { type Grant, revokes } from './grant.ts';
@@ -13,7 +14,8 @@ import { type Grant, revokes } from './grant.ts';
 interface Options {
   readonly authenticator: Authenticator;
   readonly gateway: Gateway;
-  readonly sessions: Sessions;
+  readonly sessions: { endWhere(matches: (caller: Caller) => boolean, reason: string): Promise<void> };
+  readonly connections: { claim(socket: Socket, caller: string, res: ServerResponse): void };
   /** So that one caller cannot take every connection. */
   readonly maxRequestsPerCaller: number;
 }
@@ -73,6 +75,7 @@ export class Door {
     if (caller.via !== 'none' && responses.size >= this.options.maxRequestsPerCaller) {
       throw new Refusal(429, `You have ${responses.size} requests open. Close some, or raise limits.maxSessions.`);
     }
+    if (caller.via !== 'none') this.options.connections.claim(res.req.socket, caller.name, res);
     this.#inside.set(caller.name, responses.set(res, caller));
     whenClosed(res, () => {
       responses.delete(res);

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { Refusal } from '../http/refusal.ts';
+import { Refusal } from '../http-error.ts';
 
 /** A second copy may be the client's own, which a proxy failed to remove. */
 export function singleHeader(req: IncomingMessage, name: string): string | undefined {

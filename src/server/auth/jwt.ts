@@ -1,7 +1,7 @@
 import { errors, type JWTPayload, type JWTVerifyOptions, jwtVerify } from 'jose';
 import type { JwtConfig } from '../../config/types.ts';
 import type { Log } from '../../support/log.ts';
-import { Refusal } from '../http/refusal.ts';
+import { Refusal } from '../http-error.ts';
 import { callerOf, isUsableName } from './callers.ts';
 import { Unauthenticated } from './challenge.ts';
 import type { Grant } from './grant.ts';

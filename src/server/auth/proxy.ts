@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import type { Caller } from '../../catalog/context.ts';
 import type { ProxyConfig } from '../../config/types.ts';
-import { Refusal } from '../http/refusal.ts';
+import { Refusal } from '../http-error.ts';
 import { callerOf, isUsableName } from './callers.ts';
 import { singleHeader } from './headers.ts';
 

@@ -3,10 +3,10 @@ import { INTERNAL_ERROR } from '@modelcontextprotocol/server';
 import express, { type ErrorRequestHandler, type Express } from 'express';
 import type { Log } from '../../support/log.ts';
 import { serveResourceMetadata } from '../auth/challenge.ts';
+import { Refusal, sendRefusal } from '../http-error.ts';
 import { serveEndpoint } from './endpoints.ts';
 import { checkHost, checkOrigin, dropStalledReaders } from './guards.ts';
 import { serveMetrics } from './metrics.ts';
-import { Refusal, sendRefusal } from './refusal.ts';
 import type { Services } from './services.ts';
 
 const KEEPALIVES_UNTIL_STALLED = 3;

@@ -1,22 +1,28 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import { INVALID_REQUEST, isJsonContentType, PARSE_ERROR } from '@modelcontextprotocol/server';
+import { Refusal } from '../http-error.ts';
 import { holdsTooManyValues, nestsTooDeep, TOO_DEEP, TOO_MANY_VALUES } from '../json-limits.ts';
 import { mendSlips } from '../slips.ts';
-import { Refusal } from './refusal.ts';
+
+/** A body up to this size is read without asking. */
+const SMALL_BYTES = 64 * 1024;
+
+/** Sets memory aside for a large body, and calls `goOn` when there is some. */
+type Reserve = (bytes: number, goOn: () => void) => void;
 
 const utf8 = new TextDecoder();
 
 const notJson = () => new Refusal(400, 'The body is not valid JSON in UTF-8.', PARSE_ERROR);
 
-export async function readJsonBody(req: IncomingMessage, maxBytes: number): Promise<unknown> {
+export async function readJsonBody(req: IncomingMessage, maxBytes: number, reserve: Reserve): Promise<unknown> {
   if (!isJsonContentType(req.headers['content-type'])) {
     throw new Refusal(415, 'Send the body with "Content-Type: application/json".');
   }
   if ((req.headers['content-encoding'] ?? 'identity') !== 'identity') {
     throw new Refusal(415, 'Compressed bodies are not read. Send the body without Content-Encoding.');
   }
-  const bytes = await readBytes(req, maxBytes);
+  const bytes = await readBytes(req, maxBytes, reserve);
   if (!isUtf8(bytes)) throw notJson();
   const text = utf8.decode(bytes);
   if (holdsTooManyValues(text)) throw new Refusal(400, TOO_MANY_VALUES, INVALID_REQUEST);
@@ -27,7 +33,7 @@ export async function readJsonBody(req: IncomingMessage, maxBytes: number): Prom
 }
 
 // Express's parser reads an oversized body to its end before it answers; this one answers at once.
-function readBytes(req: IncomingMessage, maxBytes: number): Promise<Buffer> {
+function readBytes(req: IncomingMessage, maxBytes: number, reserve: Reserve): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const refuse = () =>
       reject(new Refusal(413, `The body is over ${maxBytes} bytes. Send less, or raise limits.maxBodyBytes.`));
@@ -37,13 +43,18 @@ function readBytes(req: IncomingMessage, maxBytes: number): Promise<Buffer> {
     const chunks: Buffer[] = [];
     let size = 0;
     req.on('data', (chunk: Buffer) => {
+      const hasGrownLarge = size <= SMALL_BYTES && size + chunk.length > SMALL_BYTES;
       size += chunk.length;
+      if (hasGrownLarge) {
+        req.pause();
+        reserve(Number(req.headers['content-length'] ?? maxBytes), () => req.resume());
+      }
       if (size <= maxBytes) return void chunks.push(chunk);
       chunks.length = 0;
       req.removeAllListeners('data');
       refuse();
     });
-    req.on('end', () => resolve(Buffer.concat(chunks)));
+    req.on('end', () => resolve(Buffer.concat(chunks.splice(0))));
     req.on('error', cutShort);
   });
 }

@@ -2,12 +2,12 @@ import { classifyInboundRequest } from '@modelcontextprotocol/server';
 import type { Request, Response } from 'express';
 import type { Caller } from '../../catalog/context.ts';
 import { endAtExpiry } from '../auth/door.ts';
+import { Refusal } from '../http-error.ts';
+import { whenClosed } from '../when-closed.ts';
 import { readJsonBody } from './body.ts';
 import { answerFormOf, mergeDoubledHeaders } from './headers.ts';
 import { dropWhatNeedsStream, methodOf, requestIdOf } from './messages.ts';
-import { Refusal } from './refusal.ts';
 import type { Services } from './services.ts';
-import { whenClosed } from './sessions.ts';
 import { openStreamableSession } from './streamable-session.ts';
 
 const FIRST_SESSIONLESS_VERSION = '2026-07-28';
@@ -30,7 +30,7 @@ export async function serveEndpoint(services: Services, endpoint: Endpoint, req:
   }
   mergeDoubledHeaders(req);
   res.setHeader('X-Accel-Buffering', 'no');
-  const body = req.method === 'POST' ? await readJsonBody(req, services.config.limits.maxBodyBytes) : undefined;
+  const body = req.method === 'POST' ? await readBody(services, caller, req, res) : undefined;
   // A reload may have revoked the caller while the body was read.
   if (res.destroyed) return;
   if (req.method === 'GET' || methodOf(body) === 'subscriptions/listen') endAtExpiry(grant, res);
@@ -44,6 +44,12 @@ export async function serveEndpoint(services: Services, endpoint: Endpoint, req:
   if (endpoint === '/sse' || (endpoint === '/mcp' && isPlainGet(req))) return serveSse(services, caller, res);
   return serveStreamable(services, caller, req, res, body);
 }
+
+/** A large body counts against its caller's budget until the request has been answered. */
+const readBody = ({ config, bodies }: Services, caller: Caller, req: Request, res: Response) =>
+  readJsonBody(req, config.limits.maxBodyBytes, (bytes, goOn) =>
+    whenClosed(res, bodies.reserve(caller.name, bytes, goOn)),
+  );
 
 const isSessionless = (req: Request) => (req.get('mcp-protocol-version') ?? '') >= FIRST_SESSIONLESS_VERSION;
 

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import type { RequestHandler } from 'express';
 import type { Config } from '../../config/types.ts';
 import { timerMs } from '../../support/units.ts';
-import { Refusal } from './refusal.ts';
+import { Refusal } from '../http-error.ts';
 
 const HOST_HEADER = /^(?:\[(?<v6>[0-9a-f:.]+)\]|(?<name>[a-z0-9._-]+?)\.?)(?::\d{1,5})?$/;
 

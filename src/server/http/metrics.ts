@@ -1,5 +1,5 @@
 import type { Request, Response } from 'express';
-import { Refusal } from './refusal.ts';
+import { Refusal } from '../http-error.ts';
 import type { Services } from './services.ts';
 
 const METRICS_URI = 'sysgate://metrics';

@@ -1,8 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import type { JSONRPCMessage, RequestId } from '@modelcontextprotocol/server';
 import { type AnswerForm, eventOf, slowAnswerIn } from '../mcp/relay.ts';
+import { whenClosed } from '../when-closed.ts';
 import { answeredIdOf, isNotification } from './messages.ts';
-import { whenClosed } from './sessions.ts';
 
 const JSON_WITHIN_MS = 100;
 
@@ -30,6 +30,10 @@ export class Reply {
     };
     this.#timer = setTimeout(keepAlive, JSON_WITHIN_MS);
     whenClosed(res, () => clearTimeout(this.#timer));
+  }
+
+  get isCutOff(): boolean {
+    return this.res.closed && !this.res.writableEnded;
   }
 
   send(message: JSONRPCMessage): void {

@@ -4,11 +4,14 @@ import type { RequestHandler } from 'express';
 import type { Gateway } from '../../catalog/gateway.ts';
 import type { Config, Reach } from '../../config/types.ts';
 import type { Log } from '../../support/log.ts';
+import { RateLimit } from '../../support/rate-limit.ts';
 import { Authenticator } from '../auth/authenticator.ts';
 import { Door } from '../auth/door.ts';
 import { createModernHandler } from '../mcp/modern.ts';
 import { createApp, messageClassesFor } from './app.ts';
+import { BodyBudget } from './body-budget.ts';
 import { CallsUnderWay } from './calls-under-way.ts';
+import { Connections } from './connections.ts';
 import { listen } from './listen.ts';
 import { Sessions } from './sessions.ts';
 
@@ -42,11 +45,22 @@ export async function serveHttp({ gateway, log, live, vet, supervise }: HttpOpti
   const calls = new CallsUnderWay();
   const modern = createModernHandler({ gateway, log, limits });
   const authenticator = new Authenticator(config, log);
-  const door = new Door(config, { authenticator, gateway, sessions, maxRequestsPerCaller: maxConnections / 2 });
+  const warnings = new RateLimit(1);
+  const connections = new Connections(maxConnections, () => {
+    if (warnings.take('') === 0) log.warn({}, 'Too many connections: some are dropped. Raise limits.maxSessions.');
+  });
+  const bodies = new BodyBudget(limits.maxBodyBytes);
+  const door = new Door(config, {
+    authenticator,
+    gateway,
+    sessions,
+    connections,
+    maxRequestsPerCaller: maxConnections / 2,
+  });
   const stopFollowing = live.onReload((next) => door.reconfigure(next));
   const stopping = new AbortController();
   const supervision = supervise?.(door);
-  const app = createApp({ gateway, config, log, sessions, calls, modern, door, supervision }, stopping.signal);
+  const app = createApp({ gateway, config, log, sessions, bodies, calls, modern, door, supervision }, stopping.signal);
 
   const serverOptions = { keepAliveTimeout: IDLE_CONNECTION_MS, ...messageClassesFor(app) };
   const { sockets, url } = await listen(config.listen, () => createServer(serverOptions));
@@ -58,11 +72,11 @@ export async function serveHttp({ gateway, log, live, vet, supervise }: HttpOpti
     throw error;
   }
   for (const { server, reach } of sockets) {
-    server.maxConnections = maxConnections;
+    server.on('connection', (socket) => connections.accept(socket));
+    server.on('request', (req) => typeof door.config.auth === 'object' || connections.keep(req.socket));
     if (reach === 'unix') server.on('connection', (socket) => authenticator.trust(socket));
     server.on('request', app);
     server.on('error', (err) => log.error({ err }, 'Cannot accept a connection'));
-    server.on('drop', () => log.warn({}, 'Too many connections: one was dropped. Raise limits.maxSessions.'));
   }
 
   return {

@@ -4,6 +4,7 @@ import type { Config } from '../../config/types.ts';
 import type { Log } from '../../support/log.ts';
 import type { Door } from '../auth/door.ts';
 import type { createModernHandler } from '../mcp/modern.ts';
+import type { BodyBudget } from './body-budget.ts';
 import type { CallsUnderWay } from './calls-under-way.ts';
 import type { Sessions } from './sessions.ts';
 
@@ -17,6 +18,7 @@ export interface Services {
   readonly sessions: Sessions;
   /** Serves /console and /api. */
   readonly supervision?: RequestHandler;
+  readonly bodies: BodyBudget;
   readonly calls: CallsUnderWay;
   readonly modern: ReturnType<typeof createModernHandler>;
 }

@@ -6,8 +6,9 @@ import type { Limits } from '../../config/limits.ts';
 import type { Log } from '../../support/log.ts';
 import { timerMs } from '../../support/units.ts';
 import { chooseToEvict } from '../fair-share.ts';
+import { Refusal } from '../http-error.ts';
 import type { AnswerForm } from '../mcp/relay.ts';
-import { Refusal } from './refusal.ts';
+import { whenClosed } from '../when-closed.ts';
 
 const SESSION_NOT_FOUND = -32001;
 
@@ -107,10 +108,4 @@ export class Sessions {
       entry.expiry = setTimeout(() => this.end(id, 'expired'), timerMs(this.#limits.sessionIdleSeconds));
     });
   }
-}
-
-/** Also covers a client that left while its request was being read. */
-export function whenClosed(res: ServerResponse, listener: () => void): void {
-  if (res.closed) queueMicrotask(listener);
-  else res.once('close', listener);
 }

@@ -2,12 +2,13 @@ import type { ServerResponse } from 'node:http';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { INVALID_REQUEST, type RequestId, type Transport } from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
+import { Refusal } from '../http-error.ts';
 import { KEEPALIVE } from '../mcp/relay.ts';
 import { GatewayServer } from '../mcp/server.ts';
+import { whenClosed } from '../when-closed.ts';
 import { answeredIdOf, cancelledIdOf, isNotification, requestIdOf } from './messages.ts';
-import { Refusal } from './refusal.ts';
 import type { Services } from './services.ts';
-import { type Session, whenClosed } from './sessions.ts';
+import type { Session } from './sessions.ts';
 
 /** With more than this unread, a client gets no notifications and may start no requests. */
 const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;

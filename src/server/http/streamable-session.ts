@@ -11,14 +11,15 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
+import { Refusal } from '../http-error.ts';
 import type { AnswerForm } from '../mcp/relay.ts';
 import { GatewayServer } from '../mcp/server.ts';
+import { whenClosed } from '../when-closed.ts';
 import { acceptBothForms } from './headers.ts';
 import { answeredIdOf, cancelledIdOf, isNotification, requestIdOf } from './messages.ts';
-import { Refusal } from './refusal.ts';
 import { Reply } from './reply.ts';
 import type { Services } from './services.ts';
-import { type Session, whenClosed } from './sessions.ts';
+import type { Session } from './sessions.ts';
 
 /** The SDK's own bound. */
 const MAX_BATCH = 100;
@@ -116,8 +117,12 @@ export async function openStreamableSession(
     },
   };
 
+  const connections = {
+    isListening: () => listeningStreams.size > 0,
+    isCutOff: (requestId: RequestId) => replies.get(requestId)?.isCutOff === true,
+  };
   sessions.add(session, res);
-  await new GatewayServer({ gateway, caller, era: 'legacy', log, limits }).connect(transport);
+  await new GatewayServer({ gateway, caller, era: 'legacy', log, limits, connections }).connect(transport);
   await session.handle(req, res, body, form);
   if (transport.sessionId === undefined) await sessions.end(id, 'never initialized');
 }

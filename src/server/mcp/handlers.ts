@@ -4,7 +4,7 @@ import {
   type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import type { CallContext, Caller } from '../../catalog/context.ts';
+import type { CallContext } from '../../catalog/context.ts';
 import { UserError } from '../../support/errors.ts';
 import { toProtocolError } from './errors.ts';
 import type { EraOptions } from './options.ts';
@@ -12,13 +12,15 @@ import { withClientLink } from './questions.ts';
 import type { Subscriptions } from './subscriptions.ts';
 import { callTool, listTools } from './tools.ts';
 
-function callContext(caller: Caller, { mcpReq }: ServerContext): CallContext {
+function callContext({ caller, connections }: EraOptions, { mcpReq }: ServerContext): CallContext {
   const { signal, notify } = mcpReq;
   const progressToken = mcpReq._meta?.progressToken;
-  if (progressToken === undefined) return { caller, signal };
+  const isCutOff = connections && (() => connections.isCutOff(mcpReq.id));
+  if (progressToken === undefined) return { caller, signal, isCutOff };
   return {
     caller,
     signal,
+    isCutOff,
     // It fails only when the client has gone, which `signal` tells.
     progress: (update) =>
       void notify({ method: 'notifications/progress', params: { ...update, progressToken } }).catch(() => {}),
@@ -35,7 +37,7 @@ export function setHandlers(server: Server, options: EraOptions, subscriptions: 
     uri?: string,
   ): Promise<Result> {
     try {
-      return await work(callContext(caller, request));
+      return await work(callContext(options, request));
     } catch (error) {
       // A cancelled request gets no answer, and its failure is no bug.
       throw request.mcpReq.signal.aborted ? error : toProtocolError(error, log, uri);

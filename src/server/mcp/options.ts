@@ -1,3 +1,4 @@
+import type { RequestId } from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
 import type { Gateway } from '../../catalog/gateway.ts';
 import type { Limits } from '../../config/limits.ts';
@@ -9,6 +10,13 @@ export interface ServingOptions {
   readonly caller: Caller;
   readonly log: Log;
   readonly limits: Limits;
+  /** Only for a session that lasts longer than its connections. */
+  readonly connections?: {
+    /** Whether a stream is open on which the client hears of changes. */
+    isListening(): boolean;
+    /** Whether the connection that waited for this request's answer has closed. */
+    isCutOff(request: RequestId): boolean;
+  };
 }
 
 /** The 2025 revisions and those before, or 2026-07-28. */

@@ -42,8 +42,9 @@ export class Subscriptions {
   async add(uri: string): Promise<void> {
     if (this.#closed) return;
     this.#checkRoomFor([uri]);
-    const { gateway, caller } = this.options;
-    const watch = this.#watches.get(uri) ?? gateway.watchResource(uri, caller, () => this.onChange(uri));
+    const { gateway, caller, connections } = this.options;
+    const watch =
+      this.#watches.get(uri) ?? gateway.watchResource(uri, caller, () => this.onChange(uri), connections?.isListening);
     this.#watches.set(uri, watch);
     try {
       await watch;

@@ -1,0 +1,28 @@
+import type { AuditEvent } from '../catalog/audit.ts';
+import { RateLimit } from '../support/rate-limit.ts';
+
+const WHOLE_PER_MINUTE = 60;
+const LINES_PER_MINUTE = 600;
+
+/**
+ * A refusal costs its caller nothing, so each caller gets a share of the lines for them, and strangers one together.
+ * Past a first few, a line loses its arguments. Past the share it is left out, and the caller's next one says so.
+ */
+export class RefusalShare {
+  readonly #whole = new RateLimit(WHOLE_PER_MINUTE);
+  readonly #lines = new RateLimit(LINES_PER_MINUTE);
+  readonly #omitted = new Map<string, number>();
+
+  /** The event as it is to be written, or nothing. What ran, and what a person answered, is always written. */
+  admit(event: AuditEvent): AuditEvent | undefined {
+    const wasPutToSomeone = event.approval?.channel !== undefined;
+    if ((event.outcome !== 'refused' && event.outcome !== 'asked') || wasPutToSomeone) return event;
+    if (event.task !== undefined && event.task === event.call) return event;
+    const caller = event.caller?.name ?? '';
+    const omitted = this.#omitted.get(caller);
+    if (this.#lines.take(caller) > 0) return void this.#omitted.set(caller, (omitted ?? 0) + 1);
+    this.#omitted.delete(caller);
+    const isWhole = this.#whole.take(caller) === 0;
+    return isWhole ? { ...event, omitted } : { ...event, omitted, arguments: undefined, command: undefined };
+  }
+}
