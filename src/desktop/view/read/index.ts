@@ -1,5 +1,5 @@
 import { UserError } from '../../../support/errors.ts';
-import { escapeMatches } from '../../../support/quoting.ts';
+import { withControlsShown } from '../../../support/quoting.ts';
 import { type CellRange, cellCount, MAX_CELLS, parseRange } from '../../atspi/cells.ts';
 import type { TreeLimits } from '../../atspi/types.ts';
 import type { Scope } from '../../types.ts';
@@ -19,7 +19,6 @@ const AS_DOCUMENT: TreeLimits = {
 /** Room in each page for the line that numbers it. */
 const HEADING_BYTES = 100;
 const MIN_TEXT_BYTES = 256;
-const UNPRINTABLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
 export interface ReadOptions {
   readonly page: number;
@@ -91,7 +90,7 @@ export async function read(reader: Reader, scope: Scope, how: ReadOptions, signa
   const texts = parts.map(({ label, text }) => (parts.length > 1 ? `# ${label}\n${text}` : text));
   const fromEnd = nodes.every(({ widget }) => widget.role === 'terminal');
   const room = Math.max(MIN_TEXT_BYTES, how.pageBytes - Buffer.byteLength(heading) - HEADING_BYTES);
-  const pages = pagesOf(escapeMatches(texts.join('\n\n'), UNPRINTABLE), room, fromEnd);
+  const pages = pagesOf(withControlsShown(texts.join('\n\n')), room, fromEnd);
   const text = pageAt(pages, how.page);
   const next = how.page < pages.length ? ` Page ${how.page + 1} has ${fromEnd ? 'earlier lines' : 'more'}.` : '';
   const numbering = pages.length > 1 && `Page ${how.page} of ${pages.length}.${next}`;
