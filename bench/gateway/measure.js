@@ -32,11 +32,16 @@ export async function callsPerSecond(client, work, callers, count) {
   return (1000 * count) / (await timed(() => Promise.all(Array.from({ length: callers }, caller)))).ms;
 }
 
-/** The proportional set size of a process and all below it, in MB. */
-export function memoryOf(pid) {
-  const own = Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1]) * 0.001024;
+/** A process and all below it. */
+export function familyOf(pid) {
   const children = readdirSync(`/proc/${pid}/task`).flatMap(
     (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
   );
-  return children.reduce((sum, child) => sum + memoryOf(child), own);
+  return [pid, ...children.flatMap(familyOf)];
+}
+
+/** The proportional set size of a process and all below it, in MB. */
+export function memoryOf(pid) {
+  const kibibytes = (member) => Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${member}/smaps_rollup`, 'utf8'))[1]);
+  return familyOf(pid).reduce((sum, member) => sum + kibibytes(member), 0) * 0.001024;
 }

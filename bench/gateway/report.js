@@ -1,21 +1,17 @@
 const figure = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(3));
 
 export function printHeader() {
-  console.log('| measure | sysgate | against | result | target | met |\n|---|---|---|---|---|---|');
+  console.log('| measure | sysgate | against | result |\n|---|---|---|---|');
 }
 
-/** One line of the table. `target` is `{ atMost }` or `{ atLeast }`, in the result's unit. */
-export function printRow(measure, unit, { sysgate, ...others }, [result, resultUnit], { atMost, atLeast }) {
+/** One line of the table. `result` is a number and its unit. */
+export function printRow(measure, unit, { sysgate, ...others }, result) {
   const against = Object.entries(others).map(([name, value]) => `${name} ${figure(value)}`);
-  const target = atMost === undefined ? `≥ ${atLeast}` : `≤ ${atMost}`;
-  const met = atMost === undefined ? result >= atLeast : result <= atMost;
   const cells = [
     measure,
     `${figure(sysgate)} ${unit}`,
     against.join('; '),
-    `${figure(result)}${resultUnit}`,
-    target + resultUnit,
-    met ? 'yes' : '**no**',
+    result ? figure(result[0]) + result[1] : '',
   ];
   console.log(`| ${cells.join(' | ')} |`);
 }

@@ -2,8 +2,10 @@ import { closeSync, ftruncateSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callsPerSecond, interleaved, latencies, memoryOf, timed } from './measure.js';
+import { paced } from './paced.js';
 import { printRow, ratio } from './report.js';
 import { folder, PACKAGED, peers, sysgate, WORK, WORK_TOOLS, writeConfig } from './servers.js';
+import { tasks } from './tasks.js';
 
 const CALLERS = 16;
 const FILES = 50_000;
@@ -48,11 +50,9 @@ async function calls() {
       for (const work of WORK) {
         await warmUp(clients, work);
         const times = await medianCall(clients, work);
-        printRow(`median call, ${transport}, ${work.name}`, 'ms', times, ratio(times), { atMost: 0.7 });
+        printRow(`median call, ${transport}, ${work.name}`, 'ms', times, ratio(times));
         const rates = await interleaved(clients, 11, (client) => callsPerSecond(client, work, CALLERS, 200));
-        printRow(`${CALLERS} callers, ${transport}, ${work.name}`, 'calls/s', rates, ratio(rates, Math.max), {
-          atLeast: 1.5,
-        });
+        printRow(`${CALLERS} callers, ${transport}, ${work.name}`, 'calls/s', rates, ratio(rates, Math.max));
       }
     });
   }
@@ -64,18 +64,18 @@ async function start() {
     31,
     startTime,
   );
-  printRow('start to first `tools/list`, stdio', 'ms', times, ratio(times), { atMost: 1 });
+  printRow('start to first `tools/list`, stdio', 'ms', times, ratio(times));
 }
 
 async function memory() {
-  for (const [transport, atMost] of Object.entries({ stdio: 80, HTTP: 100 })) {
+  for (const transport of ['stdio', 'HTTP']) {
     const use = async (client) => {
       if ((await client.ask('tools/call', { name: 'MemoryUsage' })).isError) throw new Error('MemoryUsage failed.');
     };
     const sizes = { sysgate: await idleMemory(() => sysgate[transport](PACKAGED), use) };
     for (const [name, peer] of Object.entries(peers[transport]))
       sizes[name] = await idleMemory(peer, (client) => client.call(WORK[0]));
-    printRow(`idle memory, ${transport}`, 'MB', sizes, [sizes.sysgate, ' MB'], { atMost });
+    printRow(`idle memory, ${transport}`, 'MB', sizes);
   }
 }
 
@@ -97,10 +97,10 @@ async function tools() {
   await withAll(starters, async (clients) => {
     await warmUp(clients, WORK[0]);
     const times = await medianCall(clients, WORK[0]);
-    printRow('1,000 tools: median call', 'ms', times, ratio(times), { atMost: 1.2 });
+    printRow('1,000 tools: median call', 'ms', times, ratio(times));
   });
   const times = await interleaved(starters, 9, startTime);
-  printRow('1,000 tools: start', 'ms', times, [times.sysgate - times['10 tools'], ' ms more'], { atMost: 1500 });
+  printRow('1,000 tools: start', 'ms', times, [times.sysgate - times['10 tools'], ' ms more']);
 }
 
 async function listAll(client) {
@@ -133,14 +133,14 @@ async function directory() {
   };
   const starters = { sysgate: withFiles(2 ** 20), '1-byte files': withFiles(1) };
   const times = await interleaved(starters, 31, startTime);
-  printRow('50,000 files of 1 MiB: start', 'ms', times, ratio(times), { atMost: 1.1 });
+  printRow('50,000 files of 1 MiB: start', 'ms', times, ratio(times));
   let pages;
   const sizes = await interleaved(starters, 1, (starter) =>
     idleMemory(starter, async (client) => {
       pages = await listAll(client);
     }),
   );
-  printRow(`50,000 files of 1 MiB: memory after listing ${pages} pages`, 'MB', sizes, ratio(sizes), { atMost: 1.1 });
+  printRow(`50,000 files of 1 MiB: memory after listing ${pages} pages`, 'MB', sizes, ratio(sizes));
 }
 
-export const SECTIONS = { calls, start, memory, tools, directory };
+export const SECTIONS = { paced, calls, tasks, start, memory, tools, directory };

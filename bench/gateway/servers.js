@@ -47,9 +47,9 @@ const asPeer = calling(({ command }) => ({ name: 'run_command', arguments: { com
 export const PACKAGED = join(root, 'config/default.yaml');
 
 export const sysgate = {
-  stdio: (config) => asSysgate(overStdio([SYSGATE, '--config', config, '--transport', 'stdio'], env)),
-  HTTP: (config) =>
-    asSysgate(overHttp((port) => [SYSGATE, '--config', config, '--listen-addr', `127.0.0.1:${port}`], env)),
+  stdio: (config, version) => asSysgate(overStdio([SYSGATE, '--config', config, '--transport', 'stdio'], env, version)),
+  HTTP: (config, version) =>
+    asSysgate(overHttp((port) => [SYSGATE, '--config', config, '--listen-addr', `127.0.0.1:${port}`], env, version)),
 };
 
 const proxyArgs = (port) => [

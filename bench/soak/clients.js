@@ -126,9 +126,10 @@ class Http extends Client {
   path = '/mcp';
   headers = { 'Content-Type': 'application/json', Accept: 'application/json, text/event-stream' };
 
-  constructor({ port }) {
+  constructor({ port, token }) {
     super();
     this.port = port;
+    if (token) this.headers.Authorization = `Bearer ${token}`;
   }
 
   open(options, onResponse) {
@@ -154,6 +155,25 @@ class Http extends Client {
 }
 
 class Legacy extends Http {
+  #lastBatchId = 0;
+
+  /** Sends `[method, params]` pairs in one POST, and resolves when its response has ended. The answers are not read. */
+  batch(requests) {
+    const messages = requests.map(([method, params]) => ({
+      jsonrpc: '2.0',
+      id: `b${++this.#lastBatchId}`,
+      method,
+      params,
+    }));
+    return new Promise((resolve, reject) => {
+      const onResponse = (response) =>
+        response.statusCode === 200
+          ? response.on('error', resolve).on('close', resolve).resume()
+          : reject(new Error(`A batch got HTTP ${response.statusCode}.`));
+      this.open({ method: 'POST' }, onResponse).on('error', resolve).end(JSON.stringify(messages));
+    });
+  }
+
   /** A dropped connection ends no call in this revision, but the end of the session does. */
   async close() {
     await super.close();

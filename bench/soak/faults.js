@@ -52,4 +52,6 @@ function stall() {
   onWrite(crossAnswers);
 }
 
-({ HTTP: leak, stdio: leak, kills: spoilTasks, overload: stall })[basename(home)]();
+({ HTTP: leak, stdio: leak, kills: spoilTasks, overload: stall, greedy: () => onWrite(crossAnswers) })[
+  basename(home).replace(/-\d+$/, '')
+]();

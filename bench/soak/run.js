@@ -3,6 +3,7 @@ import { availableParallelism, loadavg } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { calls } from './calls.js';
+import { greedy } from './greedy.js';
 import { kills } from './kills.js';
 import { overload } from './overload.js';
 import { printHeader, verdicts } from './report.js';
@@ -15,11 +16,12 @@ const SECTIONS = {
   calls: { run: calls, full: 100_000, small: 2000 },
   kills: { run: kills, full: 100, small: 4 },
   overload: { run: overload, full: 10, small: 2 },
+  greedy: { run: greedy, full: 3, small: 2 },
 };
 
 function refuse(cause) {
   console.error(`${cause}
-Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [--seed N] [--program FILE]
+Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
 --seconds N bounds the mixed calls (600).
 With --faulty, faults are planted in the gateway, and every check should fail.`);
   process.exit(2);
