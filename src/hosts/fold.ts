@@ -2,7 +2,7 @@
 // one host cannot speak for another.
 import type { HostOutcome } from '../catalog/task.ts';
 import { boundText } from '../support/bounded-output.ts';
-import { escapeMatches } from '../support/quoting.ts';
+import { withControlsShown } from '../support/quoting.ts';
 import { counted } from '../support/units.ts';
 
 export interface Answer extends HostOutcome {
@@ -32,13 +32,11 @@ const ORDER = Object.keys(LABELS);
 const MIN_TEXT_BYTES = 400;
 const CUT_NOTE_BYTES = 150;
 const COMPARED_LINES = 200;
-/** What could start a line, or hide the bar before it. */
-const UNSAFE = /[^\P{Cc}\n\t]|[\u2028-\u202e\u2066-\u2069]/gu;
 
 const size = (text: string) => Buffer.byteLength(text);
 
 export const quoted = (text: string): string =>
-  text && `| ${escapeMatches(text.replaceAll('\r\n', '\n'), UNSAFE).replaceAll('\n', '\n| ')}`;
+  text && `| ${withControlsShown(text.replaceAll('\r\n', '\n')).replaceAll('\n', '\n| ')}`;
 
 /** Scores a text by its rarest line, numbers aside. Healthy hosts differ in their figures; a sick one says something else. */
 function oddness(entries: readonly Entry[]): Map<Entry, number> {
