@@ -3,6 +3,7 @@ import { type Audit, type AuditEvent, recordable } from './audit.ts';
 import type { Call } from './call.ts';
 import type { ToolResult } from './content.ts';
 import type { Caller } from './context.ts';
+import { forRecord } from './parameter.ts';
 import { endingOf } from './refusal.ts';
 import type { ApprovalRecord, Task } from './task.ts';
 import type { Tool } from './tool.ts';
@@ -83,7 +84,7 @@ export class CallRecord {
       caller: this.caller,
       kind: 'tool',
       name: this.tool.name,
-      arguments: recordable(this.sent, this.tool.parameters),
+      arguments: recordable(this.sent, forRecord(this.tool.parameters, call?.disclosed)),
       call: this.id,
       approval: call?.approval,
       exitCode: call?.exitCode,

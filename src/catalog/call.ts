@@ -1,11 +1,12 @@
 // A call goes through the states below, and at any of them it can also become a task. Its client then gets a handle
 // instead of the result. The handle is due once the task is safe to leave: `#isSafeToLeave` has the rule.
 import { randomUUID } from 'node:crypto';
+import { maskSecrets } from './arguments.ts';
 import { boundedArguments } from './bounded-arguments.ts';
 import type { ToolResult } from './content.ts';
 import type { CallContext } from './context.ts';
 import type { Job } from './job.ts';
-import type { Arguments } from './parameter.ts';
+import { type Arguments, forRecord, type Parameters } from './parameter.ts';
 import type { ApprovalRecord, HostOutcome, Task } from './task.ts';
 import type { KeptOutput, TaskControl, Tasks } from './tasks.ts';
 
@@ -25,6 +26,7 @@ const DETACH_WAIT_MS = 10_000;
 
 interface CalledTool {
   readonly name: string;
+  readonly parameters: Parameters;
   readonly async?: boolean;
   readonly concurrency?: number;
   readonly detaches?: boolean;
@@ -36,6 +38,8 @@ export const newCallId = (): string => randomUUID().slice(-12);
 export class Call {
   /** Resolves when the call is a task and its client should get the handle. */
   readonly handleDue: Promise<void>;
+  /** The arguments that the tool has found to hold no secret. See `Parameter.recorded`. */
+  readonly disclosed = new Set<string>();
   readonly #createdAt = Date.now();
   readonly #controller = new AbortController();
   readonly #abort = () => this.stop();
@@ -101,6 +105,10 @@ export class Call {
   /** For a tool whose result must never reach the disk. */
   keepResultSecret(): void {
     this.#hasSecretResult = true;
+  }
+
+  disclose(argument: string): void {
+    this.disclosed.add(argument);
   }
 
   keepOutput(): KeptOutput | undefined {
@@ -186,7 +194,7 @@ export class Call {
       tool: name,
       caller: caller.name,
       roles: caller.roles,
-      arguments: boundedArguments(this.maskedArgs()),
+      arguments: boundedArguments(maskSecrets(this.maskedArgs(), forRecord(this.tool.parameters))),
       createdAt: this.#createdAt,
       ...this.#progress(),
     };

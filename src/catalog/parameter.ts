@@ -27,6 +27,8 @@ export interface Parameter {
   readonly keepsDigits?: boolean;
   /** Never logged, stored or shown in a message. */
   readonly secret?: boolean;
+  /** Shown to whoever approves the call, but masked in the audit: always, or until the tool calls `Call.disclose`. */
+  readonly recorded?: 'never' | 'once disclosed';
   /** Its words reach the command one by one, so each word of a secret is a secret. */
   readonly split?: boolean;
   /** Further rules in words, such as "an existing file". */
@@ -52,3 +54,13 @@ export type ArgumentsOf<P extends Parameters> = string extends keyof P
   : { readonly [K in keyof P]: ValueOf<P[K]> | (P[K] extends { required: false } ? undefined : never) };
 
 export const isRequired = (parameter: Parameter): boolean => parameter.required ?? parameter.default === undefined;
+
+/** The parameters as a record on disk must treat them: what may not be recorded counts as a secret. */
+export function forRecord(parameters: Parameters, disclosed?: ReadonlySet<string>): Parameters {
+  const entries = Object.entries(parameters).map(([name, parameter]) => {
+    const { recorded } = parameter;
+    const isWithheld = recorded === 'never' || (recorded === 'once disclosed' && !disclosed?.has(name));
+    return [name, isWithheld ? { ...parameter, secret: true } : parameter];
+  });
+  return Object.fromEntries(entries);
+}

@@ -84,6 +84,13 @@ export interface InstalledApp {
   readonly name: string;
 }
 
+export interface TypingOptions {
+  readonly clearFirst?: boolean;
+  readonly submit?: boolean;
+  /** Called if all of the text is known to go to one field that is not for a password. */
+  onOpenField?(): void;
+}
+
 /** One caller's ways of changing the desktop. Each takes the display's lease, and refuses while an approval is open. */
 export interface Actions {
   /** Holds the lease across several actions. */
@@ -104,12 +111,7 @@ export interface Actions {
     signal: AbortSignal,
   ): Promise<void>;
   /** Reads the text back where the control allows it, and gives a remark if the application changed it. */
-  type(
-    target: KeyTarget,
-    text: string,
-    how: { clearFirst?: boolean; submit?: boolean },
-    signal: AbortSignal,
-  ): Promise<string | undefined>;
+  type(target: KeyTarget, text: string, how: TypingOptions, signal: AbortSignal): Promise<string | undefined>;
   /** Replaces a field's text or number, checks or unchecks it, or chooses one of its options. Gives a remark as `type` does. */
   fill(ref: string, value: string, signal: AbortSignal): Promise<string | undefined>;
   setValue(ref: string, value: string, signal: AbortSignal): Promise<void>;

@@ -1,4 +1,5 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
+import { isPassword } from '../../desktop/actions/field-text.ts';
 import { isField } from '../../desktop/actions/fill.ts';
 import { labelOf } from '../../desktop/actions/turn.ts';
 import type { Desktop } from '../../desktop/index.ts';
@@ -29,9 +30,11 @@ const lookUp = ({ view, signal }: ActCall, name: string, windowId: string | unde
 
 async function fillAll(call: ActCall, fields: readonly [string, string][], windowId: string | undefined) {
   const remarks: string[] = [];
+  let hasPassword = false;
   for (const [index, [name, value]] of fields.entries()) {
     try {
       const field = await lookUp(call, name, windowId);
+      hasPassword ||= isPassword(field) || value.includes('\t');
       const remark = await call.actions.fill(field.ref, value, call.signal);
       if (remark) remarks.push(`${labelOf(field)}: ${remark}`);
     } catch (error) {
@@ -40,7 +43,7 @@ async function fillAll(call: ActCall, fields: readonly [string, string][], windo
       throw new UserError(joinLines(progress, error.message, ...remarks));
     }
   }
-  return remarks;
+  return { remarks, hasPassword };
 }
 
 export const fillTool = (desktop: Desktop): Tool =>
@@ -50,7 +53,7 @@ export const fillTool = (desktop: Desktop): Tool =>
     annotations: { destructiveHint: true, openWorldHint: true },
     staysCall: true,
     parameters: {
-      fields: { type: 'object', description: `A value for each ref or label: ${EXAMPLE}.` },
+      fields: { type: 'object', description: `A value for each ref or label: ${EXAMPLE}.`, recorded: 'once disclosed' },
       window: { type: 'string', required: false, maxLength: 500, description: 'Where labels are looked up.' },
       click: {
         type: 'string',
@@ -63,7 +66,8 @@ export const fillTool = (desktop: Desktop): Tool =>
       actCall(desktop, context, async (call) => {
         const fields = checkedFields(args.fields);
         const { windowId } = await call.aim({ window: args.window });
-        const remarks = await fillAll(call, fields, windowId);
+        const { remarks, hasPassword } = await fillAll(call, fields, windowId);
+        if (!hasPassword) context.call.disclose('fields');
         const done = joinLines(`Filled ${fields.length} of ${fields.length} fields.`, ...remarks);
         if (!args.click) return done;
         try {

@@ -44,7 +44,7 @@ export const inputTools = (desktop: Desktop): Tool[] => [
     name: 'desktop_type',
     description: 'Type text into an element, or else wherever the focus is, and say what changed.',
     parameters: {
-      text: { type: 'string', maxLength: MAX_TYPED_LENGTH },
+      text: { type: 'string', maxLength: MAX_TYPED_LENGTH, recorded: 'once disclosed' },
       ref,
       element,
       window,
@@ -54,7 +54,11 @@ export const inputTools = (desktop: Desktop): Tool[] => [
     run: (args, context) =>
       actCall(desktop, context, async ({ aim, report, actions, signal }) => {
         const target = await aim(args);
-        const how = { clearFirst: args.clear_first, submit: args.submit };
+        const how = {
+          clearFirst: args.clear_first,
+          submit: args.submit,
+          onOpenField: () => context.call.disclose('text'),
+        };
         const done = `Typed the text${target.label ? ` into ${target.label}` : ''}${how.submit ? ', then Return' : ''}.`;
         return report(done, target.windowId, () => actions.type(target, args.text, how, signal));
       }),

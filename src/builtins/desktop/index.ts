@@ -4,6 +4,7 @@ import type { Toolset, ToolsetServices } from '../toolset.ts';
 import { actTools } from './act.ts';
 import { diagnoseDesktop } from './doctor.ts';
 import { execTools } from './exec.ts';
+import { withTextMasked } from './mask-text.ts';
 import { Scripts } from './script/scripts.ts';
 import { seeTools } from './see.ts';
 
@@ -14,7 +15,8 @@ export const toolset: Toolset<DesktopOptions> = {
   create(context) {
     const desktop = desktopOf(context);
     const scripting = context.options.exec ? execTools(context.drivers.one(Scripts, () => new Scripts(desktop))) : [];
-    return { tools: [...seeTools(desktop), ...actTools(desktop), ...scripting] };
+    const tools = [...seeTools(desktop), ...actTools(desktop), ...scripting];
+    return { tools: context.options.maskText ? tools.map(withTextMasked) : tools };
   },
   diagnose: (context, signal) => diagnoseDesktop(desktopOf(context), signal),
 };

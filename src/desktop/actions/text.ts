@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../support/errors.ts';
-import type { Element, KeyTarget } from '../types.ts';
+import type { Element, KeyTarget, TypingOptions } from '../types.ts';
 import { quote } from '../view/format.ts';
-import { FieldText, isEditable, isInDocument, isMultiline, isSheetCell } from './field-text.ts';
+import { FieldText, isEditable, isInDocument, isMultiline, isPassword, isSheetCell } from './field-text.ts';
 import { focusElement, focusWindow } from './focus.ts';
 import { enabledElement } from './places.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
@@ -90,11 +90,13 @@ async function focusedField({ ref, windowId }: KeyTarget, text: string, turn: Tu
 export async function type(
   target: KeyTarget,
   given: string,
-  { clearFirst = false, submit = false }: { clearFirst?: boolean; submit?: boolean },
+  { clearFirst = false, submit = false, onOpenField }: TypingOptions,
   turn: Turn,
 ): Promise<string | undefined> {
   const text = checkedText(given);
   const field = await focusedField(target, text, turn);
+  // A tab may carry the rest of the text on to a password field.
+  if (field && !isPassword(field) && !text.includes('\t')) onOpenField?.();
   const isNamed = target.ref !== undefined;
   if (field && isSheetCell(field) && (text || clearFirst)) {
     return typeInCell(field, text, isNamed || submit, turn);
