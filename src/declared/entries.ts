@@ -2,6 +2,7 @@ import type { Catalog } from '../catalog/catalog.ts';
 import type { Config, Diagnostic, Origin } from '../config/types.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import type { Confined, Confinement } from './confinement.ts';
+import { warnOfPlantedFiles } from './planted-files.ts';
 import { declaredPrompt } from './prompt.ts';
 import { declaredResource } from './resources/resource.ts';
 import { EntryScope } from './scope.ts';
@@ -26,6 +27,8 @@ export async function declaredCatalog(
   const resources = config.resources.map((entry) =>
     confinement.resource(entry, declaredResource(entry, scope(entry, `resource "${entry.uri}"`))),
   );
+  for (const entry of config.tools) warnOfPlantedFiles(entry, scope(entry, `tool "${entry.name}"`));
+  for (const entry of config.resources) warnOfPlantedFiles(entry, scope(entry, `resource "${entry.uri}"`));
   const catalog = {
     name: config.name,
     instructions: config.instructions,

@@ -24,7 +24,7 @@ interface Compiled {
 /** As checkPath does on this machine. Gives nothing for a path that breaks the rule. */
 async function checkPathOn(host: SshHost, value: string, { kind, roots, cwd }: PathRule, signal: AbortSignal) {
   if (value === '' || value.length > MAX_PATH_LENGTH) return undefined;
-  const facts = await host.inspect(isAbsolute(value) ? value : `${roots[0] ?? cwd}/${value}`, signal);
+  const facts = await host.inspect(isAbsolute(value) ? value : `${roots[0] ?? cwd()}/${value}`, signal);
   if (!facts || (kind && facts.kind !== kind)) return undefined;
   if (roots.length === 0) return value;
   for (const root of roots) {
@@ -41,7 +41,7 @@ async function checkArgumentOn(
   cwd: string,
   signal: AbortSignal,
 ): Promise<Value> {
-  const rule = pathRuleOf(parameter, undefined, cwd);
+  const rule = pathRuleOf(parameter, undefined, () => cwd);
   if (!rule) return value;
   const checked: Scalar[] = [];
   for (const item of [value].flat()) {

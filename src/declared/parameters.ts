@@ -67,7 +67,11 @@ function validatorRule(validator: string | undefined, report: Report): TextRule 
 
 const valueType = ({ type, items = 'string' }: ParameterConfig): ScalarType => (type === 'array' ? items : type);
 
-export function pathRuleOf(entry: ParameterConfig, tmpDir: string | undefined, cwd: string): PathRule | undefined {
+export function pathRuleOf(
+  entry: ParameterConfig,
+  tmpDir: string | undefined,
+  cwd: () => string,
+): PathRule | undefined {
   const [type, under] = [valueType(entry), entry.under];
   const kind = PATH_KINDS[type];
   const inScratch = type === 'tmpFile' || type === 'tmpDir';
@@ -80,7 +84,7 @@ export function pathRuleOf(entry: ParameterConfig, tmpDir: string | undefined, c
 function toParameter(
   entry: ParameterConfig,
   config: Config,
-  cwd: string,
+  cwd: () => string,
   isRemote: boolean,
   report: Report,
 ): Parameter {
@@ -143,7 +147,7 @@ function warnOfRefusals(entry: ParameterConfig, { tmpDir, isInclude }: Config, w
 export function declaredParameters(
   entries: readonly ParameterConfig[],
   scope: EntryScope,
-  cwd = scope.defaultDirectory,
+  cwd = () => scope.defaultDirectory,
   isRemote = false,
 ): Parameters {
   return Object.fromEntries(

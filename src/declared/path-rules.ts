@@ -11,7 +11,7 @@ export interface PathRule {
   /** The real path must stay in one of these folders, if there are any. A relative path starts at the first. */
   readonly roots: readonly string[];
   /** What a relative path starts from when there is no root. */
-  readonly cwd: string;
+  readonly cwd: () => string;
 }
 
 export const MAX_PATH_LENGTH = 4096;
@@ -47,7 +47,7 @@ export async function checkPath(value: string, { words, kind, roots, cwd }: Path
   if (link) throw new UserError(`must be ${words}, and ${link} is a link that leads out of that folder, or nowhere`);
   if (!path) throw refusal();
   if (kind) {
-    const stats = await stat(isAbsolute(path) ? path : `${cwd}/${path}`).catch(() => undefined);
+    const stats = await stat(isAbsolute(path) ? path : `${cwd()}/${path}`).catch(() => undefined);
     if (!stats || stats.isDirectory() !== (kind === 'directory')) throw refusal();
   }
   return path;

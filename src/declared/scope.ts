@@ -1,7 +1,7 @@
-import { tmpdir } from 'node:os';
 import type { Config, Diagnostic, Origin } from '../config/types.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Hosts } from '../hosts/hosts.ts';
+import { workFolder } from '../linux/work-folder.ts';
 import type { Compiled } from './template/types.ts';
 
 /** What turning one config entry into a catalog entry needs. */
@@ -16,9 +16,9 @@ export class EntryScope {
     private readonly diagnostics: Diagnostic[],
   ) {}
 
-  /** Where commands run unless they say otherwise. */
+  /** Where commands run unless they say otherwise. Asking may create the folder, so ask at each call and not at load. */
   get defaultDirectory(): string {
-    return this.config.tmpDir ?? tmpdir();
+    return this.config.tmpDir ?? workFolder();
   }
 
   report(

@@ -56,7 +56,7 @@ async function hasRequiredPrograms(
 export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promise<Tool | undefined> {
   const { name, title, description, concurrency, timeoutSeconds, output, ignoreExitCodes } = entry;
   const { limits } = scope.config;
-  const cwd = entry.workingDir ?? (entry.hosts ? '/' : scope.defaultDirectory);
+  const cwd = () => entry.workingDir ?? (entry.hosts ? '/' : scope.defaultDirectory);
   const env = { ...cleanEnvironment(entry.envVars), ...entry.env };
   const parameters = declaredParameters(entry.parameters, scope, cwd, entry.hosts !== undefined);
   const program = scope.checked('command', compileCommand(entry.command, entry.parameters, entry.origin.directory));
@@ -76,7 +76,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     return {
       ...invocation,
       env: { ...env, ...invocation.env, ...(caller && { SYSGATE_CALLER: caller.name }) },
-      cwd,
+      cwd: cwd(),
       stdin: stdin?.render(args),
       timeoutSeconds,
     };

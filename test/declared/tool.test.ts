@@ -1,5 +1,4 @@
 import { existsSync, symlinkSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { configFile, tempFolder } from '../helpers/files.ts';
@@ -21,7 +20,7 @@ describe('results', () => {
       true,
       'The command timed out after 1 s and was stopped.\nso far',
     ],
-    [{ command: 'pwd' }, false, tmpdir()],
+    [{ command: 'pwd' }, false, join(process.env.XDG_STATE_HOME, 'sysgate/work')],
     [{ command: 'pwd', workingDir: '/usr' }, false, '/usr'],
     [{ command: 'echo noise >&2; echo \'{"a": 1}\'', output: 'json' }, false, '{"a": 1}'],
   ])('%j', async (tool, isError, text) => {
