@@ -1,6 +1,7 @@
 import type { ParameterConfig } from '../../config/types.ts';
 import { UserError } from '../../support/errors.ts';
-import { checkOptions } from './option-check.ts';
+import { applyGuards } from './check/guards.ts';
+import type { Surroundings } from './check/index.ts';
 import type { Form, Plan } from './plan.ts';
 import { createPlanner } from './planner.ts';
 import { executableAt, readShellScript } from './script-file.ts';
@@ -24,9 +25,10 @@ function compile(
   sources: readonly string[],
   parameters: readonly ParameterConfig[],
   form: Form,
+  surroundings: Surroundings<string>,
   programsOf: (plan: Plan, values: Values) => readonly (readonly string[])[],
 ): Compiled<Invocation> {
-  const { problems, planFor } = createPlanner(sources, parameters, form);
+  const { problems, planFor } = createPlanner(sources, parameters, form, surroundings);
   return {
     problems,
     render(args) {
@@ -35,40 +37,50 @@ function compile(
       if (error) throw new UserError(`The command cannot run until its config is mended. ${error.message}`);
       const values = new Values(args);
       const env = environment(parameters, plan.variables, values, form === 'file');
-      if (plan.exposure) checkOptions(plan.exposure, values);
+      applyGuards(plan.guards ?? [], values);
       const [argv = [], ...pipedTo] = programsOf(plan, values);
       return { argv, env, ...(pipedTo.length > 0 && { pipedTo }) };
     },
   };
 }
 
-function compileFile(path: string, parameters: readonly ParameterConfig[]): Compiled<Invocation> {
+function compileFile(
+  path: string,
+  parameters: readonly ParameterConfig[],
+  surroundings: Surroundings<string>,
+): Compiled<Invocation> {
   const { shell = [], source = '' } = readShellScript(path) ?? {};
   const { problems, render } = source.includes('{{')
-    ? compile([source], parameters, 'file', ({ script }) => [[...shell, '-c', script, path]])
-    : compile([source.includes('_MCP_VAR_') ? source : ''], parameters, 'file', () => [[path]]);
+    ? compile([source], parameters, 'file', surroundings, ({ script }) => [[...shell, '-c', script, path]])
+    : compile([source.includes('_MCP_VAR_') ? source : ''], parameters, 'file', surroundings, () => [[path]]);
   return {
-    problems: problems.map(({ severity, message }) => ({ severity, message: `In ${path}: ${message}` })),
+    problems: problems.map((problem) =>
+      problem.path ? problem : { severity: problem.severity, message: `In ${path}: ${problem.message}` },
+    ),
     render,
   };
 }
 
-/** Compiles a bash script, the path of an executable file (relative to `directory`), or an argv. */
+/**
+ * Compiles a bash script, the path of an executable file (relative to `directory`), or an argv. The templates in
+ * `surroundings` are only checked, for what the command does with their values.
+ */
 export function compileCommand(
   command: string | readonly string[],
   parameters: readonly ParameterConfig[],
   directory: string,
+  surroundings: Surroundings<string> = {},
 ): Compiled<Invocation> {
   if (typeof command !== 'string') {
     const [name = '', ...rest] = command;
     const program = (name.includes('/') && executableAt(name, directory)) || name;
-    return compile([program, ...rest], parameters, 'list', ({ programs }, values) => [
+    return compile([program, ...rest], parameters, 'list', surroundings, ({ programs }, values) => [
       fill(programs?.[0] ?? [], values),
     ]);
   }
   const path = executableAt(command, directory);
-  if (path) return compileFile(path, parameters);
-  return compile([command], parameters, 'script', ({ programs, script }, values) =>
+  if (path) return compileFile(path, parameters, surroundings);
+  return compile([command], parameters, 'script', surroundings, ({ programs, script }, values) =>
     programs ? programs.map((words) => fill(words, values)) : [[...BASH, script]],
   );
 }

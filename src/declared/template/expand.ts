@@ -1,12 +1,12 @@
 import type { Arguments, Scalar } from '../../catalog/parameter.ts';
 import type { ParameterConfig } from '../../config/types.ts';
 import type { Subject, TemplateNode } from './syntax.ts';
+import type { Spot } from './types.ts';
 
 /** A place for a parameter's value, or for one of its items. */
-export interface Placeholder {
+export interface Placeholder extends Spot {
   readonly parameter: ParameterConfig;
   readonly item?: number;
-  readonly written: string;
 }
 
 export type Piece = string | Placeholder;
@@ -29,10 +29,10 @@ export function expand(nodes: readonly TemplateNode[], args: Arguments, turns: r
   };
   return nodes.flatMap((node): Piece[] => {
     if (typeof node === 'string') return [node];
-    const { parameter, aspect, loop, written } = node.subject;
+    const { parameter, aspect, loop, spot } = node.subject;
     if (node.kind === 'value') {
-      if (aspect === 'value') return [{ parameter, written }];
-      return [aspect === 'item' ? { parameter, item: turns[loop], written } : String(current(node.subject))];
+      if (aspect === 'value') return [{ parameter, ...spot }];
+      return [aspect === 'item' ? { parameter, item: turns[loop], ...spot } : String(current(node.subject))];
     }
     if (!current(node.subject)) return expand(node.otherwise, args, turns);
     if (node.kind === 'if') return expand(node.body, args, turns);

@@ -1,9 +1,9 @@
 import { type ParsedScript, parse } from 'unbash';
 import type { ParameterConfig } from '../../config/types.ts';
-import { BUILT_IN, descendants, syntaxErrorOf } from './bash.ts';
-import { checkCode } from './code-check.ts';
+import { BUILT_IN, syntaxErrorOf } from './bash.ts';
+import type { Guard } from './check/guards.ts';
+import { checkScript, type Surroundings } from './check/index.ts';
 import type { Piece } from './expand.ts';
-import { type Exposure, exposureOf } from './option-check.ts';
 import { forgiveBrokenPipes } from './pipelines.ts';
 import { type Count, quote, syntaxProblem } from './quoting.ts';
 import type { TemplateProblem } from './types.ts';
@@ -20,7 +20,7 @@ export interface Plan {
   /** The argv of each program in the pipeline, when no shell is needed. */
   readonly programs?: readonly (readonly Argument[])[];
   readonly variables: Variables;
-  readonly exposure?: Exposure;
+  readonly guards?: readonly Guard[];
 }
 
 /** The words of each program, if the script is one plain command or one plain pipeline of them. */
@@ -55,6 +55,7 @@ export function makePlan(
   count: Count,
   parameters: readonly ParameterConfig[],
   form: Form,
+  surroundings: Surroundings<readonly Piece[]>,
 ): Plan {
   const quoted = quote(pieces, count);
   const { script } = quoted;
@@ -76,13 +77,18 @@ export function makePlan(
       variables,
     };
 
-  const nodes = variables.size > 0 ? descendants(tree) : [];
+  // Every parameter is in the environment, whether or not the script names it.
+  const inEnvironment = parameters.map(
+    (parameter) => [variableOf(parameter), { parameter, written: variableOf(parameter) }] as const,
+  );
+  const sources = { variables: new Map([...variables, ...inEnvironment]), references: quoted.references };
+  const { problems = [], guards = [] } = parameters.length > 0 ? checkScript(tree, sources, surroundings) : {};
   const programs = form === 'file' ? undefined : plainPrograms(tree, variables);
   return {
-    problems: checkCode(nodes, variables),
+    problems,
     script: form === 'script' ? forgiveBrokenPipes(script, tree) : script,
     programs: form === 'list' || !programs?.some(needsShell) ? programs : undefined,
     variables,
-    exposure: exposureOf(nodes, variables),
+    guards,
   };
 }

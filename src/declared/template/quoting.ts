@@ -3,12 +3,14 @@ import type { ParameterConfig } from '../../config/types.ts';
 import { applyEdits, type Edit, syntaxErrorOf } from './bash.ts';
 import { findSites, MARKS, mark, type Quoting, type Site } from './contexts.ts';
 import type { Piece, Placeholder } from './expand.ts';
-import type { TemplateProblem } from './types.ts';
+import { problemAt, type TemplateProblem } from './types.ts';
 import { spreads, type Variables, variableOf } from './variables.ts';
 
 export interface Quoted {
   readonly script: string;
   readonly variables: Variables;
+  /** The placeholder behind each reference, by the position of its `$` in the script. */
+  readonly references: ReadonlyMap<number, Placeholder>;
   readonly problems: readonly TemplateProblem[];
 }
 
@@ -47,15 +49,30 @@ function unquote({ delimiter, body, closing }: HereDoc): Edit[] {
   ];
 }
 
+interface Reference extends Edit {
+  readonly placeholder?: Placeholder;
+}
+
+function positionsOf(edits: readonly Reference[]): Map<number, Placeholder> {
+  const positions = new Map<number, Placeholder>();
+  let growth = 0;
+  for (const { pos, end, text, placeholder } of edits.toSorted((a, b) => a.pos - b.pos)) {
+    if (placeholder && text.includes('${_MCP_VAR_')) positions.set(pos + growth + text.indexOf('${'), placeholder);
+    growth += text.length - (end - pos);
+  }
+  return positions;
+}
+
 /** Joins the pieces into a script in which each placeholder is a variable reference that fits its quoting. */
 export function quote(pieces: readonly Piece[], count: Count): Quoted {
   const source = pieces.map((piece, index) => (typeof piece === 'string' ? piece : mark(index))).join('');
   const variables = new Map<string, Placeholder>();
   const problems: TemplateProblem[] = [];
-  if (pieces.every((piece) => typeof piece === 'string')) return { script: source, variables, problems };
+  if (pieces.every((piece) => typeof piece === 'string'))
+    return { script: source, variables, references: new Map(), problems };
   const tree = parse(source);
   const sites = findSites(tree, source);
-  const edits: Edit[] = [];
+  const edits: Reference[] = [];
   const quotedHereDocs = new Set<HereDoc>();
 
   const declare = (placeholder: Placeholder): string => {
@@ -89,8 +106,7 @@ export function quote(pieces: readonly Piece[], count: Count): Quoted {
       const isComment = !site && /(^|[\s;&|(])#/.test(source.slice(source.lastIndexOf('\n', pos) + 1, pos));
       const where = site?.refusal ?? 'here, where its quoting is unknown. Use it as an argument, or set a variable';
       const { written } = placeholder;
-      if (!isComment)
-        problems.push({ severity: 'error', message: `${written} cannot stand ${where}.`, excerpt: written });
+      if (!isComment) problems.push(problemAt(placeholder, 'error', `${written} cannot stand ${where}.`));
       edits.push({ pos, end, text: '_' });
       continue;
     }
@@ -102,12 +118,13 @@ export function quote(pieces: readonly Piece[], count: Count): Quoted {
     }
     if (hereDoc?.delimiter?.quoted) quotedHereDocs.add(hereDoc);
     else edits.push(...shield(source, pos, site));
-    edits.push({ pos, end, text: reference(placeholder, site) });
+    edits.push({ pos, end, text: reference(placeholder, site), placeholder });
   }
 
   const error = syntaxErrorOf(tree);
   if (error) problems.push(syntaxProblem(error, 'error'));
-  return { script: applyEdits(source, [...edits, ...[...quotedHereDocs].flatMap(unquote)]), variables, problems };
+  const all = [...edits, ...[...quotedHereDocs].flatMap(unquote)];
+  return { script: applyEdits(source, all), variables, references: positionsOf(all), problems };
 }
 
 export function syntaxProblem(error: string, severity: TemplateProblem['severity']): TemplateProblem {

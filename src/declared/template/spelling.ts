@@ -3,8 +3,17 @@ export interface Respelled {
   readonly source: string;
   /** Text that stands behind a made-up name. */
   readonly literals: ReadonlyMap<string, string>;
-  /** The first tag that names each path, as written. */
-  readonly written: ReadonlyMap<string, string>;
+  readonly tags: readonly Tag[];
+}
+
+export interface Tag {
+  readonly written: string;
+  /** How many copies of it come earlier in the template. */
+  readonly skip: number;
+  /** What is between its braces, in Handlebars. */
+  readonly body: string;
+  /** Where it starts in the Handlebars source. */
+  readonly at: number;
 }
 
 const TAG =
@@ -24,7 +33,8 @@ function stringLiteral(body: string): string | undefined {
 /** Turns Go's spellings into Handlebars, and parts a tag from a brace beside it, as in `{"n":{{n}}}`. */
 export function respell(template: string): Respelled {
   const literals = new Map<string, string>();
-  const written = new Map<string, string>();
+  const tags: Tag[] = [];
+  let growth = 0;
   const literal = (text: string) => {
     const name = `$${literals.size}`;
     literals.set(name, text);
@@ -35,11 +45,14 @@ export function respell(template: string): Respelled {
     if (body === undefined) return tag;
     const text = stringLiteral(body);
     const plain = text === undefined ? body.replace(/(^|\s)\$?\.(?=[A-Za-z_])/g, '$1') : literal(text);
-    const path = plain.split(/\s+/)[plain.startsWith('#') ? 1 : 0] ?? '';
-    if (!written.has(path)) written.set(path, brace ? tag.slice(1) : tag);
+    const written = brace ? tag.slice(1) : tag;
+    const skip = template.slice(0, at).split(written).length - 1;
+    tags.push({ written, skip, body: plain, at: at + growth });
     const before = brace ? `{{${literal('{')}}}` : '';
     const after = template[at + tag.length] === '}' ? '{{!}}' : '';
-    return `${before}{{${trimLeft ? '~' : ''}${plain}${trimRight ? '~' : ''}}}${after}`;
+    const respelled = `${before}{{${trimLeft ? '~' : ''}${plain}${trimRight ? '~' : ''}}}${after}`;
+    growth += respelled.length - tag.length;
+    return respelled;
   });
-  return { source, literals, written };
+  return { source, literals, tags };
 }

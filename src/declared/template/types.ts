@@ -14,6 +14,16 @@ export interface TemplateProblem {
   readonly path?: readonly string[];
 }
 
+/** Where a tag stands in a config. */
+export interface Spot extends Pick<TemplateProblem, 'skip' | 'index' | 'path'> {
+  readonly written: string;
+}
+
+export function problemAt(spot: Spot, severity: TemplateProblem['severity'], message: string): TemplateProblem {
+  const { written, skip, index, path } = spot;
+  return { severity, message, excerpt: written, skip, index, path };
+}
+
 export interface Compiled<Output> {
   readonly problems: readonly TemplateProblem[];
   /** Takes checked arguments, and throws a UserError for a value that it must refuse. Unusable after an error. */

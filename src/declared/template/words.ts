@@ -1,5 +1,4 @@
 import type { Command, SyntaxNode } from 'unbash';
-import { descendants } from './bash.ts';
 import type { Placeholder } from './expand.ts';
 import { NOTHING } from './quoting.ts';
 import type { Variables } from './variables.ts';
@@ -8,17 +7,14 @@ export type Segment =
   | { readonly kind: 'text'; readonly text: string }
   /** `splits`: a variable that the author left unquoted. */
   | { readonly kind: 'value'; readonly placeholder: Placeholder; readonly splits: boolean }
-  /** Known only to bash. It may be empty, or hold any of `placeholders`. */
-  | { readonly kind: 'unknown'; readonly placeholders: readonly Placeholder[]; readonly reads?: Reading };
-
-/** An expansion of one of the script's own variables. */
-export interface Reading {
-  readonly name: string;
-  readonly splits: boolean;
-}
+  /** Known only to bash. */
+  | { readonly kind: 'unknown' };
 
 /** Stands in an argument's `text` for each part that is not fixed. */
 export const GAP = '\0';
+
+/** What absent values and empty arrays are written as, where they yield no argument. */
+export const YIELDS_NOTHING = /^(\$\{_MCP_\w+\+\})+$/;
 
 export interface Argument {
   readonly node: SyntaxNode;
@@ -26,14 +22,7 @@ export interface Argument {
   readonly text: string;
 }
 
-/** The shell variable whose value a node expands. */
-export function variableIn(node: SyntaxNode): string | undefined {
-  if (node.type === 'SimpleExpansion') return node.text.slice(1);
-  if (node.type !== 'ParameterExpansion' || node.prefix === '#') return undefined;
-  return node.operation?.operator.endsWith('+') ? undefined : node.parameter;
-}
-
-export function segmentsOf(node: SyntaxNode, variables: Variables, isQuoted: boolean): Segment[] {
+function segmentsOf(node: SyntaxNode, variables: Variables, isQuoted: boolean): Segment[] {
   const text = (value: string): Segment[] => [{ kind: 'text', text: value }];
   switch (node.type) {
     case 'Word':
@@ -55,16 +44,13 @@ export function segmentsOf(node: SyntaxNode, variables: Variables, isQuoted: boo
       if (placeholder) return [{ kind: 'value', placeholder, splits: !isQuoted }];
     }
   }
-  const inner = descendants(node, ({ type }) => type !== 'Script' && type !== 'ArithmeticExpansion');
-  const placeholders = inner.flatMap((part) => variables.get(variableIn(part) ?? '') ?? []);
-  const name = variableIn(node);
-  return [{ kind: 'unknown', placeholders, reads: name ? { name, splits: !isQuoted } : undefined }];
+  return [{ kind: 'unknown' }];
 }
 
 /** A command's name and arguments, less the placeholders that yield none. */
 export function argumentsOf(command: Command, variables: Variables): Argument[] {
   return [...(command.name ? [command.name] : []), ...command.args]
-    .filter((node) => !/^(\$\{_MCP_\w+\+\})+$/.test(node.text))
+    .filter((node) => !YIELDS_NOTHING.test(node.text))
     .map((node) => {
       const segments = segmentsOf(node, variables, false);
       return { node, segments, text: segments.map((part) => (part.kind === 'text' ? part.text : GAP)).join('') };

@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { compileCommand } from '../../../src/declared/template/command.ts';
 
@@ -25,4 +27,16 @@ export function run(command, specs = {}, args = {}, directory = undefined) {
   const { problems, render } = compile(command, specs, directory);
   expect(problems).toEqual([]);
   return start(render(args));
+}
+
+/** The commands in a text file here, each with the `## heading` above it. An indented line continues a command. */
+export function commandsIn(file) {
+  const entries = readFileSync(join(import.meta.dirname, file), 'utf8')
+    .trim()
+    .split(/\n(?! )/);
+  let heading;
+  return entries.flatMap((entry) => {
+    if (entry.startsWith('## ')) heading = entry.slice(3);
+    return entry.startsWith('#') ? [] : [{ heading, command: entry.replaceAll('\n ', '\n') }];
+  });
 }

@@ -1,17 +1,18 @@
-import { type Argument, GAP } from './words.ts';
+import { GAP } from '../../words.ts';
+import type { Word } from '../word.ts';
 
 export interface Options {
   /** Each option given, by letter or long name, with the argument that holds its value. */
-  readonly given: readonly { readonly name: string; readonly value?: Argument }[];
-  readonly operands: readonly Argument[];
+  readonly given: readonly { readonly name: string; readonly value?: Word }[];
+  readonly operands: readonly Word[];
 }
 
 export const names = (list: string): string[] => list.split(/\s+/);
 
 /** Reads arguments as getopt does. `valued` options take a value; with `permute`, options may follow operands. */
-export function getopt(args: readonly Argument[], valued: readonly string[], permute = false): Options {
-  const given: { name: string; value?: Argument }[] = [];
-  const operands: Argument[] = [];
+export function getopt(args: readonly Word[], valued: readonly string[], permute = false): Options {
+  const given: { name: string; value?: Word }[] = [];
+  const operands: Word[] = [];
   const rest = [...args];
   for (let arg = rest.shift(); arg && arg.text !== '--'; arg = rest.shift()) {
     const { text } = arg;
@@ -36,5 +37,11 @@ export function getopt(args: readonly Argument[], valued: readonly string[], per
 export const has = ({ given }: Options, wanted: readonly string[]) => given.some(({ name }) => wanted.includes(name));
 
 /** The values of the `wanted` options, and of any option whose name is not fixed. */
-export const valuesFor = ({ given }: Options, wanted: readonly string[]): Argument[] =>
+export const valuesFor = ({ given }: Options, wanted: readonly string[]): Word[] =>
   given.flatMap(({ name, value }) => (value && (wanted.includes(name) || name.includes(GAP)) ? [value] : []));
+
+export const programOf = (word: Word | undefined) => word?.text.split('/').at(-1) ?? '';
+
+/** A table whose keys list several names, as a map from each name. */
+export const byName = <Value>(table: Readonly<Record<string, Value>>): ReadonlyMap<string, Value> =>
+  new Map(Object.entries(table).flatMap(([list, value]) => names(list).map((name) => [name, value] as const)));

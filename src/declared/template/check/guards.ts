@@ -1,0 +1,82 @@
+// The part of the check that runs at each call. Where only some values would do harm, the command loads, and those
+// values are refused.
+
+import type { ParameterConfig } from '../../../config/types.ts';
+import { UserError } from '../../../support/errors.ts';
+import type { Values } from '../variables.ts';
+import { isFreeText, mayLead } from './trust.ts';
+import { type Trace, tracesIn, type Word } from './word.ts';
+
+export interface Guard {
+  readonly against: 'option' | 'echo' | keyof typeof SECOND_EXPANSIONS;
+  readonly word: Word;
+}
+
+/** Places that expand their text again, with the characters that they would act on. */
+const SECOND_EXPANSIONS = {
+  redirect: { special: /[$`\\'"(){}*?[~]/, why: 'bash would expand after ">&". The config can write "&>" instead' },
+  make: { special: /\$/, why: 'make would expand' },
+};
+
+/** A dash at the start of a later piece. `read` and xargs drop the blanks, backslashes and quotes before it. */
+const LATER_DASH = { lines: /\n[\s\\'"]*-/, words: /\s[\\'"]*-/ };
+
+function refuseDash(parameter: ParameterConfig, how: string): void {
+  if (mayLead(parameter)) return;
+  throw new UserError(
+    `"${parameter.name}" ${how}, so the program would take it for an option. Send another value; for a file, start ` +
+      'with "./". The config can allow it with "--" before the placeholder, or with "allowLeadingDash: true".',
+  );
+}
+
+function checkStart({ placeholder: { parameter }, leads, cut }: Trace, value: string): void {
+  if ([parameter.default].flat().includes(value)) return;
+  if (leads && (cut ? /^[\s\\'"]*-/ : /^-/).test(value)) refuseDash(parameter, 'starts with "-"');
+  if (cut && cut !== 'anywhere' && LATER_DASH[cut].test(value)) {
+    refuseDash(parameter, `has a ${cut === 'lines' ? 'line' : 'word'} that starts with "-"`);
+  }
+}
+
+function checkOption({ parts }: Word, values: Values): void {
+  let emptyBefore: ParameterConfig | undefined;
+  for (const part of parts) {
+    if (part === '') continue;
+    if (typeof part === 'string') {
+      if (emptyBefore && part.startsWith('-')) {
+        refuseDash(emptyBefore, 'is empty, which leaves a "-" at the start of its argument');
+      }
+      return;
+    }
+    for (const trace of part.traces) {
+      const { parameter } = trace.placeholder;
+      const value = values.get(trace.placeholder) ?? '';
+      checkStart(trace, value);
+      if (part.is === 'value' && value !== '') return;
+      const endsPiece = trace.cut === 'words' && /\s$/.test(value);
+      if (((part.is === 'value' && value === '') || endsPiece) && !mayLead(parameter)) emptyBefore = parameter;
+    }
+  }
+}
+
+/** Throws if a call's values would become an option, or be expanded again. */
+export function applyGuards(guards: readonly Guard[], values: Values): void {
+  for (const { against, word } of guards) {
+    if (against === 'option') {
+      checkOption(word, values);
+      continue;
+    }
+    for (const { placeholder } of tracesIn(word)) {
+      const { parameter } = placeholder;
+      const value = values.get(placeholder) ?? '';
+      if (against === 'echo') {
+        if (/^-[neE]+$/.test(value)) checkOption(word, values);
+        continue;
+      }
+      const { special, why } = SECOND_EXPANSIONS[against];
+      const [found] = special.exec(value) ?? [];
+      if (found && isFreeText(parameter) && !parameter.allowCode) {
+        throw new UserError(`"${parameter.name}" holds ${JSON.stringify(found)}, which ${why}. Send another value.`);
+      }
+    }
+  }
+}

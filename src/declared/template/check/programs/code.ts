@@ -1,0 +1,62 @@
+import { readFile } from '../bash/redirects.ts';
+import { isReadable, runInChild, unreadable } from '../bash/scripts.ts';
+import { exported, namedIn, read } from '../bash/variables.ts';
+import { LIMIT_IT } from '../findings.ts';
+import type { Shell } from '../shell.ts';
+import { concat, EMPTY, type Word } from '../word.ts';
+import { INTERPRETER_RULES } from './interpreters.ts';
+import { commandOptions, LANGUAGE_RULES } from './languages.ts';
+import { splitAtEnd } from './options.ts';
+import { SHELL_RULES, SHELLS } from './shells.ts';
+import type { CodeUse } from './use.ts';
+
+const RULES = [...SHELL_RULES, ...INTERPRETER_RULES, ...LANGUAGE_RULES];
+
+const ruleFor = (program: string) => RULES.find(([pattern]) => pattern.test(program))?.[1];
+
+export const takesCode = (program: string) => ruleFor(program) !== undefined;
+
+export interface CodeRun {
+  /** What the shell scripts among the code print. */
+  readonly output?: Word;
+  /** The arguments that went to a script which was read, so that the script decides whether they may be options. */
+  readonly followed: readonly Word[];
+}
+
+export function checkUse(shell: Shell, program: string, args: readonly Word[], use: CodeUse): CodeRun {
+  const { findings, input } = shell;
+  const { code, files = [], positional, evaluator, isDoubt } = use;
+  const runsInput = use.runsInput && !args.some(({ text }) => text === '--version');
+  const texts = [...code, ...files.map((file) => readFile(shell, file)), ...(runsInput ? [input] : [])];
+  if (isDoubt) findings.mayRun([...files, ...texts], use);
+  else findings.runs([...files, ...texts], use);
+
+  if (evaluator && texts.some(({ text }) => evaluator(text))) {
+    const sink = { place: `code for ${program} that runs commands or evaluates text`, safeForm: LIMIT_IT };
+    const written = args.map(({ text }) => shell.files.read(text));
+    findings.mayRun([...args, ...written, input, ...namedIn(shell, texts)], sink);
+  }
+  if (!positional || texts.length === 0) return { followed: [] };
+
+  const script = concat(texts, ' ');
+  const isRead = isReadable(script) && script.text.trim() !== '';
+  if (!isRead) findings.exposes(splitAtEnd('', positional).exposed, program);
+  if (code.length > 0 && !isRead) {
+    findings.mayRun([...positional, input, ...exported(shell, () => true)], unreadable(program));
+  }
+  const output = shell.reading(runsInput ? EMPTY : input, () => runInChild(shell, script, positional));
+  return isRead ? { output, followed: positional } : { followed: [] };
+}
+
+/** Checks every place where a program is known to take code. */
+export function checkCode(shell: Shell, program: string, args: readonly Word[], ownArgs: readonly Word[]): CodeRun {
+  if (SHELLS.test(program) && args.some(({ text }) => /^-[a-z]*i[a-z]*$/.test(text))) {
+    const startup = ['ENV', 'PS0', 'PS1', 'PS2', 'MAILPATH'].flatMap((name) => read(shell, name).flat());
+    shell.findings.runs(startup, { place: 'a variable that an interactive shell expands', safeForm: LIMIT_IT });
+  }
+  // make expands the variables that it is given, and `$(shell …)` runs a command.
+  if (/^g?make$/.test(program)) shell.findings.guard('make', args);
+  const uses = [ruleFor(program)?.(args, program) ?? [], commandOptions(ownArgs, program)].flat();
+  const runs = uses.map((use) => checkUse(shell, program, args, use));
+  return { output: runs.find(({ output }) => output)?.output, followed: runs.flatMap(({ followed }) => followed) };
+}

@@ -1,0 +1,78 @@
+// One command, once its words are expanded: a builtin, a wrapper around another command, or a program.
+
+import { GAP } from '../../words.ts';
+import { BUILTINS } from '../bash/builtins.ts';
+import { anyOutput, doubted } from '../changes.ts';
+import { LIMIT_IT } from '../findings.ts';
+import type { Shell } from '../shell.ts';
+import { concat, EMPTY, fixed, tracesIn, type Word } from '../word.ts';
+import { checkCode } from './code.ts';
+import { getopt, programOf, valuesFor } from './getopt.ts';
+import { splitAtEnd } from './options.ts';
+import { outputOf } from './output.ts';
+import { guessCommands, passEnvironment } from './unknown.ts';
+import { findCommands, unwrap, type Wrapped, xargsCommand } from './wrappers.ts';
+
+function runWrapped(shell: Shell, program: string, wrapped: Wrapped): Word {
+  const { own, command } = wrapped;
+  // runuser takes options from anywhere before a `--`.
+  shell.findings.exposes(splitAtEnd(program, program === 'runuser' ? [...own, ...command] : own).exposed, program);
+  if (program === 'command' || program === 'builtin') return shell.invoke(command);
+  return shell.subshell(() => {
+    passEnvironment(shell, own);
+    if (program !== 'xargs') return shell.invoke(command);
+    const files = valuesFor(getopt(own, ['a', 'arg-file'], true), ['a', 'arg-file']);
+    const input = concat([shell.input, ...files.flatMap((file) => [doubted(file), shell.files.read(file.text)])]);
+    return shell.reading(EMPTY, () => shell.invoke(xargsCommand(wrapped, input)));
+  });
+}
+
+function runProgram(shell: Shell, name: Word, program: string, args: readonly Word[]): Word {
+  const builtin = /^(\/usr)?(\/bin\/)?[^/]+$/.test(name.text) ? BUILTINS.get(program) : undefined;
+  if (builtin) return builtin(shell, args, program) ?? EMPTY;
+  const wrapped = unwrap(program, args);
+  const { output, followed } = checkCode(shell, program, args, wrapped?.own ?? args);
+  if (wrapped && (wrapped.command.length > 0 || program === 'xargs')) {
+    return anyOutput([output ?? EMPTY, runWrapped(shell, program, wrapped)]);
+  }
+
+  const isFollowed = new Set(followed);
+  const rest = args.filter((arg) => !isFollowed.has(arg));
+  shell.findings.exposes(splitAtEnd(program, rest).exposed, program);
+  if (output) return output;
+  const inner =
+    program === 'find'
+      ? findCommands(args).map((words) => shell.subshell(() => shell.invoke(words)))
+      : guessCommands(shell, program, args);
+  return anyOutput([outputOf(shell, name, program, args), ...inner]);
+}
+
+/** The programs that a command's name may stand for: itself, or each choice of an `enum`. None, if that is not known. */
+function candidates(shell: Shell, name: Word, args: readonly Word[]): string[] {
+  const program = programOf(name);
+  if (shell.aliases.has(program)) return [];
+  if (!program.includes(GAP)) return [program];
+  const choices = tracesIn(name).flatMap(({ placeholder }) => placeholder.parameter.enum ?? []);
+  const firstWords = choices.map((choice) => String(choice).split(/\s/)[0] ?? '');
+  const known = firstWords.map((choice) => programOf(fixed(program.replace(GAP, () => choice))));
+  return known.length === 0 && args[0]?.text === '-c' ? ['sh'] : known;
+}
+
+export function invoke(shell: Shell, [name, ...args]: readonly Word[]): Word {
+  if (!name) return EMPTY;
+  const { findings } = shell;
+  findings.runs([name], { place: "the command's name", safeForm: 'List the programs allowed in "enum"' });
+  if (name.text.includes('/')) {
+    findings.mayRun([shell.files.read(name.text)], { place: 'a file that the command runs', safeForm: LIMIT_IT });
+  }
+  const programs = candidates(shell, name, args);
+  if (programs.length === 0) {
+    const sink = {
+      place: 'a program whose name is not fixed',
+      safeForm: 'Write its name out, or list the names in "enum"',
+    };
+    findings.mayRun([...args, shell.input], sink);
+    return runProgram(shell, name, 'a program', args);
+  }
+  return shell.anyOf(programs, (program) => runProgram(shell, name, program, args));
+}

@@ -1,0 +1,68 @@
+// A program that is not known may be a wrapper, so its arguments are searched for commands. What is found that way
+// is a warning, as it may be no command at all.
+
+import { exportVariable } from '../bash/variables.ts';
+import { carried, doubted } from '../changes.ts';
+import type { Shell } from '../shell.ts';
+import { isFixed, slice, tracesIn, type Word } from '../word.ts';
+import { checkUse, takesCode } from './code.ts';
+import { programOf } from './getopt.ts';
+import { codeLikeArguments } from './languages.ts';
+import { splitAtEnd } from './options.ts';
+import { isPlain } from './plain.ts';
+import { SHELLS } from './shells.ts';
+import { CONTAINER_TOOLS, isWrapper, likelyCommand } from './wrappers.ts';
+
+/** Takes each `NAME=value` among a wrapper's arguments to be for the environment of the command that it runs. */
+export function passEnvironment(shell: Shell, args: readonly Word[]): void {
+  for (const arg of args) {
+    const [start, name] = /^(?:--[\w-]*env=|-[eE])?([A-Za-z_]\w*%{0,2})=/.exec(arg.text) ?? [];
+    if (start && name) exportVariable(shell, name, carried(slice(arg, start.length)));
+  }
+}
+
+/** `sh -c`, `python3 -c` and their like are a command wherever they stand. */
+function isSurelyCommand([name, ...args]: readonly Word[]): boolean {
+  if (SHELLS.test(programOf(name))) return args.some(({ text }) => /^-[a-z]*c$/.test(text));
+  return /^(python[\d.]*|perl|ruby|node)$/.test(programOf(name)) && /^-[a-z]*[ce]$/.test(args[0]?.text ?? '');
+}
+
+const startsCommand = (program: string) =>
+  takesCode(program) ||
+  (isWrapper(program) && program !== 'exec') ||
+  CONTAINER_TOOLS.test(program) ||
+  /^(eval|find|tar|rsync|make)$/.test(program);
+
+function guess(shell: Shell, before: readonly Word[], words: readonly Word[]): Word {
+  return shell.subshell(() => {
+    shell.findings.guessing(true, () => passEnvironment(shell, before));
+    return doubted(shell.findings.guessing(!isSurelyCommand(words), () => shell.invoke(words)));
+  });
+}
+
+/** The word after a `--` may name a command, which then has options of its own. */
+function guessAfterEnd(shell: Shell, program: string, args: readonly Word[]): void {
+  const { operands } = splitAtEnd(program, args);
+  const [first, ...rest] = operands;
+  if (!first) return;
+  if (isFixed(first)) guess(shell, args, operands);
+  else if (tracesIn(first).every(({ placeholder }) => placeholder.parameter.enum)) {
+    shell.findings.exposes(splitAtEnd('', rest).exposed, program);
+  }
+}
+
+/** Walks whatever may be a command among a program's arguments, and returns what each would print. */
+export function guessCommands(shell: Shell, program: string, args: readonly Word[]): Word[] {
+  const likely = isPlain(program) ? undefined : likelyCommand(program, args);
+  // For these, `node` or `mysql` is the name of a package, a unit or a container.
+  const takesNames = isPlain(program) || CONTAINER_TOOLS.test(program);
+  if (!isPlain(program)) guessAfterEnd(shell, program, args);
+  if (!takesNames && !takesCode(program)) {
+    checkUse(shell, program, args, codeLikeArguments(likely?.own ?? args, program, shell.input));
+  }
+  const outputs = (likely?.own ?? args).flatMap((arg, at) => {
+    if (!startsCommand(programOf(arg)) || (takesNames && !isSurelyCommand(args.slice(at)))) return [];
+    return [guess(shell, args.slice(0, at), args.slice(at))];
+  });
+  return likely ? [...outputs, guess(shell, likely.own, likely.command)] : outputs;
+}

@@ -1,0 +1,20 @@
+import type { Sink } from '../findings.ts';
+import type { Word } from '../word.ts';
+
+/** What a program runs as code. */
+export interface CodeUse extends Sink {
+  /** The arguments that are code. */
+  readonly code: readonly Word[];
+  /** The files that it reads code from. */
+  readonly files?: readonly Word[];
+  readonly runsInput?: boolean;
+  /** The code is for a shell, and gets these arguments from `$0` on. */
+  readonly positional?: readonly Word[];
+  /** What in this language's code would run the data that the code is given. */
+  readonly evaluator?: (code: string) => boolean;
+  /** A value there is a warning, not an error. */
+  readonly isDoubt?: boolean;
+}
+
+export type Rule = (args: readonly Word[], program: string) => CodeUse | readonly CodeUse[];
+export type Rules = readonly (readonly [program: RegExp, rule: Rule])[];

@@ -1,0 +1,99 @@
+// What the check knows of a piece of text before any call is made: fixed parts, and holes that are filled at run time.
+// A hole lists the values that may be in it, and what has happened to each on its way there.
+
+import type { Placeholder } from '../expand.ts';
+import { GAP } from '../words.ts';
+
+/**
+ * How a value got here, which decides between an error and a warning.
+ * - `direct`: it was written here, or copied by assignments.
+ * - `carried`: by a function's arguments, `read`, the environment and the like.
+ * - `filtered`: it went into a program, and this is that program's output.
+ * - `doubted`: it cannot be ruled out.
+ */
+export type Route = 'direct' | 'carried' | 'filtered' | 'doubted';
+
+/** Where a value may have been cut, so that a later piece of it now comes first. Each includes the one before. */
+const CUTS = [undefined, 'lines', 'words', 'anywhere'] as const;
+export type Cut = (typeof CUTS)[number];
+
+export interface Trace {
+  readonly placeholder: Placeholder;
+  readonly route: Route;
+  /** Whether the value's first character may be the hole's. */
+  readonly leads: boolean;
+  readonly cut?: Cut;
+}
+
+export interface Hole {
+  readonly traces: readonly Trace[];
+  /** `value`: exactly its one trace. `number`: digits only. */
+  readonly is?: 'value' | 'number';
+}
+
+export type Part = string | Hole;
+
+export interface Word {
+  readonly parts: readonly Part[];
+  /** The fixed parts, with a GAP for each hole. */
+  readonly text: string;
+  /** It may stand for several arguments, or for none. */
+  readonly spreads?: boolean;
+}
+
+export const wordOf = (parts: readonly Part[]): Word => ({
+  parts,
+  text: parts.map((part) => (typeof part === 'string' ? part : GAP)).join(''),
+});
+
+export const fixed = (text: string) => wordOf([text]);
+export const holding = (traces: readonly Trace[]) => wordOf([{ traces: distinct(traces, traceKey) }]);
+export const exactly = (placeholder: Placeholder, route: Route = 'direct') =>
+  wordOf([{ is: 'value', traces: [{ placeholder, route, leads: true }] }]);
+
+export const EMPTY = fixed('');
+export const NUMBER = wordOf([{ is: 'number', traces: [] }]);
+/** Text from outside the command, which holds no value. */
+export const UNKNOWN = wordOf([{ traces: [] }]);
+
+export const isFixed = ({ text }: Word) => !text.includes(GAP);
+export const holesIn = ({ parts }: Word) => parts.filter((part) => typeof part !== 'string');
+export const tracesIn = (...words: readonly Word[]) => allTraces(words);
+export const allTraces = (words: readonly Word[]) => words.flatMap(holesIn).flatMap(({ traces }) => traces);
+
+export const isNumeric = ({ parts }: Word) =>
+  parts.every((part) => (typeof part === 'string' ? /^[\d\s]*$/.test(part) : part.is === 'number'));
+
+export const concat = (words: readonly Word[], separator = '') =>
+  wordOf(words.flatMap(({ parts }, at) => (at > 0 && separator ? [separator, ...parts] : parts)));
+
+/** The parts between two positions of a word's `text`. */
+export function slice(word: Word, from: number, to = word.text.length): Word {
+  let at = 0;
+  const parts = word.parts.flatMap((part): Part[] => {
+    const start = at;
+    at += typeof part === 'string' ? part.length : 1;
+    if (typeof part === 'string') return [part.slice(Math.max(0, from - start), Math.max(0, to - start))];
+    return start >= from && start < to ? [part] : [];
+  });
+  return wordOf(parts);
+}
+
+/** Puts `filling` in place of each `marker` in the fixed parts, as xargs and find do with `{}`. */
+export function fillIn(word: Word, marker: string, filling: Word): Word {
+  if (!word.text.includes(marker)) return word;
+  const fill = (text: string) =>
+    text.split(marker).flatMap((piece, at) => (at > 0 ? [...filling.parts, piece] : piece));
+  return wordOf(word.parts.flatMap((part) => (typeof part === 'string' ? fill(part) : part)));
+}
+
+export const widerCut = (a: Cut, b: Cut) => (CUTS.indexOf(a) > CUTS.indexOf(b) ? a : b);
+
+export function distinct<Item>(items: readonly Item[], keyOf: (item: Item) => string): readonly Item[] {
+  return items.length < 2 ? items : [...new Map(items.map((item) => [keyOf(item), item])).values()];
+}
+
+export const traceKey = ({ placeholder: { parameter, item, skip }, route, leads, cut }: Trace) =>
+  [parameter.name, item, skip, route, leads, cut].join();
+
+export const wordKey = (word: Word) => `${word.text}|${word.spreads}|${tracesIn(word).map(traceKey).join(';')}`;

@@ -1,0 +1,88 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { compileCommand } from '../../../src/declared/template/command.ts';
+import { compileText } from '../../../src/declared/template/text.ts';
+import { UserError } from '../../../src/support/errors.ts';
+import { tempFolder } from '../../helpers/files.ts';
+import { parameters } from './rig.ts';
+
+const skipping = (valued) =>
+  `while :; do case $1 in --) shift; break;; ${valued}) shift 2;; -*) shift;; *) break;; esac; done`;
+
+/** Programs that would reach another machine or user. These run their arguments here, as the real ones do there. */
+const STAND_INS = {
+  ssh: `${skipping('-[pilo]')}; shift; [ $# = 0 ] && exec bash; exec bash -c "$*"`,
+  sshpass: `${skipping('-[pf]')}; exec "$@"`,
+  sudo: `${skipping('-u')}; exec env "$@"`,
+  su: 'while [ $# -gt 0 ]; do [ "$1" = -c ] && exec bash -c "$2" "${@:4}"; shift; done; exec bash',
+  docker: `shift; while :; do case $1 in -e) export "$2"; shift 2;; -[uwv]) shift 2;; -*) shift;; *) break;; esac; done; shift; exec "$@"`,
+  kubectl: 'while [ "$1" != -- ]; do shift || exit; done; shift; exec "$@"',
+  // Two wrappers that the check has never heard of: one runs its arguments, and one gives a line to a shell.
+  enclave: `${skipping('--as')}; exec "$@"`,
+  relay: 'exec bash -c "${@: -1}"',
+  // A program with an option that writes a file, as `git log --output` does.
+  report: 'for a; do case $a in --) break;; --output=*) : > "${a#*=}";; esac; done',
+};
+
+/** Values that create the file `M` wherever they are run, evaluated or taken for an option. */
+export const MARKERS = [
+  ';touch M',
+  'touch M',
+  '$(touch M)',
+  'a[$(touch${IFS}M)]',
+  '--output=M',
+  'a --output=M',
+  'a/--output=M',
+  "';touch M;'",
+];
+
+/** A folder to run commands in, with real bash and the stand-ins. */
+export function workshop() {
+  const programs = Object.entries(STAND_INS).map(([name, body]) => [`bin/${name}`, `#!/bin/bash\n${body}\n`]);
+  const folder = tempFolder({ ...Object.fromEntries(programs), f: 'a\n-b\n' });
+  const marker = join(folder, 'M');
+
+  function compile(command, x = {}, stdin = undefined) {
+    const known = parameters({ x });
+    // With ":;" a pipeline runs in bash, as it would from the launcher.
+    const { problems, render } = compileCommand(`:; ${command}`, known, folder, { stdin });
+    function call(value) {
+      let invocation;
+      try {
+        invocation = render({ x: value });
+      } catch (error) {
+        if (error instanceof UserError) return { refusal: error.message, ran: false };
+        throw error;
+      }
+      const [program, ...args] = invocation.argv;
+      const { stdout, status } = spawnSync(program, args, {
+        cwd: folder,
+        env: { PATH: `${folder}/bin:${process.env.PATH}`, HOME: folder, TMPDIR: folder, ...invocation.env },
+        input: compileText(stdin ?? '', known).render({ x: value }),
+        encoding: 'utf8',
+        timeout: 20_000,
+      });
+      const ran = existsSync(marker);
+      rmSync(marker, { force: true });
+      return { stdout, status, ran };
+    }
+    return { problems, call };
+  }
+
+  return {
+    folder,
+    compile,
+    /** Whether the value creates the file once the checks are turned off. It shows that a test can fail. */
+    isReal: (command, value, stdin = undefined) =>
+      compile(command, { allowCode: true, allowLeadingDash: true }, stdin).call(value).ran,
+    /** What stands between the value and the file. */
+    defence(command, value, x = {}, stdin = undefined) {
+      const { problems, call } = compile(command, x, stdin);
+      if (problems.length > 0) return problems[0].severity;
+      const { refusal, ran } = call(value);
+      if (refusal) return 'refused';
+      return ran ? 'none' : 'harmless';
+    },
+  };
+}
