@@ -84,7 +84,12 @@ export async function buildCatalog(
   return {
     catalog: {
       ...catalog,
-      tools: withToolSearch([...catalog.tools, ...builtins], config.deferLoading, services.gateway),
+      tools: withToolSearch(
+        [...catalog.tools, ...builtins],
+        config.deferLoading,
+        services.gateway,
+        config.limits.maxOutputBytes,
+      ),
       prompts: [...catalog.prompts, ...prompts],
       sources: [...catalog.sources, taskResources(services.registry)],
       roles: config.roles,

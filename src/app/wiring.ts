@@ -75,6 +75,8 @@ async function assemble(
     approvals,
     audit,
     promoteAfterSeconds,
+    promoteWithProgress: config.promoteWithProgress,
+    ignoreArguments: config.ignoreArguments,
   });
   live.onReload((_, catalog) => gateway.replace(catalog));
 

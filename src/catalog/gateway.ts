@@ -96,7 +96,7 @@ export class Gateway {
 
   async previewTool(name: string, sent: unknown, caller: Caller): Promise<string> {
     const tool = this.#index.tool(name, caller);
-    const args = await checkArguments(name, tool.parameters, sent);
+    const args = await checkArguments(name, tool.parameters, sent, this.options.ignoreArguments);
     return (
       tool.preview?.(args) ??
       `${name} is built in. It would run with ${JSON.stringify(maskSecrets(args, tool.parameters))}.`
@@ -169,7 +169,7 @@ export class Gateway {
       context,
       async () => {
         const prompt = this.#index.prompt(name, context.caller);
-        const args = await checkArguments(name, prompt.parameters, sent);
+        const args = await checkArguments(name, prompt.parameters, sent, this.options.ignoreArguments);
         return { description: prompt.description, messages: await prompt.render(args, context) };
       },
     );

@@ -25,6 +25,8 @@ export interface PipelineOptions {
   readonly approvals: Approvals;
   /** 0 for never. */
   readonly promoteAfterSeconds: number;
+  readonly promoteWithProgress?: boolean;
+  readonly ignoreArguments?: readonly string[];
   readonly limits: { readonly maxOutputBytes: number; readonly maxQueuedCommands: number };
 }
 
@@ -48,7 +50,7 @@ export class Pipeline {
   async call(tool: Tool, revision: number, sent: unknown, request: CallContext): Promise<ToolResult> {
     const record = new CallRecord(this.options.audit, newCallId(), tool, sent, request.caller);
     try {
-      const given = await checkArguments(tool.name, tool.parameters, sent);
+      const given = await checkArguments(tool.name, tool.parameters, sent, this.options.ignoreArguments);
       const args = tool.prepare ? await tool.prepare(given, request) : given;
       const checked = { tool, revision, args, request, record };
       return tool.confirm ? await this.#startUnlessWaiting(checked) : await this.#start(checked);
@@ -87,10 +89,11 @@ export class Pipeline {
   }
 
   #planPromotion(tool: Tool, request: CallContext, call: Call): NodeJS.Timeout | undefined {
-    const { promoteAfterSeconds } = this.options;
+    const { promoteAfterSeconds, promoteWithProgress } = this.options;
     if (tool.staysCall || promoteAfterSeconds === 0) return undefined;
     // Where there is no room for a task, the call simply goes on.
     const promote = () => call.becomeTask().catch(() => {});
+    if (promoteWithProgress) return setTimeout(promote, timerMs(promoteAfterSeconds));
     // Progress keeps some clients waiting, but none is sent while a person decides.
     const promoteIfSilent = () => (!request.progress || call.state === 'waiting') && promote();
     return setTimeout(promoteIfSilent, timerMs(promoteAfterSeconds));

@@ -20,7 +20,18 @@ function names(tools: readonly ToolListing[], most: number): string {
   return `${shown.join(', ')}${tools.length > most ? ` and ${tools.length - most} more` : ''}`;
 }
 
-function searchTool(gateway: () => Gateway): Tool {
+/** The best match and as many more as fit. A result past `maxBytes` would be cut in the middle of a schema. */
+function describeMatches(matches: readonly ToolListing[], maxBytes: number, inFull = MAX_MATCHES): string {
+  const others = matches.slice(inFull);
+  const text = [
+    ...matches.slice(0, inFull).map(describe),
+    ...(others.length > 0 ? [`Weaker matches: ${names(others, MAX_OTHER_MATCHES)}.`] : []),
+    `Run one with ${CALL}.`,
+  ].join('\n\n');
+  return inFull === 1 || Buffer.byteLength(text) <= maxBytes ? text : describeMatches(matches, maxBytes, inFull - 1);
+}
+
+function searchTool(gateway: () => Gateway, maxBytes: number): Tool {
   return defineTool({
     name: SEARCH,
     description: `Find the tools for a job on this Linux machine. Call this first, then run a match with ${CALL}.`,
@@ -42,12 +53,7 @@ function searchTool(gateway: () => Gateway): Tool {
       const { rankTools } = await import('./ranking.ts');
       const matches = rankTools(tools, query);
       if (matches.length === 0) return `No tool matches. ${listing}`;
-      const others = matches.slice(MAX_MATCHES);
-      return [
-        ...matches.slice(0, MAX_MATCHES).map(describe),
-        ...(others.length > 0 ? [`Weaker matches: ${names(others, MAX_OTHER_MATCHES)}.`] : []),
-        `Run one with ${CALL}.`,
-      ].join('\n\n');
+      return describeMatches(matches, maxBytes);
     },
   });
 }
@@ -77,8 +83,15 @@ function callTool(gateway: () => Gateway): Tool {
  * Adds the search and call tools. When `deferred` they alone are listed. Otherwise they are hidden but still work,
  * for a client that listed them before a reload.
  */
-export function withToolSearch(tools: readonly Tool[], deferred: boolean, gateway: () => Gateway): Tool[] {
+export function withToolSearch(
+  tools: readonly Tool[],
+  deferred: boolean,
+  gateway: () => Gateway,
+  maxBytes = Infinity,
+): Tool[] {
   const hide = (list: readonly Tool[]) => list.map((tool) => ({ ...tool, hidden: true }));
-  const own = [searchTool(gateway), callTool(gateway)].map((tool): Tool => ({ ...tool, comesWith: 'any role' }));
+  const own = [searchTool(gateway, maxBytes), callTool(gateway)].map(
+    (tool): Tool => ({ ...tool, comesWith: 'any role' }),
+  );
   return deferred ? [...own, ...hide(tools)] : [...tools, ...hide(own)];
 }
