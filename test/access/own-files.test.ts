@@ -153,3 +153,9 @@ test.each([
   expect((await append(script)).text).toContain('it is a script');
   expect((await append('data.txt')).isError).toBe(false);
 });
+
+test('so is the spare that stands in for the state folder while its disk is full', async () => {
+  const { call } = await openGateway(configFile({ builtins: { files: { roots: ['/dev/shm'] } } }));
+  const args = { operation: 'create', file_path: 'sysgate-0123/tasks/a/answer', content: '', dry_run: true };
+  expect((await call('file_edit', args)).text).toContain('state folder');
+});

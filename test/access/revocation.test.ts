@@ -1,6 +1,8 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { guardedConfig, textOf } from '../approval/rig.ts';
+import { connect, startServer } from '../helpers/server.ts';
 import { as, ROLES, secretOf, serve, statusOf, tokenOf, toolsOf } from '../server/auth/rig.ts';
 import { open } from '../server/http/rig.ts';
 
@@ -85,4 +87,21 @@ test('a mistyped key under auth locks nobody out', async () => {
   const tokens = [{ ...kept, role: 'admin' }, spec.auth.tokens[1]];
   expect(await server.reload({ ...spec, auth: { tokens } })).toMatch(/^Not reloaded/);
   await expectRevoked(server, REVOCATIONS['its file is removed']);
+});
+
+test("a revoked caller's waiting call is withdrawn, and another's can still be approved", async () => {
+  const auth = { tokens: [tokenOf('kept'), { name: 'ci', tokenFile: 'ci.token' }] };
+  const { config, folder, cli, runs } = guardedConfig({ auth, approvals: { via: ['cli'] } });
+  writeFileSync(join(folder, 'ci.token'), secretOf('ci'));
+  const server = await startServer(config);
+  const ask = async (word) => {
+    const client = await connect('http-2026', server, { headers: as(word) });
+    return /sysgate approve (\w+)/.exec(textOf(await client.callTool({ name: 'Mark', arguments: { word } })))[1];
+  };
+  const [revoked, other] = [await ask('ci'), await ask('kept')];
+  expect((await cli('approvals')).stdout).toContain(revoked);
+  rmSync(join(folder, 'ci.token'));
+  await expect.poll(async () => (await cli('approvals')).stdout).not.toContain(revoked);
+  expect([(await cli('approve', revoked)).code, (await cli('approve', other)).code]).toEqual([1, 0]);
+  await expect.poll(runs).toEqual(['kept']);
 });

@@ -10,7 +10,7 @@ tools:
     concurrency: 10
     timeoutSeconds: 300
     command: |
-      echo kept > {{name}}.txt
+      echo kept > /tmp/{{name}}.txt
       echo before
       until [[ -e /run/{{name}}.go ]]; do sleep 0.05; done
       cat /tmp/{{name}}.txt "$(mktemp)"

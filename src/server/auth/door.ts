@@ -58,7 +58,7 @@ export class Door {
     return this.admit(req, res, token);
   }
 
-  /** Ends the sessions, streams and calls of each caller from whom `next` takes anything. */
+  /** Ends the sessions, streams, calls and waiting approvals of each caller from whom `next` takes anything. */
   reconfigure(next: Config): void {
     const before = this.#config;
     this.#config = next;
@@ -66,6 +66,7 @@ export class Door {
     for (const responses of this.#inside.values()) {
       for (const [res, caller] of responses) if (isRevoked(caller)) res.destroy();
     }
+    this.options.gateway.withdrawWaiting(isRevoked);
     void this.options.sessions.endWhere(isRevoked, 'revoked');
   }
 

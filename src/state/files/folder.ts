@@ -12,11 +12,9 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../../support/errors.ts';
+import { SPARE_STATE_PREFIX } from '../../support/paths.ts';
 
 const PARTS = ['tasks', 'output', 'lock', 'unreported'];
-
-/** Where the spare folders of all gateways start. */
-export const SPARE_PREFIX = '/dev/shm/sysgate-';
 
 export const isDiskFull = (error: unknown): boolean => codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT';
 
@@ -99,7 +97,7 @@ export class StateFolders {
     const stats = this.#spare ? undefined : statSync(this.main, { throwIfNoEntry: false });
     if (stats) {
       const hash = createHash('sha256').update(`${stats.dev} ${stats.ino} ${stats.birthtimeMs}`);
-      this.#spare = SPARE_PREFIX + hash.digest('hex').slice(0, 24);
+      this.#spare = SPARE_STATE_PREFIX + hash.digest('hex').slice(0, 24);
     }
     return this.#spare;
   }

@@ -5,7 +5,7 @@
 // except in the scratch space, where they are closed too, since a command that is handed a file there may write to it.
 import { relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { isWithin } from '../../../support/paths.ts';
+import { isWithin, SPARE_STATE_PREFIX } from '../../../support/paths.ts';
 import { usualWorkFolder } from '../../work-folder.ts';
 import { FileRefusal } from '../refusal.ts';
 import { type CommandEntry, filesNamedBy, type NamedFiles } from './named-files.ts';
@@ -101,6 +101,7 @@ export class OwnFiles {
   /** A service can write little but its state folder, so a config may well set a part of that aside for callers. */
   #isState(path: string): boolean {
     const { stateDir, tmpDir, tools, resources } = this.settings;
+    if (path.startsWith(SPARE_STATE_PREFIX)) return true;
     const state = this.#trail(stateDir);
     if (!isWithin(state.end, path)) return state.links.includes(path);
     const setAside = [...tools, ...resources].flatMap(({ directory, workingDir, parameters }) => [
