@@ -4,8 +4,8 @@ import type { ToolsetServices } from '../builtins/toolset.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Gateway } from '../catalog/gateway.ts';
 import type { Tool } from '../catalog/tool.ts';
-import { errorAt } from '../config/diagnostics.ts';
-import type { Config, Diagnostic, Origin } from '../config/types.ts';
+import { reservedNameErrors } from '../config/reserved-names.ts';
+import type { Config, Diagnostic } from '../config/types.ts';
 import { type Confinement, UNCONFINED } from '../declared/confinement.ts';
 import { declaredCatalog } from '../declared/entries.ts';
 import { readOutputTool } from '../tasks/read-output.ts';
@@ -48,19 +48,7 @@ export async function coreTools(
   ];
 }
 
-/** The loader cannot know a toolset's names, nor which settings are in force after a reload. */
-function clashes(
-  kind: string,
-  declared: readonly { name: string; origin: Origin }[],
-  builtins: readonly { name: string }[],
-): Diagnostic[] {
-  const taken = new Set(builtins.map(({ name }) => name));
-  return declared
-    .filter(({ name }) => taken.has(name))
-    .map(({ name, origin }) =>
-      errorAt(origin.locate(['name']), `"${name}" is the name of a built-in ${kind}; rename yours`),
-    );
-}
+const namesOf = (entries: readonly { name: string }[]) => new Set(entries.map(({ name }) => name));
 
 /** All that a config serves: its own entries, then the built-in ones. */
 export async function buildCatalog(
@@ -100,8 +88,9 @@ export async function buildCatalog(
       ...diagnostics,
       ...ofProfiles,
       ...ofHosts,
-      ...clashes('tool', config.tools, builtins),
-      ...clashes('prompt', config.prompts, prompts),
+      // The loader cannot know a toolset's names, nor which settings are in force after a reload.
+      ...reservedNameErrors('tool', config.tools, namesOf(builtins)),
+      ...reservedNameErrors('prompt', config.prompts, namesOf(prompts)),
     ],
   };
 }

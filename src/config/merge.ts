@@ -3,6 +3,7 @@ import { errorAt, formatPlace, warningAt } from './diagnostics.ts';
 import { buildPrompt, buildResource, buildTool } from './entries.ts';
 import type { Section } from './includes.ts';
 import type { Fail } from './parameters.ts';
+import { reservedNameErrors } from './reserved-names.ts';
 import type { Config, Diagnostic, Origin, PromptConfig, ResourceConfig, ToolConfig } from './types.ts';
 
 function invisibleSpaceWarning({ command = '', origin }: ToolConfig | ResourceConfig): Diagnostic[] {
@@ -47,10 +48,9 @@ export function mergeEntries(
   }
 
   function addTool(tool: ToolConfig) {
-    if (!reservedNames.has(tool.name)) return addNamed('tool', tools, tool);
-    diagnostics.push(
-      errorAt(tool.origin.locate(['name']), `"${tool.name}" is the name of a built-in tool; rename yours`),
-    );
+    const errors = reservedNameErrors('tool', [tool], reservedNames);
+    if (errors.length === 0) addNamed('tool', tools, tool);
+    diagnostics.push(...errors);
   }
 
   function addResource(resource: ResourceConfig) {

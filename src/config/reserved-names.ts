@@ -1,3 +1,6 @@
+import { errorAt } from './diagnostics.ts';
+import type { Diagnostic, Origin } from './types.ts';
+
 const ALWAYS = [
   'ListResources',
   'GetResource',
@@ -25,4 +28,17 @@ const WITH_SCRATCH_SPACE = [
 /** The names that built-in tools take under these settings. */
 export function reservedToolNames({ tmpDir }: { readonly tmpDir?: string }): ReadonlySet<string> {
   return new Set(tmpDir ? [...ALWAYS, ...WITH_SCRATCH_SPACE] : ALWAYS);
+}
+
+/** An error for each entry that takes a built-in's name. */
+export function reservedNameErrors(
+  kind: 'tool' | 'prompt',
+  entries: readonly { readonly name: string; readonly origin: Origin }[],
+  reserved: ReadonlySet<string>,
+): Diagnostic[] {
+  return entries
+    .filter(({ name }) => reserved.has(name))
+    .map(({ name, origin }) =>
+      errorAt(origin.locate(['name']), `"${name}" is the name of a built-in ${kind}; rename yours`),
+    );
 }
