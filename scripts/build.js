@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { consoleAssets } from './console-assets.js';
 import { noticesFor } from './notices.js';
 import { precompiledSchema } from './precompiled-schema.js';
 import { root } from './project.js';
@@ -34,7 +35,7 @@ const buildProgram = () =>
     minifyWhitespace: true,
     minifySyntax: true,
     legalComments: 'none',
-    plugins: [precompiledSchema],
+    plugins: [precompiledSchema, consoleAssets],
   });
 
 const buildEntries = () =>

@@ -21,3 +21,9 @@ export function logWarnings(diagnostics: readonly Diagnostic[], log: Log): void 
   for (const { message, place } of diagnostics)
     log.warn(place ? { at: `${place.file}:${place.line}:${place.column}` } : {}, message);
 }
+
+/** Takes the quoted lines of the file out of formatted diagnostics, since one may hold a secret. */
+export const withoutExcerpts = (text: string): string => text.replace(/\n +\d* +\|.*/g, '');
+
+export const oneLineEach = (diagnostics: readonly Diagnostic[]): string[] =>
+  diagnostics.map((diagnostic) => withoutExcerpts(formatDiagnostic(diagnostic)));

@@ -4,10 +4,10 @@ import type { Access } from '../config/current-access.ts';
 import { leadsInto } from '../config/paths.ts';
 import { keepFixedSettings } from '../config/restart.ts';
 import { Sources } from '../config/sources.ts';
-import type { Config, Diagnostic, LoadedConfig } from '../config/types.ts';
+import type { Config, ConfigHealth, Diagnostic, LoadedConfig } from '../config/types.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
-import { logWarnings, requireSound } from './diagnostics.ts';
+import { logWarnings, oneLineEach, requireSound, withoutExcerpts } from './diagnostics.ts';
 import { watchRevocations } from './revocation.ts';
 
 const POLL_MS = 500;
@@ -21,6 +21,7 @@ export interface Loaded {
   readonly config: Config;
   readonly catalog: Catalog;
   readonly sources: Sources;
+  readonly warnings?: readonly string[];
 }
 
 interface Options {
@@ -54,6 +55,7 @@ export class LiveConfig {
   /** Those of the latest attempt, so that a bad edit is reported once and its mending is noticed. */
   #watched: Sources;
   #queue: Promise<unknown> = Promise.resolve();
+  #failedReload: ConfigHealth['failedReload'];
   #requested = false;
   #stopped = false;
   #vet: ((next: Loaded) => void) | undefined;
@@ -73,6 +75,10 @@ export class LiveConfig {
 
   get catalog(): Catalog {
     return this.#current.catalog;
+  }
+
+  get health(): ConfigHealth {
+    return { warnings: this.#current.warnings ?? [], failedReload: this.#failedReload };
   }
 
   /** Listeners run in the same turn as the swap, so that no request sees half of it. */
@@ -136,8 +142,8 @@ export class LiveConfig {
   }
 
   #narrow(access: Access): void {
-    const { config, catalog, sources } = this.#current;
-    this.#swap({ config: { ...config, ...access }, catalog: { ...catalog, roles: access.roles }, sources });
+    const { config, catalog } = this.#current;
+    this.#swap({ ...this.#current, config: { ...config, ...access }, catalog: { ...catalog, roles: access.roles } });
     this.options.log.warn({ config: config.file }, 'Took away the access that the files no longer grant');
   }
 
@@ -153,8 +159,10 @@ export class LiveConfig {
       if (!next || this.#stopped) return;
       this.#vet?.(next);
       this.#swap(next);
+      this.#failedReload = undefined;
       log.info({ config: next.config.file, cause }, 'Reloaded');
     } catch (error) {
+      this.#failedReload = { time: new Date(), message: withoutExcerpts(messageOf(error)) };
       const fields = error instanceof UserError ? {} : { err: error };
       log.error(fields, `Not reloaded; the old config stays in force. ${messageOf(error)}`);
     }
@@ -178,13 +186,16 @@ export class LiveConfig {
 
     const diagnostics = [...loaded.diagnostics, ...compiled.diagnostics];
     requireSound(diagnostics);
-    const next = { config, catalog: compiled.catalog, sources };
+    const restarts = needRestart.map((setting) => `${setting} needs a restart, and keeps its old value`);
+    const warnings = [...oneLineEach(diagnostics), ...restarts];
+    const next = { config, catalog: compiled.catalog, sources, warnings };
     const reason = objection(old, next, cause);
     if (reason) throw new UserError(reason);
     logWarnings(diagnostics, log);
-    for (const setting of needRestart) log.warn({ setting }, `${setting} needs a restart, and keeps its old value`);
+    for (const [index, message] of restarts.entries()) log.warn({ setting: needRestart[index] }, message);
     if (cause === 'request' || meaning(next) !== meaning(this.#current)) return next;
-    this.#current = { ...this.#current, sources };
+    this.#current = { ...this.#current, sources, warnings };
+    this.#failedReload = undefined;
     log.info({ config: config.file }, 'Read the config again; nothing to swap');
     return undefined;
   }

@@ -6,10 +6,10 @@ import type { Log } from '../support/log.ts';
 import { version } from '../support/package.ts';
 import { guardExposure } from './exposure.ts';
 import { onHangup } from './hangup.ts';
-import type { LiveConfig } from './live-config.ts';
 import { localCaller } from './local-caller.ts';
 import { createLogger } from './logger.ts';
-import { openGateway } from './wiring.ts';
+import { supervision } from './supervision.ts';
+import { type OpenGateway, openGateway } from './wiring.ts';
 
 const STOP_SIGNALS = ['SIGTERM', 'SIGINT'] as const;
 const STDOUT_FLUSH_MS = 3000;
@@ -32,7 +32,8 @@ export async function serve(flags: ConfigFlags): Promise<void> {
       () => {},
     ),
   );
-  const { config, gateway, live, close } = await opening;
+  const parts = await opening;
+  const { config, gateway, live, close } = parts;
   const setLogLevel = ({ verbose }: Config) => {
     log.level = verbose ? 'debug' : 'info';
   };
@@ -46,9 +47,7 @@ export async function serve(flags: ConfigFlags): Promise<void> {
     if (config.transport === 'stdio' || process.stderr.isTTY) onHangup(() => resolve('terminal closed'));
   });
   try {
-    const service = await (config.transport === 'stdio'
-      ? startStdio(gateway, config, log)
-      : startHttp(gateway, live, log));
+    const service = await (config.transport === 'stdio' ? startStdio(gateway, config, log) : startHttp(parts, log));
     const reason = await (service.ended
       ? Promise.race([signalled, service.ended.then(() => 'end of input')])
       : signalled);
@@ -75,9 +74,17 @@ async function startStdio(gateway: Gateway, config: Config, log: Log): Promise<S
   return service;
 }
 
-async function startHttp(gateway: Gateway, live: LiveConfig, log: Log): Promise<Service> {
+async function startHttp(parts: OpenGateway, log: Log): Promise<Service> {
+  const { gateway, live, rooms } = parts;
   const { serveHttp } = await import('../server/http/serve.ts');
-  const service = await serveHttp({ gateway, live, log, vet: (reaches) => guardExposure(live, reaches, log) });
+  const service = await serveHttp({
+    gateway,
+    live,
+    log,
+    vet: (reaches) => guardExposure(live, reaches, log),
+    supervise: (door) => supervision(parts, door, log),
+  });
+  rooms.serveWebAt(service.url);
   log.info({ url: service.url, config: live.config.file, version }, 'Listening');
   return service;
 }

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { AuditTrail } from '../audit/trail.ts';
 import { createApprovals } from '../catalog/approval/approvals.ts';
 import { clientChannel } from '../catalog/approval/client-channel.ts';
+import { waitingChannel } from '../catalog/approval/waiting-channel.ts';
 import { endOfTask } from '../catalog/call-record.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import { Gateway } from '../catalog/gateway.ts';
@@ -10,17 +11,16 @@ import { Sources } from '../config/sources.ts';
 import type { Config, ConfigFlags, Diagnostic } from '../config/types.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import { recordFor } from '../install/record.ts';
-import { FileStores } from '../state/files/index.ts';
 import { memoryStores } from '../state/memory/index.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
-import { cliChannel } from '../tasks/cli-approval.ts';
 import { TaskRegistry } from '../tasks/registry.ts';
 import { buildCatalog } from './catalog.ts';
-import { logWarnings, soundlyLoaded } from './diagnostics.ts';
+import { logWarnings, oneLineEach, soundlyLoaded } from './diagnostics.ts';
 import { LiveConfig } from './live-config.ts';
 import { closeServices, toolsetServices } from './services.ts';
 import { openStateFolder } from './stores.ts';
+import { WaitingRooms } from './waiting-rooms.ts';
 
 export interface OpenOptions {
   /** The path of the bundled keeper program, if it is not beside this one. */
@@ -38,6 +38,7 @@ export interface OpenGateway {
   readonly hosts: Hosts;
   readonly audit: AuditTrail;
   readonly live: LiveConfig;
+  readonly rooms: WaitingRooms;
   /** Ends the commands that are still running, but for those of tasks that have detached. */
   close(): Promise<void>;
 }
@@ -62,10 +63,16 @@ async function assemble(
   const built = await compile(config);
 
   const load = (read: Sources) => loadConfig({ ...flags, config: file }, env, read);
-  const live = new LiveConfig({ config, catalog: built.catalog, sources }, { log, load, compile });
-  // The command line cannot reach stores that are in memory.
-  const sharedApprovals = () => (registry.stores instanceof FileStores ? registry.stores.approvals : undefined);
-  const channels = () => [clientChannel, cliChannel(sharedApprovals(), file), ...(live.catalog.approvalChannels ?? [])];
+  const warnings = oneLineEach([...diagnostics, ...built.diagnostics]);
+  const live = new LiveConfig({ config, catalog: built.catalog, sources, warnings }, { log, load, compile });
+  const rooms = new WaitingRooms({
+    log,
+    config: () => live.config,
+    stores: () => registry.stores,
+    gateway: () => gateway,
+  });
+  const waiting = (['web', 'cli'] as const).map((name) => waitingChannel(name, () => rooms.enter()));
+  const channels = () => [clientChannel, ...waiting, ...(live.catalog.approvalChannels ?? [])];
   const approvals = createApprovals({ settings: () => live.config.approvals, channels });
   const audit = new AuditTrail();
   const gateway: Gateway = new Gateway(built.catalog, {
@@ -92,6 +99,7 @@ async function assemble(
     hosts: services.hosts,
     audit,
     live,
+    rooms,
     async close() {
       live.stop();
       await registry.close();
@@ -127,7 +135,7 @@ export async function openGateway(flags: ConfigFlags, log: Log, options?: OpenOp
   // Under an install, the scratch space belongs to a worker.
   if (parts.config.tmpDir && !recordFor(parts.config.file)) createScratchSpace(parts.config.tmpDir);
   const { config, registry, hosts, audit } = parts;
-  if (config.audit) audit.openFile(config.audit.file, log);
+  if (config.audit) audit.openFile(config.audit.file, log, config.audit.outputBytes);
   if (config.transport !== 'stdio') await audit.startMetrics(() => registry.all());
   const stateFolder = openStateFolder(config, log);
   if (stateFolder) hosts.local.keepJobsIn(stateFolder);

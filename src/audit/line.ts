@@ -3,7 +3,7 @@ import { boundedArguments, boundedName, cutWithCount } from '../catalog/bounded-
 import type { AuditLine } from '../catalog/history.ts';
 import { boundText } from '../support/bounded-output.ts';
 
-const MAX_COMMAND_LENGTH = 16_384;
+const MAX_COMMAND_LENGTH = 4096;
 
 /** An event as it is stored: with its time, and with a bound on all that a caller or a command can make long. */
 export function lineOf(event: AuditEvent, outputBytes = 0): AuditLine {

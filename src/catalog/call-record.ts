@@ -1,12 +1,13 @@
 import { NotApprovedError } from './approval/channel.ts';
 import { type Audit, type AuditEvent, recordable } from './audit.ts';
 import type { Call } from './call.ts';
-import type { ToolResult } from './content.ts';
+import { type ToolResult, textOf } from './content.ts';
 import type { Caller } from './context.ts';
+import type { Arguments } from './parameter.ts';
 import { forRecord } from './parameter.ts';
 import { endingOf } from './refusal.ts';
 import type { ApprovalRecord, Task } from './task.ts';
-import type { Tool } from './tool.ts';
+import { commandOf, type Tool } from './tool.ts';
 
 type Line = Pick<AuditEvent, 'outcome'> & Partial<AuditEvent>;
 
@@ -27,6 +28,7 @@ export function endOfTask(task: Task): AuditEvent {
     task: id,
     outcome: outcomeOf(task),
     durationMs: finishedAt - createdAt,
+    output: task.result && textOf(task.result),
   };
 }
 
@@ -34,6 +36,7 @@ export function endOfTask(task: Task): AuditEvent {
 export class CallRecord {
   readonly #startedAt = performance.now();
   #hasEnded = false;
+  #command: string | undefined;
 
   constructor(
     private readonly audit: Audit,
@@ -42,6 +45,11 @@ export class CallRecord {
     private readonly sent: unknown,
     private readonly caller: Caller,
   ) {}
+
+  /** Notes the command for these checked arguments, unless no line is kept. */
+  willRun(args: Arguments): void {
+    if (this.audit.history) this.#command = commandOf(this.tool, args);
+  }
 
   started(call: Call): void {
     if (!this.#hasEnded) this.#write({ outcome: 'started' }, call);
@@ -65,9 +73,11 @@ export class CallRecord {
     this.#end({ outcome: 'refused', reason: 'already_waiting', task: twin.id });
   }
 
-  ended(call: Call, { isError }: ToolResult, task: Task | undefined): void {
-    const outcome = !isError ? 'ok' : call.signal.aborted ? 'cancelled' : 'error';
-    this.#end({ outcome: task ? outcomeOf(task) : outcome }, call);
+  ended(call: Call, result: ToolResult, task: Task | undefined): void {
+    const outcome = !result.isError ? 'ok' : call.signal.aborted ? 'cancelled' : 'error';
+    // A tool that comes with a role passes on another call's result, which may be a secret one.
+    const isKept = this.audit.history && !call.hasSecretResult && !this.tool.comesWith;
+    this.#end({ outcome: task ? outcomeOf(task) : outcome, output: isKept ? textOf(result) : undefined }, call);
   }
 
   failed(error: unknown, signal: AbortSignal, call?: Call): void {
@@ -86,6 +96,8 @@ export class CallRecord {
       name: this.tool.name,
       arguments: recordable(this.sent, forRecord(this.tool.parameters, call?.disclosed)),
       call: this.id,
+      command: this.#command,
+      profile: this.tool.profile,
       approval: call?.approval,
       exitCode: call?.exitCode,
       hosts: call?.hosts,

@@ -11,6 +11,8 @@ import { type PromptListing, type PromptMessage, promptListingOf } from './promp
 import { endingOf, RateLimitedError } from './refusal.ts';
 import type { Resource, ResourceListing, TemplateListing } from './resource.ts';
 import { ResourcePoller } from './resource-poller.ts';
+import type { Access } from './roles.ts';
+import { TaskRequests } from './task-requests.ts';
 import type { Tasks } from './tasks.ts';
 import { listingOf, type Tool, type ToolListing } from './tool.ts';
 
@@ -27,6 +29,7 @@ const isFromTool = (context: CallContext) => 'call' in context;
 
 /** What every transport and the command line call. Expected failures throw UserError or NotFoundError. */
 export class Gateway {
+  readonly taskRequests: TaskRequests;
   #index: CatalogIndex;
   /** Counts the catalogs, so that an answer given for one does not hold for the next. */
   #revision = 0;
@@ -42,6 +45,11 @@ export class Gateway {
     this.#index = new CatalogIndex(catalog);
     this.#pipeline = new Pipeline(options);
     this.#rate = new RateLimit(options.limits.callsPerMinute);
+    this.taskRequests = new TaskRequests(options.tasks, options.audit, options.limits.callsPerMinute);
+  }
+
+  get catalog(): Catalog {
+    return this.#index.catalog;
   }
 
   get name(): string {
@@ -124,6 +132,10 @@ export class Gateway {
 
   listResourceTemplates(caller: Caller): TemplateListing[] {
     return this.#index.templates(caller).map(({ parameters: _, ...listing }) => listing);
+  }
+
+  accessOf(caller: Caller): Access {
+    return this.#index.accessOf(caller);
   }
 
   mayRead(caller: Caller, uri: string): boolean {

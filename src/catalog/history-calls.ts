@@ -1,6 +1,6 @@
 import { NotFoundError, UserError } from '../support/errors.ts';
 import { shown } from './arguments.ts';
-import type { AuditLine, History, HistoryFilter } from './history.ts';
+import { type AuditLine, asCall, type History, type HistoryFilter } from './history.ts';
 import { bareId } from './task.ts';
 
 export interface PastCall extends AuditLine {
@@ -32,7 +32,7 @@ export async function readPage(
   try {
     for await (const { id, line, cursor } of history.query(filter, signal)) {
       if (calls.length === limit) return { calls, next };
-      calls.push({ id, ...line, output: undefined });
+      calls.push({ id, ...asCall(line), output: undefined });
       next = cursor;
     }
   } catch (error) {
@@ -54,9 +54,9 @@ export async function readCall(
   try {
     for await (const entry of history.query({ id, callers }, signal)) {
       const { time, caller, kind, outcome, approval } = entry.line;
-      events.unshift({ time, caller, kind, outcome, approval });
+      if (entry.id === id || kind === 'cancellation') events.unshift({ time, caller, kind, outcome, approval });
       // An earlier line fills in only what the later ones lack.
-      if (entry.id === id) merged = { ...entry.line, ...merged };
+      if (entry.id === id) merged = { ...asCall(entry.line), ...merged };
     }
   } catch (error) {
     if (!merged || !(error instanceof UserError)) throw error;

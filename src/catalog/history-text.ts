@@ -15,6 +15,12 @@ export const subjectOf = ({ kind, name }: PastCall): string =>
 export const argumentLines = (args: Readonly<Record<string, unknown>> = {}): string[] =>
   Object.entries(args).map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
 
+/** What it did, in a few words. A script is told better by its arguments than by its first line. */
+export function summaryOf({ command, arguments: args, reason, task, kind }: PastCall): string {
+  if (command && !command.includes('\n')) return command;
+  return argumentLines(args).join(', ') || reason || (kind === 'cancellation' && `task ${task}`) || '';
+}
+
 export const hostLines = ({ hosts = [] }: PastCall): string[] =>
   hosts.map(({ name, outcome, exitCode }) => `${name}: ${outcome}${exitCode ? `, exit code ${exitCode}` : ''}`);
 

@@ -23,6 +23,7 @@ export interface HistoryFilter {
   readonly callers?: readonly string[];
   readonly tool?: string;
   readonly host?: string;
+  /** As `asCall` gives it. */
   readonly outcome?: string;
   /** Goes on after the entry that had this cursor, under the same filter. */
   readonly after?: string;
@@ -46,10 +47,16 @@ export interface History {
 
 /** The ID that the lines of one tool call share. Any other line gets an ID from its time and its content. */
 export function idOf(line: AuditLine): string {
-  const shared = line.kind === 'tool' ? (line.call ?? line.task) : undefined;
+  const shared = line.kind === 'tool' || line.kind === 'approval' ? (line.call ?? line.task) : undefined;
   if (shared) return shared;
   const digest = createHash('sha256').update(JSON.stringify(line)).digest('hex');
   return `${Date.parse(line.time).toString(16)}-${digest.slice(0, 4)}`;
+}
+
+/** What a line says of its call. A verdict's line has the outcome `ok` for a yes, when the call has only started. */
+export function asCall(line: AuditLine): AuditLine {
+  if (line.kind !== 'approval') return line;
+  return { ...line, kind: 'tool', outcome: line.outcome === 'ok' ? 'started' : line.outcome };
 }
 
 /** The time in an ID of the second sort. */

@@ -15,7 +15,7 @@ import type { CallContext } from './context.ts';
 import type { Arguments } from './parameter.ts';
 import { describeTask } from './task-text.ts';
 import type { Tasks } from './tasks.ts';
-import type { Tool, ToolContext } from './tool.ts';
+import { commandOf, type Tool, type ToolContext } from './tool.ts';
 import { requestKey, WaitingCalls } from './waiting-calls.ts';
 
 export interface PipelineOptions {
@@ -52,6 +52,7 @@ export class Pipeline {
     try {
       const given = await checkArguments(tool.name, tool.parameters, sent, this.options.ignoreArguments);
       const args = tool.prepare ? await tool.prepare(given, request) : given;
+      record.willRun(args);
       const checked = { tool, revision, args, request, record };
       return tool.confirm ? await this.#startUnlessWaiting(checked) : await this.#start(checked);
     } catch (error) {
@@ -125,7 +126,17 @@ export class Pipeline {
     const { progress, caller } = request;
     let approval: Promise<void> | undefined;
     const seekApproval = (message: string | undefined) => {
-      const asked = { tool: tool.name, revision, args, parameters: tool.parameters, message };
+      const { name, parameters, profile, secondPerson } = tool;
+      const asked = {
+        tool: name,
+        revision,
+        args,
+        parameters,
+        message,
+        profile,
+        secondPerson,
+        command: commandOf(tool, args),
+      };
       const verdict = call.seekApproval(() => record.withVerdict(call, this.options.approvals.require(asked, context)));
       this.waiting.add(requestKey(caller, tool.name, revision, args), call, caller, verdict);
       return verdict;

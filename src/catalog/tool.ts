@@ -1,3 +1,5 @@
+import { UserError } from '../support/errors.ts';
+import { maskSecrets } from './arguments.ts';
 import type { Call } from './call.ts';
 import { type ToolResult, textResult } from './content.ts';
 import type { CallContext } from './context.ts';
@@ -39,6 +41,8 @@ export interface Tool extends ToolListing {
   readonly confirm?: true | ((args: Arguments) => string);
   /** The profile whose rights it has. */
   readonly profile?: string;
+  /** Whether that yes must come from someone other than the caller. Absent, the config's setting holds. */
+  readonly secondPerson?: boolean;
   /** Never promoted to a task, however long it takes. */
   readonly staysCall?: boolean;
   /** Its job can outlive the gateway, so a task's handle is held back until the job has detached. */
@@ -51,30 +55,45 @@ export interface Tool extends ToolListing {
   readonly boundsOwnOutput?: boolean;
   /** Has the last word on checked arguments, before anybody is asked to approve them. */
   prepare?(args: Arguments, context: CallContext): Promise<Arguments>;
+  /** The command for an approver and the history, from arguments with their secrets masked. */
+  commandLine?(args: Arguments): string;
   /** What `run` would do with these arguments. */
   preview?(args: Arguments): string;
   run(args: Arguments, context: ToolContext): Promise<ToolResult>;
 }
 
-interface ToolDefinition<P extends Parameters> extends Omit<Tool, 'inputSchema' | 'parameters' | 'run' | 'preview'> {
+interface ToolDefinition<P extends Parameters>
+  extends Omit<Tool, 'inputSchema' | 'parameters' | 'run' | 'preview' | 'commandLine'> {
   readonly parameters: P;
+  commandLine?(args: ArgumentsOf<P>): string;
   preview?(args: ArgumentsOf<P>): string;
   run(args: ArgumentsOf<P>, context: ToolContext): Promise<ToolResult | string> | ToolResult | string;
 }
 
 /** Derives a tool's schema and its argument types from its parameters. */
 export function defineTool<const P extends Parameters>(definition: ToolDefinition<P>): Tool {
-  // The pipeline checks arguments against `parameters` before either function sees them.
-  const { run, preview } = definition as unknown as ToolDefinition<Parameters>;
+  // The pipeline checks arguments against `parameters` before any of these functions sees them.
+  const { run, preview, commandLine } = definition as unknown as ToolDefinition<Parameters>;
   return {
     ...definition,
     inputSchema: advertise(definition.parameters),
     preview,
+    commandLine,
     async run(args, context) {
       const result = await run(args, context);
       return typeof result === 'string' ? textResult(result) : result;
     },
   };
+}
+
+/** Nothing for a tool that runs no command, or for arguments that its run will refuse. */
+export function commandOf(tool: Tool, args: Arguments): string | undefined {
+  try {
+    return tool.commandLine?.(maskSecrets(args, tool.parameters));
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
 }
 
 export function listingOf({

@@ -24,6 +24,13 @@ export interface Diagnostic {
   readonly place?: Place;
 }
 
+/** What is wrong with a running server's config. */
+export interface ConfigHealth {
+  readonly warnings: readonly string[];
+  /** Present while the files on disk are not the config in force. */
+  readonly failedReload?: { readonly time: Date; readonly message: string };
+}
+
 /** Where an entry was written, so that later checks can point at it. */
 export interface Origin {
   /** The folder of the file that holds the entry. */

@@ -5,6 +5,7 @@ import type { ObjectSchema } from '../catalog/input-schema.ts';
 import type { Arguments } from '../catalog/parameter.ts';
 import { defineTool, type Tool, type ToolAnnotations } from '../catalog/tool.ts';
 import type { ToolConfig } from '../config/types.ts';
+import { commandLineOf } from '../execution/command-line.ts';
 import { isBinary } from '../execution/format.ts';
 import { schemaCheck } from '../execution/output-schema.ts';
 import { describeCommand } from '../execution/preview.ts';
@@ -85,9 +86,14 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   const tool = defineTool({
     ...{ name, title, description, parameters, concurrency, confirm, outputSchema },
     async: entry.async,
+    secondPerson: entry.secondPerson,
     annotations: annotationsOf(entry),
     boundsOwnOutput: true,
     detaches: true,
+    commandLine(args) {
+      const { cwd, stdin } = commandFor(args);
+      return commandLineOf({ ...program.render(args), stdin, cwd: entry.workingDir && cwd });
+    },
     preview(args) {
       // With the real values first, so that a dry run refuses what a run would.
       commandFor(args);

@@ -1,8 +1,11 @@
 // What sysgate keeps between calls. Each kind of store passes the tests in test/state/contract.ts.
+import type { ApprovalStore } from '../catalog/approval/store.ts';
 import type { Task, TaskSummary } from '../catalog/task.ts';
 import type { KeptOutput } from '../catalog/tasks.ts';
 import type { Limits } from '../config/limits.ts';
 import type { ReadRange } from '../support/read-range.ts';
+
+export type * from '../catalog/approval/store.ts';
 
 export type TaskChanges = Partial<
   Pick<Task, 'status' | 'message' | 'approval' | 'handle' | 'exitCode' | 'result' | 'finishedAt'>
@@ -40,36 +43,6 @@ export interface OutputStore {
   read(id: string, caller: string): Promise<ReadRange | undefined>;
   /** Removes the oldest output until the rest fits the limits. A task's stays for as long as the task does. */
   prune(): Promise<void>;
-}
-
-/** A question for a person. `id` is that of the pending task. */
-export interface ApprovalQuestion {
-  readonly id: string;
-  readonly text: string;
-  /** In milliseconds since 1970, for showing the time left. The gateway that waits has the deadline. */
-  readonly expiresAt: number;
-}
-
-export type WaitingApproval = ApprovalQuestion & Pick<Task, 'tool' | 'caller' | 'createdAt'>;
-
-export interface ApprovalAnswer {
-  readonly verdict: 'approved' | 'denied';
-  readonly approver?: string;
-  readonly reason?: string;
-}
-
-export interface ApprovalStore {
-  /** Puts a question, which can be answered once this resolves. Its task must be pending, and this gateway's. */
-  open(question: ApprovalQuestion): Promise<void>;
-  /** Resolves with the answer to an open question, or with nothing when `signal` aborts. Either closes the question. */
-  wait(id: string, signal: AbortSignal): Promise<ApprovalAnswer | undefined>;
-  /** The questions that can be answered now, oldest first. */
-  list(): Promise<WaitingApproval[]>;
-  /**
-   * Answers the question that the person was shown, and resolves only if the waiting gateway took the answer. Of two
-   * answers one counts, and the other rejects with a UserError.
-   */
-  answer(shown: Pick<ApprovalQuestion, 'id' | 'text'>, answer: ApprovalAnswer): Promise<void>;
 }
 
 export interface Stores {

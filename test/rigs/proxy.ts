@@ -109,7 +109,7 @@ async function startOauth2Proxy(rig) {
   return address;
 }
 
-function startGateway({ folder, origin, provider }, { check, overTcp, tools, limits, edits }) {
+function startGateway({ folder, origin, provider }, { check, overTcp, tools, limits, edits, env }) {
   mkdirSync(join(folder, 'conf.d'), { recursive: true });
   writeFileSync(join(folder, 'conf.d/test.yaml'), JSON.stringify({ spec: { tools } }));
   const config = install('sysgate.yaml', folder, {
@@ -121,7 +121,7 @@ function startGateway({ folder, origin, provider }, { check, overTcp, tools, lim
     ...edits,
   });
   const listen = overTcp ? '127.0.0.1:0' : `unix:${folder}/mcp.sock`;
-  return startServer(config, { listen, env: { NODE_EXTRA_CA_CERTS: join(folder, 'cert.pem') } });
+  return startServer(config, { listen, env: { ...env, NODE_EXTRA_CA_CERTS: join(folder, 'cert.pem') } });
 }
 
 /** What to replace in an example, beyond the proxy's own port. */
@@ -145,11 +145,11 @@ async function siteReplacements(rig, name, check) {
 
 /**
  * Runs a shipped example in its real proxy, in front of the shipped sysgate.yaml and any further `tools` and `limits`.
- * `edits` are more replacements in that file.
+ * `edits` are more replacements in that file, and `env` is the gateway's.
  * `check` is what checks credentials: 'password', 'oauth2-proxy', 'openidc' or 'sysgate'.
  * alice has no groups; with tokens there is also ada, in the group admin. Call it in `beforeAll`, and return `stop`.
  */
-export async function startExample(example, check, { tools = [], limits = undefined, edits = {} } = {}) {
+export async function startExample(example, check, { tools = [], limits = undefined, edits = {}, env = {} } = {}) {
   const name = example.split('/')[0];
   const proxy = PROXIES[name];
   const folder = mkdtempSync(join(tmpdir(), 'sysgate-proxy-'));
@@ -184,7 +184,7 @@ export async function startExample(example, check, { tools = [], limits = undefi
     }
     rig.restartGateway = async () => {
       await rig.gateway?.stop();
-      rig.gateway = await startGateway(rig, { check, overTcp: proxy.overTcp, tools, limits, edits });
+      rig.gateway = await startGateway(rig, { check, overTcp: proxy.overTcp, tools, limits, edits, env });
     };
     cleanUps.push(() => rig.gateway?.stop());
     await rig.restartGateway();

@@ -93,6 +93,16 @@ export function describeHistory(name, open) {
       expect(secondsOf(await collect(history, { after: entries[1].cursor }))).toEqual([2]);
     });
 
+    test('takes a call whose latest line is a yes for started, not for ended well', async () => {
+      const history = await holding(
+        line(1, { ...task, outcome: 'started' }),
+        line(2, { ...task, kind: 'approval', approval }),
+      );
+      expect(await collect(history, { outcome: 'ok' })).toEqual([]);
+      const { calls } = await readPage(history, { outcome: 'started' }, 50);
+      expect(calls).toMatchObject([{ id: task.call, kind: 'tool', outcome: 'started', approval }]);
+    });
+
     test('pages lose and repeat nothing, though lines share a time and more arrive', async () => {
       const calls = ['a', 'b', 'c', 'd', 'e'];
       const history = await holding(...calls.map((call) => line(1, { call })));
@@ -109,7 +119,7 @@ export function describeHistory(name, open) {
     test('gives every line of one call, and keeps it from other callers', async () => {
       const history = await holding(
         line(1, { ...task, outcome: 'started', command: 'reboot' }),
-        line(2, { ...task, outcome: 'started', approval }),
+        line(2, { ...task, kind: 'approval', approval }),
         line(3),
         line(4, { kind: 'cancellation', caller: 'token:lead', call: undefined, task: task.task }),
         line(5, { ...task, outcome: 'cancelled' }),

@@ -1,24 +1,12 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Agent, request } from 'undici';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { connect } from '../helpers/server.ts';
 import { describeNeeding } from '../helpers/suites.ts';
-import { examples, programs, startExample } from '../rigs/proxy.ts';
+import { examples, startExample } from '../rigs/proxy.ts';
 import { callText, INITIALIZE, initialize, TRANSPORTS, WAITING_TOOL } from './requests.ts';
-
-const apache = { ...programs('apache2'), mod_auth_openidc: existsSync('/usr/lib/apache2/modules/mod_auth_openidc.so') };
-const EXAMPLES = [
-  ['nginx/basic.conf', 'password', programs('nginx')],
-  ['nginx/oauth2-proxy.conf', 'oauth2-proxy', programs('nginx', 'oauth2-proxy')],
-  ['nginx/jwt.conf', 'sysgate', programs('nginx')],
-  ['apache/basic.conf', 'password', apache],
-  ['apache/openid-connect.conf', 'openidc', apache],
-  ['caddy/basic.Caddyfile', 'password', programs('caddy')],
-  ['caddy/forward-auth.Caddyfile', 'oauth2-proxy', programs('caddy', 'oauth2-proxy')],
-  ['traefik/basic.yaml', 'password', programs('traefik')],
-  ['traefik/forward-auth.yaml', 'oauth2-proxy', programs('traefik', 'oauth2-proxy')],
-];
+import { EXAMPLES } from './shipped.ts';
 
 const TOOLS = [WAITING_TOOL, { name: 'admin_only', description: 'For admins.', command: 'echo allowed' }];
 const FORGERIES = [

@@ -34,12 +34,15 @@ function rowsOf(line: string): string[] {
   return [...rows, row];
 }
 
+const rowsIn = (text: string) => text.split('\n').flatMap(rowsOf);
+
 /** Asks the person at the desktop, in a dialog whose default is No. */
 export const desktopChannel = (dialogs: Dialogs, choice: BackendChoice): ApprovalChannel => ({
   name: 'desktop',
   maxLength: COLUMNS * ROWS,
+  fits: (text) => rowsIn(text).length <= ROWS,
   async ask({ text, timeoutSeconds }, { signal, call }) {
-    const rows = text.split('\n').flatMap(rowsOf);
+    const rows = rowsIn(text);
     if (rows.length > ROWS) {
       throw new UserError(`the request takes ${rows.length} lines, and a dialog can show only ${ROWS}`);
     }

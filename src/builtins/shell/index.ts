@@ -32,6 +32,7 @@ function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, host }:
       },
       shell: { type: 'string', default: DEFAULT_SHELL, maxLength: 4096, description: 'The shell program.' },
     },
+    commandLine: ({ command }) => command,
     preview: (args) => describeCommand(shellCommand(args, envVars), envVars),
     run(args, context) {
       const command = shellCommand(args, envVars);

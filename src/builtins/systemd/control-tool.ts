@@ -7,6 +7,9 @@ import { stateText } from './unit-text.ts';
 
 const LOG_LINES = 20;
 
+const commandLine = ({ name, action, scope }: { name: string; action: string; scope?: string }) =>
+  `systemctl ${scope === 'user' ? '--user ' : ''}${action} ${name}`;
+
 export const controlTool = (managerFor: ManagerFor): Tool =>
   defineTool({
     name: 'service_control',
@@ -18,7 +21,8 @@ export const controlTool = (managerFor: ManagerFor): Tool =>
       action: { type: 'string', description: 'enable and disable do not start or stop it now.', enum: ACTIONS },
       scope,
     },
-    preview: ({ name, action, scope }) => `systemctl ${scope === 'user' ? '--user ' : ''}${action} ${name}`,
+    commandLine,
+    preview: commandLine,
     async run({ name, action, scope }, { signal }) {
       const manager = managerFor(scope, signal);
       const since = new Date().toISOString();

@@ -1,3 +1,4 @@
+import { ownAccount } from '../../support/account.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import { InputNeeded } from '../client-link.ts';
 import type { ToolContext } from '../tool.ts';
@@ -8,27 +9,46 @@ import {
   NotApprovedError,
   type SignedVerdict,
 } from './channel.ts';
-import type { Approvals } from './types.ts';
+import type { ApprovalRequest, Approvals } from './types.ts';
 import { wordRequest } from './wording.ts';
 
 /** Both are read for each call, so that a reload takes effect. */
 interface ApprovalOptions {
-  settings(): { readonly via: readonly ChannelName[]; readonly timeoutSeconds: number };
+  settings(): {
+    readonly via: readonly ChannelName[];
+    readonly timeoutSeconds: number;
+    readonly secondPerson?: boolean;
+  };
   channels(): readonly ApprovalChannel[];
+}
+
+/** The client's user is the caller, and the desktop is that of the server's account. */
+const whoSitsAt = (channel: ChannelName, { caller }: ToolContext) =>
+  channel === 'client' ? caller.name : channel === 'desktop' ? ownAccount()?.username : undefined;
+
+/** A long script must not make a small form unable to ask: there the request goes without its command. */
+function textFor(channel: ApprovalChannel, request: ApprovalRequest, { caller }: ToolContext): string {
+  const whole = wordRequest(request, caller);
+  const fits = whole.length <= channel.maxLength && (channel.fits?.(whole) ?? true);
+  const text = fits ? whole : wordRequest({ ...request, command: undefined }, caller);
+  if (text.length <= channel.maxLength) return text;
+  throw new UserError(`the request has ${text.length} characters, and it can show only ${channel.maxLength}`);
 }
 
 async function askThrough(
   channel: ApprovalChannel | undefined,
-  prompt: ApprovalPrompt,
+  request: ApprovalRequest,
+  terms: Omit<ApprovalPrompt, 'text'>,
   context: ToolContext,
 ): Promise<SignedVerdict> {
   if (!channel) throw new UserError('not available on this server');
-  const { length } = prompt.text;
-  if (length > channel.maxLength) {
-    throw new UserError(`the request has ${length} characters, and it can show only ${channel.maxLength}`);
+  if (terms.secondPerson && !channel.knowsApprover) {
+    throw new UserError('a second person must answer, and it cannot tell who does');
   }
-  const answer = await channel.ask(prompt, context);
-  return typeof answer === 'string' ? { verdict: answer } : answer;
+  const answer = await channel.ask({ ...terms, text: textFor(channel, request, context) }, context);
+  if (typeof answer !== 'string') return answer;
+  const wasAnswered = answer === 'approved' || answer === 'denied';
+  return { verdict: answer, approver: wasAnswered ? whoSitsAt(channel.name, context) : undefined };
 }
 
 const REFUSALS = {
@@ -49,24 +69,27 @@ function nobodyToAsk(tool: string, via: readonly ChannelName[], obstacles: reado
 export function createApprovals({ settings, channels }: ApprovalOptions): Approvals {
   return {
     async require(request, context) {
-      const { via, timeoutSeconds } = settings();
-      const text = wordRequest(request, context.caller);
-      const prompt = { text, timeoutSeconds, revision: request.revision };
+      const { via, timeoutSeconds, secondPerson = false } = settings();
+      const terms = { timeoutSeconds, revision: request.revision, secondPerson: request.secondPerson ?? secondPerson };
       const obstacles: string[] = [];
       for (const name of via) {
         const channel = channels().find((known) => known.name === name);
         let answer: SignedVerdict = { verdict: 'cancelled' };
         try {
-          if (!context.signal.aborted) answer = await askThrough(channel, prompt, context);
+          if (!context.signal.aborted) answer = await askThrough(channel, request, terms, context);
         } catch (error) {
           if (error instanceof InputNeeded) throw error;
           obstacles.push(`- ${name}: ${messageOf(error)}`);
           if (!context.signal.aborted) continue;
         }
-        if (answer.verdict === 'approved' && !context.signal.aborted) return { ...answer, channel: name };
+        const signed = { ...answer, channel: answer.channel ?? name };
+        if (answer.verdict === 'approved' && !context.signal.aborted) return signed;
         const verdict = answer.verdict === 'approved' ? 'cancelled' : answer.verdict;
-        const approval = { ...answer, verdict, channel: name };
-        throw new NotApprovedError(`${request.tool} was not run: ${REFUSALS[verdict]}.`, approval);
+        const reason = answer.reason ? `\nTheir reason: ${answer.reason}` : '';
+        throw new NotApprovedError(`${request.tool} was not run: ${REFUSALS[verdict]}.${reason}`, {
+          ...signed,
+          verdict,
+        });
       }
       throw nobodyToAsk(request.tool, via, obstacles);
     },

@@ -16,6 +16,8 @@ export interface ApprovalPrompt {
   /** Plain text, to be shown whole and never as markup. Its only control characters are its own line breaks. */
   readonly text: string;
   readonly timeoutSeconds: number;
+  /** The caller may not be the one who answers. */
+  readonly secondPerson: boolean;
   /** Changes with each reload, for a channel whose answer arrives in a later call. */
   readonly revision: number;
 }
@@ -25,6 +27,10 @@ export interface ApprovalChannel {
   readonly name: ChannelName;
   /** The longest text that it can show whole. */
   readonly maxLength: number;
+  /** For a channel that has other bounds on what it can show. */
+  fits?(text: string): boolean;
+  /** It learns who answers, and so can keep the caller from doing so. */
+  readonly knowsApprover?: boolean;
   /**
    * Ends by `timeoutSeconds`, and when `context.signal` aborts. If it cannot ask, it throws a UserError that says why,
    * and the next channel gets its turn.

@@ -11,6 +11,11 @@ export interface ApprovalRequest {
   readonly parameters: Parameters;
   /** The tool's own words, from a `confirm` template, with secrets masked. */
   readonly message?: string;
+  /** What will run, with secrets masked. */
+  readonly command?: string;
+  readonly profile?: string;
+  /** The tool's own setting, which outranks the config's. */
+  readonly secondPerson?: boolean;
 }
 
 export interface Approvals {

@@ -18,12 +18,21 @@ export const visible = (text: string): string =>
 /** The same for text that has lines of its own. */
 export const visibleLines = (text: string): string => text.split('\n').map(visible).join('\n');
 
+/** The lines of a script are indented, so that none can pose as a line of the request. */
+function commandLines(command: string): string[] {
+  const lines = command.split('\n');
+  return lines.length === 1 ? [`Command: ${command}`] : ['Command:', ...lines.map((line) => `  ${line}`)];
+}
+
 /** What a person is shown, on every channel. */
-export function wordRequest({ tool, args, parameters, message }: ApprovalRequest, caller: Caller): string {
+export function wordRequest(request: ApprovalRequest, caller: Caller): string {
+  const { tool, args, parameters, message, command, profile } = request;
   const values = Object.entries(maskSecrets(args, parameters))
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `  ${name} = ${parameters[name]?.secret ? value : JSON.stringify(value)}`);
   return [
+    ...(command ? commandLines(command) : []),
+    ...(profile ? [`Profile: ${profile}`] : []),
     `Tool: ${tool}`,
     `Caller: ${caller.name}`,
     values.length > 0 ? 'Arguments:' : 'Arguments: none',
@@ -33,4 +42,14 @@ export function wordRequest({ tool, args, parameters, message }: ApprovalRequest
   ]
     .map(visible)
     .join('\n');
+}
+
+/** The parts of a request's text by their labels, each as its lines. */
+export function readRequest(text: string): Partial<Record<string, string[]>> {
+  const parts = text.split(/\n(?=\w+:)/).map((part) => {
+    const [, label, rest = ''] = /^(\w+):(.*)$/s.exec(part) ?? [];
+    const [first = '', ...indented] = rest.split('\n');
+    return [label, first ? [first.slice(1)] : indented.map((line) => line.replace(/^ {2}/, ''))];
+  });
+  return Object.fromEntries(parts.filter(([label, lines]) => !(label === 'Arguments' && lines?.[0] === 'none')));
 }

@@ -1,9 +1,8 @@
 import { visible } from '../../catalog/approval/wording.ts';
 import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } from '../../catalog/history-calls.ts';
 import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../catalog/history-query.ts';
-import { argumentLines, factsOf, hostLines, subjectOf } from '../../catalog/history-text.ts';
+import { argumentLines, factsOf, hostLines, subjectOf, summaryOf } from '../../catalog/history-text.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
-import { loadConfig } from '../../config/load.ts';
 import { FileHistory } from '../../state/files/history.ts';
 import { timeText } from '../../support/clock-text.ts';
 import { UserError } from '../../support/errors.ts';
@@ -12,6 +11,7 @@ import { type Api, openApi } from '../connection/api.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson } from '../output.ts';
+import { loadServerConfig } from '../server-config.ts';
 
 const MAX_CELL_LENGTH = 60;
 
@@ -27,7 +27,7 @@ const fromServer = (api: Api): Source => ({
 
 /** Mistakes elsewhere in the config do not matter. */
 function fromFile(flags: Flags): Source {
-  const { config, diagnostics } = loadConfig(flags);
+  const { config, diagnostics } = loadServerConfig(flags);
   if (!config) throw new UserError(diagnostics.map(formatDiagnostic).join('\n'));
   if (!config.audit) {
     throw new UserError(
@@ -54,9 +54,16 @@ function queryOf({ since, until, caller, tool, host, outcome, limit, after }: Fl
 }
 
 function rowOf(call: PastCall): string[] {
-  const { id, time, caller = '-', outcome, approval, command } = call;
-  const what = command ?? argumentLines(call.arguments).join(', ');
-  const cells = [timeText(new Date(time)), id, caller, subjectOf(call), outcome, approval?.approver ?? '-', what];
+  const { id, time, caller = '-', outcome, approval } = call;
+  const cells = [
+    timeText(new Date(time)),
+    id,
+    caller,
+    subjectOf(call),
+    outcome,
+    approval?.approver ?? '-',
+    summaryOf(call),
+  ];
   return cells.map((cell) => shortened(visible(cell), MAX_CELL_LENGTH));
 }
 

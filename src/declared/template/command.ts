@@ -39,7 +39,8 @@ function compile(
       const env = environment(parameters, plan.variables, values, form === 'file');
       applyGuards(plan.guards ?? [], values);
       const [argv = [], ...pipedTo] = programsOf(plan, values);
-      return { argv, env, ...(pipedTo.length > 0 && { pipedTo }) };
+      const script = form === 'script' && !plan.programs ? plan.plainScript : undefined;
+      return { argv, env, ...(script && { script }), ...(pipedTo.length > 0 && { pipedTo }) };
     },
   };
 }

@@ -17,6 +17,8 @@ export type Form = 'script' | 'list' | 'file';
 export interface Plan {
   readonly problems: readonly TemplateProblem[];
   readonly script: string;
+  /** The same before its pipelines are made to forgive a closed pipe. */
+  readonly plainScript?: string;
   /** The argv of each program in the pipeline, when no shell is needed. */
   readonly programs?: readonly (readonly Argument[])[];
   readonly variables: Variables;
@@ -87,6 +89,7 @@ export function makePlan(
   return {
     problems,
     script: form === 'script' ? forgiveBrokenPipes(script, tree) : script,
+    plainScript: script,
     programs: form === 'list' || !programs?.some(needsShell) ? programs : undefined,
     variables,
     guards,

@@ -8,6 +8,9 @@ import type { BodyBudget } from './body-budget.ts';
 import type { CallsUnderWay } from './calls-under-way.ts';
 import type { Sessions } from './sessions.ts';
 
+/** For a part that serves routes of its own. */
+export type Handler = RequestHandler;
+
 /** What the endpoints of one HTTP server share. */
 export interface Services {
   readonly gateway: Gateway;

@@ -30,9 +30,10 @@ export const legacyTasks: TaskProtocol = {
   // A task must begin as working, however quick it was. The SDK refuses a call's result that has no content.
   created: (task, tasks) => ({ task: { ...describe(summaryOf(task), tasks), status: 'working' }, content: [] }),
 
-  setHandlers(server, { gateway: { tasks }, caller, log }) {
+  setHandlers(server, { gateway: { tasks, taskRequests }, caller, log }) {
     async function answer(work: () => Result | Promise<Result>): Promise<Result> {
       try {
+        taskRequests.count(caller);
         return await work();
       } catch (error) {
         throw toProtocolError(error, log);
@@ -46,8 +47,7 @@ export const legacyTasks: TaskProtocol = {
     }
 
     async function cancel(taskId: string): Promise<Result> {
-      const wasActive = isActive(await tasks.get(taskId, caller));
-      const task = await tasks.cancel(taskId, caller);
+      const { task, wasActive } = await taskRequests.cancel(taskId, caller);
       if (wasActive && task.status === 'cancelled') return describe(task, tasks);
       throw new UserError(`Task ${task.id} cannot be cancelled: its status is ${task.status}.`);
     }

@@ -39,8 +39,8 @@ export const modernTasks: TaskProtocol = {
 
   created: (task, tasks) => ({ resultType: 'task', ...describe(task, tasks), content: [] }),
 
-  setHandlers(server, { gateway: { tasks }, caller, log }) {
-    function serve(method: string, work: (task: Task) => Result | Promise<Result>) {
+  setHandlers(server, { gateway: { tasks, taskRequests }, caller, log }) {
+    function serve(method: string, work: (id: string) => Promise<Result>) {
       server.setRequestHandler(method, NAMES_A_TASK, async ({ taskId }, { mcpReq }) => {
         const envelope: Record<string, unknown> | undefined = mcpReq.envelope;
         if (!isDeclaredBy(envelope?.[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined)) {
@@ -50,16 +50,19 @@ export const modernTasks: TaskProtocol = {
           );
         }
         try {
-          return await work(await tasks.get(taskId, caller));
+          taskRequests.count(caller);
+          return await work(taskId);
         } catch (error) {
           throw toProtocolError(error, log);
         }
       });
     }
 
-    serve('tasks/get', (task) => ({ ...describe(task, tasks), ...outcomeOf(task) }));
-    serve('tasks/cancel', ({ id }) => tasks.cancel(id, caller).then(() => ({})));
+    serve('tasks/get', (id) =>
+      tasks.get(id, caller).then((task) => ({ ...describe(task, tasks), ...outcomeOf(task) })),
+    );
+    serve('tasks/cancel', (id) => taskRequests.cancel(id, caller).then(() => ({})));
     // A task never asks the client anything, and answers that nothing waits for are to be ignored.
-    serve('tasks/update', () => ({}));
+    serve('tasks/update', (id) => tasks.get(id, caller).then(() => ({})));
   },
 };

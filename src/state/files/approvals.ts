@@ -15,8 +15,8 @@ export class FileApprovalStore implements ApprovalStore {
 
   constructor(private readonly tasks: FileTaskStore) {}
 
-  async open({ id, text, expiresAt }: ApprovalQuestion): Promise<void> {
-    this.#open.set(id, { file: RequestFile.create(this.tasks.folders.ofTask(id), { text, expiresAt }), text });
+  async open({ id, ...request }: ApprovalQuestion): Promise<void> {
+    this.#open.set(id, { file: RequestFile.create(this.tasks.folders.ofTask(id), request), text: request.text });
   }
 
   async wait(id: string, signal: AbortSignal): Promise<ApprovalAnswer | undefined> {

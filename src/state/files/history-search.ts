@@ -1,6 +1,13 @@
 // A search sees every line from the newest one on, also for a later page: only so can it know that a call which
 // started on this page has ended since. To keep that cheap, most lines are ruled out as text, and never parsed.
-import { type AuditLine, type HistoryEntry, type HistoryFilter, idOf, timeInId } from '../../catalog/history.ts';
+import {
+  type AuditLine,
+  asCall,
+  type HistoryEntry,
+  type HistoryFilter,
+  idOf,
+  timeInId,
+} from '../../catalog/history.ts';
 
 /** A clock can be set back, so one line that is too old does not end a search. This many in a row do. */
 const OLD_LINES_UNTIL_OVER = 10_000;
@@ -50,7 +57,7 @@ export class Search {
     const { id, since, until, callers, tool, host, outcome, after } = filter;
     const timeOfLine = id && timeInId(id)?.toISOString();
     this.#callTests = [mayHold([timeOfLine || id]), mayHold([tool]), mayHold(callers)];
-    this.#lineTests = [mayHold([outcome]), mayHold([host])];
+    this.#lineTests = [mayHold(outcome === 'started' ? [outcome, 'approval'] : [outcome]), mayHold([host])];
     this.#since = since?.toISOString() ?? '';
     this.#until = until?.toISOString() ?? '9999';
     this.#horizon = timeOfLine || this.#since;
@@ -106,7 +113,7 @@ export class Search {
       (id === undefined || id === idOfLine || id === line.task) &&
       (callers === undefined || callers.some((caller) => caller === line.caller)) &&
       (tool === undefined || tool === line.name) &&
-      (outcome === undefined || outcome === line.outcome) &&
+      (outcome === undefined || outcome === asCall(line).outcome) &&
       (host === undefined || (line.hosts ?? []).some(({ name }) => name === host))
     );
   }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ApprovalAnswer, ApprovalQuestion } from '../stores.ts';
+import type { ApprovalAnswer, ApprovalQuestion, ApprovalTerms } from '../stores.ts';
 import { namesIn, tryRename } from './folder.ts';
 
 const MAX_FILE_BYTES = 4_000_000;
@@ -26,6 +26,11 @@ function readJson(path: string): Record<string, unknown> | undefined {
 }
 
 const textOrNothing = (value: unknown) => (typeof value === 'string' ? value : undefined);
+
+function termsIn(written: unknown): ApprovalTerms | undefined {
+  const { via, secondPerson } = Object(written);
+  return Array.isArray(via) ? { via, secondPerson: secondPerson !== false } : undefined;
+}
 
 /**
  * A request for approval, as one file in its task's folder. The end of its name is its stage. A person moves it from
@@ -57,9 +62,9 @@ export class RequestFile {
   }
 
   read(stage: Stage): WrittenRequest | undefined {
-    const { version, text, expiresAt } = readJson(this.#path(stage)) ?? {};
+    const { version, text, expiresAt, terms } = readJson(this.#path(stage)) ?? {};
     const isSound = version === VERSION && typeof text === 'string' && typeof expiresAt === 'number';
-    return isSound ? { text, expiresAt } : undefined;
+    return isSound ? { text, expiresAt, terms: termsIn(terms) } : undefined;
   }
 
   /** False if the file is no longer at `from`. */
@@ -68,11 +73,11 @@ export class RequestFile {
   }
 
   /** False if the request no longer waits. */
-  answer({ verdict, approver, reason }: ApprovalAnswer): boolean {
+  answer({ verdict, ...note }: ApprovalAnswer): boolean {
     if (!this.move('waiting', 'claimed')) return false;
     try {
       rmSync(this.#path('note'), { force: true });
-      writeFileSync(this.#path('note'), JSON.stringify({ approver, reason }), { mode: 0o600, flag: 'wx' });
+      writeFileSync(this.#path('note'), JSON.stringify(note), { mode: 0o600, flag: 'wx' });
     } catch {
       // On a full disk the answer counts without its note.
     }
@@ -80,8 +85,8 @@ export class RequestFile {
   }
 
   note(): Omit<ApprovalAnswer, 'verdict'> {
-    const { approver, reason } = readJson(this.#path('note')) ?? {};
-    return { approver: textOrNothing(approver), reason: textOrNothing(reason) };
+    const { approver, channel, reason } = readJson(this.#path('note')) ?? {};
+    return { approver: textOrNothing(approver), channel: textOrNothing(channel), reason: textOrNothing(reason) };
   }
 
   /** Leaves only a `taken` file, which tells whoever answered that the answer counted. */

@@ -1,0 +1,26 @@
+import type { Door } from '../server/auth/door.ts';
+import type { Handler } from '../server/http/services.ts';
+import { MemorySessions } from '../state/memory/sessions.ts';
+import type { Log } from '../support/log.ts';
+import type { OpenGateway } from './wiring.ts';
+
+/** Serves /console and /api. Their code is loaded with the first request. */
+export function supervision({ gateway, live, registry, rooms }: OpenGateway, door: Door, log: Log): Handler {
+  let router: Promise<Handler> | undefined;
+  const load = async () =>
+    (await import('../console/index.ts')).supervisionRouter({
+      ...{ gateway, log },
+      approvals: rooms.desk,
+      // As stored, and so without a secret result.
+      tasks: { list: () => registry.all(), get: (id) => registry.stores.tasks.get(id) },
+      sessions: new MemorySessions(),
+      config: () => live.config,
+      health: () => live.health,
+      admit: (req, res, token) => door.admit(req, res, token),
+    });
+
+  return async (req, res, next) => {
+    router ??= load();
+    await (await router)(req, res, next);
+  };
+}

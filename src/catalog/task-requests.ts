@@ -1,0 +1,45 @@
+import { RateLimit } from '../support/rate-limit.ts';
+import type { Audit } from './audit.ts';
+import type { Caller } from './context.ts';
+import { endingOf, RateLimitedError } from './refusal.ts';
+import { bareId, isActive, isTaskId, type Task } from './task.ts';
+import type { Tasks } from './tasks.ts';
+
+/** Requests about tasks that are no tool calls, and so pass no pipeline: the protocol's `tasks/*`, and the console's. */
+export class TaskRequests {
+  /** Apart from the allowance for calls, which a client's polling must not use up. */
+  readonly #rate: RateLimit;
+
+  constructor(
+    private readonly tasks: Tasks,
+    private readonly audit: Audit,
+    perMinute: number,
+  ) {
+    this.#rate = new RateLimit(perMinute);
+  }
+
+  /** Throws once the caller has made too many. */
+  count({ name, via }: Caller): void {
+    const seconds = via === 'local' ? 0 : this.#rate.take(name);
+    if (seconds === 0) return;
+    throw new RateLimitedError(
+      `Too many requests about tasks: the limit is ${this.#rate.perMinute} a minute (limits.callsPerMinute). Try again in ${seconds} s.`,
+    );
+  }
+
+  /** Records who asked, and resolves once the task has stopped. `owner` is for a supervisor who stops another's task. */
+  async cancel(id: string, caller: Caller, owner = caller): Promise<{ task: Task; wasActive: boolean }> {
+    const line = { caller, kind: 'cancellation', task: isTaskId(bareId(id)) ? bareId(id) : undefined } as const;
+    const task = await this.tasks.get(id, owner).catch((error) => {
+      this.audit.record({ ...line, ...endingOf(error, new AbortController().signal) });
+      throw error;
+    });
+    const wasActive = isActive(task);
+    this.audit.record({
+      ...line,
+      name: task.tool,
+      ...(wasActive ? { outcome: 'ok' } : { outcome: 'refused', reason: 'cannot_run' }),
+    });
+    return { task: await this.tasks.cancel(id, owner), wasActive };
+  }
+}

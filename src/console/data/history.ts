@@ -1,0 +1,42 @@
+import type { History, HistoryFilter } from '../../catalog/history.ts';
+import { type HistoryPage, readCall, readPage, type WholeCall } from '../../catalog/history-calls.ts';
+import {
+  BadQueryError,
+  type HistoryQuery,
+  parseFilter,
+  parseLimit,
+  QUERY_FIELDS,
+} from '../../catalog/history-query.ts';
+import { UserError } from '../../support/errors.ts';
+import type { Visit } from '../site.ts';
+import { textField } from '../visits.ts';
+
+export function historyOf({ site }: Visit): History {
+  const { history } = site.gateway.audit;
+  if (history) return history;
+  throw new UserError(
+    'This server keeps no history. Add "audit: { file: audit.jsonl }" to its config, and restart it.',
+  );
+}
+
+/** A misspelt condition is refused, since ignoring it would give an answer that looks right. */
+export function queryIn(fields: object): HistoryQuery {
+  const unknown = Object.keys(fields).find((name) => !QUERY_FIELDS.some((known) => known === name));
+  if (unknown !== undefined) {
+    throw new BadQueryError(`There is no parameter ${JSON.stringify(unknown)}. Use ${QUERY_FIELDS.join(', ')}.`);
+  }
+  return Object.fromEntries(QUERY_FIELDS.map((name) => [name, textField(fields, name)]));
+}
+
+/** Every read of the history goes through this. */
+export function narrowed<Filter extends HistoryFilter>({ caller, access }: Visit, filter: Filter): Filter {
+  if (access.seesEveryCaller) return filter;
+  const asksForOwn = filter.callers?.includes(caller.name) ?? true;
+  return { ...filter, callers: asksForOwn ? [caller.name] : [] };
+}
+
+export const pastCalls = (visit: Visit, query: HistoryQuery): Promise<HistoryPage> =>
+  readPage(historyOf(visit), narrowed(visit, parseFilter(query)), parseLimit(query.limit), visit.signal);
+
+export const pastCall = (visit: Visit, id: string): Promise<WholeCall> =>
+  readCall(historyOf(visit), narrowed(visit, { id }), visit.signal);

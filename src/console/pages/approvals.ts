@@ -1,0 +1,57 @@
+import { MAX_REASON_LENGTH, notWaiting, type ShownApproval } from '../../catalog/approval/desk.ts';
+import { readRequest } from '../../catalog/approval/wording.ts';
+import { answerCall, NO_AUTH, waitingCalls } from '../data/approvals.ts';
+import type { Handler, Page } from '../page.ts';
+import type { Visit } from '../site.ts';
+import answeredTemplate from '../views/answered.hbs';
+import template from '../views/approvals.hbs';
+import { textField } from '../visits.ts';
+
+/** From the request's own text, since that is what an answer is bound to. */
+function cardOf({ request, ...call }: ShownApproval) {
+  const { Command, Arguments, Message, Profile } = readRequest(request);
+  return {
+    ...call,
+    command: Command?.join('\n'),
+    arguments: Arguments?.join('\n'),
+    message: Message?.[0],
+    profile: Profile?.[0],
+  };
+}
+
+/** Why this page will never have buttons, said before anybody needs them. */
+function hindrance({ site, caller }: Visit): string | undefined {
+  if (caller.via === 'none') return NO_AUTH;
+  if (site.config().approvals.via.includes('web')) return undefined;
+  return 'Calls cannot be answered here until "web" is in approvals.via.';
+}
+
+const list: Handler = async (visit, { params }) => {
+  const isOne = params.id !== undefined;
+  const calls = (await waitingCalls(visit)).filter(({ id }) => !isOne || id === params.id);
+  const model = {
+    isOne,
+    approvals: calls.map(cardOf),
+    absence: isOne && notWaiting(params.id).message,
+    hindrance: calls.length === 0 && hindrance(visit),
+    maxReasonLength: MAX_REASON_LENGTH,
+  };
+  return { template, model, status: isOne && calls.length === 0 ? 404 : 200 };
+};
+
+const answering =
+  (verdict: 'approved' | 'denied'): Handler =>
+  async (visit, { params, body }) => {
+    const { id, tool, caller } = await answerCall(visit, params.id, verdict, textField(body, 'reason'));
+    const isApproved = verdict === 'approved';
+    const canFollow = isApproved && (visit.access.seesEveryCaller || caller === visit.caller.name);
+    return { template: answeredTemplate, model: { id, tool, caller, isApproved, canFollow } };
+  };
+
+export const approvalsPage: Page = {
+  name: 'approvals',
+  title: 'Approvals',
+  get: { '/': list, '/:id': list },
+  post: { '/:id/approve': answering('approved'), '/:id/deny': answering('denied') },
+  count: async (visit) => (await waitingCalls(visit)).filter(({ obstacle }) => !obstacle).length,
+};

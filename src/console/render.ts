@@ -1,0 +1,33 @@
+import Handlebars from 'handlebars';
+import { withControlsShown } from '../support/quoting.ts';
+import type { View } from './page.ts';
+import layout from './views/layout.hbs';
+
+/** What surrounds every page. */
+export interface Frame {
+  /** The relative way from this page to /console/. All links are relative, so any prefix of a proxy works. */
+  readonly root: string;
+  readonly title: string;
+  readonly server?: string;
+  readonly caller?: string;
+  readonly canSignOut?: boolean;
+  readonly menu?: readonly { name: string; title: string; count?: number; isCurrent: boolean }[];
+}
+
+const handlebars = Handlebars.create();
+const compiled = new Map<string, Handlebars.TemplateDelegate>();
+
+function fill(template: string, model: object, root: string, body?: string): string {
+  const render = compiled.get(template) ?? handlebars.compile(template, { preventIndent: true });
+  compiled.set(template, render);
+  // Handlebars keeps text from becoming markup. This keeps it from hiding or reordering what a person reads.
+  const safe = JSON.parse(JSON.stringify(model), (_name, value) =>
+    typeof value === 'string' ? withControlsShown(value) : value,
+  );
+  return render(safe, { data: { console: root, body } });
+}
+
+export function render({ template, model = {}, isFragment }: View, frame: Frame): string {
+  const body = fill(template, model, frame.root);
+  return isFragment ? body : fill(layout, frame, frame.root, body);
+}

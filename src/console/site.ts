@@ -1,0 +1,32 @@
+import type { Request, Response } from 'express';
+import type { ApprovalDesk } from '../catalog/approval/desk.ts';
+import type { Caller } from '../catalog/context.ts';
+import type { Gateway } from '../catalog/gateway.ts';
+import type { Access } from '../catalog/roles.ts';
+import type { SessionStore } from '../catalog/sessions.ts';
+import type { Task, TaskSummary } from '../catalog/task.ts';
+import type { Config, ConfigHealth } from '../config/types.ts';
+import type { Log } from '../support/log.ts';
+
+/** All that the console and the JSON API know of the server. The functions follow reloads. */
+export interface Site {
+  readonly gateway: Gateway;
+  readonly approvals: ApprovalDesk;
+  /** Every caller's. */
+  readonly tasks: { list(): Promise<TaskSummary[]>; get(id: string): Promise<Task | undefined> };
+  readonly sessions: SessionStore;
+  readonly log: Log;
+  config(): Config;
+  health(): ConfigHealth;
+  /** Recognises a caller as for the tools, or throws an error with a `status`. `token` stands for the bearer token. */
+  admit(req: Request, res: Response, token?: string): Promise<{ caller: Caller }>;
+}
+
+/** One request, from someone who has been let in. */
+export interface Visit {
+  readonly site: Site;
+  readonly caller: Caller;
+  readonly access: Access;
+  /** Aborts when the visitor goes away. */
+  readonly signal: AbortSignal;
+}

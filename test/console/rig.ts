@@ -1,0 +1,93 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { hashToken } from '../../src/support/token-hash.ts';
+import { runCli } from '../helpers/cli.ts';
+import { configFile } from '../helpers/files.ts';
+import { connect, startServer } from '../helpers/server.ts';
+import { taskIdIn, textCalls } from '../helpers/tasks.ts';
+
+export const tokenOf = (name) => `the-token-of-${name}-for-tests`;
+export const bearer = (name) => ({ authorization: `Bearer ${tokenOf(name)}` });
+
+/** ops and ci call tools. lead approves and sees everything. dba approves only Backup. admin does all of it. */
+const PEOPLE = { ops: ['operator'], ci: ['operator'], lead: ['lead'], dba: ['dba'], admin: ['operator', 'lead'] };
+
+export const tokensOf = (people = PEOPLE) =>
+  Object.entries(people).map(([name, roles]) => ({ name, roles, sha256: hashToken(tokenOf(name)) }));
+
+export const ROLES = {
+  operator: { tools: ['*'] },
+  lead: { approve: ['*'], history: 'all' },
+  dba: { approve: ['Backup'] },
+};
+
+export const TOOLS = [
+  {
+    name: 'Mark',
+    command: 'tee -a runs',
+    stdin: '{{word}}\n',
+    parameters: ['word'],
+    workingDir: '.',
+    confirm: true,
+  },
+  {
+    name: 'Echo',
+    command: 'printf "%s %s" {{text}} {{key}}',
+    parameters: ['text', { name: 'key', secret: true, default: 'unset' }],
+  },
+  { name: 'Follow', command: 'touch feed; tail -f feed', workingDir: '.', async: true, timeoutSeconds: 120 },
+].map((tool) => ({ description: 'A test.', ...tool }));
+
+/** A server with a console, an audit file, and a token for each of PEOPLE. Each run of Mark adds its word to `runs()`. */
+export async function startTeam(spec = {}, { files = {}, env = {} } = {}) {
+  const config = configFile(
+    {
+      console: true,
+      stateDir: 'state',
+      audit: { file: 'audit.jsonl', outputBytes: 4096 },
+      auth: { tokens: tokensOf() },
+      roles: ROLES,
+      tools: TOOLS,
+      ...spec,
+    },
+    files,
+  );
+  const folder = dirname(config);
+  const server = await startServer(config, { env });
+  const { origin } = new URL(server.url);
+  const linesOf = (name) =>
+    existsSync(join(folder, name)) ? readFileSync(join(folder, name), 'utf8').trim().split('\n') : [];
+
+  /** A tools-only client. `ask` calls Mark, and gives the ID under which it waits. */
+  async function clientOf(name) {
+    const call = textCalls(await connect('http-2026', server, { headers: name ? bearer(name) : {} }));
+    return {
+      call,
+      ask: async (word) => taskIdIn(await call('Mark', { word })),
+      end: (taskID) => call('TaskStatus', { taskID, waitSeconds: 20 }),
+    };
+  }
+
+  /** A GET, or a POST if there is a body. */
+  async function api(name, path, body = undefined) {
+    const headers = { ...(name && bearer(name)), 'content-type': 'application/json' };
+    const response = await fetch(`${origin}/api/${path}`, {
+      headers,
+      ...(body && { method: 'POST', body: JSON.stringify(body) }),
+    });
+    return { status: response.status, ...(await response.json()) };
+  }
+
+  return {
+    ...{ config, folder, server, origin, clientOf, api },
+    runs: () => linesOf('runs'),
+    audit: () =>
+      linesOf('audit.jsonl')
+        .filter(Boolean)
+        .map((line) => JSON.parse(line)),
+    remote: (name, ...args) => runCli([...args, '--server', origin], { env: { SYSGATE_TOKEN: tokenOf(name) } }),
+    local: (args, variables = {}) => runCli([...args, '--config', config], { env: { SUDO_USER: '', ...variables } }),
+    page: async (name, path) =>
+      (await fetch(`${origin}/console/${path}`, { headers: name ? bearer(name) : {} })).text(),
+  };
+}
