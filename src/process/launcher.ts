@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { constants, existsSync, openSync } from 'node:fs';
+import { constants, openSync, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { messageOf, UserError } from '../support/errors.ts';
 import { findProgram, STANDARD_PATH } from './environment.ts';
@@ -78,7 +78,13 @@ export class Launcher {
 
   /** Whether a command sent now would run, and its end be told. Any of an idle shell's processes may have been killed. */
   isSound(): boolean {
-    return !this.#lifeline.destroyed && !this.#replies.hasUnread && existsSync(`/proc/${this.pid}/fd/3`);
+    if (this.#lifeline.destroyed || this.#replies.hasUnread) return false;
+    try {
+      // Not existsSync: access(2) sets capabilities aside, and so is refused where the shell has any.
+      return statSync(`/proc/${this.pid}/fd/3`).isSocket();
+    } catch {
+      return false;
+    }
   }
 
   send(request: Buffer): Promise<void> {
