@@ -1,6 +1,6 @@
 // What a config asks of the units. When any of it changes, `sysgate install` has to run again.
 import { DEFAULT_PROFILE } from '../config/profiles.ts';
-import type { Config, ProfileConfig } from '../config/types.ts';
+import type { Config, ProfileConfig, ToolConfig } from '../config/types.ts';
 import { digestOf } from '../support/digest.ts';
 
 /** What commands can do in a service that has no workers, so that a takeover leaves them working. */
@@ -15,10 +15,21 @@ const UNWRITTEN_DEFAULT: ProfileConfig = {
 };
 
 /** The profiles that get a worker: those of the config, and one for all that names none. */
-export const workerProfiles = ({ profiles }: Config): Readonly<Record<string, ProfileConfig>> => ({
-  [DEFAULT_PROFILE]: UNWRITTEN_DEFAULT,
-  ...profiles,
-});
+export function workerProfiles({
+  profiles,
+  tools,
+  resources,
+  builtins,
+}: Config): Readonly<Record<string, ProfileConfig>> {
+  const entries: Pick<ToolConfig, 'profile' | 'hosts'>[] = [...tools, ...resources, ...Object.values(builtins)];
+  // Its user need not exist on this machine.
+  const isOnlyForHosts = (name: string) => {
+    const users = entries.filter(({ profile }) => profile === name);
+    return name !== DEFAULT_PROFILE && users.length > 0 && users.every(({ hosts }) => hosts);
+  };
+  const local = Object.entries(profiles).filter(([name]) => !isOnlyForHosts(name));
+  return { [DEFAULT_PROFILE]: UNWRITTEN_DEFAULT, ...Object.fromEntries(local) };
+}
 
 /** The settings besides profiles that the units depend on. */
 export interface Surroundings {

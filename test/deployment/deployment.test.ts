@@ -8,7 +8,7 @@ import { deploy, PACKAGE } from './server.ts';
 const AUDIT = '/var/log/sysgate/audit.jsonl';
 const needs = { ...workstationNeeds, git: hasProgram('git'), logrotate: hasProgram('logrotate') };
 
-describeNeeding('docs/deployment.md', needs, () => {
+describeNeeding('a service that was set up by hand', needs, () => {
   let machine, must, server;
 
   beforeAll(async () => {
@@ -178,7 +178,7 @@ describeNeeding('docs/deployment.md', needs, () => {
 
     test('an upgrade loses no task', async () => {
       const [job] = await startTasks(['Job', { name: 'upgrade' }]);
-      await must(`cd /root\n${blocks('Install')}systemctl restart sysgate; touch /run/upgrade.go`, {
+      await must(`cd /root\n${blocks('Copy the units')}systemctl restart sysgate; touch /run/upgrade.go`, {
         env: { npm_config_offline: 'true' },
       });
       expect(await server.outcome(job)).toMatch(/exit code 7.*before\nkept\nafter/is);

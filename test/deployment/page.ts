@@ -5,7 +5,9 @@ import { join } from 'node:path';
 import { projectRoot } from '../helpers/files.ts';
 import { copyCheckout } from '../package/checkout.ts';
 
-export const page = readFileSync(join(projectRoot, 'docs/deployment.md'), 'utf8');
+const read = (name) => readFileSync(join(projectRoot, 'docs', name), 'utf8');
+
+export const page = read('deployment.md') + read('service-by-hand.md');
 
 /** The code blocks under one of the page's headings. */
 export function blocks(heading, language = 'sh') {

@@ -8,12 +8,12 @@ function taskIdIn(handle) {
   return /tasks\/(\w+)/.exec(handle)[1];
 }
 
-/** Follows the page in `machine`, a workstation rig, and gives the means to call the service through nginx. */
+/** Sets up a service by hand in `machine`, a workstation rig, and gives the means to call the service through nginx. */
 export async function deploy(machine) {
   const { name, bytes } = pack();
   await machine.must(`cat > /root/${name}`, { input: bytes });
   await machine.must('echo 127.0.0.1 ops.example.com >> /etc/hosts');
-  const steps = ['Install', 'Configure', 'Put nginx in front'].map((heading) => blocks(heading));
+  const steps = ['Copy the units', 'Configure', 'Put nginx in front'].map((heading) => blocks(heading));
   await machine.must(`cd /root\n${steps.join('')}`, { env: { npm_config_offline: 'true' } }).catch(async (error) => {
     throw new Error(`${error.message}\n${await machine.must('journalctl -u sysgate -u nginx -n 40')}`);
   });

@@ -34,7 +34,7 @@ test("bubblewrap's own /tmp, processes and interfaces are named", () => {
 });
 
 test('no packaged tool is taken for one that needs sudo or the network', () => {
-  const { tools } = load({ packs: PACK_NAMES.filter((name) => name === 'troubleshoot') }).config;
+  const { tools } = load({ packs: PACK_NAMES }).config;
   expect(tools.length).toBeGreaterThan(0);
   expect(tools.flatMap(({ command }) => wordsIn(command))).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import type { Finding, ToolsetServices } from '../../builtins/toolset.ts';
-import type { Config, Diagnostic } from '../../config/types.ts';
+import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
 import { workerProfiles } from '../../install/needs.ts';
 import { recordFor } from '../../install/record.ts';
 import { messageOf } from '../../support/errors.ts';
@@ -26,7 +26,7 @@ export async function sandboxFindings(config: Config, services: ToolsetServices)
 }
 
 /** Starts the worker of each profile in use, and asks what it can do. Nothing where the config is not installed. */
-export async function examineWorkers(config: Config): Promise<ProfileReport[]> {
+export async function examineWorkers(config: Config, isWanted = (_: ProfileConfig) => true): Promise<ProfileReport[]> {
   if (!recordFor(config.file)) return [];
   const workers = new Workers();
   // A failure shows again below, for each worker.
@@ -39,9 +39,8 @@ export async function examineWorkers(config: Config): Promise<ProfileReport[]> {
       return { profile, findings: [{ status: 'missing', message: messageOf(error) }], toolsets: {} };
     }
   };
-  return Promise.all(
-    Object.keys(workerProfiles(config))
-      .filter((name) => used.has(name))
-      .map(examine),
+  const profiles = Object.values(workerProfiles(config)).filter(
+    (profile) => used.has(profile.name) && isWanted(profile),
   );
+  return Promise.all(profiles.map(({ name }) => examine(name)));
 }

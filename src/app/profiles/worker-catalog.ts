@@ -15,6 +15,7 @@ import { scratchTools } from '../catalog.ts';
 import { enabledToolsets } from '../toolsets.ts';
 import { envVarsOf } from './entries.ts';
 import { scriptOf } from './judge.ts';
+import { resourceName } from './worker-resource.ts';
 import { passableVariables } from './worker-tool.ts';
 
 /** What a worker serves: its own profile's entries, each with the digest of its settings. */
@@ -38,6 +39,13 @@ const resourcesOfGateway = {
   },
 } as unknown as Gateway;
 
+/** The unit's MemoryMax needs a memory controller, which a container may lack. This holds each process without one. */
+function withMemoryLimit(command: Command, { memoryMax }: ProfileConfig): Command {
+  if (memoryMax === undefined) return command;
+  const limited = (argv: readonly string[]) => ['prlimit', `--data=${memoryMax}`, '--', ...argv];
+  return { ...command, argv: limited(command.argv), pipedTo: command.pipedTo?.map(limited) };
+}
+
 export async function workerCatalog(
   config: Config,
   profile: ProfileConfig,
@@ -52,7 +60,7 @@ export async function workerCatalog(
       // The worker's own value of a variable outranks the gateway's.
       const wrap = (command: Command, callId = '') => {
         const passed = passableVariables(envVarsOf(entry, config), runs.get(callId)?.variables ?? {});
-        return { ...command, env: { TMPDIR: tmpdir(), ...passed, ...command.env } };
+        return withMemoryLimit({ ...command, env: { TMPDIR: tmpdir(), ...passed, ...command.env } }, profile);
       };
       return wrappedHost(local, { sandbox, written: scriptOf(entry), wrap });
     },
@@ -61,7 +69,7 @@ export async function workerCatalog(
       return tool;
     },
     resource(entry, parts) {
-      resources.set(entry.uri, { ...parts, digest: digestOf(entry) });
+      resources.set(resourceName(entry), { ...parts, digest: digestOf(entry) });
       return parts;
     },
   };

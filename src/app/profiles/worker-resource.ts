@@ -7,6 +7,9 @@ import type { WorkerLink } from '../../hosts/profile/link.ts';
 import type { ResourceRequest } from '../../hosts/profile/wire.ts';
 import { digestOf } from '../../support/digest.ts';
 
+/** Two folders can be served under one URI. */
+export const resourceName = ({ uri, directory }: ResourceConfig): string => (directory ? `${uri} (${directory})` : uri);
+
 /** A resource as it travels: without its functions. */
 export type Listed = Omit<Resource, 'read' | 'staticText' | 'watch'>;
 
@@ -16,7 +19,7 @@ export function workerResource(
   { resource, source }: ResourceParts,
   link: WorkerLink,
 ): ResourceParts {
-  const named = { name: entry.uri, digest: digestOf(entry) };
+  const named = { name: resourceName(entry), digest: digestOf(entry) };
   const ask = <Answer>(op: ResourceRequest['op'], uri: string | undefined, caller: Caller, signal?: AbortSignal) =>
     link.ask<Answer>({ op, ...named, uri, caller }, signal);
   const fromListing = (listed: Listed): Resource => ({

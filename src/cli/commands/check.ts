@@ -7,6 +7,7 @@ import { counted } from '../../support/units.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson } from '../output.ts';
+import { asTheServiceHasIt } from '../service-config.ts';
 
 /** A rule of thumb, since each model has a tokenizer of its own. */
 const BYTES_PER_TOKEN = 4;
@@ -21,8 +22,7 @@ function toolListSize({ tools }: Catalog) {
 export async function check(flags: Flags, file: string): Promise<void> {
   if (file && flags.config !== undefined) throw new UsageError('Name the file once: with --config or without.');
   const { config, catalog, diagnostics } = await checkConfig({
-    ...flags,
-    config: file || flags.config,
+    ...asTheServiceHasIt({ ...flags, config: file || flags.config }),
     mayBeInclude: true,
   });
   if (config && catalog) diagnostics.push(...exposureDiagnostics(config, catalog, diagnostics));

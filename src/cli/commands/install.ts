@@ -6,16 +6,17 @@ import { exposureDiagnostics } from '../../app/exposure.ts';
 import { examineWorkers } from '../../app/profiles/doctor.ts';
 import { checkConfig } from '../../app/wiring.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
-import type { Config } from '../../config/types.ts';
+import type { Config, ProfileConfig } from '../../config/types.ts';
 import { serviceByHand } from '../../install/by-hand.ts';
 import { changeableInputs } from '../../install/copies.ts';
 import { firstConfig } from '../../install/first-config.ts';
 import { SERVICE_CONFIG, takeServiceEnvironment } from '../../install/layout.ts';
 import { Machine, requireRootAndSystemd } from '../../install/machine.ts';
-import { surroundingsOf } from '../../install/needs.ts';
+import { rightsDigest, surroundingsOf } from '../../install/needs.ts';
 import { nextSteps } from '../../install/next-steps.ts';
 import { installSteps } from '../../install/plan.ts';
 import { ownProgram } from '../../install/program.ts';
+import { type InstallRecord, readRecord } from '../../install/record.ts';
 import { requireServing } from '../../install/serving.ts';
 import { requireRightsCarriedOver, requireUsualConfig, takeoverNotes } from '../../install/takeover.ts';
 import { planWorkers } from '../../install/workers.ts';
@@ -56,9 +57,10 @@ async function plan(machine: Machine) {
   return { config, notes, steps: await installSteps(wanted, machine) };
 }
 
-/** Prints what the workers, now that they run, turn out to lack. */
-async function reportWorkers(config: Config): Promise<void> {
-  for (const { profile, findings } of await examineWorkers({ ...config, file: SERVICE_CONFIG })) {
+/** Prints what the workers of new and changed profiles, now that they run, turn out to lack. */
+async function reportWorkers(config: Config, before: InstallRecord | undefined): Promise<void> {
+  const hasChanged = (profile: ProfileConfig) => before?.profiles[profile.name] !== rightsDigest(profile);
+  for (const { profile, findings } of await examineWorkers({ ...config, file: SERVICE_CONFIG }, hasChanged)) {
     const faults = findings.filter(({ status }) => status === 'missing');
     if (faults.length === 0) continue;
     process.stderr.write(`${describeFindings(`profile ${profile}`, faults)}\n`);
@@ -72,11 +74,12 @@ export async function install(flags: Flags): Promise<void> {
   process.umask(0o022);
   const machine = new Machine();
   try {
+    const before = readRecord();
     const { config, steps, notes } = await plan(machine);
     await carryOut(steps, machine, flags);
     if (flags.dryRun) return;
     await requireServing();
-    await reportWorkers(config);
+    await reportWorkers(config, before);
     print(['', 'The service is running.', ...notes].join('\n'));
   } finally {
     await machine.close();

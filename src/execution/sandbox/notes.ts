@@ -22,7 +22,10 @@ function causesOf(text: string, sandbox: Sandbox): string[] {
   if (/Read-only file system|file system is read-only|EROFS/i.test(text)) {
     causes.push(`${name} makes every path read-only that it does not list. ${fixWith(sandbox, 'the path in "write"')}`);
   }
-  if (REFUSED.test(text) && hide.length > 0) causes.push(`${name} closes ${hide.join(', ')} with "hide".`);
+  // A hidden folder with a writable part seems to hold nothing else.
+  const namesHidden = hide.some((path) => text.includes(`${path}/`));
+  if (namesHidden || (REFUSED.test(text) && hide.length > 0))
+    causes.push(`${name} closes ${hide.join(', ')} with "hide".`);
   if (REFUSED.test(text) && !(kind === 'bubblewrap' && hide.length > 0)) {
     const fix = fixWith(sandbox, 'the "user", "groups" or "capabilities" that this needs', true);
     causes.push(`${name} has only the rights that it names, and none to sysgate's own files. ${fix}`);
