@@ -52,6 +52,23 @@ function stall() {
   onWrite(crossAnswers);
 }
 
-({ HTTP: leak, stdio: leak, kills: spoilTasks, overload: stall, greedy: () => onWrite(crossAnswers) })[
-  basename(home).replace(/-\d+$/, '')
-]();
+function spoilLinks() {
+  leaveProcess();
+  onWrite(crossAnswers);
+  // No host is told to remove a task's folder.
+  const { write } = Socket.prototype;
+  Socket.prototype.write = function (data, ...rest) {
+    const at = Buffer.isBuffer(data) ? data.indexOf('forget_task') : -1;
+    if (at >= 0) data.write('ignore_task', at);
+    return write.call(this, data, ...rest);
+  };
+}
+
+({
+  HTTP: leak,
+  links: spoilLinks,
+  stdio: leak,
+  kills: spoilTasks,
+  overload: stall,
+  greedy: () => onWrite(crossAnswers),
+})[basename(home).replace(/-\d+$/, '')]();

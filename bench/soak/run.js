@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { calls } from './calls.js';
 import { greedy } from './greedy.js';
 import { kills } from './kills.js';
+import { links } from './links.js';
 import { overload } from './overload.js';
 import { printHeader, verdicts } from './report.js';
 import { killOwnProcesses } from './rig.js';
@@ -15,13 +16,14 @@ const DEADLINE_SECONDS = 900;
 const SECTIONS = {
   calls: { run: calls, full: 100_000, small: 2000 },
   kills: { run: kills, full: 100, small: 4 },
+  links: { run: links, full: 45, small: 3 },
   overload: { run: overload, full: 10, small: 2 },
   greedy: { run: greedy, full: 3, small: 2 },
 };
 
 function refuse(cause) {
   console.error(`${cause}
-Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
+Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [links[=FAULTS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
 --seconds N bounds the mixed calls (600).
 With --faulty, faults are planted in the gateway, and every check should fail.`);
   process.exit(2);

@@ -3,7 +3,6 @@ import { listHostsTool } from '../builtins/list-hosts.ts';
 import type { ToolsetServices } from '../builtins/toolset.ts';
 import type { Job } from '../catalog/job.ts';
 import type { Handle, Task } from '../catalog/task.ts';
-import type { KeptOutput } from '../catalog/tasks.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { errorAt, warningAt } from '../config/diagnostics.ts';
 import type { Config, Diagnostic, FleetConfig, HostConfig, Origin, Placement, ProfileConfig } from '../config/types.ts';
@@ -105,6 +104,5 @@ export async function serveFleet(
 export function attachToFleet({ config, hosts, registry }: OpenGateway, handle: Handle, task: Task): Job {
   const fleet = hosts.fleetOf(config);
   if (!fleet) throw new UserError("It ran on another host, and this gateway's config has no hosts.");
-  const output: { write(id: string, caller: string, after: number): KeptOutput | undefined } = registry.stores.output;
-  return fleet.attach(handle, task, ({ id, caller }, after) => output.write(id, caller, after));
+  return fleet.attach(handle, task, ({ id, caller }, after) => registry.stores.output.write(id, caller, after));
 }

@@ -31,24 +31,24 @@ const ORDER = Object.keys(LABELS);
 /** Less than this says nothing, so further entries are named without their text. */
 const MIN_TEXT_BYTES = 400;
 const CUT_NOTE_BYTES = 150;
-const COMPARED_LINES = 200;
+const COMPARED_LENGTH = 8192;
 
 const size = (text: string) => Buffer.byteLength(text);
 
 export const quoted = (text: string): string =>
   text && `| ${withControlsShown(text.replaceAll('\r\n', '\n')).replaceAll('\n', '\n| ')}`;
 
-/** Scores a text by its rarest line, numbers aside. Healthy hosts differ in their figures; a sick one says something else. */
+/** Scores each text by its rare words. Healthy hosts differ in their figures, but a sick one says something else. */
 function oddness(entries: readonly Entry[]): Map<Entry, number> {
-  const shapesOf = ({ text }: Entry) =>
-    new Set(text.split('\n', COMPARED_LINES).map((line) => line.slice(0, 200).replace(/[\d.\s]+/g, ' ')));
-  const shapes = new Map(entries.map((entry) => [entry, shapesOf(entry)]));
+  const wordsOf = new Map(
+    entries.map((entry) => [entry, new Set(entry.text.slice(0, COMPARED_LENGTH).match(/\p{L}+/gu))]),
+  );
   const hostsWith = new Map<string, number>();
-  for (const [{ names }, own] of shapes) {
-    for (const shape of own) hostsWith.set(shape, (hostsWith.get(shape) ?? 0) + names.length);
+  for (const [{ names }, words] of wordsOf) {
+    for (const word of words) hostsWith.set(word, (hostsWith.get(word) ?? 0) + names.length);
   }
-  const scoreOf = (own: Set<string>) => [...own].reduce((sum, shape) => sum + (hostsWith.get(shape) ?? 1) ** -2, 0);
-  return new Map([...shapes].map(([entry, own]) => [entry, scoreOf(own)]));
+  const scoreOf = (words: Set<string>) => [...words].reduce((sum, word) => sum + (hostsWith.get(word) ?? 1) ** -2, 0);
+  return new Map([...wordsOf].map(([entry, words]) => [entry, scoreOf(words)]));
 }
 
 /** Failures first, then the answers that the fewest hosts gave. */
@@ -158,6 +158,6 @@ export class Folded {
 function cutBody(body: string, maxBytes: number, offset: number): string {
   if (size(body) <= maxBytes) return body;
   const cut = boundText(body, Math.max(2, maxBytes - CUT_NOTE_BYTES), `this entry is at offset ${offset}`);
-  // The tail may start in the middle of a line.
-  return cut.replace(/^(\[\.\.\. .*\n)(?!\| )/m, '$1| ');
+  // The cut may fall anywhere in a line, or in its bar.
+  return cut.replace(/\n\|?\n(?=\[)/, '\n').replace(/^(\[\.\.\. .*\n)(?!\| )/m, '$1| ');
 }

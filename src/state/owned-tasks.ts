@@ -57,7 +57,7 @@ export class OwnedTask {
     const status = !result.isError ? 'completed' : (await this.#isToStop()) ? 'cancelled' : 'failed';
     const interruption = status === 'failed' && this.#interruption;
     const ending = interruption ? errorResult([interruption, this.work.latest()].join('\n').trimEnd()) : result;
-    return { status, result: ending, exitCode, ...(hosts && { hosts }), message: undefined, finishedAt: Date.now() };
+    return { status, result: ending, exitCode, hosts, message: undefined, finishedAt: Date.now() };
   }
 
   /** Whether the end could be saved. */

@@ -8,7 +8,7 @@ import type { ReadRange } from '../support/read-range.ts';
 export type * from '../catalog/approval/store.ts';
 
 export type TaskChanges = Partial<
-  Pick<Task, 'status' | 'message' | 'approval' | 'handle' | 'exitCode' | 'result' | 'finishedAt'>
+  Pick<Task, 'status' | 'message' | 'approval' | 'handle' | 'exitCode' | 'hosts' | 'result' | 'finishedAt'>
 >;
 
 /**
@@ -37,8 +37,8 @@ export interface TaskStore {
 
 /** The whole output of tasks, and of calls whose result was cut. */
 export interface OutputStore {
-  /** Appends to what is there. Gives nothing if this store keeps no output. */
-  write(id: string, caller: string): KeptOutput | undefined;
+  /** Appends to what is there, or to its first `after` bytes. Gives nothing if this store keeps no output. */
+  write(id: string, caller: string, after?: number): KeptOutput | undefined;
   /** Gives nothing unless `caller` has output under this ID. */
   read(id: string, caller: string): Promise<ReadRange | undefined>;
   /** Removes the oldest output until the rest fits the limits. A task's stays for as long as the task does. */

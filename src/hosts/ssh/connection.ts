@@ -67,12 +67,12 @@ export class Connection {
     ] as const) {
       const marked = new MarkedStream(Buffer.from(`\xfe${mark}`, 'latin1'), {
         output: (chunk) => this.#take(name, chunk),
-        answer: (text) => {
-          this.#heardAt = performance.now();
-          this.listener?.answer(name, text);
-        },
+        answer: (text) => this.listener?.answer(name, text),
       });
-      stream.on('data', marked.write);
+      stream.on('data', (chunk: Buffer) => {
+        this.#heardAt = performance.now();
+        marked.write(chunk);
+      });
     }
     const script = launcherScript(mark, target.ssh.silenceSeconds);
     this.send(bootstrap(Buffer.byteLength(script)) + script);
@@ -106,7 +106,11 @@ export class Connection {
   async end(): Promise<boolean> {
     this.isOpen = false;
     this.ssh.stdin.end();
-    if ((await inTime(CLOSING_MS, this.closed)) === undefined) this.kill();
+    // The command's last output may be slow to come.
+    const deadline = performance.now() + this.target.ssh.silenceSeconds * 1000;
+    while ((await inTime(CLOSING_MS, this.closed)) === undefined) {
+      if (this.quietMs >= CLOSING_MS || performance.now() > deadline) this.kill();
+    }
     return this.closed;
   }
 

@@ -71,19 +71,32 @@ mask_secrets() {
 
 # Opens descriptors 5 and 6, which become the command's stdout and stderr.
 open_output() {
+  maskers=()
   exec 5> >(relay out)
   relays=([out]=$!)
-  (( \${#secrets[@]} && is_text )) && exec 5> >(mask_secrets >&5)
+  (( \${#secrets[@]} && is_text )) && exec 5> >(mask_secrets >&5) && maskers+=($!)
   if [[ $request == merge* ]]; then
     exec 6>&5
   else
     exec 6> >(exec 5>&- >&3; relay err)
     relays[err]=$!
-    (( \${#secrets[@]} )) && exec 6> >(exec 5>&- >&6; mask_secrets)
+    (( \${#secrets[@]} )) && exec 6> >(exec 5>&- >&6; mask_secrets) && maskers+=($!)
   fi
 }
 
-relays_have_ended() { ! kill -0 "\${relays[@]}"; }
+maskers_have_caught_up() {
+  local pid
+  for pid in "\${maskers[@]}"; do ! read -t 0 < "/proc/$pid/fd/0" || return; done
+}
+
+# Not with "kill -0", which takes a zombie for alive: inside a trap, bash may reap no child.
+relays_have_ended() {
+  local pid start_time
+  for pid in "\${relays[@]}"; do
+    read_start_time "$pid"
+    [[ ! $start_time ]] || return
+  done
+}
 
 # A process that has left the session can hold a pipe open for ever, so its relay is told to finish.
 finish_relays() { relays_have_ended || { kill -s CONT "\${relays[@]}"; false; }; }
