@@ -1,5 +1,6 @@
 import type { Machine } from '../install/machine.ts';
 import type { Step } from '../install/steps.ts';
+import { messageOf, UserError } from '../support/errors.ts';
 import type { Flags } from './flags.ts';
 import { print } from './output.ts';
 
@@ -8,7 +9,11 @@ export async function carryOut(steps: readonly Step[], machine: Machine, { dryRu
   for (const step of steps) {
     print(dryRun ? `would ${step.description}` : step.description);
     if (verbose && step.text) print(step.text.replace(/^(?=.)/gm, '    '));
-    if (!dryRun) await step.carryOut(machine);
+    try {
+      if (!dryRun) await step.carryOut(machine);
+    } catch (error) {
+      throw new UserError(`Stopped here: ${messageOf(error)}\nMend that, and run this again to finish.`);
+    }
   }
   if (dryRun) print('\nNothing was changed.');
 }

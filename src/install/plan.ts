@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { installedFiles } from './files.ts';
 import { folderSteps } from './folders.ts';
@@ -7,7 +7,7 @@ import type { Machine } from './machine.ts';
 import type { Surroundings } from './needs.ts';
 import type { Program } from './program.ts';
 import { type InstallRecord, readRecord } from './record.ts';
-import { commandStep, removeStep, replaceFile, type Step, writeSteps } from './steps.ts';
+import { commandStep, removeStep, type Step, writeSteps } from './steps.ts';
 import type { WorkerPlan } from './units/worker.ts';
 
 export interface Wanted {
@@ -22,8 +22,12 @@ const isWorkerUnit = (path: string) => basename(path).startsWith('sysgate-worker
 
 function firstConfigSteps(text: string): Step[] {
   const file = layout.SERVICE_CONFIG;
+  const create = () => {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: 'wx', mode: 0o640 });
+  };
   return [
-    { description: `write ${file}`, text, carryOut: () => replaceFile(file, text, 0o640) },
+    { description: `write ${file}`, text, carryOut: create },
     commandStep('chgrp', layout.GATEWAY_USER, file),
     commandStep('install', '-d', '-m', '750', '-g', layout.GATEWAY_USER, `${dirname(file)}/conf.d`),
   ];

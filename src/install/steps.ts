@@ -22,11 +22,11 @@ export const removeStep = (path: string): Step => ({
   carryOut: () => rmSync(path, { force: true, recursive: true }),
 });
 
-export function replaceFile(path: string, text: string, mode = 0o644): void {
+export function replaceFile(path: string, text: string): void {
   const draft = `${path}.${process.pid}.new`;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(draft, text, { mode });
-  chmodSync(draft, mode);
+  writeFileSync(draft, text);
+  chmodSync(draft, 0o644);
   renameSync(draft, path);
 }
 

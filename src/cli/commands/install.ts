@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { soundlyLoaded } from '../../app/diagnostics.ts';
@@ -43,7 +43,7 @@ async function plan(machine: Machine) {
   const program = ownProgram();
   const byHand = serviceByHand();
   if (byHand) requireUsualConfig(byHand);
-  const firstText = existsSync(SERVICE_CONFIG) ? undefined : await firstConfig(machine);
+  const firstText = lstatSync(SERVICE_CONFIG, { throwIfNoEntry: false }) ? undefined : await firstConfig(machine);
   const { config: loaded, catalog, diagnostics } = await checkForService(firstText);
   if (loaded && catalog) diagnostics.push(...exposureDiagnostics(loaded, catalog, diagnostics));
   if (loaded && firstText === undefined) diagnostics.push(...changeableInputs(loaded));

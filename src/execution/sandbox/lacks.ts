@@ -12,7 +12,7 @@ export interface Lack {
   readonly isFatal?: boolean;
 }
 
-const WRAPPER = String.raw`(?:if|then|elif|else|do|while|until|exec|env|time|nice|nohup|xargs|timeout|!|\w+=\S*|-\S+|\d\S*)`;
+const WRAPPER = String.raw`(?:if|then|elif|else|do|while|until|exec|env|time|nice|nohup|xargs|timeout|!|(?:[A-Za-z_]\w*=|[-\d])[^\s;&|({]*)`;
 
 /** The first of `programs` that `script` starts, with the rest of that line. */
 function startOf(script: string, programs: string): { word: string; rest: string } | undefined {
@@ -21,8 +21,8 @@ function startOf(script: string, programs: string): { word: string; rest: string
   return word ? { word, rest } : undefined;
 }
 
-const HERE_DOCUMENT = /<<-?\s*['"]?(\w+)['"]?.*\n[\s\S]*?^\s*\1$/gm;
-const CASE_PATTERN = /(?<=(?:\bin|;;)\s+)[^\s(;][^\n(;)]*\)/g;
+const HERE_DOCUMENT = /(?<!<)<<-? ?['"]?(\w+)\b.*\n[\s\S]*?^\t*\1$/gm;
+const CASE_PATTERN = /(?<=(?:\bin|;;)\s{1,80})[^\s(;][^\n(;)]*\)/g;
 
 /** Without comments, and without text that starts no command, such as a message or an awk program. */
 const codeIn = (script: string) =>
@@ -69,11 +69,8 @@ function namespaceLack(code: string, sandbox: Sandbox): Lack | undefined {
   return { word: ports.word, message: `${cause} ${fixWith(sandbox, '"network: true"')}` };
 }
 
-/** A longer script is read only this far, which bounds the time that a caller's own script can take. */
-const MAX_SCRIPT_LENGTH = 4096;
-
 export function lacksOf(command: string | readonly string[], sandbox: Sandbox): Lack[] {
-  const script = (typeof command === 'string' ? command : command.join(' ')).slice(0, MAX_SCRIPT_LENGTH);
+  const script = typeof command === 'string' ? command : command.join(' ');
   const code = codeIn(script);
   return [
     networkLack(code, sandbox),

@@ -3,6 +3,9 @@ import type { Sandbox } from '../../execution/sandbox/sandbox.ts';
 import type { Command } from '../../process/command.ts';
 import type { Host } from '../host.ts';
 
+/** This bounds the time that a caller's own script can take to search. */
+const MAX_SEARCHED_LENGTH = 4096;
+
 export interface Wrapping {
   readonly sandbox: Sandbox;
   /** The entry's command as written. Absent for the shell toolset, whose script is a call's last word. */
@@ -17,7 +20,7 @@ export function wrappedHost(host: Host, { sandbox, written, wrap }: Wrapping): H
   const knownLacks = written === undefined ? undefined : lacksIn(written);
   return {
     start({ command, format, ...request }) {
-      const lacks = knownLacks ?? lacksIn(command.argv.at(-1) ?? '');
+      const lacks = knownLacks ?? lacksIn(command.argv.at(-1)?.slice(0, MAX_SEARCHED_LENGTH) ?? '');
       const confined = { command: wrap(command, request.call.id), format: { ...format, sandbox: { sandbox, lacks } } };
       return host.start({ ...request, ...confined });
     },
