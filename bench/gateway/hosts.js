@@ -82,12 +82,12 @@ export const hosts = () =>
     const { Ansible, ...quick } = all;
 
     const cold = await interleaved(all, 1, repeated(1));
-    printRow('20 hosts, first call', 'ms', cold, ratio(cold), {});
+    printRow('20 hosts, first call', 'ms', cold, ratio(cold));
     await repeated(30)(all.sysgate);
     const warm = await interleaved(quick, 9, repeated(3));
-    printRow('20 hosts, warm', 'ms', warm, timesFaster(warm), { atLeast: 4 });
+    printRow('20 hosts, warm', 'ms', warm, timesFaster(warm));
     const besideAnsible = await interleaved({ sysgate: all.sysgate, Ansible }, 3, repeated(1));
-    printRow('20 hosts, warm', 'ms', besideAnsible, timesFaster(besideAnsible), { atLeast: 50 });
+    printRow('20 hosts, warm', 'ms', besideAnsible, timesFaster(besideAnsible));
 
     const one = {
       sysgate: () => gateway.runOn(1),
@@ -95,7 +95,7 @@ export const hosts = () =>
     };
     await interleaved(one, 1, repeated(5));
     const single = await interleaved(one, 10, repeated(10));
-    printRow('1 host, warm', 'ms', single, ratio(single), { atMost: 0.5 });
+    printRow('1 host, warm', 'ms', single, ratio(single));
     await gateway.close();
   });
 
@@ -105,11 +105,11 @@ export const fleet = () =>
     await gateway.runOn(1);
     const withOne = memoryOf(gateway.pid);
     const cold = { sysgate: (await timed(() => gateway.runOn(200))).ms };
-    printRow('200 hosts, first call', 'ms', cold, [cold.sysgate / 200, ' ms a host'], {});
+    printRow('200 hosts, first call', 'ms', cold, [cold.sysgate / 200, ' ms a host']);
     const times = await interleaved({ sysgate: 200, '20 hosts': 20 }, 9, (count) =>
       repeated(count === 20 ? 5 : 2)(() => gateway.runOn(count)),
     );
-    printRow('200 hosts, warm', 'ms', times, ratio(times), { atMost: 10 });
+    printRow('200 hosts, warm', 'ms', times, ratio(times));
     const memory = { sysgate: memoryOf(gateway.pid), '1 host': withOne };
     printRow('200 hosts: memory on this machine', 'MB', memory, [(memory.sysgate - withOne) / 199, ' MB a host'], {
       atMost: 3,

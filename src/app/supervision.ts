@@ -5,7 +5,7 @@ import type { Log } from '../support/log.ts';
 import type { OpenGateway } from './wiring.ts';
 
 /** Serves /console and /api. Their code is loaded with the first request. */
-export function supervision({ gateway, live, registry, rooms }: OpenGateway, door: Door, log: Log): Handler {
+export function supervision({ gateway, hosts, live, registry, rooms }: OpenGateway, door: Door, log: Log): Handler {
   let router: Promise<Handler> | undefined;
   const load = async () =>
     (await import('../console/index.ts')).supervisionRouter({
@@ -16,6 +16,10 @@ export function supervision({ gateway, live, registry, rooms }: OpenGateway, doo
       sessions: new MemorySessions(),
       config: () => live.config,
       health: () => live.health,
+      async hostStates(caller, signal) {
+        const fleet = hosts.fleetOf(live.config);
+        return fleet?.states(caller ? fleet.visibleTo(caller) : fleet.hosts, signal) ?? [];
+      },
       admit: (req, res, token) => door.admit(req, res, token),
     });
 

@@ -1,5 +1,6 @@
+import type { HostState } from '../catalog/host-state.ts';
 import { defineTool, type Tool } from '../catalog/tool.ts';
-import type { Fleet, HostState } from '../hosts/fleet.ts';
+import type { Fleet } from '../hosts/fleet.ts';
 import { resolveArgument } from '../hosts/selection.ts';
 
 /** Each key with the names of the hosts that have it. */

@@ -104,7 +104,8 @@ export class Gateway {
 
   async previewTool(name: string, sent: unknown, caller: Caller): Promise<string> {
     const tool = this.#index.tool(name, caller);
-    const args = await checkArguments(name, tool.parameters, sent, this.options.ignoreArguments);
+    const given = await checkArguments(name, tool.parameters, sent, this.options.ignoreArguments);
+    const args = (await tool.prepare?.(given, { caller, signal: new AbortController().signal })) ?? given;
     return (
       tool.preview?.(args) ??
       `${name} is built in. It would run with ${JSON.stringify(maskSecrets(args, tool.parameters))}.`

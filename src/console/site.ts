@@ -2,6 +2,7 @@ import type { Request, Response } from 'express';
 import type { ApprovalDesk } from '../catalog/approval/desk.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { Gateway } from '../catalog/gateway.ts';
+import type { HostState } from '../catalog/host-state.ts';
 import type { Access } from '../catalog/roles.ts';
 import type { SessionStore } from '../catalog/sessions.ts';
 import type { Task, TaskSummary } from '../catalog/task.ts';
@@ -18,6 +19,8 @@ export interface Site {
   readonly log: Log;
   config(): Config;
   health(): ConfigHealth;
+  /** Logs in to the hosts that `caller` may use, or to all of them. */
+  hostStates(caller: Caller | undefined, signal: AbortSignal): Promise<HostState[]>;
   /** Recognises a caller as for the tools, or throws an error with a `status`. `token` stands for the bearer token. */
   admit(req: Request, res: Response, token?: string): Promise<{ caller: Caller }>;
 }

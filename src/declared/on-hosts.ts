@@ -8,7 +8,7 @@ import type { ParameterConfig, ToolConfig } from '../config/types.ts';
 import type { ResultFormat } from '../execution/format.ts';
 import type { SshHost } from '../hosts/ssh/host.ts';
 import type { Command } from '../process/command.ts';
-import { STANDARD_PATH } from '../process/environment.ts';
+import { PATH_ON_HOSTS } from '../process/environment.ts';
 import { UserError } from '../support/errors.ts';
 import { isWithin } from '../support/paths.ts';
 import { pathRuleOf } from './parameters.ts';
@@ -59,7 +59,7 @@ async function requirePrograms(
   { requires, env }: ToolConfig,
   signal: AbortSignal,
 ): Promise<void> {
-  const missing = requires.length > 0 ? await machine.missing(requires, env.PATH ?? STANDARD_PATH, signal) : [];
+  const missing = requires.length > 0 ? await machine.missing(requires, env.PATH ?? PATH_ON_HOSTS, signal) : [];
   if (missing.length > 0)
     throw new UserError(`The host lacks ${missing.join(' and ')}, which this tool requires. Nothing was run.`);
 }

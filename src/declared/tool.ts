@@ -32,9 +32,10 @@ async function checkedOutputSchema({ outputSchema }: ToolConfig, scope: EntrySco
   return schema;
 }
 
-function confirmOf({ confirm, parameters }: ToolConfig, scope: EntryScope): Tool['confirm'] {
+function confirmOf({ confirm, parameters, hosts }: ToolConfig, scope: EntryScope): Tool['confirm'] {
   if (typeof confirm === 'boolean') return confirm || undefined;
-  const message = scope.checked('confirm', compileText(confirm, parameters));
+  const known = hosts ? [...parameters, { name: 'host', type: 'string', required: true } as const] : parameters;
+  const message = scope.checked('confirm', compileText(confirm, known));
   return (args) => message.render(args);
 }
 

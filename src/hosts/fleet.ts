@@ -1,4 +1,5 @@
 import type { Caller } from '../catalog/context.ts';
+import type { HostState } from '../catalog/host-state.ts';
 import type { Job } from '../catalog/job.ts';
 import type { Handle, Task } from '../catalog/task.ts';
 import type { Tool } from '../catalog/tool.ts';
@@ -13,17 +14,6 @@ import type { SshHandle } from './ssh/kept-job.ts';
 import { Machine, OutcomeUnknown } from './ssh/machine.ts';
 import type { ConnectionPool } from './ssh/pool.ts';
 import { Unreachable } from './ssh/unreachable.ts';
-
-export interface HostState {
-  readonly name: string;
-  readonly groups: readonly string[];
-  /** "ok", or a few words for why not. */
-  readonly state: string;
-  /** Whom commands run as. */
-  readonly user?: string;
-  readonly reason?: string;
-  readonly fix?: string;
-}
 
 const NO_OUTPUT: KeepOutput = () => undefined;
 

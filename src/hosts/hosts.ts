@@ -3,7 +3,6 @@ import type { Handle, Task } from '../catalog/task.ts';
 import type { Config } from '../config/types.ts';
 import { UserError } from '../support/errors.ts';
 import type { Fleet } from './fleet.ts';
-import type { Host } from './host.ts';
 import type { LocalHost } from './local/host.ts';
 
 /** Finds the jobs of one kind of handle. It may load its code first. */
@@ -16,11 +15,6 @@ export class Hosts {
 
   constructor(readonly local: LocalHost) {
     this.addKind('local', (handle, task) => local.attach(handle, task));
-  }
-
-  /** Where one call's command runs. */
-  choose(): Host {
-    return this.local;
   }
 
   /** The other machines that a config names. Nothing if it names none. */

@@ -7,6 +7,9 @@ const NIXOS_FOLDERS = ['/run/wrappers/bin', '/run/current-system/sw/bin'];
 
 export const STANDARD_PATH = [...USUAL_FOLDERS, ...NIXOS_FOLDERS.filter((folder) => existsSync(folder))].join(':');
 
+/** The same for another machine, which may be NixOS though this one is not. */
+export const PATH_ON_HOSTS = [...USUAL_FOLDERS, ...NIXOS_FOLDERS].join(':');
+
 /** A standard PATH, a UTF-8 locale, and those of the gateway's own variables that are named. */
 export function cleanEnvironment(inherited: readonly string[] = []): Record<string, string> {
   const env: Record<string, string> = { PATH: STANDARD_PATH, LANG: 'C.UTF-8' };

@@ -1,6 +1,7 @@
 import { coreTools } from '../../src/app/catalog.ts';
 import { toolsetServices } from '../../src/app/services.ts';
 import { openToolset } from '../../src/app/toolsets.ts';
+import { listHostsTool } from '../../src/builtins/list-hosts.ts';
 import { withToolSearch } from '../../src/builtins/search/tools.ts';
 import { TOOLSET_NAMES } from '../../src/config/builtins.ts';
 import { loadConfig } from '../../src/config/load.ts';
@@ -17,6 +18,7 @@ export async function allBuiltins() {
     'Always on': { tools: always },
     'Tool search': { tools: withToolSearch([], true, services.gateway) },
     'Scratch space': { tools: (await coreTools(config, services)).slice(always.length) },
+    'With hosts': { tools: [listHostsTool({})] },
   };
   for (const name of TOOLSET_NAMES) groups[name] = (await openToolset(name, config, services)).create();
   return groups;

@@ -1,9 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ROLES, startTeam } from '../console/rig.ts';
+import { runCli } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
 import { describeNeeding } from '../helpers/suites.ts';
+import { taskIdIn } from '../helpers/tasks.ts';
 import { freePort, sshdNeeds } from '../rigs/sshd.js';
 import { fleetSpec, sleeper, sshdForSuite } from './ssh-helpers.ts';
 
@@ -117,6 +120,31 @@ describeNeeding('tools on hosts', sshdNeeds, () => {
     expect((await run({}, ops)).text).toContain('"host" is required');
     expect((await run({ host: 'web1' }, { caller: { name: 'x', roles: ['bare'] } })).text).toContain('on no host');
     expect((await call('ListHosts', {}, ops)).text).toBe('reachable: web1, web2\ngroup web: web1, web2');
+  });
+
+  test('an approval shows the resolved hosts, and a host that joins the group meanwhile is not touched', async () => {
+    const tool = { command: 'touch /home/$(id -un)/approved', hosts: ['db'], confirm: 'Touch {{host}}?' };
+    const { run, call, config } = await open(tool, { stateDir: 'state', approvals: { via: ['cli'] } });
+    const id = taskIdIn((await run({ host: 'db' })).text);
+    expect((await runCli(['approvals', '--config', config.file])).stdout).toMatch(/host = "db1".*Touch db1\?/s);
+    const file = JSON.parse(readFileSync(config.file, 'utf8'));
+    file.spec.hosts.web1.groups.push('db');
+    writeFileSync(config.file, JSON.stringify(file));
+    const preview = await runCli(['tool', 'T', '--host', 'db', '--dry-run', '--config', config.file]);
+    expect(preview.stdout).toMatch(/^hosts: web1, db1\n/);
+    await runCli(['approve', id, '--config', config.file]);
+    expect((await call('TaskStatus', { taskID: id, waitSeconds: 30 })).text).toMatch(/^Status: completed/);
+    expect(['db1', 'web1'].map((name) => existsSync(sshd.path(`/home/${name}/approved`)))).toEqual([true, false]);
+  });
+
+  test('the console shows each visitor their hosts, those in trouble first', async () => {
+    const spec = fleetSpec(sshd.sshConfig({ dead: { Port: await freePort() } }), { web1: {}, dead: {} });
+    const roles = { ...ROLES, operator: { tools: ['*'], hosts: ['web1'] } };
+    const { page } = await startTeam({ ...spec, roles, tools: [{ name: 'T', hosts: ['*'], command: 'true' }] });
+    expect(await page('lead', 'hosts')).toMatch(
+      /1 of 2 can be reached.*>dead<.*that sshd runs.*>no connection<.*>web1</s,
+    );
+    expect(await page('ops', 'hosts')).toMatch(/^(?!.*dead).*1 of 1 can be reached/s);
   });
 
   test('a tool that only reads runs everywhere unless told otherwise', async () => {

@@ -9,7 +9,8 @@ function systemdOnHosts(context: ToolsetContext<SystemdOptions>): Tool[] {
   return systemdTools(context).flatMap(
     (tool, index) =>
       hosts.fleetOf(config)?.place(tool, {
-        entry: config.builtins.systemd ?? {},
+        // A failed unit on one host is no reason to stop reading the others.
+        entry: { ...config.builtins.systemd, ...(tool.annotations?.readOnlyHint && { rollout: undefined }) },
         drive(args, runner, { uid, variables }, call) {
           const remote = { uid, user: variables.USER, home: variables.HOME };
           return (systemdTools({ ...context, runner }, remote)[index] as Tool).run(args, call);

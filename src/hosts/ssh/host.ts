@@ -2,7 +2,7 @@ import type { Job } from '../../catalog/job.ts';
 import type { Handle, Task } from '../../catalog/task.ts';
 import type { KeptOutput } from '../../catalog/tasks.ts';
 import type { Runner } from '../../process/command.ts';
-import { STANDARD_PATH } from '../../process/environment.ts';
+import { PATH_ON_HOSTS } from '../../process/environment.ts';
 import type { Host, JobRequest, PathFacts } from '../host.ts';
 import { SshJob, type SshRequest, type TaskLimits } from './job.ts';
 import { KeptJob, type SshHandle } from './kept-job.ts';
@@ -39,7 +39,7 @@ export class SshHost implements Host {
     return this.machine.inspect(path, signal);
   }
 
-  async has(program: string, searchPath = STANDARD_PATH): Promise<boolean> {
+  async has(program: string, searchPath = PATH_ON_HOSTS): Promise<boolean> {
     return (await this.machine.missing([program], searchPath, this.machine.pool.closing)).length === 0;
   }
 }

@@ -1,4 +1,5 @@
 import type { Command } from '../../process/command.ts';
+import { PATH_ON_HOSTS, STANDARD_PATH } from '../../process/environment.ts';
 import { encodeFields, encodeRequest } from '../../process/request.ts';
 
 /** How much of a stream's end a host keeps once a task's output has passed its cap. */
@@ -41,7 +42,8 @@ function encodeTerms(timeoutSeconds: number, terms: TaskTerms): Buffer {
 
 export function commandRequest(command: Command, mergeOutput: boolean, terms = NO_TASK): Request {
   const { timeoutSeconds } = command;
-  const bytes = Buffer.concat([encodeTerms(timeoutSeconds, terms), encodeRequest(command, mergeOutput)]);
+  const env = command.env.PATH === STANDARD_PATH ? { ...command.env, PATH: PATH_ON_HOSTS } : command.env;
+  const bytes = Buffer.concat([encodeTerms(timeoutSeconds, terms), encodeRequest({ ...command, env }, mergeOutput)]);
   return { kind: 'command', bytes, timeoutSeconds };
 }
 

@@ -1,0 +1,11 @@
+/** Whether a host lets the gateway in. */
+export interface HostState {
+  readonly name: string;
+  readonly groups: readonly string[];
+  /** "ok", or a few words for why not. */
+  readonly state: string;
+  /** Whom commands run as. */
+  readonly user?: string;
+  readonly reason?: string;
+  readonly fix?: string;
+}
