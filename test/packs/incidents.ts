@@ -212,6 +212,41 @@ export const MORE_INCIDENTS = [
       cause: [/Invalid user absent from 127\.0\.0\.1/],
     },
   },
+  {
+    'a service crashes a moment after each start': {
+      stage: `service flaky "sh -c 'sleep 1; echo panic: lost the queue; exit 2'" Restart=always RestartSec=0.2 "[Unit]" StartLimitIntervalSec=0`,
+      finding: /flaky\.service is in a crash loop/,
+      cause: [/panic: lost the queue/],
+    },
+    'a certificate has ended': {
+      stage: `
+        mkdir -p /srv/old; cd /srv/old
+        openssl req -new -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=old.example.test -keyout key.pem |
+          openssl x509 -req -signkey key.pem -days -1 -out fullchain.pem`,
+      finding: /fullchain\.pem ended on/,
+      cause: [/^ENDED .*old\.example\.test/m],
+    },
+    // The container shares its kernel and memory with the machine that runs the tests, so these two have stand-ins.
+    'memory is short (stand-in figures)': {
+      stage: `
+        sed 's/^MemAvailable:.*/MemAvailable: 1024 kB/' /proc/meminfo >/run/meminfo
+        mount --bind /run/meminfo /proc/meminfo`,
+      mend: 'umount /proc/meminfo',
+      finding: /Memory is short/,
+      cause: [/1 MiB of \d+ MiB is available\. The largest process is \S+ \(PID/, /^Memory: [1-9]/m],
+    },
+    'the kernel killed a process for memory (stand-in log)': {
+      stage: `
+        script journalctl <<'END'
+#!/bin/bash
+[[ $* =~ --dmesg|_TRANSPORT=kernel ]] || exec /usr/bin/journalctl "$@"
+echo '2026-01-05T03:00:00+0000 kernel: Out of memory: Killed process 812 (java) total-vm:9000000kB'
+END`,
+      mend: 'rm /usr/local/bin/journalctl',
+      finding: /Memory ran out/,
+      cause: [/Killed process 812 \(java\)/],
+    },
+  },
 ];
 
 export async function stage(machine, incidents) {

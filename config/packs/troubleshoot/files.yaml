@@ -116,9 +116,10 @@ tools:
         else
           # The links in the system's store, and its bundles, are other people's authorities.
           timeout 10 find -H "$path" -maxdepth 6 \( -path '/etc/ssl/certs/*' -type l -o -name ca-trust -o -name 'ca-certificates*' \) -prune \
-            -o -type d ! -readable -print0 -prune \
-            -o \( -name '*.pem' -o -name '*.crt' -o -name '*.cer' -o -name '*.cert' -o -name '*.der' \) -xtype f -size -1024k -print0 2>/dev/null |
+            -o \( -name '*.pem' -o -name '*.crt' -o -name '*.cer' -o -name '*.cert' -o -name '*.der' \) -xtype f -size -1024k -print0 2> >(tr '\n' '\0') |
             while IFS= read -rd '' file; do
+              # Whatever is not a path is one of find's complaints.
+              [[ $file == /* ]] || { [[ $file == *'Permission denied' ]] && echo closed; continue; }
               ((SECONDS < 30)) || { echo late; break; }
               describe "$file"
             done
