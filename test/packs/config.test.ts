@@ -1,20 +1,22 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
 import { PACK_NAMES } from '../../src/config/packs.ts';
 import { runCli } from '../helpers/cli.ts';
-import { configFile } from '../helpers/files.ts';
+import { configFile, projectRoot } from '../helpers/files.ts';
 
 const load = (spec) => loadConfig({ config: configFile(spec) }, {});
 const toolsOf = (spec) => load(spec).config.tools;
 
-test.each([{}, { tmpDir: 'scratch' }])('no pack draws a warning, with %j', async (settings) => {
-  const { code, stdout, stderr } = await runCli([
-    'check',
-    '--strict',
-    '--config',
-    configFile({ packs: PACK_NAMES, ...settings }),
-  ]);
-  expect([code, stderr, stdout]).toEqual([0, '', expect.stringContaining('0 warnings')]);
+// Loading a pack leaves its commands unchecked until they are called, so the files are also loaded as plain includes.
+const asIncludes = { include: PACK_NAMES.map((name) => join(projectRoot, `config/packs/${name}.yaml`)) };
+
+test.each([
+  ['as packs', { packs: PACK_NAMES }],
+  ['as includes, with a scratch space', { ...asIncludes, tmpDir: 'scratch' }],
+])('no pack draws a warning, loaded %s', async (_, spec) => {
+  const { code, stdout, stderr } = await runCli(['check', '--strict', '--config', configFile(spec)]);
+  expect([code, stderr, stdout]).toEqual([0, '', expect.stringMatching(/27 tools.* 0 warnings/)]);
 });
 
 test('each tool either changes nothing or asks first', () => {

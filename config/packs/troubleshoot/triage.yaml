@@ -17,7 +17,7 @@ tools:
       # call TOOL NAME TEXT
       call() { local text=${3//\\/\\\\}; printf '%s {"%s":"%s"}' "$1" "$2" "${text//\"/\\\"}"; }
       has() { command -v "$1" >/dev/null; }
-      mib() { echo "$(($1 / 1024)) MiB"; }
+      mib() { echo "$((10#0${1//[^0-9]/} / 1024)) MiB"; }
       journal() { timeout 10 journalctl --quiet --no-pager --no-hostname "$@"; }
       process() { echo "$(<"/proc/$1/comm") (PID $1)"; }
       details() { echo "ProcessDetails {\"pid\":$1}"; }
@@ -206,14 +206,15 @@ tools:
       check_disks() {
         local blocks inodes size free percent mount type
         local skip='^(devtmpfs|squashfs|iso9660|erofs|efivarfs|udf|fuse.snapfuse)$'
-        blocks=$(timeout 5 df -PTlk)
-        inodes=$(timeout 5 df -PTli)
+        # Without the device's name, which may hold spaces.
+        blocks=$(timeout 5 df -lk --output=fstype,size,avail,pcent,target)
+        inodes=$(timeout 5 df -l --output=fstype,itotal,ipcent,target)
         [[ $blocks ]] || unseen 'disk space (df gave no answer)'
-        while read -r _ type size _ free percent mount; do
+        while read -r type size free percent mount; do
           [[ $percent =~ ^(9[0-9]|1[0-9][0-9])%$ && ! $type =~ $skip && -d $mount ]] || continue
           finding "$((${percent%\%} >= 97 ? 1 : 2))" "The file system $mount is $percent full ($(mib "$free") free of $(mib "$size"))." "$(call LargestFiles path "$mount")"
         done <<<"$blocks"
-        while read -r _ type size _ free percent mount; do
+        while read -r type size percent mount; do
           [[ $percent =~ ^(9[0-9]|100)%$ && ! $type =~ $skip && -d $mount ]] || continue
           finding "$((${percent%\%} >= 97 ? 1 : 2))" "The file system $mount has used $percent of its $size inodes: it holds too many files." "$(call LargestFiles path "$mount")"
         done <<<"$inodes"
