@@ -114,7 +114,7 @@ it('doubts a word that can name a variable with free text in arithmetic', () => 
 
 it('warns, and ends, where a script is too involved to follow', () => {
   const levels = Array.from({ length: 30 }, (_, at) => `f${at}() { f${at + 1}; f${at + 1}; }`);
-  expect(compile(`${levels.join('\n')}\nf0; ls -- {{x}}`).problems).toMatchObject([
-    { severity: 'warning', message: expect.stringContaining('too long to follow') },
-  ]);
+  const { problems, render } = compile(`${levels.join('\n')}\nf0; ls {{x}}`);
+  expect(() => render({ x: '-l' })).toThrow(/take it for an option/);
+  expect(problems).toMatchObject([{ severity: 'warning', message: expect.stringContaining('too long to follow') }]);
 });

@@ -7,10 +7,12 @@ const endingOf = (name: string) =>
   name.slice(Math.max(name.lastIndexOf(GAP), name.lastIndexOf('/'), name.lastIndexOf(':')) + 1);
 const isOpenEnded = (name: string) => name.lastIndexOf(GAP) > name.lastIndexOf('/');
 
-/** Whether two full paths start differently. */
+/** Whether two paths that start with `/` or `./` start differently. */
 function areApart(a: string, b: string): boolean {
   const [first = '', second = ''] = [a, b].map((name) => name.split(GAP)[0]);
-  return first.startsWith('/') && second.startsWith('/') && !first.startsWith(second) && !second.startsWith(first);
+  return (
+    [first, second].every((start) => /^\.?\//.test(start)) && !first.startsWith(second) && !second.startsWith(first)
+  );
 }
 
 function mayBeSame(a: string, b: string): boolean {

@@ -50,6 +50,7 @@ export class Shell {
   readonly options = new Set<string>();
   readonly #initial = new Map<string, Variable>();
   #steps = 0;
+  #hasGivenUp = false;
 
   constructor(
     readonly sources: Sources,
@@ -87,7 +88,12 @@ export class Shell {
     return ++this.#steps <= MAX_STEPS ? this.steps.invoke(this, words) : this.#giveUp();
   }
 
+  /** Nothing more is followed, so any value may be run, and any word of one may be an option. */
   #giveUp(): Word {
+    if (this.#hasGivenUp) return EMPTY;
+    this.#hasGivenUp = true;
+    const values = [...this.sources.variables.values()].map((placeholder) => exactly(placeholder));
+    this.findings.guard('option', [blur(values, 'words')]);
     const safeForm = 'Move part of the script to a file of its own';
     this.findings.mayRun([this.anyValue], { place: 'a part of the script that is too long to follow', safeForm });
     return EMPTY;

@@ -71,7 +71,9 @@ function callFunction(shell: Shell, name: string, body: SyntaxNode, args: readon
   const outer = shell.state.get('@');
   const { loops } = shell;
   shell.loops = 0;
-  shell.set('@', { lists: [args.map(carried)], flags: '' });
+  // A function that calls itself may go on to any of its arguments.
+  const isRecursive = shell.frames.some((frame) => frame.name === name);
+  shell.set('@', { lists: [(isRecursive ? args.map(spreading) : args).map(carried)], flags: '' });
   const output = inFrame(shell, name, () => shell.enclosing('function', () => shell.walk(body)));
   shell.state.variables.set('@', outer);
   shell.loops = loops;

@@ -96,7 +96,7 @@ export const INTERPRETER_RULES: Rules = [
     interpreter({
       inline: 'e source',
       fromFile: 'f E file',
-      valued: 'v F assign field-separator',
+      valued: 'v F i l assign field-separator include load',
       safeForm: `Pass it as data: ${THROUGH_ENVIRON}`,
       evaluator: awkEvaluates,
       isOperandCode: true,

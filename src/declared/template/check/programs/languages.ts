@@ -94,7 +94,7 @@ const COMMAND_OPTIONS = byName({
 
 /** Long options that by custom take a command or code. */
 const COMMAND_OPTION =
-  /^--?([\w-]+-)?(command|cmd|exec|execute|eval|script|rsh|program|hook|pager|editor|sql|callback|entrypoint|(upload|receive)-pack|checkpoint-action)$/;
+  /^--?([\w-]+-)?(command|cmd|exec|execute|eval|script|rsh|program|hook|pager|editor|sql|where|callback|entrypoint|(upload|receive)-pack|checkpoint-action)$/i;
 
 /** The values of the options of any program that take a command. */
 export function commandOptions(args: readonly Word[], program: string): CodeUse {
@@ -152,17 +152,3 @@ export const LANGUAGE_RULES: Rules = [
     },
   ],
 ];
-
-const LOOKS_LIKE_SQL =
-  /^\s*(select|insert into|update \S+ set|delete from|(create|drop|alter) (table|user|role|database))\s/im;
-
-/** For a program that is not known: arguments that look like a command line or a query with a value in it. */
-export function codeLikeArguments(args: readonly Word[], program: string, input: Word): CodeUse {
-  const looksLikeCode =
-    /^(--?[\w-]+=)?\s*([a-z_./][\w./+-]*\s|(SELECT|INSERT|UPDATE|DELETE|CREATE|DROP|ALTER|GRANT|WITH|SHOW)\s)|\s(\||&&)\s|;\s|\$\(|\w\(.*\0.*\)/s;
-  const code = args.filter(
-    ({ text }, at) => looksLikeCode.test(text) || (/^-[ce]$/.test(args[at - 1]?.text ?? '') && !/^\w+=/.test(text)),
-  );
-  const safeForm = `Give the value an argument of its own, or ${LIMIT_IT.replace('Limit', 'limit')}`;
-  return doubt(`what looks like a command or a query for ${program}`, code, safeForm, LOOKS_LIKE_SQL.test(input.text));
-}

@@ -4,7 +4,7 @@ import { readFile, writeFile } from '../bash/redirects.ts';
 import { exported, namedIn } from '../bash/variables.ts';
 import { behindPrefix, blur, doubted, filtered } from '../changes.ts';
 import type { Shell } from '../shell.ts';
-import { allTraces, concat, fixed, holding, isFixed, NUMBER, slice, type Word } from '../word.ts';
+import { allTraces, concat, fixed, holding, isFixed, NUMBER, slice, UNKNOWN, type Word } from '../word.ts';
 import { getopt, names, valuesFor } from './getopt.ts';
 import { isPlain } from './plain.ts';
 
@@ -35,6 +35,10 @@ function filesWritten(program: string, args: readonly Word[]): readonly Word[] {
   if (/^(tee|sponge)$/.test(program)) return getopt(args, [], true).operands;
   if (/^(s?cp|mv|install|ln|rsync)$/.test(program) || args[0]?.text === 'cp') return args.slice(-1);
   if (program === 'dd') return args.filter(({ text }) => text.startsWith('of=')).map((arg) => slice(arg, 3));
+  // A download is saved under a name that the far side may choose.
+  const hasCapitalO = args.some(({ text }) => /^-\w*O|^--(output-document|remote-name)/.test(text));
+  const isDownload = program === (hasCapitalO ? 'curl' : 'wget');
+  if (isDownload) return [concat([fixed('./'), UNKNOWN])];
   const options = { curl: 'o output', wget: 'O output-document', sort: 'o output' }[program];
   return options ? valuesFor(getopt(args, names(options), true), names(options)) : [];
 }

@@ -85,6 +85,16 @@ const script = (program: string, code: readonly Word[], runsInput = false): Code
   positional: [],
 });
 
+const scheduler: Rule = (args, program) => {
+  const options = getopt(args, names('u f q t'), true);
+  if (has(options, names('l r d c'))) return [];
+  const files = program === 'crontab' ? options.operands.filter(({ text }) => text !== '-') : valuesFor(options, ['f']);
+  return [
+    script(program, [], files.length === 0),
+    { ...script(program, []), files, positional: undefined, isDoubt: true },
+  ];
+};
+
 const optionValues = (args: readonly Word[], wanted: string, others: string, permute: boolean) =>
   valuesFor(getopt(args, names(`${wanted} ${others}`), permute), names(wanted)).map(bare);
 
@@ -94,7 +104,7 @@ export const SHELL_RULES: Rules = [
   [/.ssh$|^(rsh|pdsh|clush|dsh|mosh|dbclient)$/, remoteShell],
   [/^(su|runuser)$/, su],
   [/^(sudo|doas|chroot|nsenter|unshare|pkexec|run0)$/, loginShell],
-  [/^(at|batch|crontab)$/, (args, program) => script(program, [], !has(getopt(args, ['u'], true), names('l r d')))],
+  [/^(at|batch|crontab)$/, scheduler],
   [/^watch$/, (args, program) => script(program, getopt(args, names('n q interval equexit')).operands)],
   [/^script$/, (args, program) => script(program, optionValues(args, 'c command', 'o', true))],
   [

@@ -4,10 +4,10 @@
 import { exportVariable } from '../bash/variables.ts';
 import { carried, doubted } from '../changes.ts';
 import type { Shell } from '../shell.ts';
-import { isFixed, slice, tracesIn, type Word } from '../word.ts';
+import { EMPTY, isFixed, slice, tracesIn, type Word } from '../word.ts';
 import { checkUse, takesCode } from './code.ts';
 import { programOf } from './getopt.ts';
-import { codeLikeArguments } from './languages.ts';
+import { lookalikes } from './lookalikes.ts';
 import { splitAtEnd } from './options.ts';
 import { isPlain } from './plain.ts';
 import { SHELLS } from './shells.ts';
@@ -56,12 +56,15 @@ export function guessCommands(shell: Shell, program: string, args: readonly Word
   const likely = isPlain(program) ? undefined : likelyCommand(program, args);
   // For these, `node` or `mysql` is the name of a package, a unit or a container.
   const takesNames = isPlain(program) || CONTAINER_TOOLS.test(program);
-  if (!isPlain(program)) guessAfterEnd(shell, program, args);
-  if (!takesNames && !takesCode(program)) {
-    checkUse(shell, program, args, codeLikeArguments(likely?.own ?? args, program, shell.input));
+  const isName = ({ text }: Word) => isPlain(program) || (takesNames && !/^(ssh|rsh)$/.test(text));
+  if (!isPlain(program)) {
+    guessAfterEnd(shell, program, args);
+    const input = likely?.command.length ? EMPTY : shell.input;
+    const own = takesNames ? [] : (likely?.own ?? args);
+    checkUse(shell, program, args, lookalikes(program, own, input, takesCode(program)));
   }
   const outputs = (likely?.own ?? args).flatMap((arg, at) => {
-    if (!startsCommand(programOf(arg)) || (takesNames && !isSurelyCommand(args.slice(at)))) return [];
+    if (!startsCommand(programOf(arg)) || (isName(arg) && !isSurelyCommand(args.slice(at)))) return [];
     return [guess(shell, args.slice(0, at), args.slice(at))];
   });
   return likely ? [...outputs, guess(shell, likely.own, likely.command)] : outputs;

@@ -1,7 +1,7 @@
 // Programs that are known to run a command from their arguments, and where that command starts.
 
 import { behindPrefix, blur, doubted, spreading } from '../changes.ts';
-import { fillIn, fixed, type Word } from '../word.ts';
+import { fillIn, fixed, slice, type Word } from '../word.ts';
 import { byName, getopt, has, names, valuesFor } from './getopt.ts';
 
 /** Each one's options that take a value, and how many operands come before the command. */
@@ -92,16 +92,22 @@ function unwrapExec(program: string, args: readonly Word[]): Wrapped | undefined
     return at;
   };
   const target = pastOptions(verb + 1);
-  const afterTarget = args[target]?.text === '--' ? target : pastOptions(target + 1);
-  const start = args[afterTarget]?.text === '--' ? afterTarget + 1 : target + 1;
+  // kubectl takes options after the target too, up to a `--`.
+  const isKubectl = /^(kubectl|oc)$/.test(program);
+  const end = args.findIndex(({ text }) => text === '--');
+  const endsOwn = end > verb && (isKubectl || end <= pastOptions(target + 1));
+  const start = endsOwn ? end + 1 : isKubectl ? pastOptions(target + 1) : target + 1;
   const own = args.slice(0, start);
-  const entrypoint = own.filter((_, at) => own[at - 1]?.text === '--entrypoint');
+  const entrypoint = own.flatMap((arg, at) => {
+    if (arg.text.startsWith('--entrypoint=')) return slice(arg, '--entrypoint='.length);
+    return own[at - 1]?.text === '--entrypoint' ? arg : [];
+  });
   return { own, command: [...entrypoint, ...args.slice(start)] };
 }
 
 /** Programs whose first operand is a command, but whose options are not known here. */
 const RUNS_OPERAND =
-  /^(prlimit|setpriv|sshpass|firejail|fakeroot|numactl|proxychains4?|torsocks|chronic|unbuffer|ltrace|valgrind|npx|systemd-(cat|inhibit)|[\w-]+-run(-session)?)$/;
+  /^(prlimit|setpriv|sshpass|firejail|fakeroot|numactl|proxychains4?|torsocks|chronic|unbuffer|ltrace|valgrind|npx|systemd-(cat|inhibit)|[\w-]+-(run(-session)?|attach))$/;
 /** Tools of a project, whose `exec` or `run` has no target. */
 const RUNS_IN_PROJECT = /^(bundle|uv|poetry|pipenv|pyenv|rbenv|asdf|conda)$/;
 

@@ -1,0 +1,32 @@
+import { LIMIT_IT } from '../findings.ts';
+import type { Word } from '../word.ts';
+import type { CodeUse } from './use.ts';
+
+const LOOKS_LIKE_CODE = [
+  // A program's name, then arguments.
+  /^(--?[\w-]+=)?\s*[a-z_./][\w./+-]*\s/,
+  /^(--?[\w-]+=)?\s*(SELECT|INSERT|UPDATE|DELETE|CREATE|DROP|ALTER|GRANT|WITH|SHOW|RUN)\s/m,
+  /\s(\||&&)\s|;\s|\$\(/,
+  // A call with the value among its arguments.
+  /\w\([^()]*\0/,
+];
+
+const looksLikeCode = ({ text }: Word) => LOOKS_LIKE_CODE.some((pattern) => pattern.test(text));
+
+/**
+ * What a program that is not known may well run: text that looks like a command line or a query with a value in it,
+ * and whatever follows a subcommand named `shell`. Unless its options are known, so is the value of `-c` or `-e`.
+ */
+export function lookalikes(program: string, args: readonly Word[], input: Word, knowsOptions: boolean): CodeUse {
+  const shell = args.findIndex(({ text }) => text === 'shell');
+  const isInline = ({ text }: Word, at: number) => /^-[ce]$/.test(args[at - 1]?.text ?? '') && !/^\w+=/.test(text);
+  return {
+    place: `what looks like a command or a query for ${program}`,
+    safeForm: `${LIMIT_IT}, or give it an argument of its own`,
+    code: args.filter(
+      (arg, at) => looksLikeCode(arg) || (shell >= 0 && at > shell) || (!knowsOptions && isInline(arg, at)),
+    ),
+    runsInput: shell >= 0 || looksLikeCode(input),
+    isDoubt: true,
+  };
+}
