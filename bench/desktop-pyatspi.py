@@ -6,9 +6,9 @@ import time
 import pyatspi
 
 
-def walk(node, is_gtk4, found, is_window=False):
+def walk(node, is_gtk4, wanted_state, found, is_window=False):
     states = node.getState()
-    if not states.contains(pyatspi.STATE_VISIBLE if is_gtk4 else pyatspi.STATE_SHOWING):
+    if not states.contains(wanted_state):
         return
     role, interfaces = node.getRole(), node.get_interfaces()
     widget = {
@@ -33,11 +33,14 @@ def walk(node, is_gtk4, found, is_window=False):
         widget['extents'] = list(node.queryComponent().getExtents(pyatspi.WINDOW_COORDS))
     found.append(widget)
     for index in range(count):
-        walk(node.getChildAtIndex(index), is_gtk4, found)
+        walk(node.getChildAtIndex(index), is_gtk4, wanted_state, found)
 
 
 for line in sys.stdin:
     name, widgets, start = line.strip(), [], time.perf_counter()
+    is_gtk4 = name.endswith('gtk4')
+    # GTK 4 calls only windows showing, and of a page what is off screen counts too.
+    wanted_state = pyatspi.STATE_VISIBLE if is_gtk4 or name == 'Firefox' else pyatspi.STATE_SHOWING
     for window in next(app for app in pyatspi.Registry.getDesktop(0) if app and app.name == name):
-        walk(window, name.endswith('gtk4'), widgets, is_window=True)
+        walk(window, is_gtk4, wanted_state, widgets, is_window=True)
     print(json.dumps({'ms': (time.perf_counter() - start) * 1000, 'widgets': widgets}), flush=True)

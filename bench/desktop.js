@@ -1,5 +1,5 @@
-// Times desktop_snapshot, from an MCP client, beside a pyatspi walk of the same window. Then counts the calls
-// and bytes of everyday jobs. Arguments: the toolkits to run, and `jobs`.
+// Times desktop_snapshot, from an MCP client, beside a pyatspi walk of the same window. Then times a long page in
+// Firefox, and counts the calls and bytes of everyday jobs. Arguments: the toolkits to run, `page` and `jobs`.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -12,14 +12,15 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { build } from 'esbuild';
 import { isOverTarget, measureJobs } from './desktop-jobs.js';
+import { measurePage } from './desktop-page.js';
 
 const TARGET = 5;
 const WIDGETS = 2000;
-const ROUNDS = { gtk3: 9, gtk4: 1, qt: 1 };
+const ROUNDS = { gtk3: 9, gtk4: 3, qt: 3 };
 /** Untimed snapshots first, as in a server that has been in use. */
-const WARM_UPS = { gtk3: 5, gtk4: 0, qt: 0 };
-const wanted = process.argv.length > 2 ? process.argv.slice(2) : [...Object.keys(ROUNDS), 'jobs'];
-const toolkits = wanted.filter((name) => name !== 'jobs');
+const WARM_UPS = { gtk3: 5, gtk4: 1, qt: 1 };
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : [...Object.keys(ROUNDS), 'page', 'jobs'];
+const toolkits = wanted.filter((name) => name in ROUNDS);
 const root = join(import.meta.dirname, '..');
 const folder = mkdtempSync(join(tmpdir(), 'sysgate-bench-'));
 const env = { PATH: process.env.PATH, HOME: folder, XDG_RUNTIME_DIR: folder };
@@ -137,22 +138,24 @@ const [client, driver] = await Promise.all([startGateway(), openDriver()]);
 const peer = python('desktop-pyatspi.py');
 const peerLines = createInterface({ input: peer.stdout })[Symbol.asyncIterator]();
 const results = {};
+let page = {};
 let jobs = {};
 try {
   for (const toolkit of toolkits) results[toolkit] = await measure(toolkit);
+  if (wanted.includes('page')) page = await measurePage(folder, { startGateway, walkWithPyatspi, median });
   if (wanted.includes('jobs')) jobs = await measureJobs(folder, startGateway);
 } finally {
   console.log(
     `Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}; medians`,
   );
-  for (const table of [results, jobs]) if (Object.keys(table).length > 0) console.table(table);
+  for (const table of [results, page, jobs]) if (Object.keys(table).length > 0) console.table(table);
   await Promise.all([client.close(), driver.close()]);
   peer.kill();
   session.stdin.end();
   await once(session, 'exit');
 }
-if (results.gtk3?.['times faster'] < TARGET) {
-  console.error(`The GTK 3 snapshot is not ${TARGET} times faster.`);
+for (const toolkit of toolkits.filter((name) => results[name]['times faster'] < TARGET)) {
+  console.error(`The ${toolkit} snapshot is not ${TARGET} times faster.`);
   process.exitCode = 1;
 }
 if (Object.values(jobs).some(isOverTarget)) {

@@ -65,9 +65,10 @@ const SIMPLE: Record<string, Reader> = {
 /** Takes one complete type off the front of `codes`. */
 function compile(codes: string[]): Reader {
   const code = codes.shift() ?? '';
-  if (code === '(') {
+  // An entry of a dictionary is read as a pair.
+  if (code === '(' || code === '{') {
     const members: Reader[] = [];
-    while (codes[0] !== ')') members.push(compile(codes));
+    while (codes[0] !== (code === '(' ? ')' : '}')) members.push(compile(codes));
     codes.shift();
     return (cursor) => {
       cursor.take(8, 0);
@@ -75,7 +76,7 @@ function compile(codes: string[]): Reader {
     };
   }
   if (code === 'a') {
-    const alignment = codes[0] === '(' || codes[0] === 'd' ? 8 : 1;
+    const alignment = /[({d]/.test(codes[0] ?? '') ? 8 : 1;
     const read = compile(codes);
     return (cursor) => {
       const length = cursor.unsigned();

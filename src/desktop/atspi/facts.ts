@@ -1,14 +1,5 @@
-import {
-  ATSPI,
-  addressOf,
-  CACHE_PATH,
-  type CacheItem,
-  GetInterfaces,
-  GetItems,
-  GetRole,
-  GetState,
-  keyOf,
-} from './protocol.ts';
+import { kindOf } from './kind.ts';
+import { ATSPI, addressOf, CACHE_PATH, type CacheItem, GetAll, GetItems, GetState, keyOf } from './protocol.ts';
 import { roleName } from './roles.ts';
 import { hasState } from './states.ts';
 import type { Address } from './types.ts';
@@ -33,17 +24,24 @@ export const NO_CACHE: Cache = () => undefined;
 
 export const supports = (facts: Facts, name: string): boolean => facts.interfaces.includes(ATSPI + name);
 
+/** GTK 4 spends more on each call than on what it asks for, so one call for all the properties beats two. */
+async function nameAndChildCount(visit: Visit, address: Address): Promise<[string, number | undefined]> {
+  if (visit.toolkit !== 'gtk4') {
+    return Promise.all([visit.name(address), visit.number(address, 'Accessible', 'ChildCount')]);
+  }
+  const { Name, ChildCount } = Object.fromEntries((await visit.ask(address, GetAll, `${ATSPI}Accessible`)) ?? []);
+  return [typeof Name === 'string' ? Name : '', typeof ChildCount === 'number' ? ChildCount : undefined];
+}
+
 /** Nothing if the widget has gone. */
 export async function askFacts(visit: Visit, address: Address): Promise<Facts | undefined> {
-  const [role, stateWords, interfaces = [], name, childCount = 0] = await Promise.all([
-    visit.ask(address, GetRole),
+  const [kind, stateWords, [name, childCount = 0]] = await Promise.all([
+    kindOf(visit, address),
     visit.ask(address, GetState),
-    visit.ask(address, GetInterfaces),
-    visit.name(address),
-    visit.number(address, 'Accessible', 'ChildCount'),
+    nameAndChildCount(visit, address),
   ]);
-  if (role === undefined || !stateWords || hasState(stateWords, 'defunct')) return undefined;
-  return { address, role: roleName(role), name, stateWords, interfaces, childCount };
+  if (!kind || !stateWords || hasState(stateWords, 'defunct')) return undefined;
+  return { address, role: roleName(kind.role), name, stateWords, interfaces: kind.interfaces, childCount };
 }
 
 function wholeFamily(items: readonly CacheItem[], count: number): Address[] | undefined {
@@ -52,7 +50,7 @@ function wholeFamily(items: readonly CacheItem[], count: number): Address[] | un
   return isWhole ? ordered.map(([self]) => addressOf(self)) : undefined;
 }
 
-/** Qt's cache is empty, GTK 4's holds only what was asked for before, and GTK 3's can lack widgets. */
+/** Qt's cache is empty, GTK 4's is about as slow as asking each widget, and GTK 3's can lack widgets. */
 export async function askCache(visit: Visit): Promise<Cache> {
   if (visit.toolkit !== 'atk') return NO_CACHE;
   const items = new Map<string, CacheItem>();

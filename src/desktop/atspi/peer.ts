@@ -10,10 +10,19 @@ export interface Route {
   readonly toolkit: Toolkit;
 }
 
+export interface Kind {
+  readonly role: number;
+  readonly interfaces: readonly string[];
+  /** A GTK 4 label's, when last read. */
+  text?: string;
+}
+
 /** What is kept about one application. */
 export class Peer {
   /** The names of actions, by role and translated name. */
   readonly actionNames = new Map<string, string>();
+  /** What its widgets were when last asked, by address. */
+  readonly kinds = new Map<string, Kind>();
   readonly root: Address;
   #route: Promise<Route> | undefined;
   #probe: Promise<void> | undefined;

@@ -55,6 +55,7 @@ export const GetAddress = method<[string]>('org.a11y.Bus.GetAddress', '', 's');
 export const AddMatch = method<[]>('org.freedesktop.DBus.AddMatch', 's', '');
 export const GetProcessId = method<[number]>('org.freedesktop.DBus.GetConnectionUnixProcessID', 's', 'u');
 export const GetProperty = method<[unknown]>('org.freedesktop.DBus.Properties.Get', 'ss', 'v');
+export const GetAll = method<[[string, unknown][]]>('org.freedesktop.DBus.Properties.GetAll', 's', 'a{sv}');
 export const SetProperty = method<[]>('org.freedesktop.DBus.Properties.Set', 'ssv', '');
 export const RegisterEvent = atspi<[]>('Registry.RegisterEvent', 's', '');
 export const GetOwnAddress = atspi<[string]>('Application.GetApplicationBusAddress', '', 's');

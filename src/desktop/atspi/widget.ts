@@ -2,7 +2,7 @@ import { chosenOption } from './choices.ts';
 import { type Facts, supports } from './facts.ts';
 import { RELATION, related } from './flow.ts';
 import { extentsOf } from './geometry.ts';
-import { GetActionName, GetActions } from './protocol.ts';
+import { GetActionName, GetActions, keyOf } from './protocol.ts';
 import { PASSWORD } from './roles.ts';
 import type { Setting } from './setting.ts';
 import { hasState, isOffscreen, statesOf } from './states.ts';
@@ -48,7 +48,17 @@ function statesIn({ inDisabled, inScroller }: Setting, facts: Facts, { toolkit }
   return states;
 }
 
+/** GTK 4 renames a label whenever its text changes. So while the name is the text last read, that saves two calls. */
+async function gtk4LabelText(visit: Visit, facts: Facts, limit: number) {
+  const kind = visit.peer.kinds.get(keyOf(facts.address));
+  if (kind?.text === facts.name && facts.name.length <= limit) return facts.name;
+  const text = await textOf(visit, facts, limit);
+  if (kind && text !== MASKED) kind.text = text;
+  return text;
+}
+
 async function contentOf(visit: Visit, facts: Facts, limit: number) {
+  if (visit.toolkit === 'gtk4' && facts.role === 'label') return gtk4LabelText(visit, facts, limit);
   const isDropDown = facts.role === 'combo box' && !hasState(facts.stateWords, 'editable');
   return (isDropDown && (await chosenOption(visit, facts.address))) || textOf(visit, facts, limit);
 }
