@@ -4,6 +4,8 @@ metadata:
   name: sysgate
 spec:
   instructions: These tools inspect a Linux machine. None of them changes it.
+  promoteWithProgress: true # A slow call becomes a task before a client's 60 s timeout loses it.
+  emptyResult: (no output) # Some models take an empty result for a failure, and call again.
   packs: [troubleshoot]
   builtins:
     systemd: { whereAvailable: true }
@@ -45,8 +47,23 @@ spec:
     - name: TopProcesses
       description: List the processes that use the most CPU or memory.
       readOnly: true
-      requires: [ps]
-      command: ps -eo pid,user,%cpu,%mem,etime,comm --sort=-%{{by}} | { read -r header; echo "$header"; head -n {{count}}; }
+      command: |
+        if ps -o %cpu -p $$ > /dev/null 2>&1; then
+          ps -eo pid,user,%cpu,%mem,etime,comm --sort=-%{{by}} | { read -r header; echo "$header"; head -n {{count}}; }
+          exit
+        fi
+        # busybox's ps knows no shares of CPU or memory, so they are worked out from /proc.
+        case {{by}} in cpu) column=2 ;; *) column=3 ;; esac
+        echo 'PID %CPU %MEM COMMAND'
+        { cat /proc/uptime /proc/meminfo /proc/self/smaps /proc/[0-9]*/stat 2> /dev/null || true; } | awk '
+          NR == 1 { now = $1 * 100 }
+          $1 == "MemTotal:" { total = $2 }
+          $1 == "KernelPageSize:" && !page { page = $2 }
+          /^[0-9]+ [(].*[)] / {
+            pid = $1; name = $0
+            sub(/^[0-9]+ [(]/, "", name); sub(/[)] [^)]*$/, "", name); sub(/^.*[)] /, "")
+            printf "%d %.1f %.1f %s\n", pid, (now > $20 ? 100 * ($12 + $13) / (now - $20) : 0), 100 * $22 * page / total, name
+          }' | sort -rn -k "$column" | head -n {{count}}
       parameters:
         - { name: by, description: What to sort by., enum: [cpu, mem], default: cpu }
         - { name: count, description: How many to list., type: integer, default: 10, min: 1, max: 100 }

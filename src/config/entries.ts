@@ -1,3 +1,4 @@
+import { splitAtFirstTag } from '../support/parameter-tags.ts';
 import { checkPlacement } from './hosts.ts';
 import { buildParameters, type Fail } from './parameters.ts';
 import { absolutePath } from './paths.ts';
@@ -18,6 +19,8 @@ export function buildTool(written: WrittenTool, origin: Origin, fail: Fail): Too
     fail(['outputSchema', 'type'], `the "outputSchema" of tool "${name}" needs "type: object", as MCP clients expect`);
   }
   checkPlacement(written, fail);
+  const parameters = buildParameters(written.parameters, origin.directory, fail);
+  const [folder, subfolder] = splitAtFirstTag(workingDir ?? '', parameters);
   return {
     description: '',
     envVars: [],
@@ -30,10 +33,11 @@ export function buildTool(written: WrittenTool, origin: Origin, fail: Fail): Too
     ...(written.secondPerson && { confirm: written.confirm || true }),
     origin,
     output,
-    parameters: buildParameters(written.parameters, origin.directory, fail),
+    parameters,
     timeoutSeconds: written.timeoutSeconds || DEFAULT_TIMEOUT_SECONDS,
     ...(!written.timeoutSeconds && { hasDefaultTimeout: true }),
-    ...(workingDir && { workingDir: absolutePath(origin.directory, workingDir) }),
+    ...(workingDir && { workingDir: absolutePath(origin.directory, folder) }),
+    ...(subfolder && { subfolder, hasFixedFolder: folder !== '' }),
   };
 }
 

@@ -90,6 +90,9 @@ export interface ToolConfig extends Placement {
   readonly env: Readonly<Record<string, string>>;
   readonly stdin?: string;
   readonly workingDir?: string;
+  /** Where `workingDir` was written with a placeholder, it holds the folder before that, and this the rest. */
+  readonly subfolder?: string;
+  readonly hasFixedFolder?: boolean;
   readonly ignoreExitCodes: readonly number[];
   readonly async: boolean;
   readonly timeoutSeconds: number;

@@ -15,6 +15,7 @@ import { cleanEnvironment } from '../process/environment.ts';
 import { messageOf } from '../support/errors.ts';
 import { declaredParameters } from './parameters.ts';
 import type { EntryScope } from './scope.ts';
+import { declaredFolder, declaredVariables } from './surroundings.ts';
 import { compileCommand } from './template/command.ts';
 import { compileText } from './template/text.ts';
 
@@ -61,7 +62,13 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   const cwd = () => entry.workingDir ?? (entry.hosts ? '/' : scope.defaultDirectory);
   const env = { ...cleanEnvironment(entry.envVars), ...entry.env };
   const parameters = declaredParameters(entry.parameters, scope, cwd, entry.hosts !== undefined);
-  const program = scope.checked('command', compileCommand(entry.command, entry.parameters, entry.origin.directory));
+  const variables = declaredVariables(entry, scope);
+  const folderFor = declaredFolder(entry, scope) ?? cwd;
+  const surroundings = { stdin: entry.stdin, env: variables.templates };
+  const program = scope.checked(
+    'command',
+    compileCommand(entry.command, entry.parameters, entry.origin.directory, surroundings),
+  );
   const stdin =
     entry.stdin === undefined ? undefined : scope.checked('stdin', compileText(entry.stdin, entry.parameters));
   const confirm = confirmOf(entry, scope);
@@ -70,6 +77,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     ...{ name, output, outputSchema, timeoutSeconds, ignoreExitCodes },
     maxStdoutBytes: entry.maxOutputBytes ?? (isBinary(output) ? limits.maxBinaryBytes : limits.maxOutputBytes),
     maxStderrBytes: limits.maxOutputBytes,
+    emptyResult: scope.config.emptyResult,
   };
   if (!entry.hosts && !(await hasRequiredPrograms(entry, env.PATH, scope))) return undefined;
 
@@ -77,8 +85,8 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     const invocation = program.render(args);
     return {
       ...invocation,
-      env: { ...env, ...invocation.env, ...(caller && { SYSGATE_CALLER: caller.name }) },
-      cwd: cwd(),
+      env: { ...env, ...variables.render(args), ...invocation.env, ...(caller && { SYSGATE_CALLER: caller.name }) },
+      cwd: folderFor(args),
       stdin: stdin?.render(args),
       timeoutSeconds,
     };
@@ -93,7 +101,9 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     detaches: true,
     commandLine(args) {
       const { cwd, stdin } = commandFor(args);
-      return commandLineOf({ ...program.render(args), stdin, cwd: entry.workingDir && cwd });
+      const invocation = program.render(args);
+      const shownEnv = { ...variables.render(args), ...invocation.env };
+      return commandLineOf({ ...invocation, env: shownEnv, stdin, cwd: entry.workingDir && cwd });
     },
     preview(args) {
       // With the real values first, so that a dry run refuses what a run would.

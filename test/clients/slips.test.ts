@@ -14,6 +14,7 @@ const echo = (name, parameter) => ({
 });
 
 const SPEC = {
+  ignoreArguments: ['traceId'],
   tools: [
     { name: 'Hello', description: 'Greets.', command: 'echo hello' },
     { name: 'Slow', description: 'Runs as a task.', command: 'true', async: true, timeoutSeconds: 60 },
@@ -105,7 +106,7 @@ test('initialize may leave out what it has none of, and a notification may have 
 describe('arguments that a client adds', () => {
   const n8nChat = { toolCallId: 'call_1', sessionId: 'a', action: 'sendMessage', chatInput: 'hi', tool: 'Hello' };
 
-  test.each([{ toolCallId: 'call_1' }, n8nChat, { wait_for_previous: true }, { random_string: 'x' }])(
+  test.each([{ toolCallId: 'call_1' }, n8nChat, { wait_for_previous: true }, { random_string: 'x' }, { traceId: 1 }])(
     '%j are dropped',
     async (args) => expect(await call('Hello', JSON.stringify(args))).toEqual({ text: 'hello', isError: false }),
   );
