@@ -6,7 +6,7 @@ mcpServers:
     command:
       - sysgate
       - --transport=stdio
-      - "--config=${env://SYSGATE_CONFIG:-~/.config/sysgate/desktop.yaml}"
+      - "--config=${env://SYSGATE_CONFIG:-sysgate.yaml}"
 
 # Any Ollama model that can call tools.
 model: "${env://MCPHOST_MODEL:-ollama:qwen3:8b}"

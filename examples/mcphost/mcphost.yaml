@@ -1,5 +1,6 @@
 # mcphost with Ollama, and a sysgate that is already running. Run it from this folder, where the prompt is:
 #   SYSGATE_TOKEN=... mcphost --config mcphost.yaml
+# The server needs "deferLoading", as in sysgate.yaml here.
 mcpServers:
   sysgate:
     type: remote

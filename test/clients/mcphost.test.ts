@@ -7,7 +7,7 @@ import { configFile, tempFolder } from '../helpers/files.ts';
 import { isRunning } from '../helpers/processes.ts';
 import { taskIdIn, UNTIL_GO } from '../helpers/tasks.ts';
 import { readSettings, startMcphost } from './mcphost.ts';
-import { DOCUMENTED_ORIGIN, desktopUser, GREET, serveWithToken, userEnvironment } from './rig.ts';
+import { DOCUMENTED_ORIGIN, GREET, serveWithToken, userEnvironment } from './rig.ts';
 
 const START = {
   async remote(spec) {
@@ -94,14 +94,31 @@ test('the remote config needs a token, and the right one', async () => {
 });
 
 test('each call in the system prompt fits the schema that the model is given', async () => {
-  const desktop = await startMcphost('mcphost-stdio.yaml', desktopUser());
-  const schemas = { ...desktop.schemas, ...(await START.stdio({ tools: [GREET] })).schemas };
-  const calls = [...desktop.systemPrompt.matchAll(/^ +(sysgate__\w+) (\{.*\})$/gm)];
-  expect(calls).toHaveLength(desktop.systemPrompt.match(/^ +\S/gm).length);
+  const shipped = await startMcphost('mcphost-stdio.yaml', userEnvironment());
+  const schemas = { ...shipped.schemas, ...(await START.stdio({ tools: [GREET] })).schemas };
+  const calls = [...shipped.systemPrompt.matchAll(/^ +(sysgate__\w+) (\{.*\})$/gm)];
+  expect(calls).toHaveLength(shipped.systemPrompt.match(/^ +\S/gm).length);
   const ajv = new Ajv();
   for (const [line, name, args] of calls) {
     expect(schemas, line).toHaveProperty(name);
     const schema = JSON.parse(JSON.stringify({ ...schemas[name], additionalProperties: false }));
-    expect(ajv.validate(schema, JSON.parse(args)), line).toBe(true);
+    const given = JSON.parse(args);
+    expect(ajv.validate(schema, given), line).toBe(true);
+    if (!given.name || given.name === 'NAME') continue;
+    const inner = JSON.parse(JSON.stringify({ ...schemas[`sysgate__${given.name}`], additionalProperties: false }));
+    expect(inner.type === 'object' && ajv.validate(inner, given.arguments), line).toBe(true);
   }
+});
+
+test.each(['mcphost-stdio.yaml', 'kit.yaml'])("%s fits Ollama's default context", async (name) => {
+  const host = await startMcphost(name, userEnvironment());
+  expect(Buffer.byteLength(host.systemPrompt + host.toolList)).toBeLessThan(3000);
+
+  const found = await host.call('sysgate__linux_system_tool_search', { query: 'read a log file' });
+  expect(found.text).toMatch(/^ReadSystemFile: /m);
+  expect(found.text).not.toContain('bytes cut');
+  const call = { name: 'ReadSystemFile', arguments: { path: '/etc/login.defs' } };
+  const long = await host.call('sysgate__linux_system_tool_call', call);
+  expect(long).toMatchObject({ isError: false, seen: expect.stringMatching(/^\{.*"text":.*ReadOutput/) });
+  for (const { seen } of [found, long]) expect(Buffer.byteLength(seen)).toBeLessThan(2500);
 });

@@ -39,6 +39,9 @@ function schemaForModel({ properties, required = [] }) {
   return { type: 'object', properties: Object.fromEntries(entries), required };
 }
 
+/** Go escapes these three. */
+const goJson = (value) => JSON.stringify(value).replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+
 export async function startMcphost(name, env) {
   const settings = readSettings(name, env);
   const [[serverName, server]] = Object.entries(settings.mcpServers);
@@ -58,6 +61,13 @@ export async function startMcphost(name, env) {
   return {
     systemPrompt: readFileSync(join(FOLDER, settings['system-prompt']), 'utf8'),
     schemas: Object.fromEntries([...tools].map(([name, tool]) => [name, schemaForModel(tool.inputSchema)])),
+    /** As Ollama is sent it. */
+    toolList: JSON.stringify(
+      [...tools].map(([name, { description, inputSchema }]) => ({
+        type: 'function',
+        function: { name, description, parameters: schemaForModel(inputSchema) },
+      })),
+    ),
     serverPid: () => transport.pid,
     /** What five idle minutes do: a stdio server is stopped, and started again. */
     async reconnect() {
@@ -68,8 +78,10 @@ export async function startMcphost(name, env) {
       if (!tools.has(name)) throw new Error(`The model has no tool "${name}".`);
       // A health check. The answer is not used.
       await client.listTools();
-      const { content, isError = false } = await client.callTool({ name: tools.get(name).name, arguments: args });
-      return { isError, text: content.map(({ text }) => text).join('\n') };
+      const seen = goJson(await client.callTool({ name: tools.get(name).name, arguments: args }));
+      // The model is shown `seen`. The rest is what the prompt tells it to read there.
+      const { content, isError = false } = JSON.parse(seen);
+      return { seen, isError, text: content.map(({ text }) => text).join('\n') };
     },
   };
 }
