@@ -106,7 +106,7 @@ export async function overHttp(argsFor, env, version = VERSION) {
 
   for (let attempt = 0; ; attempt++) {
     try {
-      return await initialized(child, version, post);
+      return { ...(await initialized(child, version, post)), origin: `http://127.0.0.1:${port}` };
     } catch (error) {
       if (error.code !== 'ECONNREFUSED' || attempt === 600) throw error;
       await sleep(25);

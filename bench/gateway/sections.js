@@ -1,6 +1,7 @@
 import { closeSync, ftruncateSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { history } from './history.js';
 import { fleet, hosts } from './hosts.js';
 import { callsPerSecond, interleaved, latencies, memoryOf, timed } from './measure.js';
 import { paced } from './paced.js';
@@ -145,4 +146,4 @@ async function directory() {
   printRow(`50,000 files of 1 MiB: memory after listing ${pages} pages`, 'MB', sizes, ratio(sizes));
 }
 
-export const SECTIONS = { paced, calls, tasks, start, memory, tools, directory, hosts, fleet, profiles };
+export const SECTIONS = { paced, calls, tasks, start, memory, tools, directory, hosts, fleet, profiles, history };

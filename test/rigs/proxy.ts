@@ -179,7 +179,8 @@ export async function startExample(example, check, { tools = [], limits = undefi
         `${origin}/gw/console/oauth2/callback`,
       );
       writeFileSync(join(folder, 'sysgate.secret'), rig.provider.secret);
-      writeFileSync(join(folder, 'sysgate.passphrase'), randomBytes(32).toString('hex'));
+      const forApache = `OIDCClientSecret ${rig.provider.secret}\nOIDCCryptoPassphrase ${randomBytes(32).toString('hex')}\n`;
+      writeFileSync(join(folder, 'sysgate.secrets'), forApache);
       cleanUps.push(rig.provider.stop);
     }
     rig.restartGateway = async () => {
