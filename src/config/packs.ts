@@ -43,7 +43,7 @@ function adapted(tool: ToolConfig, { name: _, tools: __, under, ...passedOn }: W
   const parameters = tool.parameters.map((parameter) =>
     under && parameter.under ? { ...parameter, under: absolutePaths(entry.directory, under) } : parameter,
   );
-  return { ...tool, ...passedOn, parameters, origin: { ...tool.origin, locate } };
+  return { ...tool, ...passedOn, isFromPack: true, parameters, origin: { ...tool.origin, locate } };
 }
 
 /** The config's own tools, then those of its packs. Of two tools with one name, the earlier stands. */

@@ -80,6 +80,7 @@ export interface ParameterConfig {
 
 export interface ToolConfig extends Placement {
   readonly origin: Origin;
+  readonly isFromPack?: boolean;
   readonly name: string;
   readonly title?: string;
   readonly description: string;

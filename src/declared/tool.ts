@@ -17,6 +17,7 @@ import { declaredParameters } from './parameters.ts';
 import type { EntryScope } from './scope.ts';
 import { declaredFolder, declaredVariables } from './surroundings.ts';
 import { compileCommand } from './template/command.ts';
+import { deferred } from './template/deferred.ts';
 import { compileText } from './template/text.ts';
 
 function annotationsOf({ readOnly, destructive, idempotent }: ToolConfig): ToolAnnotations | undefined {
@@ -65,10 +66,9 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   const variables = declaredVariables(entry, scope);
   const folderFor = declaredFolder(entry, scope) ?? cwd;
   const surroundings = { stdin: entry.stdin, env: variables.templates };
-  const program = scope.checked(
-    'command',
-    compileCommand(entry.command, entry.parameters, entry.origin.directory, surroundings),
-  );
+  const compile = () => compileCommand(entry.command, entry.parameters, entry.origin.directory, surroundings);
+  // Checking a pack's long scripts would slow every start, and the test suite has checked them.
+  const program = entry.isFromPack ? deferred(compile) : scope.checked('command', compile());
   const stdin =
     entry.stdin === undefined ? undefined : scope.checked('stdin', compileText(entry.stdin, entry.parameters));
   const confirm = confirmOf(entry, scope);
