@@ -40,6 +40,10 @@ it.each([
   expect(await diagnose(lines)).toEqual([{ line, marked, message: expect.stringContaining(message) }]);
 });
 
+it('points into stdin, where the command runs its input', async () => {
+  expect(await diagnose(['bash'], '      stdin: echo {{x}}\n')).toMatchObject([{ line: 2, marked: '{{x}}' }]);
+});
+
 it('says that a path is a link which leads out, whether or not anything is there', async () => {
   const folder = tempFolder({ 'etc/hosts': '', 'lib/os-release': '' });
   symlinkSync('../lib/os-release', join(folder, 'etc/os-release'));
