@@ -50,8 +50,10 @@ export interface View {
   resolve(ref: string, signal: AbortSignal): Promise<Element>;
   /** The one element that fits. Refuses none, several, or a search of a partial tree. */
   only(scope: Scope, criteria: Criteria, signal: AbortSignal): Promise<Element>;
-  /** The one element that plain words mean. Refuses none, or several that fit alike. A preferred one beats any other. */
-  meant(scope: Scope, words: string, signal: AbortSignal, isPreferred?: (widget: Widget) => boolean): Promise<Element>;
+  /** The one element that plain words mean. Refuses none, or several that fit alike. */
+  meant(scope: Scope, words: string, signal: AbortSignal): Promise<Element>;
+  /** The same, where the words are those of a field or of its label. */
+  fieldMeant(scope: Scope, words: string, signal: AbortSignal): Promise<Element>;
   /** Why a window cannot be read yet. Nothing once it can. */
   unreadiness(windowId: string, signal: AbortSignal): Promise<string | undefined>;
   focused(signal: AbortSignal): Promise<Element | undefined>;

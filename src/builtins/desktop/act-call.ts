@@ -20,6 +20,8 @@ interface AimArguments {
   readonly element?: string;
   readonly coordinate?: readonly number[];
   readonly window?: string;
+  /** The words name something to type in. */
+  readonly isField?: boolean;
 }
 
 export interface ActCall extends DesktopSession {
@@ -40,7 +42,8 @@ async function aim(args: AimArguments, { view }: DesktopSession, signal: AbortSi
     }
     return { place: { point: { x, y }, windowId }, windowId, label: `${x}, ${y}` };
   }
-  const element = ref ? await view.resolve(ref, signal) : words && (await view.meant({ windowId }, words, signal));
+  const lookUp = args.isField ? view.fieldMeant : view.meant;
+  const element = ref ? await view.resolve(ref, signal) : words && (await lookUp({ windowId }, words, signal));
   if (!element) return { windowId, label: window && quote(window.title) };
   return { place: { ref: element.ref }, ref: element.ref, windowId: element.window?.id, label: labelOf(element) };
 }

@@ -1,10 +1,8 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
 import { isPassword } from '../../desktop/actions/field-text.ts';
-import { isField } from '../../desktop/actions/fill.ts';
 import { labelOf } from '../../desktop/actions/turn.ts';
 import type { Desktop } from '../../desktop/index.ts';
 import { joinLines, quote } from '../../desktop/view/format.ts';
-import { isClickable } from '../../desktop/view/roles.ts';
 import { UserError } from '../../support/errors.ts';
 import { type ActCall, actCall } from './act-call.ts';
 
@@ -24,18 +22,21 @@ function checkedFields(fields: Readonly<Record<string, unknown>>): [name: string
   });
 }
 
-/** Each is looked up when its turn comes, since one field may bring up the next. */
-const lookUp = ({ view, signal }: ActCall, name: string, windowId: string | undefined, isPreferred = isField) =>
-  /^ref_\d+$/.test(name) ? view.resolve(name, signal) : view.meant({ windowId }, name, signal, isPreferred);
+const isRef = (name: string): boolean => /^ref_\d+$/.test(name);
 
-async function fillAll(call: ActCall, fields: readonly [string, string][], windowId: string | undefined) {
+/** Each is looked up when its turn comes, since one field may bring up the next. */
+async function fillAll(
+  { view, actions, signal }: ActCall,
+  fields: readonly [string, string][],
+  windowId: string | undefined,
+) {
   const remarks: string[] = [];
   let hasPassword = false;
   for (const [index, [name, value]] of fields.entries()) {
     try {
-      const field = await lookUp(call, name, windowId);
+      const field = await (isRef(name) ? view.resolve(name, signal) : view.fieldMeant({ windowId }, name, signal));
       hasPassword ||= isPassword(field) || value.includes('\t');
-      const remark = await call.actions.fill(field.ref, value, call.signal);
+      const remark = await actions.fill(field.ref, value, signal);
       if (remark) remarks.push(`${labelOf(field)}: ${remark}`);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
@@ -49,7 +50,7 @@ async function fillAll(call: ActCall, fields: readonly [string, string][], windo
 export const fillTool = (desktop: Desktop): Tool =>
   defineTool({
     name: 'desktop_fill',
-    description: 'Fill several fields in order: replace text, choose options, check boxes. Each is read back.',
+    description: 'Fill several fields in order: replace text, choose options, check boxes.',
     annotations: { destructiveHint: true, openWorldHint: true },
     staysCall: true,
     parameters: {
@@ -71,8 +72,11 @@ export const fillTool = (desktop: Desktop): Tool =>
         const done = joinLines(`Filled ${fields.length} of ${fields.length} fields.`, ...remarks);
         if (!args.click) return done;
         try {
-          const button = await lookUp(call, args.click, windowId, isClickable);
-          const click = () => call.actions.click({ ref: button.ref }, {}, call.signal);
+          const { view, actions, signal } = call;
+          const button = await (isRef(args.click)
+            ? view.resolve(args.click, signal)
+            : view.meant({ windowId }, args.click, signal));
+          const click = () => actions.click({ ref: button.ref }, {}, signal);
           return await call.report(`${done}\nClicked ${labelOf(button)}.`, button.window?.id, click);
         } catch (error) {
           throw error instanceof UserError ? new UserError(`${done} The click failed.\n${error.message}`) : error;

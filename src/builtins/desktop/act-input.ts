@@ -53,7 +53,7 @@ export const inputTools = (desktop: Desktop): Tool[] => [
     },
     run: (args, context) =>
       actCall(desktop, context, async ({ aim, report, actions, signal }) => {
-        const target = await aim(args);
+        const target = await aim({ ...args, isField: true });
         const how = {
           clearFirst: args.clear_first,
           submit: args.submit,

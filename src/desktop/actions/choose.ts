@@ -3,7 +3,6 @@
 import { UserError } from '../../support/errors.ts';
 import type { TreeLimits, Widget } from '../atspi/types.ts';
 import type { Element } from '../types.ts';
-import { orRefusal } from '../view/absent.ts';
 import { quote } from '../view/format.ts';
 import { named } from '../view/windows.ts';
 import { click } from './click.ts';
@@ -43,19 +42,35 @@ async function isChosen(holder: Element, option: Widget, { accessibility, signal
   return states.includes('checked') || states.includes('selected');
 }
 
-/** For a list that has no options until it is open. */
+async function stepTo(option: Widget, options: readonly Widget[], turn: Turn): Promise<void> {
+  const reachable = options.filter(({ states }) => !states.includes('disabled'));
+  await turn.screen.pressKey('Home', [], turn);
+  for (let step = 0; step < reachable.indexOf(option); step++) await turn.screen.pressKey('Down', [], turn);
+}
+
+/** For a list that has no options until it is open. GTK 4 then puts them below it, and a web page anywhere. */
 async function chooseFromOpenList(holder: Element, wanted: string, turn: Turn): Promise<void> {
+  const { view, screen, signal } = turn;
   await click({ ref: holder.ref }, {}, turn);
-  const scope = { windowId: holder.window?.id };
-  const option = await orRefusal(turn.view.wait(scope, { name: wanted }, OPEN_SECONDS, turn.signal));
-  if (!(option instanceof UserError)) return click({ ref: option.ref }, {}, turn);
-  await turn.screen.pressKey('Escape', [], turn);
-  throw new UserError(`${labelOf(holder)} shows no option ${quote(wanted)}. Click it, and take a snapshot.`);
+  try {
+    await comesTrue(async () => (await optionsOf(holder, turn)).length > 0, SHOWN_MS, signal);
+    const options = await optionsOf(holder, turn);
+    if (options.length === 0) {
+      const { ref } = await view.wait({ windowId: holder.window?.id }, { name: wanted }, OPEN_SECONDS, signal);
+      return await click({ ref }, {}, turn);
+    }
+    await stepTo(theOption(holder, options, wanted), options, turn);
+    await screen.pressKey('Return', [], turn);
+    await comesTrue(async () => (await optionsOf(holder, turn)).length === 0, SHOWN_MS, signal);
+  } catch (error) {
+    if (error instanceof UserError) await screen.pressKey('Escape', [], turn);
+    throw error;
+  }
 }
 
 /** `holder` is a drop-down list, a list, or a group of radio buttons. */
 export async function choose(holder: Element, wanted: string, turn: Turn): Promise<void> {
-  const { accessibility, screen, signal } = turn;
+  const { accessibility, signal } = turn;
   const options = await optionsOf(holder, turn);
   const isDropDown = holder.widget.role === 'combo box';
   if (options.length === 0 && isDropDown) return chooseFromOpenList(holder, wanted, turn);
@@ -70,9 +85,7 @@ export async function choose(holder: Element, wanted: string, turn: Turn): Promi
   const byAction = async () => action !== undefined && accessibility.doAction(option.address, action, signal);
   async function byKeys() {
     await focusElement(holder, turn);
-    await screen.pressKey('Home', [], turn);
-    const reachable = options.filter(({ states }) => !states.includes('disabled'));
-    for (let step = 0; step < reachable.indexOf(option); step++) await screen.pressKey('Down', [], turn);
+    await stepTo(option, options, turn);
     return true;
   }
   for (const way of isDropDown ? [bySelection, byAction, byKeys] : [byAction, bySelection]) {

@@ -1,6 +1,7 @@
 // What a field holds before and after typing. Applications change text as it arrives: they correct spelling, swap
 // quotes, complete an address, or start a new paragraph. That is no failure, but the caller is told what is there now.
 import { UserError } from '../../support/errors.ts';
+import { EMBEDDED } from '../atspi/hypertext.ts';
 import type { Address, TreeLimits } from '../atspi/types.ts';
 import type { Element } from '../types.ts';
 import { quote, quoteAround } from '../view/format.ts';
@@ -16,6 +17,9 @@ export const isPassword = ({ widget }: Element): boolean => widget.role === 'pas
 export const isEditable = ({ widget }: Element): boolean => widget.states.includes('editable');
 export const isMultiline = ({ widget }: Element): boolean => widget.states.includes('multiline');
 export const isSheetCell = ({ widget }: Element): boolean => widget.address.sheet !== undefined;
+/** Keys for a sheet itself go to its current cell. */
+export const isInSheet = (field: Element): boolean =>
+  isSheetCell(field) || (isEditable(field) && /^(table|document spreadsheet)$/.test(field.widget.role));
 /** Its text is spread over paragraphs, and typing may make more. */
 export const isInDocument = ({ widget }: Element): boolean => /^(paragraph|heading|document .*)$/.test(widget.role);
 
@@ -46,13 +50,16 @@ export class FieldText {
     if (!field || !isEditable(field) || isPassword(field)) return undefined;
     const { accessibility, signal } = turn;
     const address = isInDocument(field) ? await outermostEditable(field.widget.address, turn) : field.widget.address;
-    const isPlain = !isInDocument(field);
-    async function read() {
-      const text = isPlain ? await accessibility.readText(address, signal) : undefined;
-      if (isPlain && !text?.includes('\ufffc')) return text;
+    async function readParagraphs() {
       const { root } = await accessibility.tree(address, IN_VIEW, signal);
       return root && proseOf(root);
     }
+    async function readField() {
+      const text = await accessibility.readText(address, signal);
+      // A page's rich-text field holds its paragraphs as children.
+      return text?.includes(EMBEDDED) ? readParagraphs() : text;
+    }
+    const read = isInDocument(field) ? readParagraphs : readField;
     const before = await read();
     return before === undefined ? undefined : new FieldText(field, before, read, signal);
   }
@@ -68,6 +75,12 @@ export class FieldText {
     return comesTrue(async () => (await this.read()) !== this.before, ms, this.signal);
   }
 
+  /** Whether the application has put an ending of its own after `text`, as an address bar does. */
+  async hasCompleted(text: string): Promise<boolean> {
+    const now = await this.read();
+    return !isMultiline(this.field) && now !== undefined && now !== text && now.startsWith(text);
+  }
+
   /** Gives a remark if the field holds something other than what was typed. Refuses if the text did not go in. */
   async confirm(text: string, replaces: boolean): Promise<string | undefined> {
     const { field, before } = this;
@@ -75,11 +88,12 @@ export class FieldText {
       replaces ? comparable(held) === comparable(text) : comparable(held).includes(comparable(text));
     // Text that replaces the same text changes nothing.
     if (replaces && before === text && (await this.read()) === text) return undefined;
-    const now = await this.#settled(fits);
+    const isCompleted = (held: string) => replaces && text !== '' && held.startsWith(text);
+    const now = await this.#settled((held) => fits(held) || (held === before && isCompleted(held)));
     if (now === undefined || (replaces ? now === text : now.includes(text))) return undefined;
     const isLine = !isMultiline(field) && !isInDocument(field) && !isSheetCell(field);
     const isUnchanged = now === before && !(replaces && (isSheetCell(field) || isInDocument(field)));
-    if (!fits(now) && (isUnchanged || (isLine && letterCount(now) < letterCount(text)))) {
+    if (!fits(now) && !isCompleted(now) && (isUnchanged || (isLine && letterCount(now) < letterCount(text)))) {
       throw new UserError(
         `${labelOf(field)} did not take the text as given, and now holds ${quote(now)}. Nothing was submitted. ` +
           'Check what the field accepts.',

@@ -1,5 +1,4 @@
 import { UserError } from '../../support/errors.ts';
-import type { Widget } from '../atspi/types.ts';
 import type { Element } from '../types.ts';
 import { isOn } from '../view/roles.ts';
 import { choose } from './choose.ts';
@@ -9,13 +8,9 @@ import { enabledElement } from './places.ts';
 import { setValue, type } from './text.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
 
-const CHECKED_MS = 3000;
+const EFFECT_MS = 3000;
 const YES = /^(true|yes|on|checked|1)$/i;
 const NO = /^(false|no|off|unchecked|0)$/i;
-
-/** Whether it takes a value itself. Its label usually has the same name. */
-export const isField = ({ role, states }: Widget): boolean =>
-  states.includes('editable') || states.includes('checkable') || /^(combo box|list box|slider|spin button)$/.test(role);
 
 async function setChecked(element: Element, value: string, turn: Turn): Promise<void> {
   if (!YES.test(value) && !NO.test(value)) throw new UserError(`${labelOf(element)} is on or off. Give true or false.`);
@@ -29,7 +24,7 @@ async function setChecked(element: Element, value: string, turn: Turn): Promise<
     const now = await turn.accessibility.read(element.widget.address, turn.signal);
     return !now || isOn(now) === wanted;
   };
-  if (await comesTrue(isSet, CHECKED_MS, turn.signal)) return;
+  if (await comesTrue(isSet, EFFECT_MS, turn.signal)) return;
   throw new UserError(`${labelOf(element)} is still ${wanted ? 'off' : 'on'} after a click. Look at what it needs.`);
 }
 
@@ -38,6 +33,10 @@ async function fillNumber(element: Element, value: string, turn: Turn): Promise<
   if (!isEditable(element)) return setValue(element.ref, value, turn).then(() => undefined);
   const remark = await type({ ref: element.ref }, value, { clearFirst: true }, turn);
   await turn.screen.pressKey('Tab', [], turn);
+  // The next field could be focused before the key arrives, which would then move on from that one.
+  const isLeft = async () =>
+    !(await turn.accessibility.read(element.widget.address, turn.signal))?.states.includes('focused');
+  await comesTrue(isLeft, EFFECT_MS, turn.signal);
   return remark;
 }
 

@@ -5,7 +5,6 @@ import { becomes } from '../../support/waiting.ts';
 import type { NativeWindow } from '../screen.ts';
 import type { Turn } from './turn.ts';
 
-const START_MS = 40_000;
 const POLL_MS = 100;
 /** A launcher may end at once, and leave the window to a process that was already running. */
 const WINDOW_AFTER_EXIT_MS = 5000;
@@ -13,7 +12,12 @@ const WINDOW_AFTER_EXIT_MS = 5000;
 const FOCUSED_MS = 8000;
 
 /** `opened` lists the windows that are new. The remark says why the window cannot be read. */
-export async function firstWindow(pid: number, opened: () => Promise<NativeWindow[]>, { view, signal }: Turn) {
+export async function firstWindow(
+  pid: number,
+  opened: () => Promise<NativeWindow[]>,
+  ms: number,
+  { view, signal }: Turn,
+) {
   let found: { window?: NativeWindow; remark?: string } = {};
   let lastSignOfLife = performance.now();
   let lastUnfocused = performance.now();
@@ -32,6 +36,6 @@ export async function firstWindow(pid: number, opened: () => Promise<NativeWindo
     if (!found.window?.focused) lastUnfocused = now;
     return now - lastSignOfLife > WINDOW_AFTER_EXIT_MS || now - lastUnfocused > FOCUSED_MS;
   }
-  await becomes(isOver, START_MS, signal, POLL_MS);
+  await becomes(isOver, ms, signal, POLL_MS);
   return found;
 }

@@ -2,7 +2,7 @@ import { UserError } from '../../support/errors.ts';
 import type { Widget } from '../atspi/types.ts';
 import type { Element } from '../types.ts';
 import { WHOLE } from '../view/survey.ts';
-import { isInDocument, isSheetCell } from './field-text.ts';
+import { isInDocument, isInSheet } from './field-text.ts';
 import { pointOfElement, raise } from './places.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
 
@@ -40,7 +40,7 @@ export async function focusElement(element: Element, turn: Turn): Promise<void> 
   }
   // Taking the focus selects all of a GTK entry, and a click leaves the caret anywhere.
   const isAtEnd = () => accessibility.isCaretAtEnd(address, signal);
-  if (!states.includes('editable') || isSheetCell(element) || role.startsWith('document')) return;
+  if (!states.includes('editable') || isInSheet(element) || role.startsWith('document')) return;
   // In a paragraph, End goes only to the end of a line, and Ctrl+End to that of the document.
   if (isInDocument(element) && (await accessibility.moveCaretToEnd(address, signal))) return;
   if (isGrabbed && (await isAtEnd())) return;

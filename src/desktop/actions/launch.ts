@@ -6,10 +6,15 @@ import { UserError } from '../../support/errors.ts';
 import { findApp, programPath } from '../apps.ts';
 import type { NativeWindow } from '../screen.ts';
 import type { Actions } from '../types.ts';
+import { orRefusal } from '../view/absent.ts';
 import { quote } from '../view/format.ts';
 import { execArguments } from './exec-line.ts';
 import { firstWindow } from './first-window.ts';
 import type { Turn } from './turn.ts';
+
+const START_MS = 40_000;
+/** Where windows cannot be listed, the wait only shows whether the program keeps running. */
+const UNLISTED_MS = 5000;
 
 /** Qt, Firefox, and Chromium with Electron each look for one of these. They last as long as the process. */
 const ACCESSIBILITY_ON = {
@@ -34,7 +39,8 @@ export async function launch(query: string, runner: Runner, turn: Turn): ReturnT
 
   // Some compositors do not list their windows.
   const windows = () => screen.windows(signal).catch((): NativeWindow[] => []);
-  const known = new Set((await windows()).map(({ id }) => id));
+  const before = await orRefusal(screen.windows(signal));
+  const known = new Set(before instanceof UserError ? [] : before.map(({ id }) => id));
   turn.check();
   const argv = ['sh', '-c', DETACH, 'sh', program, ...args];
   const cwd = entry.folder ?? turn.env.HOME;
@@ -44,6 +50,6 @@ export async function launch(query: string, runner: Runner, turn: Turn): ReturnT
   if (!pid) throw new UserError(`${entry.id} did not start: ${stderr.trim()} Check ${entry.file}.`);
 
   const opened = async () => (await windows()).filter(({ id }) => !known.has(id));
-  const { window, remark } = await firstWindow(pid, opened, turn);
+  const { window, remark } = await firstWindow(pid, opened, before instanceof UserError ? UNLISTED_MS : START_MS, turn);
   return { app: { id: entry.id, name: entry.name }, pid: identityOf(pid) ? pid : undefined, window, remark };
 }

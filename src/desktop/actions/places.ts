@@ -4,7 +4,7 @@ import type { NativeWindow, Point, Rect } from '../screen.ts';
 import type { Element, Place } from '../types.ts';
 import { quote } from '../view/format.ts';
 import { contains, overlap, sameArea } from '../view/geometry.ts';
-import { isOffscreen } from '../view/nodes.ts';
+import { isHidden, isOffscreen } from '../view/nodes.ts';
 import { TOP_LEVELS } from '../view/survey.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
 
@@ -87,10 +87,10 @@ async function scrollTo({ widget }: Element, turn: Turn): Promise<boolean> {
   const { accessibility, signal } = turn;
   const { address } = widget;
   turn.check();
-  // A sheet scrolls to the cell that gets the focus.
+  // Sheets, lists and most scrolled panes cannot be asked, but bring whatever gets the focus into view.
   const hasBegun =
     (await accessibility.scrollIntoView(address, signal)) ||
-    (address.sheet && (await accessibility.grabFocus(address, signal)));
+    (!isHidden(widget) && (await accessibility.grabFocus(address, signal)));
   if (!hasBegun) return false;
   let last: Rect | undefined;
   const hasArrived = async () => {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../support/errors.ts';
 import type { Element, KeyTarget, TypingOptions } from '../types.ts';
 import { quote } from '../view/format.ts';
-import { FieldText, isEditable, isInDocument, isMultiline, isPassword, isSheetCell } from './field-text.ts';
+import { FieldText, isEditable, isInDocument, isInSheet, isMultiline, isPassword, isSheetCell } from './field-text.ts';
 import { focusElement, focusWindow } from './focus.ts';
 import { enabledElement } from './places.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
@@ -55,11 +55,12 @@ async function enter(field: Element, held: FieldText, text: string, replaces: bo
 
 /** Typing replaces what a cell holds, where Ctrl+A would select the whole sheet. Return then ends the entry. */
 async function typeInCell(cell: Element, text: string, ends: boolean, turn: Turn) {
-  const held = await FieldText.of(cell, turn);
-  if (text) await turn.screen.typeText(text, turn);
-  else await turn.screen.pressKey('Delete', [], turn);
-  if (!ends) return undefined;
-  if (text && !/[\t\n]$/.test(text)) await turn.screen.pressKey('Return', [], turn);
+  const held = isSheetCell(cell) ? await FieldText.of(cell, turn) : undefined;
+  // An empty entry clears this one cell. Delete would clear all that are selected.
+  await turn.screen.typeText(text || ' ', turn);
+  if (!text) await turn.screen.pressKey('BackSpace', [], turn);
+  if (text && !ends) return undefined;
+  if (!/[\t\n]$/.test(text)) await turn.screen.pressKey('Return', [], turn);
   return held?.confirm(text.split(/[\t\n]/)[0] ?? '', true);
 }
 
@@ -71,7 +72,7 @@ async function focusedField({ ref, windowId }: KeyTarget, text: string, turn: Tu
       if (error instanceof UserError) return undefined;
       throw error;
     });
-    if (field && isSheetCell(field)) return field;
+    if (field && isInSheet(field)) return field;
     // Tab and Return may take the rest of the text elsewhere.
     return field && (isMultiline(field) ? /\t/ : /[\t\n]/).test(text) ? undefined : field;
   }
@@ -79,7 +80,7 @@ async function focusedField({ ref, windowId }: KeyTarget, text: string, turn: Tu
   if (/button|check box|menu|label/.test(field.widget.role) && field.widget.role !== 'spin button') {
     throw new UserError(`${labelOf(field)} takes no text. Click it, or choose a text field.`);
   }
-  if (text.includes('\n') && isEditable(field) && !isMultiline(field) && !isInDocument(field)) {
+  if (text.includes('\n') && isEditable(field) && !isMultiline(field) && !isInDocument(field) && !isInSheet(field)) {
     throw new UserError(`${labelOf(field)} holds one line. Leave out the line break; to press Return, use submit.`);
   }
   await focusElement(field, turn);
@@ -98,12 +99,12 @@ export async function type(
   // A tab may carry the rest of the text on to a password field.
   if (field && !isPassword(field) && !text.includes('\t')) onOpenField?.();
   const isNamed = target.ref !== undefined;
-  if (field && isSheetCell(field) && (text || clearFirst)) {
+  if (field && isInSheet(field) && (text || clearFirst)) {
     return typeInCell(field, text, isNamed || submit, turn);
   }
   let remark: string | undefined;
+  const held = text || clearFirst ? await FieldText.of(field, turn) : undefined;
   if (text || clearFirst) {
-    const held = await FieldText.of(field, turn);
     if (field && held && isNamed) await enter(field, held, text, clearFirst, turn);
     else await press(text, clearFirst, turn);
     if (held && (clearFirst || held.before.length + text.length <= MAX_READ_BACK_LENGTH)) {
@@ -112,6 +113,11 @@ export async function type(
     }
   }
   if (submit && text) await sleep(BEFORE_SUBMIT_MS, undefined, { signal: turn.signal });
+  if (submit && text && clearFirst && (await held?.hasCompleted(text))) {
+    // The ending is selected, and Return would accept it.
+    await turn.screen.pressKey('Delete', [], turn);
+    remark = await held?.confirm(text, true);
+  }
   if (submit) await turn.screen.pressKey('Return', [], turn);
   return remark;
 }

@@ -6,7 +6,8 @@ import { addressOf, DAEMON, DESKTOP, GetChildren, GetProcessId, isObject } from 
 import type { Address, Application } from './types.ts';
 import { BUS_LOST, visiting } from './visit.ts';
 
-const LIST_MS = 8000;
+/** Longer than an application may take, however far its deadline is stretched. */
+const LIST_MS = 10_000;
 const ANSWER_MS = 2000;
 /** One that has already missed a deadline must not hold up every listing. */
 const STALLED_MS = 50;
@@ -25,6 +26,7 @@ async function describe(bus: Bus, address: Address, signal: AbortSignal): Promis
   ]);
   if (!owner) return [];
   const [pid] = owner;
+  bus.peer(address.bus).pid = pid;
   const responsive = name !== LATE;
   return [{ address, pid, responsive, name: (responsive && name) || (await processName(pid)) }];
 }

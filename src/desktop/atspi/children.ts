@@ -102,7 +102,7 @@ async function childrenOfTable(visit: Visit, facts: Facts, wanted: Wanted): Prom
 export async function childrenOf(visit: Visit, facts: Facts, limit: number, wanted: Wanted): Promise<Children> {
   const cells = await childrenOfTable(visit, facts, wanted);
   if (cells) return cells;
-  const listed = await listedChildren(visit, facts, limit, wanted.includeHidden);
+  const listed = await listedChildren(visit, facts, limit, wanted.includeHidden || wanted.allRows);
   if (facts.role !== 'document text') return listed;
   const { before, after } = await flowAround(visit, listed.addresses, wanted.includeOffscreen ? limit : 1);
   return { ...listed, addresses: [...before, ...listed.addresses, ...after] };

@@ -1,7 +1,6 @@
 // A word processor lists only the paragraphs that are in view. Each names the one before it and the one after it,
 // and those links lead through the whole document.
-import { addressOf, GetChildAtIndex, GetRelationSet, GetState, isObject, keyOf } from './protocol.ts';
-import { hasState } from './states.ts';
+import { addressOf, GetChildAtIndex, GetIndexInParent, GetRelationSet, isObject, keyOf } from './protocol.ts';
 import type { Address } from './types.ts';
 import type { Visit } from './visit.ts';
 
@@ -26,6 +25,10 @@ async function firstInFlow(visit: Visit, widgets: readonly Address[], depth = 0)
   return firstInFlow(visit, below, depth + 1);
 }
 
+/** Not by its state: a paragraph that was first reached while out of view never says that it shows. */
+export const isInView = async (visit: Visit, paragraph: Address): Promise<boolean> =>
+  ((await visit.ask(paragraph, GetIndexInParent)) ?? -1) >= 0;
+
 /** Up to `limit` paragraphs that are out of view, nearest first. */
 async function follow(visit: Visit, start: Address, relation: number, limit: number): Promise<Address[]> {
   const found: Address[] = [];
@@ -33,8 +36,8 @@ async function follow(visit: Visit, start: Address, relation: number, limit: num
   let next = await related(visit, start, relation);
   while (next && !met.has(keyOf(next)) && found.length < limit) {
     met.add(keyOf(next));
-    const [states = [], following] = await Promise.all([visit.ask(next, GetState), related(visit, next, relation)]);
-    if (!hasState(states, 'showing')) found.push(next);
+    const [isListed, following] = await Promise.all([isInView(visit, next), related(visit, next, relation)]);
+    if (!isListed) found.push(next);
     next = following;
   }
   return found;

@@ -2,7 +2,7 @@
 // "guide" may be a link. Chromium also gives each run of plain text as a child of its own, which says nothing new.
 import type { Widget } from './types.ts';
 
-const EMBEDDED = '\ufffc';
+export const EMBEDDED = '\ufffc';
 /** Their text is a part of the sentence around them. */
 const INLINE = /^(link|static|mark|subscript|superscript|content (deletion|insertion))$/;
 
@@ -35,7 +35,7 @@ export function piecesOf({ text = '', children, hasOffscreen }: Widget): (string
   return pieces.map((piece) => (typeof piece === 'string' ? withoutMarks(piece) : piece));
 }
 
-export const withoutMarks = (text: string): string => text.replaceAll(EMBEDDED, '');
+const withoutMarks = (text: string): string => text.replaceAll(EMBEDDED, '');
 
 /** GTK 3 builds a cell of parts, and calls each a cell. Most are empty, or repeat one text. */
 function asOneCell(cell: Widget): Widget {

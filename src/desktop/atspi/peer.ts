@@ -24,6 +24,8 @@ export class Peer {
   /** What its widgets were when last asked, by address. */
   readonly kinds = new Map<string, Kind>();
   readonly root: Address;
+  /** Known once the applications have been listed. */
+  pid: number | undefined;
   #route: Promise<Route> | undefined;
   #probe: Promise<void> | undefined;
   readonly #waiting = new Set<() => void>();

@@ -1,10 +1,12 @@
 import type { Point } from '../screen.ts';
 import { ancestorsOf } from './ancestry.ts';
-import { type Cover, coverBelow, coverOf, isDormant } from './covered.ts';
+import { type Cover, coverBelow, coverOf, isDormant, uncovered } from './covered.ts';
+import type { Facts } from './facts.ts';
+import { isInView } from './flow.ts';
 import { originOf } from './geometry.ts';
 import { GetRole, GetState, ROOT_PATH } from './protocol.ts';
 import { PASSWORD, roleName } from './roles.ts';
-import { isEnabled, scrollsBelow } from './states.ts';
+import { asShowing, isEnabled, scrollsBelow } from './states.ts';
 import type { Address } from './types.ts';
 import type { Visit } from './visit.ts';
 
@@ -16,6 +18,7 @@ export interface Setting {
   /** GTK 4 marks only the outermost widget as disabled. */
   readonly inDisabled: boolean;
   readonly inScroller: boolean;
+  readonly inTextDocument: boolean;
   readonly cover?: Cover;
 }
 
@@ -37,6 +40,14 @@ export async function settingOf(visit: Visit, address: Address): Promise<Setting
     inPassword: roles.includes(PASSWORD),
     inDisabled: states.some((words) => words && !isEnabled(words)),
     inScroller: roles.reduceRight((isInScroller, role) => scrollsBelow(role, isInScroller), false),
+    inTextDocument: roles.includes('document text'),
     cover: roles.reduceRight((above, role) => coverBelow(role, above), cover),
   };
+}
+
+/** Corrects a widget that shows, and says that it does not. */
+export function corrected(visit: Visit, facts: Facts | undefined, { cover, inTextDocument }: Setting) {
+  if (!facts || !inTextDocument || !isDormant(facts.stateWords)) return facts && uncovered(facts, cover);
+  const showing = { ...facts, stateWords: asShowing(facts.stateWords) };
+  return isInView(visit, facts.address).then((isShown) => (isShown ? showing : facts));
 }

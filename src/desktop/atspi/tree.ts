@@ -1,10 +1,10 @@
 import { type Children, childrenOf } from './children.ts';
-import { coverBelow, coverOf, uncovered } from './covered.ts';
+import { coverBelow, coverOf } from './covered.ts';
 import { askCache, askFacts, type Cache, type Facts, NO_CACHE } from './facts.ts';
 import { originOf } from './geometry.ts';
 import { keyOf, ROOT_PATH } from './protocol.ts';
 import { PASSWORD } from './roles.ts';
-import { type Setting, settingOf } from './setting.ts';
+import { corrected, type Setting, settingOf } from './setting.ts';
 import { isOffscreen, isShown, scrollsBelow } from './states.ts';
 import { renewed } from './tables.ts';
 import type { Address, Tree, TreeLimits } from './types.ts';
@@ -15,8 +15,8 @@ import { type Branch, describe } from './widget.ts';
 const BATCH = 512;
 /** Hidden widgets cost calls too, so they have a bound of their own. */
 const MAX_HIDDEN = 10_000;
-/** The cache covers the whole application, which is too much for a glance. */
-const MIN_CACHED_DEPTH = 3;
+/** The cache covers the whole application, with every closed menu. It pays only when this many widgets wait at once. */
+const MIN_CACHED = 1000;
 
 interface Place {
   readonly address: Address;
@@ -39,12 +39,10 @@ export class Walk {
 
   async run(visit: Visit, root: Address): Promise<void> {
     const address = await renewed(visit, root);
-    const [setting, cache] = await Promise.all([
-      settingOf(visit, address),
-      this.limits.maxDepth >= MIN_CACHED_DEPTH ? askCache(visit) : NO_CACHE,
-    ]);
-    this.#enqueue({ address, depth: 0, setting });
+    this.#enqueue({ address, depth: 0, setting: await settingOf(visit, address) });
+    let cache = NO_CACHE;
     while (this.#queue.length > 0) {
+      if (cache === NO_CACHE && this.#queue.length > MIN_CACHED) cache = await askCache(visit);
       const admitted = await this.#admit(visit, cache, this.#queue.splice(0, BATCH));
       const grown = await Promise.all(admitted.map(([place, facts]) => this.#grow(visit, place, facts)));
       for (const { place, widget, children, setting: below } of grown) {
@@ -69,10 +67,11 @@ export class Walk {
   }
 
   async #admit(visit: Visit, cache: Cache, places: readonly Place[]): Promise<[Place, Facts][]> {
-    const found = await Promise.all(places.map(({ address }) => cache(address) ?? askFacts(visit, address)));
+    const said = await Promise.all(places.map(({ address }) => cache(address) ?? askFacts(visit, address)));
+    const found = await Promise.all(places.map(({ setting }, index) => corrected(visit, said[index], setting)));
     const admitted: [Place, Facts][] = [];
     for (const [index, place] of places.entries()) {
-      const facts = found[index] && uncovered(found[index], place.setting.cover);
+      const facts = found[index];
       if (!facts || !this.#isWanted(visit, place, facts)) continue;
       if (this.#room <= 0) {
         this.cut = 'nodes';
@@ -111,6 +110,7 @@ export class Walk {
       inPassword: place.setting.inPassword || widget.role === PASSWORD,
       inDisabled: widget.states.includes('disabled'),
       inScroller: scrollsBelow(widget.role, place.setting.inScroller),
+      inTextDocument: place.setting.inTextDocument || widget.role === 'document text',
       cover: coverBelow(widget.role, cover),
     };
     return { place, widget, children, setting };

@@ -79,8 +79,9 @@ export interface TreeLimits {
   readonly deadlineMs: number;
   /** By default a hidden widget is left out, with all below it. */
   readonly includeHidden?: boolean;
-  /** Also what is scrolled out of view, but for the rows of a long table. */
+  /** Also what is scrolled out of view, but for the rows of a long table, which take `allRows`. */
   readonly includeOffscreen?: boolean;
+  readonly allRows?: boolean;
   /** Each text in full. */
   readonly wholeText?: boolean;
   /** Reads tables by row and column, and leaves in each text the marks of its children, for `piecesOf`. */

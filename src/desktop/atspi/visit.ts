@@ -4,6 +4,7 @@ import { type LATE, within } from './deadline.ts';
 import type { Link } from './link.ts';
 import type { Peer, Route, Toolkit } from './peer.ts';
 import { ATSPI, GetProperty, type Method } from './protocol.ts';
+import { watchStarvation } from './starvation.ts';
 import type { Address } from './types.ts';
 
 export const BUS_LOST = 'The accessibility bus closed. Try again, starting with a new snapshot.';
@@ -62,14 +63,15 @@ export async function visiting<T>(
 ): Promise<T | typeof LATE> {
   const peer = bus.peer(name);
   let isAnswered = false;
+  async function ask(over: AbortSignal) {
+    try {
+      return await work(new Visit(bus, peer, await peer.route(over), over));
+    } finally {
+      isAnswered = true;
+    }
+  }
   try {
-    const result = await within(ms, signal, async (over) => {
-      try {
-        return await work(new Visit(bus, peer, await peer.route(over), over));
-      } finally {
-        isAnswered = true;
-      }
-    });
+    const result = await within(ms, signal, ask, watchStarvation(peer.pid));
     if (!bus.link.isOpen) throw new UserError(BUS_LOST);
     return result;
   } finally {

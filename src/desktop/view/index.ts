@@ -6,7 +6,7 @@ import { type OutlineLimits, outline } from './outline.ts';
 import { type ReadOptions, read } from './read/index.ts';
 import { Reader } from './reader.ts';
 import { unreadiness } from './readiness.ts';
-import { find, meant, only } from './search.ts';
+import { fieldMeant, find, meant, only } from './search.ts';
 import { status } from './status.ts';
 import { FOR_LINES } from './survey.ts';
 import { type WaitScope, waitFor, waitGone, waitWindow } from './wait.ts';
@@ -51,7 +51,8 @@ export function createView(connect: Connect) {
     window: (query, signal) => windowCalled(connect, query, signal),
     resolve: async (ref, signal) => reader.refs.element(await reader.locate(ref, signal)),
     only: (scope, criteria, signal) => only(reader, scope, criteria, signal),
-    meant: (scope, words, signal, isPreferred) => meant(reader, scope, words, signal, isPreferred),
+    meant: (scope, words, signal) => meant(reader, scope, words, signal),
+    fieldMeant: (scope, words, signal) => fieldMeant(reader, scope, words, signal),
     unreadiness: async (id, signal) => unreadiness(await reader.surveyWindows([id], signal, FOR_LINES), reader.refs),
     focused: (signal) => focusedElement(reader, signal),
     wait: (scope, criteria, seconds, signal) => waitFor(reader, scope, criteria, seconds, signal),

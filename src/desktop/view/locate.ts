@@ -1,5 +1,6 @@
+import { becomes } from '../../support/waiting.ts';
 import { keyOf } from '../atspi/protocol.ts';
-import type { Accessibility, Address } from '../atspi/types.ts';
+import type { Accessibility, Address, Application } from '../atspi/types.ts';
 import type { Connection } from '../types.ts';
 import { Unsure } from './absent.ts';
 import { quote } from './format.ts';
@@ -7,6 +8,9 @@ import { applicationNode, asHidden, childNode, isGtk4, type Node, topNode } from
 import { isSame, type Known, stale } from './refs.ts';
 import { TOP_LEVELS } from './survey.ts';
 import { isPopup, listWindows, pairWindows } from './windows.ts';
+
+const BUSY_MS = 5000;
+const BUSY_POLL_MS = 100;
 
 /** GTK 4 calls every widget visible, and only leaves a hidden one out of its parent's children. */
 async function readChild(accessibility: Accessibility, parent: Address, child: Address, signal: AbortSignal) {
@@ -18,11 +22,22 @@ async function readChild(accessibility: Accessibility, parent: Address, child: A
   return widget && root && cut !== 'nodes' && cut !== 'time' ? asHidden(widget) : widget;
 }
 
+/** Waits a little for one that is busy, as it is while it saves or opens a dialog. */
+async function applicationOf({ address }: Known, accessibility: Accessibility, signal: AbortSignal) {
+  let app: Application | undefined;
+  const isAnswered = async () => {
+    app = (await accessibility.applications(signal)).find((listed) => listed.address.bus === address.bus);
+    return !app || app.responsive;
+  };
+  await becomes(isAnswered, BUSY_MS, signal, BUSY_POLL_MS);
+  return app;
+}
+
 /** Finds a known widget where it is now, without its children. */
 export async function locate({ accessibility, screen }: Connection, known: Known, signal: AbortSignal): Promise<Node> {
   const gone = () => stale(known.ref, 'its element is gone');
-  const [apps, windows] = await Promise.all([accessibility.applications(signal), listWindows(screen, signal)]);
-  const app = apps.find(({ address }) => address.bus === known.address.bus);
+  const app = await applicationOf(known, accessibility, signal);
+  const windows = await listWindows(screen, signal);
   if (!app) throw gone();
   const frozen = () => new Unsure(`${quote(app.name)} is not responding. Try again when it does.`);
   if (!app.responsive) throw frozen();

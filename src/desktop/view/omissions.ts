@@ -56,9 +56,11 @@ export function leftOut(nodes: readonly Node[], all: readonly Node[], refs: Refs
   return [...notes.filter((note) => note !== false), ...sheetNotes(nodes, refs, 'listed'), ...opaqueNotes(nodes, refs)];
 }
 
+export const isLongTable = ({ widget }: Node): boolean => widget.hasOffscreen === true && !widget.grid;
+
 /** For the nodes that a search went through. */
 export function unsearched(nodes: readonly Node[], refs: Refs): string[] {
-  const tables = nodes.filter(({ widget }) => widget.hasOffscreen && !widget.grid);
+  const tables = nodes.filter(isLongTable);
   const notes = tables.map(
     (table) => `Of ${refs.of(table)}, only the rows in view were searched. desktop_read gives the rest.`,
   );

@@ -70,7 +70,7 @@ export function rank(nodes: readonly Node[], query: string): Match[] {
   function match(node: Node): Match | [] {
     const { widget } = node;
     const name = wordsOf(widget.name);
-    const isOperable = isClickable(widget) || widget.states.includes('editable');
+    const isOperable = (isClickable(widget) && widget.role !== 'label') || widget.states.includes('editable');
     const bonus = (isOperable ? 5 : 0) + (isOffscreen(widget) ? 0 : 2) + (node.depth > 1 ? 1 : 0);
     if (name.join(' ') === phrase) return { node, score: 150 + bonus, complete: true };
     const fitsRole = role !== '' && hasRole(widget, role);

@@ -55,6 +55,8 @@ export class Reader {
     let survey = new Survey();
     const isReady = async () => {
       survey = await this.survey(scope, signal, limits);
+      // Nothing at all was read if the one application that was asked for is busy.
+      if (survey.gaps.length > 0 && survey.nodes.length === 0 && survey.windows.length > 0) return false;
       return survey.nodes.filter(isUnready).every(({ widget }) => this.#waitedFor.has(idOf(widget)));
     };
     const wasReady = await becomes(isReady, READY_MS, signal, READY_POLL_MS);

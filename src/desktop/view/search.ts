@@ -1,16 +1,17 @@
 import { UserError } from '../../support/errors.ts';
 import { parseCell } from '../atspi/cells.ts';
-import type { Widget } from '../atspi/types.ts';
 import type { Criteria, Element, Scope } from '../types.ts';
 import { describeCriteria, fitting, nearMisses } from './criteria.ts';
+import { fieldBeside, isField } from './fields.ts';
 import { joinLines, listOf, quote } from './format.ts';
 import { isOffscreen, type Node } from './nodes.ts';
-import { unsearched } from './omissions.ts';
-import { looksInside, rank, wordsOf } from './rank.ts';
+import { isLongTable, unsearched } from './omissions.ts';
+import { looksInside, type Match, rank, wordsOf } from './rank.ts';
 import type { Reader } from './reader.ts';
 import { FOR_SEARCH } from './survey.ts';
 
 const MAX_LISTED = 10;
+const ALL_ROWS = { allRows: true, deadlineMs: 10_000 };
 
 export function listNodes({ refs }: Reader, nodes: readonly Node[], limit = MAX_LISTED): string {
   return listOf(nodes, limit, (node) => {
@@ -56,24 +57,34 @@ export async function only(reader: Reader, scope: Scope, criteria: Criteria, sig
 
 async function ranked(reader: Reader, scope: Scope, words: string, signal: AbortSignal) {
   if (!words.trim()) throw new UserError('The query is empty. Describe the element, as in "save button".');
-  const limits = { ...searchLimits(words), includeHidden: looksInside(words) };
-  const { nodes, gaps, notes } = await reader.surveyWhenReady(scope, signal, limits);
-  return { matches: rank(nodes, words), remarks: [...gaps, ...notes, ...unsearched(nodes, reader.refs)] };
+  async function search(allRows: boolean) {
+    const limits = { ...searchLimits(words), includeHidden: looksInside(words), ...(allRows && ALL_ROWS) };
+    const { nodes, gaps, notes } = await reader.surveyWhenReady(scope, signal, limits);
+    return { nodes, matches: rank(nodes, words), remarks: [...gaps, ...notes, ...unsearched(nodes, reader.refs)] };
+  }
+  // The rows of a long table are slow to read, so they are searched only when nothing else fits.
+  const found = await search(false);
+  return !found.matches[0]?.complete && found.nodes.some(isLongTable) ? search(true) : found;
 }
 
-export async function meant(
-  reader: Reader,
-  scope: Scope,
-  words: string,
-  signal: AbortSignal,
-  isPreferred: (widget: Widget) => boolean = () => true,
-): Promise<Element> {
-  const { matches: all, remarks } = await ranked(reader, scope, words, signal);
-  const preferred = all.filter(({ node, complete }) => complete && isPreferred(node.widget));
-  const matches = preferred.length > 0 ? preferred : all;
-  const best = matches.filter(({ complete, score }) => complete && score === matches[0]?.score);
-  const nodeOf = ({ node }: { node: Node }) => node;
-  return theOne(reader, best.map(nodeOf), quote(words), matches.map(nodeOf), remarks);
+const nodeOf = ({ node }: Match): Node => node;
+
+/** Those that have every word, and fit as well as any does. */
+function bestOf(matches: readonly Match[]): Node[] {
+  return matches.filter(({ complete, score }) => complete && score === matches[0]?.score).map(nodeOf);
+}
+
+export async function meant(reader: Reader, scope: Scope, words: string, signal: AbortSignal): Promise<Element> {
+  const { matches, remarks } = await ranked(reader, scope, words, signal);
+  return theOne(reader, bestOf(matches), quote(words), matches.map(nodeOf), remarks);
+}
+
+/** As `meant`, but a field wins over anything else that fits, and a label stands for its field. */
+export async function fieldMeant(reader: Reader, scope: Scope, words: string, signal: AbortSignal): Promise<Element> {
+  const { nodes, matches, remarks } = await ranked(reader, scope, words, signal);
+  const fields = bestOf(matches.filter(({ node }) => isField(node.widget)));
+  const best = fields.length > 0 ? fields : bestOf(matches).map((node) => fieldBeside(node, nodes) ?? node);
+  return theOne(reader, best, quote(words), matches.map(nodeOf), remarks);
 }
 
 export async function find(reader: Reader, scope: Scope, words: string, limit: number, signal: AbortSignal) {

@@ -1,7 +1,8 @@
 import { UserError } from '../../../support/errors.ts';
 import { withControlsShown } from '../../../support/quoting.ts';
 import { type CellRange, cellCount, MAX_CELLS, parseRange } from '../../atspi/cells.ts';
-import type { TreeLimits } from '../../atspi/types.ts';
+import { MAX_TEXT } from '../../atspi/text.ts';
+import type { TreeLimits, Widget } from '../../atspi/types.ts';
 import type { Scope } from '../../types.ts';
 import { joinLines, nameWidget, quote } from '../format.ts';
 import type { Node } from '../nodes.ts';
@@ -59,12 +60,15 @@ async function readPart(reader: Reader, node: Node, range: CellRange | undefined
     );
   }
   const notes = tableNotes(root, range);
+  if (hasCutText(root)) notes.push(`Partial: only the first ${MAX_TEXT} characters of a text were read.`);
   if (cut)
     notes.push(`Partial: it is too ${cut === 'time' ? 'slow' : 'large'} to read at once. Give the ref of a part.`);
   return { label, text: proseOf(root), notes };
 }
 
-function tableNotes(widget: Node['widget'], range: CellRange | undefined): string[] {
+const hasCutText = ({ text = '', children }: Widget): boolean => text.length >= MAX_TEXT || children.some(hasCutText);
+
+function tableNotes(widget: Widget, range: CellRange | undefined): string[] {
   const { grid, children } = widget;
   if (!grid) return children.flatMap((child) => tableNotes(child, range));
   const hasMore = grid.range.last.row < grid.rows - 1 || grid.range.last.column < grid.columns - 1;

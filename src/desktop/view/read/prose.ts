@@ -1,6 +1,6 @@
 // Turns a tree that was read `asDocument` into plain text: a line for each block, and a tab between cells.
 import { cellName, rangeName } from '../../atspi/cells.ts';
-import { isInline, piecesOf } from '../../atspi/hypertext.ts';
+import { EMBEDDED, isInline, piecesOf } from '../../atspi/hypertext.ts';
 import type { Grid, Widget } from '../../atspi/types.ts';
 import { isClosedDropDown, shownRole } from '../roles.ts';
 
@@ -67,6 +67,8 @@ function render(widget: Widget, isInText = false): string {
   const inPlace = (inner: string) => (isInText ? inner : block(inner));
   if (grid) return block(gridText(widget, grid));
   if (role === 'table row') return block(children.map(cellText).join('\t'));
+  // A page's rich-text field holds its paragraphs as children.
+  if (role === 'entry' && text?.includes(EMBEDDED)) return block(contents(widget));
   if (CONTROLS.test(role) || isClosedDropDown(widget)) return inPlace(controlText(widget));
   if (isInline(widget) || role === 'label' || role === 'image') return inPlace(contents(widget));
   // An empty paragraph of a document is a blank line. U+0001 keeps its two edges apart.
