@@ -46,6 +46,17 @@ panel.onsubmit = (event) => {
 };
 </script>`;
 
+/** A rich-text editor, a frame, and a check box that answers only a real pointer. */
+const WIDGETS = `<div id="letter" contenteditable role="textbox" aria-multiline="true" aria-label="Letter"><p>Dear</p></div>
+<iframe title="Aside" srcdoc="<p>Inside the frame</p>"></iframe>
+<p><span id="box" role="checkbox" aria-checked="false" tabindex="0">Pointer only</span></p>
+<button onclick="fetch('/sent?' + new URLSearchParams({ letter: letter.innerText, box: box.ariaChecked }))">Send</button>
+<script>
+let isPointedAt = false;
+box.onmousemove = () => { isPointedAt = true; };
+box.onclick = () => { if (isPointedAt) box.ariaChecked = box.ariaChecked !== 'true'; };
+</script>`;
+
 /** Each path's title and body. */
 export const PAGES = {
   '/': ['GitHub', '<h1>Where code lives</h1>'],
@@ -53,5 +64,6 @@ export const PAGES = {
   '/imprint': ['Imprint', '<h1>Imprint</h1>'],
   '/form': ['Sign up', FORM],
   '/thanks': ['Thanks', '<h1>Thanks</h1><p>Your account number is 4711, and a letter is on its way.</p>'],
+  '/widgets': ['Widgets', WIDGETS],
   '/editor': ['project - Code', EDITOR],
 };

@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { describeNeeding } from '../helpers/suites.ts';
+import { formNeeds, TOOLKITS } from '../rigs/apps/index.ts';
+import { showForm, startOperator } from '../rigs/apps/operator.ts';
+import { startX11, x11Needs } from '../rigs/x11.ts';
+
+describeNeeding('filling and reading forms', { ...x11Needs, ...formNeeds }, () => {
+  let desktop, client, act, refusal;
+  beforeAll(async () => {
+    desktop = await startX11();
+    ({ client, act, refusal } = await startOperator(desktop.env));
+  });
+  afterAll(async () => {
+    await client?.close();
+    await desktop?.stop();
+  });
+
+  /** Gives a poll of what the program has printed. */
+  async function show(...argv) {
+    const child = desktop.spawn(argv);
+    onTestFinished(() => void child.kill());
+    let printed = '';
+    child.stdout.on('data', (text) => {
+      printed += text;
+    });
+    await act('wait', { window: 'Choice', role: 'combo box', timeout: 40 });
+    return expect.poll(() => printed);
+  }
+
+  test.each(TOOLKITS)('one call fills a form in %s, and a reading has all but its password', async (toolkit) => {
+    const form = await showForm(desktop, toolkit);
+    onTestFinished(form.stop);
+    const window = form.title;
+    await act('wait', { window, name: 'Save', timeout: 40 });
+    const notes = `${'A long note. '.repeat(50)}\nThe end`;
+    const fields = { Name: 'Grüße', Password: 'hunter2', Amount: 42, Notes: notes, Subscribe: true };
+    expect(await act('fill', { window, fields, click: 'Save' })).toContain('Filled 5 of 5 fields.\nClicked');
+    await form.field('saved').toEqual({ name: 'Grüße', notes, subscribed: true });
+    expect(form.state()).toMatchObject({ password: 'hunter2', amount: 42 });
+    await act('fill', { window, fields: { Subscribe: 'true' } });
+    expect(form.state().subscribed).toBe(true);
+    expect(await refusal('fill', { window, fields: { Subscribe: 'maybe' } })).toContain('Give true or false');
+    const text = await act('read', { window });
+    expect(text).toContain(notes);
+    expect(text).not.toContain('hunter2');
+  });
+
+  test('in GTK 3, a label that only stands beside a field names it', async () => {
+    const fields = ['--add-entry=Name', '--add-entry=City', '--add-combo=Country', '--combo-values=Chile|Norway|Peru'];
+    const printed = await show('zenity', '--forms', '--title=Choice', ...fields);
+    await act('fill', { window: 'Choice', fields: { City: 'Lima', Name: 'ops', Country: 'peru' }, click: 'OK' });
+    await printed.toBe('ops|Lima|Peru\n');
+  });
+
+  test('an option is chosen in Qt', async () => {
+    const printed = await show('kdialog', '--title', 'Choice', '--combobox', 'Country', 'Chile', 'Norway', 'Peru');
+    await act('fill', { window: 'Choice', fields: { Country: 'Norway' }, click: 'OK' });
+    await printed.toBe('Norway\n');
+  });
+
+  test('an option is chosen in GTK 4, which lists none until it is open', async () => {
+    const printed = await show('/usr/bin/python3', '-B', join(import.meta.dirname, '../rigs/apps/gtk4_choice.py'));
+    expect(await refusal('fill', { window: 'Choice', fields: { Country: 'Narnia' } })).toContain('"Norway", "Peru"');
+    await act('fill', { window: 'Choice', fields: { Country: 'Peru' } });
+    await printed.toMatch(/Peru\n$/);
+  });
+
+  test.each([
+    [{}, 'Give 1 to 50'],
+    [Object.fromEntries(Array.from({ length: 51 }, (_, index) => [`field ${index}`, ''])), 'has 51 entries'],
+    [{ Name: null }, 'is not text, a number, true or false'],
+    [{ ref_99999: 'x' }, 'Filled 0 of 1 fields'],
+  ])('bad fields are refused: %#', async (fields, message) => {
+    expect(await refusal('fill', { fields })).toContain(message);
+  });
+});
