@@ -1,5 +1,5 @@
 // Calls and tasks on other hosts, while their links drop or fall silent and their sshd restarts.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startLink } from '../../test/rigs/link.js';
 import { sshdNeeds, startSshd } from '../../test/rigs/sshd.js';
@@ -89,7 +89,9 @@ export async function links(faultCount, { seed, nodeArgs }) {
     ownProcesses()
       .filter((pid) => pid !== gateway.pid)
       .map((pid) => procFile(pid, 'cmdline'));
-  await eventually(() => farSide().length + nearSide().length === 0, SETTLE_MS, 200);
+  const hasOutput = (name) => existsSync(sshd.path(`/var/tmp/${name}/out`));
+  const folders = () => readdirSync(sshd.path('/var/tmp')).filter(hasOutput);
+  await eventually(() => farSide().length + nearSide().length + folders().length === 0, SETTLE_MS, 200);
   const runsOn = Object.fromEntries(
     HOSTS.map((host) => [host, readFileSync(sshd.path(`/home/${host}/runs`), 'utf8').split('\n')]),
   );
@@ -100,9 +102,7 @@ export async function links(faultCount, { seed, nodeArgs }) {
     .join(', ')}, with ${faultCount} faults`;
   checkNone('links', 'no wrong answer, and no command runs twice', wrong, among);
   checkNone('links', 'no process left on either side', [...farSide(), ...nearSide()]);
-  const hasOutput = (name) => readdirSync(sshd.path(`/var/tmp/${name}`)).includes('out');
-  const folders = readdirSync(sshd.path('/var/tmp')).filter(hasOutput);
-  checkNone('links', "no task's output left on a host", folders);
+  checkNone('links', "no task's output left on a host", folders());
   await client.close();
   await gateway.stop();
   await link.stop();

@@ -1,5 +1,5 @@
 // One call on many hosts: a job made of one job for each. A rollout gives them their turns in batches.
-import { errorResult, type ToolResult, textOf, textResult } from '../catalog/content.ts';
+import { errorResult, textOf, textResult } from '../catalog/content.ts';
 import type { Job, JobEnd } from '../catalog/job.ts';
 import type { Handle, HostOutcome, Task } from '../catalog/task.ts';
 import type { KeptOutput } from '../catalog/tasks.ts';
@@ -7,24 +7,20 @@ import type { RolloutConfig } from '../config/types.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { shortened } from '../support/quoting.ts';
 import { inTime } from '../support/waiting.ts';
-import { type Answer, Folded, quoted, tally } from './fold.ts';
+import { fanOutEnd, type Reporting } from './fan-out-end.ts';
+import { quoted, tally } from './fold.ts';
 import { endOf, failedEnd, type Part, type PartEnd } from './part.ts';
 
 /** Of output, in all, in a task's record. */
 const MAX_HANDLE_BYTES = 1024 * 1024;
 const LATEST_HOSTS = 5;
 const MAX_LATEST_LENGTH = 200;
+const NOT_TOUCHED: PartEnd = { outcome: 'skipped', result: errorResult('Nothing was run.') };
 
 export interface Member {
   readonly name: string;
   /** Its work must not begin until `turn` resolves, which it may never do. */
   create(turn: Promise<void>): Part;
-}
-
-/** How the hosts' answers become one result. */
-export interface Reporting {
-  readonly maxBytes: number;
-  readonly rollout?: RolloutConfig;
 }
 
 export interface FanOutOptions extends Reporting {
@@ -48,7 +44,7 @@ interface Slot {
   end?: PartEnd;
 }
 
-const hasFailed = ({ end }: Slot) => end !== undefined && end.outcome !== 'ok' && end.outcome !== 'skipped';
+const hasFailed = ({ end }: Slot) => end !== undefined && end.outcome !== 'ok';
 
 export class FanOut implements Job {
   readonly result: Promise<JobEnd>;
@@ -115,7 +111,8 @@ export class FanOut implements Job {
       await Promise.all(slots.slice(first, first + batch).map((slot) => this.#see(slot)));
     }
     for (const { part, hasBegun } of slots) if (!hasBegun) part.stop();
-    return this.#end();
+    const endings = slots.map(({ name, end = NOT_TOUCHED }) => ({ name, ...end }));
+    return fanOutEnd(endings, { ...this.options, isTask: this.isTask, wasStopped: this.#isStopped });
   }
 
   async #see(slot: Slot): Promise<void> {
@@ -133,35 +130,6 @@ export class FanOut implements Job {
       exitCode: end?.exitCode,
     }));
   }
-
-  #end(): JobEnd {
-    const hosts = this.hosts();
-    const [only, second] = this.#slots;
-    if (only?.end && !second) return { result: named(only.name, only.end), exitCode: only.end.exitCode, hosts };
-    const answers = hosts.map((host, index): Answer => {
-      const { end } = this.#slots[index] ?? {};
-      return { ...host, text: host.outcome === 'skipped' ? '' : textOf(end?.result) };
-    });
-    const wasCutShort = hosts.some(({ outcome }) => outcome === 'skipped');
-    const text = this.#text(new Folded(tally(hosts) + (wasCutShort ? ' It stopped early.' : ''), answers));
-    const succeeded = hosts.filter(({ outcome }) => outcome === 'ok').length;
-    const isError = this.options.rollout || this.#isStopped ? succeeded < hosts.length : succeeded === 0;
-    return { result: isError ? errorResult(text) : textResult(text), hosts };
-  }
-
-  #text(folded: Folded): string {
-    const { maxBytes, keepOutput } = this.options;
-    const fits = Buffer.byteLength(folded.whole) <= maxBytes;
-    const kept = fits && !this.isTask ? undefined : keepOutput();
-    kept?.write(Buffer.from(folded.whole));
-    kept?.close();
-    return fits ? folded.whole : folded.within(maxBytes, kept?.advice() ?? 'ask fewer hosts at once');
-  }
-}
-
-/** One host's result is the call's own, as it would be on this machine. Only a fault of the host gets its name. */
-function named(name: string, { result, outcome }: PartEnd): ToolResult {
-  return outcome === 'ok' || outcome === 'error' ? result : errorResult(`${name}: ${textOf(result)}`);
 }
 
 function savedMember({ name, part, end }: Slot, maxBytes: number): FanOutHandle['members'][number] {

@@ -48,7 +48,7 @@ export async function folderSteps(
   const defaultWorker = workers.find(({ profile }) => profile.name === DEFAULT_PROFILE);
   const lacksSshFolder = surroundings.usesSsh && !existsSync(SSH_FOLDER);
   return [
-    ...(lacksSshFolder ? [makeFolder(SSH_FOLDER, '700', GATEWAY_USER)] : []),
+    ...(lacksSshFolder ? [makeFolder(SSH_FOLDER, '750', 'root', '-g', GATEWAY_USER)] : []),
     ...(tmpDir && defaultWorker ? await scratchSteps(tmpDir, userOf(defaultWorker), machine) : []),
     ...[...owners].filter(([path]) => !existsSync(path)).map(([path, user]) => makeFolder(path, '750', user)),
   ];

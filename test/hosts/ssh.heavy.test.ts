@@ -1,16 +1,35 @@
+import { expect, test } from 'vitest';
+import { textOf } from '../../src/catalog/content.ts';
 import { DEFAULT_LIMITS } from '../../src/config/limits.ts';
 import { SshHost } from '../../src/hosts/ssh/host.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { sshdNeeds } from '../rigs/sshd.js';
 import { newTask } from '../state/contract.ts';
 import { describeHost } from './contract.ts';
-import { machineOf, sshdForSuite } from './ssh-helpers.ts';
+import { commandOf, machineOf, sshdForSuite } from './ssh-helpers.ts';
 
 describeNeeding('ssh', sshdNeeds, () => {
   const sshd = sshdForSuite();
+  const open = () => new SshHost(machineOf(sshd.sshConfig()), DEFAULT_LIMITS, () => undefined);
+
   describeHost('another host', () => {
-    const open = () => new SshHost(machineOf(sshd.sshConfig()), DEFAULT_LIMITS, () => undefined);
     const host = open();
     return { host, task: () => newTask(), reopen: () => host.machine.pool.close().then(open) };
+  });
+
+  test.each([
+    ['a trickle', 'for i in {1..3000}; do echo $i; (( i % 50 )) || sleep 0.005; done', 3000],
+    ['a flood', 'for i in {0..19}; do seq $((i * 5000 + 1)) $((i * 5000 + 5000)); sleep 0.01; done', 100_000],
+  ])('no byte is lost or doubled when a job detaches in the midst of %s', async (_, script, last) => {
+    const host = open();
+    const whole = Array.from({ length: last }, (_, index) => index + 1).join('\n');
+    const bounds = { maxStdoutBytes: 1_000_000, maxStderrBytes: 1000 };
+    const format = { name: 'T', output: 'text', timeoutSeconds: 50, ignoreExitCodes: [], secrets: [], ...bounds };
+    for (let round = 0; round < 2; round++) {
+      const job = host.start({ command: commandOf(`${script}; sleep 0.2`), format, call: { keepOutput() {} } });
+      await expect.poll(() => job.latest(), { interval: 1 }).not.toBe('');
+      await job.detach(newTask());
+      expect(textOf((await job.result).result) === whole).toBe(true);
+    }
   });
 });

@@ -76,7 +76,9 @@ export class Follower {
   async #read(): Promise<{ ending?: TaskEnding; hasMore?: boolean }> {
     const { id, signal } = this.task;
     const { out, err } = this.#received;
-    const { stdout, stderr } = await this.#call('report_task', id, out, err, signal.aborted ? 'cancel' : '');
+    const { code, stdout, stderr } = await this.#call('report_task', id, out, err, signal.aborted ? 'cancel' : '');
+    // As when the host is out of processes. That says nothing of the task, so it is asked again.
+    if (code !== 0) throw new Error('The host gave no report.');
     const lineEnd = stdout.indexOf('\n');
     const [state = '', outTotal, errTotal] = stdout.toString('latin1', 0, lineEnd).split(' ');
     const news = { out: stdout.subarray(lineEnd + 1), err: stderr };

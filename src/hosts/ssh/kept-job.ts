@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { errorResult } from '../../catalog/content.ts';
 import type { Handle } from '../../catalog/task.ts';
 import type { KeptOutput } from '../../catalog/tasks.ts';
@@ -8,6 +9,8 @@ import { trimNewlines } from '../../support/bounded-output.ts';
 import type { Part, PartEnd } from '../part.ts';
 import { Follower } from './follow.ts';
 import type { Machine } from './machine.ts';
+
+const FORGET_ATTEMPTS = 5;
 
 /** All that any gateway with the same hosts needs to finish a task. Times are milliseconds since 1970. */
 export interface SshHandle extends Handle {
@@ -76,11 +79,18 @@ export class KeptJob implements Part {
     return this.saved;
   }
 
-  /** If this fails, the host sweeps the folder away when it expires. */
   release(): void {
-    if (this.#isOutOfReach) return;
-    const { machine, saved } = this;
-    machine.pool.finishFirst(machine.call(['forget_task', saved.id], machine.pool.closing));
+    if (!this.#isOutOfReach) this.machine.pool.finishFirst(this.#forget());
+  }
+
+  /** If every attempt fails, the host sweeps the folder away when it expires. */
+  async #forget(): Promise<void> {
+    const signal = this.machine.pool.closing;
+    for (let attempt = 1; attempt <= FORGET_ATTEMPTS; attempt++) {
+      const reply = await this.machine.call(['forget_task', this.saved.id], signal).catch(() => undefined);
+      if (reply) return;
+      await sleep(attempt * 1000, undefined, { signal });
+    }
   }
 
   async #follow(): Part['result'] {

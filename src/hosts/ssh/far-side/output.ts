@@ -10,6 +10,18 @@ import { bash } from './bash.ts';
 export const OUTPUT_FUNCTIONS = bash`
 copy_waiting() { read -t 0 && dd bs=65536 count=1; }
 
+# Starting dd costs as much as reading some 200 bytes one by one, so it is left until a command has shown a need for it.
+copy_from_byte() {
+  local text=
+  while [[ $byte ]]; do
+    text+=$byte
+    if (( \${#text} > short )); then short=0; printf %s "$text"; copy_waiting; return; fi
+    read -t 0 && IFS= read -r -d '' -n 1 byte || { printf %s "$text"; return; }
+  done
+  printf '%s\0' "$text"
+  copy_waiting
+}
+
 # The file stops at the cap, but the command goes on, and its last bytes and their total are kept too.
 keep_output() {
   { (trap '' XFSZ; ulimit -f "$cap_kib"; exec tee -- "$1" /dev/fd/3) | wc -c > "$1.total"; } 3>&1 |
@@ -18,7 +30,7 @@ keep_output() {
 }
 
 relay() {
-  local name=$1 byte order=\${folder:+keep} is_kept=
+  local name=$1 byte short=128 order=\${folder:+keep} is_kept=
   trap 'order=\${order:-keep}' URG
   trap 'order=finish' CONT
   # Only in this mode does a trap end a read.
@@ -33,8 +45,7 @@ relay() {
       set -o posix
     fi
     if IFS= read -r -d '' -n 1 byte; then
-      if [[ $byte ]]; then printf %s "$byte"; else printf '\0'; fi
-      copy_waiting
+      copy_from_byte
     elif (( $? < 128 )); then
       break
     fi
