@@ -57,12 +57,13 @@ export interface ScreenFinding {
  */
 export interface Screen {
   readonly kind: 'x11' | 'wayland';
+  /** Whether `windows` gives them from bottom to top. */
+  readonly knowsStacking: boolean;
   /** What does not work on this display, a sentence each. */
   limitations(signal: AbortSignal): Promise<string[]>;
   /** Where that depends on what is installed: what works and what does not, for `doctor`. */
   findings?(signal: AbortSignal): Promise<ScreenFinding[]>;
   monitors(signal: AbortSignal): Promise<Monitor[]>;
-  /** Bottom to top, where the order is known. */
   windows(signal: AbortSignal): Promise<NativeWindow[]>;
   /** Resolves once the window has the focus. */
   focusWindow(id: string, signal: AbortSignal): Promise<void>;

@@ -48,6 +48,7 @@ export function portalScreen(
     ...windowsAndMonitors,
     ...portalPointer(input, shell),
     ...portalKeyboard(session, input, shell),
+    knowsStacking: true,
     findings,
     limitations: async (signal) => limitationsAmong(await findings(signal)),
     capture: async (area, maxSide, signal) =>

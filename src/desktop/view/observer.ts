@@ -57,7 +57,7 @@ export class Observer {
       this.#elements(scope, survey, how),
       image instanceof UserError && `No screenshot: ${image.message}`,
       screenshot && describeScreenshot(screenshot),
-      ...(screenshot && narrowed && screen.kind === 'x11' ? coverings(shown, all) : []),
+      ...(screenshot && narrowed && screen.knowsStacking ? coverings(shown, all) : []),
     );
     return { text, screenshot };
   }

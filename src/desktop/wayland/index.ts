@@ -16,6 +16,7 @@ export function waylandScreen(env: Session['env'], runner: Runner): Screen {
   const session = { env, runner };
   return {
     kind: 'wayland',
+    knowsStacking: false,
     findings: (signal) => waylandFindings(env, runner, signal),
     limitations: async (signal) => limitationsAmong(await waylandFindings(env, runner, signal)),
     monitors: (signal) => listMonitors(session, signal),

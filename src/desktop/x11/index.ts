@@ -75,6 +75,7 @@ export function x11Screen(env: Readonly<Record<string, string>>): Screen {
 
   return {
     kind: 'x11',
+    knowsStacking: true,
     limitations: (signal) => use(signal, ({ x }) => limitationsOf(x)),
     monitors: (signal) => use(signal, ({ x }) => listMonitors(x)),
     windows: (signal) => use(signal, ({ x }) => listWindows(x)),

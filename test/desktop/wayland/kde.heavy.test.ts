@@ -26,6 +26,16 @@ describeNeeding('a model at a KDE desktop', needs, () => {
     expect(await model.act('status')).toMatch(/Form gtk3.*600x640 at 30,60/);
   });
 
+  test('names the window that covers the one observed', async () => {
+    const below = await openForm(desktop, 'gtk3');
+    const above = await openForm(desktop, 'qt');
+    for (const { title: window } of [below, above]) {
+      await desktop.model.act('window', { action: 'move', window, x: 30, y: 60 });
+    }
+    expect(await desktop.model.act('observe', { window: below.title })).toMatch(/cover.*Form qt|Form qt.*cover/i);
+    expect(await desktop.model.act('observe', { window: above.title })).not.toMatch(/cover/i);
+  });
+
   test('answers many questions at once, and leaves no script behind', async () => {
     const { rig, model } = desktop;
     const form = await openForm(desktop, 'qt');
