@@ -50,6 +50,11 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       expect(await must(blocks('Try it'))).toMatch(/^Host: rig\n.*"proxy:ops"/s);
     });
 
+    test("does not stop a user's own gateway from keeping the systemd toolset in bubblewrap", async () => {
+      const own = await machine.connect('guest', { spec: { profiles: { default: {} }, builtins: { systemd: {} } } });
+      expect(await own.text('get_service_status', { name: 'sysgate' })).toContain('active (running)');
+    });
+
     test('every packaged tool that takes no argument works', async () => {
       const { tools } = await service.client.listTools();
       for (const { name } of tools.filter(({ inputSchema }) => !inputSchema.required?.length)) {
@@ -143,10 +148,11 @@ describeNeeding('sysgate install', workstationNeeds, () => {
     });
 
     test('writes only where it says, and hides what it says', async () => {
-      expect(await probe('touch /srv/private/out/a && rm "$(mktemp)" && echo done', 'jail')).toBe('done');
+      expect(await probe('touch /srv/private/out/a /srv/a*/out/a && rm "$(mktemp)" && echo done', 'jail')).toBe('done');
       for (const folder of ['/srv/open', '/tmp', '/dev/shm']) {
         expect(await probe(`touch ${folder}/a`, 'jail')).toMatch(/Read-only file system.*profile "jail".*"write"/s);
       }
+      expect(await probe('touch /usr/a && sudo -u daemon id -un', 'admin')).toBe('daemon');
       expect(await probe('touch /etc/a', 'nginx')).toContain('Read-only file system');
       expect(await probe('cat /srv/private/key')).toBe('secret');
       expect(await probe('cat /srv/private/key', 'jail')).toMatch(/exit code 1.*"hide"/s);
@@ -242,6 +248,13 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       await expect.poll(() => call('TaskStatus', { taskID })).toContain('started');
       expect(await call('CancelTask', { taskID })).toContain('cancelled');
       await expect.poll(() => count('sleep 30[123]')).toBe(0);
+    });
+
+    test('runs once it is approved, and is audited with its profile', async () => {
+      const id = taskIdIn(await call('Guarded'));
+      await must(`sysgate approve ${id} --config ${CONFIG}`);
+      expect(await outcome(id)).toMatch(/^postgres$/m);
+      expect(await must('grep Guarded /var/log/sysgate/audit.jsonl')).toContain('"profile":"database"');
     });
 
     test('has its output bounded, and kept', async () => {

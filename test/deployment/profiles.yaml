@@ -1,7 +1,12 @@
 # Added to the installed config, beside the example in docs/profiles.md.
 profiles:
   firewall: { capabilities: [CAP_NET_ADMIN] }
-  jail: { write: [/srv/private/out], hide: [/srv/private, "~"], memoryMax: 64M, maxProcesses: 8 }
+  admin: { user: root, write: [/] }
+  jail:
+    write: [/srv/private/out, '/srv/a: "%n"/out']
+    hide: [/srv/private, "~", '/srv/a: "%n"']
+    memoryMax: 64M
+    maxProcesses: 8
 # Each profile gets one of these.
 probe:
   command: bash -c {{script}}
@@ -12,6 +17,10 @@ tools:
     command: printf '%s %s %s %s' {{text}} {{key}} "$SYSGATE_CALLER" "$REGION"
     parameters: [text, { name: key, secret: true }]
     envVars: [REGION]
+  - name: Guarded
+    profile: database
+    confirm: true
+    command: id -un
   - name: Overrun
     profile: probe
     timeoutSeconds: 2

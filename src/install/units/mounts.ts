@@ -41,7 +41,8 @@ export function mountLines({ write, hide }: Paths, surroundings: Surroundings): 
       'ReadWritePaths',
       writable.filter((path) => path !== '/' && !reopened.includes(path)),
     ),
-    ...[HOMES_FOLDER, ...emptied].map((folder) => `TemporaryFileSystem=${word(folder)}:ro`),
+    // systemd unquotes this setting before it splits it at a colon.
+    ...[HOMES_FOLDER, ...emptied].map((folder) => `TemporaryFileSystem=${word(folder.replace(/[:\\]/g, '\\$&'))}:ro`),
     ...reopened.map((path) => `BindPaths=-${word(path)}`),
     ...pathLines(
       'InaccessiblePaths',
