@@ -1,4 +1,5 @@
 import { resourceTools } from '../builtins/resources/tools.ts';
+import type { ResourceReader } from '../builtins/scratch/copy.ts';
 import { withToolSearch } from '../builtins/search/tools.ts';
 import type { ToolsetServices } from '../builtins/toolset.ts';
 import type { Catalog } from '../catalog/catalog.ts';
@@ -24,7 +25,11 @@ export interface Services extends ToolsetServices {
 }
 
 /** They name no profile, so under an install they run in the default one's worker, beside its commands. */
-export async function scratchTools(config: Config, gateway: () => Gateway, confinement: Confinement): Promise<Tool[]> {
+export async function scratchTools(
+  config: Config,
+  gateway: () => ResourceReader,
+  confinement: Confinement,
+): Promise<Tool[]> {
   const { tmpDir: root } = config;
   if (!root) return [];
   const tools = (await import('../builtins/scratch/tools.ts')).scratchTools({ root, config, gateway });

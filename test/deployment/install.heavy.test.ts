@@ -1,7 +1,7 @@
 // One machine goes through the life of an installed service, so the tests run in order.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { projectRoot } from '../helpers/files.ts';
 import { describeNeeding } from '../helpers/suites.ts';
@@ -10,6 +10,9 @@ import { expectSolved, SIX_INCIDENTS, stage, triageShowing } from '../packs/inci
 import { bootWorkstation, workstationNeeds } from '../rigs/workstation.ts';
 import { CONFIG, connectToService, installPackage, packBuild } from './installed.ts';
 import { blocks, page } from './page.ts';
+
+// An install starts several programs in turn, which takes long on a busy machine.
+vi.setConfig({ testTimeout: 180_000 });
 
 const read = (path) => readFileSync(join(projectRoot, path), 'utf8');
 const example = parse(/```yaml\n(.*?)```/s.exec(read('docs/profiles.md'))[1]).spec;
@@ -148,7 +151,9 @@ describeNeeding('sysgate install', workstationNeeds, () => {
     });
 
     test('writes only where it says, and hides what it says', async () => {
-      expect(await probe('touch /srv/private/out/a /srv/a*/out/a && rm "$(mktemp)" && echo done', 'jail')).toBe('done');
+      expect(await probe('cd /srv/a*/out && touch a /srv/private/out/a && rm "$(mktemp)" && echo done', 'jail')).toBe(
+        'done',
+      );
       for (const folder of ['/srv/open', '/tmp', '/dev/shm']) {
         expect(await probe(`touch ${folder}/a`, 'jail')).toMatch(/Read-only file system.*profile "jail".*"write"/s);
       }
@@ -418,5 +423,5 @@ describeNeeding('sysgate install', workstationNeeds, () => {
     expect(await must('sysgate install; touch /run/takeover.go')).toContain('Commands now run as sysgate_default');
     expect(await call('Health')).toMatch(/^sysgate_default\nkept\n.*Welcome to nginx/s);
     expect(await outcome(id)).toMatch(/exit code 7.*before\nafter/is);
-  }, 180_000);
+  });
 });

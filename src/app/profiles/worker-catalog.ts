@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { tmpdir } from 'node:os';
+import type { ResourceReader } from '../../builtins/scratch/copy.ts';
 import type { ToolsetServices } from '../../builtins/toolset.ts';
-import type { Gateway } from '../../catalog/gateway.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
 import type { Confinement, ResourceParts } from '../../declared/confinement.ts';
@@ -10,6 +10,7 @@ import { type Sandbox, sandboxOf } from '../../execution/sandbox/sandbox.ts';
 import type { Run } from '../../hosts/profile/worker/run.ts';
 import { wrappedHost } from '../../hosts/profile/wrapped-host.ts';
 import type { Command } from '../../process/command.ts';
+import { findProgram } from '../../process/environment.ts';
 import { digestOf } from '../../support/digest.ts';
 import { scratchTools } from '../catalog.ts';
 import { enabledToolsets } from '../toolsets.ts';
@@ -32,17 +33,24 @@ export interface WorkerCatalog {
 /** The call under way, for the tools that ask the gateway for resources. */
 export const currentRun = new AsyncLocalStorage<Run>();
 
-const resourcesOfGateway = {
-  readResource: (uri: string) => currentRun.getStore()?.ask({ type: 'question', uri }),
+function askGateway<Answer>(uri?: string): Promise<Answer> {
+  const run = currentRun.getStore();
+  if (!run) throw new Error('Only a call can ask the gateway.');
+  return run.ask({ type: 'question', uri });
+}
+
+const resourcesOfGateway: ResourceReader = {
+  readResource: (uri) => askGateway(uri),
   async *eachResource() {
-    for (const uri of (await currentRun.getStore()?.ask<string[]>({ type: 'question' })) ?? []) yield { uri };
+    for (const uri of await askGateway<string[]>()) yield { uri };
   },
-} as unknown as Gateway;
+};
 
 /** The unit's MemoryMax needs a memory controller, which a container may lack. This holds each process without one. */
 function withMemoryLimit(command: Command, { memoryMax }: ProfileConfig): Command {
   if (memoryMax === undefined) return command;
-  const limited = (argv: readonly string[]) => ['prlimit', `--data=${memoryMax}`, '--', ...argv];
+  const prlimit = findProgram('prlimit') ?? 'prlimit';
+  const limited = (argv: readonly string[]) => [prlimit, `--data=${memoryMax}`, '--', ...argv];
   return { ...command, argv: limited(command.argv), pipedTo: command.pipedTo?.map(limited) };
 }
 

@@ -1,7 +1,7 @@
 import { unescape as decodedWherePossible } from 'node:querystring';
 import { shown } from '../../catalog/arguments.ts';
+import type { ResourceContents } from '../../catalog/content.ts';
 import type { CallContext } from '../../catalog/context.ts';
-import type { Gateway } from '../../catalog/gateway.ts';
 import { UserError } from '../../support/errors.ts';
 import type { NewFile, ScratchSpace } from './space.ts';
 
@@ -9,7 +9,13 @@ import type { NewFile, ScratchSpace } from './space.ts';
 const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCH_FILES = 500;
 
-export async function resourceBytes(gateway: Gateway, uri: string, context: CallContext): Promise<Buffer> {
+/** The part of the gateway that copying needs. A worker asks it across their connection. */
+export interface ResourceReader {
+  readResource(uri: string, context: CallContext): Promise<{ readonly contents: readonly ResourceContents[] }>;
+  eachResource(context: CallContext): AsyncIterable<{ readonly uri: string }>;
+}
+
+export async function resourceBytes(gateway: ResourceReader, uri: string, context: CallContext): Promise<Buffer> {
   const { contents } = await gateway.readResource(uri, context);
   return Buffer.concat(
     contents.map((item) => ('text' in item ? Buffer.from(item.text) : Buffer.from(item.blob, 'base64'))),
@@ -23,7 +29,7 @@ function pathBelow(destination: string, rest: string, uri: string): string {
 }
 
 /** The resources at or below `prefix`, each with the path that it is copied to. */
-async function plan(gateway: Gateway, prefix: string, destination: string, context: CallContext) {
+async function plan(gateway: ResourceReader, prefix: string, destination: string, context: CallContext) {
   const below = prefix.endsWith('/') ? prefix : `${prefix}/`;
   const uris: string[] = [];
   for await (const { uri } of gateway.eachResource(context)) {
@@ -44,7 +50,7 @@ export async function copyTree(
     space,
     prefix,
     destination,
-  }: { gateway: Gateway; space: ScratchSpace; prefix: string; destination: string },
+  }: { gateway: ResourceReader; space: ScratchSpace; prefix: string; destination: string },
   context: CallContext,
 ): Promise<number> {
   const copies = await plan(gateway, prefix, destination, context);

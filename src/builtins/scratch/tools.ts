@@ -1,17 +1,16 @@
-import type { Gateway } from '../../catalog/gateway.ts';
 import { defineTool, type Tool } from '../../catalog/tool.ts';
 import type { Config } from '../../config/types.ts';
 import { OwnFiles } from '../../linux/files/own/list.ts';
 import { pageBytes, pageWithNote } from '../../linux/files/page.ts';
 import { MAX_PATTERN_LENGTH } from '../../support/pattern/pool.ts';
 import { counted, formatBytes } from '../../support/units.ts';
-import { copyTree, resourceBytes } from './copy.ts';
+import { copyTree, type ResourceReader, resourceBytes } from './copy.ts';
 import { ScratchSpace } from './space.ts';
 
 export interface ScratchOptions {
   readonly root: string;
   readonly config: Config;
-  readonly gateway: () => Gateway;
+  readonly gateway: () => ResourceReader;
 }
 
 const MAX_NAMES = 1000;

@@ -4,6 +4,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { expandHome, isWithin } from '../../support/paths.ts';
 
 const REPLACED = ['/run', '/tmp'];
+const NIXOS_PROGRAMS = ['/run/current-system', '/run/wrappers'];
 
 export interface View {
   readonly write: readonly string[];
@@ -57,6 +58,7 @@ export function mountWords(view: View): string[] {
   const mounts: Mount[] = [
     { path: '/', words: [write.includes('/') ? '--bind' : '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'] },
     ...REPLACED.map((path) => ({ path, words: ['--tmpfs', path] })),
+    ...NIXOS_PROGRAMS.map((path) => ({ path, words: ['--ro-bind-try', path, path] })),
     ...shown.map((path) => ({ path, words: ['--ro-bind', path, path] })),
     ...write.filter((path) => path !== '/').map((path) => ({ path, words: ['--bind', path, path] })),
     ...[...new Set([...hide, ...secretsInSight])].map(hiding),
