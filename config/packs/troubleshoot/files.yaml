@@ -7,6 +7,7 @@ tools:
       - { name: path, type: directory }
     command: |
       export LC_ALL=C
+      find / -maxdepth 0 -printf '' 2>/dev/null || { echo "This tool needs GNU's find and coreutils, and this machine has others, such as busybox's."; exit 1; }
       path=$(realpath -- {{path}}) || exit
       df -Pk -- "$path" | awk 'NR == 2 { printf "%s is %s full, with %.0f MiB free.", $6, $5, $4 / 1024 }'
       df -Pi -- "$path" | awk 'NR == 2 { print " Inodes used: " $5 "." }'
@@ -58,6 +59,7 @@ tools:
       - { name: path, description: An absolute path., allowLeadingDash: true }
     command: |
       export LC_ALL=C
+      find / -maxdepth 0 -printf '' 2>/dev/null || { echo "This tool needs GNU's find and coreutils, and this machine has others, such as busybox's."; exit 1; }
       path={{path}}
       [[ $path == /* && ${#path} -le 4096 ]] || { echo 'Give an absolute path of at most 4096 bytes, such as /var/lib/app.'; exit 1; }
       walk() {
@@ -96,6 +98,7 @@ tools:
       - { name: path, description: An absolute path., allowLeadingDash: true }
     command: |
       export LC_ALL=C
+      find / -maxdepth 0 -printf '' 2>/dev/null || { echo "This tool needs GNU's find and coreutils, and this machine has others, such as busybox's."; exit 1; }
       command -v openssl >/dev/null || { echo 'Certificates cannot be read, because openssl is not installed.'; exit 1; }
       path=$(realpath -s -- {{path}}) || exit
       [[ -e $path ]] || { printf '%q does not exist, or its folder is closed to the user %s.\n' "$path" "$(id -un)"; exit 1; }

@@ -7,6 +7,7 @@ tools:
       - { name: port, type: integer, required: false, min: 1, max: 65535 }
     command: |
       export LC_ALL=C
+      find / -maxdepth 0 -printf '' 2>/dev/null || { echo "This tool needs GNU's find and coreutils, and this machine has others, such as busybox's."; exit 1; }
       shopt -s nullglob
       # Each line: protocol, address, port, user ID, inode. The kernel prints addresses in words of reversed bytes.
       listeners=$(awk -v wanted={{#if port}}{{port}}{{else}}0{{/if}} '
@@ -48,6 +49,7 @@ tools:
       - { name: pid, type: integer, min: 1 }
     command: |
       export LC_ALL=C
+      find / -maxdepth 0 -printf '' 2>/dev/null || { echo "This tool needs GNU's find and coreutils, and this machine has others, such as busybox's."; exit 1; }
       cd /proc/{{pid}} 2>/dev/null || { echo 'There is no process {{pid}}, or it is hidden from this user.'; exit 1; }
       field() { sed -n "s/^$1:\s*//p" status; }
       # The environment is left out, since it often holds secrets.

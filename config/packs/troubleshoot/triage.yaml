@@ -368,6 +368,7 @@ tools:
       }
 
       {
+        find / -maxdepth 0 -printf '' || unseen "all that needs GNU's find and coreutils (this machine has others)"
         check_units &
         check_disks &
         check_load &
