@@ -6,6 +6,7 @@ import { dirname, resolve } from 'node:path';
 import { errorAt } from '../config/diagnostics.ts';
 import { DEFAULT_PROFILE, PROFILED_TOOLSETS } from '../config/profiles.ts';
 import type { Config, Diagnostic, Origin, ToolConfig } from '../config/types.ts';
+import { OwnFiles } from '../linux/files/own/list.ts';
 import { copyOf } from './layout.ts';
 import { workerProfiles } from './needs.ts';
 import { changeableByOthers } from './ownership.ts';
@@ -44,7 +45,8 @@ function partFor(name: string, config: Config): Config {
 
 /** `scripts` join the files that no tool may edit, since a copy lacks the other profiles' commands. */
 export function writeCopies(config: Config, scripts: readonly string[]): void {
-  const whole = { ...config, inputs: { ...config.inputs, files: [...new Set([...config.inputs.files, ...scripts])] } };
+  const files = new Set([...config.inputs.files, ...scripts, ...new OwnFiles(config).scripts()]);
+  const whole = { ...config, inputs: { ...config.inputs, files: [...files] } };
   for (const name of Object.keys(workerProfiles(config))) {
     // The folder, which only its worker can enter, comes with the install.
     if (existsSync(dirname(copyOf(name)))) replaceFile(copyOf(name), JSON.stringify(partFor(name, whole)));

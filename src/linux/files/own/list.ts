@@ -74,7 +74,7 @@ export class OwnFiles {
   /** Whether one of the listed files lies somewhere below this real path. */
   liesBelow(folder: string): boolean {
     const { audit, inputs } = this.settings;
-    return [audit?.file ?? [], inputs.files, this.#allScripts()].flat().some((file) => {
+    return [audit?.file ?? [], inputs.files, this.scripts()].flat().some((file) => {
       const { end, links } = this.#trail(file);
       return [end, ...links].some((path) => isWithin(folder, path) && entryAt(path));
     });
@@ -94,7 +94,7 @@ export class OwnFiles {
     if (this.#isAmong(this.settings.inputs.files, path) || this.#matchesInclude(path)) {
       return "it is part of the gateway's own config";
     }
-    if (this.#isAmong(this.#allScripts(), path)) return "it is a script that the gateway's config runs";
+    if (this.#isAmong(this.scripts(), path)) return "it is a script that the gateway's config runs";
     return this.#isIn(usualWorkFolder(), path) ? "it is in the folder where the gateway's commands run" : undefined;
   }
 
@@ -125,7 +125,8 @@ export class OwnFiles {
     });
   }
 
-  #allScripts(): string[] {
+  /** The scripts that the config's commands name. */
+  scripts(): string[] {
     const { tools, resources, tmpDir } = this.settings;
     const named = namedFiles.get(this.settings) ?? filesNamedBy([...tools, ...resources], tmpDir);
     namedFiles.set(this.settings, named);

@@ -32,7 +32,9 @@ function scriptsAmong(args: readonly string[]): string[] {
   for (const [at, word] of args.entries()) {
     const previous = args[at - 1] ?? '';
     if (/^[-+]/.test(word)) continue;
-    if (previous === '-c' || /\s.*[;(]|[;(].*\s/.test(word)) break;
+    const isInlineCode =
+      previous === '-c' || (/^-(\w*[eEpr]|-eval|-print)$/.test(previous) && /[;(='"]|^[^./~].*\s/.test(word));
+    if (isInlineCode) break;
     if (previous === '-m') return [`${word.replaceAll('.', '/')}.py`, `${word.replaceAll('.', '/')}/__main__.py`];
     scripts.push(word);
     if (!/^[-+]/.test(previous)) break;
