@@ -73,8 +73,7 @@ async function visibleMiddle(element: Element, { accessibility, signal }: Turn):
 }
 
 async function refuseIfCovered(point: Point, window: NativeWindow, { screen, signal }: Turn): Promise<void> {
-  // Only X11 tells the stacking order.
-  if (screen.kind !== 'x11') return;
+  if (!screen.knowsStacking) return;
   const windows = await screen.windows(signal);
   const above = windows.slice(windows.findIndex(({ id }) => id === window.id) + 1);
   const cover = above.findLast(({ area, minimized }) => !minimized && contains(area, point));

@@ -32,8 +32,8 @@ describeNeeding('a model at a KDE desktop', needs, () => {
     for (const { title: window } of [below, above]) {
       await desktop.model.act('window', { action: 'move', window, x: 30, y: 60 });
     }
-    expect(await desktop.model.act('observe', { window: below.title })).toMatch(/cover.*Form qt|Form qt.*cover/i);
-    expect(await desktop.model.act('observe', { window: above.title })).not.toMatch(/cover/i);
+    expect(await desktop.model.act('observe', { window: below.title })).toContain('"Form qt" overlaps');
+    expect(await desktop.model.act('observe', { window: above.title })).not.toContain('overlaps');
   });
 
   test('answers many questions at once, and leaves no script behind', async () => {
