@@ -118,7 +118,7 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       await must('sysgate install');
       expect(await must(['cat', CONFIG])).toBe(config);
 
-      expect(await call('Backup', { db: 'shop' })).toBe('');
+      expect(await call('Backup', { db: 'shop' })).toBe('(no output)');
       expect(await must('stat -c %U /var/backups/pg/shop.sql; cat /var/backups/pg/shop.sql')).toMatch(
         /^postgres\n.*ten apples/s,
       );
