@@ -1,4 +1,3 @@
-import { readRequest } from '../catalog/approval/wording.ts';
 import { textOf } from '../catalog/content.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { Gateway } from '../catalog/gateway.ts';
@@ -6,24 +5,12 @@ import { messageOf } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { shortened } from '../support/quoting.ts';
 
-const MAX_SUMMARY_LENGTH = 300;
 const MAX_CAUSE_LENGTH = 500;
 
 /** The gateway's own calls need no role. They are in the audit trail like any other. */
 const NOTIFIER: Caller = { name: 'sysgate:notify', roles: [], via: 'local' };
 
-export type Notice = Readonly<Record<'id' | 'tool' | 'caller' | 'summary' | 'url', string>>;
-
-/** The summary is one line, with secrets masked and every character visible. */
-export function noticeOf({ id, caller, request }: { id: string; caller: string; request: string }, url = ''): Notice {
-  const { Tool: [tool = ''] = [], Command: command = [], Arguments: args = [] } = readRequest(request);
-  const what = command.length === 1 ? command[0] : args.join(', ');
-  const summary = shortened(
-    `${tool} waits for approval, asked by ${caller}${what ? `: ${what}` : ''}`,
-    MAX_SUMMARY_LENGTH,
-  );
-  return { id, tool, caller, summary, url };
-}
+type Notice = Readonly<Record<'id' | 'tool' | 'caller' | 'summary' | 'url', string>>;
 
 /** Runs the declared tool `name` with the fields that it has parameters for. A failure is logged, and never thrown. */
 export async function notify(gateway: Gateway, name: string, notice: Notice, log: Log): Promise<void> {

@@ -7,7 +7,7 @@ import { FileStores } from '../state/files/index.ts';
 import { MemoryApprovalStore } from '../state/memory/approvals.ts';
 import type { Stores } from '../state/stores.ts';
 import type { Log } from '../support/log.ts';
-import { noticeOf, notify } from './notify.ts';
+import { notify } from './notify.ts';
 
 interface Options {
   readonly log: Log;
@@ -39,12 +39,12 @@ export class WaitingRooms {
       ...{ via, obstacles, linkTo },
       store: this.#storeFor(via, stores),
       configFile: config.file,
-      announce: (call) => {
+      announce: (id, notice) => {
         const { log, gateway } = this.options;
-        const notice = noticeOf(call, linkTo(call.id));
-        const { id, tool, caller, url } = notice;
-        log.info({ call: id, tool, caller, url: url || undefined }, 'A call waits for approval');
-        if (config.approvals.notify) void notify(gateway(), config.approvals.notify, notice, log);
+        const url = linkTo(id);
+        log.info({ call: id, tool: notice.tool, caller: notice.caller, url }, 'A call waits for approval');
+        const { notify: notifier } = config.approvals;
+        if (notifier) void notify(gateway(), notifier, { ...notice, id, url: url ?? '' }, log);
       },
     };
   }

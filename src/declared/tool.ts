@@ -100,10 +100,9 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     boundsOwnOutput: true,
     detaches: true,
     commandLine(args) {
-      const { cwd, stdin } = commandFor(args);
-      const invocation = program.render(args);
-      const shownEnv = { ...variables.render(args), ...invocation.env };
-      return commandLineOf({ ...invocation, env: shownEnv, stdin, cwd: entry.workingDir && cwd });
+      // Not the tool's `env`: beside a value it may hold a password, as a database's URL does.
+      const folder = entry.workingDir && folderFor(args);
+      return commandLineOf({ ...program.render(args), stdin: stdin?.render(args), cwd: folder });
     },
     preview(args) {
       // With the real values first, so that a dry run refuses what a run would.

@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { readRequest, wordRequest } from '../../src/catalog/approval/wording.ts';
+import { readRequest, summarize, wordRequest } from '../../src/catalog/approval/wording.ts';
 import { bearer, startTeam, TOOLS } from '../console/rig.ts';
 import { runProgram, startCli } from '../helpers/cli.ts';
 import { connect } from '../helpers/server.ts';
@@ -130,16 +130,22 @@ test('the request shows the command as it will run, with secrets masked, or with
   const parameters = ['unit', { name: 'key', secret: true }];
   const tools = [
     { name: 'Plain', command: 'echo -n {{unit}} {{key}} | cat' },
-    { name: 'Script', command: 'cd /\necho "unit {{unit}}" {{key}} >&2' },
+    { name: 'Script', command: 'cd / # $URL\necho "unit {{unit}}" {{key}} >&2' },
     { name: 'Long', command: `# ${'x'.repeat(9000)}\necho {{unit}}` },
-  ].map((tool) => ({ ...tool, description: 'd', parameters, confirm: true, env: { PASSWORD: 'hunter2' } }));
+  ].map((tool) => ({
+    ...tool,
+    description: 'd',
+    parameters,
+    confirm: true,
+    env: { URL: 'db://ops:hunter2@localhost/{{unit}}' },
+  }));
   const asked = [];
   const { call } = await guarded('http-2025', { tools, answer: ({ message }) => asked.push(message) && YES });
   for (const { name } of tools) await call(name, { unit: 'a b', key: 'hunter2' });
 
   expect(asked[0]).toContain("\nCommand: echo -n 'a b' '[secret]' | cat\nTool: Plain\n");
   expect(asked[1]).toContain(
-    `\nCommand:\n  _MCP_VAR_unit='a b'\n  cd /\n  echo "unit \${_MCP_VAR_unit}" '[secret]' >&2\nTool: Script`,
+    `\nCommand:\n  _MCP_VAR_unit='a b'\n  cd / # $URL\n  echo "unit \${_MCP_VAR_unit}" '[secret]' >&2\nTool: Script`,
   );
   expect(asked[2]).toContain('approval.\nTool: Long');
   expect(asked.join()).not.toContain('hunter2');
@@ -156,7 +162,26 @@ test("no line of a command can pose as a part of the request, on a terminal or o
   });
 });
 
-describeNeeding('on an installed server', { bwrap: hasProgram('bwrap') }, () => {
+test('a summary is one short line, without what the audit trail withholds', () => {
+  const parameters = { text: { recorded: 'once disclosed' }, key: { secret: true }, note: {} };
+  const request = { tool: 'T', args: { text: 'hunter2', key: 'hunter2', note: `a\n${'x'.repeat(999)}` }, parameters };
+  expect(summarize(request, { name: 'ops' })).toMatch(
+    /^T waits for approval, asked by ops: text = \[secret\], key = \[secret\], note = "a\\nx{200,300}…$/,
+  );
+});
+
+describeNeeding('with bubblewrap', { bwrap: hasProgram('bwrap') }, () => {
+  test("a tool's profile is in the request, on the Tools page and in the history", async () => {
+    const tools = [
+      { name: 'Mark', description: 'd', command: 'true', parameters: ['word'], confirm: true, profile: 'jail' },
+    ];
+    const { clientOf, api, page } = await startTeam({ profiles: { jail: { network: false } }, tools });
+    const id = await (await clientOf('ops')).ask('a');
+    expect(await page('lead', `approvals/${id}`)).toContain('<dt>Profile</dt><dd>jail</dd>');
+    expect(await page('lead', 'tools')).toContain('"Profile">jail');
+    expect((await api('lead', `history/${id}`)).profile).toBe('jail');
+  });
+
   test("plain `approvals`, `approve` and `history` find the service's config and state folder", async () => {
     const { clientOf, folder, runs } = await startTeam();
     const ops = await clientOf('ops');

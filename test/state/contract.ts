@@ -21,9 +21,11 @@ async function admit({ tasks }, fields) {
   return task;
 }
 
+const TERMS = { via: ['web', 'cli'], secondPerson: true };
+
 async function ask(stores, text = 'May it run?') {
   const { id } = await admit(stores, { status: 'pending' });
-  await stores.approvals.open({ id, text, expiresAt: Date.now() + 60_000 });
+  await stores.approvals.open({ id, text, expiresAt: Date.now() + 60_000, terms: TERMS });
   const leaving = new AbortController();
   onTestFinished(() => leaving.abort());
   return { id, text, leave: () => leaving.abort(), answered: stores.approvals.wait(id, leaving.signal) };
@@ -123,8 +125,15 @@ export function describeStores(name, open, { isShared = true } = {}) {
     test('of two answers one counts, with its approver and reason', async () => {
       const [mine, theirs] = await openTwo();
       const question = await ask(mine);
-      expect(await theirs.approvals.list()).toMatchObject([{ id: question.id, text: question.text, caller: 'ops' }]);
-      const answers = ['approved', 'denied'].map((verdict) => ({ verdict, approver: verdict, reason: "it's so" }));
+      expect(await theirs.approvals.list()).toMatchObject([
+        { id: question.id, text: question.text, caller: 'ops', terms: TERMS },
+      ]);
+      const answers = ['approved', 'denied'].map((verdict) => ({
+        verdict,
+        approver: verdict,
+        channel: 'web',
+        reason: "it's so",
+      }));
       const given = await Promise.allSettled(answers.map((answer) => theirs.approvals.answer(question, answer)));
       expect(given.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
       expect(await question.answered).toEqual(answers[given.findIndex(({ status }) => status === 'fulfilled')]);

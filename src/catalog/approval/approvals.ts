@@ -10,7 +10,7 @@ import {
   type SignedVerdict,
 } from './channel.ts';
 import type { ApprovalRequest, Approvals } from './types.ts';
-import { wordRequest } from './wording.ts';
+import { summarize, wordRequest } from './wording.ts';
 
 /** Both are read for each call, so that a reload takes effect. */
 interface ApprovalOptions {
@@ -38,14 +38,15 @@ function textFor(channel: ApprovalChannel, request: ApprovalRequest, { caller }:
 async function askThrough(
   channel: ApprovalChannel | undefined,
   request: ApprovalRequest,
-  terms: Omit<ApprovalPrompt, 'text'>,
+  terms: Omit<ApprovalPrompt, 'text' | 'notice'>,
   context: ToolContext,
 ): Promise<SignedVerdict> {
   if (!channel) throw new UserError('not available on this server');
   if (terms.secondPerson && !channel.knowsApprover) {
     throw new UserError('a second person must answer, and it cannot tell who does');
   }
-  const answer = await channel.ask({ ...terms, text: textFor(channel, request, context) }, context);
+  const notice = { tool: request.tool, caller: context.caller.name, summary: summarize(request, context.caller) };
+  const answer = await channel.ask({ ...terms, notice, text: textFor(channel, request, context) }, context);
   if (typeof answer !== 'string') return answer;
   const wasAnswered = answer === 'approved' || answer === 'denied';
   return { verdict: answer, approver: wasAnswered ? whoSitsAt(channel.name, context) : undefined };

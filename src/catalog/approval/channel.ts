@@ -15,6 +15,8 @@ export interface SignedVerdict extends ApprovalRecord {
 export interface ApprovalPrompt {
   /** Plain text, to be shown whole and never as markup. Its only control characters are its own line breaks. */
   readonly text: string;
+  /** For telling a person that the call waits. */
+  readonly notice: { readonly tool: string; readonly caller: string; readonly summary: string };
   readonly timeoutSeconds: number;
   /** The caller may not be the one who answers. */
   readonly secondPerson: boolean;

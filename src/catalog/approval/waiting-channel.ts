@@ -1,7 +1,7 @@
 import { UserError } from '../../support/errors.ts';
 import { shellWord } from '../../support/quoting.ts';
 import { timerMs } from '../../support/units.ts';
-import type { ApprovalChannel } from './channel.ts';
+import type { ApprovalChannel, ApprovalPrompt } from './channel.ts';
 import type { ApprovalStore, WaitingChannel } from './store.ts';
 
 const MAX_REQUEST_LENGTH = 1_000_000;
@@ -17,7 +17,7 @@ export interface WaitingRoom {
   /** Its page in the console, if there is one. */
   linkTo(id: string): string | undefined;
   /** Called once it can be answered. */
-  announce(call: { id: string; caller: string; request: string }): void;
+  announce(id: string, notice: ApprovalPrompt['notice']): void;
 }
 
 /** What the model is told, to pass on. */
@@ -39,7 +39,7 @@ export function waitingChannel(name: WaitingChannel, enter: () => WaitingRoom): 
     name,
     maxLength: MAX_REQUEST_LENGTH,
     knowsApprover: true,
-    async ask({ text, timeoutSeconds, secondPerson }, { call, caller, signal }) {
+    async ask({ text, notice, timeoutSeconds, secondPerson }, { call, signal }) {
       const room = enter();
       const { store, via, obstacles } = room;
       if (obstacles[name]) throw new UserError(obstacles[name]);
@@ -48,7 +48,7 @@ export function waitingChannel(name: WaitingChannel, enter: () => WaitingRoom): 
       await call.becomeTask(reason);
       const expiresAt = Date.now() + timeoutSeconds * 1000;
       await store.open({ id, text, expiresAt, terms: { via, secondPerson } });
-      room.announce({ id, caller: caller.name, request: text });
+      room.announce(id, notice);
       // A timer ignores a clock that is set back, and the date counts the time that the machine was asleep.
       const deadline = AbortSignal.timeout(Math.ceil(timerMs(timeoutSeconds)));
       const answer = await call.awaitPerson(reason, store.wait(id, AbortSignal.any([signal, deadline])));

@@ -1,7 +1,10 @@
-import { escapeControls, jsonEscape } from '../../support/quoting.ts';
+import { escapeControls, jsonEscape, shortened } from '../../support/quoting.ts';
 import { maskSecrets } from '../arguments.ts';
 import type { Caller } from '../context.ts';
+import { type Arguments, forRecord, type Parameters } from '../parameter.ts';
 import type { ApprovalRequest } from './types.ts';
+
+const MAX_SUMMARY_LENGTH = 300;
 
 /** Enough spaces would wrap what follows them onto a line of its own, or push it out of sight. */
 const PADDING = / {17,}/g;
@@ -18,6 +21,11 @@ export const visible = (text: string): string =>
 /** The same for text that has lines of its own. */
 export const visibleLines = (text: string): string => text.split('\n').map(visible).join('\n');
 
+const argumentTexts = (args: Arguments, parameters: Parameters): string[] =>
+  Object.entries(maskSecrets(args, parameters))
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name} = ${parameters[name]?.secret ? value : JSON.stringify(value)}`);
+
 /** The lines of a script are indented, so that none can pose as a line of the request. */
 function commandLines(command: string): string[] {
   const lines = command.split('\n');
@@ -27,9 +35,7 @@ function commandLines(command: string): string[] {
 /** What a person is shown, on every channel. */
 export function wordRequest(request: ApprovalRequest, caller: Caller): string {
   const { tool, args, parameters, message, command, profile } = request;
-  const values = Object.entries(maskSecrets(args, parameters))
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => `  ${name} = ${parameters[name]?.secret ? value : JSON.stringify(value)}`);
+  const values = argumentTexts(args, parameters).map((text) => `  ${text}`);
   return [
     ...(command ? commandLines(command) : []),
     ...(profile ? [`Profile: ${profile}`] : []),
@@ -42,6 +48,14 @@ export function wordRequest(request: ApprovalRequest, caller: Caller): string {
   ]
     .map(visible)
     .join('\n');
+}
+
+/** One line for a notification. That leaves the machine, so it withholds all that the audit trail does. */
+export function summarize({ tool, args, parameters, command }: ApprovalRequest, caller: Caller): string {
+  const isOneLine = command !== undefined && !command.includes('\n');
+  const what = isOneLine ? command : argumentTexts(args, forRecord(parameters)).join(', ');
+  const line = `${tool} waits for approval, asked by ${caller.name}${what && `: ${what}`}`;
+  return shortened(visible(line), MAX_SUMMARY_LENGTH);
 }
 
 /** The parts of a request's text by their labels, each as its lines. */

@@ -70,9 +70,11 @@ export async function* linesBackwards(chunks: AsyncIterable<Buffer> | Iterable<B
   for await (const chunk of chunks) {
     const firstBreak = chunk.indexOf(LINE_FEED);
     if (firstBreak >= 0) {
-      const wholeLines = Buffer.concat([chunk.subarray(firstBreak + 1), ...endOfLine]);
+      const lastBreak = chunk.lastIndexOf(LINE_FEED);
+      const lines = chunk.toString('utf8', firstBreak, lastBreak).split('\n').slice(1);
+      lines.push(Buffer.concat([chunk.subarray(lastBreak + 1), ...endOfLine]).toString());
       endOfLine = [chunk.subarray(0, firstBreak)];
-      yield wholeLines.toString().split('\n').reverse();
+      yield lines.reverse();
     } else if (endOfLine.length * CHUNK_BYTES < MAX_LINE_BYTES) endOfLine.unshift(chunk);
   }
   yield [Buffer.concat(endOfLine).toString()];
