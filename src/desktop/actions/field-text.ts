@@ -8,9 +8,11 @@ import { quote, quoteAround } from '../view/format.ts';
 import { proseOf } from '../view/read/prose.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
 
-const ARRIVAL_MS = 5000;
-/** Text that has changed, but is not as typed, is taken as final once it has stayed the same for this long. */
+/** Text that is not as typed is taken as final once it has stayed the same for this long. */
 const SETTLED_MS = 700;
+/** The same for text that is short of what was typed, since a slow application may still be working through the keys. */
+const STALLED_MS = 8000;
+const MAX_ARRIVAL_MS = 30_000;
 const IN_VIEW: TreeLimits = { maxDepth: 30, maxNodes: 2000, deadlineMs: 3000, asDocument: true, wholeText: true };
 
 export const isPassword = ({ widget }: Element): boolean => widget.role === 'password text';
@@ -41,6 +43,25 @@ async function outermostEditable(address: Address, { accessibility, signal }: Tu
     outermost = above;
   }
   return outermost;
+}
+
+/**
+ * Runs `press`, and waits until a password field has grown by `text`. A slow application may answer a request to focus
+ * the next field before it has handled the keys, and the rest of the password would then be typed there.
+ */
+export async function awaitPassword(
+  field: Element,
+  text: string,
+  replaces: boolean,
+  press: () => Promise<void>,
+  turn: Turn,
+) {
+  const length = () => turn.accessibility.textLength(field.widget.address, turn.signal);
+  const kept = replaces ? 0 : ((await length()) ?? 0);
+  await press();
+  // Toolkits count in characters or in UTF-16 units.
+  const expected = [undefined, kept + [...text].length, kept + text.length];
+  await comesTrue(async () => expected.includes(await length()), STALLED_MS, turn.signal);
 }
 
 /** Remembers what a field holds, to tell later what typing did to it. */
@@ -89,7 +110,9 @@ export class FieldText {
     // Text that replaces the same text changes nothing.
     if (replaces && before === text && (await this.read()) === text) return undefined;
     const isCompleted = (held: string) => replaces && text !== '' && held.startsWith(text);
-    const now = await this.#settled((held) => fits(held) || (held === before && isCompleted(held)));
+    const letters = letterCount(text) + (replaces ? 0 : letterCount(before));
+    const isShort = (held: string) => !isSheetCell(field) && letterCount(held) < letters;
+    const now = await this.#settled((held) => fits(held) || (held === before && isCompleted(held)), isShort);
     if (now === undefined || (replaces ? now === text : now.includes(text))) return undefined;
     const isLine = !isMultiline(field) && !isInDocument(field) && !isSheetCell(field);
     const isUnchanged = now === before && !(replaces && (isSheetCell(field) || isInDocument(field)));
@@ -102,19 +125,19 @@ export class FieldText {
     return `The text went in, and the application changed it. It now reads ${quoteAround(now, firstDifference(before, now))}.`;
   }
 
-  async #settled(fits: (held: string) => boolean): Promise<string | undefined> {
+  async #settled(fits: (held: string) => boolean, isShort: (held: string) => boolean): Promise<string | undefined> {
     let now: string | undefined = this.before;
     let changedAt = performance.now();
     const isSettled = async () => {
       const held = await this.read();
       if (held !== now) changedAt = performance.now();
       now = held;
-      if (held === undefined) return true;
-      const isQuiet = performance.now() - changedAt > SETTLED_MS;
+      if (held === undefined || (held !== this.before && fits(held))) return true;
       // Text that replaced a selection of the same text fits without any change.
-      return held === this.before ? isQuiet && fits(held) : isQuiet || fits(held);
+      const mayBeOnItsWay = !fits(held) && (held === this.before || isShort(held));
+      return performance.now() - changedAt > (mayBeOnItsWay ? STALLED_MS : SETTLED_MS);
     };
-    await comesTrue(isSettled, ARRIVAL_MS, this.signal);
+    await comesTrue(isSettled, MAX_ARRIVAL_MS, this.signal);
     return now;
   }
 }

@@ -2,7 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../support/errors.ts';
 import type { Element, KeyTarget, TypingOptions } from '../types.ts';
 import { quote } from '../view/format.ts';
-import { FieldText, isEditable, isInDocument, isInSheet, isMultiline, isPassword, isSheetCell } from './field-text.ts';
+import {
+  awaitPassword,
+  FieldText,
+  isEditable,
+  isInDocument,
+  isInSheet,
+  isMultiline,
+  isPassword,
+  isSheetCell,
+} from './field-text.ts';
 import { focusElement, focusWindow } from './focus.ts';
 import { enabledElement } from './places.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
@@ -106,6 +115,8 @@ export async function type(
   const held = text || clearFirst ? await FieldText.of(field, turn) : undefined;
   if (text || clearFirst) {
     if (field && held && isNamed) await enter(field, held, text, clearFirst, turn);
+    else if (field && isNamed && isPassword(field))
+      await awaitPassword(field, text, clearFirst, () => press(text, clearFirst, turn), turn);
     else await press(text, clearFirst, turn);
     if (held && (clearFirst || held.before.length + text.length <= MAX_READ_BACK_LENGTH)) {
       // A paragraph is read back with those around it.

@@ -70,6 +70,7 @@ export function openAccessibility(env: Environment): Accessibility {
     grabFocus: (address, signal) => on(address, signal, grabFocus),
     scrollIntoView: (address, signal) => on(address, signal, scrollIntoView),
     readText: (address, signal) => on(address, signal, readText),
+    textLength: (address, signal) => on(address, signal, (visit, at) => visit.number(at, 'Text', 'CharacterCount')),
     readScrollback: (terminal, signal) => on(terminal, signal, readScrollback),
     isCaretAtEnd: (address, signal) => on(address, signal, isCaretAtEnd),
     moveCaretToEnd: (address, signal) => on(address, signal, moveCaretToEnd),

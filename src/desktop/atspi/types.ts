@@ -122,6 +122,8 @@ export interface Accessibility {
   scrollIntoView(address: Address, signal: AbortSignal): Promise<boolean>;
   /** All of it, within a bound. Nothing for a password field or a widget with no text. */
   readText(address: Address, signal: AbortSignal): Promise<string | undefined>;
+  /** Also of a password field, so that typing can be waited for. It is shown to no caller. */
+  textLength(address: Address, signal: AbortSignal): Promise<number | undefined>;
   /** A terminal's lines, with those that have scrolled away. */
   readScrollback(terminal: Address, signal: AbortSignal): Promise<Scrollback>;
   setText(address: Address, text: string, signal: AbortSignal): Promise<boolean>;
