@@ -1,6 +1,7 @@
 import { existsSync, linkSync, mkdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { PACK_NAMES } from '../../src/config/packs.ts';
 import { configFile } from '../helpers/files.ts';
 import { callContext, openGateway } from '../helpers/gateway.ts';
 
@@ -158,4 +159,10 @@ test('so is the spare that stands in for the state folder while its disk is full
   const { call } = await openGateway(configFile({ builtins: { files: { roots: ['/dev/shm'] } } }));
   const args = { operation: 'create', file_path: 'sysgate-0123/tasks/a/answer', content: '', dry_run: true };
   expect((await call('file_edit', args)).text).toContain('state folder');
+});
+
+test('the scratch space works beside the packs, whose scripts name paths of every kind', async () => {
+  const { call } = await openGateway(configFile({ tmpDir: 's', packs: PACK_NAMES }));
+  expect((await call('CreateFile', { path: 'notes.txt', content: 'mine' })).text).toContain('created');
+  expect((await call('ReadFile', { path: 'notes.txt' })).text).toBe('mine');
 });

@@ -5,6 +5,7 @@ import { basename } from 'node:path';
 const TOKEN = /#[^\n]*|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'`;|&()<>\\])+|[\n;|&()`]/gs;
 const QUOTED = /"((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)/gs;
 const SEPARATOR = /^[\n;|&()`]$/;
+const SUBSTITUTION = /(?<=\$\()[^)]*/g;
 const MAX_NESTING = 3;
 
 export const isShell = (word: string): boolean => /^(ba|da|z|k|a)?sh$/.test(basename(word));
@@ -21,7 +22,9 @@ function split(script: string): string[][] {
 /** The scripts that stand inside a command's words: that of `sh -c`, and a substitution between quotes. */
 function nestedScripts(words: readonly string[]): string[] {
   const runsShell = words.some(isShell);
-  return words.filter((word, at) => word.includes('$(') || (runsShell && /^-\w*c$/.test(words[at - 1] ?? '')));
+  return words.flatMap((word, at) =>
+    runsShell && /^-\w*c$/.test(words[at - 1] ?? '') ? word : (word.match(SUBSTITUTION) ?? []),
+  );
 }
 
 /** Each simple command as its words, without their quotes. */

@@ -3,6 +3,7 @@
 //
 // Secrets (tokens, the audit log, the state folder) are closed. Rules (configs and scripts) may be read but not changed,
 // except in the scratch space, where they are closed too, since a command that is handed a file there may write to it.
+import type { Stats } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { isWithin, SPARE_STATE_PREFIX } from '../../../support/paths.ts';
@@ -37,10 +38,13 @@ const ROTATED = /^[.-]\d/;
 
 const namedFiles = new WeakMap<FileSettings, NamedFiles>();
 
-const isExecutable = (path: string) => {
+function isExecutable(path: string): boolean {
   const stats = entryAt(path);
-  return stats?.isFile() && (stats.mode & 0o111) !== 0;
-};
+  if (stats?.isSymbolicLink()) return isExecutableFile(entryAt(trailOf(path).end));
+  return isExecutableFile(stats);
+}
+
+const isExecutableFile = (stats: Stats | undefined) => stats?.isFile() === true && (stats.mode & 0o111) !== 0;
 
 /** The list as the disk stands now. Make a new one for each call, since links can change. */
 export class OwnFiles {
@@ -132,7 +136,7 @@ export class OwnFiles {
     namedFiles.set(this.settings, named);
     this.#scripts ??= [
       ...[...named.interpreted].filter((path) => !entryAt(this.#trail(path).end)?.isDirectory()),
-      ...[...named.mentioned].filter((path) => isExecutable(this.#trail(path).end)),
+      ...[...named.mentioned].filter(isExecutable),
     ];
     return this.#scripts;
   }

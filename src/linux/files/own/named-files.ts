@@ -15,6 +15,8 @@ const MAX_FOLDERS = 64;
 export interface CommandEntry {
   readonly command?: string | readonly string[];
   readonly workingDir?: string;
+  /** A pack's commands are long, and run no script file. */
+  readonly isFromPack?: boolean;
   readonly env?: Readonly<Record<string, string>>;
   readonly origin: { readonly directory: string };
 }
@@ -97,6 +99,6 @@ function addFilesOf(
 /** The files that commands name in so many words. A path that a command computes is not seen. */
 export function filesNamedBy(entries: readonly CommandEntry[], tmpDir: string | undefined): NamedFiles {
   const named = { mentioned: new Set<string>(), interpreted: new Set<string>() };
-  for (const entry of entries) addFilesOf(entry, tmpDir, named);
+  for (const entry of entries) if (!entry.isFromPack) addFilesOf(entry, tmpDir, named);
   return named;
 }

@@ -11,6 +11,15 @@ export function entryAt(path: string): Stats | undefined {
   }
 }
 
+/** Nothing for what is no link, and for a link that cannot be read, such as another user's in /proc. */
+function targetOf(path: string): string | undefined {
+  try {
+    return entryAt(path)?.isSymbolicLink() ? readlinkSync(path) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Where a path leads. Whoever can replace one of the `links` on the way chooses the file. */
 export interface Trail {
   /** The real path, which need not exist. */
@@ -24,12 +33,12 @@ export function trailOf(path: string): Trail {
   let end = '/';
   for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
     const next = join(end, name);
-    if (links.length === MAX_LINKS || !entryAt(next)?.isSymbolicLink()) {
+    const target = links.length < MAX_LINKS ? targetOf(next) : undefined;
+    if (target === undefined) {
       end = next;
       continue;
     }
     links.push(next);
-    const target = readlinkSync(next);
     pending.unshift(...target.split('/'));
     if (isAbsolute(target)) end = '/';
   }
