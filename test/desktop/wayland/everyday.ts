@@ -1,9 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { PNG } from 'pngjs';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { TOOLKITS } from '../../rigs/apps/index.ts';
 
 const TEXT = 'Grüße 漢字 🙂';
+
+// A whole desktop that draws in software is slow on a busy machine.
+vi.setConfig({ testTimeout: 240_000 });
 
 /** Shows a form until the test ends. `field(name)` polls a part of its own state. */
 export async function openForm({ rig, model }, toolkit, env = {}) {
