@@ -54,7 +54,7 @@ function stall() {
 
 function spoilLinks() {
   leaveProcess();
-  onWrite(crossAnswers);
+  onWrite((text) => text.replace('| end', '| and'));
   // No host is told to remove a task's folder.
   const { write } = Socket.prototype;
   Socket.prototype.write = function (data, ...rest) {

@@ -17,6 +17,8 @@ export interface Job {
   isQueued?(): boolean;
   /** How it stands on each host, if it runs on others. */
   hosts?(): readonly HostOutcome[];
+  /** True while a part of it would not happen without this gateway, though it has detached. */
+  needsGateway?(): boolean;
   /** Ends the work. `result` still follows. */
   stop(): void;
   /**

@@ -8,7 +8,7 @@ import { boundText } from '../support/bounded-output.ts';
 import { shortened } from '../support/quoting.ts';
 import { inTime } from '../support/waiting.ts';
 import { fanOutEnd, type Reporting } from './fan-out-end.ts';
-import { quoted, tally } from './fold.ts';
+import { quoted } from './fold.ts';
 import { endOf, failedEnd, type Part, type PartEnd } from './part.ts';
 
 /** Of output, in all, in a task's record. */
@@ -41,6 +41,8 @@ interface Slot {
   readonly part: Part;
   readonly begin: () => void;
   hasBegun: boolean;
+  /** Its host looks after it. */
+  isKept?: boolean;
   end?: PartEnd;
 }
 
@@ -50,6 +52,7 @@ export class FanOut implements Job {
   readonly result: Promise<JobEnd>;
   readonly #slots: Slot[];
   #isStopped = false;
+  #isOver = false;
 
   /** A task that is followed again starts nothing, so all of its hosts are read at once. */
   constructor(
@@ -75,7 +78,12 @@ export class FanOut implements Job {
     const running = this.#slots.filter(({ hasBegun, end }) => hasBegun && !end).slice(0, LATEST_HOSTS);
     const lastLine = ({ part }: Slot) => shortened(part.latest().split('\n').at(-1) ?? '', MAX_LATEST_LENGTH);
     const entries = running.flatMap((slot) => [`running: ${slot.name}`, quoted(lastLine(slot))]);
-    return [...entries.filter(Boolean), tally(this.hosts())].join('\n');
+    const finished = this.#slots.filter(({ end }) => end).length;
+    return [...entries.filter(Boolean), `${finished} of ${this.#slots.length} hosts have finished.`].join('\n');
+  }
+
+  needsGateway(): boolean {
+    return this.#slots.some(({ end, isKept }) => !end && !isKept);
   }
 
   stop(): void {
@@ -85,9 +93,11 @@ export class FanOut implements Job {
 
   async detach(task: Task): Promise<Handle | undefined> {
     this.isTask = true;
-    const detaching = this.#slots.map(async ({ part, hasBegun }) => {
-      const handle = part.detach(task);
-      if (hasBegun) await handle;
+    const detaching = this.#slots.map(async (slot) => {
+      const keeping = slot.part.detach(task).then((handle) => {
+        slot.isKept = handle !== undefined;
+      });
+      if (slot.hasBegun) await keeping;
     });
     await inTime(this.options.connectMs, Promise.all(detaching));
     // So that a job which has just ended is saved as that.
@@ -110,6 +120,7 @@ export class FanOut implements Job {
     for (let first = 0; first < slots.length && !this.#isStopped && !hasFailedEnough(); first += batch) {
       await Promise.all(slots.slice(first, first + batch).map((slot) => this.#see(slot)));
     }
+    this.#isOver = true;
     for (const { part, hasBegun } of slots) if (!hasBegun) part.stop();
     const endings = slots.map(({ name, end = NOT_TOUCHED }) => ({ name, ...end }));
     return fanOutEnd(endings, { ...this.options, isTask: this.isTask, wasStopped: this.#isStopped });
@@ -124,9 +135,9 @@ export class FanOut implements Job {
   }
 
   hosts(): HostOutcome[] {
-    return this.#slots.map(({ name, hasBegun, end }) => ({
+    return this.#slots.map(({ name, end }) => ({
       name,
-      outcome: end?.outcome ?? (hasBegun ? 'started' : 'skipped'),
+      outcome: end?.outcome ?? (this.#isOver ? 'skipped' : 'started'),
       exitCode: end?.exitCode,
     }));
   }

@@ -10,6 +10,7 @@ const SECRET_RESULT = 'The result was a secret, so it was not stored. Call the t
 /** A task that this gateway sees to its end, or leaves to the next if its job has detached. */
 export class ControlledTask implements TaskControl {
   #detaching: Promise<boolean> | undefined;
+  #job: Job | undefined;
 
   /** `unsaved` takes the ends that the store does not get: secret results, and those that meet a full disk. */
   constructor(
@@ -19,7 +20,7 @@ export class ControlledTask implements TaskControl {
   ) {}
 
   get isDetached(): boolean {
-    return this.owned.task.handle !== undefined;
+    return this.owned.task.handle !== undefined && !this.#job?.needsGateway?.();
   }
 
   /** Resolves once it is settled whether a job that has begun to detach does. */
@@ -32,6 +33,7 @@ export class ControlledTask implements TaskControl {
   }
 
   detach(job: Job): Promise<boolean> {
+    this.#job = job;
     this.#detaching ??= this.#detach(job).catch(() => false);
     return this.#detaching;
   }

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { runCli } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
 import { connect, startServer } from '../helpers/server.ts';
 import { describeNeeding } from '../helpers/suites.ts';
@@ -154,6 +155,20 @@ describeNeeding('tasks on hosts', sshdNeeds, () => {
     await gateway.start();
     await gateway.call('ListHosts', {});
     await expectNothingLeft(gateway);
+  });
+
+  test('the command line leaves a task to its host, but stays for a rollout', async () => {
+    const tools = [
+      { name: 'Left', command: 'until [ -e /home/left ]; do sleep 0.05; done; echo finished' },
+      { name: 'Rolled', command: 'sleep 1; echo rolled', rollout: {} },
+    ].map((tool) => ({ ...tool, hosts: ['*'], async: true, timeoutSeconds: 50 }));
+    const config = configFile(fleetSpec(sshd.sshConfig(), HOSTS, { tools, stateDir: 'state' }));
+    const tool = async (...words) => (await runCli(['tool', ...words, '--config', config])).stdout;
+    const id = taskIdIn(await tool('Left', '--host', 'web1'));
+    expect(await tool('Rolled', '--host', 'web1,web2')).toContain('ok: web1, web2\n| rolled');
+    writeFileSync(sshd.path('/home/left'), '');
+    expect(await tool('TaskStatus', '--taskID', id, '--waitSeconds', '30')).toMatch(/^Status: completed.*finished/s);
+    expect(taskFolders(sshd)).toEqual([]);
   });
 
   test('a task whose keeper is killed, as by a reboot, is reported as not known', async () => {

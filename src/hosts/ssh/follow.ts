@@ -38,7 +38,7 @@ export class Follower {
     private readonly task: Followed,
   ) {}
 
-  /** Never settles if the gateway stops first: the task is then the next gateway's. */
+  /** If the gateway stops first, this gives up. Nobody records that: the task is then the next gateway's. */
   async ending(): Promise<TaskEnding> {
     const { pool, target } = this.machine;
     const { signal, timeoutSeconds } = this.task;
@@ -49,7 +49,7 @@ export class Follower {
     for (;;) {
       const wasCancelled = signal.aborted;
       const report = await this.#read().catch(() => undefined);
-      if (pool.closing.aborted) return new Promise(() => {});
+      if (pool.closing.aborted) return { kind: 'outOfReach' };
       if (report?.ending) return report.ending;
       if (report) {
         heardAt = Date.now();
