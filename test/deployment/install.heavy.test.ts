@@ -76,7 +76,7 @@ describeNeeding('sysgate install', workstationNeeds, () => {
 
   describe("the manual's example", () => {
     beforeAll(async () => {
-      await must(`systemctl start postgresql; cd /; runuser -u postgres -- createdb shop
+      await must(`systemctl start postgresql nginx; cd /; runuser -u postgres -- createdb shop
         runuser -u postgres -- psql -c "create table orders as select 'ten apples' as item" shop
         (umask 027; openssl rand -hex 32 > /etc/sysgate/ci.token); chgrp sysgate /etc/sysgate/ci.token
         install -d -m 777 /srv/open /srv/private /srv/private/out; echo secret > /srv/private/key
