@@ -5,8 +5,9 @@ import { choose } from './choose.ts';
 import { click } from './click.ts';
 import { isEditable, isPassword } from './field-text.ts';
 import { enabledElement } from './places.ts';
-import { setValue, type } from './text.ts';
+import { type } from './text.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
+import { setValue } from './values.ts';
 
 const EFFECT_MS = 3000;
 const YES = /^(true|yes|on|checked|1)$/i;

@@ -9,8 +9,9 @@ import { chordOf } from './keys.ts';
 import { launch } from './launch.ts';
 import { Lease } from './lease.ts';
 import { pointOf } from './places.ts';
-import { selectText, setValue, type } from './text.ts';
+import { type } from './text.ts';
 import { type Turn, turnOf } from './turn.ts';
+import { selectText, setValue } from './values.ts';
 
 export function createActions(connect: Connect, view: View, runner: Runner): Actions {
   const lease = new Lease();

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../support/errors.ts';
 import type { Element, KeyTarget, TypingOptions } from '../types.ts';
-import { quote } from '../view/format.ts';
 import {
   awaitPassword,
   FieldText,
@@ -14,10 +13,9 @@ import {
 } from './field-text.ts';
 import { focusElement, focusWindow } from './focus.ts';
 import { enabledElement } from './places.ts';
-import { comesTrue, labelOf, type Turn } from './turn.ts';
+import { labelOf, type Turn } from './turn.ts';
 
 export const MAX_TYPED_LENGTH = 20_000;
-const VALUE_MS = 500;
 /** An edit through accessibility is made before it is answered, so this is only for an application that lags. */
 const DIRECT_EDIT_MS = 1000;
 /** A form may check new text on a timer, and until then ignore Return. GTK's file chooser does. */
@@ -25,7 +23,7 @@ const BEFORE_SUBMIT_MS = 400;
 /** Longer text may be read only in part, which proves nothing about what was added to it. */
 const MAX_READ_BACK_LENGTH = 500_000;
 
-function checkedText(given: string): string {
+export function checkedText(given: string): string {
   if ([...given].length > MAX_TYPED_LENGTH) {
     throw new UserError(`The text is longer than ${MAX_TYPED_LENGTH} characters. Type it in parts.`);
   }
@@ -35,7 +33,13 @@ function checkedText(given: string): string {
 }
 
 /** Edits through accessibility. False if the field cannot be, or said yes and did nothing. */
-async function insert(field: Element, held: FieldText, text: string, replaces: boolean, turn: Turn): Promise<boolean> {
+export async function insert(
+  field: Element,
+  held: FieldText,
+  text: string,
+  replaces: boolean,
+  turn: Turn,
+): Promise<boolean> {
   const { accessibility, signal } = turn;
   const { address } = field.widget;
   turn.check();
@@ -131,45 +135,4 @@ export async function type(
   }
   if (submit) await turn.screen.pressKey('Return', [], turn);
   return remark;
-}
-
-export async function setValue(ref: string, value: string, turn: Turn): Promise<void> {
-  const { accessibility, signal } = turn;
-  const element = await enabledElement(ref, turn);
-  const { address } = element.widget;
-  if (element.widget.value === undefined || isSheetCell(element)) {
-    const text = checkedText(value);
-    const held = await FieldText.of(element, turn);
-    if (held && (await insert(element, held, text, true, turn))) await held.confirm(text, !isInDocument(element));
-    else await type({ ref }, text, { clearFirst: true }, turn);
-    return;
-  }
-  const number = value.trim() ? Number(value) : Number.NaN;
-  if (!Number.isFinite(number)) throw new UserError(`${labelOf(element)} holds a number. Give one.`);
-  turn.check();
-  await accessibility.setValue(address, number, signal);
-  let now: number | undefined;
-  const hasArrived = async () => {
-    now = (await accessibility.read(address, signal))?.value;
-    return now === undefined || Math.abs(now - number) < 1e-6;
-  };
-  if (await comesTrue(hasArrived, VALUE_MS, signal)) return;
-  throw new UserError(`${labelOf(element)} did not take ${number}, and now holds ${now}. Give a value in its range.`);
-}
-
-export async function selectText(ref: string, wanted: string, turn: Turn): Promise<void> {
-  const element = await enabledElement(ref, turn);
-  const { address } = element.widget;
-  const text = await turn.accessibility.readText(address, turn.signal);
-  if (text === undefined) throw new UserError(`${labelOf(element)} has no text that can be read. Choose a text field.`);
-  const index = wanted ? text.indexOf(wanted) : -1;
-  if (index < 0) throw new UserError(`${labelOf(element)} does not hold ${quote(wanted)}. Read its text again.`);
-  if (text.includes(wanted, index + 1)) {
-    throw new UserError(`${quote(wanted)} occurs more than once in ${labelOf(element)}. Give more of the text.`);
-  }
-  if (isEditable(element)) await focusElement(element, turn);
-  const start = [...text.slice(0, index)].length;
-  turn.check();
-  if (await turn.accessibility.selectText(address, start, start + [...wanted].length, turn.signal)) return;
-  throw new UserError(`${labelOf(element)} does not let its text be selected. Drag over it, or use shift and arrows.`);
 }
