@@ -13,7 +13,7 @@ export function supervision({ gateway, hosts, live, registry, rooms }: OpenGatew
       approvals: rooms.desk,
       // As stored, and so without a secret result.
       tasks: { list: () => registry.all(), get: (id) => registry.stores.tasks.get(id) },
-      sessions: new MemorySessions(),
+      sessions: registry.stores.sessions ?? new MemorySessions(),
       config: () => live.config,
       health: () => live.health,
       async hostStates(caller, signal) {

@@ -135,13 +135,16 @@ export async function openGateway(flags: ConfigFlags, log: Log, options?: OpenOp
   // Under an install, the scratch space belongs to a worker.
   if (parts.config.tmpDir && !recordFor(parts.config.file)) createScratchSpace(parts.config.tmpDir);
   const { config, registry, hosts, audit } = parts;
-  if (config.audit) audit.openFile(config.audit.file, log, config.audit.outputBytes);
+  if (config.audit?.file) audit.openFile(config.audit.file, log, config.audit.outputBytes);
   if (config.transport !== 'stdio') await audit.startMetrics(() => registry.all());
-  const stateFolder = openStateFolder(config, log);
+  const replica =
+    config.store &&
+    (await (await import('./replica.ts')).joinReplicas(parts, config.store.postgres, log, options?.env));
+  const stateFolder = replica?.local ?? openStateFolder(config, log);
   if (stateFolder) hosts.local.keepJobsIn(stateFolder);
   if (recordFor(config.file)) (await import('./profiles/profiles.ts')).keepCopiesFresh(parts, log);
   hosts.addKind('hosts', async (handle, task) => (await import('./fleet.ts')).attachToFleet(parts, handle, task));
-  await registry.open(stateFolder ?? memoryStores(), {
+  await registry.open(replica ?? stateFolder ?? memoryStores(), {
     attach: (handle, task) => hosts.attach(handle, task),
     report: (task) => audit.record(endOfTask(task)),
   });

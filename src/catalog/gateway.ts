@@ -1,4 +1,3 @@
-import { RateLimit } from '../support/rate-limit.ts';
 import { checkArguments, maskSecrets } from './arguments.ts';
 import { type Audit, type AuditEvent, recordable } from './audit.ts';
 import type { Catalog } from './catalog.ts';
@@ -12,6 +11,7 @@ import { endingOf, RateLimitedError } from './refusal.ts';
 import type { Resource, ResourceListing, TemplateListing } from './resource.ts';
 import { ResourcePoller } from './resource-poller.ts';
 import type { Access } from './roles.ts';
+import { type Shared, sharedWithNobody } from './shared.ts';
 import { TaskRequests } from './task-requests.ts';
 import type { Tasks } from './tasks.ts';
 import { listingOf, type Tool, type ToolListing } from './tool.ts';
@@ -34,7 +34,7 @@ export class Gateway {
   /** Counts the catalogs, so that an answer given for one does not hold for the next. */
   #revision = 0;
   readonly #pipeline: Pipeline;
-  readonly #rate: RateLimit;
+  #shared: Shared;
   readonly #poller = new ResourcePoller();
   readonly #replaceListeners = new Set<() => void>();
 
@@ -44,8 +44,19 @@ export class Gateway {
   ) {
     this.#index = new CatalogIndex(catalog);
     this.#pipeline = new Pipeline(options);
-    this.#rate = new RateLimit(options.limits.callsPerMinute);
-    this.taskRequests = new TaskRequests(options.tasks, options.audit, options.limits.callsPerMinute);
+    const { tasks, audit, limits } = options;
+    this.#shared = sharedWithNobody(limits.callsPerMinute);
+    this.taskRequests = new TaskRequests(tasks, audit, limits.callsPerMinute, () => this.#shared);
+  }
+
+  get shared(): Shared {
+    return this.#shared;
+  }
+
+  /** Makes this gateway one of several. `revision` stands for its catalog, and is the same where theirs is. */
+  join(shared: Shared, revision: number): void {
+    this.#shared = shared;
+    this.#revision = revision;
   }
 
   get catalog(): Catalog {
@@ -85,7 +96,7 @@ export class Gateway {
     const { caller, signal } = context;
     let tool: Tool;
     try {
-      this.#count(context);
+      await this.#count(context);
       tool = this.#index.tool(name, caller);
     } catch (error) {
       this.audit.record({
@@ -195,7 +206,7 @@ export class Gateway {
   ): Promise<{ values: string[]; hasMore: boolean }> {
     const { caller, signal } = context;
     try {
-      this.#count(context);
+      await this.#count(context);
       const owner =
         target.type === 'ref/prompt'
           ? this.#index.prompt(target.name, caller)
@@ -226,12 +237,12 @@ export class Gateway {
     return () => this.#replaceListeners.delete(listener);
   }
 
-  #count(context: CallContext): void {
+  async #count(context: CallContext): Promise<void> {
     const { name, via } = context.caller;
-    const seconds = via === 'local' || isFromTool(context) ? 0 : this.#rate.take(name);
+    const seconds = via === 'local' || isFromTool(context) ? 0 : await this.#shared.allowances.take(`calls ${name}`);
     if (seconds === 0) return;
     throw new RateLimitedError(
-      `Too many calls: the limit is ${this.#rate.perMinute} a minute (limits.callsPerMinute). Nothing was run. Try again in ${seconds} s.`,
+      `Too many calls: the limit is ${this.options.limits.callsPerMinute} a minute (limits.callsPerMinute). Nothing was run. Try again in ${seconds} s.`,
     );
   }
 
@@ -244,7 +255,7 @@ export class Gateway {
     const record = (ending: Pick<AuditEvent, 'outcome'>) =>
       this.audit.record({ caller: context.caller, ...event, ...ending, durationMs: performance.now() - started });
     try {
-      this.#count(context);
+      await this.#count(context);
       const result = await work();
       if (!isFromTool(context)) record({ outcome: 'ok' });
       return result;

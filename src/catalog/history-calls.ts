@@ -22,7 +22,7 @@ export interface WholeCall extends PastCall {
 }
 
 export async function readPage(
-  history: History,
+  history: Pick<History, 'query'>,
   filter: HistoryFilter,
   limit: number,
   signal?: AbortSignal,
@@ -44,7 +44,7 @@ export async function readPage(
 
 /** All that the lines of one call say. With `callers`, another's call is not found. */
 export async function readCall(
-  history: History,
+  history: Pick<History, 'query'>,
   { id: typed, callers }: { id: string; callers?: readonly string[] },
   signal?: AbortSignal,
 ): Promise<WholeCall> {

@@ -1,29 +1,25 @@
-import { RateLimit } from '../support/rate-limit.ts';
 import type { Audit } from './audit.ts';
 import type { Caller } from './context.ts';
 import { endingOf, RateLimitedError } from './refusal.ts';
+import type { Shared } from './shared.ts';
 import { bareId, isActive, isTaskId, type Task } from './task.ts';
 import type { Tasks } from './tasks.ts';
 
 /** Requests about tasks that are no tool calls, and so pass no pipeline: the protocol's `tasks/*`, and the console's. */
 export class TaskRequests {
-  /** Apart from the allowance for calls, which a client's polling must not use up. */
-  readonly #rate: RateLimit;
-
   constructor(
     private readonly tasks: Tasks,
     private readonly audit: Audit,
-    perMinute: number,
-  ) {
-    this.#rate = new RateLimit(perMinute);
-  }
+    private readonly perMinute: number,
+    private readonly shared: () => Shared,
+  ) {}
 
-  /** Throws once the caller has made too many. */
-  count({ name, via }: Caller): void {
-    const seconds = via === 'local' ? 0 : this.#rate.take(name);
+  /** Throws once the caller has made too many. They count apart from calls, which a client's polling must not use up. */
+  async count({ name, via }: Caller): Promise<void> {
+    const seconds = via === 'local' ? 0 : await this.shared().allowances.take(`tasks ${name}`);
     if (seconds === 0) return;
     throw new RateLimitedError(
-      `Too many requests about tasks: the limit is ${this.#rate.perMinute} a minute (limits.callsPerMinute). Try again in ${seconds} s.`,
+      `Too many requests about tasks: the limit is ${this.perMinute} a minute (limits.callsPerMinute). Try again in ${seconds} s.`,
     );
   }
 

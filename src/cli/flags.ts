@@ -86,6 +86,8 @@ export const installOptions = [
   new Option('--verbose', 'also show the text of each file'),
 ];
 
+export const importOptions = [new Option('--config <file>', 'the YAML file that names the database'), stateDir];
+
 export const approvalOptions = [...whichServer, stateDir, ...json];
 
 export const denyOptions = [...approvalOptions, new Option('--reason <text>', 'tell the model why')];

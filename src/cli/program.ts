@@ -11,6 +11,7 @@ import {
   dryRun,
   type Flags,
   historyOptions,
+  importOptions,
   installOptions,
   json,
   serverOptions,
@@ -168,6 +169,13 @@ const COMMANDS: Record<string, Definition> = {
     options: historyOptions,
     examples: ['--since yesterday --until today', '--outcome error --server :8080', '3f9c2a71b0de --json'],
     run: async (flags, id) => (await import('./commands/history.ts')).showHistory(flags, id),
+  },
+  import: {
+    summary: 'copy a state folder and audit files into the database of store.postgres',
+    operand: '[audit-file]',
+    options: importOptions,
+    examples: ['--config sysgate.yaml', '/var/log/sysgate/audit.jsonl --state-dir /var/lib/sysgate'],
+    run: async (flags, file) => (await import('./commands/import.ts')).importFiles(flags, file),
   },
 };
 

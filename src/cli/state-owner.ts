@@ -46,7 +46,7 @@ function isWritable(path: string): boolean {
 
 /** Throws if running this config would write in another user's folders, as root's would in those of the service. */
 export function requireOwnFolders({ stateDir, tmpDir, audit }: Config): void {
-  for (const path of [stateDir, tmpDir, audit && dirname(audit.file)]) {
+  for (const path of [stateDir, tmpDir, audit?.file && dirname(audit.file)]) {
     const folder = path && ancestry(path).find(existsSync);
     if (!folder) continue;
     const { uid } = statSync(folder);

@@ -14,6 +14,7 @@ import { unknownProfiles } from './profiles.ts';
 import { reservedToolNames } from './reserved-names.ts';
 import { resolveSettings } from './settings.ts';
 import { Sources } from './sources.ts';
+import { resolveStore } from './store.ts';
 import { checkSupervision } from './supervision.ts';
 import type { ConfigFlags, Diagnostic, LoadedConfig } from './types.ts';
 
@@ -53,7 +54,16 @@ export function loadConfig(
   const isUnlimited = typeof access.auth !== 'object' && main.data.spec?.limits?.callsPerMinute === undefined;
   const limits = isUnlimited ? { ...settings.limits, callsPerMinute: 0 } : settings.limits;
   const fleet = resolveFleet(main, sources, diagnostics);
-  const config = { ...settings, ...access, ...(fleet && { fleet }), ...entries, limits, inputs: sources.inputs };
+  const store = resolveStore(main, env, sources, diagnostics);
+  const config = {
+    ...settings,
+    ...access,
+    ...(fleet && { fleet }),
+    ...(store && { store }),
+    ...entries,
+    limits,
+    inputs: sources.inputs,
+  };
   diagnostics.push(...laterTrouble(config));
   // What follows compares entries with the settings, which an include does not have.
   if (mayBeInclude && !main.data.spec) {

@@ -12,6 +12,7 @@ const FIXED = {
   promoteWithProgress: 'promoteWithProgress',
   ignoreArguments: 'ignoreArguments',
   audit: 'audit',
+  store: 'store',
   http: 'http',
   limits: 'limits',
 } as const satisfies Partial<Record<keyof Config, string>>;

@@ -65,6 +65,7 @@ export function resolveSettings(
     auth,
     roles,
     audit,
+    store,
     hosts,
     inventory,
     ssh,
@@ -116,7 +117,7 @@ export function resolveSettings(
     profiles: resolveProfiles({ tree, data }, diagnostics),
     approvals: { ...DEFAULT_APPROVALS, ...(spec.console && { via: VIA_WITH_CONSOLE }), ...spec.approvals },
     http: { allowedHosts: [], allowedOrigins: [], trustedProxies: [], ...spec.http },
-    ...(audit?.file && { audit: { ...audit, file: absolutePath(dirname(file), audit.file) } }),
+    ...(audit && { audit: { ...audit, file: audit.file && absolutePath(dirname(file), audit.file) } }),
     limits: { ...DEFAULT_LIMITS, ...spec.limits },
   };
 }

@@ -226,6 +226,15 @@ export interface ConfigInputs {
 }
 
 /** A checked, frozen config with its defaults filled in. Every path but a command's is absolute. */
+/** Exactly one of the first three says where the database's URL is. */
+export interface PostgresConfig {
+  readonly urlFile?: string;
+  readonly urlEnv?: string;
+  readonly credential?: string;
+  readonly graceSeconds: number;
+  readonly historyDays: number;
+}
+
 export interface Config {
   readonly file: string;
   /** Checked without its main file, whose settings are therefore not known. */
@@ -252,7 +261,8 @@ export interface Config {
   readonly auth?: 'none' | AuthConfig;
   /** Absent, every caller may use everything. Present, even if empty, it denies what it does not name. */
   readonly roles?: Readonly<Record<string, RoleConfig>>;
-  readonly audit?: { readonly file: string; readonly outputBytes?: number };
+  readonly audit?: { readonly file?: string; readonly outputBytes?: number };
+  readonly store?: { readonly postgres: PostgresConfig };
   /** Absent where the file has neither `hosts` nor `inventory`. */
   readonly fleet?: FleetConfig;
   readonly limits: Limits;

@@ -6,6 +6,7 @@ import type {
   CommonToolsetOptions,
   HttpConfig,
   ParameterConfig,
+  PostgresConfig,
   PromptConfig,
   ResourceConfig,
   ToolConfig,
@@ -79,6 +80,7 @@ interface WrittenSpec extends WrittenEntries, WrittenFleet {
   readonly http?: Partial<HttpConfig>;
   readonly auth?: 'none' | WrittenAuth;
   readonly roles?: Readonly<Record<string, Partial<RoleConfig>>>;
+  readonly store?: { readonly postgres?: Partial<PostgresConfig> };
   readonly audit?: { readonly file?: string; readonly outputBytes?: number };
   readonly limits?: Partial<Limits>;
 }

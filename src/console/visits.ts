@@ -1,5 +1,4 @@
 import type { Request, Response } from 'express';
-import { RateLimit } from '../support/rate-limit.ts';
 import { Failure } from './failure.ts';
 import type { Site, Visit } from './site.ts';
 
@@ -8,18 +7,16 @@ const MAX_OPEN_PER_CALLER = 8;
 
 /** Lets requests in, within each caller's share. They count apart from that caller's tool calls. */
 export class Visits {
-  readonly #rate: RateLimit;
   readonly #open = new Map<string, number>();
 
-  constructor(private readonly site: Site) {
-    this.#rate = new RateLimit(site.config().limits.callsPerMinute);
-  }
+  constructor(private readonly site: Site) {}
 
   async begin(req: Request, res: Response, token?: string): Promise<Visit> {
     const { site } = this;
     const { caller } = await site.admit(req, res, token);
+    const untilTurn = await site.gateway.shared.allowances.take(`console ${caller.name}`);
     const isCrowding = (this.#open.get(caller.name) ?? 0) >= MAX_OPEN_PER_CALLER;
-    const seconds = isCrowding ? 1 : this.#rate.take(caller.name);
+    const seconds = Math.max(untilTurn, isCrowding ? 1 : 0);
     if (seconds > 0) {
       res.set('Retry-After', String(seconds));
       throw new Failure(429, `Too many requests. Try again in ${seconds} s.`);

@@ -35,6 +35,7 @@ function partFor(name: string, config: Config): Config {
     ...config,
     auth: undefined,
     fleet: undefined,
+    store: undefined,
     prompts: [],
     tools: config.tools.filter(isOwn),
     resources: config.resources.filter(isOwn),

@@ -42,14 +42,14 @@ export interface Surroundings {
   readonly usesSsh: boolean;
 }
 
-export function surroundingsOf({ stateDir, tmpDir, audit, inputs, auth, fleet }: Config): Surroundings {
+export function surroundingsOf({ stateDir, tmpDir, audit, inputs, auth, fleet, store }: Config): Surroundings {
   return {
     stateDir,
     tmpDir,
     auditFile: audit?.file,
     // Only the service knows these paths, and all of that folder is hidden anyway.
     secretFiles: inputs.tokenFiles.filter((file) => !file.startsWith('/run/credentials/')),
-    gatewayConnects: fleet !== undefined || (typeof auth === 'object' && auth.jwt !== undefined),
+    gatewayConnects: fleet !== undefined || store !== undefined || (typeof auth === 'object' && auth.jwt !== undefined),
     usesSsh: fleet !== undefined,
   };
 }

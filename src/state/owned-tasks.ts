@@ -5,7 +5,7 @@ import type { JobEnd } from '../catalog/job.ts';
 import type { Task } from '../catalog/task.ts';
 import type { Work } from '../catalog/tasks.ts';
 import { watchUntil } from './changes.ts';
-import type { TaskChanges, TaskStore } from './stores.ts';
+import { TakenOver, type TaskChanges, type TaskStore } from './stores.ts';
 
 const PUBLISH_MS = 200;
 
@@ -42,7 +42,10 @@ export class OwnedTask {
     if (!isNews) return this.#saving;
     this.#task = { ...this.#task, ...changes };
     const save = () => this.store.update(this.#task.id, changes).then(() => true);
-    this.#saving = this.#saving.then(save).catch(() => false);
+    this.#saving = this.#saving.then(save).catch((error) => {
+      if (error instanceof TakenOver) this.release();
+      return false;
+    });
     return this.#saving;
   }
 
@@ -63,7 +66,8 @@ export class OwnedTask {
   /** Whether the end could be saved. */
   async finish(ending: TaskChanges): Promise<boolean> {
     const isSaved = await this.update(ending);
-    if (isSaved) this.work.release?.();
+    // The task's next owner may still need what the job has kept.
+    if (isSaved && !this.released.aborted) this.work.release?.();
     return isSaved;
   }
 

@@ -1,5 +1,6 @@
 // What sysgate keeps between calls. Each kind of store passes the tests in test/state/contract.ts.
 import type { ApprovalStore } from '../catalog/approval/store.ts';
+import type { SessionStore } from '../catalog/sessions.ts';
 import type { Task, TaskSummary } from '../catalog/task.ts';
 import type { KeptOutput } from '../catalog/tasks.ts';
 import type { Limits } from '../config/limits.ts';
@@ -11,6 +12,9 @@ export type TaskChanges = Partial<
   Pick<Task, 'status' | 'message' | 'approval' | 'handle' | 'exitCode' | 'hosts' | 'result' | 'finishedAt'>
 >;
 
+/** Another gateway took this one for gone, and has the task now. */
+export class TakenOver extends Error {}
+
 /**
  * An active task has one owner, the only one who may change it: at first, whoever admitted it. The store knows whether
  * that owner is alive. If it is not, and the task has no handle to find its job by, the task reads as failed.
@@ -21,7 +25,7 @@ export interface TaskStore {
   get(id: string): Promise<Task | undefined>;
   /** Every caller's, oldest first. */
   list(): Promise<TaskSummary[]>;
-  /** Has no effect on a task that has ended or has another owner. Rejects if the change cannot be saved. */
+  /** Has no effect on a task that has ended or has another owner. Rejects if the change cannot be saved, or with TakenOver. */
   update(id: string, changes: TaskChanges): Promise<void>;
   setLatestOutput(id: string, text: string): Promise<void>;
   /** Asks the owner to stop the task. */
@@ -49,6 +53,8 @@ export interface Stores {
   readonly tasks: TaskStore;
   readonly output: OutputStore;
   readonly approvals: ApprovalStore;
+  /** Present where several gateways must know the console's sign-ins. */
+  readonly sessions?: SessionStore;
   /** Leaves this gateway's unreported tasks to the next. */
   close(): Promise<void>;
 }

@@ -67,6 +67,8 @@ export class TasksInCare {
   }
 
   async #resume(task: Task, handle: Handle, { attach, report }: Succession): Promise<void> {
+    // It may be this gateway's own task, back from an heir that has gone in its turn.
+    this.#owned.get(task.id)?.release();
     const attaching = attach(handle, task);
     let job: Job | undefined;
     const control = this.add(task, {

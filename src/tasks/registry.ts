@@ -93,7 +93,12 @@ export class TaskRegistry implements Tasks {
   }
 
   async get(id: string, caller: Caller): Promise<Task> {
-    const stored = await this.#stores.tasks.get(bareId(id));
+    const stored = await this.#stores.tasks.get(bareId(id)).catch((error) => {
+      // A task that has begun must get its handle, even if the store has just gone out of reach.
+      const own = this.#inCare.get(bareId(id));
+      if (!own) throw error;
+      return own.task;
+    });
     const task = stored && (this.#inCare.unsaved.get(stored.id) ?? stored);
     // An unreadable record has no caller, and nothing to reveal.
     if (task && (task.caller === caller.name || task.caller === '')) return task;

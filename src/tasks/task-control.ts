@@ -19,6 +19,10 @@ export class ControlledTask implements TaskControl {
     private readonly unsaved: Map<string, Task>,
   ) {}
 
+  get task(): Task {
+    return this.owned.task;
+  }
+
   get isDetached(): boolean {
     return this.owned.task.handle !== undefined && !this.#job?.needsGateway?.();
   }
@@ -48,7 +52,10 @@ export class ControlledTask implements TaskControl {
     const stored = isSecret
       ? { ...ending, result: { ...errorResult(SECRET_RESULT), isError: result.isError } }
       : ending;
-    if ((await owned.finish(stored)) && !isSecret) this.unsaved.delete(id);
+    const isSaved = await owned.finish(stored);
+    const isLeft = owned.released.aborted;
+    if (isLeft || (isSaved && !isSecret)) this.unsaved.delete(id);
+    if (isLeft) return;
     report(owned.task);
     await this.store.markReported(id).catch(() => {});
     owned.release();

@@ -1,4 +1,5 @@
 import { visible } from '../../catalog/approval/wording.ts';
+import type { History } from '../../catalog/history.ts';
 import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } from '../../catalog/history-calls.ts';
 import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../catalog/history-query.ts';
 import { argumentLines, factsOf, hostLines, subjectOf, summaryOf } from '../../catalog/history-text.ts';
@@ -25,20 +26,29 @@ const fromServer = (api: Api): Source => ({
   call: (id) => api.get(`history/${encodeURIComponent(id)}`),
 });
 
+const fromHistory = (history: Pick<History, 'query'>): Source => ({
+  page: (query) => readPage(history, parseFilter(query), parseLimit(query.limit)),
+  call: (id) => readCall(history, { id }),
+});
+
 /** Mistakes elsewhere in the config do not matter. */
-function fromFile(flags: Flags): Source {
+async function fromConfig(flags: Flags): Promise<Source> {
   const { config, diagnostics } = loadServerConfig(flags);
   if (!config) throw new UserError(diagnostics.map(formatDiagnostic).join('\n'));
-  if (!config.audit) {
+  const postgres = config.store?.postgres;
+  if (postgres) {
+    const { withDatabase } = await import('../connection/database.ts');
+    return {
+      page: (query) => withDatabase(postgres, ({ history }) => fromHistory(history).page(query)),
+      call: (id) => withDatabase(postgres, ({ history }) => fromHistory(history).call(id)),
+    };
+  }
+  if (!config.audit?.file) {
     throw new UserError(
       `${config.file} keeps no history. Add "audit: { file: audit.jsonl }" to it, or name another with --config or --server.`,
     );
   }
-  const history = new FileHistory(config.audit.file);
-  return {
-    page: (query) => readPage(history, parseFilter(query), parseLimit(query.limit)),
-    call: (id) => readCall(history, { id }),
-  };
+  return fromHistory(new FileHistory(config.audit.file));
 }
 
 /** With times made exact here, since "today" is the day of whoever asks. */
@@ -94,7 +104,7 @@ function printCall(call: WholeCall): void {
 export async function showHistory(flags: Flags, id: string): Promise<void> {
   const query = queryOf(flags);
   const api = await openApi(flags);
-  const source = api ? fromServer(api) : fromFile(flags);
+  const source = api ? fromServer(api) : await fromConfig(flags);
   if (id) {
     const call = await source.call(id);
     return flags.json ? printJson(call) : printCall(call);

@@ -1,7 +1,7 @@
-// The two ways in which the command line reaches the calls that wait: a server's API, and the state folder.
+// The ways in which the command line reaches the calls that wait: a server's API, the state folder, and the database.
 import { localCaller } from '../../app/local-caller.ts';
-import { ApprovalDesk, type Approver, type ShownApproval, shownTo } from '../../catalog/approval/desk.ts';
-import type { ApprovalAnswer } from '../../catalog/approval/store.ts';
+import { ApprovalDesk, type Approver, notWaiting, type ShownApproval, shownTo } from '../../catalog/approval/desk.ts';
+import type { ApprovalAnswer, ApprovalStore } from '../../catalog/approval/store.ts';
 import { shown } from '../../catalog/arguments.ts';
 import { bareId } from '../../catalog/task.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
@@ -32,30 +32,43 @@ const atServer = (api: Api, { reason }: Flags): Desk => ({
   },
 });
 
-function atStateFolder(stateDir: string, flags: Flags, hint: string): Desk {
-  // Before root becomes the folder's owner.
+function localApprover(): Approver {
   const account = localCaller().name;
-  const approver: Approver = { name: process.env.SUDO_USER || account, actingAs: account, channel: 'cli' };
-  const stores = enterAsOwner(stateDir) ? new FileStores('.', DEFAULT_LIMITS) : undefined;
-  const desk = new ApprovalDesk(() => (stores ? [stores.approvals] : []));
+  return { name: process.env.SUDO_USER || account, actingAs: account, channel: 'cli' };
+}
+
+interface Place {
+  readonly store: ApprovalStore | undefined;
+  readonly whenEmpty: string;
+  whyNotWaiting(id: string): Promise<UserError>;
+}
+
+function atStore({ store, whenEmpty, whyNotWaiting }: Place, approver: Approver, { reason }: Flags): Desk {
+  const desk = new ApprovalDesk(() => (store ? [store] : []));
   return {
-    whenEmpty: `No call is waiting for approval in ${stateDir}.${hint}`,
+    whenEmpty,
     list: async () => (await desk.list()).map((call) => shownTo(approver, call)),
     async find(id) {
       const call = await desk.find(id);
-      if (call) {
-        return {
-          call: shownTo(approver, call),
-          answer: (verdict) => desk.answer(call, approver, verdict, flags.reason),
-        };
-      }
+      if (!call) throw await whyNotWaiting(id);
+      return { call: shownTo(approver, call), answer: (verdict) => desk.answer(call, approver, verdict, reason) };
+    },
+  };
+}
+
+function enterStateFolder(stateDir: string, hint: string): Place {
+  const stores = enterAsOwner(stateDir) ? new FileStores('.', DEFAULT_LIMITS) : undefined;
+  return {
+    store: stores?.approvals,
+    whenEmpty: `No call is waiting for approval in ${stateDir}.${hint}`,
+    async whyNotWaiting(id) {
       const task = await stores?.tasks.get(bareId(id));
       if (task) {
-        throw new UserError(
+        return new UserError(
           `Task ${task.id} is not waiting for an answer here (status: ${task.status}). Nothing was changed.${hint}`,
         );
       }
-      throw new NotFoundError(
+      return new NotFoundError(
         `There is no task ${shown(id)}. Is ${stateDir} the server's state folder? If not, give --state-dir.`,
       );
     },
@@ -79,8 +92,20 @@ export async function withDesk(flags: Flags, work: (desk: Desk) => Promise<void>
     via.includes('web') && !via.includes('cli')
       ? ' This server takes answers only in its console, or with --server.'
       : '';
+  // Before root becomes the state folder's owner.
+  const approver = localApprover();
+  if (config?.store) {
+    const place = {
+      whenEmpty: 'No call is waiting for approval.',
+      whyNotWaiting: async (id: string) => notWaiting(id),
+    };
+    const { withDatabase } = await import('./database.ts');
+    return withDatabase(config.store.postgres, ({ approvals }) =>
+      work(atStore({ ...place, store: approvals }, approver, flags)),
+    );
+  }
   try {
-    await work(atStateFolder(stateDir, flags, hint));
+    await work(atStore(enterStateFolder(stateDir, hint), approver, flags));
   } catch (error) {
     if (!codeOf(error)) throw error;
     throw new UserError(`Cannot use ${stateDir} (${messageOf(error)}). Run this as the server's user, or as root.`);

@@ -20,8 +20,12 @@ export function createApp(services: Services, stopping: AbortSignal): Express {
     res.setHeader('Connection', 'close');
     throw new Refusal(503, 'The server is stopping. Retry later.');
   });
-  // Ahead of the Host check, since probes seldom send the public name, and the answer tells nothing.
+  // Ahead of the Host check, since probes seldom send the public name, and the answers hold no secret.
   app.get('/healthz', (_req, res) => void res.json({ status: 'ok' }));
+  app.get('/readyz', (_req, res) => {
+    if (services.gateway.shared.isReady) res.json({ status: 'ok' });
+    else res.status(503).json({ status: 'The database cannot be reached.' });
+  });
   app.use(checkHost(config), dropStalledReaders(config.limits.keepaliveSeconds * KEEPALIVES_UNTIL_STALLED));
   // These have their own rule for other sites: a link may be followed, and no other origin is allowed.
   if (services.supervision) app.all(/^\/(?:console|api)(?:\/|$)/, services.supervision);

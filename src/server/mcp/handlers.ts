@@ -69,8 +69,9 @@ export function setHandlers(server: Server, options: EraOptions, subscriptions: 
   ) {
     const capabilities = capabilitiesOf(request);
     const subject = [caller, request.mcpReq.method, name, args];
+    const { tickets } = gateway.shared;
     return answer(request, (context) =>
-      withClientLink({ request, capabilities, subject }, (client) => work({ ...context, client })),
+      withClientLink({ request, capabilities, subject, tickets }, (client) => work({ ...context, client })),
     );
   }
 

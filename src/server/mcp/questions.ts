@@ -4,7 +4,6 @@ import {
   type InputRequiredResult,
   inputRequired,
   isSpecType,
-  type ServerContext,
 } from '@modelcontextprotocol/server';
 import {
   type Answers,
@@ -17,7 +16,7 @@ import {
 } from '../../catalog/client-link.ts';
 import { UserError } from '../../support/errors.ts';
 import { msSince, now } from '../../support/stopwatch.ts';
-import { digest, type Round, redeemRound, sealRound } from './request-state.ts';
+import { type Carrier, digest, type Round, redeemRound, sealRound } from './request-state.ts';
 import { formShower, putTimedForm } from './timed-form.ts';
 
 const isAnswerTo: Record<Question['method'], (answer: unknown) => boolean> = {
@@ -34,11 +33,11 @@ function supports(method: Question['method'], { elicitation, sampling, roots }: 
 }
 
 /** Answers that come without the state of the round that asked for them are ignored. */
-async function believedAnswers(request: ServerContext, subject: unknown): Promise<Round['answers']> {
-  const { mcpReq } = request;
+async function believedAnswers(carrier: Carrier): Promise<Round['answers']> {
+  const { mcpReq } = carrier.request;
   const state = mcpReq.requestState<string>();
   if (state === undefined) return {};
-  const { asked, askedAt, answers } = await redeemRound(state, subject, request);
+  const { asked, askedAt, answers } = await redeemRound(state, carrier);
   const tookMs = msSince(askedAt);
   const fresh = Object.entries(asked).map(([key, question]) => [
     question,
@@ -47,19 +46,17 @@ async function believedAnswers(request: ServerContext, subject: unknown): Promis
   return { ...answers, ...Object.fromEntries(fresh) };
 }
 
-interface Exchange {
-  readonly request: ServerContext;
+interface Exchange extends Carrier {
   readonly capabilities: ClientCapabilities | undefined;
-  /** Everything that an answer is bound to. */
-  readonly subject: unknown;
 }
 
 /** Runs work that may ask the client. For a 2025 client the SDK puts the questions and calls the handler again. */
 export async function withClientLink<Result>(
-  { request, capabilities, subject }: Exchange,
+  exchange: Exchange,
   work: (client: ClientLink) => Promise<Result>,
 ): Promise<Result | InputRequiredResult> {
-  const answers = await believedAnswers(request, subject);
+  const { request, capabilities } = exchange;
+  const answers = await believedAnswers(exchange);
   const client: ClientLink = {
     supports: (method) => supports(method, capabilities),
     ask<Q extends Questions>(questions: Q, options: AskOptions = {}) {
@@ -86,7 +83,7 @@ export async function withClientLink<Result>(
       );
       const reply = await putTimedForm(request, error);
       if (!reply) {
-        const requestState = await sealRound({ asked, askedAt: now(), answers }, subject, request);
+        const requestState = await sealRound({ asked, askedAt: now(), answers }, exchange);
         return inputRequired({ inputRequests: error.questions as InputRequests, requestState });
       }
       for (const question of Object.values(asked)) answers[question] = reply;

@@ -1,14 +1,14 @@
-import { createHash, randomBytes, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import {
   createRequestStateCodec,
   ProtocolError,
   ProtocolErrorCode,
   type ServerContext,
 } from '@modelcontextprotocol/server';
+import type { Tickets } from '../../catalog/shared.ts';
 import type { Moment } from '../../support/stopwatch.ts';
 
 export const ANSWER_WITHIN_SECONDS = 600;
-const MAX_OPEN_ROUNDS = 10_000;
 
 export interface Reply {
   readonly value?: unknown;
@@ -26,17 +26,20 @@ export interface Round {
   readonly answers: Record<string, Reply>;
 }
 
-const key = randomBytes(32);
+/** The request that carries a round, or is answered with one. */
+export interface Carrier {
+  readonly request: ServerContext;
+  /** Everything that an answer is bound to. */
+  readonly subject: unknown;
+  readonly tickets: Tickets;
+}
 
-const codecFor = (subject: unknown) =>
+const codecFor = async ({ subject, tickets }: Carrier) =>
   createRequestStateCodec<Round & { nonce: string }>({
-    key,
+    key: await tickets.key(),
     ttlSeconds: ANSWER_WITHIN_SECONDS,
     bind: () => digest(subject),
   });
-
-// Holding the unspent nonces, not the spent ones, means that forgetting one can only refuse an answer.
-const unspent = new Set<string>();
 
 function withSortedKeys(_key: string, value: unknown): unknown {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
@@ -47,19 +50,15 @@ export const digest = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value, withSortedKeys)).digest('base64url');
 
 /** Signs a round so that it can be redeemed once, for the same `subject`. */
-export function sealRound(round: Round, subject: unknown, request: ServerContext): Promise<string> {
-  const nonce = randomUUID();
-  unspent.add(nonce);
-  const [oldest = nonce] = unspent;
-  if (unspent.size > MAX_OPEN_ROUNDS) unspent.delete(oldest);
-  return codecFor(subject).mint({ ...round, nonce }, request);
+export async function sealRound(round: Round, carrier: Carrier): Promise<string> {
+  const codec = await codecFor(carrier);
+  return codec.mint({ ...round, nonce: await carrier.tickets.issue(ANSWER_WITHIN_SECONDS) }, carrier.request);
 }
 
-export async function redeemRound(state: string, subject: unknown, request: ServerContext): Promise<Round> {
-  const round = await codecFor(subject)
-    .verify(state, request)
-    .catch(() => undefined);
-  if (round && unspent.delete(round.nonce)) return round;
+export async function redeemRound(state: string, carrier: Carrier): Promise<Round> {
+  const codec = await codecFor(carrier);
+  const round = await codec.verify(state, carrier.request).catch(() => undefined);
+  if (round && (await carrier.tickets.spend(round.nonce))) return round;
   throw new ProtocolError(
     ProtocolErrorCode.InvalidParams,
     'The requestState is altered, expired, already used or from another request. Repeat the request without it.',

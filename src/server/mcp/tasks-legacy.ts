@@ -33,7 +33,7 @@ export const legacyTasks: TaskProtocol = {
   setHandlers(server, { gateway: { tasks, taskRequests }, caller, log }) {
     async function answer(work: () => Result | Promise<Result>): Promise<Result> {
       try {
-        taskRequests.count(caller);
+        await taskRequests.count(caller);
         return await work();
       } catch (error) {
         throw toProtocolError(error, log);

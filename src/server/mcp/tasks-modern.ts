@@ -50,7 +50,7 @@ export const modernTasks: TaskProtocol = {
           );
         }
         try {
-          taskRequests.count(caller);
+          await taskRequests.count(caller);
           return await work(taskId);
         } catch (error) {
           throw toProtocolError(error, log);

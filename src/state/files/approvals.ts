@@ -1,9 +1,8 @@
 import { oldestFirst } from '../../catalog/task-summary.ts';
-import { UserError } from '../../support/errors.ts';
 import { becomes } from '../../support/waiting.ts';
 import { watchUntil } from '../changes.ts';
 import type { ApprovalAnswer, ApprovalQuestion, ApprovalStore, WaitingApproval } from '../stores.ts';
-import { answeredAlready } from '../wording.ts';
+import { answeredAlready, notTaken } from '../wording.ts';
 import { RequestFile } from './request-file.ts';
 import type { FileTaskStore } from './tasks.ts';
 
@@ -54,9 +53,7 @@ export class FileApprovalStore implements ApprovalStore {
     const file = isPending ? RequestFile.waitingIn(this.tasks.folders.ofTask(id)) : undefined;
     if (!file || file.read('waiting')?.text !== text || !file.answer(answer)) throw answeredAlready(id);
     await becomes(async () => !file.isAt(answer.verdict), TAKE_WITHIN_MS);
-    if (file.move(answer.verdict, 'waiting')) {
-      throw new UserError('The answer had no effect: the gateway did not take it. Check that the gateway is running.');
-    }
+    if (file.move(answer.verdict, 'waiting')) throw notTaken();
     if (!file.isAt('taken')) throw answeredAlready(id);
   }
 }

@@ -28,7 +28,7 @@ function mayHold(values: readonly (string | undefined)[] | undefined): (text: st
 }
 
 /** Nothing for half a line. A crash can leave zeros before a line, and an editor a byte order mark. */
-function parsed(text: string): AuditLine | undefined {
+export function parsed(text: string): AuditLine | undefined {
   try {
     const line: AuditLine = JSON.parse(text.slice(text.indexOf('{')));
     return typeof line.outcome === 'string' && !Number.isNaN(Date.parse(line.time)) ? line : undefined;

@@ -18,12 +18,14 @@ import { type ReadRange, readRange } from '../../support/read-range.ts';
 import { formatBytes } from '../../support/units.ts';
 import type { OutputLimits, OutputStore } from '../stores.ts';
 
-const MAX_FILES = 200;
+export const MAX_KEPT_OUTPUTS = 200;
 
 /** The caller is part of the name, so that no one else can ask for the file. */
-function keptOutputPath(stateDir: string, id: string, caller: string): string {
-  return join(stateDir, 'output', `${id}.${createHash('sha256').update(caller).digest('hex').slice(0, 32)}`);
-}
+export const keptOutputName = (id: string, caller: string): string =>
+  `${id}.${createHash('sha256').update(caller).digest('hex').slice(0, 32)}`;
+
+const keptOutputPath = (stateDir: string, id: string, caller: string) =>
+  join(stateDir, 'output', keptOutputName(id, caller));
 
 /** Appends a call's output to a file, up to a limit. */
 class OutputFile implements KeptOutput {
@@ -117,7 +119,7 @@ export class FileOutputStore implements OutputStore {
     for (const [index, { name, size, time }] of files.entries()) {
       total += size;
       // The newest may pass the total, since a result has just pointed to it.
-      const isSurplus = index >= MAX_FILES || (index > 0 && total > this.limits.maxKeptTotalBytes);
+      const isSurplus = index >= MAX_KEPT_OUTPUTS || (index > 0 && total > this.limits.maxKeptTotalBytes);
       if (isSurplus || time < expiry) rmSync(join(folder, name), { force: true });
     }
   }

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import { formatDiagnostic } from '../../config/diagnostics.ts';
+import type { Config } from '../../config/types.ts';
+import { FileStores } from '../../state/files/index.ts';
+import type { Database } from '../../state/postgres/database.ts';
+import { importAuditFile, importOutput, importTasks, type Tally } from '../../state/postgres/import.ts';
+import { UserError } from '../../support/errors.ts';
+import { withDatabase } from '../connection/database.ts';
+import { EXIT } from '../exit.ts';
+import type { Flags } from '../flags.ts';
+import { print } from '../output.ts';
+import { loadServerConfig } from '../server-config.ts';
+import { enterAsOwner } from '../state-owner.ts';
+
+const DAY_MS = 24 * 3600 * 1000;
+
+function report(what: string, { added, known, unreadable }: Tally): void {
+  print(`${what}: ${added} imported, ${known} there already${unreadable > 0 ? `, ${unreadable} unreadable` : ''}`);
+}
+
+async function fromAuditFile(database: Database, file: string, historyDays: number): Promise<void> {
+  const tally = await importAuditFile(database, file);
+  report(`Audit lines in ${file} and its rotated copies`, tally);
+  if (historyDays === 0 || tally.oldest > Date.now() - historyDays * DAY_MS) return;
+  print(
+    `Some are older than ${historyDays} days, and will be removed. To keep them, raise store.postgres.historyDays.`,
+  );
+}
+
+async function fromStateFolder(database: Database, { stateDir, limits }: Config): Promise<void> {
+  if (!enterAsOwner(stateDir)) return print(`There is no state folder at ${stateDir}. Name one with --state-dir.`);
+  const files = new FileStores('.', limits);
+  const tasks = await importTasks(database, files);
+  report(`Tasks in ${stateDir}`, tasks);
+  report('Kept outputs', await importOutput(database, files));
+  if (tasks.active.length === 0) return;
+  print(`Not imported, since they have not ended: ${tasks.active.join(', ')}. Run this again once they have.`);
+  process.exitCode = EXIT.failed;
+}
+
+export async function importFiles(flags: Flags, namedFile: string): Promise<void> {
+  const { config, diagnostics } = loadServerConfig(flags);
+  if (!config) throw new UserError(diagnostics.map(formatDiagnostic).join('\n'));
+  const postgres = config.store?.postgres;
+  if (!postgres) {
+    throw new UserError(
+      `${config.file} names no database. Add "store: { postgres: { urlFile: database.url } }" to it.`,
+    );
+  }
+  if (namedFile && !existsSync(namedFile)) throw new UserError(`There is no audit file ${namedFile}.`);
+  const auditFile = namedFile || config.audit?.file;
+  await withDatabase(postgres, async ({ database }) => {
+    if (auditFile) await fromAuditFile(database, auditFile, postgres.historyDays);
+    else print('The config has no audit.file. To import one, name it: sysgate import FILE');
+    await fromStateFolder(database, config);
+  });
+}

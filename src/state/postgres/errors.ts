@@ -1,0 +1,33 @@
+import { codeOf, messageOf, UserError } from '../../support/errors.ts';
+
+/** The database gave no answer. A statement that was under way may or may not have taken effect. */
+export class DatabaseDown extends UserError {
+  /** For the console and the API. */
+  readonly status = 503;
+
+  constructor(readonly reason: string) {
+    super(`The database cannot be reached (${reason}). Try again when it is back.`);
+  }
+}
+
+/** Node leaves the message empty when it has tried several addresses. */
+export const reasonOf = (error: unknown): string => messageOf(error) || (codeOf(error) ?? 'no answer');
+
+/** PostgreSQL's classes of error that trying again cannot mend: bad data, a missing right or table, a limit. */
+const LASTING = /^(22|42|54)\w{3}$/;
+
+export function explained(error: unknown): UserError {
+  if (LASTING.test(codeOf(error) ?? '')) return new UserError(`The database refused a request (${reasonOf(error)}).`);
+  return new DatabaseDown(reasonOf(error));
+}
+
+/** Whether a first connection failed for the moment only, and not for a wrong password, name or certificate. */
+export function mayPass(error: unknown): boolean {
+  const code = codeOf(error);
+  if (code === undefined) return /timeout|terminated/i.test(messageOf(error));
+  return (
+    /^(ECONN\w+|ETIMEDOUT|E(HOST|NET)UNREACH|EAI_AGAIN|ENOTFOUND|EPIPE|57P0\d|53300)$/.test(code) || isNoSocket(error)
+  );
+}
+
+const isNoSocket = (error: unknown) => codeOf(error) === 'ENOENT' && messageOf(error).startsWith('connect');

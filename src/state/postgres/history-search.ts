@@ -1,0 +1,59 @@
+import { type AuditLine, type HistoryEntry, type HistoryFilter, idOf } from '../../catalog/history.ts';
+import { BadQueryError } from '../../catalog/history-query.ts';
+import type { Query } from './database.ts';
+import { indexed } from './history-rows.ts';
+
+/** The first is enough for a page, and to see that there is another. */
+const FIRST_BATCH = 64;
+const LATER_BATCH = 1000;
+const CURSOR = /^(\d{1,18})~(\d{1,18})$/;
+
+function statementFor({ id, since, until, callers, tool, host, outcome, after }: HistoryFilter, limit: number) {
+  const values: unknown[] = [];
+  const parameter = (value: unknown) => `$${values.push(value)}`;
+  const conditions: string[] = [];
+  if (id === undefined) conditions.push('is_latest');
+  else conditions.push(`(call = ${parameter(indexed(id))} or task = ${parameter(indexed(id))})`);
+  if (callers) conditions.push(`caller = any(${parameter(callers.map(indexed))})`);
+  if (tool !== undefined) conditions.push(`tool = ${parameter(indexed(tool))}`);
+  if (outcome !== undefined) conditions.push(`outcome = ${parameter(indexed(outcome))}`);
+  if (host !== undefined) conditions.push(`hosts @> ${parameter([indexed(host)])}`);
+  // The bounds on `place` let a search start and stop in the index. A line's place is far past its time only if a
+  // clock was set back, and those few lines have an index of their own.
+  if (since) {
+    const time = `${parameter(since.getTime())}::bigint`;
+    conditions.push(`time_ms + 0 >= ${time} and place >= ${time} * 1000`);
+  }
+  if (until) {
+    const time = `${parameter(until.getTime())}::bigint`;
+    const displaced = `select max(place + 0) from sysgate_history where place / 1000 > time_ms + 1000 and time_ms < ${time}`;
+    conditions.push(`time_ms + 0 < ${time} and place <= greatest((${time} + 1001) * 1000, (${displaced}))`);
+  }
+  if (after !== undefined) {
+    const [, place, serial] = CURSOR.exec(after) ?? [];
+    if (!place) throw new BadQueryError('"after" is not from this history. Use the one that the last page gave.');
+    conditions.push(`(place, serial) < (${parameter(place)}, ${parameter(serial)})`);
+  }
+  const text = `select line, place || '~' || serial as cursor from sysgate_history where ${conditions.join(' and ')}
+    order by place desc, serial desc limit ${parameter(limit)}`;
+  return { text, values };
+}
+
+export async function* searchHistory(
+  query: Query,
+  filter: HistoryFilter,
+  signal?: AbortSignal,
+): AsyncGenerator<HistoryEntry> {
+  let { after } = filter;
+  for (let limit = FIRST_BATCH; ; limit = LATER_BATCH) {
+    signal?.throwIfAborted();
+    const { text, values } = statementFor({ ...filter, after }, limit);
+    const rows = await query<{ line: string; cursor: string }>(text, values);
+    for (const row of rows) {
+      const line: AuditLine = JSON.parse(row.line);
+      yield { id: idOf(line), line, cursor: row.cursor };
+    }
+    if (rows.length < limit) return;
+    after = rows.at(-1)?.cursor;
+  }
+}

@@ -1,0 +1,236 @@
+import pg from 'pg';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { newCallId } from '../../src/catalog/call.ts';
+import { readPage } from '../../src/catalog/history-calls.ts';
+import { MAX_SESSIONS_PER_OWNER } from '../../src/catalog/sessions.ts';
+import { PostgresStores } from '../../src/state/postgres/index.ts';
+import { MIGRATIONS, migrate } from '../../src/state/postgres/schema.ts';
+import { TakenOver } from '../../src/state/stores.ts';
+import { tempFolder } from '../helpers/files.ts';
+import { describeNeeding } from '../helpers/suites.ts';
+import { startLink } from '../rigs/link.js';
+import { PASSWORD, postgresNeeds, sql, startPostgres } from '../rigs/postgres.js';
+import { describeStores, newTask, OUTPUT_LIMITS } from './contract.ts';
+import { at, collect, describeHistory, line, secondsOf } from './history-contract.ts';
+
+describeNeeding('PostgreSQL', postgresNeeds, () => {
+  let postgres;
+  beforeAll(async () => {
+    postgres = await startPostgres();
+  });
+  afterAll(() => postgres.stop());
+
+  async function open(url, { limits = {}, ...options } = {}) {
+    const stores = new PostgresStores({
+      ...{ url, stateDir: tempFolder(), graceSeconds: 20, historyDays: 0, ...options },
+      limits: { ...OUTPUT_LIMITS, callsPerMinute: 0, ...limits },
+    });
+    onTestFinished(() => stores.close());
+    await stores.open();
+    return stores;
+  }
+
+  async function openTwo(options = {}) {
+    const url = await postgres.newDatabase();
+    return Promise.all([open(url, options), open(url, options)]);
+  }
+
+  /** `far` reaches the database through a link that can be cut. */
+  async function openAcrossLink(options = {}) {
+    const url = await postgres.newDatabase();
+    const link = await startLink(postgres.port);
+    onTestFinished(() => link.stop());
+    const farUrl = url.replace(`:${postgres.port}/`, `:${link.port}/`);
+    const [near, far] = [await open(url, options), await open(farUrl, options)];
+    async function cut() {
+      link.isDown = true;
+      link.drop();
+      await expect.poll(() => far.isReady).toBe(false);
+    }
+    async function mend() {
+      link.isDown = false;
+      await expect.poll(() => far.isReady).toBe(true);
+    }
+    return { url, near, far, cut, mend };
+  }
+
+  async function admit({ tasks }, handle = undefined) {
+    const task = newTask();
+    await tasks.admit(task, () => []);
+    if (handle) await tasks.update(task.id, { handle });
+    return task.id;
+  }
+
+  const ended = (text) => ({
+    status: 'completed',
+    finishedAt: Date.now(),
+    result: { content: [{ type: 'text', text }] },
+  });
+  const outputOf = async ({ output }, id) => (await (await output.read(id, 'ops'))?.(0, 9e6))?.bytes;
+
+  describeStores('postgres', async () => {
+    const url = await postgres.newDatabase();
+    const stateDir = tempFolder();
+    return { stores: await open(url, { stateDir }), another: () => open(url, { stateDir }) };
+  });
+
+  describeHistory('the database', async () => (await open(await postgres.newDatabase())).history);
+
+  describe('the schema', () => {
+    test('is made once by replicas that start together, and a later step keeps the data', async () => {
+      const url = await postgres.newDatabase();
+      const [first] = await Promise.all([open(url), open(url), open(url)]);
+      const id = await admit(first);
+      const client = new pg.Client(url);
+      await client.connect();
+      onTestFinished(() => client.end());
+      await expect(
+        migrate(client, [...MIGRATIONS, 'alter table sysgate_tasks add half int; nonsense']),
+      ).rejects.toThrow();
+      await client.query('rollback');
+      await migrate(client, [...MIGRATIONS, 'alter table sysgate_tasks add half int']);
+      expect(await sql(url, 'select id, half from sysgate_tasks')).toEqual([{ id, half: null }]);
+      await expect(open(url)).rejects.toThrow('has schema version 2, and this sysgate knows only up to 1');
+    });
+  });
+
+  describe('connecting', () => {
+    test('checks the certificate under verify-full', async () => {
+      const url = (await postgres.newDatabase()).replace('127.0.0.1', 'localhost');
+      await expect(open(`${url}?sslmode=verify-full`)).rejects.toThrow(/self.signed certificate/);
+      await open(`${url}?sslmode=verify-full&sslrootcert=${postgres.certificate}`);
+      const mine =
+        "select distinct ssl from pg_stat_ssl join pg_stat_activity using (pid) where application_name = 'sysgate'";
+      expect(await sql(url, `${mine} and datname = current_database()`)).toEqual([{ ssl: true }]);
+    });
+
+    test('refuses a wrong password without showing it', async () => {
+      const url = (await postgres.newDatabase()).replace(PASSWORD, 'a-wrong-one');
+      const { message } = await open(url).catch((error) => error);
+      expect(message).toContain('password authentication failed');
+      expect(message).not.toContain('a-wrong-one');
+    });
+  });
+
+  describe('what replicas share', () => {
+    test.each([7, 200])('a limit of %i a minute holds for the two together', async (callsPerMinute) => {
+      const both = await openTwo({ limits: { callsPerMinute } });
+      const began = performance.now();
+      const takes = Array.from({ length: 2 * callsPerMinute }, (_, index) => both[index % 2].allowances.take('ops\0'));
+      const allowed = (await Promise.all(takes)).filter((seconds) => seconds === 0).length;
+      const regained = ((performance.now() - began) / 60_000) * callsPerMinute;
+      expect(allowed).toBeGreaterThanOrEqual(callsPerMinute);
+      expect(allowed).toBeLessThanOrEqual(callsPerMinute + regained);
+      expect(await both[0].allowances.take('ci')).toBe(0);
+    });
+
+    test('a ticket is spent once', async () => {
+      const both = await openTwo();
+      const keys = await Promise.all(both.map(({ tickets }) => tickets.key()));
+      expect(keys[0]).toEqual(keys[1]);
+      const ticket = await both[0].tickets.issue(60);
+      expect((await Promise.all(both.map(({ tickets }) => tickets.spend(ticket)))).sort()).toEqual([false, true]);
+    });
+
+    test("sessions end when they expire, and beyond their owner's share", async () => {
+      const [{ sessions: mine }, { sessions: theirs }] = await openTwo();
+      const session = { owner: 'ops\0', sealedToken: 'x', expiresAt: Date.now() + 600_000 };
+      for (let key = 0; key <= MAX_SESSIONS_PER_OWNER; key++) await mine.put(String(key), session);
+      await mine.put('old', { ...session, owner: 'ci', expiresAt: Date.now() - 1000 });
+      await theirs.remove('2');
+      const found = await Promise.all(['0', '1', '2', 'old'].map((key) => theirs.get(key)));
+      expect(found).toEqual([undefined, session, undefined, undefined]);
+    });
+
+    test('output of several chunks is read by range, and an heir goes on from the middle', async () => {
+      const [mine, theirs] = await openTwo({ limits: { maxKeptOutputBytes: 9e6 } });
+      const [id, bytes] = [await admit(mine, { kind: 'hosts' }), Buffer.alloc(2_500_000, '\0\xfe\nabcd', 'latin1')];
+      const kept = mine.output.write(id, 'ops');
+      kept.write(bytes);
+      kept.close();
+      await mine.close();
+      const read = await theirs.output.read(id, 'ops');
+      expect(await read(1_048_570, 20)).toEqual({ bytes: bytes.subarray(1_048_570, 1_048_590), size: 2_500_000 });
+      await theirs.tasks.takeOver();
+      const resumed = theirs.output.write(id, 'ops', 1_500_000);
+      resumed.write(Buffer.from('the rest'));
+      resumed.close();
+      const expected = Buffer.concat([bytes.subarray(0, 1_500_000), Buffer.from('the rest')]);
+      expect((await outputOf(theirs, id)).equals(expected)).toBe(true);
+    });
+
+    test('history and output go when they are too old', async () => {
+      const url = await postgres.newDatabase();
+      const stores = await open(url, { historyDays: 30 });
+      const daysAgo = (days) => line(days, { time: new Date(Date.now() - days * 86_400_000).toISOString() });
+      for (const days of [31, 29]) await stores.history.append(daysAgo(days));
+      const id = newCallId();
+      stores.output.write(id, 'ops').close();
+      expect(await outputOf(stores, id)).toBeDefined();
+      await stores.history.flush();
+      await sql(url, "update sysgate_outputs set written_at = now() - interval '2 hours'");
+      await Promise.all([stores.prune(), stores.output.prune()]);
+      expect((await collect(stores.history)).map((entry) => entry.id)).toEqual(['000000000029']);
+      expect(await outputOf(stores, id)).toBeUndefined();
+    });
+
+    test("a task's end stands for it once, in whatever order its lines arrive", async () => {
+      const [{ history: owner }, { history: heir }] = await openTwo();
+      const task = { call: 'aaaaaaaaaaaa', task: 'aaaaaaaaaaaa' };
+      await heir.append(line(2, { ...task, exitCode: 0 }));
+      await heir.flush();
+      for (const more of [{ exitCode: 0 }, { outcome: 'started' }, { outcome: 'error' }]) {
+        await owner.append(line(3, { ...task, ...more }));
+      }
+      expect((await readPage(owner, {}, 9)).calls).toMatchObject([{ outcome: 'ok' }]);
+      expect(await collect(owner, { id: task.call })).toHaveLength(3);
+    });
+
+    test('a search by time finds a line from a clock that was set back', async () => {
+      const [{ history }] = await openTwo();
+      for (const second of [1, 5000, 2]) await history.append(line(second));
+      expect(secondsOf(await collect(history, { until: at(3) }))).toEqual([2, 1]);
+    });
+  });
+
+  describe('a replica that is cut off', () => {
+    test('refuses new tasks with the reason, and delivers what it held once it is back', async () => {
+      const { near, far, cut, mend } = await openAcrossLink({ limits: { callsPerMinute: 2 } });
+      const id = await admit(far);
+      await cut();
+      await expect(admit(far)).rejects.toThrow(/database cannot be reached.*Nothing was started/);
+      expect(await Promise.all([1, 2, 3].map(() => far.allowances.take('ops')))).toEqual([0, 0, 30]);
+      far.output.write(id, 'ops').write(Buffer.from('meanwhile'));
+      const refusal = line(1, { kind: 'auth', call: undefined, outcome: 'refused' });
+      await Promise.all([far.history.append(refusal), far.history.append(refusal)]);
+      const saved = far.tasks.update(id, ended('done'));
+      expect(await near.tasks.takeOver()).toEqual([]);
+      expect(await near.tasks.get(id)).toMatchObject({ status: 'running' });
+      await mend();
+      await saved;
+      expect(await near.tasks.list()).toMatchObject([{ id, status: 'completed' }]);
+      expect(String(await outputOf(near, id))).toBe('meanwhile');
+      await expect.poll(() => collect(near.history)).toHaveLength(2);
+    });
+
+    test("cannot write over its heir's work, but its true result replaces a loss", async () => {
+      const { near, far, cut, mend } = await openAcrossLink({ graceSeconds: 2 });
+      const [remote, local] = [await admit(far, { kind: 'hosts' }), await admit(far, { kind: 'local' })];
+      await cut();
+      const taken = [];
+      await expect.poll(async () => taken.push(...(await near.tasks.takeOver()))).toBe(2);
+      expect(taken.find(({ id }) => id === remote).status).toBe('running');
+      const lost = await near.tasks.get(local);
+      expect([lost.status, lost.result.content[0].text]).toEqual(['failed', expect.stringContaining('not known')]);
+      near.output.write(remote, 'ops', 0).write(Buffer.from('heir'));
+
+      await mend();
+      far.output.write(remote, 'ops').write(Buffer.from('the one that woke'));
+      await expect(far.tasks.update(remote, ended('stale'))).rejects.toThrow(TakenOver);
+      await far.tasks.update(local, ended('true'));
+      expect(await near.tasks.get(remote)).toMatchObject({ status: 'running' });
+      expect(String(await outputOf(near, remote))).toBe('heir');
+      expect(await near.tasks.get(local)).toMatchObject({ status: 'completed', result: ended('true').result });
+    });
+  });
+});
