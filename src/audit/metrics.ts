@@ -27,7 +27,12 @@ export class Metrics {
     this.#gauge(
       'sysgate_active_tasks',
       'Tasks that are pending or running.',
-      async () => (await tasks()).filter(isActive).length,
+      // The other metrics matter most while the store is out of reach.
+      () =>
+        tasks().then(
+          (all) => all.filter(isActive).length,
+          () => Number.NaN,
+        ),
     );
     this.#gauge('process_resident_memory_bytes', 'Resident memory of the gateway.', process.memoryUsage.rss);
   }
