@@ -101,7 +101,7 @@ describeNeeding('booted hosts', { ...systemdNeeds, ...sshdNeeds }, () => {
     const entries = text.split(/\n(?=ok: )/);
     expect(entries[0]).toBe('3 hosts: 3 ok.');
     expect(entries.filter((entry) => entry.includes('/srv/data'))).toEqual([
-      expect.stringMatching(/^ok: web3\n.*\| CRITICAL: \/srv\/data is 100% full/s),
+      expect.stringMatching(/^ok: web3\n.*\| CRITICAL: The file system \/srv\/data is 100% full/s),
     ]);
     expect(await call('LargestFiles', { host: 'web3', path: '/srv/data' })).toContain('/srv/data/app.log');
   }, 120_000);
