@@ -34,3 +34,12 @@ export function readShellScript(path: string): ShellScript | undefined {
     closeSync(file);
   }
 }
+
+/** The text of a file that needs no `#!` line, as a shell is told to read it. */
+export function readSourcedFile(path: string): string | undefined {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return undefined;
+  }
+}

@@ -1,5 +1,6 @@
+import { basename } from 'node:path';
 import { GAP } from '../words.ts';
-import { blur, doubted } from './changes.ts';
+import { behindPrefix, blur, doubted } from './changes.ts';
 import { concat, distinct, EMPTY, tracesIn, type Word, wordKey } from './word.ts';
 
 /** What a name surely ends in, within its last part. */
@@ -25,9 +26,26 @@ function mayBeSame(a: string, b: string): boolean {
 /** What a command writes to files, and so may read back. The file behind descriptor 3 is named `&3`. */
 export class Files {
   readonly #contents = new Map<string, readonly Word[]>();
+  #names: readonly Word[] = [];
 
   get holdValues(): boolean {
-    return [...this.#contents.values()].flat().some((content) => tracesIn(content).length > 0);
+    return [...this.#names, ...[...this.#contents.values()].flat()].some((content) => tracesIn(content).length > 0);
+  }
+
+  /** The command may make files or folders of these names. */
+  create(names: readonly Word[]): void {
+    this.#names = distinct([...this.#names, ...names.filter((name) => tracesIn(name).length > 0)], wordKey);
+  }
+
+  /** The values that a glob or a listing may find in the names of files: one hole, or none. */
+  get listed(): Word[] {
+    return this.#names.length > 0 ? [doubted(behindPrefix(this.#names))] : [];
+  }
+
+  /** What was written to each file whose name stands anywhere in these texts. */
+  namedIn(texts: readonly Word[]): Word[] {
+    const mentioned = new Set(texts.flatMap(({ text }) => text.split(/[\s/'"=;@<()]+/)));
+    return [...this.#contents].flatMap(([name, written]) => (mentioned.has(basename(name)) ? written : []));
   }
 
   write(name: string, content: Word): void {

@@ -32,7 +32,7 @@ function codeProblem({ placeholder }: Trace, { place, safeForm }: Sink, isSure: 
 }
 
 function optionProblem({ placeholder }: Trace, program: string): TemplateProblem {
-  const end = program === 'git' ? '"--end-of-options"' : '"--"';
+  const end = /^git( |$)/.test(program) ? '"--end-of-options"' : '"--"';
   const message =
     `${placeholder.written} is cut, rewritten or passed through a program on its way to ${program}, so it may then ` +
     `start with "-" and be taken for an option. Put ${end} before that argument, or test it first: ` +
@@ -49,11 +49,14 @@ export class Findings {
   readonly #guards = new Map<string, Guard>();
   readonly #vetted = new Set<ParameterConfig>();
   #isGuessing = false;
+  #scriptFile: string | undefined;
 
   /** The words are run as code. */
   runs(words: readonly Word[], sink: Sink): void {
-    for (const trace of allTraces(this.#isGuessing ? words.map(doubted) : words)) {
-      if (needsCheck(trace)) this.#reached.push({ trace, sink });
+    const file = this.#scriptFile;
+    const place = file ? `${sink.place} (in ${file})` : sink.place;
+    for (const trace of allTraces(this.#isGuessing || file ? words.map(doubted) : words)) {
+      if (needsCheck(trace)) this.#reached.push({ trace, sink: { ...sink, place } });
     }
   }
 
@@ -68,6 +71,14 @@ export class Findings {
     const result = look();
     this.#isGuessing = before;
     return result;
+  }
+
+  /** Runs `look` at a script file that the command names. Nothing there is an error, and a warning names the file. */
+  within(file: string, look: () => void): void {
+    const before = this.#scriptFile;
+    this.#scriptFile = file;
+    look();
+    this.#scriptFile = before;
   }
 
   /** The script tests or rewrites these words, and so may have made their values safe in a way that is not understood. */
@@ -85,11 +96,12 @@ export class Findings {
   /** `program` would take these arguments for options, were they to start with a dash. */
   exposes(words: readonly Word[], program: string): void {
     this.guard('option', words);
+    const receiver = this.#scriptFile ? `${program} (in ${this.#scriptFile})` : program;
     // No call can be checked for a value that is cut anywhere: any dash in it may come first.
     for (const trace of words.flatMap((word) => tracesIn(blur([word])))) {
       const { parameter } = trace.placeholder;
       if (trace.cut !== 'anywhere' || !mayHoldDash(parameter) || mayLead(parameter) || parameter.allowCode) continue;
-      if (!this.#optionProblems.has(parameter)) this.#optionProblems.set(parameter, optionProblem(trace, program));
+      if (!this.#optionProblems.has(parameter)) this.#optionProblems.set(parameter, optionProblem(trace, receiver));
     }
   }
 

@@ -28,12 +28,14 @@ export class Shell {
   readonly findings = new Findings();
   readonly files = new Files();
   /** Each body that a function has been given, as it is not known which branch defined it. */
-  readonly functions = new Map<string, Set<SyntaxNode>>();
+  functions = new Map<string, Set<SyntaxNode>>();
   /** The functions that are running, innermost last, each with the variables that its `local`s hide. */
   readonly frames: { readonly name: string; readonly hidden: Map<string, Variable> }[] = [];
-  readonly aliases = new Set<string>();
+  aliases = new Set<string>();
+  /** The files that `source` has read, which may define functions. */
+  sourced = new Set<string>();
   readonly called = new Set<SyntaxNode>();
-  readonly traps = new Map<string, Word>();
+  traps = new Map<string, Word>();
   /** The nested scripts that are being walked. */
   readonly scripts = new Set<string>();
   /** All that each variable has held, for a trap, which may run at any time. */

@@ -93,6 +93,7 @@ const source: Builtin = (shell, args, name) => {
   const script = readFile(shell, file);
   shell.findings.runs([file, script], { place: `the code that ${name} runs`, safeForm: LIMIT_IT });
   shell.findings.exposes(rest, name);
+  shell.sourced.add(file.text);
   if (rest.length > 0) write(shell, '@', [rest.map(carried), ...read(shell, '@')]);
   return runScript(shell, script);
 };

@@ -91,10 +91,13 @@ function expand(shell: Shell, node: SyntaxNode, isQuoted: boolean): Alternatives
     case 'DoubleQuoted':
     case 'LocaleString':
       return node.parts.length > 0 ? sideBySide(node.parts, true) : only(fixed(''));
-    case 'Glob':
-      return node.parts && node.text.includes('$')
-        ? only(concat([fixed('['), ...node.parts.map((part) => textOf(shell, part)), fixed(']')]))
-        : only(fixed(node.text));
+    case 'Glob': {
+      const pattern =
+        node.parts && node.text.includes('$')
+          ? [fixed('['), ...node.parts.map((part) => textOf(shell, part)), fixed(']')]
+          : [fixed(node.text)];
+      return only(concat([...pattern, ...(isQuoted ? [] : shell.files.listed)]));
+    }
     case 'SimpleExpansion':
       return result(parameter(shell, node.text.slice(1)));
     case 'ParameterExpansion': {

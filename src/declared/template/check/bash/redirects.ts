@@ -6,11 +6,13 @@ import { concat, EMPTY, fixed, holding, tracesIn, type Word } from '../word.ts';
 import { textOf } from './expansion.ts';
 import { evaluateName } from './variables.ts';
 
-/** Files that a shell or cron runs later, whether or not this command does. */
-const RUN_LATER = /\/cron(tab|\.\w+\/|\/)|\.((ba|z)?sh|service|bashrc|zshrc|(bash_)?profile)$/;
+/** Files that a shell, cron or make runs later, whether or not this command does. */
+const RUN_LATER =
+  /\/cron(tab|\.\w+\/|\/)|\.((ba|z)?sh|service|bashrc|zshrc|(bash_)?profile|mk)$|(^|\/)(GNUm|[Mm])akefile$/;
 
 export function writeFile(shell: Shell, name: Word, content: Word): void {
   shell.files.write(name.text, content);
+  shell.files.create([name]);
   if (!RUN_LATER.test(name.text)) return;
   shell.findings.mayRun([content], { place: 'a file that is run later', safeForm: LIMIT_IT });
 }

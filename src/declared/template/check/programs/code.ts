@@ -7,6 +7,7 @@ import { concat, EMPTY, type Word } from '../word.ts';
 import { INTERPRETER_RULES } from './interpreters.ts';
 import { commandOptions, LANGUAGE_RULES } from './languages.ts';
 import { splitAtEnd } from './options.ts';
+import { followOwnFile } from './own-scripts.ts';
 import { SHELL_RULES, SHELLS } from './shells.ts';
 import type { CodeUse } from './use.ts';
 
@@ -31,12 +32,19 @@ export function checkUse(shell: Shell, program: string, args: readonly Word[], u
   if (isDoubt) findings.mayRun([...files, ...texts], use);
   else findings.runs([...files, ...texts], use);
 
+  if (isDoubt) {
+    // The check does not read these languages, so a file that such code names may be run too, as by `.read q.sql`.
+    const naming = runsInput ? [...args, ...texts] : texts;
+    findings.mayRun(shell.files.namedIn(naming), use);
+  }
   if (evaluator && texts.some(({ text }) => evaluator(text))) {
     const sink = { place: `code for ${program} that runs commands or evaluates text`, safeForm: LIMIT_IT };
     const written = args.map(({ text }) => shell.files.read(text));
     findings.mayRun([...args, ...written, input, ...namedIn(shell, texts)], sink);
   }
   if (!positional || texts.length === 0) return { followed: [] };
+
+  for (const file of files) followOwnFile(shell, file, positional.slice(1));
 
   const script = concat(texts, ' ');
   const isRead = isReadable(script) && script.text.trim() !== '';

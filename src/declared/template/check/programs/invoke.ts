@@ -6,12 +6,14 @@ import { anyOutput, doubted } from '../changes.ts';
 import { LIMIT_IT } from '../findings.ts';
 import type { Shell } from '../shell.ts';
 import { concat, EMPTY, fixed, tracesIn, type Word } from '../word.ts';
-import { checkCode } from './code.ts';
+import { checkCode, takesCode } from './code.ts';
 import { getopt, programOf, valuesFor } from './getopt.ts';
 import { splitAtEnd } from './options.ts';
 import { outputOf } from './output.ts';
+import { followOwnProgram } from './own-scripts.ts';
+import { isPlain } from './plain.ts';
 import { guessCommands, passEnvironment } from './unknown.ts';
-import { findCommands, unwrap, type Wrapped, xargsCommand } from './wrappers.ts';
+import { CONTAINER_TOOLS, findCommands, unwrap, type Wrapped, xargsCommand } from './wrappers.ts';
 
 function runWrapped(shell: Shell, program: string, wrapped: Wrapped): Word {
   const { own, command } = wrapped;
@@ -40,9 +42,11 @@ function runProgram(shell: Shell, name: Word, program: string, args: readonly Wo
   const rest = args.filter((arg) => !isFollowed.has(arg));
   shell.findings.exposes(splitAtEnd(program, rest).exposed, program);
   if (output) return output;
+  const isKnown = isPlain(program) || takesCode(program) || CONTAINER_TOOLS.test(program);
+  if (!isKnown) followOwnProgram(shell, name, args);
   const inner =
     program === 'find'
-      ? findCommands(args).map((words) => shell.subshell(() => shell.invoke(words)))
+      ? findCommands(args, shell.files.listed).map((words) => shell.subshell(() => shell.invoke(words)))
       : guessCommands(shell, program, args);
   return anyOutput([outputOf(shell, name, program, args), ...inner]);
 }

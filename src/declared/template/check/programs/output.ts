@@ -28,6 +28,7 @@ const PRINTS_NUMBER = [
 const PRINTS_PATHS = /^(find(?!.* -(f?printf|ls|exec|ok))|dirname) /s;
 const PRINTS_FULL_PATHS = /^(realpath(?!.* --relative)|readlink -[fem]|mktemp)( |$)/s;
 const PASSES_LINES = /^(sort|uniq|tac|(head|tail)(?!.* (-c|--bytes))|[ef]?grep(?!.* (-\w*o|--only)))( |$)/s;
+const LISTS_FILES = /^(ls|find|tree|du|rg|[ef]?grep (.* )?-\w*[rR]\w*)( |$)/s;
 const PRINTS_ENVIRONMENT = /^(env|printenv( -0)?|envsubst.*)$/s;
 
 /** The arguments that name a file which the program writes. */
@@ -51,6 +52,8 @@ export function outputOf(shell: Shell, name: Word, program: string, args: readon
     isFixed(arg) || /environ$/.test(arg.text) ? readFile(shell, arg) : shell.files.read(arg.text),
   );
   const { input } = shell;
+  const listed = LISTS_FILES.test(line) ? shell.files.listed : [];
+  if (/^(touch|mkdir|mkfifo|mktemp|truncate)$/.test(program)) shell.files.create(operands);
 
   if (/^(cat|tee)$/.test(program) && operands.every(({ text }) => text === '-')) {
     for (const file of written) writeFile(shell, file, input);
@@ -63,7 +66,7 @@ export function outputOf(shell: Shell, name: Word, program: string, args: readon
   if (program === 'mktemp' && args.every(isFixed)) return fixed('/tmp/tmp.XXXXXXXXXX');
   if (/^(which|command -v|type -[pP]) [\w.-]+$/.test(line)) return fixed(`/usr/bin/${args.at(-1)?.text}`);
   if (PRINTS_FULL_PATHS.test(line)) return filtered(behindPrefix(args));
-  if (PRINTS_PATHS.test(line)) return filtered(concat([blur(operands.slice(0, 1)), behindPrefix(args)]));
+  if (PRINTS_PATHS.test(line)) return filtered(concat([blur(operands.slice(0, 1)), behindPrefix(args), ...listed]));
 
   // The author's own script may read any value from its environment.
   const isOwnScript =
@@ -83,6 +86,7 @@ export function outputOf(shell: Shell, name: Word, program: string, args: readon
         ),
       ),
       doubted(blur([...contents, ...environment], 'anywhere')),
+      ...listed,
     ]),
   );
   for (const file of written) writeFile(shell, file, output);

@@ -67,9 +67,9 @@ export function xargsCommand({ own, command }: Wrapped, input: Word): Word[] {
 }
 
 /** The commands of find's -exec and its kin, with the names that it finds put in. */
-export function findCommands(args: readonly Word[]): Word[][] {
+export function findCommands(args: readonly Word[], listed: readonly Word[]): Word[][] {
   const isAction = ({ text }: Word) => /^-(exec|ok)(dir)?$/.test(text);
-  const found = doubted(behindPrefix(args.slice(0, args.findIndex(isAction))));
+  const found = doubted(behindPrefix([...args.slice(0, args.findIndex(isAction)), ...listed]));
   return args.flatMap((arg, at) => {
     if (!isAction(arg)) return [];
     const end = args.findIndex(({ text }, index) => index > at && (text === ';' || text === '+'));
