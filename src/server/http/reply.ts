@@ -6,7 +6,8 @@ import { answeredIdOf, isNotification } from './messages.ts';
 
 const JSON_WITHIN_MS = 100;
 
-const CANCELLED = { code: -32800, message: 'The request was cancelled, or its session has ended.' };
+const CANCELLED = { code: -32800, message: 'The request was cancelled.' };
+const SESSION_ENDED = { code: -32800, message: 'The request was stopped, as its session has ended. Connect again.' };
 
 /**
  * The response to a POST. For a client that takes either form, it is plain JSON if the answer comes first and soon, and
@@ -52,7 +53,12 @@ export class Reply {
     if (isAnswer) this.#settle();
   }
 
-  /** The request will get no answer. A stream can simply end, but an empty body is no JSON. */
+  /** A client that did not cancel is still waiting, and would do so until its own timeout. */
+  failWithSession(id: RequestId): void {
+    this.send({ jsonrpc: '2.0', id, error: SESSION_ENDED });
+  }
+
+  /** The client has cancelled the request, and expects no answer. A stream can simply end, but an empty body is no JSON. */
   abandon(id: RequestId): void {
     if (this.form === 'json') this.send({ jsonrpc: '2.0', id, error: CANCELLED });
     else this.#settle();

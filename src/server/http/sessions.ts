@@ -24,6 +24,8 @@ export interface Session {
 interface Entry {
   readonly session: Session;
   openResponses: number;
+  /** Those of the open responses that owe an answer, unlike a stream that only listens. */
+  openPosts: number;
   expiry?: NodeJS.Timeout;
 }
 
@@ -45,7 +47,7 @@ export class Sessions {
   /** Adds a session that is busy until `res` closes. */
   add(session: Session, res: ServerResponse): void {
     if (this.#entries.size >= this.#limits.maxSessions) this.#makeRoom(session.caller, res);
-    const entry = { session, openResponses: 0 };
+    const entry = { session, openResponses: 0, openPosts: 0 };
     this.#entries.set(session.id, entry);
     this.#holdDuring(entry, res);
   }
@@ -86,7 +88,10 @@ export class Sessions {
   }
 
   #makeRoom({ name }: Caller, res: ServerResponse): void {
-    const pool = [...new Set([...this.#idle, ...this.#entries.values()])].map(({ session, openResponses }) => ({
+    const cheapestFirst = [...new Set([...this.#idle, ...this.#entries.values()])].sort(
+      (one, other) => one.openPosts - other.openPosts,
+    );
+    const pool = cheapestFirst.map(({ session, openResponses }) => ({
       id: session.id,
       owner: session.caller.name,
       isIdle: openResponses === 0,
@@ -99,10 +104,13 @@ export class Sessions {
 
   #holdDuring(entry: Entry, res: ServerResponse): void {
     const { id } = entry.session;
+    const isPost = res.req.method === 'POST';
     entry.openResponses++;
+    if (isPost) entry.openPosts++;
     this.#idle.delete(entry);
     clearTimeout(entry.expiry);
     whenClosed(res, () => {
+      if (isPost) entry.openPosts--;
       if (--entry.openResponses > 0 || !this.#entries.has(id)) return;
       this.#idle.add(entry);
       entry.expiry = setTimeout(() => this.end(id, 'expired'), timerMs(this.#limits.sessionIdleSeconds));

@@ -103,7 +103,8 @@ export async function openStreamableSession(
     caller,
     async close() {
       await transport.close();
-      for (const requestId of replies.keys()) abandon(requestId);
+      for (const [requestId, reply] of replies) if (requestId !== undefined) reply.failWithSession(requestId);
+      replies.clear();
     },
     async handle(req, res, body, form) {
       const messages = [body].flat();

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { startServer } from '../../helpers/server.ts';
 import {
@@ -56,6 +57,35 @@ test("a session's end aborts its calls", async () => {
   for (const pid of pids) await expectEnded(pid);
   expect(await ping(url, headers)).toBe(404);
   expect(await ping(stream.postUrl)).toBe(404);
+});
+
+test('a newcomer takes a session that only listens before one with a call, and a call that it stops is answered', async () => {
+  const tokens = ['greedy', 'polite', 'late'].map((name) => ({ name, sha256: hash('sha256', name.repeat(5)) }));
+  const { url } = await startServer(fixtureWith({ auth: { tokens }, limits: { maxSessions: 3 } }));
+  async function sessionOf(name) {
+    const authorization = `Bearer ${name.repeat(5)}`;
+    const { headers } = await send(url, { body: initialize, headers: { authorization } });
+    return { authorization, 'mcp-session-id': headers['mcp-session-id'] };
+  }
+  async function callIn(headers) {
+    const hanging = hangingCall();
+    const call = await open(url, { body: rpc(1, 'tools/call', hanging.params), headers });
+    await hanging.started();
+    return call;
+  }
+  const [first, listening, last] = [await sessionOf('greedy'), await sessionOf('greedy'), await sessionOf('greedy')];
+  const call = await callIn(first);
+  await open(url, { headers: listening });
+  await callIn(last);
+
+  await open(url, { headers: await sessionOf('polite') });
+  expect([await ping(url, first), await ping(url, listening)]).toEqual([200, 404]);
+
+  await sessionOf('late');
+  expect(await call.ended).toContain(
+    '"id":1,"error":{"code":-32800,"message":"The request was stopped, as its session',
+  );
+  await send(url, { method: 'DELETE', headers: last });
 });
 
 test("cancelling a call closes the call's stream", async () => {
