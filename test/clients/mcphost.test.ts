@@ -114,6 +114,8 @@ test.each(['mcphost-stdio.yaml', 'kit.yaml'])("%s fits Ollama's default context"
   const host = await startMcphost(name, userEnvironment());
   expect(Buffer.byteLength(host.systemPrompt + host.toolList)).toBeLessThan(3000);
 
+  const promptsExample = await host.call('sysgate__linux_system_tool_search', { query: 'disk space' });
+  expect(promptsExample.text).toMatch(/^LargestFiles: /);
   const found = await host.call('sysgate__linux_system_tool_search', { query: 'read a log file' });
   expect(found.text).toMatch(/^ReadSystemFile: /m);
   expect(found.text).not.toContain('bytes cut');

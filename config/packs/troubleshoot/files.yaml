@@ -1,6 +1,6 @@
 tools:
   - name: LargestFiles
-    description: "Show what fills a file system or folder: the largest files and folders, and deleted files still held open."
+    description: "Show what fills the disk space of a file system or folder: the largest files and folders, and deleted files still held open."
     readOnly: true
     timeoutSeconds: 45
     parameters:
