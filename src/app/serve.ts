@@ -85,7 +85,10 @@ async function startHttp(parts: OpenGateway, log: Log): Promise<Service> {
     supervise: (door) => supervision(parts, door, log),
   });
   rooms.serveWebAt(service.url);
-  log.info({ url: service.url, config: live.config.file, version }, 'Listening');
+  log.info(
+    { url: service.url, console: rooms.consoleUrl(live.config), config: live.config.file, version },
+    'Listening',
+  );
   return service;
 }
 

@@ -34,7 +34,10 @@ export class WaitingRooms {
     const stores = this.options.stores();
     const obstacles = this.#obstacles(config, stores);
     const via = (['web', 'cli'] as const).filter((name) => config.approvals.via.includes(name) && !obstacles[name]);
-    const linkTo = (id: string) => this.#linkTo(id, config);
+    const linkTo = (id: string) => {
+      const home = this.consoleUrl(config);
+      return home && `${home}approvals/${id}`;
+    };
     return {
       ...{ via, obstacles, linkTo },
       store: this.#storeFor(via, stores),
@@ -65,9 +68,10 @@ export class WaitingRooms {
     return this.#private;
   }
 
-  #linkTo(id: string, { console, http }: Config): string | undefined {
+  /** Where a person opens the console, if there is one. */
+  consoleUrl({ console, http }: Config): string | undefined {
     const own = this.#listeningAt?.startsWith('http') ? new URL(this.#listeningAt).origin : undefined;
     const base = http.publicUrl?.replace(/\/+$/, '') ?? own;
-    return console && base ? `${base}/console/approvals/${id}` : undefined;
+    return console && base ? `${base}/console/` : undefined;
   }
 }

@@ -1,6 +1,7 @@
 import { NotFoundError, UserError } from '../support/errors.ts';
 import { shown } from './arguments.ts';
 import { type AuditLine, asCall, type History, type HistoryFilter } from './history.ts';
+import { BadQueryError } from './history-query.ts';
 import { bareId } from './task.ts';
 
 export interface PastCall extends AuditLine {
@@ -36,7 +37,7 @@ export async function readPage(
       next = cursor;
     }
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
+    if (error instanceof BadQueryError || !(error instanceof UserError)) throw error;
     return { calls, warning: error.message };
   }
   return { calls };

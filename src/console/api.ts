@@ -14,6 +14,13 @@ const CAUSES: Readonly<Record<number, string>> = { 400: 'bad_request', 404: 'not
 const isWanted = ({ console, approvals, roles = {} }: Config) =>
   console || approvals.via.includes('web') || Object.values(roles).some(({ history }) => history);
 
+/** A misspelt field is refused: an answer cannot be given again, so its reason would be lost. */
+function reasonIn(body: object = {}): string | undefined {
+  const unknown = Object.keys(body).find((name) => name !== 'reason');
+  if (unknown === undefined) return textField(body, 'reason');
+  throw new Failure(400, `There is no field ${JSON.stringify(unknown)}. Send {} or { "reason": "..." }.`);
+}
+
 /** The JSON API behind `--server`. The console's pages show what the same functions give. */
 export function apiRouter(site: Site, visits: Visits): Router {
   const answering =
@@ -48,11 +55,11 @@ export function apiRouter(site: Site, visits: Visits): Router {
   );
   router.post(
     '/approvals/:id/approve',
-    answering((visit, { params }) => answerCall(visit, params.id, 'approved')),
+    answering((visit, { params, body }) => answerCall(visit, params.id, 'approved', reasonIn(body))),
   );
   router.post(
     '/approvals/:id/deny',
-    answering((visit, { params, body }) => answerCall(visit, params.id, 'denied', textField(body, 'reason'))),
+    answering((visit, { params, body }) => answerCall(visit, params.id, 'denied', reasonIn(body))),
   );
   router.get(
     '/history',

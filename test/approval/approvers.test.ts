@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { readRequest, summarize, wordRequest } from '../../src/catalog/approval/wording.ts';
-import { bearer, startTeam, TOOLS } from '../console/rig.ts';
+import { bearer, startTeam, TOOLS, tokenOf } from '../console/rig.ts';
 import { runProgram, startCli } from '../helpers/cli.ts';
 import { connect } from '../helpers/server.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
@@ -107,6 +107,35 @@ test('a channel that is not in `via` cannot answer', async () => {
   const onCli = await (await cli.clientOf('ops')).ask('a');
   expect((await cli.remote('lead', 'approve', onCli)).stderr).toContain("only on the server's command line");
   expect([...web.runs(), ...cli.runs()]).toEqual([]);
+});
+
+test.each([
+  [{ approvals: { via: ['web'] } }, (id, origin) => `open ${origin}/console/approvals/${id}.`],
+  [{ approvals: { via: ['web'] }, console: false }, (id) => `run \`sysgate approve ${id} --server ADDRESS\``],
+  [{ approvals: { via: ['cli'] } }, (id) => `run \`sysgate approve ${id} --config /`],
+])('`sysgate tool` names a way to answer that works with %j', async (spec, way) => {
+  const { origin, server, api, local } = await startTeam(spec);
+  expect(server.stderr().includes(`"console":"${origin}/console/"`)).toBe(spec.console !== false);
+  const { finished } = startCli(['--server', origin, '--token', tokenOf('ops'), 'tool', 'Mark', '--word', 'a']);
+  await expect.poll(async () => (await api('lead', 'approvals')).approvals, { timeout: 30_000 }).toHaveLength(1);
+  const [{ id }] = (await api('lead', 'approvals')).approvals;
+  await (spec.approvals.via[0] === 'web' ? api('lead', `approvals/${id}/approve`, {}) : local(['approve', id]));
+  expect((await finished).stderr).toContain(`Waiting for a person to ${way(id, origin)}`);
+});
+
+test("a script's try at approving its own call is recorded, and a misspelt reason answers nothing", async () => {
+  const { clientOf, remote, api, audit } = await startTeam({ approvals: { secondPerson: true } });
+  const id = await (await clientOf('admin')).ask('a');
+  const refusal = { code: 1, stdout: '', stderr: expect.stringContaining('needs a second person') };
+  expect(await remote('admin', 'approve', id)).toMatchObject(refusal);
+  expect(audit().at(-1)).toMatchObject({ kind: 'auth', caller: 'token:admin', task: id, outcome: 'refused' });
+  expect(await api('lead', `history/${id}`)).toMatchObject({ kind: 'tool', outcome: 'started' });
+
+  for (const verb of ['approve', 'deny']) {
+    expect((await api('lead', `approvals/${id}/${verb}`, { comment: 'No' })).status).toBe(400);
+  }
+  await api('lead', `approvals/${id}/approve`, { reason: 'Agreed' });
+  await expect.poll(() => audit().find(({ kind }) => kind === 'approval')?.approval.reason).toBe('Agreed');
 });
 
 test('with no `auth`, neither the API nor the console can approve', async () => {

@@ -116,6 +116,10 @@ export function describeHistory(name, open) {
       expect(seen).toEqual(calls.toReversed());
     });
 
+    test.each(['yesterday', '2026-12-01', '000000000001'])('refuses %s as a cursor', async (after) => {
+      await expect(readPage(await holding(line(1)), { after }, 2)).rejects.toThrow('that the last page gave');
+    });
+
     test('gives every line of one call, and keeps it from other callers', async () => {
       const history = await holding(
         line(1, { ...task, outcome: 'started', command: 'reboot' }),

@@ -33,6 +33,10 @@ function howToAnswer({ via, configFile, linkTo }: WaitingRoom, id: string, secon
   return `${who} ${ways.filter(Boolean).join(', or ')}. Never ${link ? 'do' : 'run'} it yourself.`;
 }
 
+/** The ways that `howToAnswer` put in a handle, without the words for the model. Only the server knows which work. */
+export const waysToAnswerIn = (handle: string): string | undefined =>
+  / (?:user must|Ask the user to) (.+)\. Never \w+ it yourself\./.exec(handle)?.[1];
+
 /** Holds the call as a pending task until a person answers. `web` and `cli` share the one request. */
 export function waitingChannel(name: WaitingChannel, enter: () => WaitingRoom): ApprovalChannel {
   return {

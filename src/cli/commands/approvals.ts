@@ -20,11 +20,12 @@ export const listApprovals = (flags: Flags): Promise<void> =>
 export const answerApproval = (flags: Flags, id: string, verdict: ApprovalAnswer['verdict']): Promise<void> =>
   withDesk(flags, async (desk) => {
     const { call, answer } = await desk.find(id);
-    if (call.obstacle) throw new UserError(visibleLines(call.obstacle));
     // The ID may have come from the model, with its own account of the call.
     if (verdict === 'approved' && hasTerminal()) {
+      if (call.obstacle) throw new UserError(visibleLines(call.obstacle));
       if (!(await askYesNo(asText(call)))) throw new UserError('Not approved. The call is still waiting.');
-    } else if (!flags.json) print(asText(call));
+    } else if (!flags.json && !call.obstacle) print(asText(call));
+    // Sent in spite of an obstacle, so that the server records who tried.
     await answer(verdict);
     if (flags.json) printJson({ ...call, answer: verdict });
     else print(verdict === 'approved' ? 'Approved. The call goes ahead.' : 'Denied. The call will not run.');

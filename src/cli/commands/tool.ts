@@ -23,7 +23,7 @@ export async function callTool(flags: Flags, name: string, words: ToolWords): Pr
       const preview = (await connection.previewTool?.(name, args)) ?? '';
       return flags.json ? printJson({ preview }) : print(preview);
     }
-    const result = await callToTheEnd(connection, { name, args, config: flags.config }, signal);
+    const result = await callToTheEnd(connection, { name, args }, signal);
     if (result.isError) process.exitCode = !tool && saysNoSuchTool(result.content) ? EXIT.notFound : EXIT.failed;
     if (flags.json) printJson(result);
     else writeContent(result.content, result.isError ? process.stderr : process.stdout);

@@ -1,6 +1,7 @@
+import { waysToAnswerIn } from '../../catalog/approval/waiting-channel.ts';
 import { isActive, isTaskId } from '../../catalog/task.ts';
 import { taskMetaOf } from '../../catalog/task-text.ts';
-import { shellWord } from '../../support/quoting.ts';
+import { escapeControls } from '../../support/quoting.ts';
 import type { CallResult, Connection } from './types.ts';
 
 const WAIT_SECONDS = 30;
@@ -9,7 +10,7 @@ const CANCEL_MS = 10_000;
 /** Calls a tool. If the call waits for approval it stays to the end, since only then is the exit code known. */
 export async function callToTheEnd(
   connection: Connection,
-  { name, args, config }: { name: string; args: Record<string, unknown>; config?: string },
+  { name, args }: { name: string; args: Record<string, unknown> },
   signal: AbortSignal,
 ): Promise<CallResult> {
   let result = await connection.callTool(name, args);
@@ -17,8 +18,9 @@ export async function callToTheEnd(
   if (!task?.isHandle || task.status !== 'pending' || !isTaskId(task.id)) return result;
 
   const taskID = task.id;
-  const command = `sysgate approve ${taskID}${config ? ` --config ${shellWord(config)}` : ''}`;
-  process.stderr.write(`Waiting for a person to run \`${command}\`. Ctrl-C cancels the call.\n`);
+  const [handle] = result.content;
+  const ways = (handle?.type === 'text' && waysToAnswerIn(handle.text)) || `answer for task ${taskID}`;
+  process.stderr.write(`Waiting for a person to ${escapeControls(ways)}. Ctrl-C cancels the call.\n`);
   try {
     while (!signal.aborted && isActive(taskMetaOf(result) ?? { status: 'failed' })) {
       result = await connection.callTool('TaskStatus', { taskID, waitSeconds: WAIT_SECONDS });

@@ -42,7 +42,7 @@ export async function answerCall(visit: Visit, id: string, answer: ApprovalAnswe
   const shown = show(visit, call);
   if (shown.obstacle) {
     const attempt = { kind: 'auth', name: call.tool, outcome: 'refused', reason: shown.obstacle } as const;
-    visit.site.gateway.audit.record({ caller: visit.caller, ...attempt });
+    visit.site.gateway.audit.record({ caller: visit.caller, task: call.id, ...attempt });
     throw new UserError(shown.obstacle);
   }
   await visit.site.approvals.answer(call, approverOf(visit), answer, reason);

@@ -8,6 +8,7 @@ import {
   idOf,
   timeInId,
 } from '../../catalog/history.ts';
+import { BadQueryError } from '../../catalog/history-query.ts';
 
 /** A clock can be set back, so one line that is too old does not end a search. This many in a row do. */
 const OLD_LINES_UNTIL_OVER = 10_000;
@@ -16,6 +17,7 @@ const MAX_REMEMBERED_CALLS = 20_000;
 const CLOCK_SLACK_MS = 60_000;
 
 const TIME = /"time": ?"(\d{4}-\d\d-\d\dT[\d:.]+Z)"/;
+const CURSOR = /^\d{4}-\d\d-\d\dT[\d:.]+Z~\d+$/;
 /** Only a call that became a task, or had a verdict, has more than one line. */
 const ONE_OF_SEVERAL = /"(?:task|approval)":/;
 
@@ -55,6 +57,9 @@ export class Search {
 
   constructor(private readonly filter: HistoryFilter) {
     const { id, since, until, callers, tool, host, outcome, after } = filter;
+    if (after !== undefined && !CURSOR.test(after)) {
+      throw new BadQueryError('"after" takes the cursor that the last page gave. To begin at a time, use "since".');
+    }
     const timeOfLine = id && timeInId(id)?.toISOString();
     this.#callTests = [mayHold([timeOfLine || id]), mayHold([tool]), mayHold(callers)];
     this.#lineTests = [mayHold(outcome === 'started' ? [outcome, 'approval'] : [outcome]), mayHold([host])];
