@@ -6,6 +6,7 @@ import { fleet, hosts } from './hosts.js';
 import { callsPerSecond, interleaved, latencies, memoryOf, timed } from './measure.js';
 import { paced } from './paced.js';
 import { profiles } from './profiles.js';
+import { replicas } from './replicas.js';
 import { printRow, ratio } from './report.js';
 import { folder, PACKAGED, peers, sysgate, WORK, WORK_TOOLS, writeConfig } from './servers.js';
 import { tasks } from './tasks.js';
@@ -146,4 +147,17 @@ async function directory() {
   printRow(`50,000 files of 1 MiB: memory after listing ${pages} pages`, 'MB', sizes, ratio(sizes));
 }
 
-export const SECTIONS = { paced, calls, tasks, start, memory, tools, directory, hosts, fleet, profiles, history };
+export const SECTIONS = {
+  paced,
+  calls,
+  tasks,
+  start,
+  memory,
+  tools,
+  directory,
+  hosts,
+  fleet,
+  profiles,
+  history,
+  replicas,
+};

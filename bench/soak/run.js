@@ -7,23 +7,25 @@ import { greedy } from './greedy.js';
 import { kills } from './kills.js';
 import { links } from './links.js';
 import { overload } from './overload.js';
+import { replicas } from './replicas.js';
 import { printHeader, verdicts } from './report.js';
 import { killOwnProcesses } from './rig.js';
 
 /** For all but the mixed calls. */
-const DEADLINE_SECONDS = 900;
+const DEADLINE_SECONDS = 2700;
 /** `small` is the count with --faulty. */
 const SECTIONS = {
   calls: { run: calls, full: 100_000, small: 2000 },
   kills: { run: kills, full: 100, small: 4 },
   links: { run: links, full: 45, small: 3 },
+  replicas: { run: replicas, full: 200, small: 4 },
   overload: { run: overload, full: 10, small: 2 },
   greedy: { run: greedy, full: 3, small: 2 },
 };
 
 function refuse(cause) {
   console.error(`${cause}
-Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [links[=FAULTS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
+Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [links[=FAULTS]] [replicas[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
 --seconds N bounds the mixed calls (600).
 With --faulty, faults are planted in the gateway, and every check should fail.`);
   process.exit(2);
