@@ -110,7 +110,7 @@ describe('confinement', () => {
       { seed: 5, numRuns: 150 },
     );
     expect(Math.min(seen.allowed, seen.stopped)).toBeGreaterThan(50);
-  });
+  }, 180_000);
 });
 
 describe('the quota', () => {

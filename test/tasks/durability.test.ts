@@ -171,6 +171,7 @@ describeNeeding(
       const { path, stateDir } = setUp({
         command: 'sleep 0.5; head -c {{size}} /dev/zero | tr "\\0" x',
         parameters: ['size'],
+        timeoutSeconds: 30,
       });
       const script = `
       mount -t tmpfs -o size=256k,mode=700 none "$1"
