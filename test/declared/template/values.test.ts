@@ -25,6 +25,11 @@ describeNeeding('with real programs', Object.fromEntries(PROGRAMS.map((name) => 
     [`perl -ne 'print if /a/' -- {{x}}`, 'touch M|', 'warning'],
     ['sqlite3 -readonly db {{x}}', '.shell touch M', 'warning'],
     ['echo "all:;@true" > Makefile; make ENV={{x}}', '$(shell touch M)', 'refused'],
+    ...['`touch M`', 'a; touch M', 'a && touch M', 'a | touch M', 'a\ntouch M', 'a > M'].map((value) => [
+      `echo 'all:;@echo $(ENV)' > Makefile; make ENV={{x}}`,
+      value,
+      'refused',
+    ]),
     ['git -c alias.a={{x}} a', '!touch M', 'warning'],
     ['tar cf a.tar f; tar xf a.tar --to-command={{x}}', 'touch M', 'warning'],
   ])('%s does not run %j', (command, value, defence) => {

@@ -15,7 +15,7 @@ export interface Guard {
 /** Places that expand their text again, with the characters that they would act on. */
 const SECOND_EXPANSIONS = {
   redirect: { special: /[$`\\'"(){}*?[~]/, why: 'bash would expand after ">&". The config can write "&>" instead' },
-  make: { special: /\$/, why: 'make would expand' },
+  make: { special: /[$`;&|<>\n]/, why: 'make would expand, or paste into the shell code of a recipe' },
 };
 
 /** A dash at the start of a later piece. `read` and xargs drop the blanks, backslashes and quotes before it. */

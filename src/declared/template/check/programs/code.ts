@@ -62,7 +62,7 @@ export function checkCode(shell: Shell, program: string, args: readonly Word[], 
     const startup = ['ENV', 'PS0', 'PS1', 'PS2', 'MAILPATH'].flatMap((name) => read(shell, name).flat());
     shell.findings.runs(startup, { place: 'a variable that an interactive shell expands', safeForm: LIMIT_IT });
   }
-  // make expands the variables that it is given, and `$(shell …)` runs a command.
+  // make expands the variables that it is given, where `$(shell …)` runs a command, and pastes them into shell code.
   if (/^g?make$/.test(program)) shell.findings.guard('make', args);
   const uses = [ruleFor(program)?.(args, program) ?? [], commandOptions(ownArgs, program)].flat();
   const runs = uses.map((use) => checkUse(shell, program, args, use));
