@@ -59,7 +59,7 @@ async function plainCalls(postgres) {
     sysgate: await serve('in-database', `store: { postgres: { urlFile: ${urlFile} } }`),
     files: await serve('in-files', 'audit: { file: plain.jsonl }'),
   };
-  const times = await interleaved(servers, 12, (server) => latencies(server, WORK[0], 150));
+  const times = await interleaved(servers, 90, (server) => latencies(server, WORK[0], 20));
   printRow('replicas: a plain call', 'ms', times, ratio(times));
   const rates = await interleaved(servers, 3, (server) => callsPerSecond(server, WORK[0], 16, 1000));
   printRow('replicas: plain calls from 16 callers', 'a second', rates, ratio(rates, Math.max));

@@ -41,7 +41,8 @@ async function playRound(round, random, { replicas, postgres, places }) {
 
   const approving = sleep(random(120)).then(approve);
   const ending = sleep(random(200)).then(() => places.map((place) => writeFileSync(`${place}/go-${round}`, '')));
-  await sleep(random(120));
+  // The fault meets the verdict on its way, or follows hard on it.
+  await (random(2) ? approving : sleep(random(120)));
   const endFault = await FAULTS[fault]({ victim, postgres });
   const plain = { fault, token: `plain-${round}`, answer: await other.call('Echo', { token: `plain-${round}` }) };
   await ending;

@@ -81,9 +81,10 @@ export const MIGRATIONS = [
   create index on sysgate_history (place, serial);
   create index on sysgate_history (call);
   create index on sysgate_history (task) where task is not null;
-  create index on sysgate_history (caller, place, serial) where is_latest;
-  create index on sysgate_history (tool, place, serial) where is_latest;
-  create index on sysgate_history (outcome, place, serial) where is_latest;
+  -- The last columns let a search with several filters pass over rows without reading them.
+  create index on sysgate_history (caller, place, serial, tool, outcome) where is_latest;
+  create index on sysgate_history (tool, place, serial, outcome) where is_latest;
+  create index on sysgate_history (outcome, place, serial, tool) where is_latest;
   create index on sysgate_history using gin (hosts) where is_latest and hosts is not null;
   create index on sysgate_history (time_ms) where place / 1000 > time_ms + 1000;
 

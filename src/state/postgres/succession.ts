@@ -26,6 +26,9 @@ export async function removeGoneReplicas(database: Database, self: Member): Prom
   );
 }
 
+export const hasOwnerlessTasks = async ({ query }: Database): Promise<boolean> =>
+  (await query('select from sysgate_tasks where owner is null and not is_reported limit 1')).length > 0;
+
 /**
  * Makes `self` the owner of the ownerless tasks that it can finish or report. Gives the IDs of those that it has
  * inherited, as against its own, which the others had given up on. `keptHere` are the tasks that its folder has a record of.

@@ -7,7 +7,7 @@ import { DatabaseDown } from './errors.ts';
 import type { PostgresOutputStore } from './output.ts';
 import type { Member } from './presence.ts';
 import { LOCKS } from './schema.ts';
-import { claimTasks, markLostTasks, removeGoneReplicas } from './succession.ts';
+import { claimTasks, hasOwnerlessTasks, markLostTasks, removeGoneReplicas } from './succession.ts';
 import { columnsOf, heirsOf, SELECT_TASKS, type TaskRow, taskOf } from './task-rows.ts';
 
 interface Parts {
@@ -131,8 +131,10 @@ export class PostgresTaskStore implements TaskStore {
   async #takeOver(): Promise<Task[]> {
     const { database, self, kept } = this.parts;
     await removeGoneReplicas(database, self);
-    for (const id of await claimTasks(database, self, kept.ids())) this.#own.delete(id);
-    await markLostTasks(database);
+    if (await hasOwnerlessTasks(database)) {
+      for (const id of await claimTasks(database, self, kept.ids())) this.#own.delete(id);
+      await markLostTasks(database);
+    }
     if (this.#doubtful.size > 0) await database.transaction((query) => this.#removeDoubtful(query), LOCKS.admission);
     // Read apart from the claim, whose answer may have been lost on the way.
     const rows = await database.query<TaskRow>(
