@@ -10,7 +10,7 @@ async function open(tool, spec = {}) {
   const workingDir = tempFolder();
   const stateDir = spec.stateDir ?? join(tempFolder(), 'state');
   const path = configFile({
-    tools: [{ name: 'Job', description: 'd', workingDir, async: true, ...tool }],
+    tools: [{ name: 'Job', description: 'd', workingDir, async: true, timeoutSeconds: 30, ...tool }],
     stateDir,
     ...spec,
   });
