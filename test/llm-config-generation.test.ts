@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { installPackage, packBuild } from './deployment/installed.ts';
 import { allBuiltins } from './helpers/builtins.ts';
 import { runCli } from './helpers/cli.ts';
 import { configFile, projectRoot } from './helpers/files.ts';
@@ -48,11 +49,15 @@ test('every built-in tool that the prompt names exists', async () => {
   expect(builtins).toEqual(expect.arrayContaining(named));
 });
 
-test.each(configs)('the config of %s fits the schema, and passes `sysgate check` with no warning', async (_, text) => {
-  expect(ajv.validate('config', parse(text)), ajv.errorsText()).toBe(true);
-  const { code, stdout } = await runCli(['check', configFile(text), '--json']);
-  expect({ code, ...JSON.parse(stdout) }).toMatchObject({ code: 0, diagnostics: [] });
-});
+test.each(configs)(
+  'the config of %s fits the schema, and `sysgate check` asks only for an install',
+  async (_, text) => {
+    expect(ajv.validate('config', parse(text)), ajv.errorsText()).toBe(true);
+    const { stdout } = await runCli(['check', configFile(text), '--json']);
+    const mendedByInstall = /adds rights|does not exist, so nothing can be written/;
+    expect(JSON.parse(stdout).diagnostics.filter(({ message }) => !mendedByInstall.test(message))).toEqual([]);
+  },
+);
 
 describeNeeding('in a booted systemd', systemdNeeds, () => {
   let machine;
@@ -69,45 +74,42 @@ describeNeeding('in a booted systemd', systemdNeeds, () => {
   });
 
   beforeAll(async () => {
+    await packBuild({ ...machine, must: run });
+    await installPackage({ must: run });
     await run(`
-      printf '#!/bin/sh\\nexec node ${machine.program} "$@"\\n' > /usr/local/bin/sysgate
-      chmod 755 /usr/local/bin/sysgate
-      cd ${machine.checkout}/systemd
-      cp sysgate.service sysgate.socket /etc/systemd/system/
-      systemd-sysusers "$PWD/sysgate.sysusers"
-      mkdir -p /etc/systemd/system/sysgate.service.d /srv/site /srv/other
+      mkdir -p /srv/site /home/editor
       echo welcome > /srv/site/index.html`);
   });
 
   /** Follows the README. A caller then comes as the proxy would send it. */
   async function install(name) {
-    onTestFinished(async () => void (await machine.exec('systemctl stop sysgate.socket')));
     await run(blockIn(textOf(`${name}/job.md`), 'sh') ?? 'true');
     const output = await run(`cd ${machine.checkout}/${FOLDER}/${name}\n${blockIn(textOf('README.md'), 'sh')}`);
-    expect(output).not.toMatch(/warning:|job\.conf/);
+    expect(output).not.toMatch(/warning:/);
   }
   const CLIENT = ['sysgate', '--server', 'unix:/run/sysgate/mcp.sock', '--header', 'X-Remote-User: ops'];
   const call = (...words) => run([...CLIENT, 'tool', ...words]);
-  const inSandbox = (command) => run(`nsenter -m -t "$(systemctl show -P MainPID sysgate)" ${command}`);
+  /** Runs `command` as a profile's worker, which must be running, sees the files. */
+  const inWorker = (profile, command) =>
+    machine.exec(`nsenter -m -t "$(systemctl show -P MainPID sysgate-worker-${profile})" \
+      setpriv --reuid=sysgate_${profile} --regid=adm --clear-groups ${command}`);
 
-  test('the lines that the prompt offers for a drop-in are valid, and a mistyped one is not', async () => {
-    const verify = (input) =>
-      machine.exec(
-        'cat > /etc/systemd/system/sysgate.service.d/job.conf; systemd-analyze verify --recursive-errors=no sysgate.service',
-        { input },
-      );
-    expect(await verify(blockIn(prompt, 'ini'))).toEqual({ code: 0, stdout: '', stderr: '' });
-    expect(await verify('[Service]\nReadWritePath=/srv\n')).toMatchObject({ code: 1 });
+  test('the config of the prompt installs with no warning', async () => {
+    await run('mkdir /root/prompt; cat > /root/prompt/sysgate.yaml', { input: blockIn(prompt, 'yaml') });
+    await run('install -d -m 775 -g staff /srv/reports; echo "north 12" > /srv/reports/sales-2026-01.txt');
+    expect(await run(`cd /root/prompt\n${blockIn(textOf('README.md'), 'sh')}`)).not.toMatch(/warning:/);
+    expect(await call('SearchReport', '--text', 'north', '--report', '/srv/reports/sales-2026-01.txt')).toContain('12');
   });
 
-  test("read-web-logs reads nginx's logs and sees no others", async () => {
+  test("read-web-logs reads nginx's logs and not the hidden ones", async () => {
     await run(`
       echo 'GET /missing 404' | install -m 640 -o www-data -g adm /dev/stdin /var/log/nginx/access.log
       install -m 640 -g adm /dev/null /var/log/auth.log`);
     await install('read-web-logs');
     expect(await call('RecentRequests')).toContain('GET /missing 404');
     expect(await call('SearchLog', '--text', '/missing')).toContain('GET /missing 404');
-    expect(await inSandbox('ls /var/log')).toBe('nginx\nsysgate\n');
+    expect(await inWorker('logs', 'cat /var/log/nginx/access.log')).toMatchObject({ code: 0 });
+    expect((await inWorker('logs', 'cat /var/log/auth.log')).stderr).toContain('Permission denied');
   });
 
   test('restart-web-server restarts the site once approved, and cannot stop it', async () => {
@@ -133,7 +135,7 @@ describeNeeding('in a booted systemd', systemdNeeds, () => {
     expect([before, '0\n']).not.toContain(await pid());
   });
 
-  test('back-up-site writes one archive a day, and sees only the site', async () => {
+  test('back-up-site writes one archive a day, and can change nothing else', async () => {
     await install('back-up-site');
     const backUp = async () =>
       call('TaskStatus', '--taskID', taskIdIn(await call('BackUpSite')), '--waitSeconds', '30');
@@ -141,6 +143,7 @@ describeNeeding('in a booted systemd', systemdNeeds, () => {
     expect(await backUp()).toContain('exists already');
     expect(await call('ListBackups')).toMatch(/site-[\d-]+\.tar\.gz/);
     expect(await run('tar -xzOf /var/backups/site/*.tar.gz site/index.html')).toBe('welcome\n');
-    expect(await inSandbox('ls /srv')).toBe('site\n');
+    expect((await inWorker('backup', 'touch /srv/site/new')).stderr).toContain('Read-only file system');
+    expect((await inWorker('backup', 'ls /home/editor')).stderr).toContain('Permission denied');
   });
 });

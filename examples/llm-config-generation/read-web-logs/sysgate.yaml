@@ -9,15 +9,22 @@ spec:
       tools: [RecentRequests, SearchLog, TaskStatus, ListPendingTasks, CancelTask, ReadOutput]
   audit: { file: /var/log/sysgate/audit.jsonl }
   limits: { callsPerMinute: 60, maxOutputBytes: 16384 }
+  profiles:
+    logs:
+      groups: [adm] # Debian gives nginx's logs to this group.
+      # The tools name only nginx's logs. adm can read most others too, so hide those that tell the most.
+      hide: [/var/log/auth.log, /var/log/syslog, /var/log/journal, /run/log, "~"]
   tools:
     - name: RecentRequests
       description: Show the newest requests to the web server.
+      profile: logs
       command: tail -n {{count}} /var/log/nginx/access.log
       parameters:
         - { name: count, description: How many., type: integer, default: 20, min: 1, max: 200 }
       readOnly: true
     - name: SearchLog
       description: Show the newest 100 lines of a web server log that hold some text, such as a path or an address.
+      profile: logs
       command: grep -F -e {{text}} -- /var/log/nginx/{{log}}.log | tail -n 100
       parameters:
         - { name: text, description: What to look for., maxLength: 200, allowLeadingDash: true }
