@@ -31,10 +31,18 @@ const codeIn = (script: string) =>
     .replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<=^|\s)#.*/gm, (text) => (/^".*\$\(/s.test(text) ? text : '_'))
     .replace(CASE_PATTERN, ';');
 
+/** Database clients use a Unix socket unless a host is named. To MySQL's, `localhost` too means the socket. */
+const HOST_OPTION = String.raw`[^\n;&|]*[ \t](?:-h[ \t]*|--host[= ])`;
+const DATABASE_CLIENTS = [
+  String.raw`(?:pg_isready|psql|pg_dump|pg_dumpall|pg_restore)(?=${HOST_OPTION}[A-Za-z\d])`,
+  String.raw`(?:mysql|mariadb)(?:-?admin|-?dump)?(?=${HOST_OPTION}(?!localhost\b)[A-Za-z\d])`,
+].join('|');
+
 function networkLack(code: string, sandbox: Sandbox): Lack | undefined {
   const programs = 'curl|wget|ping6?|nc|ncat|telnet|ssh|scp|sftp|dig|nslookup|traceroute|tracepath|mtr|whois';
-  const found = sandbox.network ? undefined : startOf(code, programs);
-  if (!found || /--unix-socket|--version|\s-U\b|file:/.test(found.rest)) return undefined;
+  const found = sandbox.network ? undefined : startOf(code, `${programs}|${DATABASE_CLIENTS}`);
+  if (!found || /--unix-socket|--version|file:/.test(found.rest)) return undefined;
+  if (/^nc(at)?$/.test(found.word) && /\s-U\b/.test(found.rest)) return undefined;
   const cause = `${nameOf(sandbox)} has no network, so ${found.word} finds even a healthy service unreachable.`;
   return { word: found.word, message: `${cause} ${fixWith(sandbox, '"network: true"')}` };
 }
