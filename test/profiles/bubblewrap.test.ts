@@ -45,6 +45,16 @@ function runAsNobody(spec, ...args) {
 }
 
 describeNeeding('profiles without an install', needs, () => {
+  test("NixOS's programs in /run stay in sight, and the rest of /run does not", async () => {
+    const tools = [{ name: 'Look', description: 'A test.', profile: 'jail', command: 'ls /run /run/*/bin/env' }];
+    const config = configFile({ profiles: { jail: {} }, tools });
+    const run = '--tmpfs /run --symlink /usr /run/current-system --ro-bind /usr /run/wrappers --dir /run/other';
+    const gateway = [process.execPath, inject('program'), 'tool', '--config', config, 'Look'];
+    const { stdout, stderr } = await runProgram('bwrap', ['--dev-bind', '/', '/', ...run.split(' '), ...gateway]);
+    expect(stdout, stderr).toContain('/run/current-system/bin/env\n/run/wrappers/bin/env');
+    expect(stdout).not.toContain('other');
+  });
+
   test('a command writes only where its profile says, and a refusal names the key', async () => {
     const [open, closed] = [tempFolder(), tempFolder()];
     const { run, folder } = await jailed({ write: [open] });
