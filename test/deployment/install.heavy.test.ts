@@ -340,9 +340,9 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       }));
 
     test('doctor asks the workers', async () => {
-      expect(await must('sysgate doctor')).toMatch(
-        /profile database\n.*runs as postgres.*\n.*can write to \/var\/backups\/pg/,
-      );
+      const report = await must('sysgate doctor');
+      expect(report).toMatch(/profile database\n.*runs as postgres.*\n.*can write to \/var\/backups\/pg/);
+      expect(report).not.toMatch(/--enable|The gateway runs as root/);
       await must('chown root /var/backups/pg');
       const { code, stdout } = await machine.exec('sysgate doctor');
       await must('chown postgres /var/backups/pg');

@@ -6,6 +6,7 @@ import type { Finding, ToolsetServices } from '../../builtins/toolset.ts';
 import { TOOLSET_NAMES } from '../../config/builtins.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Config, ConfigFlags, ToolsetName } from '../../config/types.ts';
+import { recordFor } from '../../install/record.ts';
 import { messageOf } from '../../support/errors.ts';
 import { EXIT } from '../exit.ts';
 import { describeFindings } from '../findings.ts';
@@ -55,8 +56,10 @@ export async function doctor(given: Flags): Promise<void> {
     examineWorkers(config),
     Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, services))),
   ]).finally(() => closeServices(services));
+  // How a toolset that is off would fare as the caller says nothing of the service, which takes no --enable either.
+  const shown = recordFor(config.file) ? here.filter(({ enabled }) => enabled) : here;
   // A toolset that runs in a worker is judged from there.
-  const toolsets = here.map((report) => {
+  const toolsets = shown.map((report) => {
     const inWorker = profiles.map((profile) => profile.toolsets[report.toolset]).find(Boolean);
     return { ...report, findings: inWorker ?? report.findings };
   });
