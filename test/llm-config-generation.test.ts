@@ -54,7 +54,7 @@ test.each(configs)(
   async (_, text) => {
     expect(ajv.validate('config', parse(text)), ajv.errorsText()).toBe(true);
     const { stdout } = await runCli(['check', configFile(text), '--json']);
-    const mendedByInstall = /adds rights|does not exist, so nothing can be written/;
+    const mendedByInstall = /sysgate install"|does not exist, so nothing can be written/;
     expect(JSON.parse(stdout).diagnostics.filter(({ message }) => !mendedByInstall.test(message))).toEqual([]);
   },
 );
