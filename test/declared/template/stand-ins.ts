@@ -18,6 +18,7 @@ const STAND_INS = {
   su: 'while [ $# -gt 0 ]; do [ "$1" = -c ] && exec bash -c "$2" "${@:4}"; shift; done; exec bash',
   docker: `shift; while :; do case $1 in -e) export "$2"; shift 2;; -[uwv]) shift 2;; -*) shift;; *) break;; esac; done; shift; exec "$@"`,
   kubectl: 'while [ "$1" != -- ]; do shift || exit; done; shift; exec "$@"',
+  psql: `for a; do case $a in '|'*) sh -c "\${a#|}";; -o'|'* | --output='|'*) sh -c "\${a#*|}";; esac; done`,
   // Two wrappers that the check has never heard of: one runs its arguments, and one gives a line to a shell.
   enclave: `${skipping('--as')}; exec "$@"`,
   relay: 'exec bash -c "${@: -1}"',

@@ -30,6 +30,8 @@ describeNeeding('with real programs', Object.fromEntries(PROGRAMS.map((name) => 
       value,
       'refused',
     ]),
+    [`echo 'all:;@echo $(ENV)' > Makefile; ENV={{x}} make`, 'a; touch M', 'warning'],
+    [`echo 'all:;@echo $(ENV)' > Makefile; export ENV={{x}}; sudo -E make`, '$(shell touch M)', 'warning'],
     ['git -c alias.a={{x}} a', '!touch M', 'warning'],
     ['tar cf a.tar f; tar xf a.tar --to-command={{x}}', 'touch M', 'warning'],
   ])('%s does not run %j', (command, value, defence) => {

@@ -12,10 +12,22 @@ export interface Guard {
   readonly word: Word;
 }
 
-/** Places that expand their text again, with the characters that they would act on. */
+interface SecondExpansion {
+  readonly special: RegExp;
+  /** Replaces `special` for a value that the script cuts, so that any piece of it may come first. */
+  readonly whenCut?: RegExp;
+  readonly why: string;
+}
+
+/** Places that read their text again, with the characters that they would act on. */
 const SECOND_EXPANSIONS = {
   redirect: { special: /[$`\\'"(){}*?[~]/, why: 'bash would expand after ">&". The config can write "&>" instead' },
   make: { special: /[$`;&|<>\n]/, why: 'make would expand, or paste into the shell code of a recipe' },
+  outputFile: {
+    special: /^\s*(\||%pipe%)/,
+    whenCut: /\||%pipe%/,
+    why: 'some programs take for the start of a command to write to',
+  },
 };
 
 /** A dash at the start of a later piece. `read` and xargs drop the blanks, backslashes and quotes before it. */
@@ -65,15 +77,15 @@ export function applyGuards(guards: readonly Guard[], values: Values): void {
       checkOption(word, values);
       continue;
     }
-    for (const { placeholder } of tracesIn(word)) {
+    for (const { placeholder, cut } of tracesIn(word)) {
       const { parameter } = placeholder;
       const value = values.get(placeholder) ?? '';
       if (against === 'echo') {
         if (/^-[neE]+$/.test(value)) checkOption(word, values);
         continue;
       }
-      const { special, why } = SECOND_EXPANSIONS[against];
-      const [found] = special.exec(value) ?? [];
+      const { special, whenCut = special, why }: SecondExpansion = SECOND_EXPANSIONS[against];
+      const [found] = (cut ? whenCut : special).exec(value) ?? [];
       if (found && isFreeText(parameter) && !parameter.allowCode) {
         throw new UserError(`"${parameter.name}" holds ${JSON.stringify(found)}, which ${why}. Send another value.`);
       }

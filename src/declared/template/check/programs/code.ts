@@ -6,8 +6,9 @@ import type { Shell } from '../shell.ts';
 import { concat, EMPTY, type Word } from '../word.ts';
 import { INTERPRETER_RULES } from './interpreters.ts';
 import { commandOptions, LANGUAGE_RULES } from './languages.ts';
-import { splitAtEnd } from './options.ts';
+import { outputFiles, splitAtEnd } from './options.ts';
 import { followOwnFile } from './own-scripts.ts';
+import { isPlain } from './plain.ts';
 import { SHELL_RULES, SHELLS } from './shells.ts';
 import type { CodeUse } from './use.ts';
 
@@ -56,14 +57,22 @@ export function checkUse(shell: Shell, program: string, args: readonly Word[], u
   return isRead ? { output, followed: positional } : { followed: [] };
 }
 
+/** make expands its variables, where `$(shell …)` runs a command, and pastes them into shell code. */
+function checkMake(shell: Shell, args: readonly Word[]): void {
+  shell.findings.guard('make', args);
+  // A recipe can read the environment safely, as "$$NAME", so such a value draws a warning and is not refused.
+  const environment = exported(shell, () => true);
+  shell.findings.mayRun(environment, { place: "make's environment, and so a recipe", safeForm: LIMIT_IT });
+}
+
 /** Checks every place where a program is known to take code. */
 export function checkCode(shell: Shell, program: string, args: readonly Word[], ownArgs: readonly Word[]): CodeRun {
   if (SHELLS.test(program) && args.some(({ text }) => /^-[a-z]*i[a-z]*$/.test(text))) {
     const startup = ['ENV', 'PS0', 'PS1', 'PS2', 'MAILPATH'].flatMap((name) => read(shell, name).flat());
     shell.findings.runs(startup, { place: 'a variable that an interactive shell expands', safeForm: LIMIT_IT });
   }
-  // make expands the variables that it is given, where `$(shell …)` runs a command, and pastes them into shell code.
-  if (/^g?make$/.test(program)) shell.findings.guard('make', args);
+  if (/^g?make$/.test(program)) checkMake(shell, args);
+  if (!isPlain(program)) shell.findings.guard('outputFile', outputFiles(ownArgs));
   const uses = [ruleFor(program)?.(args, program) ?? [], commandOptions(ownArgs, program)].flat();
   const runs = uses.map((use) => checkUse(shell, program, args, use));
   return { output: runs.find(({ output }) => output)?.output, followed: runs.flatMap(({ followed }) => followed) };

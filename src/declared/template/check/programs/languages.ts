@@ -26,7 +26,10 @@ const psql: Rule = (args, program) => {
   const variables = valuesFor(options, names('v set variable')).flatMap(
     ({ text }) => /(\w+)=[^=]*$/.exec(text)?.[1] ?? [],
   );
-  const evaluator = (sql: string) => variables.some((name) => new RegExp(`(?<!:):${name}\\b|\\\\gexec`).test(sql));
+  const pastes = (sql: string) => variables.some((name) => new RegExp(`(?<!:):${name}\\b|\\\\gexec`).test(sql));
+  // Even when quoted, a variable can give these a file to run, or `|command` as the file to write to.
+  const namesFile = (sql: string) => /\\(o|out|gx?|w|write|ir?|include\w*)\s+:['"]/.test(sql);
+  const evaluator = (sql: string) => pastes(sql) || namesFile(sql);
   return { ...doubt(sqlOf(program), code, safeForm, runsInput), evaluator };
 };
 

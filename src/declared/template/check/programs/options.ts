@@ -1,5 +1,6 @@
 // Which arguments a program would take for options, were they to start with a dash.
 
+import { GAP } from '../../words.ts';
 import type { Word } from '../word.ts';
 import { byName, getopt, names } from './getopt.ts';
 
@@ -57,4 +58,13 @@ export function splitAtEnd(program: string, args: readonly Word[]): { exposed: W
     exposed: args.slice(0, end < 0 ? undefined : end).filter((arg) => !values.has(arg)),
     operands: end < 0 ? [] : args.slice(end + 1),
   };
+}
+
+/** The arguments that by custom name a file to write to. For psql, gs and others, `|command` there runs the command. */
+export function outputFiles(args: readonly Word[]): Word[] {
+  const isOption = (text = '') => /^(-[a-zA-Z]*o|--?s?out(put)?(-?file)?)$/i.test(text);
+  // The value may follow as an argument of its own, after "=", or directly, as in `-ofile`.
+  return args.filter(
+    ({ text }, at) => isOption(args[at - 1]?.text) || isOption(text.split('=')[0]) || isOption(text.split(GAP)[0]),
+  );
 }
