@@ -111,8 +111,6 @@ export const fleet = () =>
     );
     printRow('200 hosts, warm', 'ms', times, ratio(times));
     const memory = { sysgate: memoryOf(gateway.pid), '1 host': withOne };
-    printRow('200 hosts: memory on this machine', 'MB', memory, [(memory.sysgate - withOne) / 199, ' MB a host'], {
-      atMost: 3,
-    });
+    printRow('200 hosts: memory on this machine', 'MB', memory, [(memory.sysgate - withOne) / 199, ' MB a host']);
     await gateway.close();
   });

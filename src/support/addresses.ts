@@ -19,9 +19,14 @@ export function inRanges(ranges: readonly string[]): (address: string) => boolea
   return (address) => isIP(address) !== 0 && list.check(address, familyOf(address));
 }
 
-const inLoopback = inRanges(['127.0.0.0/8', '::1']);
+let inLoopback: ((address: string) => boolean) | undefined;
 
-export const isLoopback = (host: string): boolean => host === 'localhost' || inLoopback(host);
+export function isLoopback(host: string): boolean {
+  if (host === 'localhost') return true;
+  // On first use: Node's test for an IPv6 address is slow to compile, and a start on stdio never needs it.
+  inLoopback ??= inRanges(['127.0.0.0/8', '::1']);
+  return inLoopback(host);
+}
 
 /** Whether what comes from `url` is safe from the network: it uses TLS, or stays on this machine. */
 export function isProtectedUrl(url: string): boolean {
