@@ -15,11 +15,12 @@ const FORGERIES = [
   { 'X-Auth-Request-User': 'root', 'X-Forwarded-Groups': 'admin', OIDC_CLAIM_groups: 'admin' },
 ];
 
-test('every proxy file is run here', () => {
+test('every proxy file is run, here or by the tests of replicas', () => {
   const shipped = readdirSync(examples, { recursive: true }).filter(
     (path) => path.includes('/') && !/^oauth2-proxy\/|\.compose\.yaml$/.test(path),
   );
-  expect(shipped.sort()).toEqual(EXAMPLES.map(([example]) => example).sort());
+  const runWithReplicas = 'nginx/replicas.conf';
+  expect(shipped.sort()).toEqual([...EXAMPLES.map(([example]) => example), runWithReplicas].sort());
 });
 
 for (const [example, check, needs] of EXAMPLES) {

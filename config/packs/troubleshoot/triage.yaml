@@ -172,7 +172,8 @@ tools:
         fi
         {
           journal --since=-30min --lines=300 --priority=err --output=with-unit
-          journal --since=-30min --lines=3000 --output=with-unit | grep -iE "$known_causes"
+          # systemd's own programs say "ignoring" of a failure that does no harm.
+          journal --since=-30min --lines=3000 --output=with-unit | grep -iE "$known_causes" | grep -v ', ignoring'
         } | awk -v reported="$1" '
           /^[^ ]/ && match($0, /[^ ]+: /) && !seen[$0]++ {
             unit = substr($0, RSTART, RLENGTH - 2); sub(/\[.*/, "", unit)
