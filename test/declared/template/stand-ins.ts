@@ -19,6 +19,9 @@ const STAND_INS = {
   docker: `shift; while :; do case $1 in -e) export "$2"; shift 2;; -[uwv]) shift 2;; -*) shift;; *) break;; esac; done; shift; exec "$@"`,
   kubectl: 'while [ "$1" != -- ]; do shift || exit; done; shift; exec "$@"',
   psql: `for a; do case $a in '|'*) sh -c "\${a#|}";; -o'|'* | --output='|'*) sh -c "\${a#*|}";; esac; done`,
+  // As rsync before 3.2.4, and scp with its older protocol.
+  rsync: 'for a; do case $a in -s) exit;; *:*) sh -c ": ${a#*:}";; esac; done',
+  scp: 'exec rsync "$@"',
   // Two wrappers that the check has never heard of: one runs its arguments, and one gives a line to a shell.
   enclave: `${skipping('--as')}; exec "$@"`,
   relay: 'exec bash -c "${@: -1}"',

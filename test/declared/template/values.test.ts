@@ -125,3 +125,12 @@ it('warns, and ends, where a script is too involved to follow', () => {
   expect(() => render({ x: '-l' })).toThrow(/take it for an option/);
   expect(problems).toMatchObject([{ severity: 'warning', message: expect.stringContaining('too long to follow') }]);
 });
+
+it.each([
+  ['rsync -a web:/srv/{{x}} out/', 'report (1) *.txt'],
+  ['rsync -a -s web:/srv/{{x}} out/', 'a;touch M'],
+  ['rsync -a -- {{x}} out/', 'R&D'],
+  ['rsync -a ./{{x}} out/', '12:00 R&D'],
+])('%s still copies %j', (command, value) => {
+  expect(workshop().defence(command, value)).toBe('harmless');
+});

@@ -13,16 +13,21 @@ export interface Guard {
 }
 
 interface SecondExpansion {
+  /** Its match, or its group if it has one, is what a refusal names. */
   readonly special: RegExp;
   /** Replaces `special` for a value that the script cuts, so that any piece of it may come first. */
   readonly whenCut?: RegExp;
   readonly why: string;
 }
 
+const REMOTE_SHELL = 'older rsync and scp give to the remote shell. The config can allow it with "rsync -s"';
+
 /** Places that read their text again, with the characters that they would act on. */
 const SECOND_EXPANSIONS = {
   redirect: { special: /[$`\\'"(){}*?[~]/, why: 'bash would expand after ">&". The config can write "&>" instead' },
   make: { special: /[$`;&|<>\n]/, why: 'make would expand, or paste into the shell code of a recipe' },
+  remotePath: { special: /[$`;&|<>\n]/, why: REMOTE_SHELL },
+  hostAndPath: { special: /^[^:]*:[^$`;&|<>\n]*([$`;&|<>\n])/, why: REMOTE_SHELL },
   outputFile: {
     special: /^\s*(\||%pipe%)/,
     whenCut: /\||%pipe%/,
@@ -85,7 +90,7 @@ export function applyGuards(guards: readonly Guard[], values: Values): void {
         continue;
       }
       const { special, whenCut = special, why }: SecondExpansion = SECOND_EXPANSIONS[against];
-      const [found] = (cut ? whenCut : special).exec(value) ?? [];
+      const found = (cut ? whenCut : special).exec(value)?.at(-1);
       if (found && isFreeText(parameter) && !parameter.allowCode) {
         throw new UserError(`"${parameter.name}" holds ${JSON.stringify(found)}, which ${why}. Send another value.`);
       }

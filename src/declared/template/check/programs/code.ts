@@ -9,6 +9,7 @@ import { commandOptions, LANGUAGE_RULES } from './languages.ts';
 import { outputFiles, splitAtEnd } from './options.ts';
 import { followOwnFile } from './own-scripts.ts';
 import { isPlain } from './plain.ts';
+import { guardRemotePaths } from './remote-paths.ts';
 import { SHELL_RULES, SHELLS } from './shells.ts';
 import type { CodeUse } from './use.ts';
 
@@ -72,6 +73,7 @@ export function checkCode(shell: Shell, program: string, args: readonly Word[], 
     shell.findings.runs(startup, { place: 'a variable that an interactive shell expands', safeForm: LIMIT_IT });
   }
   if (/^g?make$/.test(program)) checkMake(shell, args);
+  guardRemotePaths(shell.findings, program, args);
   if (!isPlain(program)) shell.findings.guard('outputFile', outputFiles(ownArgs));
   const uses = [ruleFor(program)?.(args, program) ?? [], commandOptions(ownArgs, program)].flat();
   const runs = uses.map((use) => checkUse(shell, program, args, use));
