@@ -16,7 +16,7 @@ test.each([
   [{ tools: tools() }, /^error: the config has no hosts/],
   [{ builtins: { shell: { hosts: ['web'] } } }, /^error: the config has no hosts/],
   [{ hosts, builtins: { systemd: { rollout: { batch: 2 } } } }, /^error: "rollout" needs "hosts"/],
-  [{ hosts, tools: tools({ hosts: ['wbe-01'] }) }, /^error: "wbe-01" is no host or group\. Did you mean "web-01"/],
+  [{ hosts, tools: tools({ hosts: ['web-1'] }) }, /^error: "web-1" is no host or group\. Did you mean "web-01"/],
   [{ hosts, roles: { ops: { hosts: ['db'] } } }, /^warning: "db" is no host or group/],
 ])('%j is reported', async (spec, message) => {
   expect(await problems(spec)).toContainEqual(expect.stringMatching(message));

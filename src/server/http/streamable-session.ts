@@ -52,7 +52,11 @@ export async function openStreamableSession(
   const keepAliveMs = limits.keepaliveSeconds * 1000;
   const transport = new NodeStreamableHTTPServerTransport({
     sessionIdGenerator: () => id,
-    onsessionclosed: () => sessions.end(id, 'deleted'),
+    onsessionclosed() {
+      // A client that ends its own session expects no more answers.
+      for (const requestId of replies.keys()) abandon(requestId);
+      return sessions.end(id, 'deleted');
+    },
     keepAliveMs,
     // Of all answers, the SDK sends only the one to `initialize`.
     enableJsonResponse: form === 'json',
