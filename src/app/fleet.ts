@@ -9,7 +9,7 @@ import type { Config, Diagnostic, FleetConfig, HostConfig, Origin, Placement, Pr
 import { Fleet } from '../hosts/fleet.ts';
 import { readInventory } from '../hosts/inventory.ts';
 import { hintFor, select } from '../hosts/selection.ts';
-import { ConnectionPool } from '../hosts/ssh/pool.ts';
+import { ConnectionPool } from '../hosts/ssh/connection-pool.ts';
 import { UserError } from '../support/errors.ts';
 import type { OpenGateway } from './wiring.ts';
 

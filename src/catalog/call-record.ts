@@ -1,11 +1,11 @@
 import { NotApprovedError } from './approval/channel.ts';
 import { type Audit, type AuditEvent, recordable } from './audit.ts';
+import { endingOf } from './audited-errors.ts';
 import type { Call } from './call.ts';
 import { type ToolResult, textOf } from './content.ts';
 import type { Caller } from './context.ts';
 import type { Arguments } from './parameter.ts';
 import { forRecord } from './parameter.ts';
-import { endingOf } from './refusal.ts';
 import type { ApprovalRecord, Task } from './task.ts';
 import { commandOf, type Tool } from './tool.ts';
 

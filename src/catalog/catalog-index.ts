@@ -1,10 +1,10 @@
 import { NotFoundError, UserError } from '../support/errors.ts';
 import { didYouMean } from '../support/nearest.ts';
 import { shown } from './arguments.ts';
+import { ForbiddenError } from './audited-errors.ts';
 import type { Catalog } from './catalog.ts';
 import type { CallContext, Caller } from './context.ts';
 import type { Prompt } from './prompt.ts';
-import { ForbiddenError } from './refusal.ts';
 import type { Resource } from './resource.ts';
 import { ResourceIndex } from './resource-index.ts';
 import { type Access, compileRoles } from './roles.ts';

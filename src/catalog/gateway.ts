@@ -1,5 +1,6 @@
 import { checkArguments, maskSecrets } from './arguments.ts';
 import { type Audit, type AuditEvent, recordable } from './audit.ts';
+import { endingOf, RateLimitedError } from './audited-errors.ts';
 import type { Catalog } from './catalog.ts';
 import { CatalogIndex } from './catalog-index.ts';
 import { completeParameter } from './completion.ts';
@@ -7,7 +8,6 @@ import { errorResult, type ResourceContents, type ToolResult } from './content.t
 import type { CallContext, Caller } from './context.ts';
 import { Pipeline, type PipelineOptions } from './pipeline.ts';
 import { type PromptListing, type PromptMessage, promptListingOf } from './prompt.ts';
-import { endingOf, RateLimitedError } from './refusal.ts';
 import type { Resource, ResourceListing, TemplateListing } from './resource.ts';
 import { ResourcePoller } from './resource-poller.ts';
 import type { Access } from './roles.ts';

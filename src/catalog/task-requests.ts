@@ -1,6 +1,6 @@
 import type { Audit } from './audit.ts';
+import { endingOf, RateLimitedError } from './audited-errors.ts';
 import type { Caller } from './context.ts';
-import { endingOf, RateLimitedError } from './refusal.ts';
 import type { Shared } from './shared.ts';
 import { bareId, isActive, isTaskId, type Task } from './task.ts';
 import type { Tasks } from './tasks.ts';

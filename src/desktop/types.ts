@@ -93,9 +93,9 @@ export interface TypingOptions {
   onOpenField?(): void;
 }
 
-/** One caller's ways of changing the desktop. Each takes the display's lease, and refuses while an approval is open. */
+/** One caller's ways of changing the desktop. Each takes the display's lock, and refuses while an approval is open. */
 export interface Actions {
-  /** Holds the lease across several actions. */
+  /** Holds the lock across several actions. */
   batch<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T>;
   click(
     place: Place,

@@ -9,10 +9,10 @@ import { FanOut, type FanOutHandle } from './fan-out.ts';
 import { endedPart, failedEnd, type Part } from './part.ts';
 import { type Placed, placedTool } from './placed-tool.ts';
 import { allowedHosts, select } from './selection.ts';
+import type { ConnectionPool } from './ssh/connection-pool.ts';
 import { type KeepOutput, SshHost } from './ssh/host.ts';
 import type { SshHandle } from './ssh/kept-job.ts';
 import { Machine, OutcomeUnknown } from './ssh/machine.ts';
-import type { ConnectionPool } from './ssh/pool.ts';
 import { Unreachable } from './ssh/unreachable.ts';
 
 const NO_OUTPUT: KeepOutput = () => undefined;

@@ -1,8 +1,8 @@
 import type { HostConfig } from '../config/types.ts';
-import { capture, succeeded } from '../process/capture.ts';
 import type { Runner } from '../process/command.ts';
 import { cleanEnvironment, findProgram } from '../process/environment.ts';
 import { failureOf } from '../process/outcome.ts';
+import { runAndCollect, succeeded } from '../process/run-and-collect.ts';
 import { UserError } from '../support/errors.ts';
 import { hostFault } from '../support/host-names.ts';
 import { expandHome } from '../support/paths.ts';
@@ -41,7 +41,7 @@ async function listing(file: string, runner: Runner): Promise<Record<string, unk
     timeoutSeconds: TIMEOUT_SECONDS,
     maxBytes: MAX_LISTING_BYTES,
   };
-  const result = await capture(runner, request, new AbortController().signal);
+  const result = await runAndCollect(runner, request, new AbortController().signal);
   if (succeeded(result) && !result.isCut) return JSON.parse(result.stdout);
   const reason = result.stderr.trim() || failureOf(result.outcome, request) || 'it is over 64 MiB';
   throw new UserError(`ansible-inventory cannot read it: ${shortened(reason, MAX_COMPLAINT_LENGTH)}`);

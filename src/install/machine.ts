@@ -1,6 +1,6 @@
 import { isSystemdRunning } from '../linux/systemd/manager.ts';
-import { capture, succeeded } from '../process/capture.ts';
 import { LocalRunner } from '../process/local-runner.ts';
+import { runAndCollect, succeeded } from '../process/run-and-collect.ts';
 import { isRoot } from '../support/account.ts';
 import { UserError } from '../support/errors.ts';
 
@@ -13,14 +13,14 @@ export class Machine {
 
   /** The program's output. Throws if it fails. */
   async run(...argv: string[]): Promise<string> {
-    const result = await this.#capture(argv);
+    const result = await this.#collect(argv);
     if (succeeded(result)) return result.stdout;
     throw new UserError(`"${argv.join(' ')}" failed:\n${(result.stderr || result.stdout).trim()}`);
   }
 
   /** The program's output, or nothing if it fails. */
   async ask(...argv: string[]): Promise<string | undefined> {
-    const result = await this.#capture(argv);
+    const result = await this.#collect(argv);
     return succeeded(result) ? result.stdout : undefined;
   }
 
@@ -37,8 +37,8 @@ export class Machine {
     return this.#runner.close();
   }
 
-  #capture(argv: readonly string[]) {
-    return capture(this.#runner, { argv, timeoutSeconds: TIMEOUT_SECONDS }, new AbortController().signal);
+  #collect(argv: readonly string[]) {
+    return runAndCollect(this.#runner, { argv, timeoutSeconds: TIMEOUT_SECONDS }, new AbortController().signal);
   }
 }
 

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import { capture } from '../process/capture.ts';
 import type { Runner } from '../process/command.ts';
 import { cleanEnvironment } from '../process/environment.ts';
+import { runAndCollect } from '../process/run-and-collect.ts';
 import { ownAccount } from '../support/account.ts';
 
 type Environment = Record<string, string>;
@@ -52,7 +52,7 @@ async function managerVariables(runner: Runner, runtime: string, signal: AbortSi
   if (!isOwn(`${runtime}/systemd/private`)) return {};
   const argv = ['systemctl', '--user', 'show-environment'];
   const env = { ...cleanEnvironment(), XDG_RUNTIME_DIR: runtime };
-  const { stdout } = await capture(runner, { argv, env, timeoutSeconds: 5 }, signal);
+  const { stdout } = await runAndCollect(runner, { argv, env, timeoutSeconds: 5 }, signal);
   const lines = [...stdout.matchAll(/^(\w+)=(.*)$/gm)];
   return sessionVariables(Object.fromEntries(lines.map(([, name, value = '']) => [name, unquote(value)])));
 }

@@ -4,7 +4,7 @@ import type { Socket } from 'node:net';
 import { messageOf, UserError } from '../support/errors.ts';
 import { findProgram, STANDARD_PATH } from './environment.ts';
 import { LAUNCHER_SCRIPT } from './launcher-script.ts';
-import { Lines } from './lines.ts';
+import { LineReader } from './line-reader.ts';
 import { OutputPipe } from './pipe.ts';
 import { emptySession } from './session.ts';
 
@@ -24,7 +24,7 @@ interface Sockets {
 export class Launcher {
   readonly #control: Socket;
   readonly #lifeline: Socket;
-  readonly #replies: Lines;
+  readonly #replies: LineReader;
   #slot: Promise<Slot | undefined>;
   #ending: Promise<void> | undefined;
   #isSurrendered = false;
@@ -65,7 +65,7 @@ export class Launcher {
   ) {
     this.#control = control;
     this.#lifeline = lifeline;
-    this.#replies = new Lines(control);
+    this.#replies = new LineReader(control);
     lifeline.on('error', () => {}).resume();
     this.#slot = this.#awaitSlot(runningPid);
   }

@@ -1,7 +1,7 @@
 import { UserError } from '../support/errors.ts';
 import { Limiter } from '../support/limiter.ts';
 import type { Command, Outcome, Runner } from './command.ts';
-import { LauncherPool } from './pool.ts';
+import { LauncherPool } from './launcher-pool.ts';
 import { encodeRequest } from './request.ts';
 import { monotonicSeconds, type SuperviseOptions, supervise } from './supervise.ts';
 

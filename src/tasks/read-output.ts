@@ -4,7 +4,7 @@ import { defineTool, type Tool } from '../catalog/tool.ts';
 import { checkOffset, pageBytes, pageOf, pageWithNote } from '../linux/files/page.ts';
 import type { OutputStore } from '../state/stores.ts';
 import { codeOf, UserError } from '../support/errors.ts';
-import { MAX_PATTERN_LENGTH, runPattern } from '../support/pattern/pool.ts';
+import { MAX_PATTERN_LENGTH, runPattern } from '../support/pattern/thread-pool.ts';
 import type { ReadRange } from '../support/read-range.ts';
 
 const SEARCH_BYTES = 16 * 1024 * 1024;

@@ -111,7 +111,7 @@ describeNeeding('desktop safety', { ...x11Needs, ...formNeeds }, () => {
   test.each([
     ['dragging', startDragging],
     ['typing', startTyping],
-  ])('a gateway killed while %s leaves no lease, and the next one lets go for it', async (_, start) => {
+  ])('a gateway killed while %s leaves no lock, and the next one lets go for it', async (_, start) => {
     const doomed = await startOperator(desktop.env);
     await start(doomed);
     process.kill(doomed.client.transport.pid, 'SIGKILL');

@@ -4,7 +4,7 @@ import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import type { Finding, ToolsetServices } from '../../builtins/toolset.ts';
 import { PROFILED_TOOLSETS } from '../../config/profiles.ts';
-import { capture } from '../../process/capture.ts';
+import { runAndCollect } from '../../process/run-and-collect.ts';
 import { codeOf } from '../../support/errors.ts';
 import { expandHome } from '../../support/paths.ts';
 import { openToolset } from '../toolsets.ts';
@@ -54,7 +54,7 @@ export async function examineWorker(
   const { config, profile, confinement, diagnostics } = catalog;
   const { username } = userInfo();
   // Throws if the sandbox lets no command start.
-  await capture(services.runner, { argv: ['true'], timeoutSeconds: 20 }, signal);
+  await runAndCollect(services.runner, { argv: ['true'], timeoutSeconds: 20 }, signal);
   // access(2) leaves capabilities out of account.
   const overridesModes = profile.capabilities.some((name) => name.startsWith('CAP_DAC_'));
   const findings: Finding[] = [

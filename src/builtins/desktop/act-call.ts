@@ -48,7 +48,10 @@ async function aim(args: AimArguments, { view }: DesktopSession, signal: AbortSi
   return { place: { ref: element.ref }, ref: element.ref, windowId: element.window?.id, label: labelOf(element) };
 }
 
-/** Runs a tool's work under the lease, so that the changes it reports are its own, and ends it before clients give up. */
+/**
+ * Runs a tool's work under the display's lock, so that the changes it reports are its own. Ends the work before
+ * clients give up.
+ */
 export async function actCall(
   desktop: Desktop,
   context: ToolContext,

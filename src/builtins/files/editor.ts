@@ -1,10 +1,10 @@
 import { dirname, join } from 'node:path';
 import type { Config } from '../../config/types.ts';
 import { editText, readText } from '../../linux/files/edit.ts';
+import { FileRefusal } from '../../linux/files/file-refusal.ts';
 import { OwnFiles } from '../../linux/files/own/list.ts';
 import { pageBytes } from '../../linux/files/page.ts';
 import { type Place, type Roots, withPlace } from '../../linux/files/place.ts';
-import { FileRefusal } from '../../linux/files/refusal.ts';
 import { countLines, decodeText } from '../../linux/files/text.ts';
 import { writeAtomically } from '../../linux/files/write.ts';
 import { expandHome } from '../../support/paths.ts';

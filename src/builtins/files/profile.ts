@@ -1,6 +1,6 @@
 import type { Config } from '../../config/types.ts';
+import { FileRefusal } from '../../linux/files/file-refusal.ts';
 import type { OwnFiles, Use } from '../../linux/files/own/list.ts';
-import { FileRefusal } from '../../linux/files/refusal.ts';
 import { expandHome, isWithin } from '../../support/paths.ts';
 
 /** file_edit starts no program for a sandbox to hold, so it keeps to its profile's `write` and `hide` itself. */

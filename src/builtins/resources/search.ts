@@ -1,6 +1,6 @@
 import type { CallContext } from '../../catalog/context.ts';
 import type { Gateway } from '../../catalog/gateway.ts';
-import { runPattern } from '../../support/pattern/pool.ts';
+import { runPattern } from '../../support/pattern/thread-pool.ts';
 
 /** Texts go to the worker thread in batches, which bounds both the messages and the memory. */
 const BATCH_LENGTH = 1024 * 1024;

@@ -1,5 +1,5 @@
 import { lstat, opendir } from 'node:fs/promises';
-import { FileRefusal } from '../../linux/files/refusal.ts';
+import { FileRefusal } from '../../linux/files/file-refusal.ts';
 import { formatBytes } from '../../support/units.ts';
 
 export interface QuotaLimits {

@@ -1,12 +1,12 @@
 import { readdir, rmdir, unlink } from 'node:fs/promises';
 import { editText, MAX_EDIT_BYTES } from '../../linux/files/edit.ts';
+import { FileRefusal } from '../../linux/files/file-refusal.ts';
 import type { OwnFiles } from '../../linux/files/own/list.ts';
 import { type Page, readPage } from '../../linux/files/page.ts';
 import { existing, type Place, type PlaceRequest, regularFile, withPlace } from '../../linux/files/place.ts';
-import { FileRefusal } from '../../linux/files/refusal.ts';
 import { inTurn } from '../../linux/files/turns.ts';
 import { inNewFolders, writeAtomically } from '../../linux/files/write.ts';
-import { runPattern } from '../../support/pattern/pool.ts';
+import { runPattern } from '../../support/pattern/thread-pool.ts';
 import { openQuota, type QuotaLimits, type Reserve } from './quota.ts';
 
 export interface NewFile {

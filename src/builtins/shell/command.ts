@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { explained, FileRefusal } from '../../linux/files/refusal.ts';
+import { explained, FileRefusal } from '../../linux/files/file-refusal.ts';
 import type { Command } from '../../process/command.ts';
 import { cleanEnvironment, findProgram } from '../../process/environment.ts';
 import { ownAccount } from '../../support/account.ts';

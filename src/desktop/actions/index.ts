@@ -3,32 +3,32 @@ import { UserError } from '../../support/errors.ts';
 import type { Point } from '../screen.ts';
 import type { Actions, Connect, View } from '../types.ts';
 import { click } from './click.ts';
+import { DisplayLock } from './display-lock.ts';
 import { fill } from './fill.ts';
 import { focusWindow } from './focus.ts';
 import { chordOf } from './keys.ts';
 import { launch } from './launch.ts';
-import { Lease } from './lease.ts';
 import { pointOf } from './places.ts';
 import { type } from './text.ts';
 import { type Turn, turnOf } from './turn.ts';
 import { selectText, setValue } from './values.ts';
 
 export function createActions(connect: Connect, view: View, runner: Runner): Actions {
-  const lease = new Lease();
+  const lock = new DisplayLock();
 
   async function act<T>(signal: AbortSignal, work: (turn: Turn) => Promise<T>): Promise<T> {
     const turn = turnOf(await connect(signal), view, signal);
     turn.check();
     const checkedWork = () => {
-      // A dialog may have opened during the wait for the lease.
+      // A dialog may have opened during the wait for the lock.
       turn.check();
       return work(turn);
     };
-    return lease.holdAlone(turn, checkedWork, signal);
+    return lock.holdAlone(turn, checkedWork, signal);
   }
 
   return {
-    batch: async (work, signal) => lease.hold(await connect(signal), work, signal),
+    batch: async (work, signal) => lock.hold(await connect(signal), work, signal),
     click: (place, how, signal) => act(signal, (turn) => click(place, how, turn)),
     move: (place, signal) => act(signal, async (turn) => turn.screen.movePointer(await pointOf(place, turn), turn)),
     drag: (path, seconds, signal) =>

@@ -1,7 +1,7 @@
-import { capture } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
 import { identityOf } from '../../process/identity.ts';
+import { runAndCollect } from '../../process/run-and-collect.ts';
 import { UserError } from '../../support/errors.ts';
 import { findApp, programPath } from '../apps.ts';
 import type { NativeWindow } from '../screen.ts';
@@ -44,7 +44,7 @@ export async function launch(query: string, runner: Runner, turn: Turn): ReturnT
   turn.check();
   const argv = ['sh', '-c', DETACH, 'sh', program, ...args];
   const cwd = entry.folder ?? turn.env.HOME;
-  const { stdout, stderr } = await capture(runner, { argv, env, cwd, timeoutSeconds: 10 }, signal);
+  const { stdout, stderr } = await runAndCollect(runner, { argv, env, cwd, timeoutSeconds: 10 }, signal);
   signal.throwIfAborted();
   const pid = Number(stdout);
   if (!pid) throw new UserError(`${entry.id} did not start: ${stderr.trim()} Check ${entry.file}.`);

@@ -51,7 +51,7 @@ export class PortalInput {
     );
   }
 
-  /** May wait for the user's consent. Callers hold the display's lease, so no two start a session at once. */
+  /** May wait for the user's consent. Callers hold the display's lock, so no two start a session at once. */
   async open(device: keyof typeof DEVICES, signal: AbortSignal): Promise<RemoteSession> {
     if (!this.#remote?.isOpen) this.#remote = await this.#start(signal);
     if (this.#remote.devices & DEVICES[device]) return this.#remote;

@@ -1,9 +1,9 @@
 import { holdingDialogs } from '../../linux/dialogs/guard.ts';
 import { installCommand } from '../../linux/packages.ts';
-import { capture } from '../../process/capture.ts';
 import type { Outcome, Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
 import { failureOf } from '../../process/outcome.ts';
+import { runAndCollect } from '../../process/run-and-collect.ts';
 import { UserError } from '../../support/errors.ts';
 import { cutTo } from '../../support/quoting.ts';
 import type { InputTurn } from '../screen.ts';
@@ -41,7 +41,7 @@ export function checkOutcome(program: string, outcome: Outcome, complaint: strin
 }
 
 export const attempt = ({ env, runner }: Session, argv: readonly string[], signal: AbortSignal, stdin?: string) =>
-  capture(runner, { argv, env, stdin, timeoutSeconds: TIMEOUT_SECONDS }, signal);
+  runAndCollect(runner, { argv, env, stdin, timeoutSeconds: TIMEOUT_SECONDS }, signal);
 
 export async function run(session: Session, argv: readonly string[], signal: AbortSignal, stdin?: string) {
   const { outcome, stderr } = await attempt(session, argv, signal, stdin);

@@ -2,7 +2,6 @@ import { UserError } from '../../support/errors.ts';
 import { Limiter } from '../../support/limiter.ts';
 import { unlessAborted } from '../../support/waiting.ts';
 import type { InputTurn, Screen } from '../screen.ts';
-import { canCapture, capture, NO_CAPTURE } from './capture.ts';
 import { ClipboardOwner, readClipboard } from './clipboard.ts';
 import { openConnection } from './connect.ts';
 import type { Connection } from './connection.ts';
@@ -12,6 +11,7 @@ import { keysymOfKey, keysymsOfText } from './keysyms.ts';
 import { listMonitors } from './monitors.ts';
 import { NO_OUTLINES, Outlines } from './outlines.ts';
 import { click, drag, movePointer, scroll } from './pointer.ts';
+import { canCapture, NO_CAPTURE, screenshot } from './screenshot.ts';
 import { closeWindow, configureWindow, focusWindow, listWindows } from './windows.ts';
 
 const NO_MANAGER = 'No EWMH window manager is running, so windows cannot be listed, focused, moved or closed.';
@@ -83,7 +83,7 @@ export function x11Screen(env: Readonly<Record<string, string>>): Screen {
     configureWindow: (id, area, signal) => use(signal, ({ x }) => configureWindow(x, id, area, signal)),
     closeWindow: (id, signal) => use(signal, ({ x }) => closeWindow(x, id)),
     outline: (id, color, signal) => use(signal, ({ outlines }) => outlines.set(id, color)),
-    capture: (area, maxSide, signal) => use(signal, ({ x }) => capture(x, area, maxSide)),
+    capture: (area, maxSide, signal) => use(signal, ({ x }) => screenshot(x, area, maxSide)),
     movePointer: (to, turn) => input(turn, (devices) => movePointer(devices, to)),
     click: (at, how, turn) => input(turn, (devices) => click(devices, at, how)),
     drag: (path, seconds, turn) => input(turn, (devices) => drag(devices, path, seconds)),

@@ -2,12 +2,12 @@
 // bash, which sets the limits, runs the whole pipeline and reaps orphans. When it exits, the kernel ends all the rest.
 import type { ProfileConfig } from '../../config/types.ts';
 import { installCommand } from '../../linux/packages.ts';
-import { capture, succeeded } from '../../process/capture.ts';
 import type { Command } from '../../process/command.ts';
 import { findProgram, STANDARD_PATH } from '../../process/environment.ts';
 import { PIPELINE_FUNCTIONS } from '../../process/launcher-script.ts';
 import { LocalRunner } from '../../process/local-runner.ts';
 import { pipelineOver } from '../../process/request.ts';
+import { runAndCollect, succeeded } from '../../process/run-and-collect.ts';
 import { splitEnvironment } from '../../process/shell-variables.ts';
 import { UserError } from '../../support/errors.ts';
 import { mountWords, type View } from './mounts.ts';
@@ -74,7 +74,7 @@ export async function bubblewrapFault(): Promise<string | undefined> {
   // A runner of its own, since one that is left open would keep `check` from exiting.
   const runner = new LocalRunner({ maxConcurrentCommands: 1, maxQueuedCommands: 0 });
   const command = inBubblewrap(trial, { network: false }, view);
-  const result = await capture(runner, command, new AbortController().signal).finally(() => runner.close());
+  const result = await runAndCollect(runner, command, new AbortController().signal).finally(() => runner.close());
   hasWorked = succeeded(result);
   const complaint = result.stderr.trim();
   return hasWorked

@@ -3,9 +3,9 @@ import type { Command, Outcome, Runner, RunOptions } from '../../process/command
 import { UserError } from '../../support/errors.ts';
 import type { PathFacts } from '../host.ts';
 import type { Account } from './connection.ts';
+import type { ConnectionPool } from './connection-pool.ts';
 import { Exchange, type ExchangeOptions } from './exchange.ts';
 import { REPORT_BYTES } from './far-side/task.ts';
-import type { ConnectionPool } from './pool.ts';
 import { callRequest, commandRequest, type Request } from './request.ts';
 import type { Target } from './target.ts';
 

@@ -1,5 +1,5 @@
-import type { Captured } from '../../process/capture.ts';
 import { findProgram } from '../../process/environment.ts';
+import type { Collected } from '../../process/run-and-collect.ts';
 import { cutTo } from '../../support/quoting.ts';
 import type { BackendChoice, DialogBackendName, Environment, NotifyBackendName } from './types.ts';
 
@@ -21,7 +21,7 @@ export const notifyOrder = (choice: BackendChoice, env: Environment): NotifyBack
 ];
 
 /** Leaves out stdout, which may hold a password. */
-export function describeFailure(name: string, { outcome, stderr }: Captured): string {
+export function describeFailure(name: string, { outcome, stderr }: Collected): string {
   const ending = outcome.kind === 'exited' ? `exited with ${outcome.code}` : 'did not finish';
   const lines = stderr.split('\n').filter((line) => line.trim());
   const reason = lines.find((line) => /display|connection/i.test(line)) ?? lines.at(-1);

@@ -1,5 +1,5 @@
-import { capture, succeeded } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
+import { runAndCollect, succeeded } from '../../process/run-and-collect.ts';
 import { UserError } from '../../support/errors.ts';
 import { graphicalEnvironment, hasDisplay, NO_DISPLAY } from '../graphical-environment.ts';
 import { installCommand } from '../packages.ts';
@@ -67,7 +67,7 @@ export class Dialogs {
     const failures: string[] = [];
     for (const name of notifyOrder(choice, env).filter((known) => isInstalled(known, env))) {
       const argv = notificationArgv(name, notice, isMarkup);
-      const output = await capture(this.#runner, { argv, env, timeoutSeconds: 15 }, signal);
+      const output = await runAndCollect(this.#runner, { argv, env, timeoutSeconds: 15 }, signal);
       if (succeeded(output)) {
         this.#notifyTally.succeeded(name);
         return name;
@@ -98,7 +98,7 @@ export class Dialogs {
     for (const backend of names) {
       const invocation = BACKENDS[backend].invocation(dialog);
       const request = { ...invocation, env: { ...env, ...invocation.env }, timeoutSeconds: dialog.timeoutSeconds };
-      const output = await capture(this.#runner, request, signal);
+      const output = await runAndCollect(this.#runner, request, signal);
       const { outcome } = output;
       if (outcome.kind === 'cancelled') return { kind: 'cancelled' as const, backend };
       if (outcome.kind === 'timedOut') return { kind: 'timeout' as const, backend };

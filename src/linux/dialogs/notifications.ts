@@ -1,6 +1,6 @@
-import { capture, succeeded } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
+import { runAndCollect, succeeded } from '../../process/run-and-collect.ts';
 import { UserError } from '../../support/errors.ts';
 import { installCommand } from '../packages.ts';
 import { escapeBackslashes, escapeMarkup, oneLine, printable } from './text.ts';
@@ -27,7 +27,7 @@ export async function daemonReadsMarkup(runner: Runner, env: Environment, signal
   }
   const argv = CAPABILITY_QUERIES.find(([program = '']) => findProgram(program, env.PATH));
   if (!argv) return true;
-  const { outcome, stdout, stderr } = await capture(runner, { argv, env, timeoutSeconds: 10 }, signal);
+  const { outcome, stdout, stderr } = await runAndCollect(runner, { argv, env, timeoutSeconds: 10 }, signal);
   if (succeeded({ outcome })) return stdout.includes('body-markup');
   throw new UserError(
     `No notification daemon answers on the session bus (${stderr.trim() || 'no reply'}). ` +

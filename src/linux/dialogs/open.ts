@@ -1,5 +1,5 @@
-import { capture, succeeded } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
+import { runAndCollect, succeeded } from '../../process/run-and-collect.ts';
 import { UserError } from '../../support/errors.ts';
 import { graphicalEnvironment, hasDisplay, NO_DISPLAY } from '../graphical-environment.ts';
 import { installCommand } from '../packages.ts';
@@ -24,7 +24,7 @@ export async function openOnDesktop(runner: Runner, target: string, signal: Abor
   const { PATH, LANG } = process.env;
   const env = { ...session, ...(PATH && { PATH: `${session.PATH}:${PATH}` }), ...(LANG && { LANG }) };
   const argv = ['sh', '-c', DETACHED, 'sh', checked];
-  const { outcome } = await capture(runner, { argv, env, timeoutSeconds: STARTING_SECONDS }, signal);
+  const { outcome } = await runAndCollect(runner, { argv, env, timeoutSeconds: STARTING_SECONDS }, signal);
   signal.throwIfAborted();
   if (outcome.kind === 'timedOut' || succeeded({ outcome })) return checked;
   const ending = outcome.kind === 'exited' ? `exited with ${outcome.code}` : 'was killed';

@@ -1,4 +1,4 @@
-import type { Captured } from '../../process/capture.ts';
+import type { Collected } from '../../process/run-and-collect.ts';
 
 export type Environment = Readonly<Record<string, string>>;
 export type DialogBackendName = 'kdialog' | 'zenity';
@@ -37,5 +37,5 @@ interface Invocation {
 export interface DialogBackend {
   invocation(dialog: Dialog): Invocation;
   /** Gives nothing when the program failed, as opposed to a person closing it. */
-  read(dialog: Dialog, code: number, output: Captured): Answer | undefined;
+  read(dialog: Dialog, code: number, output: Collected): Answer | undefined;
 }

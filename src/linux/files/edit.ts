@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readRange } from '../../support/read-range.ts';
 import { formatBytes } from '../../support/units.ts';
+import { FileRefusal } from './file-refusal.ts';
 import { type Place, type PlaceRequest, regularFile, withPlace } from './place.ts';
-import { FileRefusal } from './refusal.ts';
 import { inTurn } from './turns.ts';
 import { Changed } from './write.ts';
 

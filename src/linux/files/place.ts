@@ -3,7 +3,7 @@ import { type FileHandle, open, readlink, realpath } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { codeOf } from '../../support/errors.ts';
 import { isWithin } from '../../support/paths.ts';
-import { explained, FileRefusal } from './refusal.ts';
+import { explained, FileRefusal } from './file-refusal.ts';
 
 /** Holds an entry without opening it, so a FIFO does not wait and a device's driver is not called. Node lacks the name. */
 const O_PATH = 0o10000000;

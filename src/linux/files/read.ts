@@ -2,7 +2,7 @@ import { constants } from 'node:fs';
 import { type FileHandle, open, readlink } from 'node:fs/promises';
 import { messageOf, UserError } from '../../support/errors.ts';
 import { formatBytes } from '../../support/units.ts';
-import { reasonFor } from './refusal.ts';
+import { reasonFor } from './file-refusal.ts';
 
 const CHUNK_BYTES = 64 * 1024;
 

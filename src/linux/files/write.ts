@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { constants, type Stats } from 'node:fs';
 import { access, type FileHandle, lstat, mkdir, open, rename, rm } from 'node:fs/promises';
 import { codeOf } from '../../support/errors.ts';
+import { FileRefusal } from './file-refusal.ts';
 import { hold, type Place, regularFile, unlessAbsent } from './place.ts';
-import { FileRefusal } from './refusal.ts';
 
 /** The file is no longer the one that was read. */
 export class Changed extends FileRefusal {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { capture } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
 import { cleanEnvironment, findProgram } from '../../process/environment.ts';
+import { runAndCollect } from '../../process/run-and-collect.ts';
 import { isRoot } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
 import { installCommand } from '../packages.ts';
@@ -28,7 +28,11 @@ export const cannotGainPrivileges = (): boolean =>
 export async function isSudoer(runner: Runner, signal: AbortSignal): Promise<boolean> {
   if (!findProgram('sudo')) return false;
   const env = { ...cleanEnvironment(), LC_ALL: 'C' };
-  const { outcome, stderr } = await capture(runner, { argv: ['sudo', '-n', '-v'], env, timeoutSeconds: 15 }, signal);
+  const { outcome, stderr } = await runAndCollect(
+    runner,
+    { argv: ['sudo', '-n', '-v'], env, timeoutSeconds: 15 },
+    signal,
+  );
   return outcome.kind === 'exited' && (outcome.code === 0 || /(password|authentication) is required/.test(stderr));
 }
 

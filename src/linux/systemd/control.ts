@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { succeeded } from '../../process/capture.ts';
+import { succeeded } from '../../process/run-and-collect.ts';
 import { UserError } from '../../support/errors.ts';
 import { packagedPath } from '../../support/package.ts';
 import { failure, type Manager, systemctl, userName } from './manager.ts';

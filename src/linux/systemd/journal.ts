@@ -1,7 +1,7 @@
-import { type Captured, succeeded } from '../../process/capture.ts';
+import { type Collected, succeeded } from '../../process/run-and-collect.ts';
 import { isRoot } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
-import { runPattern } from '../../support/pattern/pool.ts';
+import { runPattern } from '../../support/pattern/thread-pool.ts';
 import { failure, journalctl, type Manager, userName } from './manager.ts';
 import { type LogEntry, parseJournal } from './parse.ts';
 import type { Unit } from './unit.ts';
@@ -65,7 +65,7 @@ function selection({ scope }: Manager, unit: Unit, { since, until, priority, boo
   ];
 }
 
-function journalError(manager: Manager, result: Captured): UserError {
+function journalError(manager: Manager, result: Collected): UserError {
   const { stderr } = result;
   if (/insufficient permissions/.test(stderr)) return unreadable(manager);
   if (/parse timestamp/.test(stderr)) {

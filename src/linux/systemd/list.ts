@@ -1,4 +1,4 @@
-import { succeeded } from '../../process/capture.ts';
+import { succeeded } from '../../process/run-and-collect.ts';
 import { UserError } from '../../support/errors.ts';
 import { failure, type Manager, systemctl } from './manager.ts';
 import { isTemplate, type UnitType } from './names.ts';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { type Captured, capture, succeeded } from '../../process/capture.ts';
 import type { Runner } from '../../process/command.ts';
 import { cleanEnvironment } from '../../process/environment.ts';
 import { failureOf } from '../../process/outcome.ts';
+import { type Collected, runAndCollect, succeeded } from '../../process/run-and-collect.ts';
 import { ownAccount } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
 import type { UnitLimit } from './limit.ts';
@@ -27,7 +27,7 @@ export const isSystemdRunning = (): boolean => existsSync('/run/systemd/system')
 export const userName = ({ remote }: Pick<Manager, 'remote'> = {}): string =>
   remote?.user ?? ownAccount()?.username ?? String(process.getuid?.());
 
-export function failure(program: string, { outcome, stderr }: Captured): UserError {
+export function failure(program: string, { outcome, stderr }: Collected): UserError {
   const reason = failureOf(outcome, { timeoutSeconds: READ_TIMEOUT_SECONDS });
   return new UserError(`${program}: ${(outcome.kind === 'exited' && stderr.trim()) || reason}`);
 }
@@ -36,7 +36,7 @@ export async function systemctl(
   { runner, scope, signal, remote }: Manager,
   args: readonly string[],
   timeoutSeconds = READ_TIMEOUT_SECONDS,
-): Promise<Captured> {
+): Promise<Collected> {
   if (!remote && !isSystemdRunning()) throw new UserError(NO_SYSTEMD);
   const env = {
     // MCP hosts leave this variable out.
@@ -47,7 +47,7 @@ export async function systemctl(
     TZ: 'UTC',
   };
   const argv = ['systemctl', `--${scope}`, '--no-pager', '--no-ask-password', ...args];
-  const result = await capture(runner, { argv, env, timeoutSeconds }, signal);
+  const result = await runAndCollect(runner, { argv, env, timeoutSeconds }, signal);
   signal.throwIfAborted();
   if (/has not been booted with systemd|^systemctl: command not found/m.test(result.stderr))
     throw new UserError(NO_SYSTEMD);
@@ -66,10 +66,10 @@ export async function query(manager: Manager, args: readonly string[]): Promise<
   return result.stdout;
 }
 
-export async function journalctl({ runner, signal }: Manager, args: readonly string[]): Promise<Captured> {
+export async function journalctl({ runner, signal }: Manager, args: readonly string[]): Promise<Collected> {
   const argv = ['journalctl', '--no-pager', '--quiet', ...args];
   const request = { argv, timeoutSeconds: READ_TIMEOUT_SECONDS, maxBytes: MAX_OUTPUT_BYTES };
-  const result = await capture(runner, request, signal);
+  const result = await runAndCollect(runner, request, signal);
   signal.throwIfAborted();
   return result;
 }

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { succeeded } from '../../process/capture.ts';
+import { succeeded } from '../../process/run-and-collect.ts';
 import { UserError } from '../../support/errors.ts';
 import { failure, type Manager, query, systemctl } from './manager.ts';
 import { isTemplate } from './names.ts';

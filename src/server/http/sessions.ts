@@ -5,7 +5,7 @@ import type { Caller } from '../../catalog/context.ts';
 import type { Limits } from '../../config/limits.ts';
 import type { Log } from '../../support/log.ts';
 import { timerMs } from '../../support/units.ts';
-import { chooseToEvict } from '../fair-share.ts';
+import { chooseToEvict } from '../eviction.ts';
 import { Refusal } from '../http-error.ts';
 import type { AnswerForm } from '../mcp/relay.ts';
 import { whenClosed } from '../when-closed.ts';

@@ -7,7 +7,7 @@ import {
 } from '@modelcontextprotocol/server';
 import type { Caller } from '../../catalog/context.ts';
 import { UserError } from '../../support/errors.ts';
-import { chooseToEvict } from '../fair-share.ts';
+import { chooseToEvict } from '../eviction.ts';
 import { errorResponse, logSdkError } from './errors.ts';
 import type { ServingOptions } from './options.ts';
 import { type AnswerForm, relay } from './relay.ts';

@@ -7,7 +7,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { holdsTooManyValues, nestsTooDeep, TOO_DEEP, TOO_MANY_VALUES } from '../json-limits.ts';
 import { mendSlips } from '../slips.ts';
-import { boundedLines } from './lines.ts';
+import { boundedLines } from './bounded-lines.ts';
 
 function idOf(value: unknown): RequestId | null {
   const { id, method } = Object(value);

@@ -1,5 +1,5 @@
 import { compilePattern } from './compile.ts';
-import { findLines } from './lines.ts';
+import { findLines } from './find-lines.ts';
 import { replace } from './replace.ts';
 
 /** For each group of texts, whether the pattern is found in any of them. */

@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { chooseToEvict } from '../../../src/server/fair-share.ts';
+import { chooseToEvict } from '../../../src/server/eviction.ts';
 import { isRunning } from '../../helpers/processes.ts';
 import { connect } from '../../helpers/server.ts';
 import { expectEnded, hangingCall, open } from '../http/rig.ts';

@@ -80,7 +80,7 @@ export class Scripts {
     const session = this.desktop.session(caller);
     const output = new ScriptOutput(OUTPUT_BYTES);
     const died = () => stop.abort("The script's process ended: it exited, was killed, or ran out of memory.");
-    // Under the lease, so that callers who are refused cannot push out the worker of the one who has it.
+    // Under the display's lock, so that callers who are refused cannot push out the worker of the one who has it.
     const work = async () => {
       const worker = this.#workerFor(caller, (await session.connect(signal)).env);
       worker.gone.addEventListener('abort', died);

@@ -8,7 +8,7 @@ import { relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { isWithin, SPARE_STATE_PREFIX } from '../../../support/paths.ts';
 import { usualWorkFolder } from '../../work-folder.ts';
-import { FileRefusal } from '../refusal.ts';
+import { FileRefusal } from '../file-refusal.ts';
 import { type CommandEntry, filesNamedBy, type NamedFiles } from './named-files.ts';
 import { entryAt, type Trail, trailOf } from './trail.ts';
 

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 
 /** Hands out a stream's lines one at a time, and `undefined` once it has closed. One reader at a time. */
-export class Lines {
+export class LineReader {
   #pending = '';
   #closed: boolean;
   #wake: (() => void) | undefined;

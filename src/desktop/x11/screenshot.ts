@@ -24,7 +24,7 @@ function visiblePart(wanted: Rect, desktop: Rect): Rect {
   );
 }
 
-export async function capture(x: Connection, wanted: Rect | undefined, maxSide: number): Promise<Screenshot> {
+export async function screenshot(x: Connection, wanted: Rect | undefined, maxSide: number): Promise<Screenshot> {
   if (!canCapture(x)) throw new UserError(NO_CAPTURE);
   const desktop = await areaOf(x, x.root);
   const area = visiblePart(wanted ?? desktop, desktop);

@@ -11,7 +11,7 @@ const WAIT_MS = 3000;
 const displayName = (env: Connection['env']): string =>
   env.WAYLAND_DISPLAY?.replace(/.*\//, '') ?? (env.DISPLAY ?? '').replace(/^unix:/, ':').replace(/(:\d+)\.\d+$/, '$1');
 
-function leaseFolder(env: Connection['env']): string {
+function lockFolder(env: Connection['env']): string {
   const name = `sysgate-lease-${process.getuid?.()}-${encodeURIComponent(displayName(env))}`;
   return privateFolder(join(env.XDG_RUNTIME_DIR ?? '/tmp', name), "The desktop's lease cannot be kept");
 }
@@ -28,7 +28,7 @@ async function retry(attempt: () => boolean, refusal: string, signal: AbortSigna
 }
 
 /** One caller's hold on a display, which shuts out every other caller and gateway. */
-export class Lease {
+export class DisplayLock {
   #held: { readonly release: () => void; readonly recovered: Promise<void> } | undefined;
   #holders = 0;
   #isActing = false;
@@ -36,7 +36,7 @@ export class Lease {
   /** May be nested. */
   async hold<T>({ env, screen }: Connection, work: () => Promise<T>, signal: AbortSignal): Promise<T> {
     const take = () => {
-      const release = this.#held ? undefined : tryClaim(leaseFolder(env));
+      const release = this.#held ? undefined : tryClaim(lockFolder(env));
       if (release) this.#held = { release, recovered: screen.recover(signal) };
       if (this.#held) this.#holders++;
       return this.#held !== undefined;

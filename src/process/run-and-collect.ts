@@ -5,11 +5,11 @@ import { cleanEnvironment } from './environment.ts';
 const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
 const MAX_STDERR_BYTES = 64 * 1024;
 
-export interface CaptureRequest extends Partial<Pick<Command, 'env' | 'cwd'>>, Omit<Command, 'env' | 'cwd'> {
+export interface CollectRequest extends Partial<Pick<Command, 'env' | 'cwd'>>, Omit<Command, 'env' | 'cwd'> {
   readonly maxBytes?: number;
 }
 
-export interface Captured {
+export interface Collected {
   readonly outcome: Outcome;
   readonly stdout: string;
   readonly stderr: string;
@@ -18,7 +18,7 @@ export interface Captured {
 }
 
 /** Runs a program for a driver, by default in `/` with the clean environment, and collects its output. */
-export async function capture(runner: Runner, request: CaptureRequest, signal: AbortSignal): Promise<Captured> {
+export async function runAndCollect(runner: Runner, request: CollectRequest, signal: AbortSignal): Promise<Collected> {
   const { maxBytes = DEFAULT_MAX_BYTES, env = cleanEnvironment(), cwd = '/', ...command } = request;
   const stdout = new BoundedOutput(maxBytes);
   const stderr = new BoundedOutput(MAX_STDERR_BYTES);
@@ -26,5 +26,5 @@ export async function capture(runner: Runner, request: CaptureRequest, signal: A
   return { outcome, stdout: stdout.text(), stderr: stderr.text(), isCut: stdout.isCut };
 }
 
-export const succeeded = ({ outcome }: Pick<Captured, 'outcome'>): boolean =>
+export const succeeded = ({ outcome }: Pick<Collected, 'outcome'>): boolean =>
   outcome.kind === 'exited' && outcome.code === 0;
