@@ -7,6 +7,7 @@ import { consoleAssets } from './console-assets.js';
 import { noticesFor } from './notices.js';
 import { precompiledSchema } from './precompiled-schema.js';
 import { root } from './project.js';
+import { libraryBuilds, separateLibraries } from './separate-libraries.js';
 import { sourceDigest, writeStamp } from './stamp.js';
 
 const outdir = resolve(process.argv[2] ?? join(root, 'dist'));
@@ -20,23 +21,30 @@ const common = {
   logLevel: 'warning',
 };
 
+const compact = {
+  ...common,
+  format: 'cjs',
+  // Less to hold in memory. Names stay, for readable stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'none',
+};
+
 /** The program, as one function for src/cli/start.ts to call. A module's body runs when it is first imported. */
 const buildProgram = () =>
   build({
-    ...common,
+    ...compact,
     entryPoints: ['src/cli/main.ts'],
     outfile: join(outdir, 'program.cjs'),
-    format: 'cjs',
     supported: { 'dynamic-import': false },
     define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__url' },
     banner: { js: '(function (require, __dirname, __url) { "use strict";' },
-    footer: { js: '})' },
-    // Less to hold in memory. Names stay, for readable stack traces.
-    minifyWhitespace: true,
-    minifySyntax: true,
-    legalComments: 'none',
-    plugins: [precompiledSchema, consoleAssets],
+    // "sysgate install" notices an upgrade by this file, so it must change even where only a library did.
+    footer: { js: `}) // ${digest}` },
+    plugins: [precompiledSchema, consoleAssets, separateLibraries],
   });
+
+const buildLibraries = () => libraryBuilds(outdir).map((library) => build({ ...compact, ...library }));
 
 const buildEntries = () =>
   build({
@@ -66,7 +74,7 @@ function writeCodeCache() {
 }
 
 rmSync(outdir, { recursive: true, force: true });
-const builds = await Promise.all([buildProgram(), buildEntries()]);
+const builds = await Promise.all([buildProgram(), buildEntries(), ...buildLibraries()]);
 writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor(builds));
 writeCodeCache();
 writeStamp(outdir, digest);
