@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { constants, openSync, statSync } from 'node:fs';
+import { constants, openSync, readlinkSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { messageOf, UserError } from '../support/errors.ts';
 import { findProgram, STANDARD_PATH } from './environment.ts';
@@ -81,7 +81,7 @@ export class Launcher {
     if (this.#lifeline.destroyed || this.#replies.hasUnread) return false;
     try {
       // Not existsSync: access(2) sets capabilities aside, and so is refused where the shell has any.
-      return statSync(`/proc/${this.pid}/fd/3`).isSocket();
+      return readlinkSync(`/proc/${this.pid}/fd/3`).startsWith('socket:');
     } catch {
       return false;
     }
