@@ -34,12 +34,11 @@ sweep_tasks
 while read -r -t "$silence" -N 1 letter; do
   case $letter in
     '?') say here ;;
-    r) read_request || break; start_waiter ;;
-    c) read_request || break; start_waiter call ;;
+    r | c) read_request || break; start_command ;;
     t)
       read_request || break
       find_task "$id" && { folder=; say kept; leave; }
-      claim_task "$id" "$keep_seconds" && start_waiter
+      claim_task "$id" "$keep_seconds" && start_command
       [[ $folder ]] && become_keeper
       say unkept
       ;;

@@ -29,8 +29,10 @@ keep_output() {
   : > "$1.done"
 }
 
+# Copies one command's stream. Fails if there will be no further command.
 relay() {
-  local name=$1 byte short=128 order=\${folder:+keep} is_kept=
+  local name=$1 byte short=128 order= is_kept=
+  [[ $letter == t ]] && order=keep
   trap 'order=\${order:-keep}' URG
   trap 'order=finish' CONT
   # Only in this mode does a trap end a read.
@@ -50,8 +52,15 @@ relay() {
       break
     fi
   done
+  set +o posix
   [[ $order == finish ]] && copy_waiting
   [[ $is_kept ]] || say end
+  [[ ! $order ]]
+}
+
+# The pipe on descriptor 5 serves every command. Its end shows that nothing of the last one can still write to it.
+relay_each_command() {
+  while read -r letter cap_kib tail_bytes id && relay "$1" <&5; do :; done
 }
 
 # Any call may become a task, whose output goes to the host's disk and may be read by a gateway that never knew the
@@ -80,19 +89,15 @@ mask_secrets() {
   done
 }
 
-# Opens descriptors 5 and 6, which become the command's stdout and stderr.
+# Opens descriptors 5 and 6, which become the command's stdout and stderr, and wakes their relays.
 open_output() {
   maskers=()
-  exec 5> >(relay out)
-  relays=([out]=$!)
+  exec 5> "/proc/$out_relay/fd/5" && echo "$letter $cap_kib $tail_bytes $id" >&8 || return
   (( \${#secrets[@]} && is_text )) && exec 5> >(mask_secrets >&5) && maskers+=($!)
-  if [[ $request == merge* ]]; then
-    exec 6>&5
-  else
-    exec 6> >(exec 5>&- >&3; relay err)
-    relays[err]=$!
-    (( \${#secrets[@]} )) && exec 6> >(exec 5>&- >&6; mask_secrets) && maskers+=($!)
-  fi
+  [[ $request == merge* ]] && { exec 6>&5; return; }
+  exec 6> "/proc/$err_relay/fd/5" && echo "$letter $cap_kib $tail_bytes $id" >&9 || return
+  (( \${#secrets[@]} )) && exec 6> >(exec 5>&- >&6; mask_secrets) && maskers+=($!)
+  return 0
 }
 
 maskers_have_caught_up() {
@@ -101,13 +106,16 @@ maskers_have_caught_up() {
 }
 
 # Not with "kill -0", which takes a zombie for alive: inside a trap, bash may reap no child.
-relays_have_ended() {
+have_ended() {
   local pid start_time
-  for pid in "\${relays[@]}"; do
+  for pid; do
     read_start_time "$pid"
     [[ ! $start_time ]] || return
   done
 }
+
+waiter_has_ended() { have_ended "$waiter"; }
+relays_have_ended() { have_ended "\${relays[@]}"; }
 
 # A process that has left the session can hold a pipe open for ever, so its relay is told to finish.
 finish_relays() { relays_have_ended || { kill -s CONT "\${relays[@]}"; false; }; }

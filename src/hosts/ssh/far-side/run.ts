@@ -1,7 +1,14 @@
 import { BECOME_COMMAND } from '../../../process/launcher-script.ts';
 import { bash } from './bash.ts';
 
-/** Reads a request and starts its command. ../request.ts writes the request. */
+/**
+ * Reads a request and starts its command. ../request.ts writes the request.
+ *
+ * The launcher must go on listening to the gateway, so it has three helpers: a waiter, which starts each command and
+ * says how it ended, and a relay for each stream. Forking is most of what a call costs a host, so they stay from one
+ * command to the next. The launcher passes requests to the waiter on descriptor 7, and the waiter wakes the relays on 8
+ * and 9. Once the launcher closes 7, each helper finishes its work and exits.
+ */
 export const RUN_FUNCTIONS = bash`
 say() { printf '%s%s\n' "$mark" "$1"; }
 
@@ -12,28 +19,60 @@ read_clock() {
 }
 
 # A block is its size in 9 characters, then fields that each end in a byte which UTF-8 never has.
-read_block() { IFS= read -r -t "$silence" -N 9 "$1" && IFS= read -r -t "$silence" -N "$(( 10#\${!1} ))" "$1"; }
+# With a time limit, bash makes two system calls for each byte. A short block needs none: it comes in one packet.
+read_block() {
+  local size
+  read -r -t "$silence" -N 9 size || return
+  size=$(( 10#$size ))
+  if (( size < 1024 )); then IFS= read -r -N "$size" "$1"; else IFS= read -r -t "$silence" -N "$size" "$1"; fi
+}
 
 read_request() {
-  local terms IFS=$'\376' -
+  local IFS=$'\376' -
   read_block terms && read_block request || return
   set -f
   set -- $terms
-  id=$1 cap_kib=$3 tail_bytes=$4 keep_seconds=$5 is_text=$6 secrets=("\${@:7}")
-  read_clock
-  deadline=$(( clock + $2 ))
+  id=$1 time_limit=$2 cap_kib=$3 tail_bytes=$4 keep_seconds=$5 is_text=$6 secrets=("\${@:7}")
 }
 
-# The waiter starts the command in a process group of its own, and says how it ended. "call" runs a function of ours.
-start_waiter() {
-  open_output
-  {
+# Passes the request that was just read, and its letter, to the waiter.
+start_command() {
+  kill -0 "$waiter" && kill -0 "$out_relay" && kill -0 "$err_relay" || start_helpers
+  printf '%s%09d%s%09d%s' "$letter" "\${#terms}" "$terms" "\${#request}" "$request" >&7
+  relays=([out]=$out_relay)
+  [[ $request == merge* ]] || relays[err]=$err_relay
+  read_clock
+  deadline=$(( clock + time_limit ))
+}
+
+dismiss_helpers() { exec 7>&-; }
+
+# Only a process substitution can make a pipe, and "<(:)" makes an empty one.
+start_helpers() {
+  dismiss_helpers
+  exec 5< <(:)
+  exec 8> >(relay_each_command out)
+  out_relay=$!
+  exec 5< <(:)
+  exec 9> >(exec 8>&- >&3; relay_each_command err)
+  err_relay=$!
+  exec 5< <(:)
+  exec 7> /proc/$$/fd/5
+  { exec <&5 5<&- 7>&-; wait_on_each_command; } &
+  waiter=$!
+  exec 5<&- 8>&- 9>&-
+}
+
+# The waiter. Each command gets a process group of its own. The letter "c" calls a function of ours instead.
+wait_on_each_command() {
+  trap : PIPE
+  while read -r -N 1 letter && read_request && open_output; do
     set -m
     {
-      exec < /dev/null >&5 3>&- 4>&- 5>&-
+      exec < /dev/null >&5 3>&- 4>&- 5>&- 8>&- 9>&-
       IFS=$'\376'
       set -f
-      if [[ $1 == call ]]; then set -- $request; set +f; unset IFS; "$@"; exit; fi
+      if [[ $letter == c ]]; then set -- $request; set +f; unset IFS; "$@"; exit; fi
       exec 2>&6 6>&-
       unset account maskers places relays secrets
       set -- $request
@@ -41,13 +80,11 @@ start_waiter() {
     } &
     set +m
     exec 5>&- 6>&-
-    trap '' PIPE
     wait $!
     code=$?
     if kill -0 -- -$!; then say "exit $code untidy"; else say "exit $code"; fi
-    exit $code
-  } &
-  waiter=$!
-  exec 5>&- 6>&-
+  done
+  within "$silence" maskers_have_caught_up
+  exit $code
 }
 `;

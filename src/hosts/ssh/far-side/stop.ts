@@ -33,8 +33,10 @@ kill_command() { ! signal_command KILL; }
 
 end_command() {
   [[ $waiter ]] || return
+  dismiss_helpers
   signal_command TERM && { within 2 command_has_ended || within 1 kill_command; }
-  (( \${#maskers[@]} )) && within "$silence" maskers_have_caught_up && within 2 relays_have_ended
+  # The waiter stays until the maskers have caught up.
+  (( \${#secrets[@]} )) && within "$silence" waiter_has_ended && within 2 relays_have_ended
   within "$silence" finish_relays
 }
 

@@ -68,6 +68,7 @@ output_is_written() {
 become_keeper() {
   local name ending=
   trap '' HUP PIPE
+  dismiss_helpers
   say kept
   until [[ $ending ]]; do
     for name in "\${!relays[@]}"; do [[ -e $folder/$name ]] || kill -s URG "\${relays[$name]}"; done
