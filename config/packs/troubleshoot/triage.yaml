@@ -354,7 +354,10 @@ tools:
 
       # Past the budget, a finding keeps only its start.
       report() {
-        sort -s -k1,1n | awk -F '\t' '
+        local lines
+        lines=$(cat)
+        # The checks end in any order. What they could not see is sorted, so that identical hosts give the same text.
+        { awk 'NF && $1 != 4' <<<"$lines" | sort -s -k1,1n; awk '$1 == 4' <<<"$lines" | sort; } | awk -F '\t' '
           BEGIN { split("CRITICAL WARNING NOTE", label, " ") }
           $1 == 4 { unseen = unseen (unseen ? "; " : "") $2; next }
           { found++; text = label[$1] ": " $2 ($3 ? "\n  Next: " $3 : "") }
