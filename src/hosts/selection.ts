@@ -47,8 +47,15 @@ export function allowedHosts(tool: string, hosts: readonly HostConfig[], roles: 
       : hosts.filter((host) => caller.roles.some((role) => granted.get(role)?.has(host)));
 }
 
-/** The hosts that the argument `host` names, in the order named. One that is not allowed reads as one that is not there. */
-export function resolveArgument(text: string, allowed: readonly HostConfig[]): HostConfig[] {
+/**
+ * The hosts that the argument `host` names, in the order named. One that is not allowed reads as one that is not there.
+ * `whenUnknown` follows such a name in the error.
+ */
+export function resolveArgument(
+  text: string,
+  allowed: readonly HostConfig[],
+  whenUnknown = 'is no host or group that this tool can run on. Nothing was run.',
+): HostConfig[] {
   if (allowed.length === 0) throw new UserError('Your roles allow this tool on no host. Nothing was run.');
   const patterns = [...new Set(text.split(/[\s,]+/).filter(Boolean))];
   if (patterns.length === 0) throw new UserError(`"host" is empty.${hintFor('', allowed)}`);
@@ -56,9 +63,7 @@ export function resolveArgument(text: string, allowed: readonly HostConfig[]): H
   const chosen = patterns.flatMap((pattern) => {
     const found = allowed.filter(matches(pattern));
     if (found.length > 0) return found;
-    throw new UserError(
-      `${shown(pattern)} is no host or group that this tool can run on. Nothing was run.${hintFor(pattern, allowed)}`,
-    );
+    throw new UserError(`${shown(pattern)} ${whenUnknown}${hintFor(pattern, allowed)}`);
   });
   return [...new Set(chosen)];
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { checkConfig } from '../../src/app/wiring.ts';
+import { runCli } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
@@ -50,6 +51,14 @@ test('a script that is too long to send is an error', async () => {
   expect(await problems({ hosts, tools: tools({ command: './big' }) }, files)).toEqual([
     expect.stringContaining('is over 128 KiB'),
   ]);
+});
+
+test.each([
+  ['nope', '"nope" is no host or group. There are: web-01, web, all.'],
+  ['web-1', '"web-1" is no host or group. Did you mean "web-01"?'],
+])('sysgate hosts %s names the mistake, and speaks of no tool', async (name, message) => {
+  const { code, stdout, stderr } = await runCli(['hosts', name, '--config', configFile({ hosts })]);
+  expect({ code, stdout, stderr }).toEqual({ code: 1, stdout: '', stderr: `${message}\n` });
 });
 
 const INVENTORY = `

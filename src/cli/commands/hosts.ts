@@ -31,7 +31,7 @@ async function examine(fleet: Fleet, pattern: string): Promise<HostState[]> {
     }
     return states.slice(0, 1);
   };
-  const hosts = fleet.hosts.length > 0 ? resolveArgument(pattern, fleet.hosts) : [];
+  const hosts = fleet.hosts.length > 0 ? resolveArgument(pattern, fleet.hosts, 'is no host or group.') : [];
   return (await Promise.all(hosts.map(stateOf))).flat();
 }
 
