@@ -2,8 +2,7 @@ import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs'
 import { dirname } from 'node:path';
 import type { Config } from '../config/types.ts';
 import { codeOf, messageOf, UserError } from '../support/errors.ts';
-
-const ancestry = (path: string): string[] => (dirname(path) === path ? [path] : [path, ...ancestry(dirname(path))]);
+import { ancestry } from '../support/paths.ts';
 
 /**
  * Makes the state folder the working one; false if there is none. Root then becomes the folder's owner for good, so

@@ -1,12 +1,10 @@
 import { statSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { realPath } from '../config/paths.ts';
+import { ancestry } from '../support/paths.ts';
 
 const WRITABLE_BY_GROUP = 0o020;
 const WRITABLE_BY_ALL = 0o002;
 const USABLE_BY_ALL = 0o001;
-
-const ancestry = (path: string): string[] => (path === '/' ? [path] : [path, ...ancestry(dirname(path))]);
 
 /** The file, or a folder above it, that someone other than root can change. */
 export function changeableByOthers(path: string): string | undefined {

@@ -1,9 +1,8 @@
 import { StringDecoder } from 'node:string_decoder';
 import { formatBytes } from './units.ts';
+import { isContinuationByte } from './utf8.ts';
 
 const LAST_LINE_BYTES = 200;
-
-const isContinuationByte = (byte = 0) => (byte & 0xc0) === 0x80;
 
 function fromCharacterStart(bytes: Buffer): Buffer {
   let start = 0;

@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { dirname } from 'node:path';
 
 /** Puts the home folder in place of a leading `~`, and leaves the rest of the path as written. */
 export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir());
@@ -7,5 +8,12 @@ export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, (
 export const isWithin = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
 
-/** How the folders begin that stand in for a state folder while its disk is full. */
+export const isWithinAny = (folders: readonly string[], path: string): boolean =>
+  folders.some((folder) => isWithin(folder, path));
+
+/** `path`, then each folder above it. */
+export const ancestry = (path: string): string[] =>
+  dirname(path) === path ? [path] : [path, ...ancestry(dirname(path))];
+
+/** The prefix of the folders that stand in for a state folder while its disk is full. */
 export const SPARE_STATE_PREFIX = '/dev/shm/sysgate-';

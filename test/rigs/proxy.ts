@@ -11,7 +11,6 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { createServer } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { Agent, setGlobalDispatcher } from 'undici';
@@ -21,6 +20,7 @@ import { startServer } from '../helpers/server.ts';
 import { hasProgram } from '../helpers/suites.ts';
 import { startProvider } from './oidc.ts';
 import { PASSWORD, PROXIES, writeUsers } from './proxy-programs.ts';
+import { freePort } from './sshd.js';
 
 export const HOST = 'ops.example.test';
 export const examples = join(projectRoot, 'webauth-examples');
@@ -43,14 +43,6 @@ function install(example, folder, replacements) {
   const path = join(folder, basename(example));
   writeFileSync(path, text);
   return path;
-}
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
 }
 
 /** Makes a certificate, and has this process's `fetch` trust it and find every name on loopback. */

@@ -3,9 +3,8 @@ import { MAX_TYPED_LENGTH } from '../../desktop/actions/text.ts';
 import type { Desktop } from '../../desktop/index.ts';
 import { UserError } from '../../support/errors.ts';
 import { actCall } from './act-call.ts';
+import { optionalText } from './parameters.ts';
 
-const optionalText = (description: string) =>
-  ({ type: 'string', description, required: false, maxLength: 500 }) as const;
 const point = (description: string) =>
   ({ type: 'array', items: 'integer', description, required: false, min: -32_768, max: 32_767 }) as const;
 

@@ -1,8 +1,7 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
 import type { Desktop } from '../../desktop/index.ts';
 import { listWindows } from '../../desktop/view/windows.ts';
-
-const optional = (description: string) => ({ type: 'string', required: false, maxLength: 500, description }) as const;
+import { optionalText } from './parameters.ts';
 
 export const readTool = (desktop: Desktop): Tool =>
   defineTool({
@@ -12,10 +11,10 @@ export const readTool = (desktop: Desktop): Tool =>
     annotations: { readOnlyHint: true },
     staysCall: true,
     parameters: {
-      window: optional('Its ID or title.'),
-      ref: optional('Only this element and what it holds.'),
-      app_name: optional('Or its application.'),
-      range: optional('Cells of a table or sheet, such as A1:C20.'),
+      window: optionalText('Its ID or title.'),
+      ref: optionalText('Only this element and what it holds.'),
+      app_name: optionalText('Or its application.'),
+      range: optionalText('Cells of a table or sheet, such as A1:C20.'),
       page: { type: 'integer', default: 1, min: 1, description: "A terminal's first page has its newest lines." },
       page_bytes: { type: 'integer', default: 16_384, min: 1024, max: 262_144, description: 'The size of a page.' },
     },

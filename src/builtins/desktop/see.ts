@@ -4,13 +4,13 @@ import type { Desktop } from '../../desktop/index.ts';
 import { placeOfPart } from '../../desktop/view/criteria.ts';
 import { describeWidget, joinLines, MAX_QUOTED, quoteAround } from '../../desktop/view/format.ts';
 import { UserError } from '../../support/errors.ts';
+import { optionalText } from './parameters.ts';
 import { readTool } from './see-read.ts';
 import { targetTools } from './see-targets.ts';
 
 const looks = { annotations: { readOnlyHint: true }, staysCall: true } as const;
-const optional = (description: string) => ({ type: 'string', required: false, maxLength: 500, description }) as const;
-const app_name = optional('Only this application.');
-const window = optional('Only this window: its ID or title.');
+const app_name = optionalText('Only this application.');
+const window = optionalText('Only this window: its ID or title.');
 const maxElements = (count: number) =>
   ({ type: 'integer', default: count, min: 1, max: 5000, description: 'The most elements to list.' }) as const;
 
@@ -30,7 +30,7 @@ export function seeTools(desktop: Desktop): Tool[] {
     ...looks,
     parameters: {
       app_name,
-      ref: optional('Only this element and what it holds.'),
+      ref: optionalText('Only this element and what it holds.'),
       max_depth: { type: 'integer', default: 15, min: 1, max: 100, description: 'Levels to show.' },
       max_elements: maxElements(400),
     },
@@ -79,12 +79,12 @@ export function seeTools(desktop: Desktop): Tool[] {
       'Wait until an element with this name, role, text or state is there, or gone. With only window or app_name, wait for a window.',
     ...looks,
     parameters: {
-      name: optional("The element's whole name."),
-      role: optional('Such as button or entry.'),
-      text: { ...optional('Its whole text.'), maxLength: 10_000 },
-      contains: optional('A part of its name or text.'),
+      name: optionalText("The element's whole name."),
+      role: optionalText('Such as button or entry.'),
+      text: { ...optionalText('Its whole text.'), maxLength: 10_000 },
+      contains: optionalText('A part of its name or text.'),
       checked: { type: 'boolean', required: false, description: 'Whether it is checked.' },
-      ref: optional('Only this element and what it holds.'),
+      ref: optionalText('Only this element and what it holds.'),
       window,
       app_name,
       gone: { type: 'boolean', default: false, description: 'Wait for it to go instead.' },

@@ -1,7 +1,7 @@
 // How a command under bubblewrap sees the file system. A socket can be connected to even on a read-only mount, and the
 // session's bus would start any program outside the sandbox, so /run and /tmp, where sockets live, are replaced.
 import { realpathSync, statSync } from 'node:fs';
-import { expandHome, isWithin } from '../../support/paths.ts';
+import { expandHome, isWithinAny } from '../../support/paths.ts';
 
 const REPLACED = ['/run', '/tmp'];
 const NIXOS_PROGRAMS = ['/run/current-system', '/run/wrappers'];
@@ -36,8 +36,6 @@ function existing(paths: readonly string[]): string[] {
   return [...new Set(found)];
 }
 
-const isInAny = (folders: readonly string[], path: string) => folders.some((folder) => isWithin(folder, path));
-
 /** Reading it is refused. A folder that seemed empty would be a wrong answer. */
 function hiding(path: string): Mount {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
@@ -48,13 +46,15 @@ function hiding(path: string): Mount {
 /** bubblewrap's arguments. Of two paths the longer decides, so `write` can open a folder inside a hidden one. */
 export function mountWords(view: View): string[] {
   const [write, hide, secrets] = [existing(view.write), existing(view.hide), existing(view.secrets)];
-  const isReplaced = (path: string) => isInAny(REPLACED, path) && !REPLACED.includes(path);
+  const isReplaced = (path: string) => isWithinAny(REPLACED, path) && !REPLACED.includes(path);
   const shown = [
-    ...existing(view.show).filter((path) => isReplaced(path) && !isInAny([...hide, ...write], path)),
-    ...(write.length > 0 ? existing(view.freeze).filter((path) => isInAny(write, path) && !isInAny(hide, path)) : []),
+    ...existing(view.show).filter((path) => isReplaced(path) && !isWithinAny([...hide, ...write], path)),
+    ...(write.length > 0
+      ? existing(view.freeze).filter((path) => isWithinAny(write, path) && !isWithinAny(hide, path))
+      : []),
   ];
   // What is out of sight already needs no mount, and each mount takes time.
-  const secretsInSight = secrets.filter((path) => !isReplaced(path) || isInAny([...shown, ...write], path));
+  const secretsInSight = secrets.filter((path) => !isReplaced(path) || isWithinAny([...shown, ...write], path));
   const mounts: Mount[] = [
     { path: '/', words: [write.includes('/') ? '--bind' : '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'] },
     ...REPLACED.map((path) => ({ path, words: ['--tmpfs', path] })),

@@ -1,6 +1,6 @@
 // How a worker sees the file system: the machine's own, read-only but for its profile's `write`, and with holes
 // where the gateway's files and the profile's `hide` are.
-import { isWithin } from '../../support/paths.ts';
+import { isWithin, isWithinAny } from '../../support/paths.ts';
 import { HOMES_FOLDER, LOG_FOLDER, SSH_FOLDER, STATE_FOLDER } from '../layout.ts';
 import type { Surroundings } from '../needs.ts';
 import { type Line, pathLines, word } from './text.ts';
@@ -13,8 +13,6 @@ export interface Paths {
   readonly hide: readonly string[];
 }
 
-const isInAny = (folders: readonly string[], path: string) => folders.some((folder) => isWithin(folder, path));
-
 export function gatewayPaths({ stateDir, auditFile, secretFiles }: Surroundings): string[] {
   const audit = auditFile ? [auditFile] : [];
   return [STATE_FOLDER, LOG_FOLDER, SSH_FOLDER, '/run/sysgate', '/run/credentials', stateDir, ...audit, ...secretFiles];
@@ -23,11 +21,11 @@ export function gatewayPaths({ stateDir, auditFile, secretFiles }: Surroundings)
 export function mountLines({ write, hide }: Paths, surroundings: Surroundings): Line[] {
   const scratch = surroundings.tmpDir ? [surroundings.tmpDir] : [];
   const ownPaths = gatewayPaths(surroundings);
-  const writable = [...write.filter((path) => !isInAny(ownPaths, path)), ...scratch];
+  const writable = [...write.filter((path) => !isWithinAny(ownPaths, path)), ...scratch];
   const hidden = [...new Set([...ownPaths, ...hide])];
   // Nothing can be mounted in an inaccessible folder, so one that has a writable part becomes an empty folder instead.
   const emptied = hidden.filter((folder) => writable.some((path) => path !== folder && isWithin(folder, path)));
-  const reopened = writable.filter((path) => isInAny(emptied, path));
+  const reopened = writable.filter((path) => isWithinAny(emptied, path));
   const writesEverywhere = write.includes('/');
   return [
     !writesEverywhere && 'ProtectSystem=strict',
@@ -35,7 +33,7 @@ export function mountLines({ write, hide }: Paths, surroundings: Surroundings): 
     !writesEverywhere && 'ProtectControlGroups=yes',
     ...pathLines(
       'ReadOnlyPaths',
-      LEFT_WRITABLE.filter((path) => !isInAny(write, path) && !hidden.includes(path)),
+      LEFT_WRITABLE.filter((path) => !isWithinAny(write, path) && !hidden.includes(path)),
     ),
     ...pathLines(
       'ReadWritePaths',

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { UserError } from '../../support/errors.ts';
 import { type ReadRange, readRange } from '../../support/read-range.ts';
+import { isContinuationByte } from '../../support/utf8.ts';
 
 const MAX_CHARACTER_BYTES = 4;
 /** U+FFFD, which stands for a byte that is not UTF-8, takes three. */
@@ -23,14 +24,13 @@ export function checkOffset(offset: number, size: number): void {
   if (offset > size) throw new UserError(`offset ${offset} is past the end: there are ${size} bytes.`);
 }
 
-const isContinuation = (byte = 0x80) => (byte & 0xc0) === 0x80;
-
 /** `index`, or the start of the character that a cut there would split. */
 function boundaryAt(bytes: Buffer, index: number): number {
   for (let at = index; at >= 0 && index - at < MAX_CHARACTER_BYTES; at--) {
-    if (isContinuation(bytes[at])) continue;
+    const byte = bytes[at];
+    if (byte === undefined || isContinuationByte(byte)) continue;
     // The leading ones of a character's first byte give its length.
-    return at + Math.clz32(~((bytes[at] ?? 0) << 24)) > index ? at : index;
+    return at + Math.clz32(~(byte << 24)) > index ? at : index;
   }
   return index;
 }

@@ -1,7 +1,7 @@
 import { UserError } from '../../../support/errors.ts';
+import { isContinuationByte } from '../../../support/utf8.ts';
 
 const NEWLINE = 10;
-const isInsideCharacter = (byte = 0): boolean => (byte & 0xc0) === 0x80;
 
 /** Where the page that starts at `start` ends: after a line, unless that would leave the page half empty. */
 function endOfPage(bytes: Buffer, start: number, size: number): number {
@@ -9,7 +9,7 @@ function endOfPage(bytes: Buffer, start: number, size: number): number {
   if (end >= bytes.length) return bytes.length;
   const afterLine = bytes.lastIndexOf(NEWLINE, end - 1) + 1;
   if (afterLine > start + size / 2) return afterLine;
-  while (isInsideCharacter(bytes[end])) end--;
+  while (isContinuationByte(bytes[end])) end--;
   return end;
 }
 
@@ -19,7 +19,7 @@ function startOfPage(bytes: Buffer, end: number, size: number): number {
   if (start <= 0) return 0;
   const afterLine = bytes.indexOf(NEWLINE, start - 1) + 1;
   if (afterLine > 0 && afterLine < end - size / 2) return afterLine;
-  while (isInsideCharacter(bytes[start])) start++;
+  while (isContinuationByte(bytes[start])) start++;
   return start;
 }
 
