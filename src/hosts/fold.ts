@@ -39,7 +39,7 @@ const heading = ({ names, outcome }: Entry, maxBytes = Number.POSITIVE_INFINITY)
 const lines = (...parts: string[]) => parts.filter(Boolean).join('\n');
 
 /** The largest share such that texts below it are whole, the others are cut to it, and all fit. */
-function fairShare(sizes: readonly number[], room: number): number {
+function shareOfRoom(sizes: readonly number[], room: number): number {
   let left = room;
   for (const [index, own] of [...sizes].sort((a, b) => a - b).entries()) {
     const share = Math.floor(left / (sizes.length - index));
@@ -86,7 +86,7 @@ export class Folded {
     }
     room -= size(headings.join('\n\n')) + 2;
     const shown = this.#entries.slice(0, headings.length);
-    const share = fairShare(
+    const share = shareOfRoom(
       shown.map(({ body }) => size(body)),
       room,
     );

@@ -20,7 +20,7 @@ export function listText(rows: readonly UnitRow[]): string {
   return [...rows.slice(0, MAX_ROWS).map(rowText), ...rest].join('\n');
 }
 
-function durationText(milliseconds: number): string {
+function coarseDuration(milliseconds: number): string {
   const seconds = Math.max(0, Math.floor(milliseconds / 1000));
   const [minutes, hours, days] = [Math.floor(seconds / 60), Math.floor(seconds / 3600), Math.floor(seconds / 86_400)];
   if (days > 0) return `${days} d ${hours % 24} h`;
@@ -76,7 +76,7 @@ export async function statusText(unit: Unit): Promise<string> {
   const nanoseconds = parseCount(properties.CPUUsageNSec);
   const details = fields({
     Since: since && timeText(since),
-    Uptime: isActive && since && durationText(Date.now() - since.getTime()),
+    Uptime: isActive && since && coarseDuration(Date.now() - since.getTime()),
     Memory: await memoryText(unit),
     CPU: nanoseconds !== undefined && `${(nanoseconds / 1e9).toFixed(3)} s`,
     Tasks: parseCount(properties.TasksCurrent),
