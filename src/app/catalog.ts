@@ -1,28 +1,18 @@
 import { resourceTools } from '../builtins/resources/tools.ts';
 import type { ResourceReader } from '../builtins/scratch/copy.ts';
 import { withToolSearch } from '../builtins/search/tools.ts';
-import type { ToolsetServices } from '../builtins/toolset.ts';
 import type { Catalog } from '../catalog/catalog.ts';
-import type { Gateway } from '../catalog/gateway.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { reservedNameErrors } from '../config/reserved-names.ts';
 import type { Config, Diagnostic } from '../config/types.ts';
 import { type Confinement, UNCONFINED } from '../declared/confinement.ts';
 import { declaredCatalog } from '../declared/entries.ts';
 import { readOutputTool } from '../tasks/read-output.ts';
-import type { TaskRegistry } from '../tasks/registry.ts';
 import { taskResources } from '../tasks/resources.ts';
 import { taskTools } from '../tasks/tools.ts';
 import { confine } from './confinement.ts';
+import type { Services } from './services.ts';
 import { enabledToolsets } from './toolsets.ts';
-
-/** The parts that last as long as the process, whatever is reloaded. */
-export interface Services extends ToolsetServices {
-  readonly registry: TaskRegistry;
-  readonly gateway: () => Gateway;
-  /** Judge the config as the install that is about to be made will run it. */
-  readonly isToBeInstalled?: boolean;
-}
 
 /** They name no profile, so under an install they run in the default one's worker, beside its commands. */
 export async function scratchTools(

@@ -1,7 +1,7 @@
 import type { Config, Diagnostic } from '../config/types.ts';
 import { type Confinement, UNCONFINED } from '../declared/confinement.ts';
 import { isServiceConfig } from '../install/record.ts';
-import type { Services } from './catalog.ts';
+import type { Services } from './services.ts';
 
 /** The code for profiles is loaded only for a config that has some, and for the system service's. */
 export async function confine(config: Config, services: Services, diagnostics: Diagnostic[]): Promise<Confinement> {

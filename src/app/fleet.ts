@@ -11,7 +11,7 @@ import { readInventory } from '../hosts/inventory.ts';
 import { hintFor, select } from '../hosts/selection.ts';
 import { ConnectionPool } from '../hosts/ssh/connection-pool.ts';
 import { UserError } from '../support/errors.ts';
-import type { OpenGateway } from './wiring.ts';
+import type { OpenGateway } from './open-gateway.ts';
 
 type Entry = Placement & { readonly origin: Origin; readonly profile?: string };
 

@@ -7,7 +7,7 @@ import type { Config, PostgresConfig, ToolConfig } from '../config/types.ts';
 import { PostgresStores } from '../state/postgres/index.ts';
 import { digestOf } from '../support/digest.ts';
 import type { Log } from '../support/log.ts';
-import type { OpenGateway } from './wiring.ts';
+import type { OpenGateway } from './open-gateway.ts';
 
 function scriptOf({ command, origin }: ToolConfig): string | undefined {
   const path = resolve(origin.directory, String(command).trim());

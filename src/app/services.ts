@@ -1,9 +1,19 @@
 import { Drivers } from '../builtins/drivers.ts';
 import type { ToolsetServices } from '../builtins/toolset.ts';
+import type { Gateway } from '../catalog/gateway.ts';
 import type { Limits } from '../config/limits.ts';
 import { Hosts } from '../hosts/hosts.ts';
 import { LocalHost } from '../hosts/local/host.ts';
 import { LocalRunner } from '../process/local-runner.ts';
+import type { TaskRegistry } from '../tasks/registry.ts';
+
+/** The parts that last as long as the process, whatever is reloaded. */
+export interface Services extends ToolsetServices {
+  readonly registry: TaskRegistry;
+  readonly gateway: () => Gateway;
+  /** Judge the config as the install that is about to be made will run it. */
+  readonly isToBeInstalled?: boolean;
+}
 
 /** The means to run commands. Nothing starts before the first one does. */
 export function toolsetServices(limits: Limits, keeperProgram?: string): ToolsetServices {

@@ -2,7 +2,7 @@ import type { Door } from '../server/auth/door.ts';
 import type { Handler } from '../server/http/services.ts';
 import { MemorySessions } from '../state/memory/sessions.ts';
 import type { Log } from '../support/log.ts';
-import type { OpenGateway } from './wiring.ts';
+import type { OpenGateway } from './open-gateway.ts';
 
 /** Serves /console and /api. Their code is loaded with the first request. */
 export function supervision({ gateway, hosts, live, registry, rooms }: OpenGateway, door: Door, log: Log): Handler {

@@ -9,7 +9,6 @@ import { Gateway } from '../catalog/gateway.ts';
 import { loadConfig } from '../config/load.ts';
 import { Sources } from '../config/sources.ts';
 import type { Config, ConfigFlags, Diagnostic } from '../config/types.ts';
-import type { Hosts } from '../hosts/hosts.ts';
 import { recordFor } from '../install/record.ts';
 import { memoryStores } from '../state/memory/index.ts';
 import { messageOf, UserError } from '../support/errors.ts';
@@ -18,6 +17,7 @@ import { TaskRegistry } from '../tasks/registry.ts';
 import { buildCatalog } from './catalog.ts';
 import { logWarnings, oneLineEach, soundlyLoaded } from './diagnostics.ts';
 import { LiveConfig } from './live-config.ts';
+import type { OpenGateway } from './open-gateway.ts';
 import { closeServices, toolsetServices } from './services.ts';
 import { openStateFolder } from './stores.ts';
 import { WaitingRooms } from './waiting-rooms.ts';
@@ -27,20 +27,6 @@ export interface OpenOptions {
   readonly keeper?: string;
   readonly env?: NodeJS.ProcessEnv;
   readonly isToBeInstalled?: boolean;
-}
-
-export interface OpenGateway {
-  /** These two are getters, which follow reloads. */
-  readonly config: Config;
-  readonly catalog: Catalog;
-  readonly gateway: Gateway;
-  readonly registry: TaskRegistry;
-  readonly hosts: Hosts;
-  readonly audit: AuditTrail;
-  readonly live: LiveConfig;
-  readonly rooms: WaitingRooms;
-  /** Ends the commands that are still running, but for those of tasks that have detached. */
-  close(): Promise<void>;
 }
 
 const ignore = () => undefined;

@@ -1,4 +1,4 @@
-import type { Origin } from './types.ts';
+import type { Origin } from './origin-types.ts';
 
 export interface TokenConfig {
   readonly name: string;

@@ -1,4 +1,4 @@
-import type { Origin } from './types.ts';
+import type { Origin } from './origin-types.ts';
 
 /** A machine that is reached over ssh. Whatever is absent comes from ssh's own config. */
 export interface HostConfig {

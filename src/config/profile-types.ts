@@ -1,4 +1,4 @@
-import type { Origin } from './types.ts';
+import type { Origin } from './origin-types.ts';
 
 /** The rights of the tools that name it. It can do nothing that it does not name. */
 export interface ProfileConfig {

@@ -1,20 +1,13 @@
 import type { AuthConfig, RoleConfig } from './access-types.ts';
 import type { FleetConfig, Placement } from './host-types.ts';
 import type { Limits } from './limits.ts';
+import type { Origin, Place } from './origin-types.ts';
 import type { ProfileConfig } from './profile-types.ts';
 
 export type * from './access-types.ts';
 export type * from './host-types.ts';
+export type * from './origin-types.ts';
 export type * from './profile-types.ts';
-
-/** A span in a config file. Lines and columns count from 1. */
-export interface Place {
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-  readonly length: number;
-  readonly sourceLine: string;
-}
 
 export interface Diagnostic {
   readonly severity: 'error' | 'warning';
@@ -29,14 +22,6 @@ export interface ConfigHealth {
   readonly warnings: readonly string[];
   /** Present while the files on disk are not the config in force. */
   readonly failedReload?: { readonly time: Date; readonly message: string };
-}
-
-/** Where an entry was written, so that later checks can point at it. */
-export interface Origin {
-  /** The folder of the file that holds the entry. */
-  readonly directory: string;
-  /** The place of the value at `path` below the entry, or of `excerpt` inside it, past `skip` earlier copies. */
-  locate(path: readonly (string | number)[], excerpt?: string, skip?: number): Place;
 }
 
 export type Scalar = string | number | boolean;

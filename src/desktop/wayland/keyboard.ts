@@ -1,6 +1,7 @@
 import { installCommand } from '../../linux/packages.ts';
 import { UserError } from '../../support/errors.ts';
 import type { InputTurn, Modifier } from '../screen.ts';
+import type { Keyboard } from './keyboard-types.ts';
 import {
   attempt,
   checkOutcome,
@@ -22,13 +23,6 @@ const SPARE_KEY = ['-p', 'VoidSymbol'];
 /** On a seat with no other keyboard, a window misses keys until it has noticed wtype's. */
 const NOTICE_MS = 300;
 const MODIFIERS = { ctrl: 'ctrl', shift: 'shift', alt: 'alt', super: 'logo' };
-
-export interface Keyboard {
-  readonly program: 'wtype' | 'ydotool';
-  checkText?(text: string): void;
-  type(text: string): Promise<void>;
-  press(key: string, modifiers: readonly Modifier[]): Promise<void>;
-}
 
 /** By code point, since wtype ignores a name's case. Its keys have one level, so shift changes no letter by itself. */
 function keysymOf(key: string, isShifted: boolean): string {

@@ -1,5 +1,5 @@
 import { UserError } from '../../support/errors.ts';
-import type { Keyboard } from './keyboard.ts';
+import type { Keyboard } from './keyboard-types.ts';
 import { attempt, isInstalled, run, type Session, UNINTERRUPTED } from './programs.ts';
 
 export const YDOTOOL_LIMITS = 'Keys go through ydotool, which types only ASCII and assumes a US keyboard layout.';

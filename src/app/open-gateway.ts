@@ -1,0 +1,23 @@
+import type { AuditTrail } from '../audit/trail.ts';
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Gateway } from '../catalog/gateway.ts';
+import type { Config } from '../config/types.ts';
+import type { Hosts } from '../hosts/hosts.ts';
+import type { TaskRegistry } from '../tasks/registry.ts';
+import type { LiveConfig } from './live-config.ts';
+import type { WaitingRooms } from './waiting-rooms.ts';
+
+/** The parts of a gateway, as `wiring.ts` joins them. */
+export interface OpenGateway {
+  /** `config` and `catalog` are getters, which follow reloads. */
+  readonly config: Config;
+  readonly catalog: Catalog;
+  readonly gateway: Gateway;
+  readonly registry: TaskRegistry;
+  readonly hosts: Hosts;
+  readonly audit: AuditTrail;
+  readonly live: LiveConfig;
+  readonly rooms: WaitingRooms;
+  /** Ends the commands that are still running, but for those of tasks that have detached. */
+  close(): Promise<void>;
+}
