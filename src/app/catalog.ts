@@ -14,7 +14,7 @@ import { confine } from './confinement.ts';
 import type { Services } from './services.ts';
 import { enabledToolsets } from './toolsets.ts';
 
-/** They name no profile, so under an install they run in the default one's worker, beside its commands. */
+/** The scratch tools name no profile. Under an install they run in the default profile's worker. */
 export async function scratchTools(
   config: Config,
   gateway: () => ResourceReader,

@@ -42,7 +42,7 @@ export function guardExposure(live: LiveConfig, reaches: readonly Reach[], log: 
       throw new UserError('"roles" is gone, which would let every caller use everything. If that is meant, restart.');
     }
     requireClosed(next);
-    // Keeping the old config would keep alive a token whose file was removed.
+    // Only a warning: refusing the reload would keep the old config, and so a token whose file was removed.
     logWarnings(unusableWays(next.config, reaches), log);
   });
 }

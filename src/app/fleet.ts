@@ -15,7 +15,7 @@ import type { OpenGateway } from './open-gateway.ts';
 
 type Entry = Placement & { readonly origin: Origin; readonly profile?: string };
 
-/** The config's own word on a host outranks the inventory's, and their groups add up. */
+/** For a host in both the config and the inventory, the config's settings win and the groups are combined. */
 async function allHosts(
   fleet: FleetConfig,
   { runner }: ToolsetServices,

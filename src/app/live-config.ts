@@ -52,7 +52,7 @@ function objection(old: Loaded, next: Loaded, cause: Cause): string | undefined 
 /** The config in force, and the one queue through which it is replaced. */
 export class LiveConfig {
   #current: Loaded;
-  /** Those of the latest attempt, so that a bad edit is reported once and its mending is noticed. */
+  /** The files that the latest load read, even if it failed. So a bad edit is reported once, and its fix is noticed. */
   #watched: Sources;
   #queue: Promise<unknown> = Promise.resolve();
   #failedReload: ConfigHealth['failedReload'];

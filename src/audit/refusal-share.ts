@@ -5,8 +5,9 @@ const WHOLE_PER_MINUTE = 60;
 const LINES_PER_MINUTE = 600;
 
 /**
- * A refusal costs its caller nothing, so each caller gets a share of the lines for them, and strangers one together.
- * Past a first few, a line loses its arguments. Past the share it is left out, and the caller's next one says so.
+ * Keeps refused requests from flooding the audit trail. Each caller may add so many lines a minute for refusals, and
+ * all who are not authenticated count as one caller. Past WHOLE_PER_MINUTE, a line is written without its arguments.
+ * Past LINES_PER_MINUTE it is left out, and the caller's next line says how many were.
  */
 export class RefusalShare {
   readonly #whole = new RateLimit(WHOLE_PER_MINUTE);

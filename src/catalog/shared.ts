@@ -24,7 +24,8 @@ export interface Shared {
 
 function ticketsInMemory(): Tickets {
   const key = randomBytes(32);
-  // Holding the unspent tickets, not the spent ones, means that forgetting one can only refuse an answer.
+  // The unspent tickets are stored, not the spent ones. Dropping one can then refuse an answer, but never allow a
+  // replay.
   const unspent = new Set<string>();
   return {
     key: async () => key,

@@ -5,8 +5,8 @@ import { isRoot } from '../support/account.ts';
 import type { Flags } from './flags.ts';
 
 /**
- * For a command that judges a config. Where root names none on an installed server, it is the service's, and that one
- * is read as the service reads it.
+ * Chooses the config for a command that checks one. If root names none on an installed server, it is the service's
+ * config. That one is read with the service's environment.
  */
 export function asTheServiceHasIt(flags: Flags): Flags {
   const near = ['sysgate.yaml', 'simple-mcp.yaml'].find((file) => existsSync(file));

@@ -22,7 +22,10 @@ export function whyUnprotected(
   return `Listening beyond loopback needs authentication. ${fixes} Listening on localhost needs none.`;
 }
 
-/** The ways in that are configured and cannot work here. They may in the service, which has its own surroundings. */
+/**
+ * Reports the configured ways to authenticate that cannot work in this process. They may still work in the service,
+ * which has its own environment and files.
+ */
 export function unusableWays({ auth, http }: Config, reaches: readonly Reach[]): Diagnostic[] {
   if (typeof auth !== 'object') return [];
   const faults = auth.tokens.flatMap(({ fault, origin }): Diagnostic[] =>

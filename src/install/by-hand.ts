@@ -31,7 +31,7 @@ function wordsOf(text: string, setting: string): string[] {
   return words;
 }
 
-/** Nothing where there is no service, or `sysgate install` made it. */
+/** Describes a service that was set up by hand. Gives nothing if there is none, or if `sysgate install` made it. */
 export function serviceByHand(): ServiceByHand | undefined {
   if (!existsSync(UNIT_FILE)) return undefined;
   const text = unitText();

@@ -21,7 +21,7 @@ export function lackingEntries(config: Config, sandboxFor: (entry: Confined) => 
     const [sandbox, script] = [sandboxFor(entry), scriptOf(entry)];
     if (!sandbox || !script) return [];
     return lacksOf(script, sandbox).map(({ word, message, isFatal }) => {
-      // A service that was set up by hand started with such a tool before, and must go on starting.
+      // Only a warning for a service that was set up by hand, so that an upgrade does not stop it from starting.
       const report = isFatal && sandbox.kind !== 'unit' ? errorAt : warningAt;
       return report(entry.origin.locate(['command'], word), `${label}: ${message}`);
     });

@@ -17,7 +17,7 @@ export interface WorkerToolOptions {
   readonly gateway?: () => Gateway;
 }
 
-/** These say who the gateway is, which is not who a worker's command is. */
+/** These variables describe the gateway's account. A worker runs as another user, so they are not passed on. */
 const OF_THE_ACCOUNT = ['HOME', 'USER', 'LOGNAME', 'SHELL', 'PATH'];
 
 export const passableVariables = (names: readonly string[], values: NodeJS.ProcessEnv): Record<string, string> =>

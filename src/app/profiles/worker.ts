@@ -17,7 +17,7 @@ import { checkValue, explain, runTool, serveResource } from './worker-requests.t
 /** The worker's copy of the config is not the gateway's, which a renewal may mend. */
 class Stale extends UserError {}
 
-/** Work that has been found sound, and that starts once the gateway has been told so. */
+/** A request that has passed its checks. It starts only after the gateway has been told that it is accepted. */
 type Work = (wire: WorkersEnd) => Promise<unknown>;
 
 const answering =

@@ -39,7 +39,7 @@ export const appTools = (desktop: Desktop): Tool[] => [
         }
         const area = Object.fromEntries(Object.entries({ x, y, width, height }).filter(([, n]) => n !== undefined));
         const changes = await view.changesFrom(id, () => actions.configureWindow(id, area, signal), signal);
-        // The window manager and the application have the last word.
+        // Report where the window really is: the window manager or the application may have adjusted the request.
         return `${placeOf(await view.window(id, signal))}\n${changes}`;
       }),
   }),

@@ -38,7 +38,8 @@ async function plan(gateway: ResourceReader, prefix: string, destination: string
   if (uris.length === 0) {
     throw new UserError(`There are no resources at or below ${shown(prefix)}. ListResources shows what there is.`);
   }
-  // With others beside it the destination is a folder, so the prefix's own resource needs a name in there.
+  // When several resources are copied, the destination is a folder. The one at the prefix itself then needs a file
+  // name.
   const ownName = uris.length > 1 ? (prefix.split('/').findLast(Boolean) ?? '') : '';
   return uris.map((uri) => ({ uri, path: pathBelow(destination, uri.slice(below.length) || ownName, uri) }));
 }

@@ -13,7 +13,7 @@ interface Options {
   readonly backend?: BackendChoice;
   readonly context: ToolContext;
   readonly approveWithoutPassword: boolean;
-  /** Told each password that the command itself could get hold of. */
+  /** Called with each password that is passed to the command itself, so that it can be masked in the output. */
   onNestedPassword(password: string): void;
 }
 

@@ -15,7 +15,7 @@ export interface ApprovalQuestion {
   readonly text: string;
   /** In milliseconds since 1970, for showing the time left. The gateway that waits has the deadline. */
   readonly expiresAt: number;
-  /** Without them, as from an earlier release, anyone may answer on the command line. */
+  /** Absent in a question from an earlier release. Anyone may answer such a question on the command line. */
   readonly terms?: ApprovalTerms;
 }
 

@@ -56,7 +56,8 @@ export async function doctor(given: Flags): Promise<void> {
     examineWorkers(config),
     Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, services))),
   ]).finally(() => closeServices(services));
-  // How a toolset that is off would fare as the caller says nothing of the service, which takes no --enable either.
+  // Under an install, toolsets that are off are left out. They would be checked with the caller's rights instead of the
+  // service's, and the service cannot be given --enable.
   const shown = recordFor(config.file) ? here.filter(({ enabled }) => enabled) : here;
   // A toolset that runs in a worker is judged from there.
   const toolsets = shown.map((report) => {

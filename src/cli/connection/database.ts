@@ -14,7 +14,7 @@ interface Visit {
 /** For a command that uses the database without being a gateway. */
 export async function withDatabase<T>(postgres: PostgresConfig, work: (visit: Visit) => Promise<T>): Promise<T> {
   const database = new Database({ url: databaseUrl(postgres), graceSeconds: postgres.graceSeconds });
-  // No timer of a wait for the database keeps a process alive, and in an outage no connection does.
+  // Keeps the process alive during an outage, when no connection is open and the database's own timers do not.
   const keepAlive = setInterval(() => {}, 1000);
   try {
     await database.presence.open();

@@ -19,7 +19,7 @@ function cardOf({ request, ...call }: ShownApproval) {
   };
 }
 
-/** Why this page will never have buttons, said before anybody needs them. */
+/** Why this visitor cannot answer calls here. It is shown even while no call is waiting. */
 function hindrance({ site, caller }: Visit): string | undefined {
   if (caller.via === 'none') return NO_AUTH;
   if (site.config().approvals.via.includes('web')) return undefined;

@@ -22,7 +22,7 @@ export const chart: Handler = async (visit, req) => {
   const peak = Math.max(1, ...spans.map(({ calls }) => calls));
   const spanMs = (to.getTime() - from.getTime()) / BARS;
 
-  // Each is drawn from the floor, over the one before it.
+  // Each layer of a bar starts at the bottom, and covers the layer before it.
   const layersOf = ({ calls, failed, refused }: Counts) =>
     Object.entries({ calls, refused: refused && refused + failed, failed })
       .filter(([, count]) => count > 0)

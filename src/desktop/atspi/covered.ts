@@ -15,7 +15,7 @@ export interface Cover {
 export const isDormant = (words: readonly number[]): boolean =>
   hasState(words, 'visible') && !hasState(words, 'showing');
 
-/** Nothing unless the window shows, and none of what it holds does. */
+/** Detects a window that is marked as showing while none of its children is. Gives nothing for any other window. */
 export async function coverOf(visit: Visit, window: Address, words: readonly number[]): Promise<Cover | undefined> {
   if (visit.toolkit !== 'atk' || !hasState(words, 'showing') || hasState(words, 'active')) return undefined;
   const children = ((await visit.ask(window, GetChildren)) ?? []).filter(isObject).map(addressOf);

@@ -12,7 +12,7 @@ const TRAITS: PortalTraits = {
   portalPackage: 'xdg-desktop-portal-kde',
   // KDE 5 does not say where a monitor's stream lies.
   streamPerMonitor: false,
-  // It hands the number of notches on as a distance.
+  // KDE treats a number of wheel notches as a distance.
   wheelNotch: 15,
 };
 
@@ -46,7 +46,7 @@ function kwinShell({ env }: Session, bus: KeptBus): Shell {
     closeWindow: async (id, signal) => void (await tell('close', id, signal)),
     async configureWindow(id, wanted, signal) {
       const area = await (await tell('restore', id, signal)).restingArea();
-      // As a change, since KWin's own sizes and positions count the decorations.
+      // Send differences instead of absolute values, since KWin's sizes and positions include the decorations.
       const keys = ['x', 'y', 'width', 'height'] as const;
       const change = Object.fromEntries(keys.map((key) => [key, Math.round(wanted[key] ?? area[key]) - area[key]]));
       await (await tell('adjust', id, signal, { change })).restingArea();

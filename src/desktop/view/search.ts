@@ -69,7 +69,7 @@ async function ranked(reader: Reader, scope: Scope, words: string, signal: Abort
 
 const nodeOf = ({ node }: Match): Node => node;
 
-/** Those that have every word, and fit as well as any does. */
+/** The matches that have every word and share the top score. */
 function bestOf(matches: readonly Match[]): Node[] {
   return matches.filter(({ complete, score }) => complete && score === matches[0]?.score).map(nodeOf);
 }

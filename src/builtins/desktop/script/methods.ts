@@ -47,7 +47,7 @@ function described({ ref, area, widget: { role, name, text, value, states, actio
 
 const pictureOf = ({ png, area, scale }: Screenshot): Picture => ({ png: png.toString('base64'), area, scale });
 
-/** A client rejects the whole result over an image that is not. */
+/** An image that is not valid base64 would make a client reject the whole result. */
 const isBase64 = (data: unknown): boolean =>
   typeof data === 'string' && Buffer.from(data, 'base64').toString('base64') === data;
 

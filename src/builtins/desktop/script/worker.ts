@@ -29,7 +29,10 @@ let lastId = 0;
 const replies = new Map<number, (reply: Extract<ToWorker, { kind: 'reply' }>) => void>();
 let queue: Promise<unknown> = Promise.resolve();
 
-/** One at a time and in order, whether or not the script awaits them. After a failure that it missed, none. */
+/**
+ * Sends the script's calls to the gateway one at a time and in order, whether or not the script awaits them. Once a
+ * call has failed and the script has not handled that, later calls are refused.
+ */
 const call: Call = <Result>(method: string, args = {}) => {
   const result = queue.then(async () => {
     if (!run || run.error) throw new Error('The script has ended, so the desktop is out of its reach.');
@@ -42,7 +45,7 @@ const call: Call = <Result>(method: string, args = {}) => {
     if (error !== undefined) throw new Error(error);
     return value as Result;
   });
-  // A turn later, Node has reported a rejection that nothing handles.
+  // After a failure, wait one turn of the event loop, so that Node can first report it if it is unhandled.
   queue = result.then(undefined, nextTurn);
   return result.then();
 };
@@ -51,7 +54,7 @@ const session = new Session();
 session.connect();
 const HAND_BACK = 'function () { globalThis.__sysgate = this; }';
 
-/** The value behind the inspector's description of one. */
+/** The inspector returns only a description of a value. This fetches the value itself. */
 async function realValue(remote: {
   objectId?: string;
   value?: unknown;
