@@ -17,7 +17,7 @@ const MAX_REST_MS = 10_000;
 /** Requests this close together make one reload. */
 const GATHER_MS = 200;
 
-export interface Loaded {
+interface Loaded {
   readonly config: Config;
   readonly catalog: Catalog;
   readonly sources: Sources;

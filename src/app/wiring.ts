@@ -22,7 +22,7 @@ import { closeServices, toolsetServices } from './services.ts';
 import { openStateFolder } from './stores.ts';
 import { WaitingRooms } from './waiting-rooms.ts';
 
-export interface OpenOptions {
+interface OpenOptions {
   /** The path of the bundled keeper program, if it is not beside this one. */
   readonly keeper?: string;
   readonly env?: NodeJS.ProcessEnv;

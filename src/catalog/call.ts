@@ -19,7 +19,7 @@ import type { KeptOutput, TaskControl, Tasks } from './tasks.ts';
  * - `detached`: its job goes on even if this gateway stops.
  * - `ended`: it has a result, or was refused.
  */
-export type CallState = 'new' | 'asking' | 'waiting' | 'queued' | 'running' | 'detached' | 'ended';
+type CallState = 'new' | 'asking' | 'waiting' | 'queued' | 'running' | 'detached' | 'ended';
 
 /** The longest that a handle waits for its job to detach. */
 const DETACH_WAIT_MS = 10_000;

@@ -16,9 +16,9 @@ import { TaskRequests } from './task-requests.ts';
 import type { Tasks } from './tasks.ts';
 import { listingOf, type Tool, type ToolListing } from './tool.ts';
 
-export type CompletionTarget = { type: 'ref/prompt'; name: string } | { type: 'ref/resource'; uri: string };
+type CompletionTarget = { type: 'ref/prompt'; name: string } | { type: 'ref/resource'; uri: string };
 
-export interface GatewayOptions extends PipelineOptions {
+interface GatewayOptions extends PipelineOptions {
   readonly limits: PipelineOptions['limits'] & { readonly pageSize: number; readonly callsPerMinute: number };
 }
 

@@ -6,7 +6,7 @@ import { timerMs } from '../support/units.ts';
 /** Few, so that subscriptions never fill the queue in which calls wait. */
 const READINGS_AT_ONCE = 4;
 
-export interface Subscriber {
+interface Subscriber {
   readonly caller: string;
   /** Whether a change would reach anybody now. A client may leave without ending its session. */
   isListening(): boolean;

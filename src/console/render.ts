@@ -4,7 +4,7 @@ import type { View } from './page.ts';
 import layout from './views/layout.hbs';
 
 /** What surrounds every page. */
-export interface Frame {
+interface Frame {
   /** The relative way from this page to /console/. All links are relative, so any prefix of a proxy works. */
   readonly root: string;
   readonly title: string;

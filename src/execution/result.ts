@@ -61,7 +61,7 @@ async function jsonResult({ outputSchema }: ResultFormat, capture: Capture): Pro
 }
 
 /** Turns a finished command into a tool result. */
-export async function commandResult(format: ResultFormat, outcome: Outcome, capture: Capture): Promise<ToolResult> {
+async function commandResult(format: ResultFormat, outcome: Outcome, capture: Capture): Promise<ToolResult> {
   capture.finish();
   if (format.output === 'streams') {
     if (outcome.kind === 'exited') return streamsResult(format, outcome.code, capture);

@@ -17,13 +17,13 @@ const LATEST_HOSTS = 5;
 const MAX_LATEST_LENGTH = 200;
 const NOT_TOUCHED: PartEnd = { outcome: 'skipped', result: errorResult('Nothing was run.') };
 
-export interface Member {
+interface Member {
   readonly name: string;
   /** Its work must not begin until `turn` resolves, which it may never do. */
   create(turn: Promise<void>): Part;
 }
 
-export interface FanOutOptions extends Reporting {
+interface FanOutOptions extends Reporting {
   /** How long `detach` waits for hosts that are still connecting. */
   readonly connectMs: number;
   /** Starts the call's kept output afresh. */

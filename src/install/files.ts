@@ -11,7 +11,7 @@ import { fileText, word } from './units/text.ts';
 import { type WorkerPlan, workerService, workerSocket } from './units/worker.ts';
 
 /** The packaged file's lines, less its opening comment, which is for those who copy it by hand. */
-export const packagedLines = (name: string): string[] =>
+const packagedLines = (name: string): string[] =>
   readFileSync(packagedPath(`systemd/${name}`), 'utf8')
     .replace(/^#.*\n/, '')
     .trimEnd()

@@ -10,7 +10,7 @@ import { type InstallRecord, readRecord } from './record.ts';
 import { commandStep, removeStep, type Step, writeSteps } from './steps.ts';
 import type { WorkerPlan } from './units/worker.ts';
 
-export interface Wanted {
+interface Wanted {
   readonly workers: readonly WorkerPlan[];
   readonly surroundings: Surroundings;
   readonly program: Program;

@@ -5,7 +5,7 @@ import { cleanEnvironment } from './environment.ts';
 const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
 const MAX_STDERR_BYTES = 64 * 1024;
 
-export interface CollectRequest extends Partial<Pick<Command, 'env' | 'cwd'>>, Omit<Command, 'env' | 'cwd'> {
+interface CollectRequest extends Partial<Pick<Command, 'env' | 'cwd'>>, Omit<Command, 'env' | 'cwd'> {
   readonly maxBytes?: number;
 }
 

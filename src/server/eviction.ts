@@ -1,4 +1,4 @@
-export interface Holding {
+interface Holding {
   readonly owner: string;
   readonly isIdle: boolean;
 }

@@ -17,7 +17,7 @@ const STOP_WAIT_MS = 5000;
 const PRUNE_MS = 10 * 60 * 1000;
 const TAKE_OVER_MS = 1000;
 
-export interface RegistryOptions {
+interface RegistryOptions {
   readonly maxAsyncTasks: number;
   readonly limits: Limits;
   readonly log: Log;

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 
-export const PHONE = { width: 390, height: 844 };
+const PHONE = { width: 390, height: 844 };
 
 /** Chromium from PATH. It finds *.example.test on loopback, and no other name at all. */
 export const launchBrowser = () =>

@@ -8,7 +8,7 @@ import { cleanEnvironment } from '../../src/process/environment.ts';
 import { startLink } from '../rigs/link.js';
 import { startSshd } from '../rigs/sshd.js';
 
-export const never = new AbortController().signal;
+const never = new AbortController().signal;
 
 /** One sshd for the tests of a suite. Its members are there once the suite has started. */
 export function sshdForSuite(options?) {

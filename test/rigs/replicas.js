@@ -38,7 +38,7 @@ export function writeSharedConfig(folder, url, { graceSeconds, ...spec }) {
 }
 
 /** Requests to one address, in revision 2026-07-28. Each has a connection of its own, as through nginx. */
-export function requestsTo(origin) {
+function requestsTo(origin) {
   const send = (path, name, body, headers = {}) =>
     fetch(`${origin}${path}`, {
       headers: { ...bearer(name), 'content-type': 'application/json', connection: 'close', ...headers },

@@ -9,7 +9,7 @@ import { usedProfiles } from './entries.ts';
 import type { WorkerReport } from './examine.ts';
 import { Workers } from './workers.ts';
 
-export interface ProfileReport extends WorkerReport {
+interface ProfileReport extends WorkerReport {
   readonly profile: string;
 }
 

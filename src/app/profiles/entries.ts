@@ -2,7 +2,7 @@ import { DEFAULT_PROFILE, PROFILED_TOOLSETS } from '../../config/profiles.ts';
 import type { Config, Origin, ProfileConfig } from '../../config/types.ts';
 import type { Confined } from '../../declared/confinement.ts';
 
-export interface LabelledEntry {
+interface LabelledEntry {
   readonly label: string;
   readonly entry: Confined & { readonly origin: Origin };
 }

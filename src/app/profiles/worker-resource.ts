@@ -11,7 +11,7 @@ import { digestOf } from '../../support/digest.ts';
 export const resourceName = ({ uri, directory }: ResourceConfig): string => (directory ? `${uri} (${directory})` : uri);
 
 /** A resource as it travels: without its functions. */
-export type Listed = Omit<Resource, 'read' | 'staticText' | 'watch'>;
+type Listed = Omit<Resource, 'read' | 'staticText' | 'watch'>;
 
 /** `parts` as the gateway has them under an install: found, listed and read by a worker. */
 export function workerResource(

@@ -7,7 +7,7 @@ import { WorkerJob } from '../../hosts/profile/job.ts';
 import type { WorkerLink } from '../../hosts/profile/link.ts';
 import type { Named, Question, RunRequest } from '../../hosts/profile/wire.ts';
 
-export interface WorkerToolOptions {
+interface WorkerToolOptions {
   readonly link: WorkerLink;
   readonly digest: string;
   readonly envVars: readonly string[];

@@ -7,7 +7,7 @@ import { counted, formatBytes } from '../../support/units.ts';
 import { copyTree, type ResourceReader, resourceBytes } from './copy.ts';
 import { ScratchSpace } from './space.ts';
 
-export interface ScratchOptions {
+interface ScratchOptions {
   readonly root: string;
   readonly config: Config;
   readonly gateway: () => ResourceReader;

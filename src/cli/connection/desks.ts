@@ -13,7 +13,7 @@ import { loadServerConfig } from '../server-config.ts';
 import { enterAsOwner } from '../state-owner.ts';
 import { type Api, openApi } from './api.ts';
 
-export interface Desk {
+interface Desk {
   /** What to say when no call waits. */
   readonly whenEmpty: string;
   list(): Promise<ShownApproval[]>;

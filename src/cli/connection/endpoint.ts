@@ -4,7 +4,7 @@ import { messageOf } from '../../support/errors.ts';
 import { UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 
-export interface Endpoint {
+interface Endpoint {
   /** The address for messages, without credentials. */
   readonly label: string;
   readonly url: URL;

@@ -12,7 +12,7 @@ export interface Counts {
   refused: number;
 }
 
-export interface Tally {
+interface Tally {
   readonly from: Date;
   readonly to: Date;
   /** Equal spans of time, oldest first. */

@@ -12,7 +12,7 @@ import type { EntryScope } from '../scope.ts';
 import { compileCommand } from '../template/command.ts';
 import { compileText } from '../template/text.ts';
 
-export interface ResourceBody {
+interface ResourceBody {
   /** The content and the file. */
   fixed(args: Arguments): Promise<Buffer>;
   /** The content, the file and the command's output. */

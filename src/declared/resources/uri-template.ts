@@ -7,7 +7,7 @@ const VARIABLE = /\{(\+?)([A-Za-z_]\w*)\}/g;
 export const unsupportedExpression = (template: string): string | undefined =>
   /\{[^{}]*\}/.exec(template.replace(VARIABLE, ''))?.[0];
 
-export interface UriTemplate {
+interface UriTemplate {
   match(uri: string): Record<string, string> | undefined;
   expand(values: Readonly<Record<string, string>>): string;
 }

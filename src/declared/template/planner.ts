@@ -20,7 +20,7 @@ function asWord(nodes: readonly TemplateNode[], args: Arguments): Piece[] {
   return [...pieces.map((piece) => (typeof piece === 'string' ? singleQuote(piece) : piece)), ' '];
 }
 
-export interface Planner {
+interface Planner {
   readonly problems: readonly TemplateProblem[];
   planFor(args: Arguments): Plan;
 }

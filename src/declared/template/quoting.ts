@@ -6,7 +6,7 @@ import type { Piece, Placeholder } from './expand.ts';
 import { problemAt, type TemplateProblem } from './types.ts';
 import { spreads, type Variables, variableOf } from './variables.ts';
 
-export interface Quoted {
+interface Quoted {
   readonly script: string;
   readonly variables: Variables;
   /** The placeholder behind each reference, by the position of its `$` in the script. */

@@ -8,7 +8,7 @@ const SHELL_SHEBANG = /^#![ \t]*(?:\S*\/env[ \t]+(?:-S[ \t]+)?)?((?:\S*\/)?(?:ba
 export const executableAt = (command: string, directory: string): string | undefined =>
   findProgram(resolve(directory, command.trim()));
 
-export interface ShellScript {
+interface ShellScript {
   /** The interpreter and its options, from the `#!` line. */
   readonly shell: readonly string[];
   readonly source: string;

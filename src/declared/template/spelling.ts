@@ -1,5 +1,5 @@
 /** A template in plain Handlebars, with what is needed to read its tree in the author's terms. */
-export interface Respelled {
+interface Respelled {
   readonly source: string;
   /** Text that stands behind a made-up name. */
   readonly literals: ReadonlyMap<string, string>;

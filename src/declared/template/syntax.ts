@@ -24,7 +24,7 @@ export type TemplateNode =
       readonly otherwise: readonly TemplateNode[];
     };
 
-export interface Template {
+interface Template {
   readonly nodes: readonly TemplateNode[];
   readonly problems: readonly TemplateProblem[];
 }

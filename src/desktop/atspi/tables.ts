@@ -13,7 +13,7 @@ const MIN_SHEET_COLUMNS = 256;
 const BLOCK = { rows: 50, columns: 26 };
 const EDGE_PIXELS = 2;
 
-export type Table = Omit<Grid, 'range'> & { readonly address: Address };
+type Table = Omit<Grid, 'range'> & { readonly address: Address };
 
 /** Nothing unless the widget can be read by row and column. */
 export async function tableOf(visit: Visit, facts: Facts): Promise<Table | undefined> {

@@ -19,7 +19,7 @@ export interface Surface {
 }
 
 /** A top-level widget. `known` is the key of the surface that it had when it last had the focus. */
-export interface Claim {
+interface Claim {
   readonly extents: Rect;
   readonly states: Widget['states'];
   readonly known?: string;

@@ -17,7 +17,7 @@ const ABOUT = {
 };
 
 /** A shared monitor, or all of them as one. */
-export interface Stream {
+interface Stream {
   readonly id: number;
   readonly position?: readonly [number, number];
   readonly size?: readonly [number, number];

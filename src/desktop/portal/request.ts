@@ -29,7 +29,7 @@ export async function versionOf(bus: SessionBus, target: Target): Promise<number
   return (await asking.catch(() => undefined))?.[0].value;
 }
 
-export interface Request {
+interface Request {
   readonly target: Target;
   readonly member: string;
   /** The arguments that come before the options, and their types. */

@@ -21,7 +21,7 @@ const VALUELESS_ROLE = /^(push button|toggle button|radio button|check box|panel
 export const quote = (text: string): string => escapeControls(JSON.stringify(shortened(text, MAX_QUOTED)));
 
 /** The end of a text that is too long to quote. */
-export const quoteEnd = (text: string): string =>
+const quoteEnd = (text: string): string =>
   quote(text.length > MAX_QUOTED ? `…${text.slice(1 - MAX_QUOTED).replace(/^\p{Cs}/u, '')}` : text);
 
 /** The part of a text that starts a little before `index`. */

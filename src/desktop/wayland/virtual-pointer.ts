@@ -15,7 +15,7 @@ const HEADER_BYTES = 8;
 const words = (...values: number[]) => Buffer.from(new Uint32Array(values).buffer);
 
 /** Each method resolves once the compositor has acted. */
-export interface VirtualPointer {
+interface VirtualPointer {
   move(to: Point): Promise<void>;
   button(isDown: boolean): Promise<void>;
 }

@@ -7,7 +7,7 @@ const SETTLE_MS = 2000;
 const POLL_MS = 25;
 const REST_POLLS = 4;
 
-export const notFocused = (id: string): UserError =>
+const notFocused = (id: string): UserError =>
   new UserError(`Window ${id} did not take the focus. The screen may be locked, or another window full-screen.`);
 
 /** Follows one window by listing them again and again, since a compositor answers before a change has happened. */

@@ -8,7 +8,7 @@ const [REPLACE, APPEND] = [0, 2];
  * Something to undo. `code` is a keycode or a button, and for `locks` the locked modifiers. `value` is the keysym of a
  * `mapping`, and the group of `locks`.
  */
-export interface Entry {
+interface Entry {
   readonly kind: (typeof KINDS)[number];
   readonly code: number;
   readonly value: number;

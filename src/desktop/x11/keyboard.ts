@@ -10,7 +10,7 @@ interface Stroke {
   readonly isShifted: boolean;
 }
 
-export interface Layout {
+interface Layout {
   readonly strokes: ReadonlyMap<number, Stroke>;
   /** Keycodes that mean nothing. */
   readonly spare: readonly number[];

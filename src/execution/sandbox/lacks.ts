@@ -4,7 +4,7 @@ import { isWithin } from '../../support/paths.ts';
 import { fixWith, nameOf, type Sandbox } from './sandbox.ts';
 
 /** Something that a command needs and its sandbox lacks. */
-export interface Lack {
+interface Lack {
   /** The word of the command that shows it. */
   readonly word: string;
   readonly message: string;

@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../../support/errors.ts';
 import type { WorkerLink } from './link.ts';
 import { assumedAdvice, type GatewaysEnd, type Question, type Request, type ToWorker } from './wire.ts';
 
-export interface WorkerJobOptions {
+interface WorkerJobOptions {
   readonly link: WorkerLink;
   readonly request: Extract<Request, { op: 'run' | 'attach' }>;
   readonly keepOutput: () => KeptOutput | undefined;

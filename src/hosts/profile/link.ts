@@ -8,7 +8,7 @@ import { type GatewaysEnd, type Request, Wire } from './wire.ts';
 const ATTEMPTS = 4;
 const START_MS = 60_000;
 
-export interface WorkerAddress {
+interface WorkerAddress {
   readonly profile: string;
   readonly socketPath: string;
   readonly unit: string;

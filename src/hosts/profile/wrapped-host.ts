@@ -6,7 +6,7 @@ import type { Host } from '../host.ts';
 /** This bounds the time that a caller's own script can take to search. */
 const MAX_SEARCHED_LENGTH = 4096;
 
-export interface Wrapping {
+interface Wrapping {
   readonly sandbox: Sandbox;
   /** The entry's command as written. Absent for the shell toolset, whose script is a call's last word. */
   readonly written?: string | readonly string[];

@@ -8,7 +8,7 @@ import type { Request } from './request.ts';
 const STRAGGLER_MS = 250;
 
 /** `kept`: it goes on as a task. `unknown`: the link was lost, before or after the command did its work. */
-export type Ending =
+type Ending =
   | { readonly kind: 'exited'; readonly code: number }
   | { readonly kind: 'timedOut' | 'cancelled' }
   | { readonly kind: 'kept' }

@@ -11,11 +11,11 @@ const MAX_PAUSE_MS = 1000;
 const MAX_RETRY_PAUSE_MS = 5000;
 
 /** `lost`: its keeper was killed, as by a reboot. `unstarted`: the host has no record of it. */
-export type TaskEnding =
+type TaskEnding =
   | { readonly kind: 'exited'; readonly code: number }
   | { readonly kind: 'timedOut' | 'cancelled' | 'lost' | 'unstarted' | 'outOfReach' };
 
-export interface Followed {
+interface Followed {
   readonly id: string;
   /** In milliseconds since 1970. It only decides how long an unreachable host is tried: the host keeps its own. */
   readonly deadline?: number;

@@ -6,7 +6,7 @@ import { encodeFields, encodeRequest } from '../../process/request.ts';
 const TAIL_BYTES = 64 * 1024;
 
 /** What a host must know to look after a command once it is a task. */
-export interface TaskTerms {
+interface TaskTerms {
   /** Letters, digits and dashes, and not to be guessed. */
   readonly id: string;
   readonly maxKeptBytes: number;

@@ -24,7 +24,7 @@ interface Cause {
   fix(ssh: string, target: Target): string;
 }
 
-export const TIMED_OUT = 'timed out';
+const TIMED_OUT = 'timed out';
 /** What sshd does to some of many logins at once, and while it restarts. */
 export const DROPPED = 'dropped';
 

@@ -7,13 +7,13 @@ import { findUnit, lookUpUnit, type Unit } from './unit.ts';
 
 export const ACTIONS = ['start', 'stop', 'restart', 'reload', 'enable', 'disable'] as const;
 
-export type Action = (typeof ACTIONS)[number];
+type Action = (typeof ACTIONS)[number];
 
 const JOB_TIMEOUT_SECONDS = 600;
 /** systemd calls most services started once they are forked, which is before a bad setting ends them. */
 const SETTLE_MS = 500;
 
-export interface ControlResult {
+interface ControlResult {
   /** As it is after the action. */
   readonly unit: Unit;
   readonly hasFailed: boolean;

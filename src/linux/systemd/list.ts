@@ -12,7 +12,7 @@ export interface UnitRow {
   readonly description: string;
 }
 
-export interface UnitFilter {
+interface UnitFilter {
   /** An active state or a substate. */
   readonly state?: string;
   readonly type?: UnitType;

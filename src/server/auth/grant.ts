@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Caller } from '../../catalog/context.ts';
 import type { Config } from '../../config/types.ts';
 
-export type Access = Pick<Config, 'auth' | 'roles'>;
+type Access = Pick<Config, 'auth' | 'roles'>;
 
 /** What a credential proved. */
 export interface Grant {

@@ -5,7 +5,7 @@ import { messageOf, UserError } from '../../support/errors.ts';
 
 const FIRST_DESCRIPTOR = 3;
 
-export interface InheritedSocket {
+interface InheritedSocket {
   readonly server: Server;
   /** Of a Unix socket, where it can be found. An abstract one starts with `@`. */
   readonly path?: string;

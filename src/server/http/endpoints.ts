@@ -12,7 +12,7 @@ import { openStreamableSession } from './streamable-session.ts';
 
 const FIRST_SESSIONLESS_VERSION = '2026-07-28';
 
-export type Endpoint = '/mcp' | '/sse' | '/messages';
+type Endpoint = '/mcp' | '/sse' | '/messages';
 
 const METHODS: Record<Endpoint, readonly string[]> = {
   '/mcp': ['GET', 'POST', 'DELETE'],

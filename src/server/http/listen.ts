@@ -16,7 +16,7 @@ const FREE_PORT_ATTEMPTS = 5;
 /** The owner and the group, which is how a proxy gets in. */
 const SOCKET_MODE = 0o660;
 
-export interface Listening {
+interface Listening {
   readonly sockets: readonly { readonly server: Server; readonly reach: Reach }[];
   /** The MCP endpoint, or `unix:` and the socket's path. */
   readonly url: string;

@@ -21,13 +21,13 @@ const IDLE_CONNECTION_MS = 65_000;
 const CONNECTIONS_PER_SESSION = 4;
 const MIN_CONNECTIONS = 1024;
 
-export interface HttpService {
+interface HttpService {
   readonly url: string;
   /** Stops listening, gives calls under way a short grace, and aborts the rest. */
   close(): Promise<void>;
 }
 
-export interface HttpOptions {
+interface HttpOptions {
   readonly gateway: Gateway;
   readonly log: Log;
   readonly live: { readonly config: Config; onReload(listener: (config: Config) => void): () => void };

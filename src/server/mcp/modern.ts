@@ -14,7 +14,7 @@ import { type AnswerForm, relay } from './relay.ts';
 import { GatewayServer } from './server.ts';
 import { isListenRequest, Subscriptions } from './subscriptions.ts';
 
-export interface ModernHandler {
+interface ModernHandler {
   /** Resolves when the response has ended. `body` is the parsed JSON. */
   handle(req: IncomingMessage, res: ServerResponse, body: unknown, caller: Caller, form: AnswerForm): Promise<void>;
   /** Ends the listening streams and aborts the calls under way. */

@@ -4,7 +4,7 @@ import { inTime } from '../../support/waiting.ts';
 
 export const KEEPALIVE = ': keepalive\n\n';
 
-export const STREAM_HEADERS = {
+const STREAM_HEADERS = {
   'Content-Type': 'text/event-stream',
   'Cache-Control': 'no-cache, no-transform',
   'X-Accel-Buffering': 'no',

@@ -9,7 +9,7 @@ import { isListenRequest, listenedUris, Subscriptions } from './subscriptions.ts
 
 const GRACE_MS = 3000;
 
-export interface StdioService {
+interface StdioService {
   /** Resolves once serving has stopped: input ended, output broke, or `close` was called. */
   readonly ended: Promise<void>;
   /** Aborts the calls under way. */

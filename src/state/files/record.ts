@@ -12,7 +12,7 @@ export interface TaskRecord extends Omit<Task, 'latestOutput' | 'isCancelRequest
   readonly owner: string;
 }
 
-export interface Unreadable {
+interface Unreadable {
   readonly problem: 'damaged' | 'newer';
   readonly reason: string;
 }

@@ -9,7 +9,7 @@ const VERSION = 1;
 
 type Stage = 'draft' | 'waiting' | 'claimed' | ApprovalAnswer['verdict'] | 'taken';
 
-export type WrittenRequest = Omit<ApprovalQuestion, 'id'>;
+type WrittenRequest = Omit<ApprovalQuestion, 'id'>;
 
 /** Nothing for a file that is missing, is damaged, or is a link or anything else but a plain file. */
 function readJson(path: string): Record<string, unknown> | undefined {

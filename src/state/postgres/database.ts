@@ -14,7 +14,7 @@ const CLOSE_MS = 1000;
 /** Runs one statement, and gives its rows. Values are only ever passed as parameters. */
 export type Query = <Row extends object = object>(text: string, values?: readonly unknown[]) => Promise<Row[]>;
 
-export interface DatabaseOptions {
+interface DatabaseOptions {
   readonly url: string;
   /** How long a gateway may be without a connection before it counts as gone. */
   readonly graceSeconds: number;

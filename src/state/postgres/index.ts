@@ -27,7 +27,7 @@ const SEND_MS = 200;
 const PRUNE_MS = 10 * 60 * 1000;
 const LEAVE_MS = 3000;
 
-export interface PostgresOptions {
+interface PostgresOptions {
   readonly url: string;
   readonly graceSeconds: number;
   /** 0 keeps it for ever. */

@@ -20,7 +20,7 @@ export interface Member {
   readonly process: string;
 }
 
-export interface PresenceOptions {
+interface PresenceOptions {
   readonly connection: pg.ClientConfig;
   readonly silenceMs: number;
   readonly log?: Log;

@@ -7,7 +7,7 @@ const LEAD_LENGTH = 100;
 /** Well inside the worker's deadline, so that a slow search returns what it has and can be continued. */
 const PAUSE_AFTER_MS = 4000;
 
-export interface LineSearch {
+interface LineSearch {
   readonly bytes: Uint8Array;
   /** Where `bytes` lie in their file. */
   readonly offset: number;

@@ -6,7 +6,7 @@ import { compilePattern } from './compile.ts';
 const REFERENCE = /(\$(?:\$|\d+|\w+|\{\w+\}))/;
 const CHUNK_LENGTH = 64 * 1024;
 
-export interface Replacement {
+interface Replacement {
   /** UTF-8. */
   readonly bytes: Uint8Array;
   readonly pattern: string;

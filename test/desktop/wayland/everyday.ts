@@ -38,8 +38,7 @@ export async function screenshotOf(model, args = {}) {
   return PNG.sync.read(Buffer.from(image.data, 'base64'));
 }
 
-export const picturesOf = (rig) =>
-  readdirSync(rig.env.HOME, { recursive: true }).filter((name) => name.endsWith('.png'));
+const picturesOf = (rig) => readdirSync(rig.env.HOME, { recursive: true }).filter((name) => name.endsWith('.png'));
 
 /** What must work alike on GNOME and KDE. `desktop` gets its `rig` and `model` before the tests run. */
 export function everydayTests(desktop) {

@@ -25,7 +25,7 @@ export interface Surroundings<Template> {
   readonly env?: Readonly<Record<string, Template>>;
 }
 
-export interface Checked {
+interface Checked {
   readonly problems: readonly TemplateProblem[];
   readonly guards: readonly Guard[];
 }

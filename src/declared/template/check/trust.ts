@@ -2,7 +2,7 @@ import type { ParameterConfig } from '../../../config/types.ts';
 import { tracesIn, type Word } from './word.ts';
 
 /** Whether a value is one of the author's own choices, or a number. */
-export const isClosed = ({ enum: choices, type, items }: ParameterConfig) =>
+const isClosed = ({ enum: choices, type, items }: ParameterConfig) =>
   choices !== undefined || ['number', 'integer', 'boolean'].includes(items ?? type);
 
 /** Whether a value's type allows no character that a shell acts on. */

@@ -8,7 +8,7 @@ const SEPARATOR = /^[\n;|&()`]$/;
 const SUBSTITUTION = /(?<=\$\()[^)]*/g;
 const MAX_NESTING = 3;
 
-export const isShell = (word: string): boolean => /^(ba|da|z|k|a)?sh$/.test(basename(word));
+const isShell = (word: string): boolean => /^(ba|da|z|k|a)?sh$/.test(basename(word));
 
 function split(script: string): string[][] {
   const commands: string[][] = [[]];

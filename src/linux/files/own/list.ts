@@ -18,7 +18,7 @@ interface Entry extends CommandEntry {
 }
 
 /** The parts of a config that name files. */
-export interface FileSettings {
+interface FileSettings {
   readonly stateDir: string;
   readonly tmpDir?: string;
   readonly audit?: { readonly file?: string };

@@ -19,7 +19,7 @@ const ruleFor = (program: string) => RULES.find(([pattern]) => pattern.test(prog
 
 export const takesCode = (program: string) => ruleFor(program) !== undefined;
 
-export interface CodeRun {
+interface CodeRun {
   /** What the shell scripts among the code print. */
   readonly output?: Word;
   /** The arguments that went to a script which was read, so that the script decides whether they may be options. */

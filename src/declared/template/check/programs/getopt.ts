@@ -1,7 +1,7 @@
 import { GAP } from '../../words.ts';
 import type { Word } from '../word.ts';
 
-export interface Options {
+interface Options {
   /** Each option given, by letter or long name, with the argument that holds its value. */
   readonly given: readonly { readonly name: string; readonly value?: Word }[];
   readonly operands: readonly Word[];
