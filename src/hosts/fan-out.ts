@@ -1,12 +1,13 @@
 // One call on many hosts: a job made of one job for each. A rollout gives them their turns in batches.
 import { errorResult, textOf, textResult } from '../catalog/content.ts';
-import type { Job, JobEnd } from '../catalog/job.ts';
+import type { JobEnd } from '../catalog/job.ts';
 import type { Handle, HostOutcome, Task } from '../catalog/task.ts';
 import type { KeptOutput } from '../catalog/tasks.ts';
 import type { RolloutConfig } from '../config/types.ts';
+import type { JobInBatches } from '../state/owned-tasks.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { shortened } from '../support/quoting.ts';
-import { inTime } from '../support/waiting.ts';
+import { inTime, unlessAborted } from '../support/waiting.ts';
 import { fanOutEnd, type Reporting } from './fan-out-end.ts';
 import { quoted } from './fold.ts';
 import { endOf, failedEnd, type Part, type PartEnd } from './part.ts';
@@ -48,10 +49,11 @@ interface Slot {
 
 const hasFailed = ({ end }: Slot) => end !== undefined && end.outcome !== 'ok';
 
-export class FanOut implements Job {
+export class FanOut implements JobInBatches {
   readonly result: Promise<JobEnd>;
   readonly #slots: Slot[];
-  #isStopped = false;
+  readonly #stopping = new AbortController();
+  #mayGoOn = async () => true;
   #isOver = false;
 
   /** A task that is followed again starts nothing, so all of its hosts are read at once. */
@@ -86,8 +88,12 @@ export class FanOut implements Job {
     return this.#slots.some(({ end, isKept }) => !end && !isKept);
   }
 
+  askBeforeEachBatch(mayGoOn: () => Promise<boolean>): void {
+    this.#mayGoOn = mayGoOn;
+  }
+
   stop(): void {
-    this.#isStopped = true;
+    this.#stopping.abort();
     for (const { part } of this.#slots) part.stop();
   }
 
@@ -113,11 +119,22 @@ export class FanOut implements Job {
     for (const { part } of this.#slots) part.release?.();
   }
 
+  get #isStopped(): boolean {
+    return this.#stopping.signal.aborted;
+  }
+
+  /** The answer may take as long as an outage of the database, so a stop does not wait for it. */
+  async #mayStartNextBatch(): Promise<boolean> {
+    const mayGoOn = await unlessAborted(this.#mayGoOn(), this.#stopping.signal).catch(() => false);
+    return mayGoOn && !this.#isStopped;
+  }
+
   async #run(rollout: RolloutConfig | undefined): Promise<JobEnd> {
     const slots = this.#slots;
     const batch = rollout ? (rollout.batch ?? 1) : slots.length;
     const hasFailedEnough = () => slots.filter(hasFailed).length >= (rollout?.stopAfterFailures ?? 1);
     for (let first = 0; first < slots.length && !this.#isStopped && !hasFailedEnough(); first += batch) {
+      if (first > 0 && !(await this.#mayStartNextBatch())) break;
       await Promise.all(slots.slice(first, first + batch).map((slot) => this.#see(slot)));
     }
     this.#isOver = true;

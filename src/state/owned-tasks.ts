@@ -1,13 +1,18 @@
 // What the owner of a task does, be it a gateway or a keeper: it publishes the latest output, obeys a cancellation,
 // and records the end.
 import { errorResult } from '../catalog/content.ts';
-import type { JobEnd } from '../catalog/job.ts';
+import type { Job, JobEnd } from '../catalog/job.ts';
 import type { Task } from '../catalog/task.ts';
 import type { Work } from '../catalog/tasks.ts';
 import { watchUntil } from './changes.ts';
 import { TakenOver, type TaskChanges, type TaskStore } from './stores.ts';
 
 const PUBLISH_MS = 200;
+
+/** A job that starts more work as it goes, as a rollout does. It must not do so once its task is another's. */
+export interface JobInBatches extends Job {
+  askBeforeEachBatch?(mayGoOn: () => Promise<boolean>): void;
+}
 
 export class OwnedTask {
   readonly #released = new AbortController();
@@ -47,6 +52,12 @@ export class OwnedTask {
       return false;
     });
     return this.#saving;
+  }
+
+  /** Whether this process may start more of the task's work. In doubt, it may not. */
+  async mayGoOn(): Promise<boolean> {
+    const isStillOwn = await this.store.isStillOwn?.(this.#task.id).catch(() => false);
+    return isStillOwn !== false && !this.released.aborted;
   }
 
   /** Stops the work, which then reads as failed for this reason. */

@@ -27,6 +27,11 @@ export interface TaskStore {
   list(): Promise<TaskSummary[]>;
   /** Has no effect on a task that has ended or has another owner. Rejects if the change cannot be saved, or with TakenOver. */
   update(id: string, changes: TaskChanges): Promise<void>;
+  /**
+   * Whether this gateway has had the task for as long as it has run. Waits while that cannot be known.
+   * Absent where a task is never taken from a gateway that is alive.
+   */
+  isStillOwn?(id: string): Promise<boolean>;
   setLatestOutput(id: string, text: string): Promise<void>;
   /** Asks the owner to stop the task. */
   requestCancel(id: string): Promise<void>;

@@ -1,5 +1,5 @@
 // Two gateways with a state folder each, behind real nginx, on one real PostgreSQL, with a real sshd as their host.
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, inject, onTestFinished, test } from 'vitest';
@@ -29,11 +29,12 @@ describeNeeding('two replicas', { ...postgresNeeds, ...sshdNeeds, nginx: hasProg
       { name: 'Local', ...work },
       { name: 'Guarded', ...work, confirm: true },
       { name: 'Remote', ...work, hosts: ['web1'], workingDir: '/home/web1' },
+      { name: 'Rollout', ...work, hosts: ['all'], workingDir: '/home/web1', rollout: { stopAfterFailures: 2 } },
     ];
     config = writeSharedConfig(folder, await postgres.newDatabase(), {
       graceSeconds: 3,
       tools: tools.map((tool) => ({ description: 'A test.', ...tool })),
-      hosts: { web1: {} },
+      hosts: { web1: {}, again: { address: 'web1' } },
       ssh: { configFile: sshd.sshConfig(), connectTimeoutSeconds: 60 },
     });
     const start = (name) => startReplica([process.execPath, inject('program')], config, join(folder, name));
@@ -63,6 +64,14 @@ describeNeeding('two replicas', { ...postgresNeeds, ...sshdNeeds, nginx: hasProg
   async function begin(replica, tool, word) {
     onTestFinished(() => go(word));
     return taskIdIn(await replica.call(tool, { word }));
+  }
+
+  /** Resolves once the first of its two hosts is at work. */
+  async function beginRollout(word) {
+    onTestFinished(() => go(word));
+    const id = taskIdIn(await a.call('Rollout', { word, host: 'web1, again' }));
+    await expect.poll(() => runsOf(word)).not.toEqual([]);
+    return id;
   }
 
   const postForm = (replica, path, fields, headers = {}) =>
@@ -176,6 +185,42 @@ describeNeeding('two replicas', { ...postgresNeeds, ...sshdNeeds, nginx: hasProg
     await statusAt(a, id).toMatch(/Status: completed.*ended paused/s);
     await expect.poll(() => eventsOf(a, id)).toEqual(['tool started', 'tool ok']);
     expect(runsOf('paused')).toHaveLength(1);
+  });
+
+  test('a rollout starts no further host once the other has taken it over', SLOW, async () => {
+    const id = await beginRollout('taken');
+    a.signal('SIGSTOP');
+    try {
+      go('taken');
+      await statusAt(b, id).toMatch(/Status: failed.*not touched: again/s);
+      // The empty folder that makes a host refuse a late request lasts only an hour. This pause is to be longer.
+      const kept = sshd.path('/var/tmp');
+      for (const name of readdirSync(kept).filter((entry) => entry.startsWith('sysgate-task-'))) {
+        rmSync(join(kept, name), { recursive: true, force: true });
+      }
+    } finally {
+      a.signal('SIGCONT');
+    }
+    await expect.poll(() => a.isReady()).toBe(true);
+    // A whole rollout after it gives the first one every chance to go on.
+    go('after');
+    await statusAt(a, await beginRollout('after')).toContain('Status: completed');
+    expect([runsOf('taken').length, runsOf('after').length]).toEqual([1, 2]);
+    await expect.poll(() => eventsOf(a, id)).toEqual(['tool started', 'tool error']);
+  });
+
+  test('a rollout that meets an outage of the database reaches every host once', SLOW, async () => {
+    const id = await beginRollout('held');
+    await postgres.halt();
+    try {
+      await expect.poll(() => a.isReady()).toBe(false);
+      go('held');
+      await expect.poll(() => sshd.processes().filter(({ command }) => command === 'sleep 0.1')).toEqual([]);
+    } finally {
+      await postgres.start();
+    }
+    await statusAt(b, id).toMatch(/Status: completed.*2 ok/s);
+    expect(runsOf('held')).toHaveLength(2);
   });
 
   test(

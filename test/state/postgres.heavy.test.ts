@@ -213,6 +213,32 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       await expect.poll(() => collect(near.history)).toHaveLength(2);
     });
 
+    test('learns only once it is back that a task is still its own', async () => {
+      const { far, cut, mend } = await openAcrossLink();
+      const id = await admit(far);
+      await cut();
+      const answered = far.tasks.isStillOwn(id).then((isOwn) => ({ isOwn, isReady: far.isReady }));
+      await mend();
+      expect(await answered).toEqual({ isOwn: true, isReady: true });
+    });
+
+    test('may not go on with a task that has an heir, or that has read as failed', async () => {
+      const { near, far, cut, mend } = await openAcrossLink({ graceSeconds: 2 });
+      const [inherited, lost] = [await admit(far, { kind: 'hosts' }), await admit(far)];
+      await cut();
+      const taken = [];
+      await expect.poll(async () => taken.push(...(await near.tasks.takeOver()))).toBe(2);
+      await mend();
+      await far.tasks.takeOver();
+      expect(await near.tasks.get(lost)).toMatchObject({ status: 'running' });
+      const later = await admit(far);
+      expect(await Promise.all([inherited, lost, later].map((id) => far.tasks.isStillOwn(id)))).toEqual([
+        false,
+        false,
+        true,
+      ]);
+    });
+
     test("cannot write over its heir's work, but its true result replaces a loss", async () => {
       const { near, far, cut, mend } = await openAcrossLink({ graceSeconds: 2 });
       const [remote, local] = [await admit(far, { kind: 'hosts' }), await admit(far, { kind: 'local' })];

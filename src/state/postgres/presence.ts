@@ -34,6 +34,8 @@ export class Presence {
   whyDown: string | undefined = 'not connected yet';
   /** Set when a reading failed. Every watcher is then told to look again. */
   mayHaveMissed = false;
+  /** Called when this gateway finds that the others took it for gone, and before it joins them again. */
+  onGivenUp = () => {};
   #connectedAt = 0;
   #client: pg.Client | undefined;
   readonly #changes = new EventEmitter().setMaxListeners(0);
@@ -101,6 +103,7 @@ export class Presence {
     if (!member) return void (await client.query('select'));
     const { rowCount } = await client.query('update sysgate_replicas set seen_at = now() where id = $1', [member.id]);
     if (rowCount && !isFirst) return;
+    if (!rowCount) this.onGivenUp();
     await client.query(
       `with own as (
         insert into sysgate_replicas (id, folder, process) values ($1, $2, $3)

@@ -26,6 +26,16 @@ export async function removeGoneReplicas(database: Database, self: Member): Prom
   );
 }
 
+/** Whether `self` owns the task. A yes is also a sign of life, so it stays true for at least the grace. */
+export async function confirmOwner({ query }: Database, self: Member, id: string): Promise<boolean> {
+  const confirmed = await query(
+    `update sysgate_replicas set seen_at = now()
+    where id = $1 and exists (select from sysgate_tasks where id = $2 and owner = $1 and is_active) returning id`,
+    [self.id, id],
+  );
+  return confirmed.length > 0;
+}
+
 export const hasOwnerlessTasks = async ({ query }: Database): Promise<boolean> =>
   (await query('select from sysgate_tasks where owner is null and not is_reported limit 1')).length > 0;
 

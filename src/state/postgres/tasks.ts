@@ -7,7 +7,7 @@ import { DatabaseDown } from './errors.ts';
 import type { PostgresOutputStore } from './output.ts';
 import type { Member } from './presence.ts';
 import { LOCKS } from './schema.ts';
-import { claimTasks, hasOwnerlessTasks, markLostTasks, removeGoneReplicas } from './succession.ts';
+import { claimTasks, confirmOwner, hasOwnerlessTasks, markLostTasks, removeGoneReplicas } from './succession.ts';
 import { columnsOf, heirsOf, SELECT_TASKS, type TaskRow, taskOf } from './task-rows.ts';
 
 interface Parts {
@@ -33,9 +33,15 @@ export class PostgresTaskStore implements TaskStore {
   readonly #own = new Map<string, Task>();
   /** Tasks that were refused because the database did not answer, and which it may have stored all the same. */
   readonly #doubtful = new Set<string>();
+  /** Tasks that were running when the others took this gateway for gone. Their callers may have read them as failed. */
+  readonly #givenUp = new Set<string>();
   #isTakingOver = false;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Parts) {
+    parts.database.presence.onGivenUp = () => {
+      for (const { id, status } of this.#own.values()) if (status === 'running') this.#givenUp.add(id);
+    };
+  }
 
   async admit(task: Task, makeRoom: Parameters<TaskStore['admit']>[1]): Promise<void> {
     const { database, self } = this.parts;
@@ -85,6 +91,12 @@ export class PostgresTaskStore implements TaskStore {
     output.forget(id, task.caller);
   }
 
+  async isStillOwn(id: string): Promise<boolean> {
+    const { database, self } = this.parts;
+    const isOwner = await database.persist(() => confirmOwner(database, self, id));
+    return isOwner && !this.#givenUp.has(id);
+  }
+
   async setLatestOutput(id: string, text: string): Promise<void> {
     const { database, self } = this.parts;
     await database.query(
@@ -114,7 +126,7 @@ export class PostgresTaskStore implements TaskStore {
       await flushHistory();
       await database.query(`update sysgate_tasks set ${column} = true where id = $1`, [id]);
     });
-    if (hasEnded) this.#own.delete(id);
+    if (hasEnded) this.#forget(id);
   }
 
   /** Two askers may get the same lost task. The history takes its line once. */
@@ -167,8 +179,13 @@ export class PostgresTaskStore implements TaskStore {
       self.id,
     ]);
     if (others.length === 0) return;
-    this.#own.delete(task.id);
+    this.#forget(task.id);
     throw new TakenOver();
+  }
+
+  #forget(id: string): void {
+    this.#own.delete(id);
+    this.#givenUp.delete(id);
   }
 
   /** Under the admission lock, by which time the doubtful transaction has ended one way or the other. */
