@@ -47,11 +47,14 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       link.drop();
       await expect.poll(() => far.isReady).toBe(false);
     }
-    async function mend() {
+    function restoreLink() {
       link.isDown = false;
+    }
+    async function mend() {
+      restoreLink();
       await expect.poll(() => far.isReady).toBe(true);
     }
-    return { url, near, far, cut, mend };
+    return { url, near, far, cut, restoreLink, mend };
   }
 
   async function admit({ tasks }, handle = undefined) {
@@ -92,6 +95,16 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       expect(await sql(url, 'select id, half from sysgate_tasks')).toEqual([{ id, half: null }]);
       await expect(open(url)).rejects.toThrow('has schema version 2, and this sysgate knows only up to 1');
     });
+
+    test('that is newer when a replica comes back is named as that, and not as an outage', async () => {
+      const { url, far, cut, restoreLink } = await openAcrossLink();
+      await cut();
+      await sql(url, 'insert into sysgate_schema values (99)');
+      restoreLink();
+      const refusal = () => admit(far).catch((error) => error.message);
+      await expect.poll(refusal).toMatch(/^The database has schema version 99.*Upgrade sysgate/);
+      expect(far.isReady).toBe(false);
+    });
   });
 
   describe('connecting', () => {
@@ -102,6 +115,11 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       const mine =
         "select distinct ssl from pg_stat_ssl join pg_stat_activity using (pid) where application_name = 'sysgate'";
       expect(await sql(url, `${mine} and datname = current_database()`)).toEqual([{ ssl: true }]);
+    });
+
+    test('says so if the URL lacks the password', async () => {
+      const url = (await postgres.newDatabase()).replace(`:${PASSWORD}`, '');
+      await expect(open(url)).rejects.toThrow('it asks for a password, and the URL has none');
     });
 
     test('refuses a wrong password without showing it', async () => {

@@ -58,7 +58,7 @@ export class PostgresApprovalStore implements ApprovalStore {
   /** An answer that the gateway does not take is taken back. */
   async answer({ id, text }: Pick<ApprovalQuestion, 'id' | 'text'>, answer: ApprovalAnswer): Promise<void> {
     const { query, presence } = this.database;
-    if (presence.whyDown) throw new DatabaseDown(presence.whyDown);
+    presence.requireConnection();
     const answerId = randomUUID();
     const stageOfOwn = async () => {
       const [row] = await query<{ stage: string }>('select stage from sysgate_questions where answer_id = $1', [

@@ -4,6 +4,7 @@ import type { Log } from '../../support/log.ts';
 import { inTime } from '../../support/waiting.ts';
 import { DatabaseDown, explained } from './errors.ts';
 import { type Member, Presence } from './presence.ts';
+import { connectionStringOf } from './url.ts';
 
 const POOL_SIZE = 8;
 const CONNECT_MS = 10_000;
@@ -33,8 +34,7 @@ export class Database {
   constructor({ url, graceSeconds, member, log }: DatabaseOptions) {
     this.graceMs = graceSeconds * 1000;
     this.#connection = {
-      // With this, sslmode means what it does to psql.
-      connectionString: `${url}${url.includes('?') ? '&' : '?'}uselibpqcompat=true`,
+      connectionString: connectionStringOf(url),
       fallback_application_name: 'sysgate',
       connectionTimeoutMillis: CONNECT_MS,
       keepAlive: true,
@@ -99,7 +99,7 @@ export class Database {
 
   async #withClient<T>(work: (query: Query) => Promise<T>): Promise<T> {
     const { presence } = this;
-    if (presence.whyDown) throw new DatabaseDown(presence.whyDown);
+    presence.requireConnection();
     let hasFailed = false;
     const fail = (error: unknown): never => {
       hasFailed = true;

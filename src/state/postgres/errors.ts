@@ -5,13 +5,20 @@ export class DatabaseDown extends UserError {
   /** For the console and the API. */
   readonly status = 503;
 
-  constructor(readonly reason: string) {
-    super(`The database cannot be reached (${reason}). Try again when it is back.`);
+  constructor(
+    readonly reason: string,
+    message = `The database cannot be reached (${reason}). Try again when it is back.`,
+  ) {
+    super(message);
   }
 }
 
-/** Node leaves the message empty when it has tried several addresses. */
-export const reasonOf = (error: unknown): string => messageOf(error) || (codeOf(error) ?? 'no answer');
+export function reasonOf(error: unknown): string {
+  const message = messageOf(error);
+  if (message.includes('client password must be a')) return 'it asks for a password, and the URL has none';
+  // Node leaves the message empty when it has tried several addresses.
+  return message || (codeOf(error) ?? 'no answer');
+}
 
 /** PostgreSQL's classes of error that trying again cannot mend: bad data, a missing right or table, a limit. */
 const LASTING = /^(22|42|54)\w{3}$/;

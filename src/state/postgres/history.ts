@@ -1,6 +1,5 @@
 import type { AuditLine, History, HistoryEntry, HistoryFilter } from '../../catalog/history.ts';
 import type { Database } from './database.ts';
-import { DatabaseDown } from './errors.ts';
 import { type Envelope, insertLines, repeatCounter } from './history-rows.ts';
 import { searchHistory } from './history-search.ts';
 import { Outbox } from './outbox.ts';
@@ -48,8 +47,7 @@ export class PostgresHistory implements History {
     const store = async (lines: readonly string[]) =>
       void (await insertLines(this.database, lines.flatMap(envelopeIn)));
     const sent = this.#sending.then(() => {
-      const { whyDown } = this.database.presence;
-      if (whyDown) throw new DatabaseDown(whyDown);
+      this.database.presence.requireConnection();
       return this.#outbox.empty(store);
     });
     this.#sending = sent.catch(() => {});

@@ -7,7 +7,7 @@ import pg from 'pg';
 import { UserError } from '../../support/errors.ts';
 import type { Log } from '../../support/log.ts';
 import { inTime } from '../../support/waiting.ts';
-import { mayPass, reasonOf } from './errors.ts';
+import { DatabaseDown, mayPass, reasonOf } from './errors.ts';
 import { CHANGES_CHANNEL, LOCKS, migrate } from './schema.ts';
 
 const BEAT_MS = 1000;
@@ -36,6 +36,8 @@ export class Presence {
   mayHaveMissed = false;
   /** Called when this gateway finds that the others took it for gone, and before it joins them again. */
   onGivenUp = () => {};
+  /** Set while the database answers, but is one that this sysgate refuses, as for a newer schema. */
+  #refusal: string | undefined;
   #connectedAt = 0;
   #client: pg.Client | undefined;
   readonly #changes = new EventEmitter().setMaxListeners(0);
@@ -59,6 +61,10 @@ export class Presence {
       this.#noteDown(error);
     }
     void this.#keepUp();
+  }
+
+  requireConnection(): void {
+    if (this.whyDown) throw new DatabaseDown(this.whyDown, this.#refusal);
   }
 
   watch(id: string, onChange: () => void): () => void {
@@ -94,6 +100,7 @@ export class Presence {
     this.#client = client;
     this.#connectedAt = performance.now();
     this.whyDown = undefined;
+    this.#refusal = undefined;
     this.#tellAll();
   }
 
@@ -153,6 +160,7 @@ export class Presence {
     const cause = reasonOf(error);
     if (cause !== this.whyDown) this.options.log?.warn({ cause }, 'Cannot reach the database. Plain calls go on');
     this.whyDown = cause;
+    this.#refusal = error instanceof UserError ? error.message : undefined;
   }
 
   #tellAll(): void {
