@@ -7,7 +7,7 @@ import { runCli } from '../helpers/cli.ts';
 import { connect } from '../helpers/server.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
 import { taskIdIn, textCalls } from '../helpers/tasks.ts';
-import { PASSWORD, postgresNeeds, startPostgres } from '../rigs/postgres.js';
+import { PASSWORD, postgresNeeds, sql, startPostgres } from '../rigs/postgres.js';
 import { bearer, startNginx, startReplica, tokenOf, writeSharedConfig } from '../rigs/replicas.js';
 import { sshdNeeds, startSshd } from '../rigs/sshd.js';
 
@@ -16,7 +16,7 @@ const WORK = `echo {{word}} >>runs; echo begun
 const SLOW = { timeout: 180_000 };
 
 describeNeeding('two replicas', { ...postgresNeeds, ...sshdNeeds, nginx: hasProgram('nginx') }, () => {
-  let folder, postgres, sshd, config, a, b, nginx;
+  let folder, postgres, url, sshd, config, a, b, nginx;
 
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), 'sysgate-replicas-'));
@@ -31,7 +31,8 @@ describeNeeding('two replicas', { ...postgresNeeds, ...sshdNeeds, nginx: hasProg
       { name: 'Remote', ...work, hosts: ['web1'], workingDir: '/home/web1' },
       { name: 'Rollout', ...work, hosts: ['all'], workingDir: '/home/web1', rollout: { stopAfterFailures: 2 } },
     ];
-    config = writeSharedConfig(folder, await postgres.newDatabase(), {
+    url = await postgres.newDatabase();
+    config = writeSharedConfig(folder, url, {
       graceSeconds: 3,
       tools: tools.map((tool) => ({ description: 'A test.', ...tool })),
       hosts: { web1: {}, again: { address: 'web1' } },
@@ -257,37 +258,101 @@ describeNeeding('two replicas', { ...postgresNeeds, ...sshdNeeds, nginx: hasProg
     },
   );
 
-  test('a state folder and audit files are imported, once however often it is run', SLOW, async () => {
-    const old = join(folder, 'old');
-    mkdirSync(old);
-    const tools = [{ name: 'Old', description: 'A test.', command: 'echo from files', async: true }];
-    const spec = {
-      stateDir: 'state',
-      audit: { file: 'audit.jsonl' },
-      auth: JSON.parse(readFileSync(config)).spec.auth,
-    };
-    writeFileSync(
-      join(old, 'sysgate.yaml'),
-      JSON.stringify({ spec: { ...spec, tools, roles: { operator: { tools: ['*'] }, lead: {} } } }),
-    );
-    const before = await startReplica(
+  /** Another gateway, with the shared config but for `changes`, in a folder of its own. */
+  async function startVariant(name, changes) {
+    const home = join(folder, name);
+    mkdirSync(home);
+    const { spec } = JSON.parse(readFileSync(config, 'utf8'));
+    writeFileSync(join(home, 'sysgate.yaml'), JSON.stringify({ spec: { ...spec, ...changes } }));
+    const gateway = await startReplica(
       [process.execPath, inject('program')],
-      join(old, 'sysgate.yaml'),
-      join(old, 'state'),
+      join(home, 'sysgate.yaml'),
+      join(home, 'state'),
     );
-    onTestFinished(() => before.stop());
+    onTestFinished(() => gateway.stop());
+    return gateway;
+  }
+
+  const startOnFiles = (name, changes = {}) =>
+    startVariant(name, { store: undefined, audit: { file: 'audit.jsonl' }, ...changes });
+  const importFrom = (name) =>
+    runCli([
+      'import',
+      join(folder, name, 'audit.jsonl'),
+      '--config',
+      config,
+      '--state-dir',
+      join(folder, name, 'state'),
+    ]);
+
+  test("a caller's rate limit holds through two gateways together", SLOW, async () => {
+    const urlFile = join(folder, 'limited.url');
+    writeFileSync(urlFile, await postgres.newDatabase(), { mode: 0o600 });
+    const callsPerMinute = 4;
+    const changes = { store: { postgres: { urlFile } }, limits: { callsPerMinute } };
+    const both = await Promise.all(['limited-a', 'limited-b'].map((name) => startVariant(name, changes)));
+    const began = performance.now();
+    const answers = [];
+    for (let call = 0; call < 2 * callsPerMinute; call++)
+      answers.push(await both[call % 2].call('Echo', { word: 'in' }));
+    const regained = ((performance.now() - began) / 60_000) * callsPerMinute;
+
+    const allowed = answers.filter((answer) => answer === 'in').length;
+    expect(allowed).toBeGreaterThanOrEqual(callsPerMinute);
+    expect(allowed).toBeLessThanOrEqual(callsPerMinute + regained);
+    for (const answer of answers) expect(answer).toMatch(/^in$|^Too many calls/);
+    for (const gateway of both) expect(await gateway.call('Echo', { word: 'other' }, 'ci')).toBe('other');
+  });
+
+  test('a running task on a host is imported and finished, and a local one is left until it ends', SLOW, async () => {
+    const before = await startOnFiles('busy');
+    const [remote, local] = [await begin(before, 'Remote', 'moved'), await begin(before, 'Local', 'stayed')];
+    for (const id of [remote, local]) await statusAt(before, id).toContain('begun');
+    expect((await importFrom('busy')).stdout).toMatch(new RegExp(`have not ended: .*${remote}`));
+    await before.stop();
+
+    const first = await importFrom('busy');
+    expect(first.code).toBe(1);
+    expect(first.stdout).toContain('for a replica to finish: 1 imported');
+    expect(first.stdout).toContain(`have not ended: ${local}. Run this again`);
+    expect(await b.call('TaskStatus', { taskID: local })).toContain('There is no task');
+    go('moved');
+    await statusAt(b, remote).toContain('Status: completed');
+    go('stayed');
+    await expect.poll(async () => (await importFrom('busy')).code, { timeout: 90_000 }).toBe(0);
+    for (const [id, word] of [
+      [remote, 'moved'],
+      [local, 'stayed'],
+    ]) {
+      await statusAt(b, id).toContain('Status: completed');
+      expect(await b.call('ReadOutput', { id })).toMatch(new RegExp(`^begun\nended ${word}\n\n`));
+      await expect.poll(() => eventsOf(b, id)).toEqual(['tool started', 'tool ok']);
+      expect(runsOf(word)).toHaveLength(1);
+    }
+
+    // Its file still reads as running, which must not bring it back once it has been dropped.
+    await sql(url, 'delete from sysgate_tasks where id = $1', [remote]);
+    expect((await importFrom('busy')).stdout).toContain('for a replica to finish: 0 imported');
+  });
+
+  test('importing a state folder that does not exist fails', async () => {
+    const { code, stderr } = await runCli(['import', '--config', config, '--state-dir', join(folder, 'misspelt')]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('There is no state folder')]);
+  });
+
+  test('a state folder and audit files are imported, once however often it is run', SLOW, async () => {
+    const tools = [{ name: 'Old', description: 'A test.', command: 'echo from files', async: true }];
+    const before = await startOnFiles('old', { tools });
     const id = taskIdIn(await before.call('Old'));
     await statusAt(before, id).toContain('Status: completed');
     await before.stop();
     const refusal = `${JSON.stringify({ time: new Date(Date.now() - 60_000), kind: 'auth', outcome: 'refused' })}\n`;
-    writeFileSync(join(old, 'audit.jsonl.1'), `${refusal}${refusal}{"half a li`);
+    writeFileSync(join(folder, 'old', 'audit.jsonl.1'), `${refusal}${refusal}{"half a li`);
 
-    const run = () =>
-      runCli(['import', join(old, 'audit.jsonl'), '--config', config, '--state-dir', join(old, 'state')]);
-    const first = await run();
+    const first = await importFrom('old');
     expect(first).toMatchObject({ code: 0, stderr: '' });
     expect(first.stdout).toMatch(/0 there already, 1 unreadable\nTasks .*: 1 imported.*\nKept outputs: 1 imported/);
-    expect((await run()).stdout.match(/: 0 imported/g)).toHaveLength(3);
+    expect((await importFrom('old')).stdout.match(/: 0 imported/g)).toHaveLength(3);
     await statusAt(b, id).toMatch(/Status: completed.*from files/s);
     expect(await b.call('ReadOutput', { id })).toContain('from files');
     expect(await eventsOf(b, id)).toContain('tool ok');

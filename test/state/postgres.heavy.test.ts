@@ -3,6 +3,9 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { newCallId } from '../../src/catalog/call.ts';
 import { readPage } from '../../src/catalog/history-calls.ts';
 import { MAX_SESSIONS_PER_OWNER } from '../../src/catalog/sessions.ts';
+import { FileStores } from '../../src/state/files/index.ts';
+import { Database } from '../../src/state/postgres/database.ts';
+import { importTasks } from '../../src/state/postgres/import.ts';
 import { PostgresStores } from '../../src/state/postgres/index.ts';
 import { MIGRATIONS, migrate } from '../../src/state/postgres/schema.ts';
 import { TakenOver } from '../../src/state/stores.ts';
@@ -104,6 +107,23 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       const refusal = () => admit(far).catch((error) => error.message);
       await expect.poll(refusal).toMatch(/^The database has schema version 99.*Upgrade sysgate/);
       expect(far.isReady).toBe(false);
+    });
+  });
+
+  test('an import tells running tasks apart by what will record their end', async () => {
+    const database = new Database({ url: await postgres.newDatabase(), graceSeconds: 20 });
+    onTestFinished(() => database.close());
+    await database.presence.open();
+    const files = new FileStores(tempFolder(), OUTPUT_LIMITS);
+    onTestFinished(() => files.close());
+    const [local, remote, inWorker] = ['local', 'hosts', 'worker'].map((kind) => newTask({ handle: { kind } }));
+    for (const task of [local, remote, inWorker]) await files.tasks.admit(task, () => []);
+    for (const task of [remote, inWorker]) files.tasks.handOver(task, 'a gateway that has stopped');
+    expect(await importTasks(database, files)).toMatchObject({
+      added: 0,
+      attended: [local.id],
+      onHosts: [{ id: remote.id }],
+      unattended: [inWorker.id],
     });
   });
 

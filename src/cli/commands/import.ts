@@ -3,7 +3,13 @@ import { formatDiagnostic } from '../../config/diagnostics.ts';
 import type { Config } from '../../config/types.ts';
 import { FileStores } from '../../state/files/index.ts';
 import type { Database } from '../../state/postgres/database.ts';
-import { importAuditFile, importOutput, importTasks, type Tally } from '../../state/postgres/import.ts';
+import {
+  importAuditFile,
+  importOutput,
+  importTasks,
+  importTasksOnHosts,
+  type Tally,
+} from '../../state/postgres/import.ts';
 import { UserError } from '../../support/errors.ts';
 import { withDatabase } from '../connection/database.ts';
 import { EXIT } from '../exit.ts';
@@ -27,15 +33,23 @@ async function fromAuditFile(database: Database, file: string, historyDays: numb
   );
 }
 
+function reportLeft(ids: readonly string[], advice: string): void {
+  if (ids.length === 0) return;
+  print(`Not imported, since they have not ended: ${ids.join(', ')}. ${advice}`);
+  process.exitCode = EXIT.failed;
+}
+
 async function fromStateFolder(database: Database, { stateDir, limits }: Config): Promise<void> {
   if (!enterAsOwner(stateDir)) return print(`There is no state folder at ${stateDir}. Name one with --state-dir.`);
   const files = new FileStores('.', limits);
   const tasks = await importTasks(database, files);
   report(`Tasks in ${stateDir}`, tasks);
   report('Kept outputs', await importOutput(database, files));
-  if (tasks.active.length === 0) return;
-  print(`Not imported, since they have not ended: ${tasks.active.join(', ')}. Run this again once they have.`);
-  process.exitCode = EXIT.failed;
+  if (tasks.onHosts.length > 0) {
+    report('Tasks on hosts, for a replica to finish', await importTasksOnHosts(database, tasks.onHosts));
+  }
+  reportLeft(tasks.attended, 'Run this again once they have.');
+  reportLeft(tasks.unattended, 'Run a gateway on this folder without "store" until they have, then run this again.');
 }
 
 export async function importFiles(flags: Flags, namedFile: string): Promise<void> {
@@ -48,6 +62,8 @@ export async function importFiles(flags: Flags, namedFile: string): Promise<void
     );
   }
   if (namedFile && !existsSync(namedFile)) throw new UserError(`There is no audit file ${namedFile}.`);
+  if (flags.stateDir && !existsSync(config.stateDir))
+    throw new UserError(`There is no state folder at ${config.stateDir}.`);
   const auditFile = namedFile || config.audit?.file;
   await withDatabase(postgres, async ({ database }) => {
     if (auditFile) await fromAuditFile(database, auditFile, postgres.historyDays);

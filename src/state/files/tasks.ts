@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isActive, isTaskId, type Task, type TaskSummary } from '../../catalog/task.ts';
 import { oldestFirst, summaryOf } from '../../catalog/task-summary.ts';
-import { ownIdentity } from '../../process/identity.ts';
+import { isAlive, ownIdentity } from '../../process/identity.ts';
 import type { TaskChanges, TaskStore } from '../stores.ts';
 import { createStateFolder, isDiskFull, namesIn, type StateFolders } from './folder.ts';
 import { withLock } from './lock.ts';
@@ -111,6 +111,12 @@ export class FileTaskStore implements TaskStore {
   /** Whether the task is active, and this process owns it. */
   isOwn(id: string): boolean {
     return this.#activeRecord(id)?.owner === ownIdentity();
+  }
+
+  /** Whether the task is active, and the process that owns it is alive. */
+  hasLiveOwner(id: string): boolean {
+    const record = this.#activeRecord(id);
+    return record !== undefined && isAlive(record.owner);
   }
 
   /** Makes another process the task's owner. A task that some other store admitted gets a record here. */

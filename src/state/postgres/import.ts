@@ -1,7 +1,7 @@
 // Copies what the file store holds into the database. The files stay as they are, and nothing is copied twice.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isActive } from '../../catalog/task.ts';
+import { isActive, type Task } from '../../catalog/task.ts';
 import { namesIn } from '../files/folder.ts';
 import { linesNewestFirst } from '../files/history-files.ts';
 import { parsed } from '../files/history-search.ts';
@@ -9,7 +9,7 @@ import type { FileStores } from '../files/index.ts';
 import type { Database } from './database.ts';
 import { type Envelope, insertLines, repeatCounter } from './history-rows.ts';
 import { storeNextChunk } from './output-rows.ts';
-import { columnsOf } from './task-rows.ts';
+import { columnsOf, heirsOf } from './task-rows.ts';
 
 const BATCH = 1000;
 
@@ -49,14 +49,30 @@ export async function importAuditFile(database: Database, path: string): Promise
   return tally;
 }
 
-/** An active task is left where its keeper writes. `active` names those. */
-export async function importTasks({ query }: Database, files: FileStores): Promise<Tally & { active: string[] }> {
-  const tally = { ...newTally(), active: [] as string[] };
+/** The tasks that have not ended, by what will record their end. */
+export interface Unfinished {
+  /** A process that is alive, in the state folder. */
+  readonly attended: string[];
+  /** Any replica, since their jobs are on other hosts and their gateway has stopped. */
+  readonly onHosts: Task[];
+  /** Only a gateway that starts on the state folder's files. */
+  readonly unattended: string[];
+}
+
+function noteUnfinished(task: Task, files: FileStores, { attended, onHosts, unattended }: Unfinished): void {
+  if (files.tasks.hasLiveOwner(task.id)) attended.push(task.id);
+  else if (heirsOf(task) === 'any') onHosts.push(task);
+  else unattended.push(task.id);
+}
+
+/** Copies the tasks that have ended, and names the rest. */
+export async function importTasks({ query }: Database, files: FileStores): Promise<Tally & Unfinished> {
+  const tally: Tally & Unfinished = { ...newTally(), attended: [], onHosts: [], unattended: [] };
   const unreported = namesIn(join(files.stateDir, 'unreported')).map((name) => name.split('.')[0]);
   for (const id of files.tasks.ids()) {
     const task = await files.tasks.get(id);
     if (!task?.caller) tally.unreadable++;
-    else if (isActive(task)) tally.active.push(id);
+    else if (isActive(task)) noteUnfinished(task, files, tally);
     else {
       const added = await query(
         `insert into sysgate_tasks (id, task, summary, is_active, is_reported) values ($1, $2, $3, $4, $5)
@@ -69,14 +85,42 @@ export async function importTasks({ query }: Database, files: FileStores): Promi
   return tally;
 }
 
+/**
+ * Stores running tasks without an owner, so that a replica inherits them at once: their output must be there first.
+ * Their files will always read as running, so the history tells whether one has ended and been dropped since.
+ */
+export async function importTasksOnHosts({ query }: Database, tasks: readonly Task[]): Promise<Tally> {
+  const tally = newTally();
+  for (const task of tasks) {
+    const added = await query(
+      `insert into sysgate_tasks (id, task, summary, is_active, heirs, is_cancel_requested)
+      select $1, $2, $3, $4, 'any', $5 where not exists (select from sysgate_history where call = $1 and finality > 0)
+      on conflict do nothing returning id`,
+      [...columnsOf(task), task.isCancelRequested === true],
+    );
+    tally[added.length > 0 ? 'added' : 'known']++;
+  }
+  return tally;
+}
+
+/** Whether the database has all of this output, or a replica has inherited its task and writes it now. */
+async function needsNoCopy({ query }: Database, name: string, size: number): Promise<boolean> {
+  const found = await query(
+    `select where exists (select from sysgate_outputs where name = $1 and size >= $2)
+      or exists (select from sysgate_tasks where id = split_part($1, '.', 1) and last_owner is not null)`,
+    [name, size],
+  );
+  return found.length > 0;
+}
+
 export async function importOutput(database: Database, { stateDir }: FileStores): Promise<Tally> {
   const tally = newTally();
   for (const name of namesIn(join(stateDir, 'output'))) {
     const path = join(stateDir, 'output', name);
     const { size, mtime } = statSync(path);
-    const whole = await database.query('select from sysgate_outputs where name = $1 and size >= $2', [name, size]);
-    tally[whole.length > 0 ? 'known' : 'added']++;
-    if (whole.length > 0) continue;
+    const isKnown = await needsNoCopy(database, name, size);
+    tally[isKnown ? 'known' : 'added']++;
+    if (isKnown) continue;
     while (await database.transaction((query) => storeNextChunk(query, name, path)));
     await database.query('update sysgate_outputs set written_at = $2 where name = $1', [name, mtime]);
   }
