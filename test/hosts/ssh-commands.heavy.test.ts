@@ -66,14 +66,33 @@ describeNeeding('commands over ssh', needs, () => {
     await expect.poll(sshd.processes).toEqual([]);
   });
 
+  test("a connection's later commands start as its first did, with no signal ignored or blocked", async () => {
+    const machine = machineOf(sshd.sshConfig());
+    const signals = async () => (await run(machine, ['grep', '-E', '^Sig(Ign|Blk)', '/proc/self/status'])).stdout;
+    const first = await signals();
+    expect(first).toMatch(/^SigBlk:\t0+\nSigIgn:\t0+\n$/);
+    await run(machine, 'echo out; echo err >&2; exit 3', { env: { PATH: '/usr/bin', EARLIER: 'value' } });
+    expect(await signals()).toBe(first);
+    expect((await run(machine, ['env'])).stdout).not.toContain('EARLIER');
+  });
+
+  test("a connection goes on working after its launcher's helpers were killed", async () => {
+    const link = await linkTo(sshd);
+    const machine = machineOf(sshd.sshConfig({}, { Port: link.port }));
+    const waiter = Number((await run(machine, 'echo $PPID')).stdout);
+    process.kill(waiter, 'SIGKILL');
+    await expect.poll(() => sshd.processes().some(({ pid }) => pid === waiter)).toBe(false);
+    expect(await run(machine, 'echo out; echo err >&2')).toMatchObject({ code: 0, stdout: 'out\n', stderr: 'err\n' });
+    expect(link.connections).toBe(1);
+  });
+
   test('no more connections are open than maxConnections, and the rest wait their turn', async () => {
     const [config, pool] = [sshd.sshConfig(), poolOf({ maxConnections: 2 })];
     const script = 'mkdir /home/turn.$$; sleep 0.2; ls -d /home/turn.* | wc -l; rmdir /home/turn.$$';
     const results = await Promise.all([...'abcde'].map((name) => run(machineOf(config, name, {}, pool), script)));
     expect(results.map(({ stdout }) => Number(stdout) <= 2 && Number(stdout) > 0)).toEqual(Array(5).fill(true));
-    await expect
-      .poll(() => sshd.processes().filter(({ command }) => command.includes('sysgate-launcher')).length)
-      .toBeLessThan(3);
+    const connections = () => sshd.processes().filter(({ command }) => command.endsWith('root@notty'));
+    await expect.poll(() => connections().length).toBeOneOf([1, 2]);
   });
 
   test('what a command leaves running cannot write into a later call', async () => {

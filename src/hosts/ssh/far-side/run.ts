@@ -65,7 +65,8 @@ start_helpers() {
 
 # The waiter. Each command gets a process group of its own. The letter "c" calls a function of ours instead.
 wait_on_each_command() {
-  trap : PIPE
+  # A signal that is caught, unlike one that is ignored, is as usual again in the command.
+  trap : INT PIPE
   while read -r -N 1 letter && read_request && open_output; do
     set -m
     {
