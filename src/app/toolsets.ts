@@ -51,6 +51,8 @@ export async function openToolset<Name extends ToolsetName>(
 
 /** A mistyped name under `confirm` would leave a tool unguarded, so it is an error. */
 function unknownNames(toolset: string, entry: ToolsetConfig<ToolsetName>, tools: readonly Tool[]): Diagnostic[] {
+  // Its hosts are wrong, which has been reported.
+  if (entry.hosts && tools.length === 0) return [];
   const known = tools.map(({ name }) => name);
   return (['tools', 'confirm'] as const).flatMap((key) => {
     const names = entry[key];

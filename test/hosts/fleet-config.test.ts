@@ -37,6 +37,11 @@ test.each([
   expect(await problems(spec)).toEqual([expect.stringContaining(message)]);
 });
 
+test('a toolset whose hosts are missing gets that one error', async () => {
+  const systemd = { hosts: ['web'], control: true, confirm: ['service_control'] };
+  expect(await problems({ builtins: { systemd } })).toEqual([expect.stringMatching(/^error: the config has no hosts/)]);
+});
+
 test('a user and a required program need not exist on this machine', async () => {
   const spec = {
     hosts,
