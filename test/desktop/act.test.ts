@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFailed, onTestFinished, test } from 'vitest';
 import { isRunning } from '../helpers/processes.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { formApp, formNeeds, TOOLKITS } from '../rigs/apps/index.ts';
@@ -148,6 +148,7 @@ describeNeeding('acting on a desktop', { ...x11Needs, ...formNeeds }, () => {
       const save = await ref('"Save"');
       await act('click', { ref: await ref('"Open"') });
       await desktop.window('Choose a file');
+      onTestFailed(() => call('window', { action: 'close', window: 'Choose a file' }));
       await ref(/button.*"Cancel/);
       expect(await refusal('click', { ref: save })).toContain('waits for the dialog "Choose a file"');
       if (toolkit !== 'qt') await act('key', { key: 'Ctrl+l' });

@@ -14,8 +14,6 @@ enable-animations=false
 picture-uri=''
 [org/gnome/shell]
 welcome-dialog-last-shown-version='999'
-[org/gnome/calculator]
-refresh-interval=0
 SETTINGS
 
 start_gnome() {

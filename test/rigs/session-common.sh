@@ -20,6 +20,16 @@ export LANG=C.UTF-8 GSETTINGS_BACKEND=memory GSK_RENDERER=cairo GTK_USE_PORTAL=0
 export QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1
 export DBUS_SESSION_BUS_ADDRESS="unix:path=$XDG_RUNTIME_DIR/bus"
 
+# The calculator would fetch currency rates from the internet. With no settings on disk, only its default can be changed.
+calculator_schemas=(/usr/share/glib-2.0/schemas/org.gnome.calculator.*xml)
+if [[ -e $calculator_schemas ]] && command -v glib-compile-schemas >/dev/null; then
+  own_schemas=$HOME/.local/share/glib-2.0/schemas
+  mkdir -p "$own_schemas"
+  cp "${calculator_schemas[@]}" "$own_schemas"
+  printf '[org.gnome.calculator]\nrefresh-interval=0\n' >"$own_schemas/offline.gschema.override"
+  glib-compile-schemas "$own_schemas"
+fi
+
 # Keeps the session bus from starting these services, where they are installed.
 mask_services() {
   mkdir -p "$XDG_RUNTIME_DIR/dbus-1/services"
