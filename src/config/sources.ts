@@ -62,7 +62,7 @@ export class Sources {
 
   /** A command that names a file, or would if it were there, is compiled from that file's text. */
   addScript({ command, origin }: ToolConfig | ResourceConfig): void {
-    if (typeof command !== 'string') return;
+    if (typeof command !== 'string' || command.trim().includes('\n')) return;
     const path = resolve(origin.directory, command.trim());
     if (!/^\S*[./]\S*$/.test(command.trim()) && !statOrNothing(path)?.isFile()) return;
     this.#scripts.add(path);

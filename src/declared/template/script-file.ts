@@ -4,9 +4,9 @@ import { findProgram } from '../../process/environment.ts';
 
 const SHELL_SHEBANG = /^#![ \t]*(?:\S*\/env[ \t]+(?:-S[ \t]+)?)?((?:\S*\/)?(?:ba|da)?sh)((?:[ \t]+\S+)*)[ \t]*\n/;
 
-/** The executable file that `command` names, if it names one. */
+/** The executable file that `command` names, if it names one. A script of several lines does not. */
 export const executableAt = (command: string, directory: string): string | undefined =>
-  findProgram(resolve(directory, command.trim()));
+  command.trim().includes('\n') ? undefined : findProgram(resolve(directory, command.trim()));
 
 interface ShellScript {
   /** The interpreter and its options, from the `#!` line. */
