@@ -11,10 +11,10 @@ export function entryAt(path: string): Stats | undefined {
   }
 }
 
-/** Nothing for what is no link, and for a link that cannot be read, such as another user's in /proc. */
+/** Nothing for a link that cannot be read, such as another user's in /proc. */
 function targetOf(path: string): string | undefined {
   try {
-    return entryAt(path)?.isSymbolicLink() ? readlinkSync(path) : undefined;
+    return readlinkSync(path);
   } catch {
     return undefined;
   }
@@ -27,20 +27,29 @@ export interface Trail {
   readonly links: readonly string[];
 }
 
+const namesIn = (path: string) => path.split('/').filter((name) => name !== '' && name !== '.');
+
 export function trailOf(path: string): Trail {
   const links: string[] = [];
-  const pending = path.split('/');
+  const pending = namesIn(path);
   let end = '/';
+  // Below something that is not there, there is no link to look for. A long path has thousands of such names.
+  const missing: string[] = [];
   for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
-    const next = join(end, name);
-    const target = links.length < MAX_LINKS ? targetOf(next) : undefined;
-    if (target === undefined) {
-      end = next;
+    if (missing.length > 0) {
+      if (name === '..') missing.pop();
+      else missing.push(name);
       continue;
     }
-    links.push(next);
-    pending.unshift(...target.split('/'));
-    if (isAbsolute(target)) end = '/';
+    const next = join(end, name);
+    const entry = entryAt(next);
+    const target = entry?.isSymbolicLink() && links.length < MAX_LINKS ? targetOf(next) : undefined;
+    if (target !== undefined) {
+      links.push(next);
+      pending.unshift(...namesIn(target));
+      if (isAbsolute(target)) end = '/';
+    } else if (entry || name === '..') end = next;
+    else missing.push(name);
   }
-  return { end, links };
+  return { end: join(end, missing.join('/')), links };
 }
