@@ -128,7 +128,9 @@ export async function type(
     }
   }
   if (submit && text) await sleep(BEFORE_SUBMIT_MS, undefined, { signal: turn.signal });
-  if (submit && text && clearFirst && (await held?.hasCompleted(text))) {
+  // The answer also shows that a stalled application has caught up, and so has run its timer before it sees Return.
+  const hasCompleted = submit && text && (await held?.hasCompleted(text));
+  if (clearFirst && hasCompleted) {
     // The ending is selected, and Return would accept it.
     await turn.screen.pressKey('Delete', [], turn);
     remark = await held?.confirm(text, true);
