@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Gateway } from '../catalog/gateway.ts';
@@ -24,6 +25,8 @@ interface Service {
 
 /** Serves until a stop signal, the loss of its terminal or, on stdio, the end of input. Then it ends the process. */
 export async function serve(flags: ConfigFlags): Promise<void> {
+  // Node starts its threads for files at their first use, and aborts if the limit on processes has been reached by then.
+  await stat('/');
   const log = await createLogger({ verbose: flags.verbose });
   const opening = openGateway(flags, log);
   // From the start, since a SIGHUP would otherwise kill a gateway that is still loading.
