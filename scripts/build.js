@@ -37,6 +37,8 @@ const buildProgram = () =>
     entryPoints: ['src/cli/main.ts'],
     outfile: join(outdir, 'program.cjs'),
     supported: { 'dynamic-import': false },
+    // yaml's Node build looks up LOG_TOKENS in the environment for each token, and if it is set prints them on stdout.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
     define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__url' },
     banner: { js: '(function (require, __dirname, __url) { "use strict";' },
     // "sysgate install" notices an upgrade by this file, so it must change even where only a library did.

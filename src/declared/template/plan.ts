@@ -85,12 +85,13 @@ export function makePlan(
   );
   const sources = { variables: new Map([...variables, ...inEnvironment]), references: quoted.references };
   const { problems = [], guards = [] } = parameters.length > 0 ? checkScript(tree, sources, surroundings) : {};
-  const programs = form === 'file' ? undefined : plainPrograms(tree, variables);
+  const plain = form === 'file' ? undefined : plainPrograms(tree, variables);
+  const programs = form === 'list' || !plain?.some(needsShell) ? plain : undefined;
   return {
     problems,
-    script: form === 'script' ? forgiveBrokenPipes(script, tree) : script,
+    script: form === 'script' && !programs ? forgiveBrokenPipes(script, tree) : script,
     plainScript: script,
-    programs: form === 'list' || !programs?.some(needsShell) ? programs : undefined,
+    programs,
     variables,
     guards,
   };
