@@ -138,7 +138,8 @@ export async function replicas() {
     { name: 'Stamp', description: 'Work.', command: 'sleep 0.4; date +"at %s%3N"', async: true, confirm: true },
     { name: 'Quick', description: 'Work.', command: 'uname -r', async: true, concurrency: 20 },
   ];
-  const config = writeSharedConfig(home, url, { tools });
+  // With the default, quicker tasks could push a slow one out between its end and the question about it.
+  const config = writeSharedConfig(home, url, { tools, maxAsyncTasks: 250 });
   const both = await Promise.all(['a', 'b'].map((name) => startReplica(COMMAND, config, join(home, name))));
   await news(...both);
   await tasks(both, postgres);

@@ -19,6 +19,8 @@ export interface Job {
   hosts?(): readonly HostOutcome[];
   /** True while a part of it would not happen without this gateway, though it has detached. */
   needsGateway?(): boolean;
+  /** For a job that starts more work as it goes, as a rollout does. It must not do so once its task is another's. */
+  askBeforeEachBatch?(mayGoOn: () => Promise<boolean>): void;
   /** Ends the work. `result` still follows. */
   stop(): void;
   /**

@@ -1,10 +1,9 @@
 // One call on many hosts: a job made of one job for each. A rollout gives them their turns in batches.
 import { errorResult, textOf, textResult } from '../catalog/content.ts';
-import type { JobEnd } from '../catalog/job.ts';
+import type { Job, JobEnd } from '../catalog/job.ts';
 import type { Handle, HostOutcome, Task } from '../catalog/task.ts';
 import type { KeptOutput } from '../catalog/tasks.ts';
 import type { RolloutConfig } from '../config/types.ts';
-import type { JobInBatches } from '../state/owned-tasks.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { shortened } from '../support/quoting.ts';
 import { inTime, unlessAborted } from '../support/waiting.ts';
@@ -49,7 +48,7 @@ interface Slot {
 
 const hasFailed = ({ end }: Slot) => end !== undefined && end.outcome !== 'ok';
 
-export class FanOut implements JobInBatches {
+export class FanOut implements Job {
   readonly result: Promise<JobEnd>;
   readonly #slots: Slot[];
   readonly #stopping = new AbortController();

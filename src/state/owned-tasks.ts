@@ -1,18 +1,13 @@
 // What the owner of a task does, be it a gateway or a keeper: it publishes the latest output, obeys a cancellation,
 // and records the end.
 import { errorResult } from '../catalog/content.ts';
-import type { Job, JobEnd } from '../catalog/job.ts';
+import type { JobEnd } from '../catalog/job.ts';
 import type { Task } from '../catalog/task.ts';
 import type { Work } from '../catalog/tasks.ts';
 import { watchUntil } from './changes.ts';
 import { TakenOver, type TaskChanges, type TaskStore } from './stores.ts';
 
 const PUBLISH_MS = 200;
-
-/** A job that starts more work as it goes, as a rollout does. It must not do so once its task is another's. */
-export interface JobInBatches extends Job {
-  askBeforeEachBatch?(mayGoOn: () => Promise<boolean>): void;
-}
 
 export class OwnedTask {
   readonly #released = new AbortController();

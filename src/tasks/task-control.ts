@@ -2,7 +2,7 @@ import { errorResult } from '../catalog/content.ts';
 import type { Job } from '../catalog/job.ts';
 import type { Task } from '../catalog/task.ts';
 import type { TaskControl, TaskEnd } from '../catalog/tasks.ts';
-import type { JobInBatches, OwnedTask } from '../state/owned-tasks.ts';
+import type { OwnedTask } from '../state/owned-tasks.ts';
 import type { TaskChanges, TaskStore } from '../state/stores.ts';
 
 const SECRET_RESULT = 'The result was a secret, so it was not stored. Call the tool again.';
@@ -36,7 +36,7 @@ export class ControlledTask implements TaskControl {
     if (!this.owned.task.finishedAt) await this.owned.update(changes);
   }
 
-  detach(job: JobInBatches): Promise<boolean> {
+  detach(job: Job): Promise<boolean> {
     this.#job = job;
     job.askBeforeEachBatch?.(() => this.owned.mayGoOn());
     this.#detaching ??= this.#detach(job).catch(() => false);
