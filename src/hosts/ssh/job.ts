@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import type { Handle } from '../../catalog/task.ts';
 import type { KeptOutput } from '../../catalog/tasks.ts';
 import type { Limits } from '../../config/limits.ts';
@@ -30,7 +30,7 @@ export interface SshRequest {
 /** A command on a host. It is attached to a connection until it detaches, and a KeptJob from then on. */
 export class SshJob implements Part {
   readonly result: Part['result'];
-  readonly #id = randomBytes(16).toString('hex');
+  readonly #id = randomUUID();
   readonly #stopping = new AbortController();
   readonly #capture: Capture;
   /** Resolves when it has ended or detached. */
