@@ -10,7 +10,7 @@ const MAX_TOTAL_BYTES = 2 * 1024 * 1024 - 4096;
 const OVERHEAD_BYTES = 9;
 /** How many fields come before the variables. */
 const SETTINGS = 5;
-const SIZE_DIGITS = 9;
+export const SIZE_DIGITS = 9;
 /** No UTF-8 text has this byte, so no value can end its own field. */
 const FIELD_END = 0xfe;
 

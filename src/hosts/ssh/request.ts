@@ -1,6 +1,6 @@
 import type { Command } from '../../process/command.ts';
 import { PATH_ON_HOSTS, STANDARD_PATH } from '../../process/environment.ts';
-import { encodeFields, encodeRequest } from '../../process/request.ts';
+import { encodeFields, encodeRequest, SIZE_DIGITS } from '../../process/request.ts';
 
 /** How much of a stream's end a host keeps once a task's output has passed its cap. */
 const TAIL_BYTES = 64 * 1024;
@@ -40,10 +40,17 @@ function encodeTerms(timeoutSeconds: number, terms: TaskTerms): Buffer {
   return encodeFields([id, ...numbers.map((number) => String(Math.ceil(number))), ...longestFirst]);
 }
 
+/** Each block starts with its size. With the sizes side by side, the launcher takes both blocks in one read. */
+const sizesFirst = (...blocks: Buffer[]): Buffer =>
+  Buffer.concat([
+    ...blocks.map((block) => block.subarray(0, SIZE_DIGITS)),
+    ...blocks.map((block) => block.subarray(SIZE_DIGITS)),
+  ]);
+
 export function commandRequest(command: Command, mergeOutput: boolean, terms = NO_TASK): Request {
   const { timeoutSeconds } = command;
   const env = command.env.PATH === STANDARD_PATH ? { ...command.env, PATH: PATH_ON_HOSTS } : command.env;
-  const bytes = Buffer.concat([encodeTerms(timeoutSeconds, terms), encodeRequest({ ...command, env }, mergeOutput)]);
+  const bytes = sizesFirst(encodeTerms(timeoutSeconds, terms), encodeRequest({ ...command, env }, mergeOutput));
   return { kind: 'command', bytes, timeoutSeconds };
 }
 
@@ -51,7 +58,7 @@ export function commandRequest(command: Command, mergeOutput: boolean, terms = N
 export function callRequest(words: readonly string[], timeoutSeconds: number): Request {
   return {
     kind: 'call',
-    bytes: Buffer.concat([encodeTerms(timeoutSeconds, NO_TASK), encodeFields(words)]),
+    bytes: sizesFirst(encodeTerms(timeoutSeconds, NO_TASK), encodeFields(words)),
     timeoutSeconds,
   };
 }

@@ -37,12 +37,13 @@ while read -r -t "$silence" -N 1 letter; do
     r | c) read_request || break; start_command ;;
     t)
       read_request || break
+      take_terms
       find_task "$id" && { folder=; say kept; leave; }
       claim_task "$id" "$keep_seconds" && start_command
       [[ $folder ]] && become_keeper
       say unkept
       ;;
-    d) claim_task "$id" "$keep_seconds" && become_keeper; say unkept ;;
+    d) take_terms; claim_task "$id" "$keep_seconds" && become_keeper; say unkept ;;
   esac
 done
 end_command

@@ -18,31 +18,38 @@ read_clock() {
   clock=$(( 10#\${clock/./} ))
 }
 
-# A block is its size in 9 characters, then fields that each end in a byte which UTF-8 never has.
-# With a time limit, bash makes two system calls for each byte. A short block needs none: it comes in one packet.
-read_block() {
-  local size
-  read -r -t "$silence" -N 9 size || return
-  size=$(( 10#$size ))
-  if (( size < 1024 )); then IFS= read -r -N "$size" "$1"; else IFS= read -r -t "$silence" -N "$size" "$1"; fi
+# A request is the sizes of its two blocks, in 9 characters each, then the blocks: its terms, and its command.
+# With a time limit, bash makes two system calls for each byte. A short request needs none: it comes in one packet.
+read_request() {
+  read -r -N 18 sizes || return
+  terms_size=$(( 10#\${sizes:0:9} ))
+  size=$(( terms_size + 10#\${sizes:9} ))
+  if (( size < 1024 )); then read -r -N "$size" blocks; else read -r -t "$silence" -N "$size" blocks; fi
 }
 
-read_request() {
+# A block's fields each end in a byte which UTF-8 never has.
+take_terms() {
   local IFS=$'\376' -
-  read_block terms && read_block request || return
   set -f
-  set -- $terms
+  set -- \${blocks:0:terms_size}
   id=$1 time_limit=$2 cap_kib=$3 tail_bytes=$4 keep_seconds=$5 is_text=$6 secrets=("\${@:7}")
+  request=\${blocks:terms_size}
 }
 
 # Passes the request that was just read, and its letter, to the waiter.
 start_command() {
   kill -0 "$waiter" && kill -0 "$out_relay" && kill -0 "$err_relay" || start_helpers
-  printf '%s%09d%s%09d%s' "$letter" "\${#terms}" "$terms" "\${#request}" "$request" >&7
+  printf %s "$letter$sizes$blocks" >&7
+  read_clock
+  started_at=$clock
+}
+
+# What the launcher must know to stop the latest command, or to keep it as a task.
+recall_command() {
+  take_terms
+  deadline=$(( started_at + time_limit ))
   relays=([out]=$out_relay)
   [[ $request == merge* ]] || relays[err]=$err_relay
-  read_clock
-  deadline=$(( clock + time_limit ))
 }
 
 dismiss_helpers() { exec 7>&-; }
@@ -67,7 +74,7 @@ start_helpers() {
 wait_on_each_command() {
   # A signal that is caught, unlike one that is ignored, is as usual again in the command.
   trap : INT PIPE
-  while read -r -N 1 letter && read_request && open_output; do
+  while read -r -N 1 letter && read_request && take_terms && open_output; do
     set -m
     {
       exec < /dev/null >&5 3>&- 4>&- 5>&- 8>&- 9>&-

@@ -33,6 +33,7 @@ kill_command() { ! signal_command KILL; }
 
 end_command() {
   [[ $waiter ]] || return
+  recall_command
   dismiss_helpers
   signal_command TERM && { within 2 command_has_ended || within 1 kill_command; }
   # The waiter stays until the maskers have caught up.

@@ -68,6 +68,7 @@ output_is_written() {
 become_keeper() {
   local name ending=
   trap '' HUP PIPE
+  recall_command
   dismiss_helpers
   say kept
   until [[ $ending ]]; do
