@@ -18,6 +18,8 @@ export class GnomeWindows {
   readonly #ids = new WindowIds();
   /** The key of each window's surface, learnt while it had the focus. */
   #known = new Map<string, string | undefined>();
+  /** By application, its top-level widgets when it last answered. */
+  #lastTops = new Map<string, readonly Widget[]>();
   #group: Address | undefined;
 
   constructor(private readonly accessibility: Accessibility) {}
@@ -25,7 +27,10 @@ export class GnomeWindows {
   /** Bottom to top. */
   async list(monitors: readonly GnomeMonitor[], signal: AbortSignal): Promise<NativeWindow[]> {
     const applications = await this.accessibility.applications(signal);
-    const others = applications.filter(({ name, responsive }) => responsive && name !== SHELL);
+    const others = applications.filter(({ name }) => name !== SHELL);
+    for (const bus of this.#lastTops.keys()) {
+      if (!others.some(({ address }) => address.bus === bus)) this.#lastTops.delete(bus);
+    }
     const [surfaces, ...claimed] = await Promise.all([
       this.#surfaces(applications, monitors, signal),
       ...others.map((app) => this.#claimsOf(app, signal)),
@@ -41,12 +46,21 @@ export class GnomeWindows {
       });
   }
 
-  async #children(address: Address, includeHidden: boolean, signal: AbortSignal): Promise<readonly Widget[]> {
-    return (await this.accessibility.tree(address, { ...LIMITS, includeHidden }, signal)).root?.children ?? [];
+  async #children(address: Address, signal: AbortSignal): Promise<readonly Widget[]> {
+    return (await this.accessibility.tree(address, { ...LIMITS, includeHidden: true }, signal)).root?.children ?? [];
   }
 
-  async #claimsOf({ address, name: app, pid }: Application, signal: AbortSignal) {
-    const tops = await this.#children(address, false, signal);
+  /** A busy application's windows have not closed. Whether one of them still has the focus is unknown. */
+  async #topsOf({ address, responsive }: Application, signal: AbortSignal): Promise<readonly Widget[]> {
+    const root = responsive ? (await this.accessibility.tree(address, LIMITS, signal)).root : undefined;
+    if (root) this.#lastTops.set(address.bus, root.children);
+    const asInactive = (top: Widget) => ({ ...top, states: top.states.filter((state) => state !== 'active') });
+    return root?.children ?? this.#lastTops.get(address.bus)?.map(asInactive) ?? [];
+  }
+
+  async #claimsOf(application: Application, signal: AbortSignal) {
+    const { name: app, pid } = application;
+    const tops = await this.#topsOf(application, signal);
     return tops.flatMap((top) => {
       const { extents, states, name: title } = top;
       if (!extents || isPopup(top)) return [];
@@ -58,7 +72,7 @@ export class GnomeWindows {
   async #surfaces(applications: readonly Application[], monitors: readonly GnomeMonitor[], signal: AbortSignal) {
     const shell = applications.find(({ name }) => name === SHELL)?.address;
     if (shell?.bus !== this.#group?.bus) this.#group = shell && (await this.#findGroup(shell, signal));
-    const [background, ...actors] = this.#group ? await this.#children(this.#group, true, signal) : [];
+    const [background, ...actors] = this.#group ? await this.#children(this.#group, signal) : [];
     if (!background) {
       throw new UserError(
         'Windows cannot be listed: GNOME Shell does not answer through accessibility. Check that at-spi2-core is ' +
@@ -75,7 +89,7 @@ export class GnomeWindows {
 
   async #findGroup(shell: Address, signal: AbortSignal): Promise<Address | undefined> {
     let address: Address | undefined = shell;
-    for (const _ of WAY_TO_WINDOWS) address &&= (await this.#children(address, true, signal))[0]?.address;
+    for (const _ of WAY_TO_WINDOWS) address &&= (await this.#children(address, signal))[0]?.address;
     return address;
   }
 }
