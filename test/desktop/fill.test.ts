@@ -53,6 +53,13 @@ describeNeeding('filling and reading forms', { ...x11Needs, ...formNeeds }, () =
     await printed.toBe('ops|Lima|Peru\n');
   });
 
+  test('a label names its field, although a drop-down list shows the same word', async () => {
+    const fields = ['--add-combo=Order', '--combo-values=By title|By date', '--add-entry=Title'];
+    const printed = await show('zenity', '--forms', '--title=Choice', ...fields);
+    await act('fill', { window: 'Choice', fields: { Order: 'By title', Title: 'Notes' }, click: 'OK' });
+    await printed.toBe('By title|Notes\n');
+  });
+
   test('an option is chosen in Qt', async () => {
     const printed = await show('kdialog', '--title', 'Choice', '--combobox', 'Country', 'Chile', 'Norway', 'Peru');
     await act('fill', { window: 'Choice', fields: { Country: 'Norway' }, click: 'OK' });

@@ -83,7 +83,14 @@ export async function meant(reader: Reader, scope: Scope, words: string, signal:
 export async function fieldMeant(reader: Reader, scope: Scope, words: string, signal: AbortSignal): Promise<Element> {
   const { nodes, matches, remarks } = await ranked(reader, scope, words, signal);
   const fields = bestOf(matches.filter(({ node }) => isField(node.widget)));
-  const best = fields.length > 0 ? fields : bestOf(matches).map((node) => fieldBeside(node, nodes) ?? node);
+  const isExact = ({ widget }: Node) => wordsOf(widget.name).join(' ') === wordsOf(words).join(' ');
+  const closest = bestOf(matches);
+  // A label with just these words says more than a field that has them among others.
+  const labelled = fields.some(isExact)
+    ? []
+    : closest.filter(isExact).flatMap((node) => fieldBeside(node, nodes) ?? []);
+  const others = fields.length > 0 ? fields : closest.map((node) => fieldBeside(node, nodes) ?? node);
+  const best = labelled.length > 0 ? labelled : others;
   return theOne(reader, best, quote(words), matches.map(nodeOf), remarks);
 }
 
