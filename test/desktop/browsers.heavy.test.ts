@@ -130,6 +130,18 @@ describeNeeding('real browsers', officeNeeds('chromium', 'mousepad'), () => {
       await visit(act, window, 'localhost/widg', 'Not found');
     });
 
+    test('a date is filled by its parts, all is read back, and a late button is waited for', SLOW, async () => {
+      await visit(act, window, 'localhost/order', 'Place order');
+      const date = refIn(await act('snapshot', { app_name }), /\[date editor\]/);
+      expect(await refusal('fill', { fields: { [date]: '2026-03-04' } })).toMatch(/has parts, such as "Month/);
+      await act('fill', { window, fields: { Month: 1, Day: '04', Year: 2026, Volume: 7, Topping: 'Egg' } });
+      expect(await act('read', { window })).toMatch(/Year.*: 2026\].*\[slider Volume: 7\].*Ham\nEgg \[selected\]/s);
+      const before = office.requests().length;
+      await act('fill', { window, fields: { Month: 3, Agreed: true }, click: 'Place order' });
+      const sent = () => office.requests().find(({ path }, index) => index >= before && path === '/ordered')?.fields;
+      await expect.poll(sent).toEqual({ date: '2026-03-04', volume: '7', topping: 'Egg' });
+    });
+
     test('a wrong option is refused with the right ones, and what was filled is said', SLOW, async () => {
       await visit(act, window, 'localhost/form', 'Create account');
       expect(await refusal('fill', { window, fields: { 'Full name': 'kept', Country: 'Narnia' } })).toMatch(

@@ -1,6 +1,6 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
 import { isPassword } from '../../desktop/actions/field-text.ts';
-import { labelOf } from '../../desktop/actions/turn.ts';
+import { comesTrue, labelOf } from '../../desktop/actions/turn.ts';
 import type { Desktop } from '../../desktop/index.ts';
 import { joinLines, quote } from '../../desktop/view/format.ts';
 import { UserError } from '../../support/errors.ts';
@@ -8,6 +8,8 @@ import { type ActCall, actCall } from './act-call.ts';
 
 const MAX_FIELDS = 50;
 const MAX_NAME_LENGTH = 500;
+/** A form may check its fields on a timer, and only then enable its button. */
+const ENABLE_MS = 3000;
 const EXAMPLE = '{"ref_5": "Ada", "Country": "Peru", "Subscribe": true}';
 
 function checkedFields(fields: Readonly<Record<string, unknown>>): [name: string, value: string][] {
@@ -76,6 +78,8 @@ export const fillTool = (desktop: Desktop): Tool =>
           const button = await (isRef(args.click)
             ? view.resolve(args.click, signal)
             : view.meant({ windowId }, args.click, signal));
+          const isEnabled = async () => !(await view.resolve(button.ref, signal)).widget.states.includes('disabled');
+          if (button.widget.states.includes('disabled')) await comesTrue(isEnabled, ENABLE_MS, signal);
           const click = () => actions.click({ ref: button.ref }, {}, signal);
           return await call.report(`${done}\nClicked ${labelOf(button)}.`, button.window?.id, click);
         } catch (error) {

@@ -57,6 +57,14 @@ box.onmousemove = () => { isPointedAt = true; };
 box.onclick = () => { if (isPointedAt) box.ariaChecked = box.ariaChecked !== 'true'; };
 </script>`;
 
+/** Fields that take no plain text, and a button that is enabled a moment after the last of them is set. */
+const ORDER = `<form method="post" action="/ordered">
+<p><label>Delivery <input type="date" name="date"></label></p>
+<p><label>Volume <input type="range" name="volume" max="10" value="2"></label></p>
+<p><label>Topping <select name="topping" size="2"><option selected>Ham<option>Egg</select></label></p>
+<p><label><input type="checkbox" onchange="setTimeout(() => { send.disabled = false; }, 1000)"> Agreed</label></p>
+<button id="send" disabled>Place order</button></form>`;
+
 /** Each path's title and body. */
 export const PAGES = {
   '/': ['GitHub', '<h1>Where code lives</h1>'],
@@ -64,6 +72,8 @@ export const PAGES = {
   '/imprint': ['Imprint', '<h1>Imprint</h1>'],
   '/form': ['Sign up', FORM],
   '/thanks': ['Thanks', '<h1>Thanks</h1><p>Your account number is 4711, and a letter is on its way.</p>'],
+  '/order': ['Order', ORDER],
+  '/ordered': ['Ordered', '<h1>Ordered</h1>'],
   '/widgets': ['Widgets', WIDGETS],
   '/editor': ['project - Code', EDITOR],
 };

@@ -2,7 +2,7 @@
 import { cellName, rangeName } from '../../atspi/cells.ts';
 import { EMBEDDED, isInline, piecesOf } from '../../atspi/hypertext.ts';
 import type { Grid, Widget } from '../../atspi/types.ts';
-import { isClosedDropDown, shownRole } from '../roles.ts';
+import { isClosedDropDown, isOn, shownRole } from '../roles.ts';
 
 /** Marks the edge of a block until the end, when any number of edges in a row become one line break. */
 const EDGE = '\0';
@@ -47,7 +47,9 @@ export function describeGrid({ rows, columns, range, isSheet }: Grid): string {
 function controlText(widget: Widget): string {
   const { role, name, text, value, states } = widget;
   if (role === 'password text') return '[password]';
-  const holds = states.includes('checkable') ? (states.includes('checked') ? 'on' : 'off') : (text ?? value ?? '');
+  // An empty number field has the value 0, and a slider may have an empty text beside its value.
+  const content = states.includes('editable') ? (text ?? value) : text || value;
+  const holds = states.includes('checkable') ? (isOn(widget) ? 'on' : 'off') : (content ?? '');
   return `[${shownRole(widget)}${name && ` ${name}`}${holds !== '' && holds !== name ? `: ${holds}` : ''}]`;
 }
 
@@ -71,6 +73,7 @@ function render(widget: Widget, isInText = false): string {
   if (role === 'entry' && text?.includes(EMBEDDED)) return block(contents(widget));
   if (CONTROLS.test(role) || isClosedDropDown(widget)) return inPlace(controlText(widget));
   if (isInline(widget) || role === 'label' || role === 'image') return inPlace(contents(widget));
+  if (role === 'list item' && states.includes('selected')) return block(`${joined(contents(widget))} [selected]`);
   // An empty paragraph of a document is a blank line. U+0001 keeps its two edges apart.
   if (role === 'paragraph' && text === '' && states.includes('editable')) return block('\u0001');
   return block(contents(widget));
