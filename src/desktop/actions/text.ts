@@ -13,13 +13,14 @@ import {
 } from './field-text.ts';
 import { focusElement, focusWindow } from './focus.ts';
 import { enabledElement } from './places.ts';
-import { labelOf, type Turn } from './turn.ts';
+import { comesTrue, labelOf, type Turn } from './turn.ts';
 
 export const MAX_TYPED_LENGTH = 20_000;
 /** An edit through accessibility is made before it is answered, so this is only for an application that lags. */
 const DIRECT_EDIT_MS = 1000;
 /** A form may check new text on a timer, and until then ignore Return. GTK's file chooser does. */
 const BEFORE_SUBMIT_MS = 400;
+const SKIP_MS = 2000;
 /** Longer text may be read only in part, which proves nothing about what was added to it. */
 const MAX_READ_BACK_LENGTH = 500_000;
 
@@ -66,14 +67,37 @@ async function enter(field: Element, held: FieldText, text: string, replaces: bo
   if (!(await insert(field, held, text, replaces, turn))) await press(text, replaces, turn);
 }
 
+/** A sheet may handle the key that passes over an empty cell only after the text that follows it. */
+async function skipCell(key: string, turn: Turn): Promise<void> {
+  const currentCell = async () => (await turn.view.focused(turn.signal))?.ref;
+  const before = await currentCell();
+  await turn.screen.typeText(key, turn);
+  await comesTrue(async () => (await currentCell()) !== before, SKIP_MS, turn.signal);
+}
+
+/** Each Tab or line break ends the entry for one cell. */
+async function typeEntries(text: string, turn: Turn): Promise<void> {
+  for (const [, entry, end] of text.matchAll(/([^\t\n]*)([\t\n]?)/g)) {
+    if (entry) await turn.screen.typeText(entry, turn);
+    if (entry && end) {
+      // The sheet may have suggested an ending from the cells above, which the next key would accept.
+      await turn.screen.pressKey('Delete', [], turn);
+      await turn.screen.typeText(end, turn);
+    } else if (end) await skipCell(end, turn);
+  }
+}
+
 /** Typing replaces what a cell holds, where Ctrl+A would select the whole sheet. Return then ends the entry. */
 async function typeInCell(cell: Element, text: string, ends: boolean, turn: Turn) {
   const held = isSheetCell(cell) ? await FieldText.of(cell, turn) : undefined;
-  // An empty entry clears this one cell. Delete would clear all that are selected.
-  await turn.screen.typeText(text || ' ', turn);
-  if (!text) await turn.screen.pressKey('BackSpace', [], turn);
-  if (text && !ends) return undefined;
-  if (!/[\t\n]$/.test(text)) await turn.screen.pressKey('Return', [], turn);
+  if (text) {
+    await typeEntries(ends && !/[\t\n]$/.test(text) ? `${text}\n` : text, turn);
+    if (!ends) return undefined;
+  } else {
+    // An empty entry clears this one cell. Delete would clear all that are selected.
+    await turn.screen.typeText(' ', turn);
+    for (const key of ['BackSpace', 'Return']) await turn.screen.pressKey(key, [], turn);
+  }
   return held?.confirm(text.split(/[\t\n]/)[0] ?? '', true);
 }
 
