@@ -59,6 +59,8 @@ export interface Screen {
   readonly kind: 'x11' | 'wayland';
   /** Whether `windows` gives them from bottom to top. */
   readonly knowsStacking: boolean;
+  /** Where input needs the user's consent: whether they have given it, so that using it brings up no dialog. */
+  hasConsent?(): boolean;
   /** What does not work on this display, a sentence each. */
   limitations(signal: AbortSignal): Promise<string[]>;
   /** Where that depends on what is installed: what works and what does not, for `doctor`. */

@@ -128,7 +128,27 @@ describeNeeding('real office applications', officeNeeds('libreoffice', 'mousepad
     expect(bodyOf(await act('read', { window: 'Calc', range: 'D900' }))).toBe('30');
     await saveAs('Calc', 'LibreOffice', 'stock.ods');
     expect(await saved('stock.ods')).toEqual([...ROWS.flat().with(4, 'Moved').slice(1), '30']);
+  });
+
+  test('in a new sheet, the first click hits its cell, and so does one off screen', SLOW, async () => {
+    await act('launch', { app: 'LibreOffice Calc' });
     await close('stock.ods');
+    for (const cell of ['C5', 'D900', 'A1']) {
+      await act('click', { window: 'Calc', element: cell });
+      await act('type', { text: `at ${cell}`, submit: true });
+      await expect.poll(async () => bodyOf(await act('read', { window: 'Calc', range: cell }))).toBe(`at ${cell}`);
+    }
+    expect(await refusal('click', { element: 'D900', modifiers: ['shift'] })).toContain('would drop the selection');
+  });
+
+  test('rows go in as typed, with their empty cells and without suggested endings', SLOW, async () => {
+    const rows = 'Bolts\t\t1\nBolt\t\t\t2\n\nB\t3';
+    await act('type', { window: 'Calc', element: 'F1', text: rows });
+    await act('fill', { window: 'Calc', fields: { H9: 'Washers', H10: 'Wash' } });
+    expect(bodyOf(await act('read', { window: 'Calc', range: 'F1:J5' }))).toBe(rows);
+    await saveAs('Calc', 'LibreOffice', 'parts.ods');
+    expect((await saved('parts.ods')).slice(-3)).toEqual(['Washers', 'Wash', 'at D900']);
+    await close('parts.ods');
   });
 
   test("an editor's long text is read in pages that join up", SLOW, async () => {

@@ -5,7 +5,9 @@ import type { Widget } from '../atspi/types.ts';
 import type { Point } from '../screen.ts';
 import type { Actions, Element, Place } from '../types.ts';
 import { quote } from '../view/format.ts';
+import { isOffscreen } from '../view/nodes.ts';
 import { isOn } from '../view/roles.ts';
+import { isSheetCell } from './field-text.ts';
 import { enabledElement, inView, pointOf, pointOfElement, raise } from './places.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
 
@@ -17,6 +19,7 @@ const POINTED_ROLES = ['table cell', 'list item', 'tree item', 'spin button'];
 const ANSWER_MS = 1000;
 /** A GTK 4 button looks pressed for 250 ms before it acts, and meanwhile ignores being pressed again. */
 const GTK4_PRESS_MS = 300;
+const GTK3 = /\/libgtk-3\.so/;
 const EFFECT_MS = 3000;
 const MAX_MENU_ITEMS = 60;
 const MENU_STEP_MS = 30;
@@ -30,18 +33,27 @@ function clickAction(widget: Widget): string | undefined {
   return CLICK_ACTIONS.map((name) => actionNamed(widget, name)).find(Boolean);
 }
 
-async function isButtonOf(library: RegExp, { widget, window }: Element): Promise<boolean> {
-  if (!window?.pid || !/button|menu item/.test(widget.role)) return false;
+async function runsOn(library: RegExp, { window }: Element): Promise<boolean> {
+  if (!window?.pid) return false;
   return library.test(await readFile(`/proc/${window.pid}/maps`, 'latin1').catch(() => ''));
 }
+
+const isButtonOf = async (library: RegExp, element: Element): Promise<boolean> =>
+  /button|menu item/.test(element.widget.role) && runsOn(library, element);
 
 /**
  * Where the pointer does better than the action, and reaches. GTK 3 answers no AT-SPI call while an action's handler
  * runs, so a dialog that it opened could not be read. Qt leaves the menu open, which swallows the next click.
+ * GNOME on Wayland shows a menu only in answer to real input.
  */
 async function betterPoint(element: Element, turn: Turn): Promise<Point | undefined> {
-  const library = element.widget.role.includes('menu') ? /\/lib(gtk-3|Qt\dWidgets)\.so/ : /\/libgtk-3\.so/;
-  if (turn.screen.kind !== 'x11' || !(await isButtonOf(library, element))) return undefined;
+  const { role } = element.widget;
+  const library = role.includes('menu') ? /\/lib(gtk-3|Qt\dWidgets)\.so/ : GTK3;
+  const isBetter =
+    turn.screen.kind === 'x11'
+      ? await isButtonOf(library, element)
+      : role === 'menu' && element.area && turn.screen.hasConsent?.();
+  if (!isBetter) return undefined;
   return pointOfElement(element, turn).catch((error) => {
     if (error instanceof UserError) return undefined;
     throw error;
@@ -93,13 +105,37 @@ async function chooseWithKeys({ widget, area, window }: Element, turn: Turn): Pr
   return false;
 }
 
+/** For a GTK 3 menu item that the pointer cannot aim at. Its action would leave a dialog that it opens unreadable. */
+async function selectAndEnter(element: Element, turn: Turn): Promise<boolean> {
+  const { accessibility, screen, signal } = turn;
+  const { address, role } = element.widget;
+  if (element.area || !/menu( item)?$/.test(role) || !screen.hasConsent?.()) return false;
+  if (!(await runsOn(GTK3, element))) return false;
+  // On GNOME no window has the focus while a menu is open.
+  const focused = (await screen.windows(signal)).find((window) => window.focused);
+  if (focused && focused.id !== element.window?.id) return false;
+  const [menu] = await accessibility.ancestors(address, signal);
+  turn.check();
+  if (!menu || !(await accessibility.selectOption(menu, address, signal))) return false;
+  if (!(await accessibility.read(address, signal))?.states.includes('selected')) return false;
+  await screen.pressKey('Return', [], turn);
+  return true;
+}
+
 export async function click(place: Place, how: Parameters<Actions['click']>[1], turn: Turn): Promise<void> {
   const { button = 'left', count = 1, modifiers = [] } = how;
   if (!('ref' in place)) return turn.screen.click(await pointOf(place, turn), { button, count, modifiers }, turn);
-  const element = await inView(await enabledElement(place.ref, turn), turn);
+  const target = await enabledElement(place.ref, turn);
+  if (modifiers.length > 0 && isSheetCell(target) && isOffscreen(target.widget)) {
+    throw new UserError(
+      `${labelOf(target)} is off screen, and going to it would drop the selection. Scroll to it with desktop_scroll first.`,
+    );
+  }
+  const element = await inView(target, turn);
   if (how.action !== undefined) return performNamed(element, how.action, turn);
   const isPlain = button === 'left' && count === 1 && modifiers.length === 0;
   const action = isPlain ? clickAction(element.widget) : undefined;
+  if (action && (await selectAndEnter(element, turn))) return;
   const point = action ? await betterPoint(element, turn) : undefined;
   if (action && !point && (await perform(element, action, turn)) && (await tookEffect(element, turn))) return;
   if (isPlain && (await chooseWithKeys(element, turn))) return;

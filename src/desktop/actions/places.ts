@@ -6,6 +6,7 @@ import { quote } from '../view/format.ts';
 import { contains, overlap, sameArea } from '../view/geometry.ts';
 import { isHidden, isOffscreen } from '../view/nodes.ts';
 import { TOP_LEVELS } from '../view/survey.ts';
+import { isSheetCell } from './field-text.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
 
 const CLIPPING_ROLES = ['scroll pane', 'viewport', 'list', 'table', 'tree', 'tree table', 'document web'];
@@ -102,11 +103,33 @@ async function scrollTo({ widget }: Element, turn: Turn): Promise<boolean> {
   return true;
 }
 
+/** A sheet moves its cursor to a cell that gets the focus, but scrolls only for a key. So this steps off it and back. */
+async function scrollToCell({ widget: { address } }: Element, turn: Turn): Promise<void> {
+  const { accessibility, screen, signal } = turn;
+  const read = () => accessibility.read(address, signal);
+  const hasFocus = async () => (await read())?.states.includes('focused') ?? false;
+  turn.check();
+  if (!(await accessibility.grabFocus(address, signal)) || !(await comesTrue(hasFocus, SCROLL_MS, signal))) return;
+  for (const key of address.place?.row === 0 ? ['Down', 'Up'] : ['Up', 'Down']) await screen.pressKey(key, [], turn);
+  const hasArrived = async () => {
+    const now = await read();
+    return !now || (now.states.includes('focused') && !isOffscreen(now));
+  };
+  await comesTrue(hasArrived, SCROLL_MS, signal);
+}
+
 /** The element, scrolled to if it was off screen and its toolkit can do that. */
 export async function inView(element: Element, turn: Turn): Promise<Element> {
   if (!isOffscreen(element.widget)) return element;
   await raise(element.window, turn);
+  if (isSheetCell(element)) await scrollToCell(element, turn);
   return (await scrollTo(element, turn)) ? turn.view.resolve(element.ref, turn.signal) : element;
+}
+
+/** An application may misplace all that is in a new window until the pointer has moved in it, as LibreOffice does. */
+async function afterPointing(element: Element, point: Point, turn: Turn): Promise<Point> {
+  await turn.screen.movePointer(point, turn);
+  return (await visibleMiddle(await turn.view.resolve(element.ref, turn.signal), turn)) ?? point;
 }
 
 /** Raises the element's window, and gives the place at which the pointer reaches it. */
@@ -127,8 +150,9 @@ export async function pointOfElement(given: Element, turn: Turn): Promise<Point>
       `${labelOf(element)} is not on the screen. Scroll to it, or open the menu or tab that holds it, then look again.`,
     );
   }
-  if (element.window && !isInMenu(element)) await refuseIfCovered(point, element.window, turn);
-  return point;
+  if (!element.window || isInMenu(element)) return point;
+  await refuseIfCovered(point, element.window, turn);
+  return turn.screen.kind === 'x11' ? afterPointing(element, point, turn) : point;
 }
 
 /** In desktop pixels. */

@@ -49,6 +49,7 @@ export function portalScreen(
     ...portalPointer(input, shell),
     ...portalKeyboard(session, input, shell),
     knowsStacking: true,
+    hasConsent: () => input.isAllowed,
     findings,
     limitations: async (signal) => limitationsAmong(await findings(signal)),
     capture: async (area, maxSide, signal) =>

@@ -1,4 +1,5 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { TOOLKITS } from '../../rigs/apps/index.ts';
@@ -119,6 +120,22 @@ export function everydayTests(desktop) {
     };
     await expect.poll(corners).toEqual(['efefef', 'efefef', 'efefef']);
     expect(picturesOf(rig)).toEqual([]);
+  });
+
+  test('opens a GTK 3 menu, and reads the dialog that its item opens', async () => {
+    const pid = Number(/process (\d+)/.exec(await act('launch', { app: 'org.xfce.mousepad' }))[1]);
+    onTestFinished(async () => {
+      process.kill(pid, 'SIGKILL');
+      await act('wait', { window: 'Mousepad', gone: true, timeout: 40 });
+    });
+    await act('type', { text: TEXT });
+    await act('click', { element: 'File menu', window: 'Mousepad' });
+    await act('wait', { contains: 'Save As', timeout: 40 });
+    await act('click', { element: 'Save As' });
+    await act('wait', { name: 'Cancel', timeout: 40 });
+    const file = join(desktop.rig.env.HOME, 'note.txt');
+    await act('fill', { window: 'Save As', fields: { Name: file }, click: 'Save' });
+    await expect.poll(() => readFileSync(file, 'utf8')).toBe(TEXT);
   });
 
   test('refuses a key that does not exist', async () => {

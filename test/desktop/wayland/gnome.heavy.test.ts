@@ -5,7 +5,12 @@ import { operatorOf } from '../../rigs/apps/operator.ts';
 import { gnomeNeeds, startGnome } from '../../rigs/portals.ts';
 import { everydayTests, openForm, screenshotOf } from './everyday.ts';
 
-const needs = { ...gnomeNeeds, ...formNeeds, 'gnome-calculator': hasProgram('gnome-calculator') };
+const needs = {
+  ...gnomeNeeds,
+  ...formNeeds,
+  'gnome-calculator': hasProgram('gnome-calculator'),
+  mousepad: hasProgram('mousepad'),
+};
 
 describeNeeding('a model at a GNOME desktop', needs, () => {
   const desktop = {};
@@ -37,6 +42,12 @@ describeNeeding('a model at a GNOME desktop', needs, () => {
       await model.act('type', { text: `window ${index}` });
     }
     for (const [index, form] of forms.entries()) await form.field('notes').toBe(`window ${index}`);
+  });
+
+  test('still lists the window of an application that has stopped answering', async () => {
+    const form = await openForm(desktop, 'gtk3');
+    form.app.kill('SIGSTOP');
+    expect(await desktop.model.act('status')).toMatch(/window \d+ "Form gtk3"/);
   });
 
   test('says what GNOME cannot do', async () => {

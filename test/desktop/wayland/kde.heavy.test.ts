@@ -6,7 +6,12 @@ import { operatorOf } from '../../rigs/apps/operator.ts';
 import { kdeNeeds, startKde } from '../../rigs/portals.ts';
 import { everydayTests, openForm, screenshotOf } from './everyday.ts';
 
-const needs = { ...kdeNeeds, ...formNeeds, 'gnome-calculator': hasProgram('gnome-calculator') };
+const needs = {
+  ...kdeNeeds,
+  ...formNeeds,
+  'gnome-calculator': hasProgram('gnome-calculator'),
+  mousepad: hasProgram('mousepad'),
+};
 
 describeNeeding('a model at a KDE desktop', needs, () => {
   const desktop = {};
