@@ -21,13 +21,13 @@ export QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1
 export DBUS_SESSION_BUS_ADDRESS="unix:path=$XDG_RUNTIME_DIR/bus"
 
 # The calculator would fetch currency rates from the internet. With no settings on disk, only its default can be changed.
-calculator_schemas=(/usr/share/glib-2.0/schemas/org.gnome.calculator.*xml)
-if [[ -e $calculator_schemas ]] && command -v glib-compile-schemas >/dev/null; then
+# All of the machine's schemas go along, since the accessibility bus looks in just one folder.
+if command -v glib-compile-schemas >/dev/null; then
   own_schemas=$HOME/.local/share/glib-2.0/schemas
   mkdir -p "$own_schemas"
-  cp "${calculator_schemas[@]}" "$own_schemas"
+  find /usr/share/glib-2.0/schemas -name '*.xml' -o -name '*.override' | xargs -r cp -sf -t "$own_schemas"
   printf '[org.gnome.calculator]\nrefresh-interval=0\n' >"$own_schemas/offline.gschema.override"
-  glib-compile-schemas "$own_schemas"
+  glib-compile-schemas "$own_schemas" >>"$XDG_RUNTIME_DIR/session.log" 2>&1
 fi
 
 # Keeps the session bus from starting these services, where they are installed.

@@ -7,12 +7,6 @@ import { desktopConfig, operatorOf } from '../apps/operator.ts';
 import { startX11, x11Needs } from '../x11.ts';
 import { startOffice } from './index.js';
 
-/** As on a user's desktop. The rig's bus launcher starts with it on when the home folder has schemas of its own. */
-const ACCESSIBILITY_OFF = [
-  ...['dbus-send', '--session', '--print-reply', '--dest=org.a11y.Bus', '/org/a11y/bus'],
-  ...['org.freedesktop.DBus.Properties.Set', 'string:org.a11y.Status', 'string:IsEnabled', 'variant:boolean:false'],
-];
-
 /** What the rig needs, and these programs. */
 export const officeNeeds = (...programs) => ({
   ...x11Needs,
@@ -23,7 +17,6 @@ export const officeNeeds = (...programs) => ({
 /** An X11 desktop, and a client of a gateway that launches applications with no network but the rig's web server. */
 export async function startOfficeSession() {
   const desktop = await startX11();
-  await desktop.run(ACCESSIBILITY_OFF);
   const office = await startOffice(desktop.env.HOME);
   const config = desktopConfig(desktop.env);
   const gateway = [process.execPath, inject('program'), '--config', config, '--transport', 'stdio'];
