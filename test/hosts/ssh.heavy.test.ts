@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { textOf } from '../../src/catalog/content.ts';
 import { DEFAULT_LIMITS } from '../../src/config/limits.ts';
@@ -6,10 +7,24 @@ import { describeNeeding } from '../helpers/suites.ts';
 import { sshdNeeds } from '../rigs/sshd.js';
 import { newTask } from '../state/contract.ts';
 import { describeHost } from './contract.ts';
-import { commandOf, machineOf, sshdForSuite } from './ssh-helpers.ts';
+import { commandOf, machineOf, run, sshdForSuite } from './ssh-helpers.ts';
 
-describeNeeding('ssh', sshdNeeds, () => {
-  const sshd = sshdForSuite();
+const OLD_BASH = process.env.SYSGATE_TEST_BASH44 ?? '';
+
+describeNeeding('ssh', sshdNeeds, () => hostSuite(sshdForSuite()));
+
+describeNeeding('ssh to a host with bash 4.4', { ...sshdNeeds, 'its path in SYSGATE_TEST_BASH44': OLD_BASH }, () => {
+  const sshd = sshdForSuite({ settings: [`SetEnv PATH=${dirname(OLD_BASH)}:/usr/bin:/bin`] });
+
+  test('that bash starts the commands', async () => {
+    const { stdout } = await run(machineOf(sshd.sshConfig()), '/proc/$PPID/exe --version');
+    expect(stdout).toContain('version 4.4');
+  });
+
+  hostSuite(sshd);
+});
+
+function hostSuite(sshd) {
   const open = () => new SshHost(machineOf(sshd.sshConfig()), DEFAULT_LIMITS, () => undefined);
 
   describeHost('another host', () => {
@@ -32,4 +47,4 @@ describeNeeding('ssh', sshdNeeds, () => {
       expect(textOf((await job.result).result) === whole).toBe(true);
     }
   });
-});
+}

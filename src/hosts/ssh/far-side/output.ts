@@ -31,10 +31,10 @@ keep_output() {
 
 # Copies one command's stream. Fails if there will be no further command.
 relay() {
-  local name=$1 byte short=128 order= is_kept=
+  local name=$1 byte short=128 order= is_kept= was_signalled
   [[ $letter == t ]] && order=keep
-  trap 'order=\${order:-keep}' URG
-  trap 'order=finish' CONT
+  trap 'order=\${order:-keep} was_signalled=yes' URG
+  trap 'order=finish was_signalled=yes' CONT
   # Only in this mode does a trap end a read.
   set -o posix
   while [[ $order != finish ]]; do
@@ -46,9 +46,11 @@ relay() {
       exec > >(keep_output "$folder/$name" > /dev/null)
       set -o posix
     fi
+    was_signalled=
     if IFS= read -r -d '' -n 1 byte; then
       copy_from_byte
-    elif (( $? < 128 )); then
+    # bash 4.4 can give a read that a signal ended the same status as the end of the pipe.
+    elif (( $? < 128 )) && [[ ! $was_signalled ]]; then
       break
     fi
   done
