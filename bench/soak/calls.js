@@ -33,7 +33,9 @@ async function reload({ site, gateway, client }, edition) {
 function leftoverFiles({ site }) {
   const names = readdirSync(site.folder, { recursive: true });
   const isKept = (name) => name.startsWith('state/output/');
-  const others = names.filter((name) => !isKept(name) && !/^(sysgate\.yaml|state(\/(tasks|output|lock))?)$/.test(name));
+  const others = names.filter(
+    (name) => !isKept(name) && !/^(sysgate\.yaml|state(\/(tasks|output|lock|unreported))?)$/.test(name),
+  );
   return [...others, ...names.filter(isKept).slice(MAX_KEPT_FILES)];
 }
 
