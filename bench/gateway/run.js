@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { printHeader } from './report.js';
 import { SECTIONS } from './sections.js';
 
-const DEADLINE_MS = 15 * 60_000;
+const DEADLINE_MS = 40 * 60_000;
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 if (!names.every((name) => Object.hasOwn(SECTIONS, name))) {
