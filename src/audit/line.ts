@@ -1,4 +1,4 @@
-import type { AuditEvent } from '../catalog/audit.ts';
+import type { AuditEvent } from '../catalog/audit-event.ts';
 import { boundedArguments, boundedName, cutWithCount } from '../catalog/bounded-arguments.ts';
 import type { AuditLine } from '../catalog/history.ts';
 import { boundText } from '../support/bounded-output.ts';

@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { AuditEvent } from '../catalog/audit.ts';
+import type { AuditEvent } from '../catalog/audit-event.ts';
 import { isActive, type TaskSummary } from '../catalog/task.ts';
 
 export class Metrics {

@@ -1,4 +1,4 @@
-import type { AuditEvent } from '../catalog/audit.ts';
+import type { AuditEvent } from '../catalog/audit-event.ts';
 import { RateLimit } from '../support/rate-limit.ts';
 
 const WHOLE_PER_MINUTE = 60;

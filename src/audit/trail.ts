@@ -1,4 +1,5 @@
-import type { Audit, AuditEvent } from '../catalog/audit.ts';
+import type { Audit } from '../catalog/audit.ts';
+import type { AuditEvent } from '../catalog/audit-event.ts';
 import type { History } from '../catalog/history.ts';
 import type { TaskSummary } from '../catalog/task.ts';
 import { FileHistory } from '../state/files/history.ts';

@@ -1,7 +1,7 @@
 import { NotFoundError, UserError } from '../support/errors.ts';
 import { NotApprovedError } from './approval/channel.ts';
 import { InvalidArgumentsError } from './arguments.ts';
-import type { AuditEvent } from './audit.ts';
+import type { AuditEvent } from './audit-event.ts';
 import { InputNeeded } from './client-link.ts';
 
 /** Worded like "not found", so that a caller learns nothing of what their roles hide. */

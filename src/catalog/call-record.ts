@@ -1,5 +1,6 @@
 import { NotApprovedError } from './approval/channel.ts';
-import { type Audit, type AuditEvent, recordable } from './audit.ts';
+import { type Audit, recordable } from './audit.ts';
+import type { AuditEvent } from './audit-event.ts';
 import { endingOf } from './audited-errors.ts';
 import type { Call } from './call.ts';
 import { type ToolResult, textOf } from './content.ts';

@@ -1,5 +1,6 @@
 import { checkArguments, maskSecrets } from './arguments.ts';
-import { type Audit, type AuditEvent, recordable } from './audit.ts';
+import { type Audit, recordable } from './audit.ts';
+import type { AuditEvent } from './audit-event.ts';
 import { endingOf, RateLimitedError } from './audited-errors.ts';
 import type { Catalog } from './catalog.ts';
 import { CatalogIndex } from './catalog-index.ts';

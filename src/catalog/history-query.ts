@@ -1,6 +1,6 @@
 import { UserError } from '../support/errors.ts';
 import { shown } from './arguments.ts';
-import { OUTCOMES } from './audit.ts';
+import { OUTCOMES } from './audit-event.ts';
 import type { HistoryFilter } from './history.ts';
 
 /** What a person may ask of the history: the flags of `sysgate history`, and the API's parameters. */

@@ -1,7 +1,7 @@
 // The history is the audit trail, read back. A call may have several lines there: one when it becomes a task, one for
 // a verdict, and one when it ends. Each repeats who called what, so the latest line of a call stands for the call.
 import { createHash } from 'node:crypto';
-import type { AuditEvent } from './audit.ts';
+import type { AuditEvent } from './audit-event.ts';
 
 /** An event as it is stored. Lines from earlier releases lack the newer fields. */
 export interface AuditLine extends Omit<AuditEvent, 'caller'> {

@@ -37,7 +37,8 @@ export class Fleet {
     const hosts = select(this.hosts, placed.entry.hosts ?? []);
     const allowed = allowedHosts(tool.name, hosts, this.config.roles);
     this.#grants.push(allowed);
-    return placedTool(tool, placed, { fleet: this, hosts, allowed });
+    const { config, ssh } = this;
+    return placedTool(tool, placed, { config, ssh, hosts, allowed, open: (host, options) => this.host(host, options) });
   }
 
   host(

@@ -3,14 +3,13 @@ import type { Caller } from '../catalog/context.ts';
 import { advertise } from '../catalog/input-schema.ts';
 import type { Arguments, Parameter } from '../catalog/parameter.ts';
 import type { Tool, ToolContext } from '../catalog/tool.ts';
-import type { HostConfig, Placement } from '../config/types.ts';
+import type { Config, HostConfig, Placement, SshConfig } from '../config/types.ts';
 import { isBinary, type ResultFormat } from '../execution/format.ts';
 import { followJob } from '../execution/run.ts';
 import type { Runner } from '../process/command.ts';
 import { UserError } from '../support/errors.ts';
 import { unlessAborted } from '../support/waiting.ts';
 import { FanOut } from './fan-out.ts';
-import type { Fleet } from './fleet.ts';
 import { drivenPart, type Part } from './part.ts';
 import { resolveArgument } from './selection.ts';
 import type { Account } from './ssh/connection.ts';
@@ -40,9 +39,11 @@ export type Placed = (CommandWork | DriverWork) & {
 };
 
 interface Reach {
-  readonly fleet: Fleet;
+  readonly config: Config;
+  readonly ssh: SshConfig;
   readonly hosts: readonly HostConfig[];
   allowed(caller: Caller): readonly HostConfig[];
+  open(host: HostConfig, options: { runAs?: string; caller: string }): SshHost;
 }
 
 /** Only a tool that changes nothing runs everywhere without being told to. */
@@ -59,8 +60,8 @@ function sharedFormat(format: ResultFormat, count: number, maxKeptBytes: number)
 }
 
 export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
-  const { fleet, allowed } = reach;
-  const { limits, profiles } = fleet.config;
+  const { allowed, ssh } = reach;
+  const { limits, profiles } = reach.config;
   const { profile, rollout, maxOutputBytes = Math.min(FOLDED_BYTES, limits.maxOutputBytes) } = placed.entry;
   const runAs = profile === undefined ? undefined : profiles?.[profile]?.user;
   const parameters = { host: hostParameter(tool, reach), ...tool.parameters };
@@ -105,7 +106,7 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
       const members = chosen
         .sort((a, b) => names.indexOf(a.name) - names.indexOf(b.name))
         .map((config) => {
-          const host = fleet.host(config, { runAs, caller: context.caller.name });
+          const host = reach.open(config, { runAs, caller: context.caller.name });
           return {
             name: config.name,
             create: (turn: Promise<void>) => partOn(host, args, context, names.length, turn),
@@ -114,7 +115,7 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
       const job = new FanOut(members, {
         rollout,
         maxBytes: Math.max(MIN_FOLDED_BYTES, maxOutputBytes),
-        connectMs: (fleet.ssh.connectTimeoutSeconds + 1) * 1000,
+        connectMs: (ssh.connectTimeoutSeconds + 1) * 1000,
         keepOutput: () => context.call.keepOutput(),
       });
       return followJob(job, context);

@@ -1,5 +1,5 @@
 import { visible } from '../../catalog/approval/wording.ts';
-import { OUTCOMES } from '../../catalog/audit.ts';
+import { OUTCOMES } from '../../catalog/audit-event.ts';
 import type { PastCall } from '../../catalog/history-calls.ts';
 import { BadQueryError, type HistoryQuery } from '../../catalog/history-query.ts';
 import { approvalText, argumentLines, factsOf, hostLines, subjectOf, summaryOf } from '../../catalog/history-text.ts';
