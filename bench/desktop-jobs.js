@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { startOffice } from '../test/rigs/office/index.js';
 import { costOf, fillForm, MINUTES, paragraphsOf, SIGN_UP, saveDocument, visit } from '../test/rigs/office/jobs.js';
+import { actThrough } from './desktop-act.js';
 
 const FORM_TARGET = { 'most calls': 4, 'most bytes': 4000 };
 const WRITER_TARGET = { 'most calls': 7, 'most bytes': 8000 };
@@ -13,11 +14,7 @@ export const isOverTarget = (job) => job.calls > job['most calls'] || job.bytes 
 export async function measureJobs(home, startGateway) {
   const office = await startOffice(home);
   const client = await startGateway(office.inside);
-  async function act(tool, args) {
-    const { content, isError } = await client.callTool({ name: `desktop_${tool}`, arguments: args });
-    assert(!isError, content[0].text);
-    return content[0].text;
-  }
+  const act = actThrough(client);
   const results = {};
   try {
     for (const browser of ['Firefox', 'Chromium']) {

@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startOffice } from '../test/rigs/office/index.js';
 import { visit } from '../test/rigs/office/jobs.js';
+import { actThrough } from './desktop-act.js';
 
 const SECTIONS = 400;
 const ROUNDS = 3;
@@ -26,11 +27,7 @@ export async function measurePage(home, { startGateway, walkWithPyatspi, median 
   writeFileSync(file, `<!doctype html><html lang="en"><title>Long page</title>${sections.join('')}</html>`);
   const office = await startOffice(home);
   const client = await startGateway(office.inside);
-  async function act(tool, args) {
-    const { content, isError } = await client.callTool({ name: `desktop_${tool}`, arguments: args });
-    assert(!isError, content[0].text);
-    return content[0].text;
-  }
+  const act = actThrough(client);
   async function timed(tool) {
     const [args, expected] = CALLS[tool];
     const began = performance.now();
