@@ -37,5 +37,7 @@ export async function firstWindow(
     return now - lastSignOfLife > WINDOW_AFTER_EXIT_MS || now - lastUnfocused > FOCUSED_MS;
   }
   await becomes(isOver, ms, signal, POLL_MS);
-  return found;
+  // An application that is starting answers late, and by then its window may have another title and place.
+  const latest = found.window && (await opened()).find(({ id }) => id === found.window?.id);
+  return { ...found, window: latest ?? found.window };
 }
