@@ -68,6 +68,8 @@ describe.each(Object.entries(TRANSPORTS))('on %s', (transport, ask) => {
     hello({ arguments: [], _meta: { progressToken: null } }),
     hello({ arguments: '' }),
     hello({ arguments: '{}' }),
+    hello({ args: {}, input: null }),
+    hello({ name: 'Text', arguments: { n: 'a' }, args: { n: 'a' } }),
     rpc(7, 'prompts/get', { name: 'count', arguments: { n: 3 } }),
   ])('%j is understood', async (message) => {
     const { id, result, error } = await ask(JSON.stringify(message));
@@ -75,11 +77,22 @@ describe.each(Object.entries(TRANSPORTS))('on %s', (transport, ask) => {
   });
 
   test.each([
-    { ...hello(), arguments: { dry_run: true } },
+    { ...hello({ name: 'Text', arguments: { n: 'a' } }), arguments: { dry_run: true } },
     hello({ arguments: [true] }),
     hello({ arguments: 'dry_run' }),
   ])('%j is not guessed at', async (message) => {
     expect(await ask(JSON.stringify(message))).toHaveProperty('error');
+  });
+
+  test.each([
+    ['arguments', { ...hello(), arguments: { dry_run: true } }],
+    ['args', { ...hello(), args: { dry_run: true } }],
+    ['params.args', hello({ args: { dry_run: true } })],
+    ['params.parameters', hello({ arguments: {}, parameters: '{"dry_run":true}' })],
+    ['params.input', hello({ arguments: null, input: { dry_run: true } })],
+  ])('arguments in %s are refused, and not dropped', async (place, message) => {
+    const { error } = await ask(JSON.stringify(message));
+    expect(error.message).toBe(`A call's arguments go in "params.arguments", not in "${place}". Nothing was run.`);
   });
 
   test.each(['tools/list', 'prompts/list', 'resources/list', 'resources/templates/list'])(

@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import { INVALID_REQUEST, isJsonContentType, PARSE_ERROR } from '@modelcontextprotocol/server';
 import { Refusal } from '../http-error.ts';
 import { holdsTooManyValues, nestsTooDeep, TOO_DEEP, TOO_MANY_VALUES } from '../json-limits.ts';
+import { misplacedArguments } from '../misplaced-arguments.ts';
 import { mendSlips } from '../slips.ts';
 
 /** A body up to this size is read without asking. */
@@ -28,6 +29,8 @@ export async function readJsonBody(req: IncomingMessage, maxBytes: number, reser
   if (holdsTooManyValues(text)) throw new Refusal(400, TOO_MANY_VALUES, INVALID_REQUEST);
   const body = parse(text);
   if (nestsTooDeep(body)) throw new Refusal(400, TOO_DEEP, INVALID_REQUEST);
+  const misplaced = misplacedArguments(body);
+  if (misplaced) throw new Refusal(400, misplaced, INVALID_REQUEST);
   mendSlips(body, text);
   return body;
 }

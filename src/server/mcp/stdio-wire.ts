@@ -6,6 +6,7 @@ import {
   type RequestId,
 } from '@modelcontextprotocol/server';
 import { holdsTooManyValues, nestsTooDeep, TOO_DEEP, TOO_MANY_VALUES } from '../json-limits.ts';
+import { misplacedArguments } from '../misplaced-arguments.ts';
 import { mendSlips } from '../slips.ts';
 import { boundedLines } from './bounded-lines.ts';
 
@@ -51,6 +52,8 @@ export class StdioWire {
       return this.#refuse(null, ProtocolErrorCode.ParseError, 'The line is not valid JSON. Send one message a line.');
     }
     if (nestsTooDeep(value)) return this.#refuse(idOf(value), ProtocolErrorCode.InvalidRequest, TOO_DEEP);
+    const misplaced = misplacedArguments(value);
+    if (misplaced) return this.#refuse(idOf(value), ProtocolErrorCode.InvalidRequest, misplaced);
     mendSlips(value, line);
     try {
       return parseJSONRPCMessage(value);
