@@ -1,21 +1,31 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
-import { configFile } from '../helpers/files.ts';
+import { configFile, tempFolder } from '../helpers/files.ts';
+
+function triage() {
+  const { tools } = loadConfig({ config: configFile({ packs: ['troubleshoot'] }) }, {}).config;
+  return tools.find(({ name }) => name === 'Triage').command;
+}
 
 /** What Triage's `report` function makes of these lines from its checks. */
 function report(lines) {
-  const { tools } = loadConfig({ config: configFile({ packs: ['troubleshoot'] }) }, {}).config;
-  const [definition] = /^report\(\) \{$.*?^\}$/ms.exec(tools.find(({ name }) => name === 'Triage').command);
+  const [definition] = /^report\(\) \{$.*?^\}$/ms.exec(triage());
   const input = lines.map((line) => `${line}\n`).join('');
   return execFileSync('bash', ['-o', 'pipefail', '-c', `${definition}\nreport`], { input, encoding: 'utf8' });
 }
 
-test('what could not be seen is in the same order whichever check ends first', () => {
-  const lines = ['4\tthe network\t', '4\tcertificates\t', '4\tother processes\t'];
-  const text =
-    'Nothing that was checked needs attention.\nCould not see: certificates; other processes; the network.\n';
-  expect([report(lines), report(lines.toReversed())]).toEqual([text, text]);
+test('the report is the same whichever check ends first', () => {
+  // The first check waits for the last, which also shows that they run side by side.
+  const standIns = `
+    check_units() { read -r <order; warning 'A unit.'; unseen 'timers'; }
+    check_upkeep() { warning 'An update.'; unseen 'cron'; echo >order; }
+    for name in disks load open_files certificates network error_logs; do eval "check_$name() { :; }"; done
+    mkfifo order`;
+  const script = triage().replace(/^\{$/m, () => `${standIns}\n{`);
+  expect(execFileSync('bash', ['-c', script], { cwd: tempFolder(), encoding: 'utf8' })).toBe(
+    'WARNING: A unit.\nWARNING: An update.\nCould not see: timers; cron.\n',
+  );
 });
 
 test('findings come worst first, and keep their order within a rank', () => {

@@ -354,10 +354,7 @@ tools:
 
       # Past the budget, a finding keeps only its start.
       report() {
-        local lines
-        lines=$(cat)
-        # The checks end in any order. What they could not see is sorted, so that identical hosts give the same text.
-        { awk 'NF && $1 != 4' <<<"$lines" | sort -s -k1,1n; awk '$1 == 4' <<<"$lines" | sort; } | awk -F '\t' '
+        awk NF | sort -s -k1,1n | awk -F '\t' '
           BEGIN { split("CRITICAL WARNING NOTE", label, " ") }
           $1 == 4 { unseen = unseen (unseen ? "; " : "") $2; next }
           { found++; text = label[$1] ": " $2 ($3 ? "\n  Next: " $3 : "") }
@@ -373,13 +370,7 @@ tools:
 
       {
         find / -maxdepth 0 -printf '' || unseen "all that needs GNU's find and coreutils (this machine has others)"
-        check_units &
-        check_disks &
-        check_load &
-        check_open_files &
-        check_certificates &
-        check_network &
-        check_error_logs &
-        check_upkeep &
-        wait
+        # They run side by side, and are read in this order, so that identical hosts give the same text.
+        cat <(check_units) <(check_disks) <(check_load) <(check_open_files) \
+          <(check_certificates) <(check_network) <(check_error_logs) <(check_upkeep)
       } 2>/dev/null | report
