@@ -50,9 +50,10 @@ export async function doctor(given: Flags): Promise<void> {
   const config = soundConfig(flags);
   const withAllOn = soundConfig({ ...flags, enable: TOOLSET_NAMES.join(',') });
   const services = toolsetServices(config.limits);
-  const [sandbox, hosts, profiles, here] = await Promise.all([
+  const [sandbox, hosts, database, profiles, here] = await Promise.all([
     sandboxFindings(config, services),
     config.fleet ? (await import('./hosts.ts')).hostFindings(config) : [],
+    config.store ? (await import('../database-findings.ts')).databaseFindings(config.store.postgres) : [],
     examineWorkers(config),
     Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, services))),
   ]).finally(() => closeServices(services));
@@ -64,8 +65,8 @@ export async function doctor(given: Flags): Promise<void> {
     const inWorker = profiles.map((profile) => profile.toolsets[report.toolset]).find(Boolean);
     return { ...report, findings: inWorker ?? report.findings };
   });
-  const inUse = [{ findings: sandbox }, { findings: hosts }, ...profiles, ...toolsets.filter(({ enabled }) => enabled)];
-  const healthy = !inUse.some(({ findings }) => lacksSomething(findings));
+  const inUse = [...profiles, ...toolsets.filter(({ enabled }) => enabled)].map(({ findings }) => findings);
+  const healthy = ![sandbox, hosts, database, ...inUse].some(lacksSomething);
   if (!healthy) process.exitCode = EXIT.failed;
   if (flags.json) {
     const workers = profiles.map(({ profile, findings }) => ({ profile, findings }));
@@ -74,12 +75,14 @@ export async function doctor(given: Flags): Promise<void> {
       file: config.file,
       toolsets,
       ...(config.fleet && { hosts }),
+      ...(config.store && { database }),
       ...(sandbox.length + workers.length > 0 && { sandbox, workers }),
     });
   }
   const sections = [
     ...(sandbox.length > 0 ? [describeFindings('sandbox', sandbox)] : []),
     ...(hosts.length > 0 ? [describeFindings('hosts', hosts)] : []),
+    ...(database.length > 0 ? [describeFindings('database', database)] : []),
     ...profiles.map(({ profile, findings }) => describeFindings(`profile ${profile}`, findings)),
     ...toolsets.map((report) => describeFindings(headingOf(report), report.findings)),
   ];

@@ -20,6 +20,9 @@ export function reasonOf(error: unknown): string {
   return message || (codeOf(error) ?? 'no answer');
 }
 
+export const cannotUse = (error: unknown): UserError =>
+  new UserError(`Cannot use the database (${reasonOf(error)}). Check it, and the URL in store.postgres.`);
+
 /** PostgreSQL's classes of error that trying again cannot mend: bad data, a missing right or table, a limit. */
 const LASTING = /^(22|42|54)\w{3}$/;
 

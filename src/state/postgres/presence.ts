@@ -7,7 +7,7 @@ import pg from 'pg';
 import { UserError } from '../../support/errors.ts';
 import type { Log } from '../../support/log.ts';
 import { inTime } from '../../support/waiting.ts';
-import { DatabaseDown, mayPass, reasonOf } from './errors.ts';
+import { cannotUse, DatabaseDown, mayPass, reasonOf } from './errors.ts';
 import { CHANGES_CHANNEL, LOCKS, migrate } from './schema.ts';
 
 const BEAT_MS = 1000;
@@ -55,9 +55,7 @@ export class Presence {
       await this.#connect();
     } catch (error) {
       if (error instanceof UserError) throw error;
-      if (!this.options.member || !mayPass(error)) {
-        throw new UserError(`Cannot use the database (${reasonOf(error)}). Check it, and the URL in store.postgres.`);
-      }
+      if (!this.options.member || !mayPass(error)) throw cannotUse(error);
       this.#noteDown(error);
     }
     void this.#keepUp();

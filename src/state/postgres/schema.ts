@@ -103,7 +103,7 @@ export const MIGRATIONS = [
   create unlogged table sysgate_allowances (key text primary key, whole_at float8 not null, granted int not null);`,
 ];
 
-async function requireUsable(client: ClientBase): Promise<void> {
+export async function requireUsable(client: ClientBase): Promise<void> {
   const { rows } = await client.query<{ encoding: string; version: number }>(
     "select current_setting('server_encoding') as encoding, current_setting('server_version_num')::int as version",
   );
@@ -113,12 +113,8 @@ async function requireUsable(client: ClientBase): Promise<void> {
   throw new UserError(`The database's encoding is ${encoding}. Create one with "createdb -E UTF8 -T template0".`);
 }
 
-/** Brings the schema up to date, whole or not at all. Replicas that start together take turns. */
-export async function migrate(client: ClientBase, migrations: readonly string[] = MIGRATIONS): Promise<void> {
-  await requireUsable(client);
-  await client.query('begin');
-  await client.query('select pg_advisory_xact_lock($1, 0)', [LOCKS.schema]);
-  await client.query('create table if not exists sysgate_schema (version int primary key)');
+/** The schema's version. Throws for one that is newer than this sysgate. */
+export async function knownVersion(client: ClientBase, migrations: readonly string[] = MIGRATIONS): Promise<number> {
   const { rows } = await client.query<{ version: number | null }>('select max(version) as version from sysgate_schema');
   const found = rows[0]?.version ?? 0;
   if (found > migrations.length) {
@@ -126,6 +122,16 @@ export async function migrate(client: ClientBase, migrations: readonly string[] 
       `The database has schema version ${found}, and this sysgate knows only up to ${migrations.length}. Upgrade sysgate. Nothing was changed.`,
     );
   }
+  return found;
+}
+
+/** Brings the schema up to date, whole or not at all. Replicas that start together take turns. */
+export async function migrate(client: ClientBase, migrations: readonly string[] = MIGRATIONS): Promise<void> {
+  await requireUsable(client);
+  await client.query('begin');
+  await client.query('select pg_advisory_xact_lock($1, 0)', [LOCKS.schema]);
+  await client.query('create table if not exists sysgate_schema (version int primary key)');
+  const found = await knownVersion(client, migrations);
   for (const [index, step] of migrations.slice(found).entries()) {
     await client.query(step);
     await client.query('insert into sysgate_schema values ($1)', [found + index + 1]);
