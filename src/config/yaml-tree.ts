@@ -101,7 +101,9 @@ export class YamlTree {
       if (part === "'" && node.type === 'QUOTE_SINGLE') return "''";
       return `${node.type === 'QUOTE_DOUBLE' && '"\\'.includes(part) ? '\\\\' : ''}\\${part}`;
     });
-    const matches = [...text.slice(start, node.range[1]).matchAll(new RegExp(pattern, 'g'))];
+    // A bare word, such as "ss", must not be found inside another.
+    const whole = /^\w+$/.test(excerpt) ? String.raw`\b${pattern}\b` : pattern;
+    const matches = [...text.slice(start, node.range[1]).matchAll(new RegExp(whole, 'g'))];
     const match = matches[skip] ?? matches[0];
     return match ? this.source.place(start + match.index, start + match.index + match[0].length) : undefined;
   }

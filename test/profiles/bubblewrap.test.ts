@@ -102,6 +102,18 @@ describeNeeding('profiles without an install', needs, () => {
     );
   });
 
+  test("the private /tmp has a real one's mode, so that Triage finds no fault with it", async () => {
+    const { run } = await jailed({});
+    expect((await run('stat -c %a /tmp')).text).toBe('1777');
+  });
+
+  test('a warning points at the program, and not at a word that holds its name', async () => {
+    const tools = [{ name: 'Ports', description: 'A test.', profile: 'jail', command: 'echo processes; ss -l' }];
+    const config = configFile({ profiles: { jail: {} }, tools });
+    const [{ place }] = JSON.parse((await runCli(['check', '--json', config])).stdout).diagnostics;
+    expect(place.sourceLine.slice(place.column - 1)).toMatch(/^ss -l/);
+  });
+
   test('a socket in /tmp is out of reach', async () => {
     const socket = await webService(join(tempFolder(), 'web.sock'));
     const script = `curl -s --unix-socket ${socket} http://localhost/`;

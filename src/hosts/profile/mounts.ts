@@ -57,7 +57,8 @@ export function mountWords(view: View): string[] {
   const secretsInSight = secrets.filter((path) => !isReplaced(path) || isWithinAny([...shown, ...write], path));
   const mounts: Mount[] = [
     { path: '/', words: [write.includes('/') ? '--bind' : '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'] },
-    ...REPLACED.map((path) => ({ path, words: ['--tmpfs', path] })),
+    { path: '/run', words: ['--tmpfs', '/run'] },
+    { path: '/tmp', words: ['--perms', '1777', '--tmpfs', '/tmp'] },
     ...NIXOS_PROGRAMS.map((path) => ({ path, words: ['--ro-bind-try', path, path] })),
     ...shown.map((path) => ({ path, words: ['--ro-bind', path, path] })),
     ...write.filter((path) => path !== '/').map((path) => ({ path, words: ['--bind', path, path] })),
