@@ -36,6 +36,11 @@ export class OwnedTask {
     return this.#released.signal;
   }
 
+  /** Resolves once the changes so far have been saved, or could not be. */
+  get saved(): Promise<boolean> {
+    return this.#saving;
+  }
+
   /** Saves changes in the order given, and resolves with whether these could be saved. */
   update(changes: TaskChanges): Promise<boolean> {
     const isNews = Object.entries(changes).some(([key, value]) => this.#task[key as keyof Task] !== value);

@@ -10,6 +10,7 @@ import { becomes, inTime } from '../support/waiting.ts';
 import { ControlledTask } from './task-control.ts';
 
 const DETACH_WAIT_MS = 1000;
+const SAVE_WAIT_MS = 5000;
 const STOP_WAIT_MS = 5000;
 
 /** What a gateway needs in order to finish the tasks of one that has gone. */
@@ -37,6 +38,17 @@ export class TasksInCare {
 
   get(id: string): ControlledTask | undefined {
     return this.#controls.get(id);
+  }
+
+  /**
+   * An end that is on its way to the store is given once it has arrived. Otherwise the caller might run the tool again
+   * through another gateway, which would refuse it as still running.
+   */
+  async unsavedEnd(id: string): Promise<Task | undefined> {
+    const ended = this.unsaved.get(id);
+    const owned = this.#owned.get(id);
+    if (ended && owned) await inTime(SAVE_WAIT_MS, owned.saved);
+    return ended;
   }
 
   add(task: Task, work: Work): ControlledTask {

@@ -64,7 +64,7 @@ export class TaskRegistry implements Tasks {
     const limits = { maxTasks: this.options.maxAsyncTasks, concurrency };
     try {
       await this.#stores.tasks.admit(task, (tasks) => {
-        const evicted = makeRoom(tasks, task, limits);
+        const evicted = makeRoom(this.#withUnsavedEnds(tasks), task, limits);
         for (const id of evicted) this.#inCare.unsaved.delete(id);
         return evicted;
       });
@@ -82,10 +82,7 @@ export class TaskRegistry implements Tasks {
 
   /** Every caller's, oldest first. */
   async all(): Promise<TaskSummary[]> {
-    return (await this.#stores.tasks.list()).map((task) => {
-      const unsaved = this.#inCare.unsaved.get(task.id);
-      return unsaved ? summaryOf(unsaved) : task;
-    });
+    return this.#withUnsavedEnds(await this.#stores.tasks.list());
   }
 
   async list(caller: Caller): Promise<TaskSummary[]> {
@@ -99,7 +96,7 @@ export class TaskRegistry implements Tasks {
       if (!own) throw error;
       return own.task;
     });
-    const task = stored && (this.#inCare.unsaved.get(stored.id) ?? stored);
+    const task = stored && ((await this.#inCare.unsavedEnd(stored.id)) ?? stored);
     // An unreadable record has no caller, and nothing to reveal.
     if (task && (task.caller === caller.name || task.caller === '')) return task;
     throw new NotFoundError(
@@ -123,6 +120,13 @@ export class TaskRegistry implements Tasks {
 
   keepOutput(id: string, caller: Caller): KeptOutput | undefined {
     return this.#stores.output.write(id, caller.name);
+  }
+
+  #withUnsavedEnds(tasks: readonly TaskSummary[]): TaskSummary[] {
+    return tasks.map((task) => {
+      const unsaved = this.#inCare.unsaved.get(task.id);
+      return unsaved ? summaryOf(unsaved) : task;
+    });
   }
 
   async #prune(): Promise<void> {

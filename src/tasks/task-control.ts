@@ -64,7 +64,7 @@ export class ControlledTask implements TaskControl {
 
   async #detach(job: Job): Promise<boolean> {
     // The job's new owner must find the record as it stands now.
-    await this.owned.update({});
+    await this.owned.saved;
     const handle = await job.detach(this.owned.task);
     if (handle) await this.update({ handle });
     return handle !== undefined;
