@@ -5,9 +5,10 @@ widget through AT-SPI, or with a pointer of Mutter's if it has no action, as GNO
 """
 import sys
 import time
+from contextlib import suppress
 
 import pyatspi
-from gi.repository import Gio
+from gi.repository import Gio, GLib
 
 MUTTER = 'org.gnome.Mutter.RemoteDesktop'
 LEFT_BUTTON = 0x110
@@ -25,8 +26,10 @@ def find(parent):
 def wait():
     while True:
         for app in pyatspi.Registry.getDesktop(0):
-            for widget in find(app) if app and app.name == application else ():
-                return widget
+            # An application may leave, or close a dialog, while it is being read.
+            with suppress(GLib.Error):
+                for widget in find(app) if app and app.name == application else ():
+                    return widget
         time.sleep(0.1)
 
 
