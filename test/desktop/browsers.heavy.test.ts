@@ -48,6 +48,14 @@ describeNeeding('real browsers', officeNeeds('chromium', 'mousepad'), () => {
     await expect.poll(() => lastRequest('/searched')?.fields).toEqual({ query: 'TODO', found: '2' });
   });
 
+  test('a page that is replaced while it is read is not silently left out', SLOW, async () => {
+    await visit(act, 'Chromium', 'localhost/restless#40', 'Restless');
+    for (let text = ''; !text.includes('At rest'); ) {
+      text = await act('snapshot', { app_name: 'Chromium' });
+      expect(text).toMatch(/\[document web\]|went away while this was read/);
+    }
+  });
+
   describe.each(['Firefox', 'Chromium'])('%s', (browser) => {
     const [window, app_name] = [browser, browser];
 

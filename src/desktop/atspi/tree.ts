@@ -29,6 +29,7 @@ interface Place {
 export class Walk {
   root: Branch | undefined;
   cut: Tree['cut'];
+  readonly vanished: string[] = [];
   readonly #queue: Place[] = [];
   readonly #seen = new Set<string>();
   #room: number;
@@ -72,6 +73,7 @@ export class Walk {
     const admitted: [Place, Facts][] = [];
     for (const [index, place] of places.entries()) {
       const facts = found[index];
+      if (!facts && place.parent) this.vanished.push(keyOf(place.address));
       if (!facts || !this.#isWanted(visit, place, facts)) continue;
       if (this.#room <= 0) {
         this.cut = 'nodes';

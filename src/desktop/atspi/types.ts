@@ -99,6 +99,8 @@ export interface Tree {
   readonly root?: Widget;
   /** Why it is partial. */
   readonly cut?: 'depth' | 'nodes' | 'time';
+  /** The keys of widgets that their parents listed, but that had gone when their turn came. */
+  readonly vanished?: readonly string[];
 }
 
 export interface Scrollback {

@@ -12,6 +12,9 @@ import { Targets } from './targets.ts';
 
 const READY_MS = 4000;
 const READY_POLL_MS = 150;
+/** An application may never hold still. */
+const MAX_REREADS = 2;
+const CHANGED = 'Some elements went away while this was read, and whatever replaced them is missing. Read it again.';
 
 /** Reads the desktop for one caller, under that caller's refs and targets. */
 export class Reader {
@@ -20,6 +23,8 @@ export class Reader {
   readonly connect: Connect;
   /** What was still not ready after the last wait, such as a blank page. It is not waited for again. */
   #waitedFor = new Set<string>();
+  /** What had vanished at the last reading. An application that goes on listing a dead widget is not changing. */
+  #vanished = new Set<string>();
 
   constructor(connect: Connect) {
     this.connect = (signal) => {
@@ -50,11 +55,19 @@ export class Reader {
     return survey;
   }
 
-  /** Gives a window or page that is empty or loading a moment to fill, and says so if it has not. */
+  /**
+   * Gives a window or page that is empty or loading a moment to fill, and says so if it has not. What changes while it
+   * is read, as when a browser replaces its page, is read again.
+   */
   async surveyWhenReady(scope: Scope, signal: AbortSignal, limits: Partial<TreeLimits>): Promise<Survey> {
     let survey = new Survey();
+    let hasChanged = false;
+    let rereads = 0;
     const isReady = async () => {
       survey = await this.survey(scope, signal, limits);
+      hasChanged = [...survey.vanished].some((key) => !this.#vanished.has(key));
+      this.#vanished = survey.vanished;
+      if (hasChanged && rereads++ < MAX_REREADS) return false;
       // Nothing at all was read if the one application that was asked for is busy.
       if (survey.gaps.length > 0 && survey.nodes.length === 0 && survey.windows.length > 0) return false;
       return survey.nodes.filter(isUnready).every(({ widget }) => this.#waitedFor.has(idOf(widget)));
@@ -63,6 +76,7 @@ export class Reader {
     const unready = survey.nodes.filter(isUnready);
     if (!wasReady) this.#waitedFor = new Set(unready.map(({ widget }) => idOf(widget)));
     survey.notes.push(...unready.map((node) => unreadyNote(node, this.refs)));
+    if (hasChanged) survey.notes.push(CHANGED);
     return survey;
   }
 

@@ -23,6 +23,8 @@ export class Survey {
   /** Why it is partial, a sentence each. */
   readonly gaps: string[] = [];
   readonly notes: string[] = [];
+  /** The keys of widgets that went away while it was made. Whatever replaced them is missing from it. */
+  readonly vanished = new Set<string>();
   /** The windows that it was narrowed to, if it was. */
   windows: readonly NativeWindow[] = [];
   readonly #met = new Set<string>();

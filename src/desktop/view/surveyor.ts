@@ -81,8 +81,10 @@ export class Surveyor {
     return [[], windows];
   }
 
-  #tree(root: Address, limits = this.#limits): Promise<Tree> {
-    return this.connection.accessibility.tree(root, limits, this.signal);
+  async #tree(root: Address, limits = this.#limits): Promise<Tree> {
+    const tree = await this.connection.accessibility.tree(root, limits, this.signal);
+    for (const key of tree.vanished ?? []) this.#survey.vanished.add(key);
+    return tree;
   }
 
   async #treeOf(app: Application, limits?: TreeLimits): Promise<Tree> {

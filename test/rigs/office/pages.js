@@ -65,6 +65,15 @@ const ORDER = `<form method="post" action="/ordered">
 <p><label><input type="checkbox" onchange="setTimeout(() => { send.disabled = false; }, 1000)"> Agreed</label></p>
 <button id="send" disabled>Place order</button></form>`;
 
+/** Goes on to the other of two sites, for which a browser makes a new page, until its count is down to 0. */
+const RESTLESS = `<h1>Restless</h1><p id="count"></p>
+<script>
+const left = Number(location.hash.slice(1));
+count.textContent = left > 0 ? 'On the move' : 'At rest';
+const other = location.hostname === 'localhost' ? '127.0.0.1' : 'localhost';
+if (left > 0) setTimeout(() => location.replace('http://' + other + '/restless#' + (left - 1)), 300);
+</script>`;
+
 /** Each path's title and body. */
 export const PAGES = {
   '/': ['GitHub', '<h1>Where code lives</h1>'],
@@ -75,5 +84,6 @@ export const PAGES = {
   '/order': ['Order', ORDER],
   '/ordered': ['Ordered', '<h1>Ordered</h1>'],
   '/widgets': ['Widgets', WIDGETS],
+  '/restless': ['Restless', RESTLESS],
   '/editor': ['project - Code', EDITOR],
 };
