@@ -3,9 +3,9 @@
 Waits until the application shows a widget with that role and a name that ends so. With "press" it then operates the
 widget through AT-SPI, or with a pointer of Mutter's if it has no action, as GNOME Shell's buttons have none.
 """
+import os
 import sys
 import time
-from contextlib import suppress
 
 import pyatspi
 from gi.repository import Gio, GLib
@@ -26,10 +26,8 @@ def find(parent):
 def wait():
     while True:
         for app in pyatspi.Registry.getDesktop(0):
-            # An application may leave, or close a dialog, while it is being read.
-            with suppress(GLib.Error):
-                for widget in find(app) if app and app.name == application else ():
-                    return widget
+            for widget in find(app) if app and app.name == application else ():
+                return widget
         time.sleep(0.1)
 
 
@@ -50,7 +48,11 @@ def click(box):
         time.sleep(0.2)
 
 
-found = wait()
+try:
+    found = wait()
+except GLib.Error:
+    # As a dialog closes, libatspi may take its application for gone, and never reads it again. So this starts afresh.
+    os.execv(sys.executable, [sys.executable, *sys.argv])
 if 'press' in sys.argv[4:]:
     if found.queryAction().nActions:
         found.queryAction().doAction(0)
