@@ -62,7 +62,8 @@ export function openAccessibility(env: Environment): Accessibility {
       // A copy when late, since replies that are on their way would still add to it.
       const read = outcome === LATE ? structuredClone(walk.root) : walk.root;
       const cut = outcome === LATE ? 'time' : walk.cut;
-      return { root: read && !limits.asDocument ? withPlainText(read) : read, cut, vanished: walk.vanished };
+      const vanished = walk.vanished.length > 0 ? walk.vanished : undefined;
+      return { root: read && !limits.asDocument ? withPlainText(read) : read, cut, vanished };
     },
     read: (address, signal) => on(address, signal, readOne),
     ancestors: (address, signal) => on(address, signal, ancestorsOf),
