@@ -36,7 +36,7 @@ export class LauncherPool {
         void this.retire(launcher);
         return undefined;
       }
-      if (slot && launcher.isSound()) return { launcher, slot };
+      if (slot && launcher.isSound(slot)) return { launcher, slot };
       void this.retire(launcher);
       if (!idle) {
         throw new UserError(

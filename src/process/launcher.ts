@@ -77,11 +77,11 @@ export class Launcher {
   }
 
   /** Whether a command sent now would run, and its end be told. Any of an idle shell's processes may have been killed. */
-  isSound(): boolean {
+  isSound(slot: Slot): boolean {
     if (this.#lifeline.destroyed || this.#replies.hasUnread) return false;
     try {
       // Not existsSync: access(2) sets capabilities aside, and so is refused where the shell has any.
-      return readlinkSync(`/proc/${this.pid}/fd/3`).startsWith('socket:');
+      return [this.pid, slot.pid].every((pid) => readlinkSync(`/proc/${pid}/fd/3`).startsWith('socket:'));
     } catch {
       return false;
     }

@@ -113,6 +113,8 @@ test.each(['the shell', 'its watcher', 'its waiting child'])(
     await expect.poll(waitingChild).toBeDefined();
     const watcher = family().find(([, group]) => group === shell)[0];
     const pid = Number({ 'the shell': shell, 'its watcher': watcher, 'its waiting child': waitingChild() }[victim]);
+    // A stopped shell cannot report its child's death, just as one on a busy machine has not yet.
+    if (victim === 'its waiting child') process.kill(Number(shell), 'SIGSTOP');
     process.kill(pid, 'SIGKILL');
     await expect.poll(() => isRunning(pid)).toBe(false);
     expect((await call('Parent')).text).toMatch(/^The command failed with exit code 3\.\n\d+$/);
