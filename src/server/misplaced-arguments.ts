@@ -1,7 +1,8 @@
 // The SDK drops the members of a request that it does not know. A call whose arguments came under another name would
 // then run with its defaults, and without a `dry_run` that the caller counts on.
 
-const OTHER_NAMES = ['arguments', 'args', 'parameters', 'input'];
+const METHODS_WITH_ARGUMENTS: readonly unknown[] = ['tools/call', 'prompts/get'];
+const OTHER_NAMES = ['args', 'parameters', 'input'];
 
 const fieldsOf = (value: unknown): Record<string, unknown> => Object(value);
 
@@ -9,8 +10,11 @@ const hasContent = (value: unknown) =>
   typeof value === 'string' ? value !== '' : Object.keys(fieldsOf(value)).length > 0;
 
 function misplacedIn(message: Record<string, unknown>): string | undefined {
+  if (!METHODS_WITH_ARGUMENTS.includes(message.method)) return undefined;
+  if (hasContent(message.arguments)) return 'arguments';
   const params = fieldsOf(message.params);
-  if (message.method !== 'tools/call' || hasContent(params.arguments)) return undefined;
+  // Beside real arguments, another name is the client's own addition.
+  if (hasContent(params.arguments)) return undefined;
   for (const name of OTHER_NAMES) {
     if (hasContent(params[name])) return `params.${name}`;
     if (hasContent(message[name])) return name;

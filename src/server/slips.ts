@@ -7,8 +7,7 @@ import { quoteInexactNumbers } from '../support/exact-json.ts';
 
 type Fields = Record<string, unknown>;
 
-/** `arguments` is no member of a message, but stays to be refused: dropping it would change what runs. */
-const MEMBERS = new Set(['jsonrpc', 'id', 'method', 'params', 'result', 'error', 'arguments']);
+const MEMBERS = new Set(['jsonrpc', 'id', 'method', 'params', 'result', 'error']);
 
 const isObject = (value: unknown): value is Fields =>
   typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -69,6 +69,7 @@ describe.each(Object.entries(TRANSPORTS))('on %s', (transport, ask) => {
     hello({ arguments: '' }),
     hello({ arguments: '{}' }),
     hello({ args: {}, input: null }),
+    { ...hello(), arguments: {} },
     hello({ name: 'Text', arguments: { n: 'a' }, args: { n: 'a' } }),
     rpc(7, 'prompts/get', { name: 'count', arguments: { n: 3 } }),
   ])('%j is understood', async (message) => {
@@ -76,16 +77,17 @@ describe.each(Object.entries(TRANSPORTS))('on %s', (transport, ask) => {
     expect([id, error, result?.isError]).toEqual([7, undefined, undefined]);
   });
 
-  test.each([
-    { ...hello({ name: 'Text', arguments: { n: 'a' } }), arguments: { dry_run: true } },
-    hello({ arguments: [true] }),
-    hello({ arguments: 'dry_run' }),
-  ])('%j is not guessed at', async (message) => {
-    expect(await ask(JSON.stringify(message))).toHaveProperty('error');
-  });
+  test.each([hello({ arguments: [true] }), hello({ arguments: 'dry_run' })])(
+    '%j is not guessed at',
+    async (message) => {
+      expect(await ask(JSON.stringify(message))).toHaveProperty('error');
+    },
+  );
 
   test.each([
     ['arguments', { ...hello(), arguments: { dry_run: true } }],
+    ['arguments', { ...hello({ name: 'Text', arguments: { n: 'a' } }), arguments: { dry_run: true } }],
+    ['params.args', rpc(7, 'prompts/get', { name: 'count', args: { n: 3 } })],
     ['args', { ...hello(), args: { dry_run: true } }],
     ['params.args', hello({ args: { dry_run: true } })],
     ['params.parameters', hello({ arguments: {}, parameters: '{"dry_run":true}' })],
