@@ -18,6 +18,10 @@ export const NO_INPUT = 'This X display lacks the XTEST or XKEYBOARD extension, 
 const NOT_RESPONDING =
   'The focused application is not responding, so it may lose typed characters. Check its text once it responds.';
 
+const CLICK_HELD_BACK =
+  'A click has not reached the application yet: the window manager is busy, or a mouse button is held down. ' +
+  'Nothing more is sent until it arrives. Do not repeat the click. Wait, then look again.';
+
 type Control = keyof typeof PRESS;
 
 /** The keyboard and pointer for one action. Every change is in the journal before it is made. */
@@ -123,21 +127,25 @@ export class Devices {
     this.journal.drop('mapping');
   }
 
-  /** A busy window manager holds a click back, and keys sent meanwhile would overtake it. */
-  async #awaitRelease(buttons: number[]): Promise<void> {
-    const mask = buttons.reduce((bits, button) => (button <= 5 ? bits | (0x80 << button) : bits), 0);
-    if (mask) await becomes(async () => !((await this.x.ask('QueryPointer', this.x.root)).keyMask & mask), RELEASE_MS);
+  /**
+   * A busy window manager holds a click back, and keys sent meanwhile would overtake it into the wrong field. So a
+   * button stays in the journal until its release has arrived, which makes the next action wait for it too.
+   */
+  async #awaitRelease(): Promise<void> {
+    const mask = this.journal.of('button').reduce((bits, { code }) => (code <= 5 ? bits | (0x80 << code) : bits), 0);
+    const isReleased = async () => !((await this.x.ask('QueryPointer', this.x.root)).keyMask & mask);
+    if (mask && !(await becomes(isReleased, RELEASE_MS))) throw new UserError(CLICK_HELD_BACK);
+    this.journal.drop('button');
   }
 
   async #undo(): Promise<void> {
-    const buttons = this.journal.of('button').map(({ code }) => code);
     for (const control of ['button', 'key'] as const) {
       for (const { code } of this.journal.of(control).reverse()) this.release(control, code);
-      this.journal.drop(control);
     }
+    this.journal.drop('key');
     for (const { code, value } of this.journal.of('locks')) this.#lock(code, value);
     this.journal.drop('locks');
-    await this.#awaitRelease(buttons);
+    await this.#awaitRelease();
     if (this.journal.of('mapping').length > 0) await this.settle().finally(() => this.#giveBack());
     await this.x.sync();
   }

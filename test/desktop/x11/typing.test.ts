@@ -42,6 +42,15 @@ describeNeeding('typing on X11', needs, () => {
     onTestFinished(() => screen.pressKey('Caps_Lock', [], turn));
   }
 
+  /** Gives a function that clicks into one of the form's fields. */
+  async function fieldClicker() {
+    const widgets = await (await rig.window(form.title)).widgets();
+    return (name) => {
+      const [x, y] = widgets.find((widget) => widget.name === name).box;
+      return screen.click({ x: x + 20, y: y + 10 }, { button: 'left', count: 1, modifiers: [] }, turn);
+    };
+  }
+
   // A desktop for each form, since openbox lags long behind hundreds of keymap changes.
   async function startDesktop(toolkit) {
     rig = await startX11();
@@ -136,11 +145,9 @@ describeNeeding('typing on X11', needs, () => {
     });
 
     test('keys do not overtake a click that a busy window manager holds back', async () => {
-      const widgets = await (await rig.window(form.title)).widgets();
-      const click = (name) => {
-        const [x, y] = widgets.find((widget) => widget.name === name).box;
-        return screen.click({ x: x + 20, y: y + 10 }, { button: 'left', count: 1, modifiers: [] }, turn);
-      };
+      const clickInto = await fieldClicker();
+      // On an overloaded machine the click's own wait runs out. Recovery then waits for the click again.
+      const click = (name) => clickInto(name).catch(() => screen.recover(signal));
       await screen.typeText(MORE_THAN_SPARE, turn);
       await click('Notes');
       await screen.typeText('one\r\ntwo', turn);
@@ -177,6 +184,26 @@ describeNeeding('typing on X11', needs, () => {
       const before = await keyboard();
       await expectTyped('yz Grüße @^` Жж');
       expect(await keyboard()).toEqual(before);
+    });
+  });
+
+  describe('under a window manager that has stalled', () => {
+    beforeAll(() => startDesktop('gtk3'));
+    afterAll(stopDesktop);
+
+    test('a held-back click is reported, and no key is sent until it has arrived', async () => {
+      const click = await fieldClicker();
+      const [manager] = await observer.numbers(observer.root, '_OPENBOX_PID');
+      process.kill(manager, 'SIGSTOP');
+      try {
+        await expect(click('Notes')).rejects.toThrow('A click has not reached the application yet');
+        await expect(screen.typeText('early', turn)).rejects.toThrow('A click has not reached the application yet');
+      } finally {
+        process.kill(manager, 'SIGCONT');
+      }
+      await screen.typeText('late', turn);
+      await expect.poll(() => form.state()).toMatchObject({ name: '', notes: 'late' });
+      expect(await keyboard()).toEqual(untouched);
     });
   });
 });
