@@ -1,9 +1,7 @@
 import type { AuditEvent } from '../catalog/audit-event.ts';
-import { boundedArguments, boundedName, cutWithCount } from '../catalog/bounded-arguments.ts';
+import { boundedArguments, boundedCommand, boundedName } from '../catalog/bounded-arguments.ts';
 import type { AuditLine } from '../catalog/history.ts';
 import { boundText } from '../support/bounded-output.ts';
-
-const MAX_COMMAND_LENGTH = 4096;
 
 /** An event as it is stored: with its time, and with a bound on all that a caller or a command can make long. */
 export function lineOf(event: AuditEvent, outputBytes = 0): AuditLine {
@@ -15,7 +13,7 @@ export function lineOf(event: AuditEvent, outputBytes = 0): AuditLine {
     kind,
     name: name && boundedName(name),
     arguments: args && boundedArguments(args),
-    command: command && cutWithCount(command, MAX_COMMAND_LENGTH),
+    command: boundedCommand(command),
     ...rest,
     durationMs: durationMs === undefined ? undefined : Math.round(durationMs),
     output: output && outputBytes > 0 ? boundText(output, outputBytes) : undefined,

@@ -23,6 +23,8 @@ export function endOfTask(task: Task): AuditEvent {
     name: tool,
     arguments: task.arguments,
     call: id,
+    command: task.command,
+    profile: task.profile,
     approval,
     exitCode,
     hosts: task.hosts,
@@ -46,6 +48,10 @@ export class CallRecord {
     private readonly sent: unknown,
     private readonly caller: Caller,
   ) {}
+
+  get command(): string | undefined {
+    return this.#command;
+  }
 
   /** Notes the command for these checked arguments, unless no line is kept. */
   willRun(args: Arguments): void {

@@ -2,11 +2,11 @@
 // instead of the result. The handle is due once the task is safe to leave: `#isSafeToLeave` has the rule.
 import { randomUUID } from 'node:crypto';
 import { maskSecrets } from './arguments.ts';
-import { boundedArguments } from './bounded-arguments.ts';
+import { boundedArguments, boundedCommand } from './bounded-arguments.ts';
 import type { ToolResult } from './content.ts';
 import type { CallContext } from './context.ts';
 import type { Job } from './job.ts';
-import { type Arguments, forRecord, type Parameters } from './parameter.ts';
+import { forRecord, type Parameters } from './parameter.ts';
 import type { ApprovalRecord, HostOutcome, Task } from './task.ts';
 import type { KeptOutput, TaskControl, Tasks } from './tasks.ts';
 
@@ -27,6 +27,7 @@ const DETACH_WAIT_MS = 10_000;
 interface CalledTool {
   readonly name: string;
   readonly parameters: Parameters;
+  readonly profile?: string;
   readonly async?: boolean;
   readonly concurrency?: number;
   readonly detaches?: boolean;
@@ -54,11 +55,11 @@ export class Call {
   #task: TaskControl | undefined;
   #staysAttached = false;
 
-  /** `id` also names the call's task and its kept output. `maskedArgs` are what the task stores. */
+  /** `id` also names the call's task and its kept output. `masked` gives what the task stores, without secrets. */
   constructor(
     readonly id: string,
     private readonly tool: CalledTool,
-    private readonly maskedArgs: () => Arguments,
+    private readonly masked: () => Pick<Task, 'arguments' | 'command'>,
     private readonly request: CallContext,
     private readonly tasks: Tasks,
   ) {
@@ -187,14 +188,17 @@ export class Call {
   }
 
   async #adopt(): Promise<void> {
-    const { name, concurrency = 1, async } = this.tool;
+    const { name, concurrency = 1, async, profile } = this.tool;
     const { caller } = this.request;
+    const masked = this.masked();
     const task: Task = {
       id: this.id,
       tool: name,
       caller: caller.name,
       roles: caller.roles,
-      arguments: boundedArguments(maskSecrets(this.maskedArgs(), forRecord(this.tool.parameters))),
+      arguments: boundedArguments(maskSecrets(masked.arguments, forRecord(this.tool.parameters))),
+      command: boundedCommand(masked.command),
+      profile,
       createdAt: this.#createdAt,
       ...this.#progress(),
     };

@@ -80,7 +80,8 @@ export class Pipeline {
   /** Gives the call's result, or its handle if it becomes a task first. */
   async #start(checked: Checked): Promise<ToolResult> {
     const { tool, args, request, record } = checked;
-    const call = new Call(record.id, tool, () => maskSecrets(args, tool.parameters), request, this.options.tasks);
+    const masked = () => ({ arguments: maskSecrets(args, tool.parameters), command: record.command });
+    const call = new Call(record.id, tool, masked, request, this.options.tasks);
     const promotion = this.#planPromotion(tool, request, call);
     const work = this.#work(checked, call);
     const result = await Promise.race([work, call.handleDue]).finally(() => clearTimeout(promotion));

@@ -44,6 +44,9 @@ export interface TaskSummary {
 export interface Task extends Omit<TaskSummary, 'failure'> {
   /** With secrets masked and long values cut. */
   readonly arguments: Arguments;
+  /** For the audit line of its end, which another gateway may write. Absent where no audit is kept. */
+  readonly command?: string;
+  readonly profile?: string;
   /** The caller's roles when the call was made. */
   readonly roles?: readonly string[];
   readonly approval?: ApprovalRecord;

@@ -50,6 +50,26 @@ test.each(['SIGKILL', 'SIGTERM'])('after %s the next gateway has the full output
   expect(output.trim()).toBe(Array.from({ length: 30_000 }, (_, index) => index + 1).join('\n'));
 });
 
+test("the next gateway's audit line has the command and arguments of the first line", async () => {
+  const file = join(tempFolder(), 'audit.jsonl');
+  const parameters = [{ name: 'key', secret: true }, 'note'];
+  const { serve, go, stateDir } = setUp(
+    { command: `: {{key}} {{note}}; ${UNTIL_GO}`, parameters },
+    { audit: { file } },
+  );
+  const lines = () => readFileSync(file, 'utf8').trim().split('\n').map(JSON.parse);
+  const first = await serve();
+  const id = taskIdIn(await first.call('Job', { key: 'hunter2hunter2', note: 'n'.repeat(5000) }));
+  await first.server.stop('SIGTERM');
+  await serve();
+  go();
+  await expect.poll(() => lines().map(({ outcome }) => outcome)).toEqual(['started', 'ok']);
+  const [started, ended] = lines();
+  expect(started.command).toMatch(/: '\[secret\]' n+\[\.\.\. \d+ more\]$/);
+  expect([ended.command, ended.arguments]).toEqual([started.command, started.arguments]);
+  expect(readFileSync(recordPath(stateDir, id), 'utf8')).not.toContain('hunter2');
+});
+
 test('a task that starts while every command slot is taken outlives the gateway', async () => {
   const workingDir = tempFolder();
   const tools = [

@@ -44,7 +44,7 @@ export class Run {
     const { id, caller, isClientsTask } = request;
     const tasks = tasksOfOneCall(this.#keptOutput());
     const context = { caller, signal: new AbortController().signal, asTask: isClientsTask };
-    this.#call = new Call(id, tool, () => ({}), context, tasks);
+    this.#call = new Call(id, tool, () => ({ arguments: {} }), context, tasks);
   }
 
   get variables(): RunRequest['variables'] {
