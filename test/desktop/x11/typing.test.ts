@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openConnection } from '../../../src/desktop/x11/connect.ts';
 import { x11Screen } from '../../../src/desktop/x11/index.ts';
 import { describeNeeding } from '../../helpers/suites.ts';
@@ -147,7 +147,8 @@ describeNeeding('typing on X11', needs, () => {
     test('keys do not overtake a click that a busy window manager holds back', async () => {
       const clickInto = await fieldClicker();
       // On an overloaded machine the click's own wait runs out. Recovery then waits for the click again.
-      const click = (name) => clickInto(name).catch(() => screen.recover(signal));
+      const arrival = () => vi.waitFor(() => screen.recover(signal), { timeout: 45_000 });
+      const click = (name) => clickInto(name).catch(arrival);
       await screen.typeText(MORE_THAN_SPARE, turn);
       await click('Notes');
       await screen.typeText('one\r\ntwo', turn);
