@@ -8,7 +8,12 @@ import type { Site, Visit } from './site.ts';
 import { textField, type Visits } from './visits.ts';
 
 /** What a program may tell failures apart by. A proxy's own 404 or 403 has none. */
-const CAUSES: Readonly<Record<number, string>> = { 400: 'bad_request', 404: 'not_found', 409: 'refused' };
+const CAUSES: Readonly<Record<number, string>> = {
+  400: 'bad_request',
+  404: 'not_found',
+  409: 'refused',
+  503: 'unavailable',
+};
 
 /** An upgrade alone must not open the audit file to the network. */
 const isWanted = ({ console, approvals, roles = {} }: Config) =>

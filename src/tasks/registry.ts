@@ -100,7 +100,8 @@ export class TaskRegistry implements Tasks {
     // An unreadable record has no caller, and nothing to reveal.
     if (task && (task.caller === caller.name || task.caller === '')) return task;
     throw new NotFoundError(
-      `There is no task ${shown(id)}. Finished tasks are dropped to make room for new ones; ListPendingTasks shows the rest.`,
+      `There is no task ${shown(id)}. Only the caller who started a task sees it, and you are ${shown(caller.name)}. ` +
+        'Finished tasks are dropped to make room for new ones; ListPendingTasks shows the rest.',
     );
   }
 

@@ -238,7 +238,10 @@ describeNeeding('two replicas', { ...postgresNeeds, ...sshdNeeds, nginx: hasProg
         for (const tool of ['Local', 'Mark']) {
           expect(await b.call(tool, { word: 'refused' })).toContain('The database cannot be reached');
         }
+        expect(await b.call('Mark', { word: 'refused' })).not.toContain('approvals.via');
         expect(await b.api('approvals')).toMatchObject({ status: 503 });
+        const listing = await runCli(['approvals', '--server', b.origin, '--token', tokenOf('lead')]);
+        expect(listing).toMatchObject({ code: 1, stderr: expect.stringContaining('The database cannot be reached') });
         expect((await fetch(`${b.origin}/metrics`, { headers: bearer('lead') })).status).toBe(200);
         await b.stop('SIGKILL');
         await b.start();

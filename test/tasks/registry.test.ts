@@ -87,7 +87,7 @@ test('a task and its output exist only for their caller', async () => {
   expect((await call('ReadOutput', { id })).text).toContain('private');
   expect((await call('ReadOutput', { id }, other)).isError).toBe(true);
   for (const tool of ['TaskStatus', 'CancelTask'])
-    expect((await call(tool, { taskID: id }, other)).text).toContain('There is no task');
+    expect((await call(tool, { taskID: id }, other)).text).toMatch(/There is no task.*you are "other"/);
   for (const tool of ['ListPendingTasks', 'ListResources'])
     expect((await call(tool, {}, other)).text).not.toContain(id);
   expect((await call('TaskStatus', { taskID: '../tasks' })).text).toContain('There is no task');

@@ -59,7 +59,8 @@ const REFUSALS = {
 };
 
 function nobodyToAsk(tool: string, via: readonly ChannelName[], obstacles: readonly string[]): NotApprovedError {
-  const fix = via.includes('cli')
+  const hasChannelForAnyClient = via.includes('cli') || via.includes('web');
+  const fix = hasChannelForAnyClient
     ? 'Remove one of these obstacles, then call it again.'
     : 'The server\'s owner can add "cli" to approvals.via, which works with any client.';
   const lines = [`${tool} was not run: it needs a person's approval, and nobody could be asked.`, ...obstacles, fix];

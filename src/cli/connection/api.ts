@@ -20,7 +20,7 @@ function errorFor(status: number, body: unknown, label: string): UserError {
   const message = typeof said?.message === 'string' ? printable(said.message) : `it answered with HTTP ${status}.`;
   if (said?.cause === 'bad_request') return new UsageError(message);
   if (said?.cause === 'not_found') return new NotFoundError(message);
-  if (said?.cause === 'refused') return new UserError(message);
+  if (said?.cause === 'refused' || said?.cause === 'unavailable') return new UserError(message);
   const hint = status === 401 ? '\nGive a valid token with --token-file, --token or SYSGATE_TOKEN.' : '';
   return new ConnectionError(`Cannot talk to ${label}: ${message}${hint}`);
 }
