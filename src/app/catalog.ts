@@ -2,6 +2,8 @@ import { resourceTools } from '../builtins/resources/tools.ts';
 import type { ResourceReader } from '../builtins/scratch/copy.ts';
 import { withToolSearch } from '../builtins/search/tools.ts';
 import type { Catalog } from '../catalog/catalog.ts';
+import type { Caller } from '../catalog/context.ts';
+import { isActive } from '../catalog/task.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { reservedNameErrors } from '../config/reserved-names.ts';
 import type { Config, Diagnostic } from '../config/types.ts';
@@ -34,11 +36,12 @@ export async function coreTools(
 ): Promise<Tool[]> {
   const { limits } = config;
   const scratch = await scratchTools(config, gateway, confinement);
+  // The output of an ordinary call has no task.
+  const isRunning = (id: string, caller: Caller) => registry.get(id, caller).then(isActive, () => false);
+  const readOutput = readOutputTool(() => registry.stores.output, limits, isRunning);
   return [
     ...resourceTools(gateway).map((tool): Tool => ({ ...tool, comesWith: 'resources' })),
-    ...[...taskTools(registry), readOutputTool(() => registry.stores.output, limits)].map(
-      (tool): Tool => ({ ...tool, comesWith: 'any role' }),
-    ),
+    ...[...taskTools(registry), readOutput].map((tool): Tool => ({ ...tool, comesWith: 'any role' })),
     ...scratch,
   ];
 }

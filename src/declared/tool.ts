@@ -107,7 +107,11 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     preview(args) {
       // With the real values first, so that a dry run refuses what a run would.
       commandFor(args);
-      return describeCommand(commandFor(maskSecrets(args, parameters)), entry.envVars);
+      const command = commandFor(maskSecrets(args, parameters));
+      if (entry.profile === undefined) return describeCommand(command, entry.envVars);
+      const hasFolder = entry.workingDir ?? entry.hosts ?? scope.config.tmpDir;
+      const shown = hasFolder ? command : { ...command, cwd: "the profile's private folder" };
+      return `profile: ${entry.profile}\n${describeCommand(shown, entry.envVars)}`;
     },
     run: (args, context) =>
       runCommand(

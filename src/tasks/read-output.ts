@@ -1,7 +1,8 @@
 import { shown } from '../catalog/arguments.ts';
+import type { Caller } from '../catalog/context.ts';
 import { bareId } from '../catalog/task.ts';
 import { defineTool, type Tool } from '../catalog/tool.ts';
-import { checkOffset, pageBytes, pageOf, pageWithNote } from '../linux/files/page.ts';
+import { checkOffset, pageBytes, pageOf, pageWithNote, THE_END } from '../linux/files/page.ts';
 import type { OutputStore } from '../state/stores.ts';
 import { codeOf, UserError } from '../support/errors.ts';
 import { MAX_PATTERN_LENGTH, runPattern } from '../support/pattern/thread-pool.ts';
@@ -10,7 +11,17 @@ import type { ReadRange } from '../support/read-range.ts';
 const SEARCH_BYTES = 16 * 1024 * 1024;
 const MAX_LINES = 200;
 
-async function search(read: ReadRange, offset: number, pattern: string, maxBytes: number, signal: AbortSignal) {
+const MORE_MAY_COME = 'The task is still running, so more may come.';
+
+interface Search {
+  readonly offset: number;
+  readonly pattern: string;
+  readonly maxBytes: number;
+  /** What the note says once there is nothing more to search. */
+  readonly atEnd: string;
+}
+
+async function search(read: ReadRange, { offset, pattern, maxBytes, atEnd }: Search, signal: AbortSignal) {
   const { bytes: window, size } = await read(offset, SEARCH_BYTES);
   checkOffset(offset, size);
   const wholeLines = offset + window.length < size && window.lastIndexOf('\n') + 1;
@@ -21,7 +32,7 @@ async function search(read: ReadRange, offset: number, pattern: string, maxBytes
     signal,
   );
   const found = lines.length > 0 ? 'Each line starts with its offset.' : 'No line matches.';
-  const next = end < size ? `For more, call ReadOutput again with this pattern and offset ${end}.` : 'That is the end.';
+  const next = end < size ? `For more, call ReadOutput again with this pattern and offset ${end}.` : atEnd;
   return [...lines, `[Searched bytes ${offset} to ${end} of ${size}. ${found} ${next}]`].join('\n');
 }
 
@@ -29,6 +40,7 @@ async function search(read: ReadRange, offset: number, pattern: string, maxBytes
 export function readOutputTool(
   store: () => Pick<OutputStore, 'read'>,
   { maxOutputBytes }: { readonly maxOutputBytes: number },
+  isRunning: (id: string, caller: Caller) => Promise<boolean>,
 ): Tool {
   const maxBytes = pageBytes(maxOutputBytes);
   return defineTool({
@@ -53,12 +65,14 @@ export function readOutputTool(
         `No output is kept for ${shown(id)}: the ID is wrong, nothing was written yet, or the output has expired. ` +
           'Use the ID as the result gave it, or run the tool again.',
       );
+      // Asked first: a task that ends between the two would be read short and called complete.
+      const atEnd = (await isRunning(id, caller)) ? MORE_MAY_COME : THE_END;
       const read = await store().read(bareId(id), caller.name);
       if (!read) throw unknown;
       const length = Math.min(limit, maxBytes);
       try {
-        if (pattern) return await search(read, offset, pattern, length, signal);
-        return pageWithNote(await pageOf(read, offset, length, { growing: true }), 'ReadOutput');
+        if (pattern) return await search(read, { offset, pattern, maxBytes: length, atEnd }, signal);
+        return pageWithNote(await pageOf(read, offset, length, { growing: true }), 'ReadOutput', atEnd);
       } catch (error) {
         throw codeOf(error) === 'ENOENT' ? unknown : error;
       }

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { runCli, runProgram, startCli } from '../helpers/cli.ts';
-import { tempFolder } from '../helpers/files.ts';
+import { configFile, tempFolder } from '../helpers/files.ts';
 import { startServer } from '../helpers/server.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
 import { IMAGE, PAGED, writeFixture } from './fixture.ts';
@@ -62,6 +62,11 @@ test('describes tools and resources', async () => {
   expect((await local('show-tool', 'Echo')).stdout).toMatch(/--text <string> +Required\. What to say\./);
   expect((await local('show-resource', 't://r/3')).stdout).toMatch(/^Description: +No\. 3\.$/m);
   expect((await local('show-resource', 't://none')).code).toBe(3);
+});
+
+test('show-tool says how to see a tool that tool search keeps off the list', async () => {
+  const { stderr } = await runCli(['show-tool', 'Echo', '--config', configFile({ deferLoading: true })]);
+  expect(stderr).toContain('"sysgate tool linux_system_tool_search --query NAME" describes a tool');
 });
 
 test('a parameter may be named like one of our flags', async () => {
@@ -152,6 +157,12 @@ describe('servers', () => {
     const { code, stderr } = await runCli(['list-tools', '--server', `unix:${join(tempFolder(), 'none.sock')}`]);
     expect(code).toBe(4);
     expect(stderr).toMatch(/^Cannot talk to unix:.*ENOENT.*\nStart the server.*\n$/);
+  });
+
+  test.each(['list-tools', 'approvals'])('%s says when a proxy cannot reach it', async (command) => {
+    const address = await mockServer((_, response) => response.writeHead(502).end());
+    const result = await runCli([command, '--server', address]);
+    expect(result).toMatchObject({ code: 4, stderr: expect.stringContaining('A proxy answered') });
   });
 
   test.each([

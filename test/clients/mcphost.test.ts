@@ -116,6 +116,9 @@ test.each(['mcphost-stdio.yaml', 'kit.yaml'])("%s fits Ollama's default context"
 
   const promptsExample = await host.call('sysgate__linux_system_tool_search', { query: 'disk space' });
   expect(promptsExample.text).toMatch(/^LargestFiles: /);
+  for (const query of ['why is it slow', 'memory', 'high load']) {
+    expect((await host.call('sysgate__linux_system_tool_search', { query })).text).toMatch(/^Triage: /m);
+  }
   const found = await host.call('sysgate__linux_system_tool_search', { query: 'read a log file' });
   expect(found.text).toMatch(/^ReadSystemFile: /m);
   expect(found.text).not.toContain('bytes cut');

@@ -78,6 +78,27 @@ describeNeeding('profiles without an install', needs, () => {
     expect(existsSync(join(folder, 'private/out/new'))).toBe(true);
   });
 
+  test('a file in a hidden home gets the note too', async () => {
+    const home = tempFolder({ key: 'x' });
+    const tools = [{ name: 'Read', description: 'A test.', profile: 'jail', command: `cat ${home}/key` }];
+    const config = configFile({ profiles: { jail: { hide: ['~'] } }, tools });
+    const { stderr } = await runCli(['tool', 'Read', '--config', config], { env: { HOME: home } });
+    expect(stderr).toContain('closes ~ with "hide"');
+  });
+
+  test('a misspelt path in "hide" gets a warning, and one that is only absent does not', async () => {
+    const { logs } = await jailed({ hide: ['secrets', 'absent'] }, {}, { 'secret/key': 'x' });
+    const warnings = logs.filter(({ level }) => level === 'warn').map(({ message }) => message);
+    expect(warnings).toEqual([expect.stringMatching(/secrets does not exist.*Did you mean "secret"/)]);
+  });
+
+  test('a dry run names the profile, and not the folder that the sandbox replaces', async () => {
+    const tools = [{ name: 'Where', description: 'A test.', profile: 'jail', command: 'pwd' }];
+    const config = configFile({ profiles: { jail: {} }, tools });
+    const { stdout } = await runCli(['tool', 'Where', '--dry-run', '--config', config]);
+    expect(stdout).toMatch(/^profile: jail\n.*\ndirectory: the profile's private folder\n/s);
+  });
+
   test("the gateway's own files stay closed in a folder that may be written", async () => {
     const spec = {
       stateDir: 'state',

@@ -45,6 +45,16 @@ test('an async tool returns a handle, shows its output as it runs, and then its 
   expect(statSync(stateDir).mode & 0o777).toBe(0o700);
 });
 
+test.each([{}, { pattern: 'begun' }])('ReadOutput %j does not call a running task complete', async (how) => {
+  const { call, start, finished, go } = await open({ command: `echo begun; ${UNTIL_GO}` });
+  const id = await start();
+  const read = async () => (await call('ReadOutput', { id, ...how })).text;
+  await expect.poll(read).toMatch(/begun.*still running, so more may come\.\]$/s);
+  go();
+  await finished(id);
+  expect(await read()).toMatch(/begun.*That is the end\.\]$/s);
+});
+
 test('a subscriber hears when the task ends', async () => {
   const { gateway, start, go } = await open({ command: UNTIL_GO });
   const changed = vi.fn();

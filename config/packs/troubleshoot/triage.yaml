@@ -2,7 +2,7 @@
 # make next. The checks run side by side, and `report` sorts their lines and keeps the result short.
 tools:
   - name: Triage
-    description: Start here when something is wrong. Lists what needs attention now, worst first, each with the call to make next.
+    description: Start here when something is wrong or slow. Checks services, disks, load, memory and more. Lists what needs attention, worst first, each with the call to make next.
     readOnly: true
     timeoutSeconds: 45
     command: |

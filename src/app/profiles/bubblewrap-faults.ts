@@ -1,8 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { errorAt, warningAt } from '../../config/diagnostics.ts';
 import { leadsInto } from '../../config/paths.ts';
 import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
 import { isRoot, ownAccount } from '../../support/account.ts';
+import { didYouMean } from '../../support/nearest.ts';
 import { expandHome } from '../../support/paths.ts';
 import { profileOf } from './entries.ts';
 
@@ -39,6 +41,23 @@ export function profileFaults(profile: ProfileConfig, { inputs }: Config): Diagn
     else if (input) warn(`${path} holds ${input}, through which a tool could widen its own rights; narrow "write"`);
   });
   return faults;
+}
+
+function namesBeside(path: string): string[] {
+  try {
+    return readdirSync(dirname(path));
+  } catch {
+    return [];
+  }
+}
+
+/** A path may well be hidden before it exists, so this warns only where a like name stands beside it. */
+export function misspeltHides({ name, hide, origin }: ProfileConfig): Diagnostic[] {
+  return hide.map(expandHome).flatMap((path, index) => {
+    const hint = existsSync(path) ? '' : didYouMean(basename(path), namesBeside(path));
+    const message = `profile "${name}": ${path} does not exist, so it hides nothing.${hint}`;
+    return hint ? warningAt(origin.locate(['hide', index]), message) : [];
+  });
 }
 
 /** The gateway reads a resource's files itself, so it must refuse those that the resource's profile hides. */

@@ -6,7 +6,7 @@ import { bubblewrapFault, inBubblewrap } from '../../hosts/profile/bubblewrap.ts
 import type { View } from '../../hosts/profile/mounts.ts';
 import { wrappedHost } from '../../hosts/profile/wrapped-host.ts';
 import type { Command } from '../../process/command.ts';
-import { hiddenResources, profileFaults } from './bubblewrap-faults.ts';
+import { hiddenResources, misspeltHides, profileFaults } from './bubblewrap-faults.ts';
 import { localEntries, profileOf } from './entries.ts';
 import { lackingEntries, scriptOf } from './judge.ts';
 
@@ -59,6 +59,7 @@ export async function inBubblewraps(config: Config, diagnostics: Diagnostic[]): 
   };
   diagnostics.push(
     ...[...used].flatMap((profile) => profileFaults(profile, config)),
+    ...[...used].flatMap(misspeltHides),
     ...hiddenResources(config),
     ...lackingEntries(config, sandboxFor),
   );

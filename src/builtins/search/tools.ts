@@ -3,7 +3,7 @@ import { defineTool, type Tool, type ToolListing } from '../../catalog/tool.ts';
 import { UserError } from '../../support/errors.ts';
 import { shortened } from '../../support/quoting.ts';
 
-const SEARCH = 'linux_system_tool_search';
+export const SEARCH = 'linux_system_tool_search';
 const CALL = 'linux_system_tool_call';
 const MAX_MATCHES = 5;
 const MAX_OTHER_MATCHES = 20;

@@ -1,3 +1,4 @@
+import { SEARCH } from '../../builtins/search/tools.ts';
 import { NotFoundError } from '../../support/errors.ts';
 import { didYouMean } from '../../support/nearest.ts';
 import { withConnection } from '../connection/open.ts';
@@ -30,6 +31,10 @@ export function showTool(flags: Flags, name: string): Promise<void> {
     const tools = new Map((await connection.listTools()).map((tool) => [tool.name, tool]));
     const tool = tools.get(name);
     if (!tool) {
+      if (tools.has(SEARCH)) {
+        const advice = `With tool search on, "sysgate tool ${SEARCH} --query NAME" describes a tool.`;
+        throw new NotFoundError(printable(`No tool "${name}" is listed. ${advice}`));
+      }
       const hint = didYouMean(name, tools.keys()) || ' "sysgate list-tools" names them all.';
       throw new NotFoundError(printable(`There is no tool "${name}".${hint}`));
     }

@@ -2,6 +2,7 @@ import { messageOf, NotFoundError, UserError } from '../../support/errors.ts';
 import { ConnectionError, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { printable } from '../output.ts';
+import { adviceOnStatus } from './advice.ts';
 import { endpointOf } from './endpoint.ts';
 
 const TIMEOUT_MS = 120_000;
@@ -21,8 +22,7 @@ function errorFor(status: number, body: unknown, label: string): UserError {
   if (said?.cause === 'bad_request') return new UsageError(message);
   if (said?.cause === 'not_found') return new NotFoundError(message);
   if (said?.cause === 'refused' || said?.cause === 'unavailable') return new UserError(message);
-  const hint = status === 401 ? '\nGive a valid token with --token-file, --token or SYSGATE_TOKEN.' : '';
-  return new ConnectionError(`Cannot talk to ${label}: ${message}${hint}`);
+  return new ConnectionError(`Cannot talk to ${label}: ${message}${adviceOnStatus(status)}`);
 }
 
 /** Nothing where the flags name no server. */

@@ -1,6 +1,7 @@
 // A model that reads "Read-only file system" concludes that the disk is broken. A note says that it was the sandbox,
 // and names the profile key that would allow what was refused.
 import { type ToolResult, textOf } from '../../catalog/content.ts';
+import { expandHome } from '../../support/paths.ts';
 import { formatBytes } from '../../support/units.ts';
 import { fixWith, nameOf, type Sandbox } from './sandbox.ts';
 
@@ -23,7 +24,7 @@ function causesOf(text: string, sandbox: Sandbox): string[] {
     causes.push(`${name} makes every path read-only that it does not list. ${fixWith(sandbox, 'the path in "write"')}`);
   }
   // A hidden folder with a writable part seems to hold nothing else.
-  const namesHidden = hide.some((path) => text.includes(`${path}/`));
+  const namesHidden = hide.some((path) => text.includes(`${expandHome(path)}/`));
   if (namesHidden || (REFUSED.test(text) && hide.length > 0))
     causes.push(`${name} closes ${hide.join(', ')} with "hide".`);
   if (REFUSED.test(text) && !(kind === 'bubblewrap' && hide.length > 0)) {

@@ -59,8 +59,10 @@ export async function pageOf(read: ReadRange, offset: number, limit: number, { g
 export const readPage = (path: string, offset: number, limit: number, options?: { growing?: boolean }): Promise<Page> =>
   pageOf((start, length) => readRange(path, start, length), offset, limit, options);
 
+export const THE_END = 'That is the end.';
+
 /** The page, then a newline and one line in brackets that says where it lies and how to go on. */
-export function pageWithNote({ text, start, end, size, exact }: Page, tool: string): string {
-  const next = end < size ? `For more, call ${tool} again with offset ${end}.` : 'That is the end.';
+export function pageWithNote({ text, start, end, size, exact }: Page, tool: string, atEnd = THE_END): string {
+  const next = end < size ? `For more, call ${tool} again with offset ${end}.` : atEnd;
   return `${text}\n[Bytes ${start} to ${end} of ${size}.${exact ? '' : ' Bytes that are not UTF-8 show as \uFFFD.'} ${next}]`;
 }
