@@ -16,9 +16,15 @@ export const argumentLines = (args: Readonly<Record<string, unknown>> = {}): str
   Object.entries(args).map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
 
 /** What it did, in a few words. A script is told better by its arguments than by its first line. */
-export function summaryOf({ command, arguments: args, reason, task, kind }: PastCall): string {
+function summaryOf({ command, arguments: args, reason, task, kind }: PastCall): string {
   if (command && !command.includes('\n')) return command;
   return argumentLines(args).join(', ') || reason || (kind === 'cancellation' && `task ${task}`) || '';
+}
+
+/** For a list that is filtered by `host`: a call that succeeded as a whole may never have run there. */
+export function summaryOn(host: string | undefined, call: PastCall): string {
+  const there = call.hosts?.find(({ name }) => name === host);
+  return there ? `[${there.name}: ${there.outcome}] ${summaryOf(call)}` : summaryOf(call);
 }
 
 export const hostLines = ({ hosts = [] }: PastCall): string[] =>

@@ -73,7 +73,7 @@ export const tokenOptions = [
   ...json,
 ];
 
-export const doctorOptions = [new Option('--config <file>', 'the YAML file whose toolsets matter'), enable, ...json];
+export const doctorOptions = [new Option('--config <file>', 'the YAML file to examine'), enable, ...json];
 
 const whichServer = [
   new Option('--config <file>', "the server's YAML file, on this machine"),

@@ -85,7 +85,10 @@ export async function readInventory(
       port: port === undefined ? undefined : Number(port),
       identityFile: key && expandHome(key),
     };
+    // ansible-inventory leaves templates to be filled in by a playbook.
+    const template = [host.address, host.user, port, key].find((value) => value?.includes('{{'));
     const fault =
+      (template && `host "${name}" has the template "${template}", which is not filled in; write its value`) ??
       hostFault(host) ??
       (SSH_CONNECTIONS.test(connection) ? undefined : `host "${name}" is not reached by ssh`) ??
       (port === undefined || /^\d{1,5}$/.test(port) ? undefined : `the port of host "${name}" is no number`);

@@ -28,6 +28,7 @@ export function select(hosts: readonly HostConfig[], patterns: readonly string[]
 }
 
 export function hintFor(pattern: string, hosts: readonly HostConfig[]): string {
+  if (pattern.startsWith('!')) return ' Hosts cannot be excluded; name the ones that you want.';
   const names = [...new Set(hosts.flatMap(namesOf))];
   return didYouMean(pattern, names) || ` There are: ${shortened(names.join(', '), MAX_HINT_LENGTH)}.`;
 }

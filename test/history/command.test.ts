@@ -66,3 +66,14 @@ test('names the cause and the fix of a mistake', async () => {
   expect(id).toMatchObject({ code: 3, stderr: expect.stringContaining('no call "bbbbbbbbbbbb"') });
   expect(off).toMatchObject({ code: 1, stderr: expect.stringContaining('Add "audit: { file: audit.jsonl }"') });
 });
+
+test('a list for one host says how each call ended there', async () => {
+  const hosts = [
+    { name: 'web1', outcome: 'ok', exitCode: 0 },
+    { name: 'web2', outcome: 'unreachable' },
+  ];
+  const line = { time: '2025-12-01T09:30:00.000Z', kind: 'tool', name: 'Up', command: 'uptime', outcome: 'ok', hosts };
+  const config = configFile({ audit: { file: 'audit.jsonl' } }, { 'audit.jsonl': `${JSON.stringify(line)}\n` });
+  expect((await history(config, '--host', 'web2')).stdout).toMatch(/Up +ok +- +\[web2: unreachable\] uptime\n$/);
+  expect((await history(config)).stdout).toMatch(/Up +ok +- +uptime\n$/);
+});

@@ -60,6 +60,7 @@ test('a script that is too long to send is an error', async () => {
 
 test.each([
   ['nope', '"nope" is no host or group. There are: web-01, web, all.'],
+  ['web,!web-01', '"!web-01" is no host or group. Hosts cannot be excluded; name the ones that you want.'],
   ['web-1', '"web-1" is no host or group. Did you mean "web-01"?'],
 ])('sysgate hosts %s names the mistake, and speaks of no tool', async (name, message) => {
   const { code, stdout, stderr } = await runCli(['hosts', name, '--config', configFile({ hosts })]);
@@ -73,6 +74,8 @@ web-[01:02] ansible_user=deploy
 db ansible_host=127.0.0.9 ansible_port=2222 ansible_ssh_private_key_file=/keys/db
 localhost ansible_connection=local
 odd ansible_host="{{ later }}"
+keyed ansible_ssh_private_key_file="{{ inventory_dir }}/key"
+spaced ansible_host="a b"
 [prod:children]
 front
 back
@@ -95,7 +98,14 @@ describeNeeding('an Ansible inventory', { 'ansible-core': hasProgram('ansible-in
       { name: 'web-01', groups: ['front', 'prod'], user: 'deploy' },
       { name: 'web-02', groups: ['front', 'prod'], user: 'deploy' },
     ]);
-    expect(JSON.stringify(logs)).toMatch(/localhost.{2} is not reached by ssh.*later.*is no address/);
+    expect(JSON.stringify(logs)).toMatch(/localhost.{2} is not reached by ssh.*is no address/);
+    expect(JSON.stringify(logs)).toMatch(/later.*is not filled in.*inventory_dir.*is not filled in/);
+  });
+
+  test.each(['hosts', 'doctor'])('sysgate %s names a host that is left out', async (command) => {
+    const files = { 'hosts.ini': 'odd ansible_port="{{ port }}"\n' };
+    const { stderr } = await runCli([command, '--config', configFile({ inventory: { ansible: 'hosts.ini' } }, files)]);
+    expect(stderr).toContain('warning: a host is left out: host "odd"');
   });
 
   test('that cannot be parsed is an error, not an empty fleet', async () => {

@@ -2,7 +2,7 @@ import { visible } from '../../catalog/approval/wording.ts';
 import type { History } from '../../catalog/history.ts';
 import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } from '../../catalog/history-calls.ts';
 import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../catalog/history-query.ts';
-import { argumentLines, factsOf, hostLines, subjectOf, summaryOf } from '../../catalog/history-text.ts';
+import { argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../catalog/history-text.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
 import { FileHistory } from '../../state/files/history.ts';
 import { timeText } from '../../support/clock-text.ts';
@@ -63,7 +63,7 @@ function queryOf({ since, until, caller, tool, host, outcome, limit, after }: Fl
   }
 }
 
-function rowOf(call: PastCall): string[] {
+function rowOf(call: PastCall, host: string | undefined): string[] {
   const { id, time, caller = '-', outcome, approval } = call;
   const cells = [
     timeText(new Date(time)),
@@ -72,14 +72,14 @@ function rowOf(call: PastCall): string[] {
     subjectOf(call),
     outcome,
     approval?.approver ?? '-',
-    summaryOf(call),
+    summaryOn(host, call),
   ];
   return cells.map((cell) => shortened(visible(cell), MAX_CELL_LENGTH));
 }
 
-function printCalls(calls: readonly PastCall[]): void {
+function printCalls(calls: readonly PastCall[], host: string | undefined): void {
   const heading = ['TIME', 'ID', 'CALLER', 'TOOL', 'OUTCOME', 'APPROVER', 'WHAT'];
-  const rows = [heading, ...calls.map(rowOf)];
+  const rows = [heading, ...calls.map((call) => rowOf(call, host))];
   const widths = heading.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   for (const row of rows) {
     const padded = row.map((cell, column) => cell.padEnd(widths[column] ?? 0));
@@ -113,7 +113,7 @@ export async function showHistory(flags: Flags, id: string): Promise<void> {
   const page = await source.page(query);
   const note = (text: string) => process.stderr.write(`${visible(text)}\n`);
   if (flags.json) printJson(page);
-  else if (page.calls.length > 0) printCalls(page.calls);
+  else if (page.calls.length > 0) printCalls(page.calls, query.host);
   else if (!page.warning) print('No call matches.');
   if (page.next && !flags.json)
     note(`There are earlier calls. Add --after ${page.next}, or a --limit of up to ${MAX_LIMIT}.`);

@@ -1,4 +1,4 @@
-import { soundlyLoaded } from '../../app/diagnostics.ts';
+import { oneLineEach, soundlyLoaded } from '../../app/diagnostics.ts';
 import { openFleet } from '../../app/fleet.ts';
 import { closeServices, toolsetServices } from '../../app/services.ts';
 import type { Finding } from '../../builtins/toolset.ts';
@@ -41,10 +41,10 @@ async function hostStates(config: Config, pattern = 'all'): Promise<HostState[]>
   const services = toolsetServices(config.limits);
   try {
     const diagnostics: Diagnostic[] = [];
-    return await examine(
-      soundlyLoaded(await openFleet(config, config.fleet, services, diagnostics), diagnostics),
-      pattern,
-    );
+    const fleet = soundlyLoaded(await openFleet(config, config.fleet, services, diagnostics), diagnostics);
+    // A host that the inventory leaves out would otherwise be missing with no word.
+    for (const warning of oneLineEach(diagnostics)) process.stderr.write(`${printable(warning)}\n`);
+    return await examine(fleet, pattern);
   } finally {
     await closeServices(services);
   }

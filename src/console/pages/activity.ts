@@ -2,7 +2,7 @@ import { visible } from '../../catalog/approval/wording.ts';
 import { OUTCOMES } from '../../catalog/audit-event.ts';
 import type { PastCall } from '../../catalog/history-calls.ts';
 import { BadQueryError, type HistoryQuery } from '../../catalog/history-query.ts';
-import { approvalText, argumentLines, factsOf, hostLines, subjectOf, summaryOf } from '../../catalog/history-text.ts';
+import { approvalText, argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../catalog/history-text.ts';
 import { clockText, dayText, durationText, timeText } from '../../support/clock-text.ts';
 import { shortened } from '../../support/quoting.ts';
 import { pastCall, pastCalls, queryIn } from '../data/history.ts';
@@ -16,7 +16,7 @@ const MAX_SUMMARY_LENGTH = 200;
 const queryString = (query: HistoryQuery) =>
   new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
 
-function rowOf(call: PastCall) {
+function rowOf(call: PastCall, host: string | undefined) {
   const { id, caller, outcome, approval, exitCode, durationMs } = call;
   const time = new Date(call.time);
   return {
@@ -24,7 +24,7 @@ function rowOf(call: PastCall) {
     day: dayText(time),
     clock: clockText(time),
     subject: shortened(visible(subjectOf(call)), MAX_SUMMARY_LENGTH),
-    summary: shortened(visible(summaryOf(call)), MAX_SUMMARY_LENGTH),
+    summary: shortened(visible(summaryOn(host, call)), MAX_SUMMARY_LENGTH),
     approval: approval && approvalText({ verdict: approval.verdict, approver: approval.approver }),
     duration: durationMs === undefined ? undefined : durationText(durationMs),
   };
@@ -44,7 +44,9 @@ const list: Handler = async (visit, req) => {
   if (model.isOff) return { template: listTemplate, model };
   try {
     const { calls, next, warning } = await pastCalls(visit, query);
-    const rows = calls.map(rowOf).map((row, index, all) => ({ ...row, opensDay: row.day !== all[index - 1]?.day }));
+    const rows = calls
+      .map((call) => rowOf(call, query.host))
+      .map((row, index, all) => ({ ...row, opensDay: row.day !== all[index - 1]?.day }));
     const earlier = next && queryString({ ...query, after: next });
     return { template: listTemplate, model: { ...model, rows, warning, earlier } };
   } catch (error) {
