@@ -54,7 +54,7 @@ const buildEntries = () =>
     entryPoints: {
       sysgate: 'src/cli/start.ts',
       keeper: 'src/hosts/local/keeper.ts',
-      'pattern-worker': 'src/support/pattern/worker.ts',
+      'pattern-worker': 'src/process/pattern/worker.ts',
       'script-worker': 'src/builtins/desktop/script/worker.ts',
     },
     outdir,

@@ -1,7 +1,7 @@
 import type { Parameter, Parameters, Scalar, ScalarType as SchemaType } from '../catalog/parameter.ts';
 import type { Config, ParameterConfig, ScalarType } from '../config/types.ts';
 import { messageOf, UserError } from '../support/errors.ts';
-import { compilePattern } from '../support/pattern/compile.ts';
+import { compilePattern } from '../support/pattern.ts';
 import { refuseOwnFile } from './own-paths.ts';
 import { checkPath, type PathRule, suggestPaths } from './path-rules.ts';
 import type { EntryScope } from './scope.ts';

@@ -1,4 +1,4 @@
-import { compilePattern } from '../support/pattern/compile.ts';
+import { compilePattern } from '../support/pattern.ts';
 
 const CLASS = String.raw`\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]`;
 const ESCAPE = String.raw`\\[pPx]\{\w+\}|\\[pP]\w|\\x\w\w|\\.`;

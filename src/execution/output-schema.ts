@@ -1,4 +1,4 @@
-import { compilePattern } from '../support/pattern/compile.ts';
+import { compilePattern } from '../support/pattern.ts';
 
 type Schema = Readonly<Record<string, unknown>>;
 

@@ -1,21 +1,29 @@
-import { type ChildProcess, fork } from 'node:child_process';
-import { on } from 'node:events';
+import { type ChildProcess, fork, type SerializationType } from 'node:child_process';
+import { on, once } from 'node:events';
 
-const MAX_HEAP_MIB = 512;
+interface Options {
+  readonly env: Readonly<Record<string, string>>;
+  readonly heapMiB: number;
+  /** Messages are JSON unless this is `advanced`, which also carries bytes and errors. */
+  readonly serialization?: SerializationType;
+}
 
-/** A long-lived Node process that exchanges messages, in a process group of its own. */
+/**
+ * A long-lived Node process that exchanges messages, in a process group of its own. Its program starts by calling
+ * `setUpWorker`.
+ */
 export class NodeWorker<Sent extends object, Received> {
   /** Aborts when the process has gone. */
   readonly gone: AbortSignal;
   readonly #child: ChildProcess;
   readonly #exited: Promise<void>;
 
-  constructor(file: string, env: Readonly<Record<string, string>>) {
-    const execArgv = [`--max-old-space-size=${MAX_HEAP_MIB}`];
+  constructor(file: string, { env, heapMiB, serialization }: Options) {
     this.#child = fork(file, {
       cwd: env.HOME ?? '/',
       env,
-      execArgv,
+      execArgv: [`--max-old-space-size=${heapMiB}`],
+      serialization,
       detached: true,
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
@@ -30,6 +38,11 @@ export class NodeWorker<Sent extends object, Received> {
     });
   }
 
+  /** Node aborts when its heap is full. */
+  get ranOutOfHeap(): boolean {
+    return this.#child.signalCode === 'SIGABRT';
+  }
+
   send(message: Sent): void {
     // It fails only when the process has gone, which `gone` tells.
     this.#child.send(message, () => {});
@@ -38,6 +51,23 @@ export class NodeWorker<Sent extends object, Received> {
   /** The messages from now on, until `signal` aborts. Those that come while nobody listens are dropped. */
   messages(signal: AbortSignal): AsyncIterable<[Received]> {
     return on(this.#child, 'message', { signal }) as AsyncIterable<[Received]>;
+  }
+
+  async nextMessage(signal: AbortSignal): Promise<Received> {
+    const [message] = await once(this.#child, 'message', { signal });
+    return message;
+  }
+
+  /** Lets this process end while the worker still runs. */
+  unref(): void {
+    this.#child.unref();
+    this.#child.channel?.unref();
+  }
+
+  /** Undoes `unref`. */
+  ref(): void {
+    this.#child.ref();
+    this.#child.channel?.ref();
   }
 
   async kill(): Promise<void> {

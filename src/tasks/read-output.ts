@@ -3,9 +3,9 @@ import type { Caller } from '../catalog/context.ts';
 import { bareId } from '../catalog/task.ts';
 import { defineTool, type Tool } from '../catalog/tool.ts';
 import { checkOffset, pageBytes, pageOf, pageWithNote, THE_END } from '../linux/files/page.ts';
+import { MAX_PATTERN_LENGTH, runPattern } from '../process/pattern/pool.ts';
 import type { OutputStore } from '../state/stores.ts';
 import { codeOf, UserError } from '../support/errors.ts';
-import { MAX_PATTERN_LENGTH, runPattern } from '../support/pattern/thread-pool.ts';
 import type { ReadRange } from '../support/read-range.ts';
 
 const SEARCH_BYTES = 16 * 1024 * 1024;

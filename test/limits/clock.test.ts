@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { DEFAULT_LIMITS as limits } from '../../src/config/limits.ts';
-import { runPattern } from '../../src/support/pattern/thread-pool.ts';
+import { runPattern } from '../../src/process/pattern/pool.ts';
 import { configFile } from '../helpers/files.ts';
 import { callContext, openGateway } from '../helpers/gateway.ts';
 import { taskIdIn, UNTIL_GO } from '../helpers/tasks.ts';

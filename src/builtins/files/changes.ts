@@ -1,7 +1,7 @@
 import { MAX_EDIT_BYTES } from '../../linux/files/edit.ts';
 import { FileRefusal } from '../../linux/files/file-refusal.ts';
 import { countLines, linesOf, type Text, withoutEnding } from '../../linux/files/text.ts';
-import { runPattern } from '../../support/pattern/thread-pool.ts';
+import { runPattern } from '../../process/pattern/pool.ts';
 import { formatBytes } from '../../support/units.ts';
 import type { Request } from './parameters.ts';
 

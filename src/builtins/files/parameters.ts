@@ -1,6 +1,6 @@
 import type { ArgumentsOf } from '../../catalog/parameter.ts';
+import { MAX_PATTERN_LENGTH } from '../../process/pattern/pool.ts';
 import { UserError } from '../../support/errors.ts';
-import { MAX_PATTERN_LENGTH } from '../../support/pattern/thread-pool.ts';
 
 export const parameters = {
   file_path: { type: 'string', maxLength: 4096, description: 'The file.' },

@@ -1,8 +1,8 @@
 import type { CallContext } from '../../catalog/context.ts';
 import type { Gateway } from '../../catalog/gateway.ts';
-import { runPattern } from '../../support/pattern/thread-pool.ts';
+import { runPattern } from '../../process/pattern/pool.ts';
 
-/** Texts go to the worker thread in batches, which bounds both the messages and the memory. */
+/** Texts go to the worker process in batches, which bounds both the messages and the memory. */
 const BATCH_LENGTH = 1024 * 1024;
 const BATCH_RESOURCES = 200;
 

@@ -6,7 +6,7 @@ import { type Page, readPage } from '../../linux/files/page.ts';
 import { existing, type Place, type PlaceRequest, regularFile, withPlace } from '../../linux/files/place.ts';
 import { inTurn } from '../../linux/files/turns.ts';
 import { inNewFolders, writeAtomically } from '../../linux/files/write.ts';
-import { runPattern } from '../../support/pattern/thread-pool.ts';
+import { runPattern } from '../../process/pattern/pool.ts';
 import { openQuota, type QuotaLimits, type Reserve } from './quota.ts';
 
 export interface NewFile {

@@ -2,7 +2,7 @@ import { defineTool, type Tool } from '../../catalog/tool.ts';
 import type { Config } from '../../config/types.ts';
 import { OwnFiles } from '../../linux/files/own/list.ts';
 import { pageBytes, pageWithNote } from '../../linux/files/page.ts';
-import { MAX_PATTERN_LENGTH } from '../../support/pattern/thread-pool.ts';
+import { MAX_PATTERN_LENGTH } from '../../process/pattern/pool.ts';
 import { counted, formatBytes } from '../../support/units.ts';
 import { copyTree, type ResourceReader, resourceBytes } from './copy.ts';
 import { ScratchSpace } from './space.ts';

@@ -1,7 +1,7 @@
+import { runPattern } from '../../process/pattern/pool.ts';
 import { type Collected, succeeded } from '../../process/run-and-collect.ts';
 import { isRoot } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
-import { runPattern } from '../../support/pattern/thread-pool.ts';
 import { failure, journalctl, type Manager, userName } from './manager.ts';
 import { type LogEntry, parseJournal } from './parse.ts';
 import type { Unit } from './unit.ts';

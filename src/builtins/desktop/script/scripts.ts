@@ -8,6 +8,7 @@ import { ScriptOutput } from './output.ts';
 import type { FromWorker, ToWorker } from './protocol.ts';
 
 const MAX_WORKERS = 8;
+const HEAP_MIB = 512;
 const PRINT_BYTES = 32 * 1024;
 const OUTPUT_BYTES = 60 * 1024;
 const AFTERMATH = 'Its variables are gone, and what it had done stays done: observe before you go on.';
@@ -107,8 +108,8 @@ export class Scripts {
 
   #workerFor(caller: string, env: Readonly<Record<string, string>>): Worker {
     const kept = this.#workers.get(caller);
-    const worker: Worker =
-      kept && !kept.gone.aborted ? kept : new NodeWorker(join(import.meta.dirname, 'script-worker.js'), env);
+    const file = join(import.meta.dirname, 'script-worker.js');
+    const worker: Worker = kept && !kept.gone.aborted ? kept : new NodeWorker(file, { env, heapMiB: HEAP_MIB });
     this.#workers.delete(caller);
     this.#workers.set(caller, worker);
     for (const oldest of [...this.#workers.keys()].slice(0, -MAX_WORKERS)) void this.#discard(oldest);

@@ -3,13 +3,12 @@ import type { Runtime } from 'node:inspector';
 import { Session } from 'node:inspector/promises';
 import { createRequire } from 'node:module';
 import { format, inspect } from 'node:util';
-import { Worker } from 'node:worker_threads';
+import { setUpWorker } from '../../../process/worker-setup.ts';
 import { messageOf } from '../../../support/errors.ts';
 import { type Call, scriptGlobals } from './api.ts';
 import type { FromWorker, ToWorker } from './protocol.ts';
 
-// On a thread of its own, since a script that never yields would not notice the gateway's death.
-new Worker(`setInterval(() => process.ppid === ${process.ppid} || process.kill(0, 'SIGKILL'), 250)`, { eval: true });
+setUpWorker();
 
 const send = (message: FromWorker) => process.send?.(message);
 const nextTurn = () => new Promise(setImmediate);

@@ -1,5 +1,5 @@
 import type { RE2JS } from 're2js';
-import { compilePattern } from './compile.ts';
+import { compilePattern } from '../../support/pattern.ts';
 
 const NEWLINE = 0x0a;
 const MAX_LINE_LENGTH = 400;

@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import { messageOf, UserError } from '../errors.ts';
+import { messageOf, UserError } from './errors.ts';
 
 /** Compiles a pattern from a config or a model. RE2 matches in linear time. */
 export function compilePattern(pattern: string, flags = 0): RE2JS {

@@ -1,7 +1,7 @@
 import { RE2JS } from 're2js';
-import { UserError } from '../errors.ts';
-import { formatBytes } from '../units.ts';
-import { compilePattern } from './compile.ts';
+import { UserError } from '../../support/errors.ts';
+import { compilePattern } from '../../support/pattern.ts';
+import { formatBytes } from '../../support/units.ts';
 
 const REFERENCE = /(\$(?:\$|\d+|\w+|\{\w+\}))/;
 const CHUNK_LENGTH = 64 * 1024;

@@ -1,4 +1,4 @@
-import { compilePattern } from './compile.ts';
+import { compilePattern } from '../../support/pattern.ts';
 import { findLines } from './find-lines.ts';
 import { replace } from './replace.ts';
 
@@ -8,5 +8,5 @@ function test({ pattern, groups }: { pattern: string; groups: readonly (readonly
   return groups.map((texts) => texts.some((text) => compiled.test(text)));
 }
 
-/** What the worker thread can do. Call these through `runPattern`. */
+/** What the worker process can do. Call these through `runPattern`. */
 export const jobs = { test, replace, findLines };
