@@ -1,6 +1,12 @@
 import { UserError } from './errors.ts';
 import { holdings } from './fair-share.ts';
 
+/** Whom a job waits for, and how they give it up. A call's context is one. */
+export interface Requester {
+  readonly signal: AbortSignal;
+  readonly caller?: { readonly name: string };
+}
+
 interface Waiter {
   readonly caller: string;
   admit(): void;
@@ -37,7 +43,7 @@ export class Limiter {
       return await job();
     } finally {
       this.#count(caller, -1);
-      this.#admitNext();
+      this.#admitNext(caller);
     }
   }
 
@@ -59,10 +65,12 @@ export class Limiter {
     return someoneHoldsSeveral || [...this.#waiting].some((waiter) => this.#running.has(waiter.caller));
   }
 
-  #admitNext(): void {
+  /** Among callers with as many turns, the one whose job has just ended goes last. So they alternate at a single turn. */
+  #admitNext(justServed: string): void {
+    const rank = ({ caller }: Waiter) => this.#turnsOf(caller) + (caller === justServed ? 0.5 : 0);
     let next: Waiter | undefined;
     for (const waiter of this.#waiting) {
-      if (!next || this.#turnsOf(waiter.caller) < this.#turnsOf(next.caller)) next = waiter;
+      if (!next || rank(waiter) < rank(next)) next = waiter;
     }
     if (next && this.#mayStart(next.caller)) next.admit();
   }

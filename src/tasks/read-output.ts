@@ -6,6 +6,7 @@ import { checkOffset, pageBytes, pageOf, pageWithNote, THE_END } from '../linux/
 import { MAX_PATTERN_LENGTH, runPattern } from '../process/pattern/pool.ts';
 import type { OutputStore } from '../state/stores.ts';
 import { codeOf, UserError } from '../support/errors.ts';
+import type { Requester } from '../support/limiter.ts';
 import type { ReadRange } from '../support/read-range.ts';
 
 const SEARCH_BYTES = 16 * 1024 * 1024;
@@ -21,7 +22,7 @@ interface Search {
   readonly atEnd: string;
 }
 
-async function search(read: ReadRange, { offset, pattern, maxBytes, atEnd }: Search, signal: AbortSignal) {
+async function search(read: ReadRange, { offset, pattern, maxBytes, atEnd }: Search, requester: Requester) {
   const { bytes: window, size } = await read(offset, SEARCH_BYTES);
   checkOffset(offset, size);
   const wholeLines = offset + window.length < size && window.lastIndexOf('\n') + 1;
@@ -29,7 +30,7 @@ async function search(read: ReadRange, { offset, pattern, maxBytes, atEnd }: Sea
   const { lines, end } = await runPattern(
     'findLines',
     { bytes, offset, pattern, maxLines: MAX_LINES, maxBytes },
-    signal,
+    requester,
   );
   const found = lines.length > 0 ? 'Each line starts with its offset.' : 'No line matches.';
   const next = end < size ? `For more, call ReadOutput again with this pattern and offset ${end}.` : atEnd;
@@ -60,7 +61,8 @@ export function readOutputTool(
         description: 'Return only the lines that match this regular expression. Start with (?i) to ignore case.',
       },
     },
-    async run({ id, offset, limit = maxBytes, pattern }, { caller, signal }) {
+    async run({ id, offset, limit = maxBytes, pattern }, context) {
+      const { caller } = context;
       const unknown = new UserError(
         `No output is kept for ${shown(id)}: the ID is wrong, nothing was written yet, or the output has expired. ` +
           'Use the ID as the result gave it, or run the tool again.',
@@ -71,7 +73,7 @@ export function readOutputTool(
       if (!read) throw unknown;
       const length = Math.min(limit, maxBytes);
       try {
-        if (pattern) return await search(read, { offset, pattern, maxBytes: length, atEnd }, signal);
+        if (pattern) return await search(read, { offset, pattern, maxBytes: length, atEnd }, context);
         return pageWithNote(await pageOf(read, offset, length, { growing: true }), 'ReadOutput', atEnd);
       } catch (error) {
         throw codeOf(error) === 'ENOENT' ? unknown : error;

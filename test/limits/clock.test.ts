@@ -49,7 +49,7 @@ test('finished tasks and kept output go after retentionSeconds', async () => {
   expect(await goneAt(after)).toEqual([true, true]);
 });
 
-const search = (pattern) => runPattern('test', { pattern, groups: [['x']] }, callContext().signal);
+const search = (pattern) => runPattern('test', { pattern, groups: [['x']] }, callContext());
 
 test('a pattern search has 10 s', async () => {
   stopTimers();

@@ -5,7 +5,7 @@ import { callContext } from '../helpers/gateway.ts';
 import { times } from './rig.ts';
 
 test('1,000 changes wait their turn, one more is refused, and another queue is not held up', async () => {
-  const change = (key, job) => inTurn(key, callContext().signal, job);
+  const change = (key, job) => inTurn(key, callContext(), job);
   let release;
   const holder = change('a', () => new Promise((resolve) => (release = resolve)));
   const done = [];

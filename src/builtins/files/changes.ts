@@ -2,6 +2,7 @@ import { MAX_EDIT_BYTES } from '../../linux/files/edit.ts';
 import { FileRefusal } from '../../linux/files/file-refusal.ts';
 import { countLines, linesOf, type Text, withoutEnding } from '../../linux/files/text.ts';
 import { runPattern } from '../../process/pattern/pool.ts';
+import type { Requester } from '../../support/limiter.ts';
 import { formatBytes } from '../../support/units.ts';
 import type { Request } from './parameters.ts';
 
@@ -46,31 +47,31 @@ function replaceText(text: string, old: string, replacement: string, all: boolea
   return parts.join(replacement);
 }
 
-async function replacePattern(text: string, pattern: string, replacement: string, all: boolean, signal: AbortSignal) {
+async function replacePattern(text: string, pattern: string, replacement: string, all: boolean, requester: Requester) {
   // As in sed, ^ and $ match at each line and a dot stays within one.
   const change = { pattern: `(?m-s)${pattern}`, replacement, all, maxBytes: MAX_EDIT_BYTES };
   // A pattern that can match nothing at all, such as ^, would find one more line after the last newline.
-  const [matchesEmpty] = await runPattern('test', { pattern, groups: [['']] }, signal);
+  const [matchesEmpty] = await runPattern('test', { pattern, groups: [['']] }, requester);
   const body = matchesEmpty ? withoutEnding(text) : text;
-  const { bytes, count } = await runPattern('replace', { ...change, bytes: Buffer.from(body) }, signal);
+  const { bytes, count } = await runPattern('replace', { ...change, bytes: Buffer.from(body) }, requester);
   if (count === 0) throw new FileRefusal(text.includes('\r\n') ? `${NO_MATCH}. ${MIXED_ENDS}` : NO_MATCH);
   return Buffer.from(bytes).toString() + text.slice(body.length);
 }
 
 /** For each line, whether the request's pattern or line numbers pick it. */
-async function pick(lines: string[], request: Request, signal: AbortSignal): Promise<boolean[]> {
+async function pick(lines: string[], request: Request, requester: Requester): Promise<boolean[]> {
   const { pattern, line_number: first = 1, end_line: last = first } = request;
   if (!pattern) {
     checkLine(last, lines.length);
     return lines.map((_, index) => index + 1 >= first && index < last);
   }
-  const picked = await runPattern('test', { pattern, groups: lines.map((line) => [withoutEnding(line)]) }, signal);
+  const picked = await runPattern('test', { pattern, groups: lines.map((line) => [withoutEnding(line)]) }, requester);
   if (!picked.includes(true)) throw new FileRefusal(NO_MATCH);
   return picked;
 }
 
 /** The file's text after the request, which has passed `checkUsage`. */
-export async function changedText({ text, adopt }: Text, request: Request, signal: AbortSignal): Promise<string> {
+export async function changedText({ text, adopt }: Text, request: Request, requester: Requester): Promise<string> {
   const { operation, pattern, old_text = '' } = request;
   const [content, replacement] = [adopt(request.content ?? ''), adopt(request.replacement ?? '')];
   switch (operation) {
@@ -83,12 +84,12 @@ export async function changedText({ text, adopt }: Text, request: Request, signa
     case 'replace':
     case 'replace_all': {
       const all = operation === 'replace_all';
-      if (pattern) return replacePattern(text, pattern, replacement, all, signal);
+      if (pattern) return replacePattern(text, pattern, replacement, all, requester);
       return replaceAcrossLines(text, adopt(old_text), replacement, all);
     }
   }
   const lines = [...linesOf(text)];
-  const picked = await pick(lines, request, signal);
+  const picked = await pick(lines, request, requester);
   checkSize(text.length + picked.filter(Boolean).length * content.length);
   const change = (line: string) => {
     if (operation === 'insert_after') return ended(line) + ended(content);

@@ -7,6 +7,7 @@ import { pageBytes } from '../../linux/files/page.ts';
 import { type Place, type Roots, withPlace } from '../../linux/files/place.ts';
 import { countLines, decodeText } from '../../linux/files/text.ts';
 import { writeAtomically } from '../../linux/files/write.ts';
+import type { Requester } from '../../support/limiter.ts';
 import { expandHome } from '../../support/paths.ts';
 import { changedText, checkSize } from './changes.ts';
 import { checkUsage, type Request } from './parameters.ts';
@@ -39,21 +40,21 @@ async function backUp(place: Place, bytes: Buffer): Promise<string> {
   return join(dirname(place.realPath), name);
 }
 
-async function edit(old: Buffer, place: Place, request: Request, signal: AbortSignal): Promise<string> {
+async function edit(old: Buffer, place: Place, request: Request, requester: Requester): Promise<string> {
   if (request.file_path.endsWith('/')) throw new FileRefusal("it names a folder. Add the file's name");
   if (place.entry && request.operation === 'create' && !request.overwrite) {
     throw new FileRefusal('it exists already. Edit it, or set overwrite to true');
   }
   const file = decodeText(old);
   checkLineCount(file.text);
-  const text = await changedText(file, request, signal);
+  const text = await changedText(file, request, requester);
   const bytes = file.encode(text);
   checkSize(bytes.length);
   checkLineCount(text);
   if (place.entry && bytes.equals(old)) return 'No change: the file holds that already.';
   const diff = await unifiedDiff(place, file.text, text);
   if (request.dry_run) return `Dry run: nothing was written.\n${diff}`;
-  signal.throwIfAborted();
+  requester.signal.throwIfAborted();
   const backup = request.create_backup && place.entry ? ` The old one is ${await backUp(place, old)}.` : '';
   await writeAtomically(place, bytes, { ifUnchanged: true });
   return `${place.entry ? 'Edited' : 'Created'} the file.${backup}\n${diff}`;
@@ -61,7 +62,7 @@ async function edit(old: Buffer, place: Place, request: Request, signal: AbortSi
 
 /** Carries out `file_edit` calls within `roots`. */
 export function fileEditor(roots: Roots, config: Config) {
-  return (request: Request, signal: AbortSignal): Promise<string> => {
+  return (request: Request, requester: Requester): Promise<string> => {
     checkUsage(request);
     const path = expandHome(request.file_path);
     const own = new OwnFiles(config);
@@ -71,8 +72,9 @@ export function fileEditor(roots: Roots, config: Config) {
       );
     }
     const mayBeNew = CREATING.includes(request.operation);
-    return editText({ roots, path, signal, mayBeNew, guard: guardFor('write', own, config) }, (old, place) =>
-      edit(old, place, request, signal),
+    const { signal, caller } = requester;
+    return editText({ roots, path, signal, caller, mayBeNew, guard: guardFor('write', own, config) }, (old, place) =>
+      edit(old, place, request, requester),
     );
   };
 }

@@ -39,7 +39,7 @@ export const toolset: Toolset<FilesOptions> = {
         ...parameters,
         file_path: { ...parameters.file_path, description: `A file in ${roots.join(' or ')}.` },
       },
-      run: (request, { signal }) => carryOut(request, signal),
+      run: carryOut,
     });
     return { tools: [fileEdit] };
   },

@@ -32,7 +32,7 @@ async function* batches(gateway: Gateway, context: CallContext): AsyncGenerator<
 export async function* matchingResources(gateway: Gateway, pattern: string, context: CallContext) {
   for await (const batch of batches(gateway, context)) {
     const groups = batch.map(({ uri, description, text }) => [uri, description ?? '', text ?? ''].filter(Boolean));
-    const matches = await runPattern('test', { pattern, groups }, context.signal);
+    const matches = await runPattern('test', { pattern, groups }, context);
     yield* batch.filter((_, index) => matches[index]);
   }
 }

@@ -63,7 +63,7 @@ export async function copyTree(
       batch.push({ path, bytes });
       batchBytes += bytes.length;
       if (batchBytes < BATCH_BYTES && batch.length < BATCH_FILES && copied + batch.length < copies.length) continue;
-      await space.write(batch.splice(0), context.signal, () => copied++);
+      await space.write(batch.splice(0), context, () => copied++);
       batchBytes = 0;
     }
   } catch (error) {

@@ -7,6 +7,7 @@ import { existing, type Place, type PlaceRequest, regularFile, withPlace } from 
 import { inTurn } from '../../linux/files/turns.ts';
 import { inNewFolders, writeAtomically } from '../../linux/files/write.ts';
 import { runPattern } from '../../process/pattern/pool.ts';
+import type { Requester } from '../../support/limiter.ts';
 import { openQuota, type QuotaLimits, type Reserve } from './quota.ts';
 
 export interface NewFile {
@@ -34,11 +35,11 @@ export class ScratchSpace {
     });
   }
 
-  write(files: readonly NewFile[], signal: AbortSignal, onWritten?: () => void): Promise<void> {
-    return this.#withQuota(signal, async (reserve) => {
+  write(files: readonly NewFile[], requester: Requester, onWritten?: () => void): Promise<void> {
+    return this.#withQuota(requester, async (reserve) => {
       const where = this.#where();
       for (const { path, bytes } of files) {
-        signal.throwIfAborted();
+        requester.signal.throwIfAborted();
         await withPlace({ ...where, path, action: 'write' }, (place) => {
           if (path.endsWith('/')) throw new FileRefusal("it names a folder. Add the file's name");
           if (place.entry) reserve(bytes.length - regularFile(place).stats.size, 0);
@@ -51,11 +52,16 @@ export class ScratchSpace {
   }
 
   /** Returns the number of matches replaced. */
-  replace(path: string, change: { pattern: string; replacement: string; all: boolean }, signal: AbortSignal) {
-    return editText({ ...this.#where(), path, signal }, async (old, place) => {
-      const { bytes, count } = await runPattern('replace', { ...change, bytes: old, maxBytes: MAX_EDIT_BYTES }, signal);
+  replace(path: string, change: { pattern: string; replacement: string; all: boolean }, requester: Requester) {
+    const { signal, caller } = requester;
+    return editText({ ...this.#where(), path, signal, caller }, async (old, place) => {
+      const { bytes, count } = await runPattern(
+        'replace',
+        { ...change, bytes: old, maxBytes: MAX_EDIT_BYTES },
+        requester,
+      );
       if (count === 0) throw new FileRefusal('the pattern was not found in the file. ReadFile shows what it holds');
-      await this.#withQuota(signal, (reserve) => {
+      await this.#withQuota(requester, (reserve) => {
         reserve(bytes.length - old.length, 0);
         return writeAtomically(place, bytes, { ifUnchanged: true });
       });
@@ -63,8 +69,8 @@ export class ScratchSpace {
     });
   }
 
-  createFolder(path: string, signal: AbortSignal): Promise<void> {
-    return this.#withQuota(signal, (reserve) =>
+  createFolder(path: string, requester: Requester): Promise<void> {
+    return this.#withQuota(requester, (reserve) =>
       this.#at('create', path, async ({ folder, missing, name, entry }) => {
         if (entry?.stats.isDirectory()) return;
         if (entry) throw new FileRefusal('a file has that name');
@@ -74,15 +80,15 @@ export class ScratchSpace {
     );
   }
 
-  deleteFile(path: string, signal: AbortSignal): Promise<void> {
-    return this.#remove('delete', path, signal, (place) => {
+  deleteFile(path: string, requester: Requester): Promise<void> {
+    return this.#remove('delete', path, requester, (place) => {
       if (existing(place).stats.isDirectory()) throw new FileRefusal('it is a folder. Use RemoveDirectory');
       return unlink(`${place.folder.path}/${place.name}`);
     });
   }
 
-  removeFolder(path: string, signal: AbortSignal): Promise<void> {
-    return this.#remove('remove', path, signal, (place) => {
+  removeFolder(path: string, requester: Requester): Promise<void> {
+    return this.#remove('remove', path, requester, (place) => {
       if (!existing(place).stats.isDirectory()) throw new FileRefusal('it is not a folder. Use DeleteFile');
       if (place.name === '.') throw new FileRefusal('it is the scratch space itself');
       return rmdir(`${place.folder.path}/${place.name}`);
@@ -98,11 +104,11 @@ export class ScratchSpace {
     return withPlace({ ...this.#where(), path, action }, use);
   }
 
-  #remove(action: string, path: string, signal: AbortSignal, use: (place: Place) => Promise<void>): Promise<void> {
-    return inTurn(this.root, signal, () => withPlace({ ...this.#where(), path, action, keepLink: true }, use));
+  #remove(action: string, path: string, requester: Requester, use: (place: Place) => Promise<void>): Promise<void> {
+    return inTurn(this.root, requester, () => withPlace({ ...this.#where(), path, action, keepLink: true }, use));
   }
 
-  #withQuota(signal: AbortSignal, change: (reserve: Reserve) => Promise<void>): Promise<void> {
-    return inTurn(this.root, signal, async () => change(await openQuota(this.root, this.limits)));
+  #withQuota(requester: Requester, change: (reserve: Reserve) => Promise<void>): Promise<void> {
+    return inTurn(this.root, requester, async () => change(await openQuota(this.root, this.limits)));
   }
 }

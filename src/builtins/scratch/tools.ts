@@ -3,6 +3,7 @@ import type { Config } from '../../config/types.ts';
 import { OwnFiles } from '../../linux/files/own/list.ts';
 import { pageBytes, pageWithNote } from '../../linux/files/page.ts';
 import { MAX_PATTERN_LENGTH } from '../../process/pattern/pool.ts';
+import type { Requester } from '../../support/limiter.ts';
 import { counted, formatBytes } from '../../support/units.ts';
 import { copyTree, type ResourceReader, resourceBytes } from './copy.ts';
 import { ScratchSpace } from './space.ts';
@@ -42,8 +43,8 @@ export function scratchTools({ root, config, gateway }: ScratchOptions): Tool[] 
   const space = new ScratchSpace(root, limits, () => new OwnFiles(config));
   const maxBytes = pageBytes(limits.maxOutputBytes);
 
-  async function save(path: string, bytes: Buffer, signal: AbortSignal): Promise<string> {
-    await space.write([{ path, bytes }], signal);
+  async function save(path: string, bytes: Buffer, requester: Requester): Promise<string> {
+    await space.write([{ path, bytes }], requester);
     return `File created successfully (${formatBytes(bytes.length)}).`;
   }
 
@@ -53,7 +54,7 @@ export function scratchTools({ root, config, gateway }: ScratchOptions): Tool[] 
       description: 'Create or overwrite a file in the scratch space. Missing folders are created.',
       annotations: changes,
       parameters: { path, content: { type: 'string', description: 'The whole text of the file.' } },
-      run: ({ path, content }, { signal }) => save(path, Buffer.from(content), signal),
+      run: ({ path, content }, context) => save(path, Buffer.from(content), context),
     }),
     defineTool({
       name: 'ReadFile',
@@ -71,8 +72,8 @@ export function scratchTools({ root, config, gateway }: ScratchOptions): Tool[] 
       description: 'Delete a file in the scratch space.',
       annotations: changes,
       parameters: { path },
-      async run({ path }, { signal }) {
-        await space.deleteFile(path, signal);
+      async run({ path }, context) {
+        await space.deleteFile(path, context);
         return 'File deleted successfully.';
       },
     }),
@@ -90,8 +91,8 @@ export function scratchTools({ root, config, gateway }: ScratchOptions): Tool[] 
         replacement: { type: 'string', description: '$1 or ${1} is the first group, $$ a dollar sign.' },
         replaceAll: { type: 'boolean', default: false, description: 'Replace every match.' },
       },
-      async run({ path, pattern, replacement, replaceAll }, { signal }) {
-        const count = await space.replace(path, { pattern, replacement, all: replaceAll }, signal);
+      async run({ path, pattern, replacement, replaceAll }, context) {
+        const count = await space.replace(path, { pattern, replacement, all: replaceAll }, context);
         return `File modified successfully (${counted(count, 'match', 'matches')} replaced).`;
       },
     }),
@@ -111,8 +112,8 @@ export function scratchTools({ root, config, gateway }: ScratchOptions): Tool[] 
       description: 'Create a folder, and any missing above it, in the scratch space.',
       annotations: { ...changes, destructiveHint: false, idempotentHint: true },
       parameters: { path },
-      async run({ path }, { signal }) {
-        await space.createFolder(path, signal);
+      async run({ path }, context) {
+        await space.createFolder(path, context);
         return 'Directory created successfully.';
       },
     }),
@@ -121,8 +122,8 @@ export function scratchTools({ root, config, gateway }: ScratchOptions): Tool[] 
       description: 'Remove an empty folder from the scratch space.',
       annotations: changes,
       parameters: { path },
-      async run({ path }, { signal }) {
-        await space.removeFolder(path, signal);
+      async run({ path }, context) {
+        await space.removeFolder(path, context);
         return 'Directory removed successfully.';
       },
     }),
@@ -132,7 +133,7 @@ export function scratchTools({ root, config, gateway }: ScratchOptions): Tool[] 
       annotations: changes,
       parameters: { resourceURI: { type: 'string', description: 'The URI of the resource.' }, path },
       run: async ({ resourceURI, path }, context) =>
-        save(path, await resourceBytes(gateway(), resourceURI, context), context.signal),
+        save(path, await resourceBytes(gateway(), resourceURI, context), context),
     }),
     defineTool({
       name: 'CopyResourceTree',

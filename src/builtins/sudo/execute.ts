@@ -39,7 +39,7 @@ export function sudoExecute({ options, config, runner, drivers }: ToolsetContext
     boundsOwnOutput: true,
     parameters,
     async run(args, context) {
-      const { call, signal } = context;
+      const { call, signal, caller } = context;
       const request = await requestFrom(args, runner, signal);
       const env = environmentFor(request, await graphicalEnvironment(runner, signal));
       const format = streamsFormat(NAME, request.timeoutSeconds, config.limits.maxOutputBytes);
@@ -57,7 +57,7 @@ export function sudoExecute({ options, config, runner, drivers }: ToolsetContext
         await person.announce();
         let ending: Ending;
         try {
-          const running = runPrivileged(request, person, { runner, env, signal, stdout, stderr });
+          const running = runPrivileged(request, person, { runner, env, signal, caller, stdout, stderr });
           ending = await withProgress(context, () => capture.stdout.lastLine(), running);
           if ('complaint' in ending) stderr(Buffer.from(ending.complaint));
         } finally {

@@ -23,8 +23,8 @@ export const controlTool = (managerFor: ManagerFor): Tool =>
     },
     commandLine,
     preview: commandLine,
-    async run({ name, action, scope }, { signal }) {
-      const manager = managerFor(scope, signal);
+    async run({ name, action, scope }, context) {
+      const manager = managerFor(scope, context);
       const since = new Date().toISOString();
       const { unit, hasFailed, remarks } = await controlUnit(manager, action, name);
       const heading = hasFailed ? `Could not ${action} ${unit.id}.` : `Ran ${action} on ${unit.id}.`;

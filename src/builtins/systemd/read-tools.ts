@@ -31,8 +31,8 @@ export const readTools = (managerFor: ManagerFor, maxOutputBytes: number): Tool[
       type: { type: 'string', description: 'The kind of unit.', enum: [...UNIT_TYPES, 'all'], default: 'service' },
       scope,
     },
-    async run({ state, pattern, type, scope }, { signal }) {
-      const manager = managerFor(scope, signal);
+    async run({ state, pattern, type, scope }, context) {
+      const manager = managerFor(scope, context);
       const filter = { pattern, state: state === 'all' ? undefined : state, type: type === 'all' ? undefined : type };
       return listText(await listUnits(manager, filter)) || `No units match${among(manager)}.`;
     },
@@ -43,8 +43,8 @@ export const readTools = (managerFor: ManagerFor, maxOutputBytes: number): Tool[
       'Check whether a systemd service is running: its state, PID, memory, CPU, uptime, restarts and last log lines.',
     annotations,
     parameters: { name, scope },
-    async run({ name, scope }, { signal }) {
-      const manager = managerFor(scope, signal);
+    async run({ name, scope }, context) {
+      const manager = managerFor(scope, context);
       const unit = await findUnit(manager, name);
       return `${await statusText(unit)}\n${await logExcerpt(manager, unit, { lines: STATUS_LOG_LINES })}`;
     },
@@ -55,8 +55,8 @@ export const readTools = (managerFor: ManagerFor, maxOutputBytes: number): Tool[
       'List the systemd services and other units that have failed or crashed. Start here when something is broken.',
     annotations,
     parameters: { scope },
-    async run({ scope }, { signal }) {
-      const manager = managerFor(scope, signal);
+    async run({ scope }, context) {
+      const manager = managerFor(scope, context);
       const [failed, looping] = await Promise.all([listUnits(manager, { state: 'failed' }), crashLoops(manager)]);
       const lines = [listText(failed), ...looping.map(crashLoopText)].filter(Boolean);
       return lines.join('\n') || `No units have failed${among(manager)}.`;
@@ -84,8 +84,8 @@ export const readTools = (managerFor: ManagerFor, maxOutputBytes: number): Tool[
       cursor: optionalText('From an earlier result, to read the entries after it.'),
       scope,
     },
-    async run({ name, scope, ...query }, { signal }) {
-      const manager = managerFor(scope, signal);
+    async run({ name, scope, ...query }, context) {
+      const manager = managerFor(scope, context);
       const unit = await lookUpUnit(manager, name);
       // A unit's log outlives it, so a missing unit is an error only when it has none.
       const mayBeGone = unit.properties.LoadState === 'not-found';
@@ -98,6 +98,6 @@ export const readTools = (managerFor: ManagerFor, maxOutputBytes: number): Tool[
     description: "Show a systemd service's unit file and overrides, to see how it is configured and what it runs.",
     annotations,
     parameters: { name, scope },
-    run: ({ name, scope }, { signal }) => readUnitFile(managerFor(scope, signal), name),
+    run: ({ name, scope }, context) => readUnitFile(managerFor(scope, context), name),
   }),
 ];

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import type { Requester } from '../../support/limiter.ts';
 import { readRange } from '../../support/read-range.ts';
 import { formatBytes } from '../../support/units.ts';
 import { FileRefusal } from './file-refusal.ts';
@@ -10,8 +11,7 @@ import { Changed } from './write.ts';
 export const MAX_EDIT_BYTES = 16 * 1024 * 1024;
 const MAX_ATTEMPTS = 3;
 
-interface EditRequest extends Pick<PlaceRequest, 'roots' | 'path' | 'guard'> {
-  readonly signal: AbortSignal;
+interface EditRequest extends Pick<PlaceRequest, 'roots' | 'path' | 'guard'>, Requester {
   /** A file that does not exist counts as empty. */
   readonly mayBeNew?: boolean;
 }
@@ -30,7 +30,7 @@ export async function readText(place: Place): Promise<Buffer> {
  * turns, and one that another writer overtook starts again.
  */
 export async function editText<T>(
-  { signal, mayBeNew, ...where }: EditRequest,
+  { signal, caller, mayBeNew, ...where }: EditRequest,
   edit: (bytes: Buffer, place: Place) => Promise<T>,
 ): Promise<T> {
   const request = { ...where, action: 'edit' };
@@ -47,5 +47,5 @@ export async function editText<T>(
     return done ? done.result : attempt(number + 1);
   };
   const realPath = await withPlace(request, async (place) => place.realPath);
-  return inTurn(`edit ${realPath}`, signal, () => attempt(1));
+  return inTurn(`edit ${realPath}`, { signal, caller }, () => attempt(1));
 }

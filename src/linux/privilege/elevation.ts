@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import type { Outcome, Runner, Sink } from '../../process/command.ts';
+import type { Requester } from '../../support/limiter.ts';
 import { argvFor } from './methods.ts';
 import { type Report, ReportReader } from './reports.ts';
 import { WRAPPER } from './scripts.ts';
@@ -9,10 +10,9 @@ import type { PrivilegedCommand } from './types.ts';
 /** The wait for a person and the command each have a limit of their own, so the runner's is only a last resort. */
 const MAX_WAIT_SECONDS = 24 * 3600;
 
-export interface Surroundings {
+export interface Surroundings extends Requester {
   readonly runner: Runner;
   readonly env: Readonly<Record<string, string>>;
-  readonly signal: AbortSignal;
   readonly stdout: Sink;
   readonly stderr: Sink;
 }
@@ -31,7 +31,7 @@ export class Elevation {
   /** The process that is, or will be, at the password prompt. */
   #pid: number | undefined;
 
-  constructor(request: PrivilegedCommand, { runner, env, signal, stdout, stderr }: Surroundings) {
+  constructor(request: PrivilegedCommand, { runner, env, signal, caller, stdout, stderr }: Surroundings) {
     const tag = `sysgate-${randomBytes(6).toString('hex')}`;
     this.#reader = new ReportReader(tag, request.method === 'su' ? 'Password: ' : undefined, this.#take, stderr);
     const command = {
@@ -42,7 +42,8 @@ export class Elevation {
       timeoutSeconds: request.timeoutSeconds + MAX_WAIT_SECONDS,
     };
     const either = AbortSignal.any([signal, this.#abandon.signal]);
-    this.#ended = runner.run(command, { signal: either, stdout, stderr: this.#reader.write }).finally(() => {
+    const options = { signal: either, caller: caller?.name, stdout, stderr: this.#reader.write };
+    this.#ended = runner.run(command, options).finally(() => {
       this.#reader.end();
       if (this.#line !== undefined) closeSync(this.#line);
       this.#line = this.#pid = undefined;

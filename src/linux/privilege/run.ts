@@ -101,15 +101,13 @@ async function supervise(elevation: Elevation, request: PrivilegedCommand, perso
 
 /** Runs a command as another user. It starts only once a person has given a password or consented. */
 export async function runPrivileged(request: PrivilegedCommand, person: Person, around: Surroundings): Promise<Ending> {
-  const { signal } = around;
+  const { signal, caller } = around;
   let started: Elevation | undefined;
   const start = () => (started ??= new Elevation(request, around));
+  const signIn = () =>
+    request.method === 'pkexec' ? authenticateWithPolkit(start, person, around) : authenticate(start(), person, signal);
   try {
-    const admission = await prompts.run(signal, () =>
-      request.method === 'pkexec'
-        ? authenticateWithPolkit(start, person, around)
-        : authenticate(start(), person, signal),
-    );
+    const admission = await prompts.run(signal, signIn, caller?.name);
     signal.throwIfAborted();
     const elevation = start();
     if (admission.kind !== 'admitted') return { ...admission, complaint: elevation.complaint };

@@ -78,10 +78,10 @@ function journalError(manager: Manager, result: Collected): UserError {
 }
 
 /** Not `journalctl --grep`, which backtracks, is not in every build, and reverses the direction of a cursor. */
-async function matching(entries: LogEntry[], pattern: string, signal: AbortSignal): Promise<LogEntry[]> {
+async function matching(entries: LogEntry[], pattern: string, manager: Manager): Promise<LogEntry[]> {
   const groups = entries.map(({ message }) => [message]);
   const hasCapital = /\p{Lu}/u.test(pattern.replace(/\\./g, ''));
-  const found = await runPattern('test', { pattern: hasCapital ? pattern : `(?i)${pattern}`, groups }, signal);
+  const found = await runPattern('test', { pattern: hasCapital ? pattern : `(?i)${pattern}`, groups }, manager);
   return entries.filter((_, index) => found[index]);
 }
 
@@ -104,7 +104,7 @@ export async function readLog(manager: Manager, unit: Unit, query: LogQuery): Pr
 
   // --after-cursor would skip an entry when the cursor's own does not pass the filters.
   const fresh = read.filter((entry) => entry.cursor !== cursor);
-  const found = grep ? await matching(fresh, grep, manager.signal) : fresh;
+  const found = grep ? await matching(fresh, grep, manager) : fresh;
   const entries = found.slice(0, lines);
   const hasMore = found.length > lines;
   return {

@@ -5,6 +5,7 @@ import { failureOf } from '../../process/outcome.ts';
 import { type Collected, runAndCollect, succeeded } from '../../process/run-and-collect.ts';
 import { ownAccount } from '../../support/account.ts';
 import { UserError } from '../../support/errors.ts';
+import type { Requester } from '../../support/limiter.ts';
 import type { UnitLimit } from './limit.ts';
 
 const READ_TIMEOUT_SECONDS = 30;
@@ -13,11 +14,10 @@ const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 export const NO_SYSTEMD = 'systemd is not running on this machine, so there are no units to inspect or control.';
 
 /** One call's way to the system's service manager, or to the user's. */
-export interface Manager {
+export interface Manager extends Requester {
   readonly runner: Runner;
   readonly scope: 'system' | 'user';
   readonly limit?: UnitLimit;
-  readonly signal: AbortSignal;
   /** Present where `runner` reaches another machine: whom it runs commands as there. */
   readonly remote?: { readonly uid: number; readonly user: string; readonly home: string };
 }

@@ -1,5 +1,5 @@
 import { UserError } from '../../support/errors.ts';
-import { Limiter } from '../../support/limiter.ts';
+import { Limiter, type Requester } from '../../support/limiter.ts';
 import type { jobs } from './jobs.ts';
 import { PatternProcess } from './pattern-process.ts';
 import type { Job, Reply } from './worker.ts';
@@ -10,8 +10,9 @@ export const MAX_PATTERN_LENGTH = 10_000;
 const MAX_RUNNING = 2;
 const MAX_WAITING = 16;
 const IDLE_MS = 30_000;
+const BUSY = 'Too many pattern searches are waiting. Try again shortly.';
 
-const limiter = new Limiter(MAX_RUNNING, MAX_WAITING, 'Too many pattern searches are waiting. Try again shortly.');
+const limiter = new Limiter(MAX_RUNNING, MAX_WAITING, BUSY, { lendsTurns: true });
 const idle = new Map<PatternProcess, NodeJS.Timeout>();
 
 function take(): PatternProcess {
@@ -49,9 +50,9 @@ async function ask(job: Job, signal: AbortSignal): Promise<Reply> {
 export async function runPattern<Name extends keyof Jobs>(
   name: Name,
   input: Parameters<Jobs[Name]>[0],
-  signal: AbortSignal,
+  { signal, caller }: Requester,
 ): Promise<ReturnType<Jobs[Name]>> {
-  const reply = await limiter.run(signal, () => ask({ name, input }, signal));
+  const reply = await limiter.run(signal, () => ask({ name, input }, signal), caller?.name);
   if ('refusal' in reply) throw new UserError(reply.refusal);
   if ('bug' in reply) throw reply.bug;
   return reply.result as ReturnType<Jobs[Name]>;
