@@ -184,6 +184,13 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       expect(await must('stat -c %U /srv/private/out/b')).toBe('sysgate_jail\n');
     });
 
+    test("lets a model's pattern run, in its worker and in the gateway", async () => {
+      const edit = { operation: 'replace', file_path: '/srv/private/out/b', pattern: '[w-y]', replacement: 'z' };
+      expect(await call('file_edit', edit)).toContain('Edited');
+      expect(await must('cat /srv/private/out/b')).toBe('z');
+      expect(await call('SearchResources', { query: 'error[.]log' })).toContain('test://logs/error.log');
+    });
+
     test('shares the scratch space with its tools', async () => {
       await call('CreateFile', { path: 'note', content: 'one\n' });
       await call('CopyResourceToFile', { resourceURI: 'test://user/-un', path: 'user' });
