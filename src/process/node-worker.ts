@@ -53,8 +53,9 @@ export class NodeWorker<Sent extends object, Received> {
     return on(this.#child, 'message', { signal }) as AsyncIterable<[Received]>;
   }
 
-  async nextMessage(signal: AbortSignal): Promise<Received> {
-    const [message] = await once(this.#child, 'message', { signal });
+  /** Rejects if the process goes first. */
+  async nextMessage(): Promise<Received> {
+    const [message] = await once(this.#child, 'message', { signal: this.gone });
     return message;
   }
 

@@ -1,11 +1,9 @@
-import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { expect, test } from 'vitest';
+import { SLOW_PATTERN as pattern, textWithoutRepeats } from '../helpers/patterns.ts';
 import { openScratch } from './scratch-rig.ts';
 
-// Thousands of states stay alive over megabytes with no repeats, so nothing can be cached.
-const text = createHash('shake256', { outputLength: 2_000_000 }).digest('hex');
-const pattern = `${'[0-7].{900}'.repeat(8)}[x-z]`;
+const text = textWithoutRepeats(4_000_000);
 const open = () =>
   openScratch(
     { 'scratch/big': text, 'scratch/small': 'a' },

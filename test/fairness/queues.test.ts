@@ -1,13 +1,14 @@
 // The built-in tools' queues, each filled by one caller before another comes. They run in this process, where a test
 // can hold a turn for as long as it needs.
-import { createHash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { systemdTools } from '../../src/builtins/systemd/index.ts';
 import { DEFAULT_LIMITS as limits } from '../../src/config/limits.ts';
+import { LocalHost } from '../../src/hosts/local/host.ts';
 import { inTurn } from '../../src/linux/files/turns.ts';
 import { runPrivileged } from '../../src/linux/privilege/run.ts';
 import { openScratch } from '../builtins/scratch-rig.ts';
+import { SLOW_PATTERN, textWithoutRepeats } from '../helpers/patterns.ts';
 import { times } from '../limits/rig.ts';
 
 /** A caller whose calls are cancelled when the test ends. */
@@ -19,14 +20,14 @@ function requester(name) {
 }
 
 test('pattern searches', async () => {
-  const big = createHash('shake256', { outputLength: 200_000 }).digest('hex');
+  const big = textWithoutRepeats(400_000);
   const files = Object.fromEntries(times(19, (index) => [`scratch/${index}`, big]));
   const { call, ok } = await openScratch({ ...files, 'scratch/small': 'a' });
   // No deadline frees a turn.
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
   const greedy = requester('greedy');
-  const slow = { pattern: `${'[0-7].{900}'.repeat(8)}[x-z]`, replacement: '' };
+  const slow = { pattern: SLOW_PATTERN, replacement: '' };
   const ended = [];
   for (let index = 0; index < 19; index++) {
     void call('ReplaceInFile', { ...slow, path: `${index}` }, greedy).then(({ text }) => ended.push(text));
@@ -73,13 +74,17 @@ test('password prompts', async () => {
 
 test("the systemd toolset's commands count towards their caller's share", async () => {
   const callers = new Set();
-  // Stands in for systemctl on another machine, so that this one needs no systemd.
+  // Stands in for systemctl. The tools are told that it is remote, so that this machine needs no systemd.
   async function run(_, { caller, stdout }) {
     callers.add(caller);
     stdout(Buffer.from('[]'));
     return { kind: 'exited', code: 0 };
   }
-  const tools = systemdTools({ options: {}, config: { limits }, runner: { run } }, { uid: 0, user: 'root', home: '/' });
+  const tools = systemdTools({ options: {}, config: { limits } }, new LocalHost({ run }), {
+    uid: 0,
+    user: 'root',
+    home: '/',
+  });
   await tools.find(({ name }) => name === 'list_failed_services').run({ scope: 'system' }, requester('polite'));
   expect([...callers]).toEqual(['polite']);
 });

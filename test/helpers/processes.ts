@@ -8,3 +8,6 @@ export function isRunning(pid) {
     return false;
   }
 }
+
+/** The most memory that a process has held. */
+export const peakMiB = (pid) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;

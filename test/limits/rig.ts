@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { peakMiB } from '../helpers/processes.ts';
 import { connect, startServer } from '../helpers/server.ts';
 
 export const KiB = 1024;
@@ -13,8 +14,7 @@ const MAX_RESIDENT_MIB = 384;
 
 /** The heap cap does not count buffers; this does. */
 export function expectModestPeak(pid) {
-  const peakKiB = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]);
-  expect(peakKiB / KiB).toBeLessThan(MAX_RESIDENT_MIB);
+  expect(peakMiB(pid)).toBeLessThan(MAX_RESIDENT_MIB);
 }
 
 /**

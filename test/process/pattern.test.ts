@@ -1,14 +1,14 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { configFile } from '../helpers/files.ts';
-import { isRunning } from '../helpers/processes.ts';
+import { SLOW_PATTERN, textWithoutRepeats } from '../helpers/patterns.ts';
+import { isRunning, peakMiB } from '../helpers/processes.ts';
 import { connect, startServer } from '../helpers/server.ts';
 import { textCalls } from '../helpers/tasks.ts';
 
-const big = createHash('shake256', { outputLength: 2_000_000 }).digest('hex');
+const big = textWithoutRepeats(4_000_000);
 const QUICK = { path: 'small', pattern: 'a', replacement: 'a' };
-const SLOW = { path: 'big', pattern: `${'[0-7].{900}'.repeat(8)}[x-z]`, replacement: '' };
+const SLOW = { path: 'big', pattern: SLOW_PATTERN, replacement: '' };
 const HUNGRY = { path: 'small', pattern: 'a{1000}'.repeat(1100), replacement: '' };
 
 const procFile = (pid, name) => readFileSync(`/proc/${pid}/${name}`, 'utf8');
@@ -39,8 +39,7 @@ test("a pattern that fills its heap takes none of the gateway's memory", async (
   const { server, replace, expectServed } = await afterOneSearch();
   expect(await replace(HUNGRY)).toContain('The pattern was stopped');
   await expectServed();
-  const peakMiB = Number(/VmHWM:\s*(\d+)/.exec(procFile(server.pid, 'status'))[1]) / 1024;
-  expect(peakMiB).toBeLessThan(200);
+  expect(peakMiB(server.pid)).toBeLessThan(200);
 });
 
 test("the gateway's --max-old-space-size replaces the heap's size", async () => {

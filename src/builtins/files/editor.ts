@@ -72,8 +72,7 @@ export function fileEditor(roots: Roots, config: Config) {
       );
     }
     const mayBeNew = CREATING.includes(request.operation);
-    const { signal, caller } = requester;
-    return editText({ roots, path, signal, caller, mayBeNew, guard: guardFor('write', own, config) }, (old, place) =>
+    return editText({ roots, path, requester, mayBeNew, guard: guardFor('write', own, config) }, (old, place) =>
       edit(old, place, request, requester),
     );
   };

@@ -53,8 +53,7 @@ export class ScratchSpace {
 
   /** Returns the number of matches replaced. */
   replace(path: string, change: { pattern: string; replacement: string; all: boolean }, requester: Requester) {
-    const { signal, caller } = requester;
-    return editText({ ...this.#where(), path, signal, caller }, async (old, place) => {
+    return editText({ ...this.#where(), path, requester }, async (old, place) => {
       const { bytes, count } = await runPattern(
         'replace',
         { ...change, bytes: old, maxBytes: MAX_EDIT_BYTES },

@@ -1,30 +1,37 @@
 import type { Tool } from '../../catalog/tool.ts';
 import type { SystemdOptions } from '../../config/types.ts';
+import type { Host } from '../../hosts/host.ts';
 import { unitLimit } from '../../linux/systemd/limit.ts';
 import { isSystemdRunning, type Manager } from '../../linux/systemd/manager.ts';
-import type { Runner } from '../../process/command.ts';
 import type { Toolset, ToolsetContext } from '../toolset.ts';
 import { controlTool } from './control-tool.ts';
 import { diagnose } from './diagnose.ts';
 import type { ManagerFor } from './parameters.ts';
 import { readTools } from './read-tools.ts';
 
-function managers({ options, runner }: ToolsetContext<SystemdOptions>, remote?: Manager['remote']): ManagerFor {
-  const limit = options.units && unitLimit(options.units);
-  return (scope, { signal, caller }) => {
-    const run: Runner['run'] = (command, runOptions) => runner.run(command, { ...runOptions, caller: caller?.name });
-    return { runner: { run }, scope, limit, signal, caller, remote };
-  };
-}
+const limitOf = ({ units }: SystemdOptions) => units && unitLimit(units);
 
-export function systemdTools(context: ToolsetContext<SystemdOptions>, remote?: Manager['remote']): Tool[] {
-  const managerFor = managers(context, remote);
-  const control = context.options.control ? [controlTool(managerFor)] : [];
-  return [...readTools(managerFor, context.config.limits.maxOutputBytes), ...control];
+export function systemdTools(
+  { options, config }: ToolsetContext<SystemdOptions>,
+  host: Pick<Host, 'runnerFor'>,
+  remote?: Manager['remote'],
+): Tool[] {
+  const limit = limitOf(options);
+  const managerFor: ManagerFor = (scope, { signal, caller }) => ({
+    runner: host.runnerFor(caller),
+    scope,
+    limit,
+    signal,
+    caller,
+    remote,
+  });
+  const control = options.control ? [controlTool(managerFor)] : [];
+  return [...readTools(managerFor, config.limits.maxOutputBytes), ...control];
 }
 
 export const toolset: Toolset<SystemdOptions> = {
-  create: (context) => ({ tools: systemdTools(context) }),
+  create: (context) => ({ tools: systemdTools(context, context.host) }),
   isAvailable: isSystemdRunning,
-  diagnose: (context, signal) => diagnose(managers(context)('system', { signal }), context.options.control),
+  diagnose: ({ options, runner }, signal) =>
+    diagnose({ runner, scope: 'system', limit: limitOf(options), signal }, options.control),
 };

@@ -6,14 +6,14 @@ import { systemdTools } from './index.ts';
 /** The same drivers as on this machine, with a runner that reaches each host. */
 function systemdOnHosts(context: ToolsetContext<SystemdOptions>): Tool[] {
   const { config, hosts } = context;
-  return systemdTools(context).flatMap(
+  return systemdTools(context, context.host).flatMap(
     (tool, index) =>
       hosts.fleetOf(config)?.place(tool, {
         // A failed unit on one host is no reason to stop reading the others.
         entry: { ...config.builtins.systemd, ...(tool.annotations?.readOnlyHint && { rollout: undefined }) },
         drive(args, runner, { uid, variables }, call) {
           const remote = { uid, user: variables.USER, home: variables.HOME };
-          return (systemdTools({ ...context, runner }, remote)[index] as Tool).run(args, call);
+          return (systemdTools(context, { runnerFor: () => runner }, remote)[index] as Tool).run(args, call);
         },
       }) ?? [],
   );

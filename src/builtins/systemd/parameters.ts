@@ -1,9 +1,9 @@
+import type { CallContext } from '../../catalog/context.ts';
 import type { Parameter } from '../../catalog/parameter.ts';
 import type { Manager } from '../../linux/systemd/manager.ts';
 import { MAX_NAME_LENGTH, unitName } from '../../linux/systemd/names.ts';
-import type { Requester } from '../../support/limiter.ts';
 
-export type ManagerFor = (scope: Manager['scope'], requester: Requester) => Manager;
+export type ManagerFor = (scope: Manager['scope'], context: CallContext) => Manager;
 
 export const name = {
   type: 'string',

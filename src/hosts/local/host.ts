@@ -37,7 +37,7 @@ export class LocalHost implements Host {
   }
 
   runnerFor({ name }: Caller): Runner {
-    return { run: (command, options) => this.runner.run(command, { ...options, caller: options.caller ?? name }) };
+    return { run: (command, options) => this.runner.run(command, { ...options, caller: name }) };
   }
 
   async inspect(path: string): Promise<PathFacts | undefined> {

@@ -11,7 +11,8 @@ import { Changed } from './write.ts';
 export const MAX_EDIT_BYTES = 16 * 1024 * 1024;
 const MAX_ATTEMPTS = 3;
 
-interface EditRequest extends Pick<PlaceRequest, 'roots' | 'path' | 'guard'>, Requester {
+interface EditRequest extends Pick<PlaceRequest, 'roots' | 'path' | 'guard'> {
+  readonly requester: Requester;
   /** A file that does not exist counts as empty. */
   readonly mayBeNew?: boolean;
 }
@@ -30,7 +31,7 @@ export async function readText(place: Place): Promise<Buffer> {
  * turns, and one that another writer overtook starts again.
  */
 export async function editText<T>(
-  { signal, caller, mayBeNew, ...where }: EditRequest,
+  { requester, mayBeNew, ...where }: EditRequest,
   edit: (bytes: Buffer, place: Place) => Promise<T>,
 ): Promise<T> {
   const request = { ...where, action: 'edit' };
@@ -47,5 +48,5 @@ export async function editText<T>(
     return done ? done.result : attempt(number + 1);
   };
   const realPath = await withPlace(request, async (place) => place.realPath);
-  return inTurn(`edit ${realPath}`, { signal, caller }, () => attempt(1));
+  return inTurn(`edit ${realPath}`, requester, () => attempt(1));
 }

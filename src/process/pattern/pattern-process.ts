@@ -1,6 +1,7 @@
 // A search runs in a process, not in a thread. Node's limit on a thread's heap is not safe: one large allocation beyond
 // it aborts the whole process, which would be the gateway.
 import { UserError } from '../../support/errors.ts';
+import { inTime, unlessAborted } from '../../support/waiting.ts';
 import { NodeWorker } from '../node-worker.ts';
 import type { Job, Reply } from './worker.ts';
 import { patternWorkerFile } from './worker-file.ts';
@@ -33,29 +34,20 @@ export class PatternProcess {
   #isReady = false;
 
   async run(job: Job, signal: AbortSignal): Promise<Reply> {
-    const stop = new AbortController();
-    const abort = () => stop.abort();
-    const deadline = setTimeout(abort, DEADLINE_SECONDS * 1000);
-    const endings = [signal, this.worker.gone];
-    for (const ending of endings) ending.addEventListener('abort', abort);
-    try {
-      return await this.#ask(job, stop.signal);
-    } catch {
-      const cause = this.#whyNoReply();
-      await this.worker.kill();
-      signal.throwIfAborted();
-      throw new UserError(cause);
-    } finally {
-      clearTimeout(deadline);
-      for (const ending of endings) ending.removeEventListener('abort', abort);
-    }
+    const asking = unlessAborted(this.#ask(job), signal);
+    const reply = await inTime(DEADLINE_SECONDS * 1000, asking).catch(() => undefined);
+    if (reply) return reply;
+    const cause = this.#whyNoReply();
+    await this.worker.kill();
+    signal.throwIfAborted();
+    throw new UserError(cause);
   }
 
-  async #ask(job: Job, signal: AbortSignal): Promise<Reply> {
-    if (!this.#isReady) await this.worker.nextMessage(signal);
+  async #ask(job: Job): Promise<Reply> {
+    if (!this.#isReady) await this.worker.nextMessage();
     this.#isReady = true;
     this.worker.send(job);
-    return (await this.worker.nextMessage(signal)) as Reply;
+    return (await this.worker.nextMessage()) as Reply;
   }
 
   #whyNoReply(): string {

@@ -66,7 +66,7 @@ test('a write that fails leaves no draft behind', async () => {
 test('an edit that another writer overtakes starts again, and gives up if that goes on', async () => {
   const root = tempFolder({ a: 'old' });
   const edit = (interruptions) =>
-    editText({ roots: [root], path: 'a', signal: new AbortController().signal }, (bytes, place) => {
+    editText({ roots: [root], path: 'a', requester: { signal: new AbortController().signal } }, (bytes, place) => {
       if (interruptions-- > 0) fs.appendFileSync(join(root, 'a'), ' theirs');
       return writeAtomically(place, Buffer.from(`${bytes} ours`), { ifUnchanged: true });
     });
