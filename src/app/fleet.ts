@@ -1,8 +1,8 @@
 // Loaded only for a config that has hosts.
 import { listHostsTool } from '../builtins/list-hosts.ts';
 import type { ToolsetServices } from '../builtins/toolset.ts';
-import type { Job } from '../catalog/job.ts';
-import type { Handle, Task } from '../catalog/task.ts';
+import type { Job } from '../calls/job.ts';
+import type { Handle, Task } from '../calls/tasks/task.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { errorAt, warningAt } from '../config/diagnostics.ts';
 import type { Config, Diagnostic, FleetConfig, HostConfig, Origin, Placement, ProfileConfig } from '../config/types.ts';

@@ -1,6 +1,6 @@
+import type { Gateway } from '../calls/gateway.ts';
 import { textOf } from '../catalog/content.ts';
 import type { Caller } from '../catalog/context.ts';
-import type { Gateway } from '../catalog/gateway.ts';
 import { messageOf } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { shortened } from '../support/quoting.ts';

@@ -1,9 +1,9 @@
 import type { AuditTrail } from '../audit/trail.ts';
+import type { Gateway } from '../calls/gateway.ts';
+import type { TaskRegistry } from '../calls/tasks/registry.ts';
 import type { Catalog } from '../catalog/catalog.ts';
-import type { Gateway } from '../catalog/gateway.ts';
 import type { Config } from '../config/types.ts';
 import type { Hosts } from '../hosts/hosts.ts';
-import type { TaskRegistry } from '../tasks/registry.ts';
 import type { LiveConfig } from './live-config.ts';
 import type { WaitingRooms } from './waiting-rooms.ts';
 

@@ -1,7 +1,7 @@
 // Loaded only for a config that has store.postgres.
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { History } from '../catalog/history.ts';
+import type { History } from '../audit/history.ts';
 import { databaseUrl } from '../config/store.ts';
 import type { Config, PostgresConfig, ToolConfig } from '../config/types.ts';
 import { PostgresStores } from '../state/postgres/index.ts';

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Gateway } from '../catalog/gateway.ts';
+import type { Gateway } from '../calls/gateway.ts';
 import type { Config, ConfigFlags } from '../config/types.ts';
 import type { Log } from '../support/log.ts';
 import { version } from '../support/package.ts';

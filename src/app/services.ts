@@ -1,11 +1,11 @@
 import { Drivers } from '../builtins/drivers.ts';
 import type { ToolsetServices } from '../builtins/toolset.ts';
-import type { Gateway } from '../catalog/gateway.ts';
+import type { Gateway } from '../calls/gateway.ts';
+import type { TaskRegistry } from '../calls/tasks/registry.ts';
 import type { Limits } from '../config/limits.ts';
 import { Hosts } from '../hosts/hosts.ts';
 import { LocalHost } from '../hosts/local/host.ts';
 import { LocalRunner } from '../process/local-runner.ts';
-import type { TaskRegistry } from '../tasks/registry.ts';
 
 /** The parts that last as long as the process, whatever is reloaded. */
 export interface Services extends ToolsetServices {

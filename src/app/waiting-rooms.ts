@@ -1,7 +1,7 @@
-import { ApprovalDesk } from '../catalog/approval/desk.ts';
-import type { ApprovalStore } from '../catalog/approval/store.ts';
-import type { WaitingRoom } from '../catalog/approval/waiting-channel.ts';
-import type { Gateway } from '../catalog/gateway.ts';
+import { ApprovalDesk } from '../calls/approvals/desk.ts';
+import type { ApprovalStore } from '../calls/approvals/store.ts';
+import type { WaitingRoom } from '../calls/approvals/waiting-channel.ts';
+import type { Gateway } from '../calls/gateway.ts';
 import type { Config } from '../config/types.ts';
 import { FileStores } from '../state/files/index.ts';
 import { MemoryApprovalStore } from '../state/memory/approvals.ts';

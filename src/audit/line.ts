@@ -1,7 +1,7 @@
-import type { AuditEvent } from '../catalog/audit-event.ts';
-import { boundedArguments, boundedCommand, boundedName } from '../catalog/bounded-arguments.ts';
-import type { AuditLine } from '../catalog/history.ts';
 import { boundText } from '../support/bounded-output.ts';
+import { boundedArguments, boundedCommand, boundedName } from './bounded-arguments.ts';
+import type { AuditEvent } from './event.ts';
+import type { AuditLine } from './history.ts';
 
 /** An event as it is stored: with its time, and with a bound on all that a caller or a command can make long. */
 export function lineOf(event: AuditEvent, outputBytes = 0): AuditLine {

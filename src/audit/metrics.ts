@@ -1,6 +1,6 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { AuditEvent } from '../catalog/audit-event.ts';
-import { isActive, type TaskSummary } from '../catalog/task.ts';
+import { isActive, type TaskSummary } from '../calls/tasks/task.ts';
+import type { AuditEvent } from './event.ts';
 
 export class Metrics {
   readonly registry = new Registry();

@@ -1,5 +1,5 @@
-import type { AuditEvent } from '../catalog/audit-event.ts';
 import { RateLimit } from '../support/rate-limit.ts';
+import type { AuditEvent } from './event.ts';
 
 const WHOLE_PER_MINUTE = 60;
 const LINES_PER_MINUTE = 600;

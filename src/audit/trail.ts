@@ -1,10 +1,10 @@
-import type { Audit } from '../catalog/audit.ts';
-import type { AuditEvent } from '../catalog/audit-event.ts';
-import type { History } from '../catalog/history.ts';
-import type { TaskSummary } from '../catalog/task.ts';
+import type { TaskSummary } from '../calls/tasks/task.ts';
 import { FileHistory } from '../state/files/history.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
+import type { Audit } from './audit.ts';
+import type { AuditEvent } from './event.ts';
+import type { History } from './history.ts';
 import { lineOf } from './line.ts';
 import type { Metrics } from './metrics.ts';
 import { RefusalShare } from './refusal-share.ts';

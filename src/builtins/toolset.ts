@@ -1,4 +1,4 @@
-import type { ApprovalChannel } from '../catalog/approval/channel.ts';
+import type { ApprovalChannel } from '../calls/approvals/channel.ts';
 import type { Prompt } from '../catalog/prompt.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { Config } from '../config/types.ts';

@@ -1,4 +1,4 @@
-import type { ApprovalChannel } from './approval/channel.ts';
+import type { ApprovalChannel } from '../calls/approvals/channel.ts';
 import type { Prompt } from './prompt.ts';
 import type { Resource, ResourceSource } from './resource.ts';
 import type { RoleGrants } from './roles.ts';

@@ -1,8 +1,8 @@
 import { unescape as decodedWherePossible } from 'node:querystring';
 import { RE2JS } from 're2js';
+import { taskUri } from '../calls/tasks/task.ts';
 import { percentDecoded } from '../support/uri.ts';
 import type { Caller } from './context.ts';
-import { taskUri } from './task.ts';
 import type { Tool } from './tool.ts';
 
 type Globs = readonly string[];

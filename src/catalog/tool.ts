@@ -1,6 +1,6 @@
+import type { Call } from '../calls/call.ts';
 import { UserError } from '../support/errors.ts';
 import { maskSecrets } from './arguments.ts';
-import type { Call } from './call.ts';
 import { type ToolResult, textResult } from './content.ts';
 import type { CallContext } from './context.ts';
 import { advertise, type ObjectSchema } from './input-schema.ts';

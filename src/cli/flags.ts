@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import type { HistoryQuery } from '../catalog/history-query.ts';
+import type { HistoryQuery } from '../audit/history-query.ts';
 import type { ConfigFlags } from '../config/types.ts';
 
 export interface Flags extends ConfigFlags, HistoryQuery {

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { visibleLines } from '../catalog/approval/wording.ts';
+import { visibleLines } from '../calls/approvals/wording.ts';
 import type { FormAnswer } from '../catalog/client-link.ts';
 
 const TYPE_AHEAD_MS = 100;

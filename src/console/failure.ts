@@ -1,4 +1,4 @@
-import { BadQueryError } from '../catalog/history-query.ts';
+import { BadQueryError } from '../audit/history-query.ts';
 import { messageOf, NotFoundError, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 

@@ -1,11 +1,11 @@
 import type { Request, Response } from 'express';
-import type { ApprovalDesk } from '../catalog/approval/desk.ts';
+import type { ApprovalDesk } from '../calls/approvals/desk.ts';
+import type { Gateway } from '../calls/gateway.ts';
+import type { Task, TaskSummary } from '../calls/tasks/task.ts';
 import type { Caller } from '../catalog/context.ts';
-import type { Gateway } from '../catalog/gateway.ts';
 import type { HostState } from '../catalog/host-state.ts';
 import type { Access } from '../catalog/roles.ts';
 import type { SessionStore } from '../catalog/sessions.ts';
-import type { Task, TaskSummary } from '../catalog/task.ts';
 import type { Config, ConfigHealth } from '../config/types.ts';
 import type { Log } from '../support/log.ts';
 

@@ -1,8 +1,9 @@
 // One call on many hosts: a job made of one job for each. A rollout gives them their turns in batches.
+
+import type { Job, JobEnd } from '../calls/job.ts';
+import type { Handle, HostOutcome, Task } from '../calls/tasks/task.ts';
+import type { KeptOutput } from '../calls/tasks/tasks.ts';
 import { errorResult, textOf, textResult } from '../catalog/content.ts';
-import type { Job, JobEnd } from '../catalog/job.ts';
-import type { Handle, HostOutcome, Task } from '../catalog/task.ts';
-import type { KeptOutput } from '../catalog/tasks.ts';
 import type { RolloutConfig } from '../config/types.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { shortened } from '../support/quoting.ts';

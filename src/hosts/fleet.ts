@@ -1,7 +1,7 @@
+import type { Job } from '../calls/job.ts';
+import type { Handle, Task } from '../calls/tasks/task.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { HostState } from '../catalog/host-state.ts';
-import type { Job } from '../catalog/job.ts';
-import type { Handle, Task } from '../catalog/task.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { Config, HostConfig, SshConfig } from '../config/types.ts';
 import { messageOf, UserError } from '../support/errors.ts';

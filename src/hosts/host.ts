@@ -1,8 +1,8 @@
-import type { Call } from '../catalog/call.ts';
+import type { Call } from '../calls/call.ts';
+import type { Job } from '../calls/job.ts';
+import type { Handle, Task } from '../calls/tasks/task.ts';
 import type { Caller } from '../catalog/context.ts';
-import type { Job } from '../catalog/job.ts';
-import type { Handle, Task } from '../catalog/task.ts';
-import type { ResultFormat } from '../execution/format.ts';
+import type { ResultFormat } from '../output/format.ts';
 import type { Command, Runner } from '../process/command.ts';
 
 /** A command whose output is a call's result. */

@@ -1,5 +1,5 @@
-import type { Job } from '../catalog/job.ts';
-import type { Handle, Task } from '../catalog/task.ts';
+import type { Job } from '../calls/job.ts';
+import type { Handle, Task } from '../calls/tasks/task.ts';
 import type { Config } from '../config/types.ts';
 import { UserError } from '../support/errors.ts';
 import type { Fleet } from './fleet.ts';

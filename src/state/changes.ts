@@ -1,4 +1,4 @@
-import { isActive, type Task } from '../catalog/task.ts';
+import { isActive, type Task } from '../calls/tasks/task.ts';
 import type { TaskStore } from './stores.ts';
 
 /** Calls `look` now and after each change to a task, one call at a time, until it gives something or `signal` aborts. */

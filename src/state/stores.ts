@@ -1,12 +1,12 @@
 // What sysgate keeps between calls. Each kind of store passes the tests in test/state/contract.ts.
-import type { ApprovalStore } from '../catalog/approval/store.ts';
+import type { ApprovalStore } from '../calls/approvals/store.ts';
+import type { Task, TaskSummary } from '../calls/tasks/task.ts';
+import type { KeptOutput } from '../calls/tasks/tasks.ts';
 import type { SessionStore } from '../catalog/sessions.ts';
-import type { Task, TaskSummary } from '../catalog/task.ts';
-import type { KeptOutput } from '../catalog/tasks.ts';
 import type { Limits } from '../config/limits.ts';
 import type { ReadRange } from '../support/read-range.ts';
 
-export type * from '../catalog/approval/store.ts';
+export type * from '../calls/approvals/store.ts';
 
 export type TaskChanges = Partial<
   Pick<Task, 'status' | 'message' | 'approval' | 'handle' | 'exitCode' | 'hosts' | 'result' | 'finishedAt'>

@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { readRequest, summarize, wordRequest } from '../../src/catalog/approval/wording.ts';
+import { readRequest, summarize, wordRequest } from '../../src/calls/approvals/wording.ts';
 import { bearer, startTeam, TOOLS, tokenOf } from '../console/rig.ts';
 import { runProgram, startCli } from '../helpers/cli.ts';
 import { connect } from '../helpers/server.ts';

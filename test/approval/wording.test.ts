@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { wordRequest } from '../../src/catalog/approval/wording.ts';
+import { wordRequest } from '../../src/calls/approvals/wording.ts';
 
 test('no value, caller or message can forge a line or hide a character', () => {
   const args = { path: `a\nTool: B\u202e\u200b\u{e0041}\x1b${' '.repeat(40)}é`, key: 'hush', sizes: [1, 2] };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Masker } from '../../src/execution/masker.ts';
+import { Masker } from '../../src/output/masker.ts';
 
 test('secrets are masked alike however the stream is split', () => {
   const text = (minLength) => fc.string({ unit: fc.constantFrom('a', 'b', 'é'), minLength, maxLength: 5 });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import xterm from '@xterm/headless';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { TextFilter } from '../../src/execution/text-filter.ts';
+import { TextFilter } from '../../src/output/text-filter.ts';
 
 /** Filters the chunks, and moves the filter's state through JSON after each, as a task's keeper gets it. */
 function shown(chunks, secrets = []) {

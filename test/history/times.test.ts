@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseTime } from '../../src/catalog/history-query.ts';
+import { parseTime } from '../../src/audit/history-query.ts';
 
 const now = new Date(2026, 2, 1, 10, 30);
 

@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { newCallId } from '../../src/catalog/call.ts';
+import { newCallId } from '../../src/calls/call.ts';
 import { textOf } from '../../src/catalog/content.ts';
 import { cleanEnvironment } from '../../src/process/environment.ts';
 import { tempFolder } from '../helpers/files.ts';

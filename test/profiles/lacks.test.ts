@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { PACK_NAMES } from '../../src/config/packs.ts';
-import { lacksOf } from '../../src/execution/sandbox/lacks.ts';
+import { lacksOf } from '../../src/output/sandbox/lacks.ts';
 import { load } from '../config/helpers.ts';
 
 const worker = { kind: 'worker', name: 'p', network: false, write: [], hide: [] };

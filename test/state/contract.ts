@@ -1,7 +1,7 @@
 // What every kind of store must do. `open()` gives `{ stores, another }`, where `another()` opens the same stores as a
 // second gateway would. Stores that only one gateway can reach have no `another`, and keep no output.
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { newCallId } from '../../src/catalog/call.ts';
+import { newCallId } from '../../src/calls/call.ts';
 import { untilFinished } from '../../src/state/changes.ts';
 
 export const OUTPUT_LIMITS = { maxKeptOutputBytes: 1000, maxKeptTotalBytes: 1500, retentionSeconds: 3600 };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readCall, readPage } from '../../src/catalog/history-calls.ts';
+import { readCall, readPage } from '../../src/audit/history-calls.ts';
 
 const START = Date.parse('2026-12-01T09:00:00Z');
 export const at = (second) => new Date(START + second * 1000);

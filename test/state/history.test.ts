@@ -2,7 +2,7 @@ import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { readPage } from '../../src/catalog/history-calls.ts';
+import { readPage } from '../../src/audit/history-calls.ts';
 import { FileHistory } from '../../src/state/files/history.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { at, collect, describeHistory, line, secondsOf } from './history-contract.ts';

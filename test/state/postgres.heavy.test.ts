@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { newCallId } from '../../src/catalog/call.ts';
-import { readPage } from '../../src/catalog/history-calls.ts';
+import { readPage } from '../../src/audit/history-calls.ts';
+import { newCallId } from '../../src/calls/call.ts';
 import { MAX_SESSIONS_PER_OWNER } from '../../src/catalog/sessions.ts';
 import { FileStores } from '../../src/state/files/index.ts';
 import { Database } from '../../src/state/postgres/database.ts';

@@ -1,10 +1,10 @@
 import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readOutputTool } from '../../src/calls/tasks/read-output.ts';
 import { checkArguments } from '../../src/catalog/arguments.ts';
 import { DEFAULT_LIMITS } from '../../src/config/limits.ts';
 import { readRange } from '../../src/support/read-range.ts';
-import { readOutputTool } from '../../src/tasks/read-output.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { callContext, caller } from '../helpers/gateway.ts';
 

@@ -2,9 +2,9 @@
 // this one's writes are held up or refused by the test.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { TaskRegistry } from '../../src/calls/tasks/registry.ts';
 import { textResult } from '../../src/catalog/content.ts';
 import { memoryStores } from '../../src/state/memory/index.ts';
-import { TaskRegistry } from '../../src/tasks/registry.ts';
 import { newTask } from '../state/contract.ts';
 
 const work = { latest: () => '', stop() {} };

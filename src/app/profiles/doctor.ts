@@ -1,9 +1,9 @@
 import type { Finding, ToolsetServices } from '../../builtins/toolset.ts';
+import { TaskRegistry } from '../../calls/tasks/registry.ts';
 import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
 import { workerProfiles } from '../../install/needs.ts';
 import { recordFor } from '../../install/record.ts';
 import { messageOf } from '../../support/errors.ts';
-import { TaskRegistry } from '../../tasks/registry.ts';
 import { confine } from '../confinement.ts';
 import { usedProfiles } from './entries.ts';
 import type { WorkerReport } from './examine.ts';

@@ -1,10 +1,10 @@
 import { errorAt } from '../../config/diagnostics.ts';
 import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
 import { type Confined, type Confinement, UNCONFINED } from '../../declared/confinement.ts';
-import { sandboxOf } from '../../execution/sandbox/sandbox.ts';
 import { bubblewrapFault, inBubblewrap } from '../../hosts/profile/bubblewrap.ts';
 import type { View } from '../../hosts/profile/mounts.ts';
 import { wrappedHost } from '../../hosts/profile/wrapped-host.ts';
+import { sandboxOf } from '../../output/sandbox/sandbox.ts';
 import type { Command } from '../../process/command.ts';
 import { hiddenResources, misspeltHides, profileFaults } from './bubblewrap-faults.ts';
 import { localEntries, profileOf } from './entries.ts';

@@ -1,9 +1,9 @@
 import { errorAt } from '../../config/diagnostics.ts';
 import type { Config, Diagnostic } from '../../config/types.ts';
 import { type Confinement, UNCONFINED } from '../../declared/confinement.ts';
-import type { Sandbox } from '../../execution/sandbox/sandbox.ts';
 import { wrappedHost } from '../../hosts/profile/wrapped-host.ts';
 import type { ServiceByHand } from '../../install/by-hand.ts';
+import type { Sandbox } from '../../output/sandbox/sandbox.ts';
 import { usedProfiles } from './entries.ts';
 import { desktopToolsets, lackingEntries, scriptOf } from './judge.ts';
 

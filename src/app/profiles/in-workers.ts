@@ -1,10 +1,10 @@
-import type { Gateway } from '../../catalog/gateway.ts';
+import type { Gateway } from '../../calls/gateway.ts';
 import { warningAt } from '../../config/diagnostics.ts';
 import type { Config, Diagnostic } from '../../config/types.ts';
 import { type Confined, type Confinement, UNCONFINED } from '../../declared/confinement.ts';
-import { sandboxOf } from '../../execution/sandbox/sandbox.ts';
 import { rightsDigest, surroundingsOf, workerProfiles } from '../../install/needs.ts';
 import type { InstallRecord } from '../../install/record.ts';
+import { sandboxOf } from '../../output/sandbox/sandbox.ts';
 import { digestOf } from '../../support/digest.ts';
 import { envVarsOf, needsConfining, profileOf } from './entries.ts';
 import { desktopToolsets, lackingEntries } from './judge.ts';

@@ -3,8 +3,8 @@ import { errorAt, warningAt } from '../../config/diagnostics.ts';
 import type { Config, Diagnostic, ToolsetName } from '../../config/types.ts';
 import type { Confined } from '../../declared/confinement.ts';
 import { executableAt, readShellScript } from '../../declared/template/script-file.ts';
-import { lacksOf } from '../../execution/sandbox/lacks.ts';
-import type { Sandbox } from '../../execution/sandbox/sandbox.ts';
+import { lacksOf } from '../../output/sandbox/lacks.ts';
+import type { Sandbox } from '../../output/sandbox/sandbox.ts';
 import { localEntries } from './entries.ts';
 
 const DESKTOP_TOOLSETS: readonly ToolsetName[] = ['sudo', 'dialogs', 'desktop'];

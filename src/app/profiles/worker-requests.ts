@@ -7,9 +7,9 @@ import type { Scalar } from '../../catalog/parameter.ts';
 import type { Resource } from '../../catalog/resource.ts';
 import type { Tool, ToolContext } from '../../catalog/tool.ts';
 import type { ResourceParts } from '../../declared/confinement.ts';
-import { withSandboxNotes } from '../../execution/sandbox/notes.ts';
-import type { Sandbox } from '../../execution/sandbox/sandbox.ts';
 import type { ResourceRequest } from '../../hosts/profile/wire.ts';
+import { withSandboxNotes } from '../../output/sandbox/notes.ts';
+import type { Sandbox } from '../../output/sandbox/sandbox.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 
 const PAGE_SIZE = 500;

@@ -1,11 +1,11 @@
+import type { Gateway } from '../../calls/gateway.ts';
 import type { CallContext } from '../../catalog/context.ts';
-import type { Gateway } from '../../catalog/gateway.ts';
 import type { Parameters, Scalar } from '../../catalog/parameter.ts';
 import type { Tool } from '../../catalog/tool.ts';
-import { followJob } from '../../execution/run.ts';
 import { WorkerJob } from '../../hosts/profile/job.ts';
 import type { WorkerLink } from '../../hosts/profile/link.ts';
 import type { Named, Question, RunRequest } from '../../hosts/profile/wire.ts';
+import { followJob } from '../../hosts/run.ts';
 
 interface WorkerToolOptions {
   readonly link: WorkerLink;

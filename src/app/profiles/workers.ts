@@ -1,5 +1,5 @@
-import type { Job } from '../../catalog/job.ts';
-import type { Handle, Task } from '../../catalog/task.ts';
+import type { Job } from '../../calls/job.ts';
+import type { Handle, Task } from '../../calls/tasks/task.ts';
 import { WorkerJob } from '../../hosts/profile/job.ts';
 import { renewCopies, WorkerLink } from '../../hosts/profile/link.ts';
 import { COPIER_SOCKET, socketOf, unitOf } from '../../install/layout.ts';

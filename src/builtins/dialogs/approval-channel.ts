@@ -1,4 +1,4 @@
-import type { ApprovalChannel } from '../../catalog/approval/channel.ts';
+import type { ApprovalChannel } from '../../calls/approvals/channel.ts';
 import type { Dialogs } from '../../linux/dialogs/index.ts';
 import type { BackendChoice } from '../../linux/dialogs/types.ts';
 import { UserError } from '../../support/errors.ts';

@@ -1,5 +1,5 @@
+import type { Gateway } from '../../calls/gateway.ts';
 import type { CallContext } from '../../catalog/context.ts';
-import type { Gateway } from '../../catalog/gateway.ts';
 import { runPattern } from '../../process/pattern/pool.ts';
 
 /** Texts go to the worker process in batches, which bounds both the messages and the memory. */

@@ -1,5 +1,5 @@
+import type { Gateway } from '../../calls/gateway.ts';
 import { binaryContent, type Content } from '../../catalog/content.ts';
-import type { Gateway } from '../../catalog/gateway.ts';
 import { defineTool, type Tool } from '../../catalog/tool.ts';
 import { matchingResources } from './search.ts';
 

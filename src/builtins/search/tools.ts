@@ -1,4 +1,4 @@
-import type { Gateway } from '../../catalog/gateway.ts';
+import type { Gateway } from '../../calls/gateway.ts';
 import { defineTool, type Tool, type ToolListing } from '../../catalog/tool.ts';
 import { UserError } from '../../support/errors.ts';
 import { shortened } from '../../support/quoting.ts';

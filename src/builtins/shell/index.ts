@@ -1,9 +1,9 @@
 import { defineTool } from '../../catalog/tool.ts';
 import type { ShellOptions } from '../../config/types.ts';
-import { describeCommand } from '../../execution/preview.ts';
-import { runCommand } from '../../execution/run.ts';
-import { streamsFormat } from '../../execution/streams.ts';
+import { runCommand } from '../../hosts/run.ts';
 import { installCommand } from '../../linux/packages.ts';
+import { describeCommand } from '../../output/preview.ts';
+import { streamsFormat } from '../../output/streams.ts';
 import { messageOf } from '../../support/errors.ts';
 import type { Finding, Toolset, ToolsetContext } from '../toolset.ts';
 import { DEFAULT_SHELL, findDefaultShell, shellCommand, workingFolder } from './command.ts';

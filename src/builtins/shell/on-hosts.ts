@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Arguments } from '../../catalog/parameter.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import type { ShellOptions } from '../../config/types.ts';
-import { streamsFormat } from '../../execution/streams.ts';
+import { streamsFormat } from '../../output/streams.ts';
 import { cleanEnvironment } from '../../process/environment.ts';
 import { UserError } from '../../support/errors.ts';
 import { JUDGED_ON_HOSTS, type Toolset, type ToolsetContext } from '../toolset.ts';

@@ -1,4 +1,4 @@
-import { visible } from '../../catalog/approval/wording.ts';
+import { visible } from '../../calls/approvals/wording.ts';
 import type { ToolContext } from '../../catalog/tool.ts';
 import type { Dialogs } from '../../linux/dialogs/index.ts';
 import type { Answer, BackendChoice } from '../../linux/dialogs/types.ts';

@@ -1,6 +1,6 @@
-import type { ShownApproval } from '../../catalog/approval/desk.ts';
-import type { ApprovalAnswer } from '../../catalog/approval/store.ts';
-import { visibleLines } from '../../catalog/approval/wording.ts';
+import type { ShownApproval } from '../../calls/approvals/desk.ts';
+import type { ApprovalAnswer } from '../../calls/approvals/store.ts';
+import { visibleLines } from '../../calls/approvals/wording.ts';
 import { UserError } from '../../support/errors.ts';
 import { withDesk } from '../connection/desks.ts';
 import type { Flags } from '../flags.ts';

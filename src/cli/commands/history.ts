@@ -1,8 +1,8 @@
-import { visible } from '../../catalog/approval/wording.ts';
-import type { History } from '../../catalog/history.ts';
-import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } from '../../catalog/history-calls.ts';
-import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../catalog/history-query.ts';
-import { argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../catalog/history-text.ts';
+import type { History } from '../../audit/history.ts';
+import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } from '../../audit/history-calls.ts';
+import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../audit/history-query.ts';
+import { argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../audit/history-text.ts';
+import { visible } from '../../calls/approvals/wording.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
 import { FileHistory } from '../../state/files/history.ts';
 import { timeText } from '../../support/clock-text.ts';

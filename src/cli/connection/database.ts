@@ -1,4 +1,4 @@
-import type { History } from '../../catalog/history.ts';
+import type { History } from '../../audit/history.ts';
 import { databaseUrl } from '../../config/store.ts';
 import type { PostgresConfig } from '../../config/types.ts';
 import { PostgresApprovalStore } from '../../state/postgres/approvals.ts';

@@ -1,9 +1,9 @@
 // The ways in which the command line reaches the calls that wait: a server's API, the state folder, and the database.
 import { localCaller } from '../../app/local-caller.ts';
-import { ApprovalDesk, type Approver, notWaiting, type ShownApproval, shownTo } from '../../catalog/approval/desk.ts';
-import type { ApprovalAnswer, ApprovalStore } from '../../catalog/approval/store.ts';
+import { ApprovalDesk, type Approver, notWaiting, type ShownApproval, shownTo } from '../../calls/approvals/desk.ts';
+import type { ApprovalAnswer, ApprovalStore } from '../../calls/approvals/store.ts';
+import { bareId } from '../../calls/tasks/task.ts';
 import { shown } from '../../catalog/arguments.ts';
-import { bareId } from '../../catalog/task.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
 import { DEFAULT_LIMITS } from '../../config/limits.ts';
 import { FileStores } from '../../state/files/index.ts';

@@ -1,7 +1,7 @@
 import { localCaller } from '../../app/local-caller.ts';
 import { openGateway } from '../../app/wiring.ts';
+import { describeTask, taskMetaOf } from '../../calls/tasks/text.ts';
 import type { ResourceListing } from '../../catalog/resource.ts';
-import { describeTask, taskMetaOf } from '../../catalog/task-text.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Log } from '../../support/log.ts';
 import type { Flags } from '../flags.ts';

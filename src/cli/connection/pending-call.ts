@@ -1,6 +1,6 @@
-import { waysToAnswerIn } from '../../catalog/approval/waiting-channel.ts';
-import { isActive, isTaskId } from '../../catalog/task.ts';
-import { taskMetaOf } from '../../catalog/task-text.ts';
+import { waysToAnswerIn } from '../../calls/approvals/waiting-channel.ts';
+import { isActive, isTaskId } from '../../calls/tasks/task.ts';
+import { taskMetaOf } from '../../calls/tasks/text.ts';
 import { escapeControls } from '../../support/quoting.ts';
 import type { CallResult, Connection } from './types.ts';
 

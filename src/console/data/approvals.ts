@@ -1,5 +1,5 @@
-import { type Approver, notWaiting, type ShownApproval, shownTo } from '../../catalog/approval/desk.ts';
-import type { ApprovalAnswer, WaitingApproval } from '../../catalog/approval/store.ts';
+import { type Approver, notWaiting, type ShownApproval, shownTo } from '../../calls/approvals/desk.ts';
+import type { ApprovalAnswer, WaitingApproval } from '../../calls/approvals/store.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Visit } from '../site.ts';
 

@@ -1,12 +1,6 @@
-import type { History, HistoryFilter } from '../../catalog/history.ts';
-import { type HistoryPage, readCall, readPage, type WholeCall } from '../../catalog/history-calls.ts';
-import {
-  BadQueryError,
-  type HistoryQuery,
-  parseFilter,
-  parseLimit,
-  QUERY_FIELDS,
-} from '../../catalog/history-query.ts';
+import type { History, HistoryFilter } from '../../audit/history.ts';
+import { type HistoryPage, readCall, readPage, type WholeCall } from '../../audit/history-calls.ts';
+import { BadQueryError, type HistoryQuery, parseFilter, parseLimit, QUERY_FIELDS } from '../../audit/history-query.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Visit } from '../site.ts';
 import { textField } from '../visits.ts';

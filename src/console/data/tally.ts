@@ -1,4 +1,4 @@
-import { type HistoryQuery, parseFilter } from '../../catalog/history-query.ts';
+import { type HistoryQuery, parseFilter } from '../../audit/history-query.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Visit } from '../site.ts';
 import { historyOf, narrowed } from './history.ts';

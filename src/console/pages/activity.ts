@@ -1,8 +1,8 @@
-import { visible } from '../../catalog/approval/wording.ts';
-import { OUTCOMES } from '../../catalog/audit-event.ts';
-import type { PastCall } from '../../catalog/history-calls.ts';
-import { BadQueryError, type HistoryQuery } from '../../catalog/history-query.ts';
-import { approvalText, argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../catalog/history-text.ts';
+import { OUTCOMES } from '../../audit/event.ts';
+import type { PastCall } from '../../audit/history-calls.ts';
+import { BadQueryError, type HistoryQuery } from '../../audit/history-query.ts';
+import { approvalText, argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../audit/history-text.ts';
+import { visible } from '../../calls/approvals/wording.ts';
 import { clockText, dayText, durationText, timeText } from '../../support/clock-text.ts';
 import { shortened } from '../../support/quoting.ts';
 import { pastCall, pastCalls, queryIn } from '../data/history.ts';

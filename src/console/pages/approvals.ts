@@ -1,5 +1,5 @@
-import { MAX_REASON_LENGTH, notWaiting, type ShownApproval } from '../../catalog/approval/desk.ts';
-import { readRequest } from '../../catalog/approval/wording.ts';
+import { MAX_REASON_LENGTH, notWaiting, type ShownApproval } from '../../calls/approvals/desk.ts';
+import { readRequest } from '../../calls/approvals/wording.ts';
 import { answerCall, NO_AUTH, waitingCalls } from '../data/approvals.ts';
 import type { Handler, Page } from '../page.ts';
 import type { Visit } from '../site.ts';

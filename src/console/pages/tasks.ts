@@ -1,8 +1,8 @@
-import { visible } from '../../catalog/approval/wording.ts';
+import { argumentLines } from '../../audit/history-text.ts';
+import { visible } from '../../calls/approvals/wording.ts';
+import { isActive, type Task, type TaskSummary } from '../../calls/tasks/task.ts';
 import { shown } from '../../catalog/arguments.ts';
 import { textOf } from '../../catalog/content.ts';
-import { argumentLines } from '../../catalog/history-text.ts';
-import { isActive, type Task, type TaskSummary } from '../../catalog/task.ts';
 import { durationText, timeText } from '../../support/clock-text.ts';
 import { NotFoundError, UserError } from '../../support/errors.ts';
 import { shortened } from '../../support/quoting.ts';

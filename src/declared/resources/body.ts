@@ -1,8 +1,8 @@
 import type { CallContext } from '../../catalog/context.ts';
 import type { Arguments } from '../../catalog/parameter.ts';
 import type { ResourceConfig } from '../../config/types.ts';
-import { isBinary } from '../../execution/format.ts';
 import { readBounded } from '../../linux/files/read.ts';
+import { isBinary } from '../../output/format.ts';
 import { cleanEnvironment } from '../../process/environment.ts';
 import { failureOf } from '../../process/outcome.ts';
 import { BoundedOutput, boundText, trimNewlines } from '../../support/bounded-output.ts';

@@ -1,8 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Job } from '../../calls/job.ts';
+import type { Handle, Task } from '../../calls/tasks/task.ts';
 import type { Caller } from '../../catalog/context.ts';
-import type { Job } from '../../catalog/job.ts';
-import type { Handle, Task } from '../../catalog/task.ts';
 import { resolveWithin } from '../../linux/files/confine.ts';
 import type { Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';

@@ -1,7 +1,7 @@
-import type { Job, JobEnd } from '../../catalog/job.ts';
-import type { Handle, Task } from '../../catalog/task.ts';
-import { Capture } from '../../execution/capture.ts';
-import { commandEnd } from '../../execution/result.ts';
+import type { Job, JobEnd } from '../../calls/job.ts';
+import type { Handle, Task } from '../../calls/tasks/task.ts';
+import { Capture } from '../../output/capture.ts';
+import { commandEnd } from '../../output/result.ts';
 import type { LocalRunner } from '../../process/local-runner.ts';
 import type { HandOver } from '../../process/supervise.ts';
 import type { JobRequest } from '../host.ts';

@@ -1,10 +1,11 @@
 // The gateway's side of the hand-over to a keeper. The keeper gets the launcher's sockets, the deadline and the output
 // so far, and becomes the owner of the task's record. The command never notices.
+
+import type { Job, JobEnd } from '../../calls/job.ts';
+import type { Task } from '../../calls/tasks/task.ts';
 import { errorResult } from '../../catalog/content.ts';
-import type { Job, JobEnd } from '../../catalog/job.ts';
-import type { Task } from '../../catalog/task.ts';
-import type { SavedCapture } from '../../execution/capture.ts';
-import type { ResultFormat } from '../../execution/format.ts';
+import type { SavedCapture } from '../../output/capture.ts';
+import type { ResultFormat } from '../../output/format.ts';
 import { Heir } from '../../process/heir.ts';
 import type { HandOver } from '../../process/supervise.ts';
 import { untilFinished } from '../../state/changes.ts';

@@ -1,8 +1,8 @@
 // The program that carries on the commands of one gateway's tasks, so that they need no gateway. It enforces their
 // deadlines and output limits, and records their results. It ends once its gateway has let go and no command is left.
 import { errorResult } from '../../catalog/content.ts';
-import { Capture } from '../../execution/capture.ts';
-import { commandEnd } from '../../execution/result.ts';
+import { Capture } from '../../output/capture.ts';
+import { commandEnd } from '../../output/result.ts';
 import { actAsHeir, settingsOfHeir } from '../../process/heir.ts';
 import { type Inheritance, superviseInherited } from '../../process/supervise.ts';
 import { FileStores } from '../../state/files/index.ts';

@@ -1,5 +1,5 @@
-import { lacksOf } from '../../execution/sandbox/lacks.ts';
-import type { Sandbox } from '../../execution/sandbox/sandbox.ts';
+import { lacksOf } from '../../output/sandbox/lacks.ts';
+import type { Sandbox } from '../../output/sandbox/sandbox.ts';
 import type { Command } from '../../process/command.ts';
 import type { Host } from '../host.ts';
 

@@ -1,6 +1,6 @@
-import type { Job } from '../../catalog/job.ts';
-import type { Handle, Task } from '../../catalog/task.ts';
-import type { KeptOutput } from '../../catalog/tasks.ts';
+import type { Job } from '../../calls/job.ts';
+import type { Handle, Task } from '../../calls/tasks/task.ts';
+import type { KeptOutput } from '../../calls/tasks/tasks.ts';
 import type { Runner } from '../../process/command.ts';
 import { PATH_ON_HOSTS } from '../../process/environment.ts';
 import type { Host, JobRequest, PathFacts } from '../host.ts';

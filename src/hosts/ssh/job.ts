@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { Handle } from '../../catalog/task.ts';
-import type { KeptOutput } from '../../catalog/tasks.ts';
+import type { Handle } from '../../calls/tasks/task.ts';
+import type { KeptOutput } from '../../calls/tasks/tasks.ts';
 import type { Limits } from '../../config/limits.ts';
-import { Capture } from '../../execution/capture.ts';
-import { isBinary, type ResultFormat } from '../../execution/format.ts';
-import { commandEnd } from '../../execution/result.ts';
+import { Capture } from '../../output/capture.ts';
+import { isBinary, type ResultFormat } from '../../output/format.ts';
+import { commandEnd } from '../../output/result.ts';
 import type { Command } from '../../process/command.ts';
 import type { Part } from '../part.ts';
 import type { Exchange } from './exchange.ts';

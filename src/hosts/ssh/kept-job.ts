@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Handle } from '../../calls/tasks/task.ts';
+import type { KeptOutput } from '../../calls/tasks/tasks.ts';
 import { errorResult } from '../../catalog/content.ts';
-import type { Handle } from '../../catalog/task.ts';
-import type { KeptOutput } from '../../catalog/tasks.ts';
-import { Capture, type SavedCapture } from '../../execution/capture.ts';
-import { isBinary, type ResultFormat } from '../../execution/format.ts';
-import { commandEnd } from '../../execution/result.ts';
+import { Capture, type SavedCapture } from '../../output/capture.ts';
+import { isBinary, type ResultFormat } from '../../output/format.ts';
+import { commandEnd } from '../../output/result.ts';
 import { trimNewlines } from '../../support/bounded-output.ts';
 import type { Part, PartEnd } from '../part.ts';
 import { Follower } from './follow.ts';

@@ -1,8 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Request, Response } from 'express';
+import type { Gateway } from '../../calls/gateway.ts';
 import type { Caller } from '../../catalog/context.ts';
-import type { Gateway } from '../../catalog/gateway.ts';
 import type { Config } from '../../config/types.ts';
 import { MAX_TIMER_MS } from '../../support/units.ts';
 import { Refusal } from '../http-error.ts';

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RequestHandler } from 'express';
-import type { Gateway } from '../../catalog/gateway.ts';
+import type { Gateway } from '../../calls/gateway.ts';
 import type { Config, Reach } from '../../config/types.ts';
 import type { Log } from '../../support/log.ts';
 import { RateLimit } from '../../support/rate-limit.ts';

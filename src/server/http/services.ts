@@ -1,5 +1,5 @@
 import type { RequestHandler } from 'express';
-import type { Gateway } from '../../catalog/gateway.ts';
+import type { Gateway } from '../../calls/gateway.ts';
 import type { Config } from '../../config/types.ts';
 import type { Log } from '../../support/log.ts';
 import type { Door } from '../auth/door.ts';

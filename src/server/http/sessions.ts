@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
-import type { Audit } from '../../catalog/audit.ts';
+import type { Audit } from '../../audit/audit.ts';
 import type { Caller } from '../../catalog/context.ts';
 import type { Limits } from '../../config/limits.ts';
 import type { Log } from '../../support/log.ts';

@@ -1,6 +1,6 @@
 import type { RequestId } from '@modelcontextprotocol/server';
+import type { Gateway } from '../../calls/gateway.ts';
 import type { Caller } from '../../catalog/context.ts';
-import type { Gateway } from '../../catalog/gateway.ts';
 import type { Limits } from '../../config/limits.ts';
 import type { Log } from '../../support/log.ts';
 

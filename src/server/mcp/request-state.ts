@@ -5,7 +5,7 @@ import {
   ProtocolErrorCode,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import type { Tickets } from '../../catalog/shared.ts';
+import type { Tickets } from '../../calls/shared.ts';
 import type { Moment } from '../../support/stopwatch.ts';
 
 export const ANSWER_WITHIN_SECONDS = 600;

@@ -1,7 +1,7 @@
 import { RELATED_TASK_META_KEY, type Result } from '@modelcontextprotocol/server';
-import { isActive, type TaskSummary } from '../../catalog/task.ts';
-import { summaryOf } from '../../catalog/task-summary.ts';
-import type { Tasks } from '../../catalog/tasks.ts';
+import { summaryOf } from '../../calls/tasks/summary.ts';
+import { isActive, type TaskSummary } from '../../calls/tasks/task.ts';
+import type { Tasks } from '../../calls/tasks/tasks.ts';
 import { UserError } from '../../support/errors.ts';
 import { toProtocolError } from './errors.ts';
 import {

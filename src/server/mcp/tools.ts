@@ -1,7 +1,7 @@
 import type { ClientCapabilities, ListToolsResult } from '@modelcontextprotocol/server';
+import { taskMetaOf } from '../../calls/tasks/text.ts';
 import { errorResult, type ToolResult, textOf } from '../../catalog/content.ts';
 import type { CallContext } from '../../catalog/context.ts';
-import { taskMetaOf } from '../../catalog/task-text.ts';
 import { NotFoundError, UserError } from '../../support/errors.ts';
 import type { Era, EraOptions } from './options.ts';
 import type { TaskProtocol } from './task-protocol.ts';

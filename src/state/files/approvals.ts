@@ -1,4 +1,4 @@
-import { oldestFirst } from '../../catalog/task-summary.ts';
+import { oldestFirst } from '../../calls/tasks/summary.ts';
 import { becomes } from '../../support/waiting.ts';
 import { watchUntil } from '../changes.ts';
 import type { ApprovalAnswer, ApprovalQuestion, ApprovalStore, WaitingApproval } from '../stores.ts';

@@ -1,14 +1,7 @@
 // A search sees every line from the newest one on, also for a later page: only so can it know that a call which
 // started on this page has ended since. To keep that cheap, most lines are ruled out as text, and never parsed.
-import {
-  type AuditLine,
-  asCall,
-  type HistoryEntry,
-  type HistoryFilter,
-  idOf,
-  timeInId,
-} from '../../catalog/history.ts';
-import { BadQueryError } from '../../catalog/history-query.ts';
+import { type AuditLine, asCall, type HistoryEntry, type HistoryFilter, idOf, timeInId } from '../../audit/history.ts';
+import { BadQueryError } from '../../audit/history-query.ts';
 
 /** A clock can be set back, so one line that is too old does not end a search. This many in a row do. */
 const OLD_LINES_UNTIL_OVER = 10_000;

@@ -1,5 +1,5 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
-import type { AuditLine, History, HistoryEntry, HistoryFilter } from '../../catalog/history.ts';
+import type { AuditLine, History, HistoryEntry, HistoryFilter } from '../../audit/history.ts';
 import { escapeControls } from '../../support/quoting.ts';
 
 /** False where it cannot be told, as for a pipe or a file that may only be written. */

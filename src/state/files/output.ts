@@ -11,8 +11,8 @@ import {
   writeSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { isTaskId } from '../../catalog/task.ts';
-import type { KeptOutput } from '../../catalog/tasks.ts';
+import { isTaskId } from '../../calls/tasks/task.ts';
+import type { KeptOutput } from '../../calls/tasks/tasks.ts';
 import { codeOf } from '../../support/errors.ts';
 import { type ReadRange, readRange } from '../../support/read-range.ts';
 import { formatBytes } from '../../support/units.ts';

@@ -1,7 +1,7 @@
 // The file that holds one task.
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Task } from '../../catalog/task.ts';
+import type { Task } from '../../calls/tasks/task.ts';
 import { codeOf, messageOf } from '../../support/errors.ts';
 
 export const FORMAT_VERSION = 1;

@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isActive, isTaskId, type Task, type TaskSummary } from '../../catalog/task.ts';
-import { oldestFirst, summaryOf } from '../../catalog/task-summary.ts';
+import { oldestFirst, summaryOf } from '../../calls/tasks/summary.ts';
+import { isActive, isTaskId, type Task, type TaskSummary } from '../../calls/tasks/task.ts';
 import { isAlive, ownIdentity } from '../../process/identity.ts';
 import type { TaskChanges, TaskStore } from '../stores.ts';
 import { createStateFolder, isDiskFull, namesIn, type StateFolders } from './folder.ts';

@@ -1,5 +1,5 @@
 import { type FSWatcher, statSync, watch } from 'node:fs';
-import { isActive } from '../../catalog/task.ts';
+import { isActive } from '../../calls/tasks/task.ts';
 import { isAlive } from '../../process/identity.ts';
 import type { StateFolders } from './folder.ts';
 import { readRecord } from './record.ts';

@@ -1,4 +1,4 @@
-import { oldestFirst } from '../../catalog/task-summary.ts';
+import { oldestFirst } from '../../calls/tasks/summary.ts';
 import { unlessAborted } from '../../support/waiting.ts';
 import type { ApprovalAnswer, ApprovalQuestion, ApprovalStore, TaskStore, WaitingApproval } from '../stores.ts';
 import { answeredAlready } from '../wording.ts';

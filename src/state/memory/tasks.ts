@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
-import { isActive, type Task, type TaskSummary } from '../../catalog/task.ts';
-import { oldestFirst, summaryOf } from '../../catalog/task-summary.ts';
+import { oldestFirst, summaryOf } from '../../calls/tasks/summary.ts';
+import { isActive, type Task, type TaskSummary } from '../../calls/tasks/task.ts';
 import type { TaskChanges, TaskStore } from '../stores.ts';
 
 export class MemoryTaskStore implements TaskStore {

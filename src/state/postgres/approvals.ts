@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { TaskSummary } from '../../catalog/task.ts';
-import { oldestFirst } from '../../catalog/task-summary.ts';
+import { oldestFirst } from '../../calls/tasks/summary.ts';
+import type { TaskSummary } from '../../calls/tasks/task.ts';
 import { digestOf } from '../../support/digest.ts';
 import { UserError } from '../../support/errors.ts';
 import { watchUntil } from '../changes.ts';

@@ -1,5 +1,5 @@
 // An audit line as its row holds it.
-import { type AuditLine, asCall, idOf } from '../../catalog/history.ts';
+import { type AuditLine, asCall, idOf } from '../../audit/history.ts';
 import { digestOf } from '../../support/digest.ts';
 import type { Database, Query } from './database.ts';
 import { LOCKS } from './schema.ts';

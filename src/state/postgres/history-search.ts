@@ -1,5 +1,5 @@
-import { type AuditLine, type HistoryEntry, type HistoryFilter, idOf } from '../../catalog/history.ts';
-import { BadQueryError } from '../../catalog/history-query.ts';
+import { type AuditLine, type HistoryEntry, type HistoryFilter, idOf } from '../../audit/history.ts';
+import { BadQueryError } from '../../audit/history-query.ts';
 import type { Query } from './database.ts';
 import { indexed } from './history-rows.ts';
 

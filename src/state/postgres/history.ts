@@ -1,4 +1,4 @@
-import type { AuditLine, History, HistoryEntry, HistoryFilter } from '../../catalog/history.ts';
+import type { AuditLine, History, HistoryEntry, HistoryFilter } from '../../audit/history.ts';
 import type { Database } from './database.ts';
 import { type Envelope, insertLines, repeatCounter } from './history-rows.ts';
 import { searchHistory } from './history-search.ts';

@@ -1,7 +1,7 @@
 // Copies what the file store holds into the database. The files stay as they are, and nothing is copied twice.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isActive, type Task } from '../../catalog/task.ts';
+import { isActive, type Task } from '../../calls/tasks/task.ts';
 import { namesIn } from '../files/folder.ts';
 import { linesNewestFirst } from '../files/history-files.ts';
 import { parsed } from '../files/history-search.ts';

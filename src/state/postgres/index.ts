@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Shared } from '../../catalog/shared.ts';
-import { isActive } from '../../catalog/task.ts';
+import type { Shared } from '../../calls/shared.ts';
+import { isActive } from '../../calls/tasks/task.ts';
 import type { Limits } from '../../config/limits.ts';
 import { ownIdentity } from '../../process/identity.ts';
 import { codeOf, messageOf, UserError } from '../../support/errors.ts';

@@ -2,8 +2,8 @@
 // never waits for the database, and what it prints during an outage arrives afterwards.
 import { appendFileSync, existsSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { isTaskId } from '../../catalog/task.ts';
-import type { KeptOutput } from '../../catalog/tasks.ts';
+import { isTaskId } from '../../calls/tasks/task.ts';
+import type { KeptOutput } from '../../calls/tasks/tasks.ts';
 import { codeOf } from '../../support/errors.ts';
 import type { ReadRange } from '../../support/read-range.ts';
 import { becomes } from '../../support/waiting.ts';

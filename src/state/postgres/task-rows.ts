@@ -1,7 +1,8 @@
 // A task as its row holds it.
+
+import { summaryOf } from '../../calls/tasks/summary.ts';
+import { isActive, type Task } from '../../calls/tasks/task.ts';
 import { errorResult } from '../../catalog/content.ts';
-import { isActive, type Task } from '../../catalog/task.ts';
-import { summaryOf } from '../../catalog/task-summary.ts';
 import type { ApprovalAnswer } from '../stores.ts';
 
 export interface TaskRow {

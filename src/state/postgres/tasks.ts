@@ -1,5 +1,5 @@
-import { isActive, isTaskId, type Task, type TaskSummary } from '../../catalog/task.ts';
-import { oldestFirst, summaryOf } from '../../catalog/task-summary.ts';
+import { oldestFirst, summaryOf } from '../../calls/tasks/summary.ts';
+import { isActive, isTaskId, type Task, type TaskSummary } from '../../calls/tasks/task.ts';
 import type { FileTaskStore } from '../files/tasks.ts';
 import { TakenOver, type TaskChanges, type TaskStore } from '../stores.ts';
 import type { Database, Query } from './database.ts';

@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import type { Tickets } from '../../catalog/shared.ts';
+import type { Tickets } from '../../calls/shared.ts';
 import type { Query } from './database.ts';
 
 export class PostgresTickets implements Tickets {

@@ -2,13 +2,13 @@ import { PassThrough } from 'node:stream';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { onTestFinished } from 'vitest';
-import { createApprovals } from '../../../src/catalog/approval/approvals.ts';
-import { Gateway } from '../../../src/catalog/gateway.ts';
+import { createApprovals } from '../../../src/calls/approvals/approvals.ts';
+import { Gateway } from '../../../src/calls/gateway.ts';
+import { TaskRegistry } from '../../../src/calls/tasks/registry.ts';
 import { defineTool } from '../../../src/catalog/tool.ts';
 import { DEFAULT_LIMITS } from '../../../src/config/limits.ts';
 import { serveHttp } from '../../../src/server/http/serve.ts';
 import { serveOverStdio } from '../../../src/server/mcp/stdio.ts';
-import { TaskRegistry } from '../../../src/tasks/registry.ts';
 import { connect } from '../../helpers/server.ts';
 
 export const KINDS = ['http-2026', 'http-2025', 'stdio-2026', 'stdio-2025'];

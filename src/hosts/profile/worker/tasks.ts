@@ -1,4 +1,4 @@
-import type { KeptOutput, Tasks } from '../../../catalog/tasks.ts';
+import type { KeptOutput, Tasks } from '../../../calls/tasks/tasks.ts';
 
 const notHere = () => Promise.reject(new Error('Only the gateway knows of tasks.'));
 

@@ -1,0 +1,32 @@
+import type { ApprovalRecord } from '../calls/tasks/task.ts';
+import type { Caller } from '../catalog/context.ts';
+
+/** `started`: the call became a task. `asked`: it ended with a question for the client, which may repeat it. */
+export const OUTCOMES = ['ok', 'error', 'refused', 'cancelled', 'started', 'asked'] as const;
+
+type AuditOutcome = (typeof OUTCOMES)[number];
+
+export interface AuditEvent {
+  /** Absent when authentication failed. */
+  readonly caller?: Caller;
+  readonly kind: 'tool' | 'resource' | 'subscription' | 'prompt' | 'completion' | 'approval' | 'cancellation' | 'auth';
+  readonly name?: string;
+  readonly arguments?: Readonly<Record<string, unknown>>;
+  /** The ID of a tool call, which is in each of its lines. */
+  readonly call?: string;
+  /** What the tool runs with these arguments. Secrets are masked. */
+  readonly command?: string;
+  readonly profile?: string;
+  readonly hosts?: readonly { readonly name: string; readonly outcome: string; readonly exitCode?: number }[];
+  readonly approval?: ApprovalRecord;
+  readonly outcome: AuditOutcome;
+  /** Why it was refused. Never text from a command or a caller, which could hold a secret. */
+  readonly reason?: string;
+  readonly exitCode?: number;
+  readonly task?: string;
+  /** How many of this caller's refusals before this one were left out. */
+  readonly omitted?: number;
+  readonly durationMs?: number;
+  /** The text that the caller got. It is stored only where `audit.outputBytes` is set. */
+  readonly output?: string;
+}

@@ -1,0 +1,99 @@
+import { InputNeeded } from '../../catalog/client-link.ts';
+import type { ToolContext } from '../../catalog/tool.ts';
+import { ownAccount } from '../../support/account.ts';
+import { messageOf, UserError } from '../../support/errors.ts';
+import {
+  type ApprovalChannel,
+  type ApprovalPrompt,
+  type ChannelName,
+  NotApprovedError,
+  type SignedVerdict,
+} from './channel.ts';
+import type { ApprovalRequest, Approvals } from './types.ts';
+import { summarize, wordRequest } from './wording.ts';
+
+/** Both are read for each call, so that a reload takes effect. */
+interface ApprovalOptions {
+  settings(): {
+    readonly via: readonly ChannelName[];
+    readonly timeoutSeconds: number;
+    readonly secondPerson?: boolean;
+  };
+  channels(): readonly ApprovalChannel[];
+}
+
+/** The client's user is the caller, and the desktop is that of the server's account. */
+const whoSitsAt = (channel: ChannelName, { caller }: ToolContext) =>
+  channel === 'client' ? caller.name : channel === 'desktop' ? ownAccount()?.username : undefined;
+
+/** A long script must not make a small form unable to ask: there the request goes without its command. */
+function textFor(channel: ApprovalChannel, request: ApprovalRequest, { caller }: ToolContext): string {
+  const whole = wordRequest(request, caller);
+  const fits = whole.length <= channel.maxLength && (channel.fits?.(whole) ?? true);
+  const text = fits ? whole : wordRequest({ ...request, command: undefined }, caller);
+  if (text.length <= channel.maxLength) return text;
+  throw new UserError(`the request has ${text.length} characters, and it can show only ${channel.maxLength}`);
+}
+
+async function askThrough(
+  channel: ApprovalChannel | undefined,
+  request: ApprovalRequest,
+  terms: Omit<ApprovalPrompt, 'text' | 'notice'>,
+  context: ToolContext,
+): Promise<SignedVerdict> {
+  if (!channel) throw new UserError('not available on this server');
+  if (terms.secondPerson && !channel.knowsApprover) {
+    throw new UserError('a second person must answer, and it cannot tell who does');
+  }
+  const notice = { tool: request.tool, caller: context.caller.name, summary: summarize(request, context.caller) };
+  const answer = await channel.ask({ ...terms, notice, text: textFor(channel, request, context) }, context);
+  if (typeof answer !== 'string') return answer;
+  const wasAnswered = answer === 'approved' || answer === 'denied';
+  return { verdict: answer, approver: wasAnswered ? whoSitsAt(channel.name, context) : undefined };
+}
+
+const REFUSALS = {
+  denied: 'a person denied it. Do not try again unless the user asks you to',
+  cancelled: 'the request for approval was cancelled',
+  timeout: 'nobody approved it in time. Ask the user before you try again',
+};
+
+function nobodyToAsk(tool: string, via: readonly ChannelName[], obstacles: readonly string[]): NotApprovedError {
+  const hasChannelForAnyClient = via.includes('cli') || via.includes('web');
+  const fix = hasChannelForAnyClient
+    ? 'Remove one of these obstacles, then call it again.'
+    : 'The server\'s owner can add "cli" to approvals.via, which works with any client.';
+  const lines = [`${tool} was not run: it needs a person's approval, and nobody could be asked.`, ...obstacles, fix];
+  return new NotApprovedError(lines.join('\n'), { verdict: 'unavailable' });
+}
+
+/** Asks through the first channel of `via` that can ask. Its verdict is final. */
+export function createApprovals({ settings, channels }: ApprovalOptions): Approvals {
+  return {
+    async require(request, context) {
+      const { via, timeoutSeconds, secondPerson = false } = settings();
+      const terms = { timeoutSeconds, revision: request.revision, secondPerson: request.secondPerson ?? secondPerson };
+      const obstacles: string[] = [];
+      for (const name of via) {
+        const channel = channels().find((known) => known.name === name);
+        let answer: SignedVerdict = { verdict: 'cancelled' };
+        try {
+          if (!context.signal.aborted) answer = await askThrough(channel, request, terms, context);
+        } catch (error) {
+          if (error instanceof InputNeeded) throw error;
+          obstacles.push(`- ${name}: ${messageOf(error)}`);
+          if (!context.signal.aborted) continue;
+        }
+        const signed = { ...answer, channel: answer.channel ?? name };
+        if (answer.verdict === 'approved' && !context.signal.aborted) return signed;
+        const verdict = answer.verdict === 'approved' ? 'cancelled' : answer.verdict;
+        const reason = answer.reason ? `\nTheir reason: ${answer.reason}` : '';
+        throw new NotApprovedError(`${request.tool} was not run: ${REFUSALS[verdict]}.${reason}`, {
+          ...signed,
+          verdict,
+        });
+      }
+      throw nobodyToAsk(request.tool, via, obstacles);
+    },
+  };
+}

@@ -1,0 +1,27 @@
+import type { AuditEvent } from '../audit/event.ts';
+import { InvalidArgumentsError } from '../catalog/arguments.ts';
+import { InputNeeded } from '../catalog/client-link.ts';
+import { NotFoundError, UserError } from '../support/errors.ts';
+import { NotApprovedError } from './approvals/channel.ts';
+
+/** Worded like "not found", so that a caller learns nothing of what their roles hide. */
+export class ForbiddenError extends NotFoundError {}
+
+export class RateLimitedError extends UserError {}
+
+const REASONS = [
+  [ForbiddenError, 'forbidden'],
+  [NotFoundError, 'not_found'],
+  [RateLimitedError, 'rate_limited'],
+  [InvalidArgumentsError, 'invalid_arguments'],
+  [NotApprovedError, 'not_approved'],
+  [UserError, 'cannot_run'],
+] as const;
+
+/** How the audit trail words a request that ended with this error. */
+export function endingOf(error: unknown, signal: AbortSignal): Pick<AuditEvent, 'outcome' | 'reason' | 'approval'> {
+  if (error instanceof InputNeeded) return { outcome: 'asked' };
+  const reason = REASONS.find(([type]) => error instanceof type)?.[1];
+  if (!reason) return { outcome: signal.aborted ? 'cancelled' : 'error' };
+  return { outcome: 'refused', reason, ...(error instanceof NotApprovedError && { approval: error.approval }) };
+}

@@ -1,0 +1,116 @@
+import { type Audit, recordable } from '../audit/audit.ts';
+import type { AuditEvent } from '../audit/event.ts';
+import { type ToolResult, textOf } from '../catalog/content.ts';
+import type { Caller } from '../catalog/context.ts';
+import type { Arguments } from '../catalog/parameter.ts';
+import { forRecord } from '../catalog/parameter.ts';
+import { commandOf, type Tool } from '../catalog/tool.ts';
+import { NotApprovedError } from './approvals/channel.ts';
+import { endingOf } from './audited-errors.ts';
+import type { Call } from './call.ts';
+import type { ApprovalRecord, Task } from './tasks/task.ts';
+
+type Line = Pick<AuditEvent, 'outcome'> & Partial<AuditEvent>;
+
+const outcomeOf = ({ status }: Task) => (status === 'completed' ? 'ok' : status === 'cancelled' ? status : 'error');
+
+/** The last line of a task that another gateway started. */
+export function endOfTask(task: Task): AuditEvent {
+  const { id, tool, caller, roles = [], approval, exitCode, createdAt, finishedAt = createdAt } = task;
+  return {
+    caller: { name: caller, roles },
+    kind: 'tool',
+    name: tool,
+    arguments: task.arguments,
+    call: id,
+    command: task.command,
+    profile: task.profile,
+    approval,
+    exitCode,
+    hosts: task.hosts,
+    task: id,
+    outcome: outcomeOf(task),
+    durationMs: finishedAt - createdAt,
+    output: task.result && textOf(task.result),
+  };
+}
+
+/** Writes the audit lines of one tool call: its start if it becomes a task, a person's verdict, and its one end. */
+export class CallRecord {
+  readonly #startedAt = performance.now();
+  #hasEnded = false;
+  #command: string | undefined;
+
+  constructor(
+    private readonly audit: Audit,
+    readonly id: string,
+    private readonly tool: Tool,
+    private readonly sent: unknown,
+    private readonly caller: Caller,
+  ) {}
+
+  get command(): string | undefined {
+    return this.#command;
+  }
+
+  /** Notes the command for these checked arguments, unless no line is kept. */
+  willRun(args: Arguments): void {
+    if (this.audit.history) this.#command = commandOf(this.tool, args);
+  }
+
+  started(call: Call): void {
+    if (!this.#hasEnded) this.#write({ outcome: 'started' }, call);
+  }
+
+  /** Records a person's answer as soon as it is given, since the gateway may stop before the call ends. */
+  async withVerdict(call: Call, verdict: Promise<ApprovalRecord>): Promise<ApprovalRecord> {
+    try {
+      const approval = await verdict;
+      this.#write({ kind: 'approval', approval, outcome: 'ok' }, call);
+      return approval;
+    } catch (error) {
+      const isDenial = error instanceof NotApprovedError && error.approval.verdict === 'denied';
+      if (isDenial) this.#write({ kind: 'approval', approval: error.approval, outcome: 'refused' }, call);
+      throw error;
+    }
+  }
+
+  /** The same request already waits, as `twin`. */
+  repeats(twin: Call): void {
+    this.#end({ outcome: 'refused', reason: 'already_waiting', task: twin.id });
+  }
+
+  ended(call: Call, result: ToolResult, task: Task | undefined): void {
+    const outcome = !result.isError ? 'ok' : call.signal.aborted ? 'cancelled' : 'error';
+    // A tool that comes with a role passes on another call's result, which may be a secret one.
+    const isKept = this.audit.history && !call.hasSecretResult && !this.tool.comesWith;
+    this.#end({ outcome: task ? outcomeOf(task) : outcome, output: isKept ? textOf(result) : undefined }, call);
+  }
+
+  failed(error: unknown, signal: AbortSignal, call?: Call): void {
+    this.#end(endingOf(error, signal), call);
+  }
+
+  #end(line: Line, call?: Call): void {
+    if (!this.#hasEnded) this.#write(line, call);
+    this.#hasEnded = true;
+  }
+
+  #write(line: Line, call?: Call): void {
+    this.audit.record({
+      caller: this.caller,
+      kind: 'tool',
+      name: this.tool.name,
+      arguments: recordable(this.sent, forRecord(this.tool.parameters, call?.disclosed)),
+      call: this.id,
+      command: this.#command,
+      profile: this.tool.profile,
+      approval: call?.approval,
+      exitCode: call?.exitCode,
+      hosts: call?.hosts,
+      task: call?.isTask ? this.id : undefined,
+      ...line,
+      durationMs: performance.now() - this.#startedAt,
+    });
+  }
+}

@@ -1,0 +1,202 @@
+import type { Audit } from '../audit/audit.ts';
+import { checkArguments, maskSecrets } from '../catalog/arguments.ts';
+import { InputNeeded } from '../catalog/client-link.ts';
+import { errorResult, type ToolResult } from '../catalog/content.ts';
+import type { CallContext } from '../catalog/context.ts';
+import type { Arguments } from '../catalog/parameter.ts';
+import { commandOf, type Tool, type ToolContext } from '../catalog/tool.ts';
+import { boundText } from '../support/bounded-output.ts';
+import { messageOf, UserError } from '../support/errors.ts';
+import { Limiter } from '../support/limiter.ts';
+import type { Log } from '../support/log.ts';
+import { timerMs } from '../support/units.ts';
+import { unlessAborted } from '../support/waiting.ts';
+import type { Approvals } from './approvals/types.ts';
+import { Call, newCallId } from './call.ts';
+import { CallRecord } from './call-record.ts';
+import type { Tasks } from './tasks/tasks.ts';
+import { describeTask } from './tasks/text.ts';
+import { requestKey, WaitingCalls } from './waiting-calls.ts';
+
+export interface PipelineOptions {
+  readonly log: Log;
+  readonly tasks: Tasks;
+  readonly audit: Audit;
+  readonly approvals: Approvals;
+  /** 0 for never. */
+  readonly promoteAfterSeconds: number;
+  readonly promoteWithProgress?: boolean;
+  readonly ignoreArguments?: readonly string[];
+  readonly limits: { readonly maxOutputBytes: number; readonly maxQueuedCommands: number };
+}
+
+/** A call whose arguments have been checked. */
+interface Checked {
+  readonly tool: Tool;
+  /** Of the catalog that the tool is from. */
+  readonly revision: number;
+  readonly args: Arguments;
+  readonly request: CallContext;
+  readonly record: CallRecord;
+}
+
+/** The one path that every tool call takes. */
+export class Pipeline {
+  readonly waiting = new WaitingCalls();
+  readonly #limiters = new Map<string, Limiter>();
+
+  constructor(private readonly options: PipelineOptions) {}
+
+  async call(tool: Tool, revision: number, sent: unknown, request: CallContext): Promise<ToolResult> {
+    const record = new CallRecord(this.options.audit, newCallId(), tool, sent, request.caller);
+    try {
+      const given = await checkArguments(tool.name, tool.parameters, sent, this.options.ignoreArguments);
+      const args = tool.prepare ? await tool.prepare(given, request) : given;
+      record.willRun(args);
+      const checked = { tool, revision, args, request, record };
+      return tool.confirm ? await this.#startUnlessWaiting(checked) : await this.#start(checked);
+    } catch (error) {
+      record.failed(error, request.signal);
+      if (error instanceof InputNeeded) throw error;
+      return errorResult(this.#explain(error, tool, request.signal));
+    }
+  }
+
+  /** A repeat of a call that still waits for approval gets that call's handle, so that a person is asked once. */
+  async #startUnlessWaiting(checked: Checked): Promise<ToolResult> {
+    const { tool, revision, args, request, record } = checked;
+    const key = requestKey(request.caller, tool.name, revision, args);
+    for (let twin = this.waiting.find(key); twin; twin = this.waiting.find(key)) {
+      await unlessAborted(Promise.race([twin.call.handleDue, twin.answered]), request.signal);
+      if (twin.call.isTask && twin.call.state === 'waiting') {
+        record.repeats(twin.call);
+        return this.#handle(tool, request, twin.call);
+      }
+      await unlessAborted(twin.answered, request.signal);
+    }
+    return this.#start(checked);
+  }
+
+  /** Gives the call's result, or its handle if it becomes a task first. */
+  async #start(checked: Checked): Promise<ToolResult> {
+    const { tool, args, request, record } = checked;
+    const masked = () => ({ arguments: maskSecrets(args, tool.parameters), command: record.command });
+    const call = new Call(record.id, tool, masked, request, this.options.tasks);
+    const promotion = this.#planPromotion(tool, request, call);
+    const work = this.#work(checked, call);
+    const result = await Promise.race([work, call.handleDue]).finally(() => clearTimeout(promotion));
+    if (result && !call.isTask) return result;
+    record.started(call);
+    return this.#handle(tool, request, call);
+  }
+
+  #planPromotion(tool: Tool, request: CallContext, call: Call): NodeJS.Timeout | undefined {
+    const { promoteAfterSeconds, promoteWithProgress } = this.options;
+    if (tool.staysCall || promoteAfterSeconds === 0) return undefined;
+    // Where there is no room for a task, the call simply goes on.
+    const promote = () => call.becomeTask().catch(() => {});
+    if (promoteWithProgress) return setTimeout(promote, timerMs(promoteAfterSeconds));
+    // Progress keeps some clients waiting, but none is sent while a person decides.
+    const promoteIfSilent = () => (!request.progress || call.state === 'waiting') && promote();
+    return setTimeout(promoteIfSilent, timerMs(promoteAfterSeconds));
+  }
+
+  async #work(checked: Checked, call: Call): Promise<ToolResult> {
+    const { tool, args, request, record } = checked;
+    const context = this.#contextFor(checked, call);
+    const { confirm } = tool;
+    try {
+      if (confirm) await context.approve(confirm === true ? undefined : confirm(maskSecrets(args, tool.parameters)));
+      if (tool.async || (request.asTask && !tool.staysCall)) await call.becomeTask();
+      const whole = await this.#inTurn(tool, context, () => tool.run(args, context));
+      const result = tool.boundsOwnOutput ? whole : this.#bound(whole, call);
+      // A result that cannot be delivered is kept as a task, where its client can look for it.
+      if (!tool.staysCall && !call.signal.aborted && request.isCutOff?.()) await call.becomeTask().catch(() => {});
+      await call.end(result, (task) => record.ended(call, result, task));
+      return result;
+    } catch (error) {
+      const asksClient = error instanceof InputNeeded && !call.isTask;
+      const result = asksClient ? undefined : errorResult(this.#explain(error, tool, call.signal));
+      await call.end(result, () => record.failed(error, call.signal, call));
+      if (!result) throw error;
+      return result;
+    }
+  }
+
+  #contextFor({ tool, revision, args, request, record }: Checked, call: Call): ToolContext {
+    const { progress, caller } = request;
+    let approval: Promise<void> | undefined;
+    const seekApproval = (message: string | undefined) => {
+      const { name, parameters, profile, secondPerson } = tool;
+      const asked = {
+        tool: name,
+        revision,
+        args,
+        parameters,
+        message,
+        profile,
+        secondPerson,
+        command: commandOf(tool, args),
+      };
+      const verdict = call.seekApproval(() => record.withVerdict(call, this.options.approvals.require(asked, context)));
+      this.waiting.add(requestKey(caller, tool.name, revision, args), call, caller, verdict);
+      return verdict;
+    };
+    const context: ToolContext = {
+      ...request,
+      call,
+      signal: call.signal,
+      // A task's request has been answered, so nothing more may be sent about it.
+      progress: progress && ((update) => call.isTask || progress(update)),
+      approve(message) {
+        approval ??= seekApproval(message);
+        return approval;
+      },
+    };
+    return context;
+  }
+
+  async #handle(tool: Tool, { caller }: CallContext, call: Call): Promise<ToolResult> {
+    const handle = describeTask(await this.options.tasks.get(call.id, caller), true);
+    // Clients reject a result that does not fit the advertised output schema, unless it is marked as an error.
+    return tool.outputSchema && !tool.async ? { ...handle, isError: true } : handle;
+  }
+
+  /** Keeps to the tool's `concurrency`. The task registry counts an async tool's runs instead, across gateways. */
+  #inTurn(tool: Tool, { call, caller, signal }: ToolContext, work: () => Promise<ToolResult>): Promise<ToolResult> {
+    const { name, concurrency } = tool;
+    const run = () => {
+      call.enter('running');
+      return work();
+    };
+    signal.throwIfAborted();
+    if (concurrency === undefined || tool.async) return run();
+    const key = `${concurrency} ${name}`;
+    const refusal = `${name} is busy: it runs ${concurrency} at a time and its queue is full. Try again shortly.`;
+    const limiter = this.#limiters.get(key) ?? new Limiter(concurrency, this.options.limits.maxQueuedCommands, refusal);
+    this.#limiters.set(key, limiter);
+    call.enter('queued');
+    return limiter.run(signal, run, caller.name);
+  }
+
+  #bound(result: ToolResult, call: Call): ToolResult {
+    const { maxOutputBytes } = this.options.limits;
+    const content = result.content.map((item) => {
+      if (item.type !== 'text' || Buffer.byteLength(item.text) <= maxOutputBytes) return item;
+      const kept = call.hasSecretResult ? undefined : call.keepOutput();
+      kept?.write(Buffer.from(item.text));
+      kept?.close();
+      return { ...item, text: boundText(item.text, maxOutputBytes, kept?.advice()) };
+    });
+    return { ...result, content };
+  }
+
+  #explain(error: unknown, tool: Tool, signal: AbortSignal): string {
+    if (error instanceof UserError) return error.message;
+    if (error instanceof InputNeeded)
+      return `${tool.name} has a question for the client, which a task cannot ask. Call it directly.`;
+    if (signal.aborted) return 'The call was cancelled.';
+    this.options.log.error({ tool: tool.name, err: error }, 'A tool failed unexpectedly');
+    return `${tool.name} failed unexpectedly: ${messageOf(error)}`;
+  }
+}

@@ -1,0 +1,74 @@
+import type { ToolResult } from '../../catalog/content.ts';
+import type { Arguments } from '../../catalog/parameter.ts';
+
+type TaskStatus = 'pending' | 'running' | 'completed' | 'failed' | 'cancelled';
+
+/** What finds a detached job again, from any gateway. Plain data with no secret, which only its kind of host reads. */
+export interface Handle {
+  readonly kind: string;
+  readonly [detail: string]: unknown;
+}
+
+/** What became of a request for a person's approval. */
+export interface ApprovalRecord {
+  readonly verdict: string;
+  readonly channel?: string;
+  /** Who answered, where the channel can tell. */
+  readonly approver?: string;
+  /** The approver's own words. */
+  readonly reason?: string;
+}
+
+/** How a call ended on one host. `skipped`: it was not touched. `unknown`: the command may or may not have done its work. */
+export interface HostOutcome {
+  readonly name: string;
+  readonly outcome: 'ok' | 'error' | 'unreachable' | 'unknown' | 'cancelled' | 'skipped' | 'started';
+  readonly exitCode?: number;
+}
+
+/** What a list shows of a task. Times are milliseconds since 1970. */
+export interface TaskSummary {
+  readonly id: string;
+  readonly tool: string;
+  /** Empty for a task whose record cannot be read. */
+  readonly caller: string;
+  readonly status: TaskStatus;
+  /** What a pending task waits for. */
+  readonly message?: string;
+  /** The start of a failed task's result. */
+  readonly failure?: string;
+  readonly createdAt: number;
+  readonly finishedAt?: number;
+}
+
+export interface Task extends Omit<TaskSummary, 'failure'> {
+  /** With secrets masked and long values cut. */
+  readonly arguments: Arguments;
+  /** For the audit line of its end, which another gateway may write. Absent where no audit is kept. */
+  readonly command?: string;
+  readonly profile?: string;
+  /** The caller's roles when the call was made. */
+  readonly roles?: readonly string[];
+  readonly approval?: ApprovalRecord;
+  /** Present once its job goes on without a gateway. */
+  readonly handle?: Handle;
+  readonly isCancelRequested?: boolean;
+  readonly exitCode?: number;
+  readonly hosts?: readonly HostOutcome[];
+  /** Present once the task has finished, in whatever way. */
+  readonly result?: ToolResult;
+  readonly latestOutput?: string;
+}
+
+export const isActive = ({ status }: Pick<Task, 'status'>): boolean => status === 'pending' || status === 'running';
+
+export const isTaskId = (text: string): boolean => /^[0-9a-f]{12}$/.test(text);
+
+export const taskUri = (id: string): string => `sysgate://tasks/${id}`;
+
+const TASK_URI = /^(sysgate|simple-mcp):\/\/tasks\//;
+
+export const isTaskUri = (uri: string): boolean => TASK_URI.test(uri);
+
+/** A caller may name a task by its ID or by its URI. */
+export const bareId = (text: string): string => text.trim().replace(TASK_URI, '');
