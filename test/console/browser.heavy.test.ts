@@ -9,7 +9,7 @@ import { describeNeeding } from '../helpers/suites.ts';
 import { taskIdIn, textCalls } from '../helpers/tasks.ts';
 import { programs, startExample } from '../rigs/proxy.ts';
 import { PASSWORD } from '../rigs/proxy-programs.ts';
-import { EXAMPLES } from '../webauth/shipped.ts';
+import { EXAMPLES } from '../server/webauth/shipped.ts';
 import { launchBrowser, openPage, scrollsSideways, signIn } from './browser.ts';
 import { bearer, startTeam, tokenOf, tokensOf } from './rig.ts';
 

@@ -2,10 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { connectToService, installPackage, packBuild } from '../deployment/installed.ts';
 import { projectRoot } from '../helpers/files.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { taskIdIn } from '../helpers/tasks.ts';
+import { connectToService, installPackage, packBuild } from '../install/installed.ts';
 import { bootWorkstation, workstationNeeds } from '../rigs/workstation.ts';
 
 const page = readFileSync(join(projectRoot, 'docs/hosts.md'), 'utf8');

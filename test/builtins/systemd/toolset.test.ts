@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { HEAP_CAP, times } from '../../app/limits/rig.ts';
 import { expectFlatSchema } from '../../helpers/flat-schema.ts';
 import { describeNeeding } from '../../helpers/suites.ts';
-import { HEAP_CAP, times } from '../../limits/rig.ts';
 import { bootSystemd, systemdNeeds } from '../../rigs/systemd.ts';
 
 const WITHOUT_SYSTEMD = ['unshare', '--mount', 'sh', '-c', 'mount -t tmpfs tmpfs /run/systemd && exec "$@"', '-'];
