@@ -17,77 +17,24 @@ async function lint(files) {
   return broken;
 }
 
-const BELOW_APP = [
-  'install',
-  'console',
-  'audit',
-  'config',
-  'declared',
-  'builtins',
-  'execution',
-  'tasks',
-  'state',
-  'hosts',
-  'catalog',
-  'server',
-  'process',
-  'desktop',
-  'linux',
-];
+const checkImports = (file, text) =>
+  runProgram(process.execPath, [join(projectRoot, 'scripts/check-imports.js'), tempFolder({ [file]: text })]);
 
-const MAY_IMPORT = {
-  cli: ['app', ...BELOW_APP],
-  app: BELOW_APP,
-  install: ['config', 'process', 'linux'],
-  console: ['catalog'],
-  audit: ['catalog', 'state'],
-  config: [],
-  declared: ['execution', 'catalog', 'hosts', 'process', 'linux'],
-  builtins: ['execution', 'catalog', 'hosts', 'process', 'linux', 'desktop'],
-  execution: ['catalog', 'hosts', 'process'],
-  tasks: ['execution', 'catalog', 'state', 'process', 'linux'],
-  state: ['catalog', 'process'],
-  hosts: ['execution', 'catalog', 'state', 'process', 'linux'],
-  catalog: [],
-  server: ['catalog'],
-  process: [],
-  desktop: ['process', 'linux'],
-  linux: ['process'],
-  support: [],
-};
+test.each([
+  ['output/a.ts', "import type { Host } from '../hosts/host.ts';", 'may not import hosts/host.ts'],
+  ['hosts/ssh/a.ts', "await import('../../app/serve.ts');", 'may not import app/serve.ts'],
+  ['hosts/a.ts', "export { load } from '../config/load.ts';", 'may not import config/load.ts'],
+  ['app/a.ts', "import 'node:child_process';", 'may not import node:child_process'],
+  ['cli/a.ts', "import { x } from '@modelcontextprotocol/server';", 'may not import @modelcontextprotocol/server'],
+  ['unheard-of/a.ts', '', 'is not in scripts/import-rules.js'],
+])('imports go one way: %s with %s', async (file, text, fault) => {
+  expect(await checkImports(file, text)).toMatchObject({ code: 1, stderr: expect.stringContaining(fault) });
+});
 
-const READ_CONFIG_TYPES = [
-  'cli',
-  'app',
-  'install',
-  'config',
-  'declared',
-  'builtins',
-  'tasks',
-  'server',
-  'console',
-  'hosts',
-  'state',
-];
-
-test('imports go one way', async () => {
-  const cases = Object.entries(MAY_IMPORT).flatMap(([from, allowed]) =>
-    [
-      ...Object.keys(MAY_IMPORT).flatMap((to) =>
-        ['..', '../..'].map((up) => [`${up}/${to}/x.ts`, [from, 'support', ...allowed].includes(to)]),
-      ),
-      ['../config/types.ts', READ_CONFIG_TYPES.includes(from)],
-      ['node:child_process', from === 'process'],
-      ['express', from === 'server' || from === 'console'],
-      ['@modelcontextprotocol/server', from === 'server'],
-      ['@modelcontextprotocol/sdk/server/sse.js', from === 'server'],
-    ].flatMap(([specifier, ok], index) => [
-      [`src/${from}/static${index}.ts`, `export { x } from '${specifier}';`, ok],
-      [`src/${from}/lazy${index}.ts`, `await import('${specifier}');`, ok],
-    ]),
-  );
-  const broken = await lint(Object.fromEntries(cases));
-  expect(cases.filter(([file, , ok]) => broken[file].includes('noRestrictedImports') === ok)).toEqual([]);
+test("a folder may import itself, support/, the config's types and ordinary packages", async () => {
+  const allowed = ['./b.ts', '../support/log.ts', '../config/types.ts', '../process/command.ts', 'picomatch'];
+  const text = allowed.map((specifier) => `import '${specifier}';`).join('\n');
+  expect(await checkImports('hosts/a.ts', text)).toMatchObject({ code: 0, stderr: '' });
 });
 
 test('any, floating promises, unused code and cycles are errors', async () => {

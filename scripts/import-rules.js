@@ -1,0 +1,30 @@
+// What each folder of src/ may import. `npm run lint` enforces it.
+//
+// An entry is a folder or a file of src/, or a package. Every folder may import itself, support/, and any package that
+// no entry names.
+const CONFIG_TYPES = ['config/types.ts', 'config/limits.ts'];
+
+const BELOW_APP = {
+  declared: [...CONFIG_TYPES, 'calls', 'catalog', 'hosts', 'linux', 'output', 'process'],
+  builtins: [...CONFIG_TYPES, 'calls', 'catalog', 'desktop', 'hosts', 'linux', 'output', 'process'],
+  server: [...CONFIG_TYPES, 'audit', 'calls', 'catalog', '@modelcontextprotocol', 'express'],
+  console: [...CONFIG_TYPES, 'audit', 'calls', 'catalog', 'express'],
+  calls: [...CONFIG_TYPES, 'audit', 'catalog', 'linux', 'process', 'state'],
+  catalog: ['calls'],
+  audit: ['calls', 'catalog', 'state'],
+  state: [...CONFIG_TYPES, 'audit', 'calls', 'catalog', 'process'],
+  hosts: [...CONFIG_TYPES, 'calls', 'catalog', 'linux', 'output', 'process', 'state'],
+  output: ['calls', 'catalog', 'process'],
+  install: ['config', 'linux', 'process'],
+  config: [],
+  desktop: ['linux', 'process'],
+  linux: ['process'],
+  process: ['node:child_process'],
+  support: [],
+};
+
+export const MAY_IMPORT = {
+  cli: ['app', ...Object.keys(BELOW_APP), '@modelcontextprotocol/client'],
+  app: Object.keys(BELOW_APP),
+  ...BELOW_APP,
+};
