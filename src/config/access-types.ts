@@ -1,4 +1,5 @@
 import type { Origin } from './origin-types.ts';
+import type { Filled, Revised, WrittenAuth, WrittenRole } from './written.ts';
 
 export interface TokenConfig {
   readonly name: string;
@@ -12,22 +13,12 @@ export interface TokenConfig {
   readonly origin: Origin;
 }
 
-export interface JwtConfig {
-  readonly issuer: string;
-  readonly audience: readonly string[];
-  readonly jwksUri?: string;
-  readonly userClaim: string;
-  /** Told to clients, and not required of a token. */
-  readonly scopes?: readonly string[];
-  readonly rolesClaim?: string;
-  readonly roles: readonly string[];
-}
+export type JwtConfig = Filled<
+  Revised<NonNullable<WrittenAuth['jwt']>, { audience: readonly string[] }>,
+  'userClaim' | 'roles'
+>;
 
-export interface ProxyConfig {
-  readonly userHeader: string;
-  readonly rolesHeader?: string;
-  readonly roles: readonly string[];
-}
+export type ProxyConfig = Filled<NonNullable<WrittenAuth['proxy']>, 'roles'>;
 
 export interface AuthConfig {
   readonly tokens: readonly TokenConfig[];
@@ -35,14 +26,4 @@ export interface AuthConfig {
   readonly proxy?: ProxyConfig;
 }
 
-/** Lists of globs. */
-export interface RoleConfig {
-  readonly tools: readonly string[];
-  readonly resources: readonly string[];
-  readonly prompts: readonly string[];
-  /** Where this role's tools may run. Names of groups count too. */
-  readonly hosts?: readonly string[];
-  /** The tools whose calls it may answer for. */
-  readonly approve?: readonly string[];
-  readonly history?: 'own' | 'all';
-}
+export type RoleConfig = Filled<WrittenRole, 'tools' | 'resources' | 'prompts'>;

@@ -3,7 +3,15 @@ import { didYouMean } from '../support/nearest.ts';
 import { errorAt } from './diagnostics.ts';
 import type { ConfigFile } from './file.ts';
 import { absolutePath } from './paths.ts';
-import type { BuiltinsConfig, ConfigFlags, Diagnostic, Origin, ToolsetName, ToolsetOptions } from './types.ts';
+import type {
+  BuiltinsConfig,
+  CommonToolsetOptions,
+  ConfigFlags,
+  Diagnostic,
+  Origin,
+  ToolsetName,
+  ToolsetOptions,
+} from './types.ts';
 
 const DEFAULT_OPTIONS: ToolsetOptions = {
   systemd: { control: false },
@@ -38,7 +46,8 @@ export function resolveBuiltins(
   const enabled = namedOutsideFile(flags, env, diagnostics);
   const directory = dirname(tree.source.file);
   const entries = TOOLSET_NAMES.filter((name) => written[name] || enabled.includes(name)).map((name) => {
-    const { tools, confirm, whereAvailable, profile, hosts, rollout, ...own } = written[name] ?? {};
+    const toolset: CommonToolsetOptions & Partial<ToolsetOptions[ToolsetName]> = written[name] ?? {};
+    const { tools, confirm, whereAvailable, profile, hosts, rollout, ...own } = toolset;
     const origin: Origin = { directory, locate: (below) => tree.locate(['spec', 'builtins', name, ...below]) };
     const options = { ...DEFAULT_OPTIONS[name], ...own };
     // An item that broke the schema is undefined.

@@ -19,7 +19,3 @@ export interface ProfileConfig {
   readonly memoryMax?: number;
   readonly maxProcesses?: number;
 }
-
-export type WrittenProfile = Partial<Omit<ProfileConfig, 'origin' | 'name' | 'memoryMax' | 'deniesNetwork'>> & {
-  readonly memoryMax?: string;
-};

@@ -4,7 +4,8 @@ import { CAPABILITIES } from './capabilities.ts';
 import { errorAt } from './diagnostics.ts';
 import type { ConfigFile } from './file.ts';
 import { absolutePath } from './paths.ts';
-import type { Config, Diagnostic, Origin, ProfileConfig, WrittenProfile } from './types.ts';
+import type { Config, Diagnostic, Origin, ProfileConfig } from './types.ts';
+import type { WrittenProfile } from './written.ts';
 
 /** The profile of all that names none. */
 export const DEFAULT_PROFILE = 'default';

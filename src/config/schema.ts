@@ -35,3 +35,9 @@ export function propertySchema(schema: Schema | undefined, key: string): Schema 
   if (schema?.properties && Object.hasOwn(schema.properties, key)) return dereference(schema.properties[key]);
   return typeof schema?.additionalProperties === 'object' ? dereference(schema.additionalProperties) : undefined;
 }
+
+/** The `default` of each key of a mapping in the schema. */
+export function defaultsOf<Keys extends Record<string, { default: unknown }>>({ properties }: { properties: Keys }) {
+  const entries = Object.entries(properties).map(([key, property]) => [key, property.default]);
+  return Object.fromEntries(entries) as { [Key in keyof Keys]: Keys[Key]['default'] };
+}

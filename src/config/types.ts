@@ -1,8 +1,19 @@
+// A loaded config. Each type is the written one (written.ts), with what loading fills in or changes.
 import type { AuthConfig, RoleConfig } from './access-types.ts';
 import type { FleetConfig, Placement } from './host-types.ts';
 import type { Limits } from './limits.ts';
 import type { Origin, Place } from './origin-types.ts';
 import type { ProfileConfig } from './profile-types.ts';
+import type {
+  Filled,
+  Revised,
+  Written,
+  WrittenParameter,
+  WrittenPrompt,
+  WrittenResource,
+  WrittenSpec,
+  WrittenTool,
+} from './written.ts';
 
 export type * from './access-types.ts';
 export type * from './host-types.ts';
@@ -26,102 +37,32 @@ export interface ConfigHealth {
 
 export type Scalar = string | number | boolean;
 
-export type ScalarType =
-  | 'string'
-  | 'boolean'
-  | 'number'
-  | 'integer'
-  | 'word'
-  | 'ip'
-  | 'host'
-  | 'unit'
-  | 'filename'
-  | 'path'
-  | 'file'
-  | 'directory'
-  | 'tmpFile'
-  | 'tmpDir';
+type ParameterOptions = Exclude<WrittenParameter, string>;
 
-export interface ParameterConfig {
-  readonly name: string;
-  readonly type: ScalarType | 'array';
-  /** The type of an array's items. `enum`, `validator`, `min`, `max`, `maxLength` and `under` apply to each item. */
-  readonly items?: ScalarType;
-  readonly description?: string;
-  readonly required: boolean;
-  readonly default?: Scalar | readonly Scalar[];
-  readonly enum?: readonly Scalar[];
-  readonly validator?: string;
-  readonly min?: number;
-  readonly max?: number;
-  readonly maxLength?: number;
-  readonly maxItems?: number;
-  readonly under?: string | readonly string[];
-  readonly secret?: boolean;
-  readonly allowLeadingDash?: boolean;
-  readonly allowCode?: boolean;
-  readonly split?: boolean;
+export type ScalarType = NonNullable<ParameterOptions['items']>;
+
+/** In an array, `enum`, `validator`, `min`, `max`, `maxLength` and `under` apply to each item. */
+export type ParameterConfig = Filled<ParameterOptions, 'type' | 'required'>;
+
+interface Entry {
+  readonly origin: Origin;
+  readonly parameters: readonly ParameterConfig[];
 }
 
-export interface ToolConfig extends Placement {
-  readonly origin: Origin;
+export type ToolConfig = Filled<
+  Revised<WrittenTool, Entry>,
+  'description' | 'envVars' | 'env' | 'ignoreExitCodes' | 'async' | 'timeoutSeconds' | 'confirm' | 'output' | 'requires'
+> & {
   readonly isFromPack?: boolean;
-  readonly name: string;
-  readonly title?: string;
-  readonly description: string;
-  /** As written: a script, the path of an executable file, or an argv. */
-  readonly command: string | readonly string[];
-  readonly parameters: readonly ParameterConfig[];
-  readonly envVars: readonly string[];
-  readonly env: Readonly<Record<string, string>>;
-  readonly stdin?: string;
-  readonly workingDir?: string;
   /** Where `workingDir` was written with a placeholder, it holds the folder before that, and this the rest. */
   readonly subfolder?: string;
   readonly hasFixedFolder?: boolean;
-  readonly ignoreExitCodes: readonly number[];
-  readonly async: boolean;
-  readonly timeoutSeconds: number;
   readonly hasDefaultTimeout?: boolean;
-  readonly readOnly?: boolean;
-  readonly destructive?: boolean;
-  readonly idempotent?: boolean;
-  readonly confirm: boolean | string;
-  readonly secondPerson?: boolean;
-  /** `text`, `raw`, `json` or a MIME type. */
-  readonly output: string;
-  readonly outputSchema?: Readonly<Record<string, unknown>>;
-  readonly maxOutputBytes?: number;
-  readonly concurrency?: number;
-  readonly requires: readonly string[];
-  readonly profile?: string;
-}
+};
 
-export interface ResourceConfig {
-  readonly origin: Origin;
-  /** A URI, or a URI template with `{name}` for each parameter. */
-  readonly uri: string;
-  readonly name?: string;
-  readonly description?: string;
-  readonly mimeType?: string;
-  readonly content?: string;
-  readonly contentFile?: string;
-  readonly directory?: string;
-  readonly command?: string | readonly string[];
-  readonly parameters: readonly ParameterConfig[];
-  readonly intervalSeconds?: number;
-  readonly profile?: string;
-  readonly timeoutSeconds: number;
-}
+export type ResourceConfig = Filled<Revised<WrittenResource, Entry>, 'timeoutSeconds'>;
 
-export interface PromptConfig {
-  readonly origin: Origin;
-  readonly name: string;
-  readonly title?: string;
-  readonly description?: string;
-  readonly parameters: readonly ParameterConfig[];
-  readonly template: string;
-}
+export type PromptConfig = Revised<WrittenPrompt, Entry>;
 
 /** An empty `host` means every address, as it does to Node. */
 export type ListenAddress = { readonly host: string; readonly port: number } | { readonly socketPath: string };
@@ -129,52 +70,24 @@ export type ListenAddress = { readonly host: string; readonly port: number } | {
 /** Who can connect to a socket. */
 export type Reach = 'unix' | 'loopback' | 'network';
 
-export type Transport = 'auto' | 'http' | 'sse' | 'stdio';
+export type Transport = Written<'transport'>;
 
-export interface HttpConfig {
-  readonly publicUrl?: string;
-  readonly allowedHosts: readonly string[];
-  readonly allowedOrigins: readonly string[];
-  /** Addresses and CIDR ranges. */
-  readonly trustedProxies: readonly string[];
-}
+export type HttpConfig = Filled<Written<'http'>, 'allowedHosts' | 'allowedOrigins' | 'trustedProxies'>;
 
-export interface ApprovalsConfig {
-  /** The channels to try, in order. */
-  readonly via: readonly ('client' | 'desktop' | 'web' | 'cli')[];
-  readonly secondPerson?: boolean;
-  /** The name of a declared tool. */
-  readonly notify?: string;
-  readonly timeoutSeconds: number;
-}
+export type ApprovalsConfig = Filled<Written<'approvals'>, 'via' | 'timeoutSeconds'>;
 
-export interface SystemdOptions {
-  readonly control: boolean;
-  /** Globs. Absent for every unit. */
-  readonly units?: readonly string[];
-}
+/** The options that only this toolset has. */
+type Own<Name extends keyof Written<'builtins'>> = Omit<
+  NonNullable<Written<'builtins'>[Name]>,
+  keyof CommonToolsetOptions
+>;
 
-export interface ShellOptions {
-  readonly envVars: readonly string[];
-  readonly maxTimeoutSeconds: number;
-}
-
-export interface FilesOptions {
-  readonly roots: readonly string[];
-}
-
-export interface DialogsOptions {
-  readonly backend: 'auto' | 'kdialog' | 'zenity';
-}
-
-export interface SudoOptions {
-  readonly approveWithoutPassword: boolean;
-}
-
-export interface DesktopOptions {
-  readonly exec: boolean;
-  readonly maskText?: boolean;
-}
+export type SystemdOptions = Filled<Own<'systemd'>, 'control'>;
+export type ShellOptions = Filled<Own<'shell'>, 'envVars' | 'maxTimeoutSeconds'>;
+export type FilesOptions = Filled<Own<'files'>, 'roots'>;
+export type DialogsOptions = Filled<Own<'dialogs'>, 'backend'>;
+export type SudoOptions = Filled<Own<'sudo'>, 'approveWithoutPassword'>;
+export type DesktopOptions = Filled<Own<'desktop'>, 'exec'>;
 
 export interface ToolsetOptions {
   readonly systemd: SystemdOptions;
@@ -187,13 +100,11 @@ export interface ToolsetOptions {
 
 export type ToolsetName = keyof ToolsetOptions;
 
-export interface CommonToolsetOptions extends Placement {
-  readonly tools?: readonly string[];
-  readonly confirm?: boolean | readonly string[];
-  readonly whereAvailable?: boolean;
-  /** Only systemd, shell and files take one. */
-  readonly profile?: string;
-}
+/** The options that mean the same in each toolset that takes them. The systemd toolset takes them all. */
+export type CommonToolsetOptions = Pick<
+  NonNullable<Written<'builtins'>['systemd']>,
+  'tools' | 'confirm' | 'whereAvailable' | 'profile' | keyof Placement
+>;
 
 export interface ToolsetConfig<Name extends ToolsetName> extends CommonToolsetOptions {
   readonly origin: Origin;
@@ -210,34 +121,16 @@ export interface ConfigInputs {
   readonly globs: readonly { readonly directory: string; readonly pattern: string }[];
 }
 
-/** A checked, frozen config with its defaults filled in. Every path but a command's is absolute. */
-/** Exactly one of the first three says where the database's URL is. */
-export interface PostgresConfig {
-  readonly urlFile?: string;
-  readonly urlEnv?: string;
-  readonly credential?: string;
-  readonly graceSeconds: number;
-  readonly historyDays: number;
-}
+/** Exactly one of `urlFile`, `urlEnv` and `credential` says where the database's URL is. */
+export type PostgresConfig = Filled<NonNullable<Written<'store'>['postgres']>, 'graceSeconds' | 'historyDays'>;
 
-export interface Config {
+/** What loading makes of the file. Any other key of `spec` is in a `Config` as it was written. */
+interface Resolved {
   readonly file: string;
   /** Checked without its main file, whose settings are therefore not known. */
   readonly isInclude?: boolean;
   readonly name: string;
-  readonly instructions?: string;
   readonly listen: ListenAddress;
-  readonly transport: Transport;
-  readonly tmpDir?: string;
-  readonly stateDir: string;
-  readonly verbose: boolean;
-  readonly maxAsyncTasks: number;
-  readonly promoteAfterSeconds: number;
-  readonly promoteWithProgress?: boolean;
-  readonly emptyResult?: string;
-  readonly ignoreArguments?: readonly string[];
-  readonly deferLoading: boolean;
-  readonly console?: boolean;
   readonly approvals: ApprovalsConfig;
   readonly builtins: BuiltinsConfig;
   readonly profiles: Readonly<Record<string, ProfileConfig>>;
@@ -246,7 +139,6 @@ export interface Config {
   readonly auth?: 'none' | AuthConfig;
   /** Absent, every caller may use everything. Present, even if empty, it denies what it does not name. */
   readonly roles?: Readonly<Record<string, RoleConfig>>;
-  readonly audit?: { readonly file?: string; readonly outputBytes?: number };
   readonly store?: { readonly postgres: PostgresConfig };
   /** Absent where the file has neither `hosts` nor `inventory`. */
   readonly fleet?: FleetConfig;
@@ -255,6 +147,15 @@ export interface Config {
   readonly resources: readonly ResourceConfig[];
   readonly prompts: readonly PromptConfig[];
 }
+
+/** The keys of `spec` that have become part of something in `Resolved`. */
+type Absorbed = 'listenAddr' | 'contextItems' | 'include' | 'packs' | 'hosts' | 'inventory' | 'ssh';
+
+/** A checked, frozen config with its defaults filled in. Every path but a command's is absolute. */
+export type Config = Filled<
+  Revised<Omit<WrittenSpec, Absorbed>, Resolved>,
+  'transport' | 'stateDir' | 'verbose' | 'maxAsyncTasks' | 'promoteAfterSeconds' | 'deferLoading'
+>;
 
 /** Command-line flags as typed. They outrank `SYSGATE_*` variables and the file. */
 export interface ConfigFlags {

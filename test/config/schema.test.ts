@@ -1,17 +1,11 @@
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import schema from '../../config/sysgate.schema.json' with { type: 'json' };
-import { DEFAULT_LIMITS } from '../../src/config/limits.ts';
 
 test('the schema is valid, with no keyword misspelled', () => {
   const ajv = new Ajv({ allowUnionTypes: true, keywords: ['emptyIsError', 'patternErrorMessage'] });
   const validate = ajv.compile(schema);
   expect([validate({ spec: {} }), validate({ spec: { tool: [] } })]).toEqual([true, false]);
-});
-
-test('the schema and DEFAULT_LIMITS have the same limits and defaults', () => {
-  const limits = Object.entries(schema.definitions.limits.properties);
-  expect(Object.fromEntries(limits.map(([key, limit]) => [key, limit.default]))).toEqual(DEFAULT_LIMITS);
 });
 
 test('every key has a description for editors', () => {
