@@ -1,9 +1,9 @@
 import { resourceTools } from '../builtins/resources/tools.ts';
 import type { ResourceReader } from '../builtins/scratch/copy.ts';
 import { withToolSearch } from '../builtins/search/tools.ts';
+import type { ApprovalChannel } from '../calls/approvals/channel.ts';
 import { readOutputTool } from '../calls/tasks/read-output.ts';
 import { taskResources } from '../calls/tasks/resources.ts';
-import { isActive } from '../calls/tasks/task.ts';
 import { taskTools } from '../calls/tasks/tools.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { Caller } from '../catalog/context.ts';
@@ -12,9 +12,15 @@ import { reservedNameErrors } from '../config/reserved-names.ts';
 import type { Config, Diagnostic } from '../config/types.ts';
 import { type Confinement, UNCONFINED } from '../declared/confinement.ts';
 import { declaredCatalog } from '../declared/entries.ts';
+import { isActive } from '../state/task.ts';
 import { confine } from './confinement.ts';
 import type { Services } from './services.ts';
 import { enabledToolsets } from './toolsets.ts';
+
+export interface BuiltCatalog extends Catalog {
+  /** The ways to reach a person that its toolsets bring. */
+  readonly approvalChannels?: readonly ApprovalChannel[];
+}
 
 /** The scratch tools name no profile. Under an install they run in the default profile's worker. */
 export async function scratchTools(
@@ -52,7 +58,7 @@ const namesOf = (entries: readonly { name: string }[]) => new Set(entries.map(({
 export async function buildCatalog(
   config: Config,
   services: Services,
-): Promise<{ catalog: Catalog; diagnostics: Diagnostic[] }> {
+): Promise<{ catalog: BuiltCatalog; diagnostics: Diagnostic[] }> {
   const ofProfiles: Diagnostic[] = [];
   const confinement = await confine(config, services, ofProfiles);
   const ofHosts: Diagnostic[] = [];

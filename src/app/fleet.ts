@@ -1,8 +1,7 @@
 // Loaded only for a config that has hosts.
 import { listHostsTool } from '../builtins/list-hosts.ts';
 import type { ToolsetServices } from '../builtins/toolset.ts';
-import type { Job } from '../calls/job.ts';
-import type { Handle, Task } from '../calls/tasks/task.ts';
+import type { Handle, Job, TaskName } from '../catalog/job.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { errorAt, warningAt } from '../config/diagnostics.ts';
 import type { Config, Diagnostic, FleetConfig, HostConfig, Origin, Placement, ProfileConfig } from '../config/types.ts';
@@ -101,7 +100,7 @@ export async function serveFleet(
   return [listHostsTool(fleet)];
 }
 
-export function attachToFleet({ config, hosts, registry }: OpenGateway, handle: Handle, task: Task): Job {
+export function attachToFleet({ config, hosts, registry }: OpenGateway, handle: Handle, task: TaskName): Job {
   const fleet = hosts.fleetOf(config);
   if (!fleet) throw new UserError("It ran on another host, and this gateway's config has no hosts.");
   return fleet.attach(handle, task, ({ id, caller }, after) => registry.stores.output.write(id, caller, after));

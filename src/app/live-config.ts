@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import type { Catalog } from '../catalog/catalog.ts';
 import type { Access } from '../config/current-access.ts';
 import { leadsInto } from '../config/paths.ts';
 import { keepFixedSettings } from '../config/restart.ts';
@@ -7,6 +6,7 @@ import { Sources } from '../config/sources.ts';
 import type { Config, ConfigHealth, Diagnostic, LoadedConfig } from '../config/types.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
+import type { BuiltCatalog } from './catalog.ts';
 import { logWarnings, oneLineEach, requireSound, withoutExcerpts } from './diagnostics.ts';
 import { watchRevocations } from './revocation.ts';
 
@@ -19,7 +19,7 @@ const GATHER_MS = 200;
 
 interface Loaded {
   readonly config: Config;
-  readonly catalog: Catalog;
+  readonly catalog: BuiltCatalog;
   readonly sources: Sources;
   readonly warnings?: readonly string[];
 }
@@ -27,7 +27,7 @@ interface Loaded {
 interface Options {
   readonly log: Log;
   load(sources: Sources): LoadedConfig;
-  compile(config: Config): Promise<{ catalog: Catalog; diagnostics: readonly Diagnostic[] }>;
+  compile(config: Config): Promise<{ catalog: BuiltCatalog; diagnostics: readonly Diagnostic[] }>;
 }
 
 type Cause = 'request' | 'change';
@@ -59,7 +59,7 @@ export class LiveConfig {
   #requested = false;
   #stopped = false;
   #vet: ((next: Loaded) => void) | undefined;
-  readonly #listeners = new Set<(config: Config, catalog: Catalog) => void>();
+  readonly #listeners = new Set<(config: Config, catalog: BuiltCatalog) => void>();
 
   constructor(
     first: Loaded,
@@ -73,7 +73,7 @@ export class LiveConfig {
     return this.#current.config;
   }
 
-  get catalog(): Catalog {
+  get catalog(): BuiltCatalog {
     return this.#current.catalog;
   }
 
@@ -82,7 +82,7 @@ export class LiveConfig {
   }
 
   /** Listeners run in the same turn as the swap, so that no request sees half of it. */
-  onReload(listener: (config: Config, catalog: Catalog) => void): () => void {
+  onReload(listener: (config: Config, catalog: BuiltCatalog) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
   }

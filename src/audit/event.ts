@@ -1,5 +1,5 @@
-import type { ApprovalRecord } from '../calls/tasks/task.ts';
 import type { Caller } from '../catalog/context.ts';
+import type { ApprovalRecord } from '../state/task.ts';
 
 /** `started`: the call became a task. `asked`: it ended with a question for the client, which may repeat it. */
 export const OUTCOMES = ['ok', 'error', 'refused', 'cancelled', 'started', 'asked'] as const;

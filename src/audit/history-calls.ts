@@ -1,5 +1,5 @@
-import { bareId } from '../calls/tasks/task.ts';
 import { shown } from '../catalog/arguments.ts';
+import { bareId } from '../state/task.ts';
 import { NotFoundError, UserError } from '../support/errors.ts';
 import { type AuditLine, asCall, type History, type HistoryFilter } from './history.ts';
 import { BadQueryError } from './history-query.ts';

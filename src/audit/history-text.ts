@@ -1,6 +1,6 @@
 // How the command line and the console word a past call. The texts are as recorded: whoever shows them makes them safe.
 
-import type { ApprovalRecord } from '../calls/tasks/task.ts';
+import type { ApprovalRecord } from '../state/task.ts';
 import { durationText, timeText } from '../support/clock-text.ts';
 import type { PastCall } from './history-calls.ts';
 

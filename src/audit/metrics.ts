@@ -1,5 +1,5 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { isActive, type TaskSummary } from '../calls/tasks/task.ts';
+import { isActive, type TaskSummary } from '../state/task.ts';
 import type { AuditEvent } from './event.ts';
 
 export class Metrics {

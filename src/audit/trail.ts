@@ -1,5 +1,5 @@
-import type { TaskSummary } from '../calls/tasks/task.ts';
 import { FileHistory } from '../state/files/history.ts';
+import type { TaskSummary } from '../state/task.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import type { Audit } from './audit.ts';

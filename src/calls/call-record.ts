@@ -5,10 +5,10 @@ import type { Caller } from '../catalog/context.ts';
 import type { Arguments } from '../catalog/parameter.ts';
 import { forRecord } from '../catalog/parameter.ts';
 import { commandOf, type Tool } from '../catalog/tool.ts';
+import type { ApprovalRecord, Task } from '../state/task.ts';
 import { NotApprovedError } from './approvals/channel.ts';
 import { endingOf } from './audited-errors.ts';
 import type { Call } from './call.ts';
-import type { ApprovalRecord, Task } from './tasks/task.ts';
 
 type Line = Pick<AuditEvent, 'outcome'> & Partial<AuditEvent>;
 

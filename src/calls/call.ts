@@ -5,10 +5,10 @@ import { boundedArguments, boundedCommand } from '../audit/bounded-arguments.ts'
 import { maskSecrets } from '../catalog/arguments.ts';
 import type { ToolResult } from '../catalog/content.ts';
 import type { CallContext } from '../catalog/context.ts';
+import type { HostOutcome, Job, KeptOutput } from '../catalog/job.ts';
 import { forRecord, type Parameters } from '../catalog/parameter.ts';
-import type { Job } from './job.ts';
-import type { ApprovalRecord, HostOutcome, Task } from './tasks/task.ts';
-import type { KeptOutput, TaskControl, Tasks } from './tasks/tasks.ts';
+import type { ApprovalRecord, Task } from '../state/task.ts';
+import type { TaskControl, Tasks } from './tasks/tasks.ts';
 
 /**
  * - `new`: its arguments have been checked.

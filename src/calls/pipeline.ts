@@ -108,7 +108,7 @@ export class Pipeline {
     try {
       if (confirm) await context.approve(confirm === true ? undefined : confirm(maskSecrets(args, tool.parameters)));
       if (tool.async || (request.asTask && !tool.staysCall)) await call.becomeTask();
-      const whole = await this.#inTurn(tool, context, () => tool.run(args, context));
+      const whole = await this.#inTurn(checked, call, () => tool.run(args, context));
       const result = tool.boundsOwnOutput ? whole : this.#bound(whole, call);
       // A result that cannot be delivered is kept as a task, where its client can look for it.
       if (!tool.staysCall && !call.signal.aborted && request.isCutOff?.()) await call.becomeTask().catch(() => {});
@@ -163,20 +163,20 @@ export class Pipeline {
   }
 
   /** Keeps to the tool's `concurrency`. The task registry counts an async tool's runs instead, across gateways. */
-  #inTurn(tool: Tool, { call, caller, signal }: ToolContext, work: () => Promise<ToolResult>): Promise<ToolResult> {
+  #inTurn({ tool, request }: Checked, call: Call, work: () => Promise<ToolResult>): Promise<ToolResult> {
     const { name, concurrency } = tool;
     const run = () => {
       call.enter('running');
       return work();
     };
-    signal.throwIfAborted();
+    call.signal.throwIfAborted();
     if (concurrency === undefined || tool.async) return run();
     const key = `${concurrency} ${name}`;
     const refusal = `${name} is busy: it runs ${concurrency} at a time and its queue is full. Try again shortly.`;
     const limiter = this.#limiters.get(key) ?? new Limiter(concurrency, this.options.limits.maxQueuedCommands, refusal);
     this.#limiters.set(key, limiter);
     call.enter('queued');
-    return limiter.run(signal, run, caller.name);
+    return limiter.run(call.signal, run, request.caller.name);
   }
 
   #bound(result: ToolResult, call: Call): ToolResult {

@@ -1,4 +1,3 @@
-import type { ApprovalChannel } from '../calls/approvals/channel.ts';
 import type { Prompt } from './prompt.ts';
 import type { Resource, ResourceSource } from './resource.ts';
 import type { RoleGrants } from './roles.ts';
@@ -15,6 +14,4 @@ export interface Catalog {
   readonly roles?: RoleGrants;
   /** The toolsets that must not be served over HTTP without authentication. */
   readonly needsAuth?: readonly string[];
-  /** The ways to reach a person that its toolsets bring. */
-  readonly approvalChannels?: readonly ApprovalChannel[];
 }

@@ -1,6 +1,5 @@
 import { unescape as decodedWherePossible } from 'node:querystring';
 import { RE2JS } from 're2js';
-import { taskUri } from '../calls/tasks/task.ts';
 import { percentDecoded } from '../support/uri.ts';
 import type { Caller } from './context.ts';
 import type { Tool } from './tool.ts';
@@ -47,7 +46,7 @@ const climbs = (uri: string) => decodedWherePossible(uri).split('/').includes('.
 
 function compileRole({ tools, resources = [], prompts, approve, history }: RoleGrant): Access {
   const isTool = matcher(tools);
-  const isResource = matcher([...resources.map(percentDecoded), taskUri('*'), 'simple-mcp://tasks/*']);
+  const isResource = matcher([...resources.map(percentDecoded), 'sysgate://tasks/*', 'simple-mcp://tasks/*']);
   return {
     tool: ({ name, comesWith }) =>
       comesWith === 'any role' || (comesWith === 'resources' && resources.length > 0) || isTool(name),

@@ -1,14 +1,35 @@
-import type { Call } from '../calls/call.ts';
 import { UserError } from '../support/errors.ts';
 import { maskSecrets } from './arguments.ts';
 import { type ToolResult, textResult } from './content.ts';
 import type { CallContext } from './context.ts';
 import { advertise, type ObjectSchema } from './input-schema.ts';
+import type { Job, KeptOutput } from './job.ts';
 import type { Arguments, ArgumentsOf, Parameters } from './parameter.ts';
+
+/** What a tool can know of its call, and do with it. */
+export interface ToolCall {
+  /** Also names the call's task and its kept output. */
+  readonly id: string;
+  readonly isTask: boolean;
+  /** Whether the client chose to make it a task. Such a task gains no rights over a call: it waits for a turn too. */
+  readonly isClientsTask: boolean;
+  /** Makes `job` the call's work, and gives its result. */
+  follow(job: Job): Promise<ToolResult>;
+  /** A place for output that is too long for the model, or nothing where none can be kept. */
+  keepOutput(): KeptOutput | undefined;
+  /** For a tool whose result must never reach the disk. */
+  keepResultSecret(): void;
+  /** For an argument that the tool has found to hold no secret. See `Parameter.recorded`. */
+  disclose(argument: string): void;
+  /** From here on the work goes on without the request. Throws a UserError where there is no room for a task. */
+  becomeTask(pendingReason?: string): Promise<void>;
+  /** For a channel that has put its question. A task reads as pending, for `reason`, until the answer comes. */
+  awaitPerson<Answer>(reason: string, answer: Promise<Answer>): Promise<Answer>;
+}
 
 /** Once the call is a task, `signal` aborts only when the task is cancelled or the gateway stops. */
 export interface ToolContext extends CallContext {
-  readonly call: Call;
+  readonly call: ToolCall;
   /** Resolves on a person's yes to this call, which is asked for once. Throws on anything else. */
   approve(message?: string): Promise<void>;
 }

@@ -1,12 +1,12 @@
 import type { Request, Response } from 'express';
 import type { ApprovalDesk } from '../calls/approvals/desk.ts';
 import type { Gateway } from '../calls/gateway.ts';
-import type { Task, TaskSummary } from '../calls/tasks/task.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { HostState } from '../catalog/host-state.ts';
 import type { Access } from '../catalog/roles.ts';
 import type { SessionStore } from '../catalog/sessions.ts';
 import type { Config, ConfigHealth } from '../config/types.ts';
+import type { Task, TaskSummary } from '../state/task.ts';
 import type { Log } from '../support/log.ts';
 
 /** All that the console and the JSON API know of the server. The functions follow reloads. */

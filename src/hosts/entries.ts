@@ -1,5 +1,5 @@
 // Which hosts answered alike, and whose answer a reader should see first.
-import type { HostOutcome } from '../calls/tasks/task.ts';
+import type { HostOutcome } from '../catalog/job.ts';
 
 export interface Answer extends HostOutcome {
   readonly text: string;

@@ -1,6 +1,5 @@
-import type { JobEnd } from '../calls/job.ts';
-import type { KeptOutput } from '../calls/tasks/tasks.ts';
 import { errorResult, type ToolResult, textOf, textResult } from '../catalog/content.ts';
+import type { JobEnd, KeptOutput } from '../catalog/job.ts';
 import type { RolloutConfig } from '../config/types.ts';
 import { Folded, tally } from './fold.ts';
 import type { PartEnd } from './part.ts';

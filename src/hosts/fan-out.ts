@@ -1,9 +1,7 @@
 // One call on many hosts: a job made of one job for each. A rollout gives them their turns in batches.
 
-import type { Job, JobEnd } from '../calls/job.ts';
-import type { Handle, HostOutcome, Task } from '../calls/tasks/task.ts';
-import type { KeptOutput } from '../calls/tasks/tasks.ts';
 import { errorResult, textOf, textResult } from '../catalog/content.ts';
+import type { Handle, HostOutcome, Job, JobEnd, KeptOutput, TaskName } from '../catalog/job.ts';
 import type { RolloutConfig } from '../config/types.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { shortened } from '../support/quoting.ts';
@@ -97,7 +95,7 @@ export class FanOut implements Job {
     for (const { part } of this.#slots) part.stop();
   }
 
-  async detach(task: Task): Promise<Handle | undefined> {
+  async detach(task: TaskName): Promise<Handle | undefined> {
     this.isTask = true;
     const detaching = this.#slots.map(async (slot) => {
       const keeping = slot.part.detach(task).then((handle) => {

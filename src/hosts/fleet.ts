@@ -1,7 +1,6 @@
-import type { Job } from '../calls/job.ts';
-import type { Handle, Task } from '../calls/tasks/task.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { HostState } from '../catalog/host-state.ts';
+import type { Handle, Job, TaskName } from '../catalog/job.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { Config, HostConfig, SshConfig } from '../config/types.ts';
 import { messageOf, UserError } from '../support/errors.ts';
@@ -74,7 +73,7 @@ export class Fleet {
   }
 
   /** Goes on with a task that any gateway started. A host whose turn had not come is left untouched. */
-  attach(handle: Handle, task: Task, keepOutput: KeepOutput): Job {
+  attach(handle: Handle, task: TaskName, keepOutput: KeepOutput): Job {
     const { members, maxBytes, rollout } = handle as FanOutHandle;
     const partOf = ({ name, job, end }: FanOutHandle['members'][number]): Part => {
       if (end) return endedPart(end);

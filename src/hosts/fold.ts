@@ -1,6 +1,6 @@
 // Many hosts' answers as one short text. Every line that a host wrote starts with a bar, and no other line does, so
 // one host cannot speak for another.
-import type { HostOutcome } from '../calls/tasks/task.ts';
+import type { HostOutcome } from '../catalog/job.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { withControlsShown } from '../support/quoting.ts';
 import { counted } from '../support/units.ts';

@@ -1,7 +1,6 @@
-import type { Call } from '../calls/call.ts';
-import type { Job } from '../calls/job.ts';
-import type { Handle, Task } from '../calls/tasks/task.ts';
 import type { Caller } from '../catalog/context.ts';
+import type { Handle, Job, TaskName } from '../catalog/job.ts';
+import type { ToolCall } from '../catalog/tool.ts';
 import type { ResultFormat } from '../output/format.ts';
 import type { Command, Runner } from '../process/command.ts';
 
@@ -10,7 +9,7 @@ export interface JobRequest {
   readonly command: Command;
   readonly format: ResultFormat;
   readonly caller: Caller;
-  readonly call: Pick<Call, 'id' | 'isTask' | 'isClientsTask' | 'keepOutput'>;
+  readonly call: Pick<ToolCall, 'id' | 'isTask' | 'isClientsTask' | 'keepOutput'>;
 }
 
 export interface PathFacts {
@@ -24,7 +23,7 @@ export interface PathFacts {
 export interface Host {
   start(request: JobRequest): Job;
   /** Finds the job that gave `handle` when it detached, perhaps from another gateway. It starts nothing. */
-  attach(handle: Handle, task: Task): Job;
+  attach(handle: Handle, task: TaskName): Job;
   /** For a driver that reads a command's output itself. Its commands count towards `caller`'s share of the turns. */
   runnerFor(caller: Caller): Runner;
   /** What is at an absolute path there. Gives nothing where the path cannot be followed. */

@@ -1,12 +1,11 @@
-import type { Job } from '../calls/job.ts';
-import type { Handle, Task } from '../calls/tasks/task.ts';
+import type { Handle, Job, TaskName } from '../catalog/job.ts';
 import type { Config } from '../config/types.ts';
 import { UserError } from '../support/errors.ts';
 import type { Fleet } from './fleet.ts';
 import type { LocalHost } from './local/host.ts';
 
 /** Finds the jobs of one kind of handle. It may load its code first. */
-type Attach = (handle: Handle, task: Task) => Job | Promise<Job>;
+type Attach = (handle: Handle, task: TaskName) => Job | Promise<Job>;
 
 /** The places where this gateway runs commands. It lasts across reloads. */
 export class Hosts {
@@ -30,7 +29,7 @@ export class Hosts {
     this.#kinds.set(kind, attach);
   }
 
-  async attach(handle: Handle, task: Task): Promise<Job> {
+  async attach(handle: Handle, task: TaskName): Promise<Job> {
     const attach = this.#kinds.get(handle.kind);
     if (!attach) throw new UserError(`This gateway's config has no ${handle.kind} hosts.`);
     return attach(handle, task);

@@ -1,6 +1,5 @@
-import type { Job, JobEnd } from '../calls/job.ts';
-import type { Handle, HostOutcome } from '../calls/tasks/task.ts';
 import { errorResult, type ToolResult } from '../catalog/content.ts';
+import type { Handle, HostOutcome, Job, JobEnd } from '../catalog/job.ts';
 import type { Runner } from '../process/command.ts';
 import { messageOf } from '../support/errors.ts';
 import { unlessAborted } from '../support/waiting.ts';

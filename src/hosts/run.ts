@@ -1,5 +1,5 @@
-import type { Job, JobEnd } from '../calls/job.ts';
 import type { ToolResult } from '../catalog/content.ts';
+import type { Job, JobEnd } from '../catalog/job.ts';
 import { withProgress } from '../catalog/progress.ts';
 import type { ToolContext } from '../catalog/tool.ts';
 import type { Capture } from '../output/capture.ts';

@@ -1,4 +1,4 @@
-import type { KeptOutput } from '../calls/tasks/tasks.ts';
+import type { KeptOutput } from '../catalog/job.ts';
 import type { Sink } from '../process/command.ts';
 import { BoundedOutput, lastBytesAsText, type SavedOutput, trimNewlines } from '../support/bounded-output.ts';
 import { isBinary, isForReader, mergesStreams, type ResultFormat } from './format.ts';

@@ -1,5 +1,5 @@
-import type { JobEnd } from '../calls/job.ts';
 import { binaryContent, errorResult, type ToolResult, textResult } from '../catalog/content.ts';
+import type { JobEnd } from '../catalog/job.ts';
 import type { Outcome } from '../process/command.ts';
 import { failureOf } from '../process/outcome.ts';
 import { type BoundedOutput, trimNewlines } from '../support/bounded-output.ts';

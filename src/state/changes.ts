@@ -1,5 +1,5 @@
-import { isActive, type Task } from '../calls/tasks/task.ts';
 import type { TaskStore } from './stores.ts';
+import { isActive, type Task } from './task.ts';
 
 /** Calls `look` now and after each change to a task, one call at a time, until it gives something or `signal` aborts. */
 export async function watchUntil<Found>(

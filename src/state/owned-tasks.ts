@@ -1,12 +1,12 @@
 // What the owner of a task does, be it a gateway or a keeper: it publishes the latest output, obeys a cancellation,
 // and records the end.
 
-import type { JobEnd } from '../calls/job.ts';
-import type { Task } from '../calls/tasks/task.ts';
 import type { Work } from '../calls/tasks/tasks.ts';
 import { errorResult } from '../catalog/content.ts';
+import type { JobEnd } from '../catalog/job.ts';
 import { watchUntil } from './changes.ts';
 import { TakenOver, type TaskChanges, type TaskStore } from './stores.ts';
+import type { Task } from './task.ts';
 
 const PUBLISH_MS = 200;
 

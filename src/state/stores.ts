@@ -1,10 +1,10 @@
 // What sysgate keeps between calls. Each kind of store passes the tests in test/state/contract.ts.
 import type { ApprovalStore } from '../calls/approvals/store.ts';
-import type { Task, TaskSummary } from '../calls/tasks/task.ts';
-import type { KeptOutput } from '../calls/tasks/tasks.ts';
+import type { KeptOutput } from '../catalog/job.ts';
 import type { SessionStore } from '../catalog/sessions.ts';
 import type { Limits } from '../config/limits.ts';
 import type { ReadRange } from '../support/read-range.ts';
+import type { Task, TaskSummary } from './task.ts';
 
 export type * from '../calls/approvals/store.ts';
 

@@ -1,5 +1,4 @@
-import type { Job } from '../../calls/job.ts';
-import type { Handle, Task } from '../../calls/tasks/task.ts';
+import type { Handle, Job, TaskName } from '../../catalog/job.ts';
 import { WorkerJob } from '../../hosts/profile/job.ts';
 import { renewCopies, WorkerLink } from '../../hosts/profile/link.ts';
 import { COPIER_SOCKET, socketOf, unitOf } from '../../install/layout.ts';
@@ -26,7 +25,7 @@ export class Workers {
   }
 
   /** Follows a task that an earlier gateway left in a worker. */
-  async attach({ profile }: Handle, { id, caller }: Task, output: OutputStore): Promise<Job> {
+  async attach({ profile }: Handle, { id, caller }: TaskName, output: OutputStore): Promise<Job> {
     const read = await output.read(id, caller);
     const keptBytes = (await read?.(0, 0))?.size ?? 0;
     const link = this.linkTo(String(profile));

@@ -1,4 +1,4 @@
-import type { JobEnd } from '../../calls/job.ts';
+import type { JobEnd } from '../../catalog/job.ts';
 import { withProgress } from '../../catalog/progress.ts';
 import { defineTool } from '../../catalog/tool.ts';
 import type { SudoOptions } from '../../config/types.ts';

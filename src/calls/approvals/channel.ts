@@ -1,6 +1,6 @@
 import type { ToolContext } from '../../catalog/tool.ts';
+import type { ApprovalRecord } from '../../state/task.ts';
 import { UserError } from '../../support/errors.ts';
-import type { ApprovalRecord } from '../tasks/task.ts';
 
 export type ChannelName = 'client' | 'desktop' | 'web' | 'cli';
 

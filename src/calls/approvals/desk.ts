@@ -2,8 +2,8 @@
 // rules on who may answer are the same for each.
 
 import { shown } from '../../catalog/arguments.ts';
+import { bareId } from '../../state/task.ts';
 import { NotFoundError, UserError } from '../../support/errors.ts';
-import { bareId } from '../tasks/task.ts';
 import type { ApprovalAnswer, ApprovalStore, WaitingApproval, WaitingChannel } from './store.ts';
 import { visibleLines } from './wording.ts';
 

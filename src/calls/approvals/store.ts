@@ -1,4 +1,4 @@
-import type { Task } from '../tasks/task.ts';
+import type { Task } from '../../state/task.ts';
 
 /** The channels whose answer comes later, from outside the call. */
 export type WaitingChannel = 'web' | 'cli';

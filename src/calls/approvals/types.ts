@@ -1,6 +1,6 @@
 import type { Arguments, Parameters } from '../../catalog/parameter.ts';
 import type { ToolContext } from '../../catalog/tool.ts';
-import type { ApprovalRecord } from '../tasks/task.ts';
+import type { ApprovalRecord } from '../../state/task.ts';
 
 export interface ApprovalRequest {
   readonly tool: string;

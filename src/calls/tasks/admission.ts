@@ -1,9 +1,9 @@
 // Who gets a task slot. One caller may fill them all. A caller who holds less than an equal share always gets one, even
 // past the limit, and never loses a result to another's task.
 
+import { isActive, type TaskSummary, taskUri } from '../../state/task.ts';
 import { UserError } from '../../support/errors.ts';
 import { fairShare, holdings } from '../../support/fair-share.ts';
-import { isActive, type TaskSummary, taskUri } from './task.ts';
 
 const byCaller = (tasks: readonly TaskSummary[]) => holdings(tasks, ({ caller }) => caller);
 

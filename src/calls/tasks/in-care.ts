@@ -1,11 +1,11 @@
 import { errorResult } from '../../catalog/content.ts';
+import type { Handle, Job, JobEnd } from '../../catalog/job.ts';
 import { untilFinished } from '../../state/changes.ts';
 import { OwnedTasks } from '../../state/owned-tasks.ts';
 import type { TaskStore } from '../../state/stores.ts';
+import { isActive, type Task } from '../../state/task.ts';
 import { messageOf } from '../../support/errors.ts';
 import { becomes, inTime } from '../../support/waiting.ts';
-import type { Job, JobEnd } from '../job.ts';
-import { type Handle, isActive, type Task } from './task.ts';
 import { ControlledTask } from './task-control.ts';
 import type { Work } from './tasks.ts';
 

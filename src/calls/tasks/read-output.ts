@@ -4,10 +4,10 @@ import { defineTool, type Tool } from '../../catalog/tool.ts';
 import { checkOffset, pageBytes, pageOf, pageWithNote, THE_END } from '../../linux/files/page.ts';
 import { MAX_PATTERN_LENGTH, runPattern } from '../../process/pattern/pool.ts';
 import type { OutputStore } from '../../state/stores.ts';
+import { bareId } from '../../state/task.ts';
 import { codeOf, UserError } from '../../support/errors.ts';
 import type { Requester } from '../../support/limiter.ts';
 import type { ReadRange } from '../../support/read-range.ts';
-import { bareId } from './task.ts';
 
 const SEARCH_BYTES = 16 * 1024 * 1024;
 const MAX_LINES = 200;

@@ -1,17 +1,17 @@
 import { shown } from '../../catalog/arguments.ts';
 import type { Caller } from '../../catalog/context.ts';
+import type { KeptOutput } from '../../catalog/job.ts';
 import type { Limits } from '../../config/limits.ts';
 import { untilFinished } from '../../state/changes.ts';
 import { memoryStores } from '../../state/memory/index.ts';
 import type { Stores } from '../../state/stores.ts';
+import { bareId, isActive, summaryOf, type Task, type TaskSummary } from '../../state/task.ts';
 import { messageOf, NotFoundError, UserError } from '../../support/errors.ts';
 import type { Log } from '../../support/log.ts';
 import { makeRoom } from './admission.ts';
 import { type Succession, TasksInCare } from './in-care.ts';
-import { summaryOf } from './summary.ts';
-import { bareId, isActive, type Task, type TaskSummary } from './task.ts';
 import type { ControlledTask } from './task-control.ts';
-import type { KeptOutput, Tasks, Work } from './tasks.ts';
+import type { Tasks, Work } from './tasks.ts';
 
 const STOP_WAIT_MS = 5000;
 const PRUNE_MS = 10 * 60 * 1000;

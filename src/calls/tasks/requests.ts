@@ -1,8 +1,8 @@
 import type { Audit } from '../../audit/audit.ts';
 import type { Caller } from '../../catalog/context.ts';
+import { bareId, isActive, isTaskId, type Task } from '../../state/task.ts';
 import { endingOf, RateLimitedError } from '../audited-errors.ts';
 import type { Shared } from '../shared.ts';
-import { bareId, isActive, isTaskId, type Task } from './task.ts';
 import type { Tasks } from './tasks.ts';
 
 /** Requests about tasks that are no tool calls, and so pass no pipeline: the protocol's `tasks/*`, and the console's. */

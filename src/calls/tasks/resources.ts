@@ -3,8 +3,8 @@ import type { Caller } from '../../catalog/context.ts';
 import type { Resource, ResourceSource } from '../../catalog/resource.ts';
 import { watchUntil } from '../../state/changes.ts';
 import type { TaskStore } from '../../state/stores.ts';
+import { isActive, isTaskUri, type Task, type TaskSummary, taskUri } from '../../state/task.ts';
 import type { TaskRegistry } from './registry.ts';
-import { isActive, isTaskUri, type Task, type TaskSummary, taskUri } from './task.ts';
 import { describeTask } from './text.ts';
 
 /** A task that has been evicted has changed too. */

@@ -1,8 +1,8 @@
 import { errorResult } from '../../catalog/content.ts';
+import type { Job } from '../../catalog/job.ts';
 import type { OwnedTask } from '../../state/owned-tasks.ts';
 import type { TaskChanges, TaskStore } from '../../state/stores.ts';
-import type { Job } from '../job.ts';
-import type { Task } from './task.ts';
+import type { Task } from '../../state/task.ts';
 import type { TaskControl, TaskEnd } from './tasks.ts';
 
 const SECRET_RESULT = 'The result was a secret, so it was not stored. Call the tool again.';

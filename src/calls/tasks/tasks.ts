@@ -1,15 +1,7 @@
 // The task registry, as calls and transports see it.
 import type { Caller } from '../../catalog/context.ts';
-import type { Job, JobEnd } from '../job.ts';
-import type { Task, TaskSummary } from './task.ts';
-
-/** Output that is stored for ReadOutput. It never throws: a full disk only ends the keeping. */
-export interface KeptOutput {
-  write(chunk: Buffer): void;
-  close(): void;
-  /** Tells the model how to read it. */
-  advice(): string;
-}
+import type { Job, JobEnd, KeptOutput } from '../../catalog/job.ts';
+import type { Task, TaskSummary } from '../../state/task.ts';
 
 /** What a task's owner needs of the work. */
 export type Work = Pick<Job, 'latest' | 'stop' | 'release'>;

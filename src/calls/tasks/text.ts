@@ -1,5 +1,5 @@
 import type { ToolResult } from '../../catalog/content.ts';
-import { isActive, type Task, type TaskSummary, taskUri } from './task.ts';
+import { isActive, type Task, type TaskSummary, taskUri } from '../../state/task.ts';
 
 const META_KEY = 'sysgate/task';
 

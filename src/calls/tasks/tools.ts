@@ -1,5 +1,5 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import { isActive, taskUri } from './task.ts';
+import { isActive, taskUri } from '../../state/task.ts';
 import type { Tasks } from './tasks.ts';
 import { describeTask, elapsed } from './text.ts';
 

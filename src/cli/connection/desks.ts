@@ -2,11 +2,11 @@
 import { localCaller } from '../../app/local-caller.ts';
 import { ApprovalDesk, type Approver, notWaiting, type ShownApproval, shownTo } from '../../calls/approvals/desk.ts';
 import type { ApprovalAnswer, ApprovalStore } from '../../calls/approvals/store.ts';
-import { bareId } from '../../calls/tasks/task.ts';
 import { shown } from '../../catalog/arguments.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
 import { DEFAULT_LIMITS } from '../../config/limits.ts';
 import { FileStores } from '../../state/files/index.ts';
+import { bareId } from '../../state/task.ts';
 import { codeOf, messageOf, NotFoundError, UserError } from '../../support/errors.ts';
 import type { Flags } from '../flags.ts';
 import { loadServerConfig } from '../server-config.ts';

@@ -1,6 +1,6 @@
 import { waysToAnswerIn } from '../../calls/approvals/waiting-channel.ts';
-import { isActive, isTaskId } from '../../calls/tasks/task.ts';
 import { taskMetaOf } from '../../calls/tasks/text.ts';
+import { isActive, isTaskId } from '../../state/task.ts';
 import { escapeControls } from '../../support/quoting.ts';
 import type { CallResult, Connection } from './types.ts';
 

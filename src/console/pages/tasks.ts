@@ -1,8 +1,8 @@
 import { argumentLines } from '../../audit/history-text.ts';
 import { visible } from '../../calls/approvals/wording.ts';
-import { isActive, type Task, type TaskSummary } from '../../calls/tasks/task.ts';
 import { shown } from '../../catalog/arguments.ts';
 import { textOf } from '../../catalog/content.ts';
+import { isActive, type Task, type TaskSummary } from '../../state/task.ts';
 import { durationText, timeText } from '../../support/clock-text.ts';
 import { NotFoundError, UserError } from '../../support/errors.ts';
 import { shortened } from '../../support/quoting.ts';

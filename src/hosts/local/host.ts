@@ -1,8 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Job } from '../../calls/job.ts';
-import type { Handle, Task } from '../../calls/tasks/task.ts';
 import type { Caller } from '../../catalog/context.ts';
+import type { Handle, Job, TaskName } from '../../catalog/job.ts';
 import { resolveWithin } from '../../linux/files/confine.ts';
 import type { Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
@@ -31,7 +30,7 @@ export class LocalHost implements Host {
     return new LocalJob(request, this.runner, this.#keeper);
   }
 
-  attach(_handle: Handle, { id }: Task): Job {
+  attach(_handle: Handle, { id }: TaskName): Job {
     if (!this.#keeper) throw new UserError('This gateway has no state folder.');
     return this.#keeper.follow(id);
   }

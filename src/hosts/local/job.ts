@@ -1,5 +1,4 @@
-import type { Job, JobEnd } from '../../calls/job.ts';
-import type { Handle, Task } from '../../calls/tasks/task.ts';
+import type { Handle, Job, JobEnd, TaskName } from '../../catalog/job.ts';
 import { Capture } from '../../output/capture.ts';
 import { commandEnd } from '../../output/result.ts';
 import type { LocalRunner } from '../../process/local-runner.ts';
@@ -44,7 +43,7 @@ export class LocalJob implements Job {
     this.#kept?.stop();
   }
 
-  async detach(task: Task): Promise<Handle | undefined> {
+  async detach(task: TaskName): Promise<Handle | undefined> {
     this.#capture.keep();
     const handOver = await this.#started;
     if (!handOver || !this.keeper) return undefined;

@@ -1,9 +1,8 @@
 // The gateway's side of the hand-over to a keeper. The keeper gets the launcher's sockets, the deadline and the output
 // so far, and becomes the owner of the task's record. The command never notices.
 
-import type { Job, JobEnd } from '../../calls/job.ts';
-import type { Task } from '../../calls/tasks/task.ts';
 import { errorResult } from '../../catalog/content.ts';
+import type { Job, JobEnd, TaskName } from '../../catalog/job.ts';
 import type { SavedCapture } from '../../output/capture.ts';
 import type { ResultFormat } from '../../output/format.ts';
 import { Heir } from '../../process/heir.ts';
@@ -11,6 +10,7 @@ import type { HandOver } from '../../process/supervise.ts';
 import { untilFinished } from '../../state/changes.ts';
 import type { FileStores } from '../../state/files/index.ts';
 import type { OutputLimits } from '../../state/stores.ts';
+import type { Task } from '../../state/task.ts';
 
 interface Output {
   readonly format: ResultFormat;
@@ -43,7 +43,8 @@ export class KeeperLink {
    * Hands a command over, and resolves with whether that worked. If it did not, as when the keeper cannot start or the
    * disk is full, the command stays with the gateway. `leave` is called at the moment that the gateway stops reading.
    */
-  async take(task: Task, handOver: HandOver, leave: (kept: Job) => Output): Promise<boolean> {
+  async take(name: TaskName, handOver: HandOver, leave: (kept: Job) => Output): Promise<boolean> {
+    const task: Task = { tool: '', arguments: {}, status: 'running', createdAt: Date.now(), ...name };
     let kept: Job | undefined;
     this.#users++;
     try {

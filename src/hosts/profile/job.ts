@@ -1,7 +1,5 @@
-import type { Job, JobEnd } from '../../calls/job.ts';
-import type { Handle } from '../../calls/tasks/task.ts';
-import type { KeptOutput } from '../../calls/tasks/tasks.ts';
 import { errorResult, type ToolResult } from '../../catalog/content.ts';
+import type { Handle, Job, JobEnd, KeptOutput } from '../../catalog/job.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import type { WorkerLink } from './link.ts';
 import { assumedAdvice, type GatewaysEnd, type Question, type Request, type ToWorker } from './wire.ts';

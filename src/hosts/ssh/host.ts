@@ -1,6 +1,4 @@
-import type { Job } from '../../calls/job.ts';
-import type { Handle, Task } from '../../calls/tasks/task.ts';
-import type { KeptOutput } from '../../calls/tasks/tasks.ts';
+import type { Handle, Job, KeptOutput, TaskName } from '../../catalog/job.ts';
 import type { Runner } from '../../process/command.ts';
 import { PATH_ON_HOSTS } from '../../process/environment.ts';
 import type { Host, JobRequest, PathFacts } from '../host.ts';
@@ -9,7 +7,7 @@ import { KeptJob, type SshHandle } from './kept-job.ts';
 import type { Machine } from './machine.ts';
 
 /** Opens a task's kept output, cut back to its first `after` bytes. */
-export type KeepOutput = (task: Task, after: number) => KeptOutput | undefined;
+export type KeepOutput = (task: TaskName, after: number) => KeptOutput | undefined;
 
 /** Another machine, reached with the system's ssh. */
 export class SshHost implements Host {
@@ -27,7 +25,7 @@ export class SshHost implements Host {
     return new SshJob(this.machine, request, this.limits);
   }
 
-  attach(handle: Handle, task: Task): Job {
+  attach(handle: Handle, task: TaskName): Job {
     return new KeptJob(this.machine, handle as SshHandle, (after) => this.keepOutput(task, after));
   }
 

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Handle } from '../../calls/tasks/task.ts';
-import type { KeptOutput } from '../../calls/tasks/tasks.ts';
+import type { Handle, KeptOutput } from '../../catalog/job.ts';
 import type { Limits } from '../../config/limits.ts';
 import { Capture } from '../../output/capture.ts';
 import { isBinary, type ResultFormat } from '../../output/format.ts';

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Handle } from '../../calls/tasks/task.ts';
-import type { KeptOutput } from '../../calls/tasks/tasks.ts';
 import { errorResult } from '../../catalog/content.ts';
+import type { Handle, KeptOutput } from '../../catalog/job.ts';
 import { Capture, type SavedCapture } from '../../output/capture.ts';
 import { isBinary, type ResultFormat } from '../../output/format.ts';
 import { commandEnd } from '../../output/result.ts';

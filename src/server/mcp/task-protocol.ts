@@ -1,7 +1,7 @@
 import type { ClientCapabilities, Server, ServerCapabilities, StandardSchemaV1 } from '@modelcontextprotocol/server';
-import type { Task, TaskSummary } from '../../calls/tasks/task.ts';
 import type { Tasks } from '../../calls/tasks/tasks.ts';
 import type { ToolResult } from '../../catalog/content.ts';
+import type { Task, TaskSummary } from '../../state/task.ts';
 import type { ServingOptions } from './options.ts';
 
 export const POLL_INTERVAL_MS = 1000;

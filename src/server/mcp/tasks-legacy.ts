@@ -1,7 +1,6 @@
 import { RELATED_TASK_META_KEY, type Result } from '@modelcontextprotocol/server';
-import { summaryOf } from '../../calls/tasks/summary.ts';
-import { isActive, type TaskSummary } from '../../calls/tasks/task.ts';
 import type { Tasks } from '../../calls/tasks/tasks.ts';
+import { isActive, summaryOf, type TaskSummary } from '../../state/task.ts';
 import { UserError } from '../../support/errors.ts';
 import { toProtocolError } from './errors.ts';
 import {

@@ -5,8 +5,8 @@ import {
   ProtocolErrorCode,
   type Result,
 } from '@modelcontextprotocol/server';
-import { isActive, type Task } from '../../calls/tasks/task.ts';
 import type { Tasks } from '../../calls/tasks/tasks.ts';
+import { isActive, type Task } from '../../state/task.ts';
 import { toProtocolError } from './errors.ts';
 import { commonFields, lifetimeMs, NAMES_A_TASK, POLL_INTERVAL_MS, type TaskProtocol } from './task-protocol.ts';
 

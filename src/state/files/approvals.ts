@@ -1,7 +1,7 @@
-import { oldestFirst } from '../../calls/tasks/summary.ts';
 import { becomes } from '../../support/waiting.ts';
 import { watchUntil } from '../changes.ts';
 import type { ApprovalAnswer, ApprovalQuestion, ApprovalStore, WaitingApproval } from '../stores.ts';
+import { oldestFirst } from '../task.ts';
 import { answeredAlready, notTaken } from '../wording.ts';
 import { RequestFile } from './request-file.ts';
 import type { FileTaskStore } from './tasks.ts';

@@ -11,12 +11,12 @@ import {
   writeSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { isTaskId } from '../../calls/tasks/task.ts';
-import type { KeptOutput } from '../../calls/tasks/tasks.ts';
+import type { KeptOutput } from '../../catalog/job.ts';
 import { codeOf } from '../../support/errors.ts';
 import { type ReadRange, readRange } from '../../support/read-range.ts';
 import { formatBytes } from '../../support/units.ts';
 import type { OutputLimits, OutputStore } from '../stores.ts';
+import { isTaskId } from '../task.ts';
 
 export const MAX_KEPT_OUTPUTS = 200;
 

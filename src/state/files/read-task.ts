@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isActive, type Task } from '../../calls/tasks/task.ts';
 import { errorResult } from '../../catalog/content.ts';
 import { isAlive, isFromEarlierBoot } from '../../process/identity.ts';
+import { isActive, type Task } from '../task.ts';
 import { tryRename } from './folder.ts';
 import { readRecord, type TaskRecord } from './record.ts';
 

@@ -1,8 +1,8 @@
 // The file that holds one task.
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Task } from '../../calls/tasks/task.ts';
 import { codeOf, messageOf } from '../../support/errors.ts';
+import type { Task } from '../task.ts';
 
 export const FORMAT_VERSION = 1;
 

@@ -1,10 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { oldestFirst, summaryOf } from '../../calls/tasks/summary.ts';
-import { isActive, isTaskId, type Task, type TaskSummary } from '../../calls/tasks/task.ts';
 import { isAlive, ownIdentity } from '../../process/identity.ts';
 import type { TaskChanges, TaskStore } from '../stores.ts';
+import { isActive, isTaskId, oldestFirst, summaryOf, type Task, type TaskSummary } from '../task.ts';
 import { createStateFolder, isDiskFull, namesIn, type StateFolders } from './folder.ts';
 import { withLock } from './lock.ts';
 import { readTask, setFlag } from './read-task.ts';

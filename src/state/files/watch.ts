@@ -1,6 +1,6 @@
 import { type FSWatcher, statSync, watch } from 'node:fs';
-import { isActive } from '../../calls/tasks/task.ts';
 import { isAlive } from '../../process/identity.ts';
+import { isActive } from '../task.ts';
 import type { StateFolders } from './folder.ts';
 import { readRecord } from './record.ts';
 

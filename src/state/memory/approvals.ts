@@ -1,6 +1,6 @@
-import { oldestFirst } from '../../calls/tasks/summary.ts';
 import { unlessAborted } from '../../support/waiting.ts';
 import type { ApprovalAnswer, ApprovalQuestion, ApprovalStore, TaskStore, WaitingApproval } from '../stores.ts';
+import { oldestFirst } from '../task.ts';
 import { answeredAlready } from '../wording.ts';
 
 interface Open {

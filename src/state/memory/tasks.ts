@@ -1,7 +1,6 @@
 import { EventEmitter } from 'node:events';
-import { oldestFirst, summaryOf } from '../../calls/tasks/summary.ts';
-import { isActive, type Task, type TaskSummary } from '../../calls/tasks/task.ts';
 import type { TaskChanges, TaskStore } from '../stores.ts';
+import { isActive, oldestFirst, summaryOf, type Task, type TaskSummary } from '../task.ts';
 
 export class MemoryTaskStore implements TaskStore {
   readonly #tasks = new Map<string, Task>();

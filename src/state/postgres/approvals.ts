@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { oldestFirst } from '../../calls/tasks/summary.ts';
-import type { TaskSummary } from '../../calls/tasks/task.ts';
 import { digestOf } from '../../support/digest.ts';
 import { UserError } from '../../support/errors.ts';
 import { watchUntil } from '../changes.ts';
 import type { ApprovalAnswer, ApprovalQuestion, ApprovalStore, WaitingApproval } from '../stores.ts';
+import type { TaskSummary } from '../task.ts';
+import { oldestFirst } from '../task.ts';
 import { answeredAlready, notTaken } from '../wording.ts';
 import type { Database } from './database.ts';
 import { DatabaseDown } from './errors.ts';

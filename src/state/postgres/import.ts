@@ -1,11 +1,11 @@
 // Copies what the file store holds into the database. The files stay as they are, and nothing is copied twice.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isActive, type Task } from '../../calls/tasks/task.ts';
 import { namesIn } from '../files/folder.ts';
 import { linesNewestFirst } from '../files/history-files.ts';
 import { parsed } from '../files/history-search.ts';
 import type { FileStores } from '../files/index.ts';
+import { isActive, type Task } from '../task.ts';
 import type { Database } from './database.ts';
 import { type Envelope, insertLines, repeatCounter } from './history-rows.ts';
 import { storeNextChunk } from './output-rows.ts';

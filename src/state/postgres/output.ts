@@ -2,8 +2,7 @@
 // never waits for the database, and what it prints during an outage arrives afterwards.
 import { appendFileSync, existsSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { isTaskId } from '../../calls/tasks/task.ts';
-import type { KeptOutput } from '../../calls/tasks/tasks.ts';
+import type { KeptOutput } from '../../catalog/job.ts';
 import { codeOf } from '../../support/errors.ts';
 import type { ReadRange } from '../../support/read-range.ts';
 import { becomes } from '../../support/waiting.ts';
@@ -11,6 +10,7 @@ import { namesIn } from '../files/folder.ts';
 import type { FileStores } from '../files/index.ts';
 import { keptOutputName } from '../files/output.ts';
 import type { OutputStore } from '../stores.ts';
+import { isTaskId } from '../task.ts';
 import type { Database } from './database.ts';
 import { pruneOutputs, rangeReader, storeNextChunk } from './output-rows.ts';
 import type { Member } from './presence.ts';

@@ -1,9 +1,8 @@
 // A task as its row holds it.
 
-import { summaryOf } from '../../calls/tasks/summary.ts';
-import { isActive, type Task } from '../../calls/tasks/task.ts';
 import { errorResult } from '../../catalog/content.ts';
 import type { ApprovalAnswer } from '../stores.ts';
+import { isActive, summaryOf, type Task } from '../task.ts';
 
 export interface TaskRow {
   readonly task: string;

@@ -1,7 +1,6 @@
-import { oldestFirst, summaryOf } from '../../calls/tasks/summary.ts';
-import { isActive, isTaskId, type Task, type TaskSummary } from '../../calls/tasks/task.ts';
 import type { FileTaskStore } from '../files/tasks.ts';
 import { TakenOver, type TaskChanges, type TaskStore } from '../stores.ts';
+import { isActive, isTaskId, oldestFirst, summaryOf, type Task, type TaskSummary } from '../task.ts';
 import type { Database, Query } from './database.ts';
 import { DatabaseDown } from './errors.ts';
 import type { PostgresOutputStore } from './output.ts';

@@ -1,8 +1,8 @@
 // One call inside a worker. The worker cannot reach the state folder, so what a task stores goes to the gateway, and
 // is also held here until the gateway has the result: a gateway that restarts asks for what it missed.
 import { Call } from '../../../calls/call.ts';
-import type { KeptOutput } from '../../../calls/tasks/tasks.ts';
 import { errorResult, type ToolResult } from '../../../catalog/content.ts';
+import type { KeptOutput } from '../../../catalog/job.ts';
 import type { Tool, ToolContext } from '../../../catalog/tool.ts';
 import { UserError } from '../../../support/errors.ts';
 import {

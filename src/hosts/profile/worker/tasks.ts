@@ -1,4 +1,5 @@
-import type { KeptOutput, Tasks } from '../../../calls/tasks/tasks.ts';
+import type { Tasks } from '../../../calls/tasks/tasks.ts';
+import type { KeptOutput } from '../../../catalog/job.ts';
 
 const notHere = () => Promise.reject(new Error('Only the gateway knows of tasks.'));
 

@@ -1,5 +1,31 @@
-import type { ToolResult } from '../catalog/content.ts';
-import type { Handle, HostOutcome, Task } from './tasks/task.ts';
+import type { ToolResult } from './content.ts';
+
+/** The task that a job belongs to. */
+export interface TaskName {
+  readonly id: string;
+  readonly caller: string;
+}
+
+/** What finds a detached job again, from any gateway. Plain data with no secret, which only its kind of host reads. */
+export interface Handle {
+  readonly kind: string;
+  readonly [detail: string]: unknown;
+}
+
+/** How a call ended on one host. `skipped`: it was not touched. `unknown`: the command may or may not have done its work. */
+export interface HostOutcome {
+  readonly name: string;
+  readonly outcome: 'ok' | 'error' | 'unreachable' | 'unknown' | 'cancelled' | 'skipped' | 'started';
+  readonly exitCode?: number;
+}
+
+/** Output that is stored for ReadOutput. It never throws: a full disk only ends the keeping. */
+export interface KeptOutput {
+  write(chunk: Buffer): void;
+  close(): void;
+  /** Tells the model how to read it. */
+  advice(): string;
+}
 
 export interface JobEnd {
   readonly result: ToolResult;
@@ -27,7 +53,7 @@ export interface Job {
    * Called once, when the call has become `task`. From now on the job keeps all of its output. If it can go on without
    * this gateway, it resolves with a handle as soon as that is so. If it cannot, or ends first, it resolves with nothing.
    */
-  detach(task: Task): Promise<Handle | undefined>;
+  detach(task: TaskName): Promise<Handle | undefined>;
   /** Called once its task's result is stored, so that what was kept of it elsewhere can go. */
   release?(): void;
 }

@@ -1,13 +1,10 @@
-import type { ToolResult } from '../../catalog/content.ts';
-import type { Arguments } from '../../catalog/parameter.ts';
+// A task as it is stored.
+import { type ToolResult, textOf } from '../catalog/content.ts';
+import type { Handle, HostOutcome } from '../catalog/job.ts';
+import type { Arguments } from '../catalog/parameter.ts';
+import { boundText } from '../support/bounded-output.ts';
 
 type TaskStatus = 'pending' | 'running' | 'completed' | 'failed' | 'cancelled';
-
-/** What finds a detached job again, from any gateway. Plain data with no secret, which only its kind of host reads. */
-export interface Handle {
-  readonly kind: string;
-  readonly [detail: string]: unknown;
-}
 
 /** What became of a request for a person's approval. */
 export interface ApprovalRecord {
@@ -17,13 +14,6 @@ export interface ApprovalRecord {
   readonly approver?: string;
   /** The approver's own words. */
   readonly reason?: string;
-}
-
-/** How a call ended on one host. `skipped`: it was not touched. `unknown`: the command may or may not have done its work. */
-export interface HostOutcome {
-  readonly name: string;
-  readonly outcome: 'ok' | 'error' | 'unreachable' | 'unknown' | 'cancelled' | 'skipped' | 'started';
-  readonly exitCode?: number;
 }
 
 /** What a list shows of a task. Times are milliseconds since 1970. */
@@ -72,3 +62,12 @@ export const isTaskUri = (uri: string): boolean => TASK_URI.test(uri);
 
 /** A caller may name a task by its ID or by its URI. */
 export const bareId = (text: string): string => text.trim().replace(TASK_URI, '');
+
+const MAX_FAILURE_BYTES = 500;
+
+export function summaryOf({ id, tool, caller, status, message, result, createdAt, finishedAt }: Task): TaskSummary {
+  const failure = status === 'failed' ? boundText(textOf(result), MAX_FAILURE_BYTES) : undefined;
+  return { id, tool, caller, status, message, failure, createdAt, finishedAt };
+}
+
+export const oldestFirst = (a: { createdAt: number }, b: { createdAt: number }): number => a.createdAt - b.createdAt;
