@@ -18,6 +18,9 @@ export function whyUnprotected(
   if (needsAuth.length > 0) {
     return `Serving ${needsAuth.join(', ')} over HTTP needs authentication. ${fixes} --transport stdio needs none.`;
   }
+  if (reaches.includes('shared unix') || reaches.includes('abstract')) {
+    return `The Unix socket from systemd is open to other accounts, such as a proxy's, and that needs authentication. ${fixes} A socket file with SocketMode=0600 needs none.`;
+  }
   if (!reaches.includes('network')) return undefined;
   return `Listening beyond loopback needs authentication. ${fixes} Listening on localhost needs none.`;
 }
@@ -31,7 +34,8 @@ export function unusableWays({ auth, http }: Config, reaches: readonly Reach[]):
   const faults = auth.tokens.flatMap(({ fault, origin }): Diagnostic[] =>
     fault ? [{ severity: 'warning', message: fault, place: origin.locate(['name']) }] : [],
   );
-  if (auth.proxy && http.trustedProxies.length === 0 && !reaches.includes('unix')) {
+  const hasSocketFile = reaches.includes('unix') || reaches.includes('shared unix');
+  if (auth.proxy && http.trustedProxies.length === 0 && !hasSocketFile) {
     const message = 'auth.proxy believes no peer. Name the proxy in http.trustedProxies, or listen on a Unix socket.';
     faults.push({ severity: 'warning', message });
   }

@@ -6,3 +6,13 @@ export function adviceOnStatus(status: unknown): string {
   if (status === 502) return '\nA proxy answered, but cannot reach sysgate. Start sysgate, or correct the proxy.';
   return '';
 }
+
+/** The same for a connection that could not be made. */
+export function adviceOnConnecting(reason: string): string {
+  if (/ECONNREFUSED|ENOENT/.test(reason)) return '\nStart the server, correct its address, or use --config FILE.';
+  if (!reason.includes('EACCES')) return '';
+  return (
+    "\nThe socket is open only to the gateway's own account and root. " +
+    'Its group gets in too if the config has "auth", with tokens or a proxy, or "auth: none".'
+  );
+}

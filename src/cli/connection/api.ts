@@ -2,7 +2,7 @@ import { messageOf, NotFoundError, UserError } from '../../support/errors.ts';
 import { ConnectionError, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { printable } from '../output.ts';
-import { adviceOnStatus } from './advice.ts';
+import { adviceOnConnecting, adviceOnStatus } from './advice.ts';
 import { endpointOf } from './endpoint.ts';
 
 const TIMEOUT_MS = 120_000;
@@ -43,7 +43,7 @@ export async function openApi(flags: Flags): Promise<Api | undefined> {
     const request = { ...init, headers, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) } as RequestInit;
     const response = await (options.fetch ?? fetch)(address, request).catch((error: Error) => {
       const reason = messageOf(error.cause instanceof AggregateError ? error.cause.errors[0] : (error.cause ?? error));
-      throw new ConnectionError(`Cannot talk to ${label}: ${reason}\nStart the server, or correct its address.`);
+      throw new ConnectionError(`Cannot talk to ${label}: ${reason}${adviceOnConnecting(reason)}`);
     });
     const body = await response.json().catch(() => undefined);
     if (!response.ok || body === undefined) throw errorFor(response.status, body, label);

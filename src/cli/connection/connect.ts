@@ -12,7 +12,7 @@ import { ConnectionError, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { printable } from '../output.ts';
 import { answerForm, hasTerminal } from '../terminal.ts';
-import { adviceOnStatus } from './advice.ts';
+import { adviceOnConnecting, adviceOnStatus } from './advice.ts';
 import { endpointOf } from './endpoint.ts';
 
 const MAX_PAGES = 100_000;
@@ -33,9 +33,7 @@ function statusOf(error: unknown): unknown {
 
 export function connectionError(label: string, error: unknown): ConnectionError {
   const reason = printable(cutTo(messageOf(causesOf(error).at(-1) ?? error), 500));
-  const hint = /ECONNREFUSED|ENOENT/.test(reason)
-    ? '\nStart the server, correct its address, or use --config FILE.'
-    : adviceOnStatus(statusOf(error));
+  const hint = adviceOnConnecting(reason) || adviceOnStatus(statusOf(error));
   return new ConnectionError(`Cannot talk to ${label}: ${reason}${hint}`);
 }
 

@@ -2,14 +2,17 @@ import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import type { AuthConfig, Config, JwtConfig } from '../../config/types.ts';
+import { isOwnOrRoot } from '../../support/account.ts';
 import { inRanges } from '../../support/addresses.ts';
 import type { Log } from '../../support/log.ts';
+import { Refusal } from '../http-error.ts';
 import { ANONYMOUS } from './callers.ts';
 import { Unauthenticated } from './challenge.ts';
 import type { Grant } from './grant.ts';
 import { bearerToken } from './headers.ts';
 import type { JwtVerifier } from './jwt.ts';
 import { proxiedCaller } from './proxy.ts';
+import { ownerOfPeer } from './tcp-owner.ts';
 import { tokenCaller } from './tokens.ts';
 
 const JWT_SHAPE = /^[\w-]+\.[\w-]+\.[\w-]*$/;
@@ -18,6 +21,7 @@ const JWT_SHAPE = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 export class Authenticator {
   readonly #isTrustedAddress: (address: string) => boolean;
   readonly #trustedSockets = new WeakSet<Socket>();
+  readonly #owners = new WeakMap<Socket, Promise<number | undefined>>();
   #jwt: { config: JwtConfig; verifier: Promise<JwtVerifier> } | undefined;
 
   constructor(
@@ -34,6 +38,7 @@ export class Authenticator {
 
   /** Throws a Refusal for anyone whom `auth` does not let in. */
   async identify(req: IncomingMessage, auth: Config['auth'], signedInWith?: string): Promise<Grant> {
+    if (auth === undefined) await this.#requireOwnAccount(req.socket);
     if (typeof auth !== 'object') return { caller: ANONYMOUS };
     const token = signedInWith ?? bearerToken(req);
     // The proxy's word comes first: an Authorization header that it passes along was meant for it.
@@ -43,6 +48,21 @@ export class Authenticator {
     if (token === undefined) throw new Unauthenticated(whatToSend(auth));
     if (auth.jwt && JWT_SHAPE.test(token)) return (await this.#verifierFor(auth.jwt))(token);
     throw new Unauthenticated('The bearer token is unknown or revoked. Ask the operator for a new one.', true);
+  }
+
+  /** With no `auth`, a Unix socket is closed to other accounts, so only a TCP peer has to be looked up. */
+  async #requireOwnAccount(socket: Socket): Promise<void> {
+    if (this.#trustedSockets.has(socket)) return;
+    if (!this.#owners.has(socket)) this.#owners.set(socket, ownerOfPeer(socket));
+    const uid = await this.#owners.get(socket);
+    if (uid !== undefined && isOwnOrRoot(uid)) return;
+    const peer = uid === undefined ? 'no account that /proc/net/tcp shows' : `user ID ${uid}`;
+    throw new Refusal(
+      403,
+      `This gateway has no "auth", so only its own account and root may call it, and this connection is from ${peer}. ` +
+        'Its owner can add a token ("sysgate token" prints the lines), name a proxy under "auth.proxy", ' +
+        'or let every account in with "auth: none".',
+    );
   }
 
   #isTrusted(socket: Socket): boolean {

@@ -15,7 +15,10 @@ interface Options {
   readonly authenticator: Authenticator;
   readonly gateway: Gateway;
   readonly sessions: { endWhere(matches: (caller: Caller) => boolean, reason: string): Promise<void> };
-  readonly connections: { claim(socket: Socket, caller: string, res: ServerResponse): void };
+  readonly connections: {
+    claim(socket: Socket, caller: string, res: ServerResponse): void;
+    keep(socket: Socket): void;
+  };
   /** So that one caller cannot take every connection. */
   readonly maxRequestsPerCaller: number;
 }
@@ -76,7 +79,8 @@ export class Door {
     if (caller.via !== 'none' && responses.size >= this.options.maxRequestsPerCaller) {
       throw new Refusal(429, `You have ${responses.size} requests open. Close some, or raise limits.maxSessions.`);
     }
-    if (caller.via !== 'none') this.options.connections.claim(res.req.socket, caller.name, res);
+    if (caller.via === 'none') this.options.connections.keep(res.req.socket);
+    else this.options.connections.claim(res.req.socket, caller.name, res);
     this.#inside.set(caller.name, responses.set(res, caller));
     whenClosed(res, () => {
       responses.delete(res);

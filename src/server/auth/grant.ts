@@ -13,7 +13,7 @@ export interface Grant {
 
 /** The part of the settings on which a caller's identity rests. */
 function basis({ name, via }: Caller, { auth }: Access): unknown {
-  if (typeof auth !== 'object') return 'open';
+  if (typeof auth !== 'object') return auth ?? 'own account';
   if (via === 'jwt' || via === 'proxy') return auth[via];
   const token = auth.tokens.find((entry) => `token:${entry.name}` === name);
   return token && [token.sha256, new Set(token.roles)];

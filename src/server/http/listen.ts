@@ -1,11 +1,13 @@
 import { once } from 'node:events';
-import { chmodSync, existsSync, lstatSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, realpathSync, rmSync, statSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { type AddressInfo, connect, isIPv6, type ListenOptions } from 'node:net';
 import { dirname } from 'node:path';
 import type { ListenAddress, Reach } from '../../config/types.ts';
+import { isOwnOrRoot } from '../../support/account.ts';
 import { isLoopback } from '../../support/addresses.ts';
 import { codeOf, messageOf, UserError } from '../../support/errors.ts';
+import { ancestry } from '../../support/paths.ts';
 import { inheritSockets } from './activation.ts';
 
 /** Linux cuts a longer path short without a word. */
@@ -13,13 +15,15 @@ const MAX_SOCKET_PATH_BYTES = 107;
 const NO_IPV6 = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT'];
 const FREE_PORT_ATTEMPTS = 5;
 
-/** The owner and the group, which is how a proxy gets in. */
-const SOCKET_MODE = 0o660;
+const WRITABLE_BY_OTHERS = 0o022;
+const SEARCHABLE_BY_OTHERS = 0o011;
 
 interface Listening {
   readonly sockets: readonly { readonly server: Server; readonly reach: Reach }[];
   /** The MCP endpoint, or `unix:` and the socket's path. */
   readonly url: string;
+  /** Of a Unix socket that was made here. It starts closed to other accounts. */
+  readonly socketPath?: string;
 }
 
 /** Takes the sockets that systemd passed, or else binds the address. Each socket gets a server from `create`. */
@@ -39,7 +43,7 @@ export async function listen(address: ListenAddress, create: () => Server): Prom
     if ('socketPath' in address) {
       await clearSocketPath(address.socketPath);
       const server = await bindUnix(address.socketPath, bind);
-      return { sockets: [{ server, reach: 'unix' }], url: labelOf(address) };
+      return { sockets: [{ server, reach: 'unix' }], url: labelOf(address), socketPath: address.socketPath };
     }
     const { host, port } = address;
     const servers: [Server, ...Server[]] =
@@ -58,8 +62,21 @@ const isTcp = (server: Server) => addressOf(server)?.port !== undefined;
 
 function reachOf(server: Server, path?: string): Reach {
   if (isTcp(server)) return isLoopback(addressOf(server).address) ? 'loopback' : 'network';
-  // An abstract socket has no permissions: every local user can connect.
-  return path?.startsWith('@') ? 'loopback' : 'unix';
+  if (path?.startsWith('@')) return 'abstract';
+  return path && isClosedToOthers(path) ? 'unix' : 'shared unix';
+}
+
+/** Whether the socket's own permissions, or those of a folder above it, keep all but this account and root out. */
+function isClosedToOthers(path: string): boolean {
+  try {
+    return ancestry(realpathSync(path)).some((part) => {
+      const stats = statSync(part);
+      const opening = stats.isDirectory() ? SEARCHABLE_BY_OTHERS : WRITABLE_BY_OTHERS;
+      return isOwnOrRoot(stats.uid) && !(stats.mode & opening);
+    });
+  } catch {
+    return false;
+  }
 }
 
 function urlOf(server: Server, host?: string): string {
@@ -68,14 +85,12 @@ function urlOf(server: Server, host?: string): string {
   return `http://${labelOf({ host: isEverywhere ? 'localhost' : (host ?? address), port })}/mcp`;
 }
 
-async function bindUnix(path: string, bind: Bind): Promise<Server> {
+function bindUnix(path: string, bind: Bind): Promise<Server> {
   // The file is made in this very turn, so it is never open to others.
-  const umask = process.umask(0o077);
+  const umask = process.umask(0o177);
   const binding = bind({ path });
   process.umask(umask);
-  const server = await binding;
-  chmodSync(path, SOCKET_MODE);
-  return server;
+  return binding;
 }
 
 /** Clients resolve `localhost` to either family, so both are bound. */

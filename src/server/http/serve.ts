@@ -1,4 +1,5 @@
-import { createServer } from 'node:http';
+import { chmodSync } from 'node:fs';
+import { createServer, type Server } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RequestHandler } from 'express';
 import type { Gateway } from '../../calls/gateway.ts';
@@ -37,6 +38,26 @@ interface HttpOptions {
   supervise?(door: Door): RequestHandler;
 }
 
+/** Opens the socket to its group, which is how a proxy gets in, but only while the config has `auth`. */
+function shareWhileAuthIsSet(path: string, servers: readonly Server[], live: HttpOptions['live'], log: Log) {
+  let isShared = false;
+  function follow({ auth }: Config): void {
+    if (isShared === (auth !== undefined)) return;
+    isShared = !isShared;
+    try {
+      chmodSync(path, isShared ? 0o660 : 0o600);
+    } catch (err) {
+      log.error({ err }, "Cannot change the socket's permissions");
+    }
+    // Those who are connected came in under the old permissions.
+    if (!isShared) for (const server of servers) server.closeAllConnections();
+  }
+  follow(live.config);
+  if (!isShared)
+    log.info({}, 'With no "auth", the socket is closed to other accounts. "auth: none" opens it to its group');
+  return live.onReload(follow);
+}
+
 export async function serveHttp({ gateway, log, live, vet, supervise }: HttpOptions): Promise<HttpService> {
   const { config } = live;
   const { limits } = config;
@@ -63,7 +84,7 @@ export async function serveHttp({ gateway, log, live, vet, supervise }: HttpOpti
   const app = createApp({ gateway, config, log, sessions, bodies, calls, modern, door, supervision }, stopping.signal);
 
   const serverOptions = { keepAliveTimeout: IDLE_CONNECTION_MS, ...messageClassesFor(app) };
-  const { sockets, url } = await listen(config.listen, () => createServer(serverOptions));
+  const { sockets, url, socketPath } = await listen(config.listen, () => createServer(serverOptions));
   const servers = sockets.map(({ server }) => server);
   try {
     vet(sockets.map(({ reach }) => reach));
@@ -73,17 +94,18 @@ export async function serveHttp({ gateway, log, live, vet, supervise }: HttpOpti
   }
   for (const { server, reach } of sockets) {
     server.on('connection', (socket) => connections.accept(socket));
-    server.on('request', (req) => typeof door.config.auth === 'object' || connections.keep(req.socket));
-    if (reach === 'unix') server.on('connection', (socket) => authenticator.trust(socket));
+    if (reach === 'unix' || reach === 'shared unix') server.on('connection', (socket) => authenticator.trust(socket));
     server.on('request', app);
     server.on('error', (err) => log.error({ err }, 'Cannot accept a connection'));
   }
+  const stopSharing = socketPath && shareWhileAuthIsSet(socketPath, servers, live, log);
 
   return {
     url,
     async close() {
       stopping.abort();
       stopFollowing();
+      if (stopSharing) stopSharing();
       for (const server of servers) server.close();
       await calls.finished(STOP_GRACE_MS);
       await Promise.all([sessions.endWhere(() => true, 'stopping'), modern.close()]);

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { chmodSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
@@ -25,7 +26,7 @@ async function activate(address, spec) {
   // Closing a Unix socket removes its file, so that one is kept.
   if (port) holder.close();
   else onTestFinished(() => void holder.close());
-  await expect.poll(() => log).toMatch(/Listening/);
+  await expect.poll(() => log).toMatch(/Listening|needs authentication/);
   return { port, log, closed };
 }
 
@@ -39,6 +40,15 @@ test('an inherited socket outranks listenAddr, also in the rule on loopback', as
 test('an inherited Unix socket is named, and needs no trustedProxies', async () => {
   const path = join(tempFolder(), 'mcp.sock');
   expect((await activate({ path }, { auth: { proxy: { userHeader: 'X-User' } } })).log).toContain(`unix:${path}`);
+});
+
+test('with no auth, an inherited Unix socket must be closed to other accounts', async () => {
+  const folder = tempFolder();
+  const open = (name) => ({ path: join(folder, name), writableAll: true });
+  expect((await activate(open('in-closed-folder'), {})).log).toContain('"Listening"');
+  chmodSync(folder, 0o755);
+  expect((await activate(open('open'), {})).log).toMatch(/open to other accounts.*auth: none.*SocketMode=0600/);
+  expect((await activate(open('allowed'), { auth: 'none' })).log).toContain('"Listening"');
 });
 
 test("another process's sockets are left alone", async () => {
