@@ -1,13 +1,10 @@
-import { formatDiagnostic } from '../config/diagnostics.ts';
+import { ConfigError, formatForLog } from '../config/diagnostics.ts';
 import type { Diagnostic } from '../config/types.ts';
-import { UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 
-/** Throws the errors as one UserError. */
+/** Throws if there is an error among them. */
 export function requireSound(diagnostics: readonly Diagnostic[]): void {
-  if (diagnostics.some(({ severity }) => severity === 'error')) {
-    throw new UserError(diagnostics.map(formatDiagnostic).join('\n'));
-  }
+  if (diagnostics.some(({ severity }) => severity === 'error')) throw new ConfigError(diagnostics);
 }
 
 /** What a load gave, once its diagnostics hold no error. */
@@ -22,8 +19,4 @@ export function logWarnings(diagnostics: readonly Diagnostic[], log: Log): void 
     log.warn(place ? { at: `${place.file}:${place.line}:${place.column}` } : {}, message);
 }
 
-/** Takes the quoted lines of the file out of formatted diagnostics, since one may hold a secret. */
-export const withoutExcerpts = (text: string): string => text.replace(/\n +\d* +\|.*/g, '');
-
-export const oneLineEach = (diagnostics: readonly Diagnostic[]): string[] =>
-  diagnostics.map((diagnostic) => withoutExcerpts(formatDiagnostic(diagnostic)));
+export const oneLineEach = (diagnostics: readonly Diagnostic[]): string[] => diagnostics.map(formatForLog);

@@ -7,7 +7,7 @@ import type { Config, ConfigHealth, Diagnostic, LoadedConfig } from '../config/t
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import type { BuiltCatalog } from './catalog.ts';
-import { logWarnings, oneLineEach, requireSound, withoutExcerpts } from './diagnostics.ts';
+import { logWarnings, oneLineEach, requireSound } from './diagnostics.ts';
 import { watchRevocations } from './revocation.ts';
 
 const POLL_MS = 500;
@@ -162,7 +162,7 @@ export class LiveConfig {
       this.#failedReload = undefined;
       log.info({ config: next.config.file, cause }, 'Reloaded');
     } catch (error) {
-      this.#failedReload = { time: new Date(), message: withoutExcerpts(messageOf(error)) };
+      this.#failedReload = { time: new Date(), message: messageOf(error) };
       const fields = error instanceof UserError ? {} : { err: error };
       log.error(fields, `Not reloaded; the old config stays in force. ${messageOf(error)}`);
     }

@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
+import { ConfigError, formatDiagnostic } from '../config/diagnostics.ts';
 import { codeOf, UserError } from '../support/errors.ts';
 import { EXIT, exitCodeOf } from './exit.ts';
 import { run } from './program.ts';
@@ -8,7 +9,9 @@ import { run } from './program.ts';
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
   if (error instanceof UserError) {
-    process.stderr.write(`${error.message}\n`);
+    // Anything but a terminal may be a log: the journal, or the file in which an MCP client keeps a server's stderr.
+    const showsLines = error instanceof ConfigError && process.stderr.isTTY;
+    process.stderr.write(`${showsLines ? error.diagnostics.map(formatDiagnostic).join('\n') : error.message}\n`);
     return exitCodeOf(error);
   }
   process.stderr.write(`This is a bug in sysgate:\n${inspect(error)}\n`);

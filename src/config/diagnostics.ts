@@ -1,4 +1,5 @@
 import { isAbsolute, relative } from 'node:path';
+import { UserError } from '../support/errors.ts';
 import { escapeControls } from '../support/quoting.ts';
 import type { Diagnostic, Place } from './types.ts';
 
@@ -31,10 +32,35 @@ function excerpt({ line, column, length, sourceLine }: Place): string {
   return `  ${line} | ${before}${rest}\n  ${gutter} | ${' '.repeat([...before].length)}${carets}`;
 }
 
-/** The place, the message and the marked source line, with no final newline. */
-export function formatDiagnostic({ severity, message, place }: Diagnostic): string {
+function headline({ severity, message, place }: Diagnostic): string {
   const text = `${severity}: ${message.split('\n').map(spelledOut).join('\n  ')}`;
-  return place ? `${formatPlace(place)} ${text}\n${excerpt(place)}` : text;
+  return place ? `${formatPlace(place)} ${text}` : text;
+}
+
+/** For the config's owner: the place, the message and the marked source line, with no final newline. */
+export function formatDiagnostic(diagnostic: Diagnostic): string {
+  return diagnostic.place ? `${headline(diagnostic)}\n${excerpt(diagnostic.place)}` : headline(diagnostic);
+}
+
+/** For logs and for callers: the place and the message, with no line or value of the file, which may hold a secret. */
+export function formatForLog(diagnostic: Diagnostic): string {
+  const { message, quotation } = diagnostic;
+  return headline({ ...diagnostic, message: quotation ? message.replace(quotation, '[not shown]') : message });
+}
+
+/** A config that must not be served. The message is safe to log. */
+export class ConfigError extends UserError {
+  readonly #diagnostics: readonly Diagnostic[];
+
+  constructor(diagnostics: readonly Diagnostic[]) {
+    super(diagnostics.map(formatForLog).join('\n'));
+    this.#diagnostics = diagnostics;
+  }
+
+  /** A getter, so that a logger which lists the error's fields does not find the source lines. */
+  get diagnostics(): readonly Diagnostic[] {
+    return this.#diagnostics;
+  }
 }
 
 export function errorAt(place: Place | undefined, message: string): Diagnostic {

@@ -55,7 +55,9 @@ export function explainSyntax(source: SourceText, errors: readonly YAMLError[]):
   for (const { code, message, pos } of errors) {
     const place = source.place(...pos);
     if (byLine.has(place.line)) continue;
-    byLine.set(place.line, errorAt(place, ADVICE[code] ?? `this is not valid YAML: ${message}`));
+    const fault = errorAt(place, ADVICE[code] ?? `this is not valid YAML: ${message}`);
+    // The parser puts the text that it stumbled on after a colon.
+    byLine.set(place.line, { ...fault, quotation: /: (.+)/s.exec(message)?.[1] });
   }
   return [...byLine.values()];
 }

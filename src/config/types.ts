@@ -26,6 +26,8 @@ export interface Diagnostic {
   readonly message: string;
   /** Absent when the cause is a flag, a variable or a file that cannot be read. */
   readonly place?: Place;
+  /** A part of the message that quotes a value from the file. It may be a secret, so logs leave it out. */
+  readonly quotation?: string;
 }
 
 /** What is wrong with a running server's config. */
@@ -67,8 +69,11 @@ export type PromptConfig = Revised<WrittenPrompt, Entry>;
 /** An empty `host` means every address, as it does to Node. */
 export type ListenAddress = { readonly host: string; readonly port: number } | { readonly socketPath: string };
 
-/** Who can connect to a socket. */
-export type Reach = 'unix' | 'loopback' | 'network';
+/**
+ * Who can connect to a socket. A `unix` one is closed to other accounts unless `auth` is set. The other two kinds of Unix
+ * socket come from systemd: a `shared unix` one has permissions that let others in, and an `abstract` one has none.
+ */
+export type Reach = 'unix' | 'shared unix' | 'abstract' | 'loopback' | 'network';
 
 export type Transport = Written<'transport'>;
 

@@ -97,6 +97,10 @@ function complaint({ keyword, params, data, message }: ErrorObject, schema: Sche
   return bound ? `must be ${bound} ${params.limit}, not ${shown(data)}` : `${message}`;
 }
 
+/** A key that is no plain word has swallowed its value, as in `{ PASSWORD=x }`. */
+const quotingKey = (key: string, fault: Diagnostic): Diagnostic =>
+  /^[\w-]*$/.test(key) ? fault : { ...fault, quotation: shown(key) };
+
 /** Ajv's errors in the words of the config format, each at its place. */
 export function explainViolations(
   tree: YamlTree,
@@ -105,20 +109,27 @@ export function explainViolations(
   errors: readonly ErrorObject[],
 ): Diagnostic[] {
   const mistyped = new Set(errors.filter(({ keyword }) => keyword === 'type').map((error) => error.instancePath));
+  const badKeys = errors.flatMap((error) =>
+    error.propertyName === undefined ? [] : JSON.stringify([...pathOf(error), error.propertyName]),
+  );
+  const withBadKey = new Set(badKeys);
   return errors.flatMap((error) => {
     const { keyword, params, propertyName } = error;
     const path = pathOf(error);
     const schema = (error.parentSchema ?? {}) as Schema;
     const subject = describe(data, path);
     if (keyword === 'propertyNames' || (keyword !== 'type' && mistyped.has(error.instancePath))) return [];
+    // The key has its own message, and mending it changes the value too.
+    if (withBadKey.has(JSON.stringify(path))) return [];
     if (keyword === 'additionalProperties') {
       const key: string = params.additionalProperty;
       const where = path.length > 0 ? `in ${subject}` : 'at the top level';
       const advice = adviceOnKey(key, schema, kind, path);
-      return errorAt(tree.locateKey([...path, key]), `unknown key ${shown(key)} ${where}; ${advice}`);
+      return quotingKey(key, errorAt(tree.locateKey([...path, key]), `unknown key ${shown(key)} ${where}; ${advice}`));
     }
     if (propertyName !== undefined) {
-      return errorAt(tree.locateKey([...path, propertyName]), `a key of ${subject} ${complaint(error, schema)}`);
+      const message = `a key of ${subject} ${complaint(error, schema)}`;
+      return quotingKey(propertyName, errorAt(tree.locateKey([...path, propertyName]), message));
     }
     if (keyword === 'required' && isRecord(error.data)) {
       // A mistyped or misplaced key has its own message, which says how to supply the missing one.
@@ -128,6 +139,8 @@ export function explainViolations(
     }
     const place = tree.locate(path);
     const wantsBlock = keyword === 'type' && typeof error.data === 'string' && /^\S+:\S|^```|\u00a0/.test(error.data);
-    return (wantsBlock && slipAt(place)) || errorAt(place, `${subject} ${complaint(error, schema)}`);
+    const fault = errorAt(place, `${subject} ${complaint(error, schema)}`);
+    const quotesText = typeof error.data === 'string' && (keyword === 'type' || keyword === 'pattern');
+    return (wantsBlock && slipAt(place)) || (quotesText ? { ...fault, quotation: shown(error.data) } : fault);
   });
 }

@@ -112,8 +112,8 @@ export class YamlTree {
     return this.source.place(node?.range[0] ?? 0, node?.range[1] ?? 0);
   }
 
-  #fail(node: Node, message: string): void {
-    this.errors.push(errorAt(this.#placeOf(node), message));
+  #fail(node: Node, message: string, quotation?: string): void {
+    this.errors.push({ ...errorAt(this.#placeOf(node), message), quotation });
   }
 
   #nameOf(key: Node): string {
@@ -145,7 +145,10 @@ export class YamlTree {
     const weight = target && this.#weights.get(target);
     if (target && weight) this.#targets.set(alias, target);
     else if (target) this.#fail(alias, `the alias *${alias.source} is inside its own anchor; move it out`);
-    else this.#fail(alias, `no anchor &${alias.source} comes before this alias; if it is plain text, ${QUOTE_IT}`);
+    else {
+      const anchor = `&${alias.source}`;
+      this.#fail(alias, `no anchor ${anchor} comes before this alias; if it is plain text, ${QUOTE_IT}`, anchor);
+    }
     return weight ?? 0;
   }
 

@@ -2,8 +2,8 @@ import { exposureDiagnostics } from '../../app/exposure.ts';
 import { checkConfig } from '../../app/wiring.ts';
 import type { Catalog } from '../../catalog/catalog.ts';
 import { listingOf } from '../../catalog/tool.ts';
-import { formatDiagnostic } from '../../config/diagnostics.ts';
 import { counted } from '../../support/units.ts';
+import { printDiagnostics } from '../diagnostics.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson } from '../output.ts';
@@ -33,7 +33,7 @@ export async function check(flags: Flags, file: string): Promise<void> {
   const toolList = catalog && !config?.isInclude ? toolListSize(catalog) : undefined;
   if (flags.json) return printJson({ valid, file: config?.file, diagnostics, toolList });
 
-  for (const diagnostic of diagnostics) process.stderr.write(`${formatDiagnostic(diagnostic)}\n`);
+  printDiagnostics(diagnostics);
   const warnings = counted(diagnostics.length - errors, 'warning');
   const why = errors === 0 && faults > 0 ? ' With --strict, a warning fails the check.' : '';
   if (!valid) return void process.stderr.write(`${counted(errors, 'error')}, ${warnings}.${why}\n`);

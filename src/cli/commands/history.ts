@@ -3,7 +3,7 @@ import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } f
 import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../audit/history-query.ts';
 import { argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../audit/history-text.ts';
 import { visible } from '../../calls/approvals/wording.ts';
-import { formatDiagnostic } from '../../config/diagnostics.ts';
+import { ConfigError } from '../../config/diagnostics.ts';
 import { FileHistory } from '../../state/files/history.ts';
 import { timeText } from '../../support/clock-text.ts';
 import { UserError } from '../../support/errors.ts';
@@ -34,7 +34,7 @@ const fromHistory = (history: Pick<History, 'query'>): Source => ({
 /** Mistakes elsewhere in the config do not matter. */
 async function fromConfig(flags: Flags): Promise<Source> {
   const { config, diagnostics } = loadServerConfig(flags);
-  if (!config) throw new UserError(diagnostics.map(formatDiagnostic).join('\n'));
+  if (!config) throw new ConfigError(diagnostics);
   const postgres = config.store?.postgres;
   if (postgres) {
     const { withDatabase } = await import('../connection/database.ts');

@@ -5,7 +5,6 @@ import { soundlyLoaded } from '../../app/diagnostics.ts';
 import { exposureDiagnostics } from '../../app/exposure.ts';
 import { examineWorkers } from '../../app/profiles/doctor.ts';
 import { checkConfig } from '../../app/wiring.ts';
-import { formatDiagnostic } from '../../config/diagnostics.ts';
 import type { Config, ProfileConfig } from '../../config/types.ts';
 import { serviceByHand } from '../../install/by-hand.ts';
 import { changeableInputs } from '../../install/copies.ts';
@@ -20,6 +19,7 @@ import { type InstallRecord, readRecord } from '../../install/record.ts';
 import { requireServing } from '../../install/serving.ts';
 import { requireRightsCarriedOver, requireUsualConfig, takeoverNotes } from '../../install/takeover.ts';
 import { planWorkers } from '../../install/workers.ts';
+import { printDiagnostics } from '../diagnostics.ts';
 import { EXIT } from '../exit.ts';
 import { describeFindings } from '../findings.ts';
 import type { Flags } from '../flags.ts';
@@ -50,7 +50,7 @@ async function plan(machine: Machine) {
   const workers = loaded ? await planWorkers(loaded, machine, diagnostics) : [];
   const config = soundlyLoaded(loaded, diagnostics);
   if (byHand) requireRightsCarriedOver(byHand, config);
-  for (const warning of diagnostics) process.stderr.write(`${formatDiagnostic(warning)}\n`);
+  printDiagnostics(diagnostics);
 
   const wanted = { workers, surroundings: surroundingsOf(config), program, firstConfig: firstText };
   const notes = [...(byHand ? takeoverNotes(byHand, config) : []), ...(firstText === undefined ? [] : [nextSteps()])];
