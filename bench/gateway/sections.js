@@ -1,6 +1,7 @@
 import { closeSync, ftruncateSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { floods } from './floods.js';
 import { history } from './history.js';
 import { fleet, hosts } from './hosts.js';
 import { callsPerSecond, interleaved, latencies, memoryOf, timed } from './measure.js';
@@ -150,6 +151,7 @@ async function directory() {
 export const SECTIONS = {
   paced,
   calls,
+  floods,
   tasks,
   start,
   memory,

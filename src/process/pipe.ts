@@ -12,7 +12,13 @@ export class OutputPipe {
   readonly #socket: Socket;
 
   constructor(readonly fd: number) {
-    const callback = (size: number) => this.sink?.(shared.subarray(0, size));
+    const callback = (size: number) => {
+      this.sink?.(shared.subarray(0, size));
+      if (size < shared.length) return true;
+      // Node would read a full pipe 32 times in a row. Other calls get a turn first.
+      setImmediate(() => this.#socket.resume());
+      return false;
+    };
     const options = { fd, readable: true, writable: false, onread: { buffer: shared, callback } };
     this.#socket = new Socket(options as SocketConstructorOpts);
     this.ended = new Promise((resolve) => this.#socket.once('end', resolve).on('error', () => resolve()));

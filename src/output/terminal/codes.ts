@@ -1,79 +1,48 @@
-// What a terminal's control codes (ECMA-48) do to the text. Those that move the cursor or erase are obeyed. The rest,
-// such as colours, titles and links, are dropped.
+// A terminal's control codes (ECMA-48). Text is held as one string unit for each byte of UTF-8: a character may then
+// arrive in two pieces, and bytes that are no UTF-8 pass unchanged.
 
-import type { Screen } from './screen.ts';
+import { withoutBackspaces } from './frames.ts';
 
-const ESCAPE = '\x1b';
 /** Escape, carriage return, backspace, bell, and the shift that ends `tput sgr0` on some terminals. */
-export const CODE_STARTS = `${ESCAPE}\r\b\x07\x0f`;
+export const CODE_STARTS = '\x1b\r\b\x07\x0f';
 
 // Every part is bounded, so that a stray escape byte cannot swallow the output after it.
 const SEQUENCE_START = String.raw`\[[0-?]{0,64}[ -/]{0,4}`;
-const STRING_START = String.raw`[\]PX^_][^\x07\x1b\n]{0,4096}`;
+const STRING_START = String.raw`[\]PX^_][^\x07\x1b\r\n]{0,4096}`;
 const SHORT_START = '[ -/]{0,4}';
+const MAX_CODE_BYTES = 4100;
 
-const WHOLE = String.raw`\x1b(?:${SEQUENCE_START}[@-~]|${STRING_START}(?:\x07|\x1b\\))`;
-const CUT_SHORT = String.raw`\x1b(?:${SEQUENCE_START}|${STRING_START}\x1b?|${SHORT_START})$`;
-const SHORT = String.raw`\x1b${SHORT_START}[0-~]`;
-const CODE = new RegExp(`${WHOLE}|(${CUT_SHORT})|${SHORT}|[\n${CODE_STARTS}]`, 'g');
+const SEQUENCE = String.raw`\x1b\[`;
+const WHOLE = String.raw`\x1b(?:${SEQUENCE_START}[@-~]|${STRING_START}(?:\x07|\x1b\\)|${SHORT_START}[0-~])?`;
+const CODE = new RegExp(String.raw`${WHOLE}|[\x07\x0f]`, 'g');
+const CUT_SHORT = new RegExp(String.raw`(?:\x1b(?:${SEQUENCE_START}|${STRING_START}\x1b?|${SHORT_START})|\x08{1,64})$`);
+const FORWARD = new RegExp(String.raw`${SEQUENCE}\d{0,8}C`, 'g');
+export const ANY_CODE = new RegExp(`[${CODE_STARTS}]`);
+const ERASE_FIRST = new RegExp(`^${SEQUENCE}0?K`);
 
-const LINE_PARTS = ['after', 'before', 'all'] as const;
+/** What takes the cursor away from the end of the text. The groups are a sequence's number and letter. */
+export const MOVE = new RegExp(
+  String.raw`[\n\r]|${SEQUENCE}(?:(\d{0,8})(?:;\d{0,8})?([ABDEFGHfu])|2[JK])|\x1b[8M]`,
+  'g',
+);
 
-function clear(screen: Screen): void {
-  screen.moveTo(0, 0);
-  screen.eraseBelow();
+/** How many lines a move goes down. Up is negative. */
+export function linesDown([code, number, letter]: RegExpExecArray): number {
+  const steps = Number(number) || 1;
+  if (letter === 'A' || letter === 'F' || code === '\x1bM') return -steps;
+  return letter === 'B' || letter === 'E' ? steps : 0;
 }
 
-/** Which line a row's number means is not known, so the text goes below the rest and overwrites nothing. */
-function moveToFreshLine(screen: Screen): void {
-  const { rows } = screen.state;
-  screen.moveTo(rows.length - 1, 0);
-  if (rows.at(-1)) screen.newLine();
+export const erasesLineFirst = (text: string): boolean => ERASE_FIRST.test(text);
+
+/** Takes text that holds no `MOVE`. A step forward leaves a space, so that two words do not become one. */
+export function withoutCodes(text: string): string {
+  if (!ANY_CODE.test(text)) return text;
+  return withoutBackspaces(text.replace(FORWARD, ' ').replace(CODE, ''));
 }
 
-function obeySequence(screen: Screen, command: string, number: number): void {
-  const { row, mark } = screen.state;
-  const steps = number || 1;
-  if (command === 'A') screen.moveTo(row - steps, screen.column);
-  else if (command === 'B') screen.moveTo(row + steps, screen.column);
-  else if (command === 'C') screen.moveTo(row, screen.column + steps);
-  else if (command === 'D') screen.moveTo(row, screen.column - steps);
-  else if (command === 'E') screen.moveTo(row + steps, 0);
-  else if (command === 'F') screen.moveTo(row - steps, 0);
-  else if (command === 'G') screen.moveTo(row, steps - 1);
-  else if (command === 'H' || command === 'f') moveToFreshLine(screen);
-  else if (command === 'J' && number === 0) screen.eraseBelow();
-  else if (command === 'J' && number === 2) clear(screen);
-  else if (command === 'K') screen.eraseInLine(LINE_PARTS[number] ?? 'after');
-  else if (command === 's') screen.state.mark = { row, column: screen.column };
-  else if (command === 'u') screen.moveTo(mark.row, mark.column);
-}
-
-/** Older codes, each as the sequence that does the same. */
-const SAME_AS: Readonly<Record<string, string>> = {
-  '\r': 'G',
-  '\b': 'D',
-  [`${ESCAPE}7`]: 's',
-  [`${ESCAPE}8`]: 'u',
-  [`${ESCAPE}M`]: 'A',
-};
-
-function obey(screen: Screen, code: string): void {
-  if (code === '\n') screen.newLine();
-  else if (code[1] !== '[') obeySequence(screen, SAME_AS[code] ?? '', 0);
-  // A sequence that starts with one of these is a terminal's private one.
-  else if (!'<=>?'.includes(code.charAt(2))) obeySequence(screen, code.slice(-1), parseInt(code.slice(2), 10) || 0);
-}
-
-/** Plays `text` on the screen. Returns the start of a code that the text cuts short, to be put before the next. */
-export function play(screen: Screen, text: string): string {
-  let position = 0;
-  for (const { 0: code, 1: cutShort, index } of text.matchAll(CODE)) {
-    if (index > position) screen.write(text.slice(position, index));
-    if (cutShort) return cutShort;
-    obey(screen, code);
-    position = index + code.length;
-  }
-  if (position < text.length) screen.write(text.slice(position));
-  return '';
+/** The text, and the start of a code at its end that the next chunk may complete. */
+export function splitOffUnfinishedCode(text: string): [string, string] {
+  const unfinished = CUT_SHORT.exec(text.slice(-MAX_CODE_BYTES))?.[0] ?? '';
+  return [text.slice(0, text.length - unfinished.length), unfinished];
 }
