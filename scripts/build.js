@@ -19,6 +19,8 @@ const common = {
   platform: 'node',
   target: 'node20',
   logLevel: 'warning',
+  // For imports that end in "?raw".
+  loader: { '.sh': 'text', '.awk': 'text' },
 };
 
 const compact = {

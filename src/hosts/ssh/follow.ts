@@ -3,7 +3,7 @@ import type { Sink } from '../../process/command.ts';
 import { formatBytes } from '../../support/units.ts';
 import { unlessAborted } from '../../support/waiting.ts';
 import type { StreamName } from './connection.ts';
-import { REPORT_BYTES } from './far-side/task.ts';
+import { REPORT_BYTES } from './far-side/launcher.ts';
 import type { Machine } from './machine.ts';
 
 const FIRST_PAUSE_MS = 20;

@@ -5,7 +5,7 @@ import type { PathFacts } from '../host.ts';
 import type { Account } from './connection.ts';
 import type { ConnectionPool } from './connection-pool.ts';
 import { Exchange, type ExchangeOptions } from './exchange.ts';
-import { REPORT_BYTES } from './far-side/task.ts';
+import { REPORT_BYTES } from './far-side/launcher.ts';
 import { callRequest, commandRequest, type Request } from './request.ts';
 import type { Target } from './target.ts';
 

@@ -1,20 +1,15 @@
+import { oneScript } from '../../process/shell-files.ts';
 import { singleQuote } from '../../support/quoting.ts';
+import askpass from './scripts/askpass.sh?raw';
+import gate from './scripts/gate.sh?raw';
+import sudoWithAskpass from './scripts/sudo-with-askpass.sh?raw';
+import supervisor from './scripts/supervisor.sh?raw';
+import wrapper from './scripts/wrapper.sh?raw';
 import type { PrivilegedCommand } from './types.ts';
 
-/**
- * Runs as the gateway's user, and gives sudo, su or pkexec a pipe as stdin, which the gateway opens as descriptor 5 of
- * this shell. In each script $0 is the tag that tells its reports from other text on stderr.
- */
-export const WRAPPER = `
-exec 5<> <(:)
-( printf '[%s started %s %s]' "$0" $$ $BASHPID >&2; exec "$@" ) < /dev/fd/5 5>&-
-exit $?`;
+export const WRAPPER = oneScript(wrapper);
 
-/**
- * The first thing to run as the target user. It drops whatever is left of a password, and then waits for the
- * supervisor's text: if that never comes, nothing runs. It is short because the system's log quotes it.
- */
-export const GATE = `printf "[$0 ready]" >&2; read -rd "" _ && read -rd "" _s && eval "$_s"`;
+export const GATE = oneScript(gate);
 
 /** An empty text for the gate. */
 export const RUN_NOTHING = '\0\0';
@@ -22,114 +17,16 @@ export const RUN_NOTHING = '\0\0';
 /** What the supervisor allows past the timeout before it acts alone, as it must if the gateway is frozen. */
 export const BACKSTOP_SECONDS = 5;
 
-const ASKPASS = `#!/bin/sh
-answer=\${0%/*}/answer-$$
-mkfifo "$answer" && exec 3<> "$answer" && echo $$ > "\${0%/*}/questions" && IFS= read -r line <&3
-case $line in =*) printf '%s\\n' "\${line#=}" ;; *) exit 1 ;; esac
-`;
-
-/**
- * Stands first in the command's PATH as `sudo`, where that is sudo-rs, which asks through SUDO_ASKPASS only with -A.
- * It refuses -A beside -S or -n, so a call that has one of those passes as it is. `$sudo` is set in the line above.
- */
-const SUDO_WITH_ASKPASS = `
-for word; do
-  case $word in
-    --stdin | --non-interactive | --askpass) exec "$sudo" "$@" ;;
-    --) break ;;
-    --*) ;;
-    -*[SnA]*) exec "$sudo" "$@" ;;
-    -*) ;;
-    *) break ;;
-  esac
-done
-exec "$sudo" -A "$@"
-`;
-
-/**
- * The gateway's user cannot signal the command, so this does, from the command's side. Its stdin is the lifeline:
- * "stop", its end or its silence stops the command, and any other line answers a nested sudo.
- */
-const SUPERVISOR = `
-unset LC_ALL
-exec 3<&0 4>&2 < /dev/null 2> /dev/null
-if [[ $_folder ]]; then cd -- "$_folder" 2>&4 || exit 126; else cd -- "\${_home:-$HOME}" || cd || cd /; fi
-unset OLDPWD
-
-if [[ $_askpass ]]; then
-  _desk=$(mktemp -d 2>&4) && mkfifo "$_desk/questions" || exit 126
-  printf %s "$_askpass" > "$_desk/askpass" && chmod 700 "$_desk/askpass"
-  while read -r asker; do printf '[%s ask %d]' "$0" "$asker" >&4; done <> "$_desk/questions" 3<&- &
-  _relay=$!
-  # Without a terminal, sudo turns to SUDO_ASKPASS only if DISPLAY is set.
-  export SUDO_ASKPASS=$_desk/askpass DISPLAY=$DISPLAY
-  if [[ $(sudo --version 2>&1) == sudo-rs* ]]; then
-    mkdir "$_desk/bin"
-    printf '#!/bin/sh\\nsudo=%q%s' "$(type -P sudo)" "$_sudo" > "$_desk/bin/sudo" && chmod 700 "$_desk/bin/sudo"
-    # In the command itself, since a login shell sets PATH anew.
-    set -- "$(printf 'PATH=%q:$PATH; ' "$_desk/bin")$1"
-  fi
-fi
-
-{ trap - INT QUIT; exec setsid bash $_login -c -- "$1"; } 2>&4 3<&- 4>&- &
-_leader=$!
-trap '' TERM HUP PIPE
-declare -A _family=([$_leader]=1)
-
-# Reaches the command's session and all that descends from it, even after a parent has died.
-signal_family() {
-  local signal=$1 file stat pid known=0 living
-  until (( known == \${#_family[@]} )); do
-    known=\${#_family[@]} living=()
-    for file in /proc/[0-9]*/stat; do
-      stat=; read -r -d '' stat < "$file"
-      pid=\${stat%% *}
-      set -- \${stat##*') '}
-      [[ $4 && $1 != Z ]] && [[ \${_family[$pid]} || \${_family[$2]} || \${_family[$4]} ]] || continue
-      _family[$pid]=1 living+=("$pid")
-    done
-  done
-  (( \${#living[@]} )) && kill -s "$signal" "\${living[@]}"
-}
-
-end_family() {
-  signal_family TERM || return
-  for pause in 0.02 0.08 0.3 0.6; do sleep $pause; signal_family 0 || return; done
-  for attempt in {1..20}; do signal_family KILL || return; sleep 0.02; done
-}
-
-{
-  end=$((SECONDS + _seconds))
-  while (( SECONDS < end )) && IFS= read -r -t $((end - SECONDS)) -u 3 line && [[ $line != stop ]]; do
-    printf '%s\\n' "\${line#* }" 1<> "$_desk/answer-\${line%% *}"
-  done
-  trap '' USR1
-  end_family
-} &
-_watcher=$!
-
-wait $_leader
-_code=$?
-kill -s USR1 $_watcher
-wait $_watcher
-# What the command left behind gets a moment to leave the session with setsid.
-kill -0 -- -$_leader && sleep 0.25
-for pause in 0.02 0.3 0.7; do kill -s TERM -- -$_leader || break; sleep $pause; done
-kill -s KILL -- -$_leader $_relay
-[[ $_desk ]] && rm -rf -- "$_desk"
-exit $_code
-`;
-
 /** What opens the gate. */
 export function supervisorFor(request: PrivilegedCommand, gatewayHome: string): string {
   const settings = {
     _folder: request.folder ?? '',
     _home: request.method === 'su' ? '' : gatewayHome,
     _login: request.loginShell ? '-l' : '',
-    _askpass: request.nestedAskpass ? ASKPASS : '',
-    _sudo: request.nestedAskpass ? SUDO_WITH_ASKPASS : '',
+    _askpass: request.nestedAskpass ? askpass : '',
+    _sudo: request.nestedAskpass ? sudoWithAskpass : '',
     _seconds: String(Math.ceil(request.timeoutSeconds) + BACKSTOP_SECONDS),
   };
   const assignments = Object.entries(settings).map(([name, value]) => `${name}=${singleQuote(value)}`);
-  return `\0${assignments.join('\n')}${SUPERVISOR}\0`;
+  return `\0${assignments.join('\n')}\n${oneScript(supervisor)}\0`;
 }

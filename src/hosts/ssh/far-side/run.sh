@@ -1,29 +1,26 @@
-import { BECOME_COMMAND } from '../../../process/launcher-script.ts';
-import { bash } from './bash.ts';
+# shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154 # The files that launcher.sh joins share their variables.
+# Reads a request and starts its command. ../request.ts writes the request.
+#
+# The launcher must go on listening to the gateway, so it has three helpers: a waiter, which starts each command and
+# says how it ended, and a relay for each stream. Forking is most of what a call costs a host, so they stay from one
+# command to the next. The launcher passes requests to the waiter on descriptor 7, and the waiter wakes the relays on 8
+# and 9. Once the launcher closes 7, each helper finishes its work and exits.
 
-/**
- * Reads a request and starts its command. ../request.ts writes the request.
- *
- * The launcher must go on listening to the gateway, so it has three helpers: a waiter, which starts each command and
- * says how it ended, and a relay for each stream. Forking is most of what a call costs a host, so they stay from one
- * command to the next. The launcher passes requests to the waiter on descriptor 7, and the waiter wakes the relays on 8
- * and 9. Once the launcher closes 7, each helper finishes its work and exits.
- */
-export const RUN_FUNCTIONS = bash`
 say() { printf '%s%s\n' "$mark" "$1"; }
 
 # In hundredths of a second, on a clock that setting the date does not move.
 read_clock() {
   IFS=' ' read -r clock _ < /proc/uptime
-  clock=$(( 10#\${clock/./} ))
+  clock=$(( 10#${clock/./} ))
 }
 
 # A request is the sizes of its two blocks, in 9 characters each, then the blocks: its terms, and its command.
 # With a time limit, bash makes two system calls for each byte. A short request needs none: it comes in one packet.
 read_request() {
   read -r -N 18 sizes || return
-  terms_size=$(( 10#\${sizes:0:9} ))
-  size=$(( terms_size + 10#\${sizes:9} ))
+  terms_size=$(( 10#${sizes:0:9} ))
+  size=$(( terms_size + 10#${sizes:9} ))
   if (( size < 1024 )); then read -r -N "$size" blocks; else read -r -t "$silence" -N "$size" blocks; fi
 }
 
@@ -31,14 +28,17 @@ read_request() {
 take_terms() {
   local IFS=$'\376' -
   set -f
-  set -- \${blocks:0:terms_size}
-  id=$1 time_limit=$2 cap_kib=$3 tail_bytes=$4 keep_seconds=$5 is_text=$6 secrets=("\${@:7}")
-  request=\${blocks:terms_size}
+  # shellcheck disable=SC2086 # It is split into fields.
+  set -- ${blocks:0:terms_size}
+  id=$1 time_limit=$2 cap_kib=$3 tail_bytes=$4 keep_seconds=$5 is_text=$6 secrets=("${@:7}")
+  request=${blocks:terms_size}
 }
+
+helpers_are_alive() { kill -0 "$waiter" && kill -0 "$out_relay" && kill -0 "$err_relay"; }
 
 # Passes the request that was just read, and its letter, to the waiter.
 start_command() {
-  kill -0 "$waiter" && kill -0 "$out_relay" && kill -0 "$err_relay" || start_helpers
+  helpers_are_alive || start_helpers
   printf %s "$letter$sizes$blocks" >&7
   read_clock
   started_at=$clock
@@ -80,19 +80,20 @@ wait_on_each_command() {
       exec < /dev/null >&5 3>&- 4>&- 5>&- 8>&- 9>&-
       IFS=$'\376'
       set -f
+      # shellcheck disable=SC2086 # It is split into fields.
       if [[ $letter == c ]]; then set -- $request; set +f; unset IFS; "$@"; exit; fi
       exec 2>&6 6>&-
       unset account maskers places relays secrets
+      # shellcheck disable=SC2086 # It is split into fields.
       set -- $request
-      ${BECOME_COMMAND}
+      source ../../../process/launcher-script/become-command.sh
     } &
     set +m
     exec 5>&- 6>&-
     wait $!
     code=$?
-    if kill -0 -- -$!; then say "exit $code untidy"; else say "exit $code"; fi
+    if kill -0 -- -$! && ! command_has_ended; then say "exit $code untidy"; else say "exit $code"; fi
   done
   within "$silence" maskers_have_caught_up
-  exit $code
+  exit "$code"
 }
-`;

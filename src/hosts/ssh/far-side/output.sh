@@ -1,13 +1,11 @@
-import { bash } from './bash.ts';
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # The files that launcher.sh joins share their variables.
+# How a command's output leaves a host. The command never gets ssh's own descriptors: something that it left running
+# could then write into a later call. It gets a pipe, which a relay copies to ssh, or to a file once it is a task.
+#
+# The relay waits for one byte with "read", which a signal can interrupt with nothing lost, and lets dd move whatever
+# else is waiting. URG tells it to turn to the file, and CONT to finish: neither does harm before its trap is set.
 
-/**
- * How a command's output leaves a host. The command never gets ssh's own descriptors: something that it left running
- * could then write into a later call. It gets a pipe, which a relay copies to ssh, or to a file once it is a task.
- *
- * The relay waits for one byte with `read`, which a signal can interrupt with nothing lost, and lets dd move whatever
- * else is waiting. URG tells it to turn to the file, and CONT to finish: neither does harm before its trap is set.
- */
-export const OUTPUT_FUNCTIONS = bash`
 copy_waiting() { read -t 0 && dd bs=65536 count=1; }
 
 # Starting dd costs as much as reading some 200 bytes one by one, so it is left until a command has shown a need for it.
@@ -15,8 +13,8 @@ copy_from_byte() {
   local text=
   while [[ $byte ]]; do
     text+=$byte
-    if (( \${#text} > short )); then short=0; printf %s "$text"; copy_waiting; return; fi
-    read -t 0 && IFS= read -r -d '' -n 1 byte || { printf %s "$text"; return; }
+    if (( ${#text} > short )); then short=0; printf %s "$text"; copy_waiting; return; fi
+    if ! read -t 0 || ! IFS= read -r -d '' -n 1 byte; then printf %s "$text"; return; fi
   done
   printf '%s\0' "$text"
   copy_waiting
@@ -31,9 +29,9 @@ keep_output() {
 
 # Copies one command's stream. Fails if there will be no further command.
 relay() {
-  local name=$1 byte short=128 order= is_kept= was_signalled
+  local name=$1 byte short=128 order='' is_kept='' was_signalled
   [[ $letter == t ]] && order=keep
-  trap 'order=\${order:-keep} was_signalled=yes' URG
+  trap 'order=${order:-keep} was_signalled=yes' URG
   trap 'order=finish was_signalled=yes' CONT
   # Only in this mode does a trap end a read.
   set -o posix
@@ -68,26 +66,26 @@ relay_each_command() {
 # Any call may become a task, whose output goes to the host's disk and may be read by a gateway that never knew the
 # secrets. So they are masked here, a line at a time, longest first. What may be the start of one is held back.
 mask_secrets() {
-  local text= line secret recent held is_over= stand_in=$'\376\377\376' longest=\${#secrets[0]}
+  local text='' line secret recent held is_over='' stand_in=$'\376\377\376' longest=${#secrets[0]}
   until [[ $is_over ]]; do
     IFS= read -r -n 65536 line || is_over=yes
     text+=$line
     held=0
     if [[ ! $is_over ]]; then
-      if (( \${#line} < 65536 )); then text+=$'\n'; else held=$longest; fi
-      for secret in "\${secrets[@]}"; do
+      if (( ${#line} < 65536 )); then text+=$'\n'; else held=$longest; fi
+      for secret in "${secrets[@]}"; do
         [[ $secret == *$'\n'* ]] || continue
         recent=$text
-        (( \${#text} < \${#secret} )) || recent=\${text: 1 - \${#secret}}
-        [[ $recent == *"\${secret%%$'\n'*}"$'\n'* ]] && held=$longest
+        (( ${#text} < ${#secret} )) || recent=${text: 1 - ${#secret}}
+        [[ $recent == *"${secret%%$'\n'*}"$'\n'* ]] && held=$longest
       done
-      (( held && \${#text} < longest + 65536 )) && continue
+      (( held && ${#text} < longest + 65536 )) && continue
     fi
-    for secret in "\${secrets[@]}"; do text=\${text//"$secret"/$stand_in}; done
-    text=\${text//$stand_in/'[secret]'}
-    (( held > \${#text} )) && continue
-    printf %s "\${text:0:\${#text} - held}"
-    text=\${text:\${#text} - held}
+    for secret in "${secrets[@]}"; do text=${text//"$secret"/$stand_in}; done
+    text=${text//$stand_in/'[secret]'}
+    (( held > ${#text} )) && continue
+    printf %s "${text:0:${#text} - held}"
+    text=${text:${#text} - held}
   done
 }
 
@@ -95,16 +93,16 @@ mask_secrets() {
 open_output() {
   maskers=()
   exec 5> "/proc/$out_relay/fd/5" && echo "$letter $cap_kib $tail_bytes $id" >&8 || return
-  (( \${#secrets[@]} && is_text )) && exec 5> >(mask_secrets >&5) && maskers+=($!)
+  (( ${#secrets[@]} && is_text )) && exec 5> >(mask_secrets >&5) && maskers+=($!)
   [[ $request == merge* ]] && { exec 6>&5; return; }
   exec 6> "/proc/$err_relay/fd/5" && echo "$letter $cap_kib $tail_bytes $id" >&9 || return
-  (( \${#secrets[@]} )) && exec 6> >(exec 5>&- >&6; mask_secrets) && maskers+=($!)
+  (( ${#secrets[@]} )) && exec 6> >(exec 5>&- >&6; mask_secrets) && maskers+=($!)
   return 0
 }
 
 maskers_have_caught_up() {
   local pid
-  for pid in "\${maskers[@]}"; do ! read -t 0 < "/proc/$pid/fd/0" || return; done
+  for pid in "${maskers[@]}"; do ! read -t 0 < "/proc/$pid/fd/0" || return; done
 }
 
 # Not with "kill -0", which takes a zombie for alive: inside a trap, bash may reap no child.
@@ -117,8 +115,7 @@ have_ended() {
 }
 
 waiter_has_ended() { have_ended "$waiter"; }
-relays_have_ended() { have_ended "\${relays[@]}"; }
+relays_have_ended() { have_ended "${relays[@]}"; }
 
 # A process that has left the session can hold a pipe open for ever, so its relay is told to finish.
-finish_relays() { relays_have_ended || { kill -s CONT "\${relays[@]}"; false; }; }
-`;
+finish_relays() { relays_have_ended || { kill -s CONT "${relays[@]}"; false; }; }

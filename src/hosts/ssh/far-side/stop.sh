@@ -1,7 +1,7 @@
-import { bash } from './bash.ts';
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # The files that launcher.sh joins share their variables.
+# Stops a command: everything in the launcher's session, apart from the launcher's own process group.
 
-/** Stops a command: everything in the launcher's session, apart from the launcher's own process group. */
-export const STOP_FUNCTIONS = bash`
 pause() { read -r -t "$1" -u 4; }
 
 # Repeats a check until it holds, for about so many seconds.
@@ -22,10 +22,11 @@ signal_command() {
   local -A groups=()
   for file in /proc/[0-9]*/stat; do
     stat=; read -r -d '' stat < "$file"
-    set -- \${stat##*') '}
-    [[ $4 == $$ && $3 != $$ && $1 != Z ]] && groups[-$3]=
+    # shellcheck disable=SC2086 # It is split into fields.
+    set -- ${stat##*') '}
+    [[ $4 == "$$" && $3 != "$$" && $1 != Z ]] && groups[-$3]=
   done
-  (( \${#groups[@]} )) && kill -s "$signal" -- "\${!groups[@]}"
+  (( ${#groups[@]} )) && kill -s "$signal" -- "${!groups[@]}"
 }
 
 command_has_ended() { ! signal_command 0; }
@@ -37,7 +38,7 @@ end_command() {
   dismiss_helpers
   signal_command TERM && { within 2 command_has_ended || within 1 kill_command; }
   # The waiter stays until the maskers have caught up.
-  (( \${#secrets[@]} )) && within "$silence" waiter_has_ended && within 2 relays_have_ended
+  (( ${#secrets[@]} )) && within "$silence" waiter_has_ended && within 2 relays_have_ended
   within "$silence" finish_relays
 }
 
@@ -46,4 +47,3 @@ leave() {
   kill -s TERM 0
   exit 0
 }
-`;
