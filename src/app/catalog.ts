@@ -72,12 +72,15 @@ export async function buildCatalog(
     ...hostTools,
     ...(await coreTools(config, services, confinement)),
   ];
+  // Whoever can call the notifier can forge a notice.
+  const guardNotifier = (tool: Tool) =>
+    tool.name === config.approvals.notify ? { ...tool, needsGrantByName: true } : tool;
   const prompts = toolsets.flatMap((toolset) => toolset.prompts ?? []);
   return {
     catalog: {
       ...catalog,
       tools: withToolSearch(
-        [...catalog.tools, ...builtins],
+        [...catalog.tools.map(guardNotifier), ...builtins],
         config.deferLoading,
         services.gateway,
         config.limits.maxOutputBytes,
@@ -85,6 +88,7 @@ export async function buildCatalog(
       prompts: [...catalog.prompts, ...prompts],
       sources: [...catalog.sources, taskResources(services.registry)],
       roles: config.roles,
+      selectHosts: (patterns) => services.hosts.fleetOf(config)?.namesOf(patterns) ?? [],
       needsAuth: toolsets.filter(({ needsAuth }) => needsAuth).map(({ name }) => name),
       approvalChannels: toolsets.flatMap(({ approvalChannel }) => approvalChannel ?? []),
     },

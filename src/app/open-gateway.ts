@@ -5,7 +5,7 @@ import type { Catalog } from '../catalog/catalog.ts';
 import type { Config } from '../config/types.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import type { LiveConfig } from './live-config.ts';
-import type { WaitingRooms } from './waiting-rooms.ts';
+import type { PendingApprovals } from './pending-approvals.ts';
 
 /** The parts of a gateway, as `wiring.ts` joins them. */
 export interface OpenGateway {
@@ -17,7 +17,7 @@ export interface OpenGateway {
   readonly hosts: Hosts;
   readonly audit: AuditTrail;
   readonly live: LiveConfig;
-  readonly rooms: WaitingRooms;
+  readonly pending: PendingApprovals;
   /** Ends the commands that are still running, but for those of tasks that have detached. */
   close(): Promise<void>;
 }

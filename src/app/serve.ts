@@ -79,7 +79,7 @@ async function startStdio(gateway: Gateway, config: Config, log: Log): Promise<S
 }
 
 async function startHttp(parts: OpenGateway, log: Log): Promise<Service> {
-  const { gateway, live, rooms } = parts;
+  const { gateway, live, pending } = parts;
   const { serveHttp } = await import('../server/http/serve.ts');
   const service = await serveHttp({
     gateway,
@@ -88,9 +88,9 @@ async function startHttp(parts: OpenGateway, log: Log): Promise<Service> {
     vet: (reaches) => guardExposure(live, reaches, log),
     supervise: (door) => supervision(parts, door, log),
   });
-  rooms.serveWebAt(service.url);
+  pending.serveWebAt(service.url);
   log.info(
-    { url: service.url, console: rooms.consoleUrl(live.config), config: live.config.file, version },
+    { url: service.url, console: pending.consoleUrl(live.config), config: live.config.file, version },
     'Listening',
   );
   return service;

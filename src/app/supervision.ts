@@ -5,12 +5,12 @@ import type { Log } from '../support/log.ts';
 import type { OpenGateway } from './open-gateway.ts';
 
 /** Serves /console and /api. Their code is loaded with the first request. */
-export function supervision({ gateway, hosts, live, registry, rooms }: OpenGateway, door: Door, log: Log): Handler {
+export function supervision({ gateway, hosts, live, registry, pending }: OpenGateway, door: Door, log: Log): Handler {
   let router: Promise<Handler> | undefined;
   const load = async () =>
     (await import('../console/index.ts')).supervisionRouter({
       ...{ gateway, log },
-      approvals: rooms.desk,
+      approvals: pending.queue,
       // As stored, and so without a secret result.
       tasks: { list: () => registry.all(), get: (id) => registry.stores.tasks.get(id) },
       sessions: registry.stores.sessions ?? new MemorySessions(),

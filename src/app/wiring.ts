@@ -18,9 +18,9 @@ import { buildCatalog } from './catalog.ts';
 import { logWarnings, oneLineEach, soundlyLoaded } from './diagnostics.ts';
 import { LiveConfig } from './live-config.ts';
 import type { OpenGateway } from './open-gateway.ts';
+import { PendingApprovals } from './pending-approvals.ts';
 import { closeServices, toolsetServices } from './services.ts';
 import { openStateFolder } from './stores.ts';
-import { WaitingRooms } from './waiting-rooms.ts';
 
 interface OpenOptions {
   /** The path of the bundled keeper program, if it is not beside this one. */
@@ -51,13 +51,13 @@ async function assemble(
   const load = (read: Sources) => loadConfig({ ...flags, config: file }, env, read);
   const warnings = oneLineEach([...diagnostics, ...built.diagnostics]);
   const live = new LiveConfig({ config, catalog: built.catalog, sources, warnings }, { log, load, compile });
-  const rooms = new WaitingRooms({
+  const pending = new PendingApprovals({
     log,
     config: () => live.config,
     stores: () => registry.stores,
     gateway: () => gateway,
   });
-  const waiting = (['web', 'cli'] as const).map((name) => waitingChannel(name, () => rooms.enter()));
+  const waiting = (['web', 'cli'] as const).map((name) => waitingChannel(name, () => pending.place()));
   const channels = () => [clientChannel, ...waiting, ...(live.catalog.approvalChannels ?? [])];
   const approvals = createApprovals({ settings: () => live.config.approvals, channels });
   const audit = new AuditTrail();
@@ -85,7 +85,7 @@ async function assemble(
     hosts: services.hosts,
     audit,
     live,
-    rooms,
+    pending,
     async close() {
       live.stop();
       await registry.close();

@@ -4,7 +4,7 @@ import { type ToolResult, textOf } from '../catalog/content.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { Arguments } from '../catalog/parameter.ts';
 import { forRecord } from '../catalog/parameter.ts';
-import { commandOf, type Tool } from '../catalog/tool.ts';
+import { commandOf, mayChange, type Tool } from '../catalog/tool.ts';
 import type { ApprovalRecord, Task } from '../state/task.ts';
 import { NotApprovedError } from './approvals/channel.ts';
 import { endingOf } from './audited-errors.ts';
@@ -40,6 +40,7 @@ export class CallRecord {
   readonly #startedAt = performance.now();
   #hasEnded = false;
   #command: string | undefined;
+  #changes: boolean | undefined;
 
   constructor(
     private readonly audit: Audit,
@@ -53,10 +54,18 @@ export class CallRecord {
     return this.#command;
   }
 
+  get changes(): boolean {
+    return this.#changes ?? mayChange(this.tool);
+  }
+
   /** Notes the command for these checked arguments, unless no line is kept. */
   willRun(args: Arguments): void {
+    this.#changes = mayChange(this.tool, args);
     if (this.audit.history) this.#command = commandOf(this.tool, args);
   }
+
+  /** The tool is about to run. */
+  starting(_call: Call): void {}
 
   started(call: Call): void {
     if (!this.#hasEnded) this.#write({ outcome: 'started' }, call);

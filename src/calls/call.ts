@@ -1,7 +1,9 @@
 // A call goes through the states below, and at any of them it can also become a task. Its client then gets a handle
 // instead of the result. The handle is due once the task is safe to leave: `#isSafeToLeave` has the rule.
+
 import { randomUUID } from 'node:crypto';
 import { boundedArguments, boundedCommand } from '../audit/bounded-arguments.ts';
+import type { WayToAnswer } from '../catalog/approval.ts';
 import { maskSecrets } from '../catalog/arguments.ts';
 import type { ToolResult } from '../catalog/content.ts';
 import type { CallContext } from '../catalog/context.ts';
@@ -41,6 +43,7 @@ export class Call {
   readonly handleDue: Promise<void>;
   /** The arguments that the tool has found to hold no secret. See `Parameter.recorded`. */
   readonly disclosed = new Set<string>();
+  waysToAnswer?: readonly WayToAnswer[];
   readonly #createdAt = Date.now();
   readonly #controller = new AbortController();
   readonly #abort = () => this.stop();
@@ -59,7 +62,7 @@ export class Call {
   constructor(
     readonly id: string,
     private readonly tool: CalledTool,
-    private readonly masked: () => Pick<Task, 'arguments' | 'command'>,
+    private readonly masked: () => Pick<Task, 'arguments' | 'command' | 'changes'>,
     private readonly request: CallContext,
     private readonly tasks: Tasks,
   ) {
@@ -198,6 +201,7 @@ export class Call {
       roles: caller.roles,
       arguments: boundedArguments(maskSecrets(masked.arguments, forRecord(this.tool.parameters))),
       command: boundedCommand(masked.command),
+      changes: masked.changes,
       profile,
       createdAt: this.#createdAt,
       ...this.#progress(),

@@ -36,7 +36,7 @@ export class CatalogIndex {
   readonly #resources: ResourceIndex;
 
   constructor(readonly catalog: Catalog) {
-    this.accessOf = compileRoles(catalog.roles);
+    this.accessOf = compileRoles(catalog.roles, catalog.selectHosts);
     this.#tools = byName(catalog.tools);
     this.#prompts = byName(catalog.prompts);
     this.#resources = new ResourceIndex(catalog);

@@ -4,14 +4,15 @@ import { InputNeeded } from '../catalog/client-link.ts';
 import { errorResult, type ToolResult } from '../catalog/content.ts';
 import type { CallContext } from '../catalog/context.ts';
 import type { Arguments } from '../catalog/parameter.ts';
-import { commandOf, type Tool, type ToolContext } from '../catalog/tool.ts';
+import { needsApproval, type Tool, type ToolContext } from '../catalog/tool.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { Limiter } from '../support/limiter.ts';
 import type { Log } from '../support/log.ts';
 import { timerMs } from '../support/units.ts';
 import { unlessAborted } from '../support/waiting.ts';
-import type { Approvals } from './approvals/types.ts';
+import type { Approvals } from './approvals/approvals.ts';
+import { withWaysToAnswer } from './approvals/waiting-channel.ts';
 import { Call, newCallId } from './call.ts';
 import { CallRecord } from './call-record.ts';
 import type { Tasks } from './tasks/tasks.ts';
@@ -54,7 +55,7 @@ export class Pipeline {
       const args = tool.prepare ? await tool.prepare(given, request) : given;
       record.willRun(args);
       const checked = { tool, revision, args, request, record };
-      return tool.confirm ? await this.#startUnlessWaiting(checked) : await this.#start(checked);
+      return needsApproval(tool, args) ? await this.#startUnlessWaiting(checked) : await this.#start(checked);
     } catch (error) {
       record.failed(error, request.signal);
       if (error instanceof InputNeeded) throw error;
@@ -80,7 +81,11 @@ export class Pipeline {
   /** Gives the call's result, or its handle if it becomes a task first. */
   async #start(checked: Checked): Promise<ToolResult> {
     const { tool, args, request, record } = checked;
-    const masked = () => ({ arguments: maskSecrets(args, tool.parameters), command: record.command });
+    const masked = () => ({
+      arguments: maskSecrets(args, tool.parameters),
+      command: record.command,
+      changes: record.changes,
+    });
     const call = new Call(record.id, tool, masked, request, this.options.tasks);
     const promotion = this.#planPromotion(tool, request, call);
     const work = this.#work(checked, call);
@@ -104,9 +109,8 @@ export class Pipeline {
   async #work(checked: Checked, call: Call): Promise<ToolResult> {
     const { tool, args, request, record } = checked;
     const context = this.#contextFor(checked, call);
-    const { confirm } = tool;
     try {
-      if (confirm) await context.approve(confirm === true ? undefined : confirm(maskSecrets(args, tool.parameters)));
+      if (needsApproval(tool, args)) await context.approve();
       if (tool.async || (request.asTask && !tool.staysCall)) await call.becomeTask();
       const whole = await this.#inTurn(checked, call, () => tool.run(args, context));
       const result = tool.boundsOwnOutput ? whole : this.#bound(whole, call);
@@ -127,17 +131,7 @@ export class Pipeline {
     const { progress, caller } = request;
     let approval: Promise<void> | undefined;
     const seekApproval = (message: string | undefined) => {
-      const { name, parameters, profile, secondPerson } = tool;
-      const asked = {
-        tool: name,
-        revision,
-        args,
-        parameters,
-        message,
-        profile,
-        secondPerson,
-        command: commandOf(tool, args),
-      };
+      const asked = { tool, revision, args, message };
       const verdict = call.seekApproval(() => record.withVerdict(call, this.options.approvals.require(asked, context)));
       this.waiting.add(requestKey(caller, tool.name, revision, args), call, caller, verdict);
       return verdict;
@@ -157,16 +151,20 @@ export class Pipeline {
   }
 
   async #handle(tool: Tool, { caller }: CallContext, call: Call): Promise<ToolResult> {
-    const handle = describeTask(await this.options.tasks.get(call.id, caller), true);
+    const handle = withWaysToAnswer(
+      describeTask(await this.options.tasks.get(call.id, caller), true),
+      call.waysToAnswer,
+    );
     // Clients reject a result that does not fit the advertised output schema, unless it is marked as an error.
     return tool.outputSchema && !tool.async ? { ...handle, isError: true } : handle;
   }
 
   /** Keeps to the tool's `concurrency`. The task registry counts an async tool's runs instead, across gateways. */
-  #inTurn({ tool, request }: Checked, call: Call, work: () => Promise<ToolResult>): Promise<ToolResult> {
+  #inTurn({ tool, request, record }: Checked, call: Call, work: () => Promise<ToolResult>): Promise<ToolResult> {
     const { name, concurrency } = tool;
     const run = () => {
       call.enter('running');
+      record.starting(call);
       return work();
     };
     call.signal.throwIfAborted();

@@ -1,6 +1,6 @@
 import type { Prompt } from './prompt.ts';
 import type { Resource, ResourceSource } from './resource.ts';
-import type { RoleGrants } from './roles.ts';
+import type { HostSelector, RoleGrants } from './roles.ts';
 import type { Tool } from './tool.ts';
 
 /** Everything that a gateway serves. */
@@ -12,6 +12,8 @@ export interface Catalog {
   readonly sources: readonly ResourceSource[];
   readonly prompts: readonly Prompt[];
   readonly roles?: RoleGrants;
+  /** For the roles' `hosts`. */
+  readonly selectHosts?: HostSelector;
   /** The toolsets that must not be served over HTTP without authentication. */
   readonly needsAuth?: readonly string[];
 }

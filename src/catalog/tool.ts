@@ -1,4 +1,5 @@
 import { UserError } from '../support/errors.ts';
+import type { Effects, WayToAnswer } from './approval.ts';
 import { maskSecrets } from './arguments.ts';
 import { type ToolResult, textResult } from './content.ts';
 import type { CallContext } from './context.ts';
@@ -13,6 +14,8 @@ export interface ToolCall {
   readonly isTask: boolean;
   /** Whether the client chose to make it a task. Such a task gains no rights over a call: it waits for a turn too. */
   readonly isClientsTask: boolean;
+  /** Set by a channel whose answer comes from outside the call, for the call's handle. */
+  waysToAnswer?: readonly WayToAnswer[];
   /** Makes `job` the call's work, and gives its result. */
   follow(job: Job): Promise<ToolResult>;
   /** A place for output that is too long for the model, or nothing where none can be kept. */
@@ -60,6 +63,8 @@ export interface Tool extends ToolListing {
   readonly concurrency?: number;
   /** Each call needs a person's yes. A function words the question, from arguments with their secrets masked. */
   readonly confirm?: true | ((args: Arguments) => string);
+  /** Narrows `confirm` to the calls for which this is true. */
+  confirmWhen?(args: Arguments): boolean;
   /** The profile whose rights it has. */
   readonly profile?: string;
   /** Whether that yes must come from someone other than the caller. Absent, the config's setting holds. */
@@ -70,12 +75,23 @@ export interface Tool extends ToolListing {
   readonly detaches?: boolean;
   /** For a tool that reaches only what its caller may use anyway: roles grant it without naming it. */
   readonly comesWith?: 'any role' | 'resources';
+  /** Over HTTP, only a role that spells out its name grants it. */
+  readonly needsGrantByName?: boolean;
   /** Can be called and found by search, but is not listed. */
   readonly hidden?: boolean;
   /** Set by a tool that bounds its output while reading it. The pipeline cuts any other's text. */
   readonly boundsOwnOutput?: boolean;
+  /** Whether a call may change something. Absent, each may unless the tool is marked as read-only. */
+  changes?(args: Arguments): boolean;
+  /** The hosts that a call will reach, for a tool that runs on hosts. */
+  hostsOf?(args: Arguments): readonly string[];
   /** Has the last word on checked arguments, before anybody is asked to approve them. */
   prepare?(args: Arguments, context: CallContext): Promise<Arguments>;
+  /**
+   * Runs only before a person is asked, and changes nothing. Throws the refusal that `run` is sure to give, so that
+   * nobody approves in vain. The caller reads that refusal without any approval.
+   */
+  beforeApproval?(args: Arguments, context: CallContext): Promise<Effects | undefined>;
   /** The command for an approver and the history, from arguments with their secrets masked. */
   commandLine?(args: Arguments): string;
   /** What `run` would do with these arguments. */
@@ -84,8 +100,10 @@ export interface Tool extends ToolListing {
 }
 
 interface ToolDefinition<P extends Parameters>
-  extends Omit<Tool, 'inputSchema' | 'parameters' | 'run' | 'preview' | 'commandLine'> {
+  extends Omit<Tool, 'inputSchema' | 'parameters' | 'run' | 'preview' | 'commandLine' | 'changes' | 'beforeApproval'> {
   readonly parameters: P;
+  changes?(args: ArgumentsOf<P>): boolean;
+  beforeApproval?(args: ArgumentsOf<P>, context: CallContext): Promise<Effects | undefined>;
   commandLine?(args: ArgumentsOf<P>): string;
   preview?(args: ArgumentsOf<P>): string;
   run(args: ArgumentsOf<P>, context: ToolContext): Promise<ToolResult | string> | ToolResult | string;
@@ -94,18 +112,24 @@ interface ToolDefinition<P extends Parameters>
 /** Derives a tool's schema and its argument types from its parameters. */
 export function defineTool<const P extends Parameters>(definition: ToolDefinition<P>): Tool {
   // The pipeline checks arguments against `parameters` before any of these functions sees them.
-  const { run, preview, commandLine } = definition as unknown as ToolDefinition<Parameters>;
+  const { run, ...rest } = definition as unknown as ToolDefinition<Parameters>;
   return {
-    ...definition,
+    ...rest,
     inputSchema: advertise(definition.parameters),
-    preview,
-    commandLine,
     async run(args, context) {
       const result = await run(args, context);
       return typeof result === 'string' ? textResult(result) : result;
     },
   };
 }
+
+/** Without `args`, whether any call of the tool may. */
+export function mayChange(tool: Tool, args?: Arguments): boolean {
+  return (args && tool.changes?.(args)) ?? tool.annotations?.readOnlyHint !== true;
+}
+
+export const needsApproval = (tool: Tool, args: Arguments): boolean =>
+  tool.confirm !== undefined && (tool.confirmWhen?.(args) ?? true);
 
 /** Nothing for a tool that runs no command, or for arguments that its run will refuse. */
 export function commandOf(tool: Tool, args: Arguments): string | undefined {

@@ -20,10 +20,10 @@ function whyCannotNotify(name: string, tools: readonly ToolConfig[]): string | u
   return `tool "${name}" needs "${unfilled.name}", but a notification has only ${NOTICE_FIELDS.join(', ')}; give it a default`;
 }
 
-function whyNobodyAnswersOnWeb({ auth, roles }: Settings): string | undefined {
+export function whyNobodyAnswersOnWeb({ auth, roles = {} }: Settings): string | undefined {
   if (typeof auth !== 'object') return 'nobody can answer through "web" without authentication; add "auth:"';
-  if (!roles || Object.values(roles).some(({ approve }) => approve?.length)) return undefined;
-  return 'nobody can answer through "web", because no role has "approve"; give one approve: ["*"]';
+  if (Object.values(roles).some(({ approve }) => approve?.length)) return undefined;
+  return 'nobody can answer through "web", because no role has "approve"; under "roles:", give approve: ["*"] to one that only people hold';
 }
 
 /** Finds the approval settings with which a call would wait for a person who can never answer, or is never told. */

@@ -1,5 +1,5 @@
 import type { Request, Response } from 'express';
-import type { ApprovalDesk } from '../calls/approvals/desk.ts';
+import type { ApprovalQueue } from '../calls/approvals/queue.ts';
 import type { Gateway } from '../calls/gateway.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { HostState } from '../catalog/host-state.ts';
@@ -12,7 +12,7 @@ import type { Log } from '../support/log.ts';
 /** All that the console and the JSON API know of the server. The functions follow reloads. */
 export interface Site {
   readonly gateway: Gateway;
-  readonly approvals: ApprovalDesk;
+  readonly approvals: ApprovalQueue;
   /** Every caller's. */
   readonly tasks: { list(): Promise<TaskSummary[]>; get(id: string): Promise<Task | undefined> };
   readonly sessions: SessionStore;

@@ -48,6 +48,11 @@ export class Fleet {
     return new SshHost(machine, this.config.limits, keepOutput);
   }
 
+  /** The hosts that these names, groups and globs stand for. */
+  namesOf(patterns: readonly string[]): string[] {
+    return select(this.hosts, patterns).map(({ name }) => name);
+  }
+
   /** The hosts on which some tool may run for this caller. */
   visibleTo(caller: Caller): readonly HostConfig[] {
     if (!this.config.roles || caller.via === 'local') return this.hosts;

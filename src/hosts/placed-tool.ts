@@ -59,6 +59,9 @@ function sharedFormat(format: ResultFormat, count: number, maxKeptBytes: number)
   return { ...format, maxStdoutBytes: share, maxStderrBytes: share };
 }
 
+/** From the argument as `prepare` leaves it. */
+const hostsOf = (args: Arguments) => String(args.host).split(', ');
+
 export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
   const { allowed, ssh } = reach;
   const { limits, profiles } = reach.config;
@@ -89,6 +92,9 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
     inputSchema: advertise(parameters),
     // Several hosts' answers fit no one schema. Each is still checked against it.
     outputSchema: undefined,
+    hostsOf,
+    // It would look at this machine.
+    beforeApproval: undefined,
     // What a person approves is this list, whatever a group holds by the time they answer.
     async prepare(args, { caller }) {
       const names = resolveArgument(String(args.host), allowed(caller)).map(({ name }) => name);
@@ -99,7 +105,7 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
     },
     preview: tool.preview && ((args) => `hosts: ${args.host}${runAs ? ` (as ${runAs})` : ''}\n${tool.preview?.(args)}`),
     async run(args, context) {
-      const names = String(args.host).split(', ');
+      const names = hostsOf(args);
       const chosen = allowed(context.caller).filter(({ name }) => names.includes(name));
       if (chosen.length !== names.length)
         throw new UserError('The hosts have changed. Nothing was run; call it again.');

@@ -14,6 +14,10 @@ export interface ApprovalRecord {
   readonly approver?: string;
   /** The approver's own words. */
   readonly reason?: string;
+  /** When it was answered, was withdrawn or expired, in UTC. */
+  readonly time?: string;
+  /** The hosts that the request was for. */
+  readonly hosts?: readonly string[];
 }
 
 /** What a list shows of a task. Times are milliseconds since 1970. */
@@ -37,6 +41,8 @@ export interface Task extends Omit<TaskSummary, 'failure'> {
   /** For the audit line of its end, which another gateway may write. Absent where no audit is kept. */
   readonly command?: string;
   readonly profile?: string;
+  /** Whether the call may change something, for that line too. */
+  readonly changes?: boolean;
   /** The caller's roles when the call was made. */
   readonly roles?: readonly string[];
   readonly approval?: ApprovalRecord;

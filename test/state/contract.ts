@@ -21,14 +21,19 @@ async function admit({ tasks }, fields) {
   return task;
 }
 
-const TERMS = { via: ['web', 'cli'], secondPerson: true };
+const REQUEST = {
+  ...{ tool: 'Job', caller: 'ops', arguments: [{ name: 'note', value: "it's\0 漢" }, { name: 'key' }] },
+  previews: [{ kind: 'diff', text: '-a\n+b\n', hosts: ['web1'] }],
+  followUps: [{ step: 'check', command: 'nginx -t' }],
+};
 
-async function ask(stores, text = 'May it run?') {
-  const { id } = await admit(stores, { status: 'pending' });
-  await stores.approvals.open({ id, text, expiresAt: Date.now() + 60_000, terms: TERMS });
+async function ask(stores) {
+  const { id, createdAt } = await admit(stores, { status: 'pending' });
+  const waiting = { id, request: REQUEST, via: ['web'], secondPerson: true, createdAt, expiresAt: createdAt + 60_000 };
+  await stores.approvals.open(waiting);
   const leaving = new AbortController();
   onTestFinished(() => leaving.abort());
-  return { id, text, leave: () => leaving.abort(), answered: stores.approvals.wait(id, leaving.signal) };
+  return { waiting, leave: () => leaving.abort(), answered: stores.approvals.wait(id, leaving.signal) };
 }
 
 function keep({ output }, id, bytes) {
@@ -125,29 +130,42 @@ export function describeStores(name, open, { isShared = true } = {}) {
     test('of two answers one counts, with its approver and reason', async () => {
       const [mine, theirs] = await openTwo();
       const question = await ask(mine);
-      expect(await theirs.approvals.list()).toMatchObject([
-        { id: question.id, text: question.text, caller: 'ops', terms: TERMS },
-      ]);
+      expect(await theirs.approvals.list()).toEqual([question.waiting]);
       const answers = ['approved', 'denied'].map((verdict) => ({
         verdict,
         approver: verdict,
         channel: 'web',
         reason: "it's so",
       }));
-      const given = await Promise.allSettled(answers.map((answer) => theirs.approvals.answer(question, answer)));
+      const given = await Promise.allSettled(
+        answers.map((answer) => theirs.approvals.answer(question.waiting, answer)),
+      );
       expect(given.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
       expect(await question.answered).toEqual(answers[given.findIndex(({ status }) => status === 'fulfilled')]);
       expect(await theirs.approvals.list()).toEqual([]);
     });
 
-    test('an answer to other words, or to a question that has closed, has no effect', async () => {
+    test('an answer that meets the deadline counts for both sides, or for neither', async () => {
+      const [mine, theirs] = await openTwo();
+      for (let delay = -1; delay < 8; delay++) {
+        const question = await ask(mine);
+        if (delay < 0) question.leave();
+        else setTimeout(question.leave, delay);
+        const [given] = await Promise.allSettled([theirs.approvals.answer(question.waiting, { verdict: 'approved' })]);
+        expect((await question.answered)?.verdict).toBe(given.status === 'fulfilled' ? 'approved' : undefined);
+      }
+    });
+
+    test('an answer to another request, or to a question that has closed, has no effect', async () => {
       const [mine, theirs] = await openTwo();
       const question = await ask(mine);
       const approve = (shown) => theirs.approvals.answer(shown, { verdict: 'approved' });
-      await expect(approve({ ...question, text: 'Something else?' })).rejects.toThrow('had no effect');
+      await expect(approve({ ...question.waiting, request: { ...REQUEST, previews: [] } })).rejects.toThrow(
+        'had no effect',
+      );
       question.leave();
       expect(await question.answered).toBeUndefined();
-      await expect(approve(question)).rejects.toThrow('had no effect');
+      await expect(approve(question.waiting)).rejects.toThrow('had no effect');
       expect(await theirs.approvals.list()).toEqual([]);
     });
   });

@@ -1,5 +1,7 @@
 import { InputNeeded } from '../../catalog/client-link.ts';
-import type { ToolContext } from '../../catalog/tool.ts';
+import type { Arguments } from '../../catalog/parameter.ts';
+import type { Tool, ToolContext } from '../../catalog/tool.ts';
+import type { ApprovalRecord } from '../../state/task.ts';
 import { ownAccount } from '../../support/account.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import {
@@ -9,8 +11,23 @@ import {
   NotApprovedError,
   type SignedVerdict,
 } from './channel.ts';
-import type { ApprovalRequest, Approvals } from './types.ts';
-import { summarize, wordRequest } from './wording.ts';
+import { type ApprovalRequest, requestFor } from './request.ts';
+import { wordRequest } from './wording.ts';
+
+/** A call whose arguments have been checked. */
+interface CallToApprove {
+  readonly tool: Tool;
+  /** Of the catalog that the tool is from. */
+  readonly revision: number;
+  readonly args: Arguments;
+  /** From a tool that asks while it runs. */
+  readonly message?: string;
+}
+
+export interface Approvals {
+  /** Resolves on a person's yes. Anything else throws a UserError, or InputNeeded. */
+  require(call: CallToApprove, context: ToolContext): Promise<ApprovalRecord>;
+}
 
 /** Both are read for each call, so that a reload takes effect. */
 interface ApprovalOptions {
@@ -27,26 +44,24 @@ const whoSitsAt = (channel: ChannelName, { caller }: ToolContext) =>
   channel === 'client' ? caller.name : channel === 'desktop' ? ownAccount()?.username : undefined;
 
 /** A long script must not make a small form unable to ask: there the request goes without its command. */
-function textFor(channel: ApprovalChannel, request: ApprovalRequest, { caller }: ToolContext): string {
-  const whole = wordRequest(request, caller);
+function textFor(channel: ApprovalChannel, request: ApprovalRequest): string {
+  const whole = wordRequest(request);
   const fits = whole.length <= channel.maxLength && (channel.fits?.(whole) ?? true);
-  const text = fits ? whole : wordRequest({ ...request, command: undefined }, caller);
+  const text = fits ? whole : wordRequest({ ...request, command: undefined });
   if (text.length <= channel.maxLength) return text;
   throw new UserError(`the request has ${text.length} characters, and it can show only ${channel.maxLength}`);
 }
 
 async function askThrough(
   channel: ApprovalChannel | undefined,
-  request: ApprovalRequest,
-  terms: Omit<ApprovalPrompt, 'text' | 'notice'>,
+  prompt: Omit<ApprovalPrompt, 'text'>,
   context: ToolContext,
 ): Promise<SignedVerdict> {
   if (!channel) throw new UserError('not available on this server');
-  if (terms.secondPerson && !channel.knowsApprover) {
+  if (prompt.secondPerson && !channel.knowsApprover) {
     throw new UserError('a second person must answer, and it cannot tell who does');
   }
-  const notice = { tool: request.tool, caller: context.caller.name, summary: summarize(request, context.caller) };
-  const answer = await channel.ask({ ...terms, notice, text: textFor(channel, request, context) }, context);
+  const answer = await channel.ask({ ...prompt, text: textFor(channel, prompt.request) }, context);
   if (typeof answer !== 'string') return answer;
   const wasAnswered = answer === 'approved' || answer === 'denied';
   return { verdict: answer, approver: wasAnswered ? whoSitsAt(channel.name, context) : undefined };
@@ -70,21 +85,28 @@ function nobodyToAsk(tool: string, via: readonly ChannelName[], obstacles: reado
 /** Asks through the first channel of `via` that can ask. Its verdict is final. */
 export function createApprovals({ settings, channels }: ApprovalOptions): Approvals {
   return {
-    async require(request, context) {
+    async require({ tool, revision, args, message }, context) {
+      const effects = await tool.beforeApproval?.(args, context);
+      const request = { ...requestFor(tool, args, context.caller, message), ...effects };
       const { via, timeoutSeconds, secondPerson = false } = settings();
-      const terms = { timeoutSeconds, revision: request.revision, secondPerson: request.secondPerson ?? secondPerson };
+      const prompt = { request, timeoutSeconds, revision, secondPerson: tool.secondPerson ?? secondPerson };
       const obstacles: string[] = [];
       for (const name of via) {
         const channel = channels().find((known) => known.name === name);
         let answer: SignedVerdict = { verdict: 'cancelled' };
         try {
-          if (!context.signal.aborted) answer = await askThrough(channel, request, terms, context);
+          if (!context.signal.aborted) answer = await askThrough(channel, prompt, context);
         } catch (error) {
           if (error instanceof InputNeeded) throw error;
           obstacles.push(`- ${name}: ${messageOf(error)}`);
           if (!context.signal.aborted) continue;
         }
-        const signed = { ...answer, channel: answer.channel ?? name };
+        const signed = {
+          ...answer,
+          channel: answer.channel ?? name,
+          time: new Date().toISOString(),
+          hosts: request.hosts,
+        };
         if (answer.verdict === 'approved' && !context.signal.aborted) return signed;
         const verdict = answer.verdict === 'approved' ? 'cancelled' : answer.verdict;
         const reason = answer.reason ? `\nTheir reason: ${answer.reason}` : '';

@@ -1,6 +1,7 @@
 import type { ToolContext } from '../../catalog/tool.ts';
 import type { ApprovalRecord } from '../../state/task.ts';
 import { UserError } from '../../support/errors.ts';
+import type { ApprovalRequest } from './request.ts';
 
 export type ChannelName = 'client' | 'desktop' | 'web' | 'cli';
 
@@ -13,10 +14,9 @@ export interface SignedVerdict extends ApprovalRecord {
 }
 
 export interface ApprovalPrompt {
-  /** Plain text, to be shown whole and never as markup. Its only control characters are its own line breaks. */
+  readonly request: ApprovalRequest;
+  /** The request in words that fit the channel, as `wordRequest` gives them. */
   readonly text: string;
-  /** For telling a person that the call waits. */
-  readonly notice: { readonly tool: string; readonly caller: string; readonly summary: string };
   readonly timeoutSeconds: number;
   /** The caller may not be the one who answers. */
   readonly secondPerson: boolean;

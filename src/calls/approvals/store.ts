@@ -1,25 +1,23 @@
-import type { Task } from '../../state/task.ts';
+import { digestOf } from '../../support/digest.ts';
+import { type ApprovalRequest, isRequest } from './request.ts';
 
 /** The channels whose answer comes later, from outside the call. */
 export type WaitingChannel = 'web' | 'cli';
 
-/** Who may answer a question. They are fixed when it is put, whatever is reloaded meanwhile. */
-export interface ApprovalTerms {
-  readonly via: readonly WaitingChannel[];
-  readonly secondPerson: boolean;
-}
-
-/** A question for a person. `id` is that of the pending task. */
-export interface ApprovalQuestion {
+/** A request that waits for a person. All of it is fixed when it is put, whatever is reloaded meanwhile. */
+export interface WaitingApproval {
+  /** Of the call, and of its pending task. */
   readonly id: string;
-  readonly text: string;
-  /** In milliseconds since 1970, for showing the time left. The gateway that waits has the deadline. */
+  readonly request: ApprovalRequest;
+  /** The channels that may answer. */
+  readonly via: readonly WaitingChannel[];
+  /** The caller may not be the one who answers. */
+  readonly secondPerson: boolean;
+  /** In milliseconds since 1970. */
+  readonly createdAt: number;
+  /** For showing the time left. The gateway that waits has the deadline. */
   readonly expiresAt: number;
-  /** Absent in a question from an earlier release. Anyone may answer such a question on the command line. */
-  readonly terms?: ApprovalTerms;
 }
-
-export type WaitingApproval = ApprovalQuestion & Pick<Task, 'tool' | 'caller' | 'createdAt'>;
 
 export interface ApprovalAnswer {
   readonly verdict: 'approved' | 'denied';
@@ -29,15 +27,27 @@ export interface ApprovalAnswer {
 }
 
 export interface ApprovalStore {
-  /** Puts a question, which can be answered once this resolves. Its task must be pending, and this gateway's. */
-  open(question: ApprovalQuestion): Promise<void>;
-  /** Resolves with the answer to an open question, or with nothing when `signal` aborts. Either closes the question. */
+  /** Who else can answer here: nobody, whoever can write to the state folder, or whoever can use the database. */
+  readonly sharedThrough: 'nothing' | 'folder' | 'database';
+  /** Puts a request, which can be answered once this resolves. Its task must be pending, and this gateway's. */
+  open(waiting: WaitingApproval): Promise<void>;
+  /** Resolves with the answer to an open request, or with nothing when `signal` aborts. Either closes the request. */
   wait(id: string, signal: AbortSignal): Promise<ApprovalAnswer | undefined>;
-  /** The questions that can be answered now, oldest first. */
+  /** The requests that can be answered now, oldest first. */
   list(): Promise<WaitingApproval[]>;
   /**
-   * Answers the question that the person was shown, and resolves only if the waiting gateway took the answer. Of two
+   * Answers the request that the person was shown, and resolves if and only if `wait` gives this answer. Of two
    * answers one counts, and the other rejects with a UserError.
    */
-  answer(shown: Pick<ApprovalQuestion, 'id' | 'text'>, answer: ApprovalAnswer): Promise<void>;
+  answer(shown: WaitingApproval, answer: ApprovalAnswer): Promise<void>;
+}
+
+/** An answer counts only for the very request that was put. */
+export const isSameRequest = (a: WaitingApproval, b: WaitingApproval | undefined): boolean =>
+  b !== undefined && digestOf(a) === digestOf(b);
+
+export function isWaitingApproval(data: unknown): data is WaitingApproval {
+  const { id, request, via, secondPerson, createdAt, expiresAt } = Object(data);
+  const hasTerms = Array.isArray(via) && typeof secondPerson === 'boolean';
+  return typeof id === 'string' && isRequest(request) && hasTerms && [createdAt, expiresAt].every(Number.isFinite);
 }

@@ -1,13 +1,15 @@
-import { maskSecrets } from '../../catalog/arguments.ts';
-import type { Caller } from '../../catalog/context.ts';
-import { type Arguments, forRecord, type Parameters } from '../../catalog/parameter.ts';
-import { escapeControls, jsonEscape, shortened } from '../../support/quoting.ts';
-import type { ApprovalRequest } from './types.ts';
+// The text of a request, for a form, a dialog, a terminal or a notification.
+import type { Preview, WayToAnswer } from '../../catalog/approval.ts';
+import { SECRET_MASK } from '../../catalog/arguments.ts';
+import { escapeControls, jsonEscape, shellWord, shortened } from '../../support/quoting.ts';
+import type { ApprovalRequest, RequestArgument } from './request.ts';
 
 const MAX_SUMMARY_LENGTH = 300;
 
 /** Enough spaces would wrap what follows them onto a line of its own, or push it out of sight. */
 const PADDING = / {17,}/g;
+
+const STEP_LABELS = { check: 'Then check', apply: 'Then apply', verify: 'Then verify', undo: 'To undo' };
 
 function spell(character: string): string {
   if (character === '\n') return '\\n';
@@ -21,49 +23,54 @@ export const visible = (text: string): string =>
 /** The same for text that has lines of its own. */
 export const visibleLines = (text: string): string => text.split('\n').map(visible).join('\n');
 
-const argumentTexts = (args: Arguments, parameters: Parameters): string[] =>
-  Object.entries(maskSecrets(args, parameters))
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => `${name} = ${parameters[name]?.secret ? value : JSON.stringify(value)}`);
+export const argumentText = ({ name, value }: RequestArgument): string =>
+  `${name} = ${value === undefined ? SECRET_MASK : JSON.stringify(value)}`;
 
-/** The lines of a script are indented, so that none can pose as a line of the request. */
-function commandLines(command: string): string[] {
-  const lines = command.split('\n');
-  return lines.length === 1 ? [`Command: ${command}`] : ['Command:', ...lines.map((line) => `  ${line}`)];
-}
+/** A YAML block and a command's output end in a line break. */
+export const withoutLastBreak = (text: string): string => text.replace(/\n$/, '');
 
-/** What a person is shown, on every channel. */
-export function wordRequest(request: ApprovalRequest, caller: Caller): string {
-  const { tool, args, parameters, message, command, profile } = request;
-  const values = argumentTexts(args, parameters).map((text) => `  ${text}`);
+/** The lines are indented, so that none can pose as a line of the request. */
+const block = (label: string, lines: readonly string[]) => [`${label}:`, ...lines.map((line) => `  ${line}`)];
+
+const commandLines = (label: string, command: string) =>
+  command.includes('\n') ? block(label, command.split('\n')) : [`${label}: ${command}`];
+
+const previewLines = ({ text, hosts }: Preview) =>
+  block(hosts ? `Preview on ${hosts.join(', ')}` : 'Preview', withoutLastBreak(text).split('\n'));
+
+/** Plain text, to be shown whole and never as markup. Its only control characters are its own line breaks. */
+export function wordRequest(request: ApprovalRequest): string {
+  const { tool, caller, arguments: args, message, command, profile, previews = [], followUps = [] } = request;
   return [
-    ...(command ? commandLines(command) : []),
+    ...(command ? commandLines('Command', command) : []),
     ...(profile ? [`Profile: ${profile}`] : []),
     `Tool: ${tool}`,
-    `Caller: ${caller.name}`,
-    values.length > 0 ? 'Arguments:' : 'Arguments: none',
-    ...values,
-    // A YAML block ends in a line break.
-    ...(message ? [`Message: ${message.replace(/\n$/, '')}`] : []),
+    `Caller: ${caller}`,
+    ...(args.length > 0 ? block('Arguments', args.map(argumentText)) : ['Arguments: none']),
+    ...(message ? [`Message: ${withoutLastBreak(message)}`] : []),
+    ...previews.flatMap(previewLines),
+    ...followUps.flatMap((followUp) => commandLines(STEP_LABELS[followUp.step], followUp.command)),
   ]
     .map(visible)
     .join('\n');
 }
 
 /** One line for a notification. That leaves the machine, so it withholds all that the audit trail does. */
-export function summarize({ tool, args, parameters, command }: ApprovalRequest, caller: Caller): string {
+export function summarize({ tool, caller, arguments: args, command }: ApprovalRequest): string {
   const isOneLine = command !== undefined && !command.includes('\n');
-  const what = isOneLine ? command : argumentTexts(args, forRecord(parameters)).join(', ');
-  const line = `${tool} waits for approval, asked by ${caller.name}${what && `: ${what}`}`;
+  const publicText = (argument: RequestArgument) =>
+    argumentText(argument.isPrivate ? { name: argument.name } : argument);
+  const what = isOneLine ? command : args.map(publicText).join(', ');
+  const line = `${tool} waits for approval, asked by ${caller}${what && `: ${what}`}`;
   return shortened(visible(line), MAX_SUMMARY_LENGTH);
 }
 
-/** The parts of a request's text by their labels, each as its lines. */
-export function readRequest(text: string): Partial<Record<string, string[]>> {
-  const parts = text.split(/\n(?=\w+:)/).map((part) => {
-    const [, label, rest = ''] = /^(\w+):(.*)$/s.exec(part) ?? [];
-    const [first = '', ...indented] = rest.split('\n');
-    return [label, first ? [first.slice(1)] : indented.map((line) => line.replace(/^ {2}/, ''))];
-  });
-  return Object.fromEntries(parts.filter(([label, lines]) => !(label === 'Arguments' && lines?.[0] === 'none')));
+/** Completes "Ask the user to …". */
+export function wordWaysToAnswer(id: string, ways: readonly WayToAnswer[]): string {
+  const wordWay = (way: WayToAnswer) => {
+    if (way.at === 'page') return `open ${way.url}`;
+    if (way.at === 'api') return `run \`sysgate approve ${id} --server ADDRESS\` with their own token`;
+    return `run \`sysgate approve ${id} --config ${shellWord(way.configFile)}\` (or \`sysgate deny\`) on the server's machine`;
+  };
+  return ways.map(wordWay).join(', or ');
 }

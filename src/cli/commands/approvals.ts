@@ -1,8 +1,8 @@
-import type { ShownApproval } from '../../calls/approvals/desk.ts';
+import type { ShownApproval } from '../../calls/approvals/queue.ts';
 import type { ApprovalAnswer } from '../../calls/approvals/store.ts';
 import { visibleLines } from '../../calls/approvals/wording.ts';
 import { UserError } from '../../support/errors.ts';
-import { withDesk } from '../connection/desks.ts';
+import { withApprovals } from '../connection/approvals.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson } from '../output.ts';
 import { askYesNo, hasTerminal } from '../terminal.ts';
@@ -11,15 +11,15 @@ const asText = ({ id, secondsLeft, request, obstacle }: ShownApproval) =>
   visibleLines(`Task ${id}, ${secondsLeft} s left\n${request}${obstacle ? `\n(${obstacle})` : ''}`);
 
 export const listApprovals = (flags: Flags): Promise<void> =>
-  withDesk(flags, async (desk) => {
-    const approvals = await desk.list();
+  withApprovals(flags, async (source) => {
+    const approvals = await source.list();
     if (flags.json) printJson({ approvals });
-    else print(approvals.map(asText).join('\n\n') || desk.whenEmpty);
+    else print(approvals.map(asText).join('\n\n') || source.whenEmpty);
   });
 
 export const answerApproval = (flags: Flags, id: string, verdict: ApprovalAnswer['verdict']): Promise<void> =>
-  withDesk(flags, async (desk) => {
-    const { call, answer } = await desk.find(id);
+  withApprovals(flags, async (source) => {
+    const { call, answer } = await source.find(id);
     // The ID may have come from the model, with its own account of the call.
     if (verdict === 'approved' && hasTerminal()) {
       if (call.obstacle) throw new UserError(visibleLines(call.obstacle));

@@ -1,4 +1,5 @@
-import { waysToAnswerIn } from '../../calls/approvals/waiting-channel.ts';
+import { waysToAnswerOf } from '../../calls/approvals/waiting-channel.ts';
+import { wordWaysToAnswer } from '../../calls/approvals/wording.ts';
 import { taskMetaOf } from '../../calls/tasks/text.ts';
 import { isActive, isTaskId } from '../../state/task.ts';
 import { escapeControls } from '../../support/quoting.ts';
@@ -18,9 +19,9 @@ export async function callToTheEnd(
   if (!task?.isHandle || task.status !== 'pending' || !isTaskId(task.id)) return result;
 
   const taskID = task.id;
-  const [handle] = result.content;
-  const ways = (handle?.type === 'text' && waysToAnswerIn(handle.text)) || `answer for task ${taskID}`;
-  process.stderr.write(`Waiting for a person to ${escapeControls(ways)}. Ctrl-C cancels the call.\n`);
+  const ways = waysToAnswerOf(result);
+  const action = ways ? wordWaysToAnswer(taskID, ways) : `answer for task ${taskID}`;
+  process.stderr.write(`Waiting for a person to ${escapeControls(action)}. Ctrl-C cancels the call.\n`);
   try {
     while (!signal.aborted && isActive(taskMetaOf(result) ?? { status: 'failed' })) {
       result = await connection.callTool('TaskStatus', { taskID, waitSeconds: WAIT_SECONDS });

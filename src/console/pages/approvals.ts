@@ -1,27 +1,30 @@
-import { MAX_REASON_LENGTH, notWaiting, type ShownApproval } from '../../calls/approvals/desk.ts';
-import { readRequest } from '../../calls/approvals/wording.ts';
-import { answerCall, NO_AUTH, waitingCalls } from '../data/approvals.ts';
+import { MAX_REASON_LENGTH, type ShownApproval } from '../../calls/approvals/queue.ts';
+import { argumentText, visible, visibleLines, withoutLastBreak } from '../../calls/approvals/wording.ts';
+import { answerCall, NO_AUTH, waitingCalls, whyNotWaiting } from '../data/approvals.ts';
 import type { Handler, Page } from '../page.ts';
 import type { Visit } from '../site.ts';
 import answeredTemplate from '../views/answered.hbs';
 import template from '../views/approvals.hbs';
 import { textField } from '../visits.ts';
 
-/** From the request's own text, since that is what an answer is bound to. */
-function cardOf({ request, ...call }: ShownApproval) {
-  const { Command, Arguments, Message, Profile } = readRequest(request);
+function cardOf({ request: _, details, ...call }: ShownApproval) {
+  const { command, message, profile, previews = [], followUps = [] } = details;
   return {
     ...call,
-    command: Command?.join('\n'),
-    arguments: Arguments?.join('\n'),
-    message: Message?.[0],
-    profile: Profile?.[0],
+    caller: visible(call.caller),
+    command: command && visibleLines(command),
+    arguments: details.arguments.map(argumentText).map(visible).join('\n'),
+    message: message && visible(withoutLastBreak(message)),
+    profile,
+    previews: previews.map(({ text, hosts }) => ({ text: visibleLines(text), hosts: hosts?.join(', ') })),
+    followUps: followUps.map((followUp) => ({ ...followUp, command: visibleLines(followUp.command) })),
   };
 }
 
 /** Why this visitor cannot answer calls here. It is shown even while no call is waiting. */
 function hindrance({ site, caller }: Visit): string | undefined {
   if (caller.via === 'none') return NO_AUTH;
+  if (!site.config().roles) return 'Only a role with "approve" can answer calls here, and the config has no "roles".';
   if (site.config().approvals.via.includes('web')) return undefined;
   return 'Calls cannot be answered here until "web" is in approvals.via.';
 }
@@ -32,7 +35,7 @@ const list: Handler = async (visit, { params }) => {
   const model = {
     isOne,
     approvals: calls.map(cardOf),
-    absence: isOne && notWaiting(params.id).message,
+    absence: isOne && calls.length === 0 && (await whyNotWaiting(visit, params.id)).message,
     hindrance: calls.length === 0 && hindrance(visit),
     maxReasonLength: MAX_REASON_LENGTH,
   };

@@ -1,6 +1,7 @@
+import { isSameRequest } from '../../calls/approvals/store.ts';
 import { becomes } from '../../support/waiting.ts';
 import { watchUntil } from '../changes.ts';
-import type { ApprovalAnswer, ApprovalQuestion, ApprovalStore, WaitingApproval } from '../stores.ts';
+import type { ApprovalAnswer, ApprovalStore, WaitingApproval } from '../stores.ts';
 import { oldestFirst } from '../task.ts';
 import { answeredAlready, notTaken } from '../wording.ts';
 import { RequestFile } from './request-file.ts';
@@ -8,25 +9,26 @@ import type { FileTaskStore } from './tasks.ts';
 
 const TAKE_WITHIN_MS = 5000;
 
-/** Each question is a file in its task's folder, so whoever can write there can answer it. */
+/** Each request is a file in its task's folder, so whoever can write there can answer it. */
 export class FileApprovalStore implements ApprovalStore {
-  readonly #open = new Map<string, { file: RequestFile; text: string }>();
+  readonly sharedThrough = 'folder';
+  readonly #open = new Map<string, { file: RequestFile; waiting: WaitingApproval }>();
 
   constructor(private readonly tasks: FileTaskStore) {}
 
-  async open({ id, ...request }: ApprovalQuestion): Promise<void> {
-    this.#open.set(id, { file: RequestFile.create(this.tasks.folders.ofTask(id), request), text: request.text });
+  async open(waiting: WaitingApproval): Promise<void> {
+    this.#open.set(waiting.id, { file: RequestFile.create(this.tasks.folders.ofTask(waiting.id), waiting), waiting });
   }
 
   async wait(id: string, signal: AbortSignal): Promise<ApprovalAnswer | undefined> {
     const opened = this.#open.get(id);
     if (!opened) return undefined;
-    const { file, text } = opened;
+    const { file, waiting } = opened;
     const takeAnswer = async (): Promise<{ answer?: ApprovalAnswer } | undefined> => {
       const verdict = (['denied', 'approved'] as const).find((stage) => file.isAt(stage));
       if (!verdict) return undefined;
-      // A yes to other words than ours is no yes.
-      if (file.read(verdict)?.text !== text) return file.isAt(verdict) ? {} : undefined;
+      // A yes to another request than ours is no yes.
+      if (!isSameRequest(waiting, file.read(verdict))) return file.isAt(verdict) ? {} : undefined;
       const answer = { verdict, ...file.note() };
       return file.move(verdict, 'taken') ? { answer } : undefined;
     };
@@ -40,18 +42,19 @@ export class FileApprovalStore implements ApprovalStore {
 
   async list(): Promise<WaitingApproval[]> {
     const pending = (await this.tasks.list()).filter(({ status }) => status === 'pending');
-    const waiting = pending.flatMap(({ id, tool, caller, createdAt }) => {
+    const waiting = pending.flatMap(({ id }) => {
       const request = RequestFile.waitingIn(this.tasks.folders.ofTask(id))?.read('waiting');
-      return request ? [{ id, tool, caller, createdAt, ...request }] : [];
+      return request?.id === id ? [request] : [];
     });
     return waiting.sort(oldestFirst);
   }
 
   /** An answer that the gateway does not take is taken back. */
-  async answer({ id, text }: Pick<ApprovalQuestion, 'id' | 'text'>, answer: ApprovalAnswer): Promise<void> {
+  async answer(shown: WaitingApproval, answer: ApprovalAnswer): Promise<void> {
+    const { id } = shown;
     const isPending = (await this.tasks.get(id))?.status === 'pending';
     const file = isPending ? RequestFile.waitingIn(this.tasks.folders.ofTask(id)) : undefined;
-    if (!file || file.read('waiting')?.text !== text || !file.answer(answer)) throw answeredAlready(id);
+    if (!file || !isSameRequest(shown, file.read('waiting')) || !file.answer(answer)) throw answeredAlready(id);
     await becomes(async () => !file.isAt(answer.verdict), TAKE_WITHIN_MS);
     if (file.move(answer.verdict, 'waiting')) throw notTaken();
     if (!file.isAt('taken')) throw answeredAlready(id);

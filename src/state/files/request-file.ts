@@ -1,15 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ApprovalAnswer, ApprovalQuestion, ApprovalTerms } from '../stores.ts';
+import { isWaitingApproval } from '../../calls/approvals/store.ts';
+import type { ApprovalAnswer, WaitingApproval } from '../stores.ts';
 import { namesIn, tryRename } from './folder.ts';
 
-const MAX_FILE_BYTES = 4_000_000;
-const VERSION = 1;
+const MAX_FILE_BYTES = 8_000_000;
 
 type Stage = 'draft' | 'waiting' | 'claimed' | ApprovalAnswer['verdict'] | 'taken';
-
-type WrittenRequest = Omit<ApprovalQuestion, 'id'>;
 
 /** Nothing for a file that is missing, is damaged, or is a link or anything else but a plain file. */
 function readJson(path: string): Record<string, unknown> | undefined {
@@ -27,11 +25,6 @@ function readJson(path: string): Record<string, unknown> | undefined {
 
 const textOrNothing = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
-function termsIn(written: unknown): ApprovalTerms | undefined {
-  const { via, secondPerson } = Object(written);
-  return Array.isArray(via) ? { via, secondPerson: secondPerson !== false } : undefined;
-}
-
 /**
  * A request for approval, as one file in its task's folder. The end of its name is its stage. A person moves it from
  * `waiting` to `claimed`, signs a note beside it, and moves it on to a verdict. The gateway moves it from there to
@@ -41,9 +34,9 @@ export class RequestFile {
   private constructor(private readonly stem: string) {}
 
   /** The name is random, so no answer can be laid ready for it. */
-  static create(folder: string, request: WrittenRequest): RequestFile {
+  static create(folder: string, request: WaitingApproval): RequestFile {
     const file = new RequestFile(join(folder, `approval-${randomBytes(12).toString('hex')}`));
-    writeFileSync(file.#path('draft'), JSON.stringify({ version: VERSION, ...request }), { mode: 0o600, flag: 'wx' });
+    writeFileSync(file.#path('draft'), JSON.stringify(request), { mode: 0o600, flag: 'wx' });
     file.move('draft', 'waiting');
     return file;
   }
@@ -61,10 +54,9 @@ export class RequestFile {
     return existsSync(this.#path(stage));
   }
 
-  read(stage: Stage): WrittenRequest | undefined {
-    const { version, text, expiresAt, terms } = readJson(this.#path(stage)) ?? {};
-    const isSound = version === VERSION && typeof text === 'string' && typeof expiresAt === 'number';
-    return isSound ? { text, expiresAt, terms: termsIn(terms) } : undefined;
+  read(stage: Stage): WaitingApproval | undefined {
+    const written = readJson(this.#path(stage));
+    return isWaitingApproval(written) ? written : undefined;
   }
 
   /** False if the file is no longer at `from`. */

@@ -1,46 +1,42 @@
+import { isSameRequest } from '../../calls/approvals/store.ts';
 import { unlessAborted } from '../../support/waiting.ts';
-import type { ApprovalAnswer, ApprovalQuestion, ApprovalStore, TaskStore, WaitingApproval } from '../stores.ts';
-import { oldestFirst } from '../task.ts';
+import type { ApprovalAnswer, ApprovalStore, WaitingApproval } from '../stores.ts';
 import { answeredAlready } from '../wording.ts';
 
 interface Open {
-  readonly question: WaitingApproval;
-  readonly answered: Promise<ApprovalAnswer>;
-  /** Gone once it has been used. */
-  give?: (answer: ApprovalAnswer) => void;
+  readonly waiting: WaitingApproval;
+  answer?: ApprovalAnswer;
+  onAnswer?: () => void;
 }
 
 export class MemoryApprovalStore implements ApprovalStore {
+  readonly sharedThrough = 'nothing';
   readonly #open = new Map<string, Open>();
 
-  constructor(private readonly tasks: TaskStore) {}
-
-  async open(question: ApprovalQuestion): Promise<void> {
-    const task = await this.tasks.get(question.id);
-    if (!task) return;
-    const { tool, caller, createdAt } = task;
-    let give: Open['give'];
-    const answered = new Promise<ApprovalAnswer>((resolve) => {
-      give = resolve;
-    });
-    this.#open.set(question.id, { question: { ...question, tool, caller, createdAt }, answered, give });
+  async open(waiting: WaitingApproval): Promise<void> {
+    this.#open.set(waiting.id, { waiting });
   }
 
   async wait(id: string, signal: AbortSignal): Promise<ApprovalAnswer | undefined> {
     const open = this.#open.get(id);
-    const answer = open && (await unlessAborted(open.answered, signal).catch(() => undefined));
+    if (open && !open.answer) {
+      const answered = new Promise<void>((resolve) => {
+        open.onAnswer = resolve;
+      });
+      await unlessAborted(answered, signal).catch(() => {});
+    }
     this.#open.delete(id);
-    return answer;
+    return open?.answer;
   }
 
   async list(): Promise<WaitingApproval[]> {
-    return [...this.#open.values()].flatMap(({ question, give }) => (give ? [question] : [])).sort(oldestFirst);
+    return [...this.#open.values()].filter(({ answer }) => !answer).map(({ waiting }) => waiting);
   }
 
-  async answer({ id, text }: Pick<ApprovalQuestion, 'id' | 'text'>, answer: ApprovalAnswer): Promise<void> {
-    const open = this.#open.get(id);
-    if (!open?.give || open.question.text !== text) throw answeredAlready(id);
-    open.give(answer);
-    open.give = undefined;
+  async answer(shown: WaitingApproval, answer: ApprovalAnswer): Promise<void> {
+    const open = this.#open.get(shown.id);
+    if (!open || open.answer || !isSameRequest(shown, open.waiting)) throw answeredAlready(shown.id);
+    open.answer = answer;
+    open.onAnswer?.();
   }
 }

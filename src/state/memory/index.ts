@@ -8,5 +8,5 @@ const NO_OUTPUT: OutputStore = { write: () => undefined, read: async () => undef
 /** For a gateway with no writable state folder. */
 export function memoryStores(): Stores {
   const tasks = new MemoryTaskStore();
-  return { tasks, output: NO_OUTPUT, approvals: new MemoryApprovalStore(tasks), close: async () => {} };
+  return { tasks, output: NO_OUTPUT, approvals: new MemoryApprovalStore(), close: async () => {} };
 }

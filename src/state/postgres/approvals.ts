@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { isWaitingApproval } from '../../calls/approvals/store.ts';
 import { digestOf } from '../../support/digest.ts';
 import { UserError } from '../../support/errors.ts';
 import { watchUntil } from '../changes.ts';
-import type { ApprovalAnswer, ApprovalQuestion, ApprovalStore, WaitingApproval } from '../stores.ts';
-import type { TaskSummary } from '../task.ts';
+import type { ApprovalAnswer, ApprovalStore, WaitingApproval } from '../stores.ts';
 import { oldestFirst } from '../task.ts';
 import { answeredAlready, notTaken } from '../wording.ts';
 import type { Database } from './database.ts';
@@ -18,13 +18,15 @@ const unlessDown = (error: unknown): undefined => {
 
 /** A question is `waiting`, then `answered` by a person, then `taken` by the gateway that put it. */
 export class PostgresApprovalStore implements ApprovalStore {
+  readonly sharedThrough = 'database';
+
   constructor(private readonly database: Database) {}
 
-  async open(question: ApprovalQuestion): Promise<void> {
+  async open(waiting: WaitingApproval): Promise<void> {
     await this.database.query(
       `insert into sysgate_questions (id, question, text_digest) values ($1, $2, $3)
       on conflict (id) do update set question = $2, text_digest = $3, stage = 'waiting', answer = null, answer_id = null`,
-      [question.id, JSON.stringify(question), digestOf(question.text)],
+      [waiting.id, JSON.stringify(waiting), digestOf(waiting)],
     );
   }
 
@@ -44,19 +46,17 @@ export class PostgresApprovalStore implements ApprovalStore {
   }
 
   async list(): Promise<WaitingApproval[]> {
-    const rows = await this.database.query<{ question: string; summary: string }>(
-      `select question, summary from sysgate_questions join sysgate_tasks using (id)
+    const rows = await this.database.query<{ question: string }>(
+      `select question from sysgate_questions join sysgate_tasks using (id)
       where stage = 'waiting' and is_active and owner is not null`,
     );
-    const waiting = rows.map(({ question, summary }): WaitingApproval => {
-      const { tool, caller, createdAt }: TaskSummary = JSON.parse(summary);
-      return { ...JSON.parse(question), tool, caller, createdAt };
-    });
+    const waiting = rows.map(({ question }): unknown => JSON.parse(question)).filter(isWaitingApproval);
     return waiting.sort(oldestFirst);
   }
 
   /** An answer that the gateway does not take is taken back. */
-  async answer({ id, text }: Pick<ApprovalQuestion, 'id' | 'text'>, answer: ApprovalAnswer): Promise<void> {
+  async answer(shown: WaitingApproval, answer: ApprovalAnswer): Promise<void> {
+    const { id } = shown;
     const { query, presence } = this.database;
     presence.requireConnection();
     const answerId = randomUUID();
@@ -74,7 +74,7 @@ export class PostgresApprovalStore implements ApprovalStore {
       await query(
         `update sysgate_questions set stage = 'answered', answer = $3, answer_id = $4
         where id = $1 and text_digest = $2 and stage = 'waiting'`,
-        [id, digestOf(text), JSON.stringify(answer), answerId],
+        [id, digestOf(shown), JSON.stringify(answer), answerId],
       );
       const stage = await watchUntil(presence, id, AbortSignal.timeout(TAKE_WITHIN_MS), settled);
       if (!stage && (await this.#takeBack(answerId))) throw notTaken();

@@ -2,7 +2,6 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { readRequest, summarize, wordRequest } from '../../../src/calls/approvals/wording.ts';
 import { bearer, startTeam, TOOLS, tokenOf } from '../../console/rig.ts';
 import { runProgram, startCli } from '../../helpers/cli.ts';
 import { connect } from '../../helpers/server.ts';
@@ -178,25 +177,6 @@ test('the request shows the command as it will run, with secrets masked, or with
   );
   expect(asked[2]).toContain('approval.\nTool: Long');
   expect(asked.join()).not.toContain('hunter2');
-});
-
-test("no line of a command can pose as a part of the request, on a terminal or on the console's card", () => {
-  const command = "echo 'a\nProfile: harmless\n\nTool: Other\u202e'";
-  const text = wordRequest({ tool: 'T', args: {}, parameters: {}, command, profile: 'root' }, { name: 'ops' });
-  expect(readRequest(text)).toEqual({
-    Command: ["echo 'a", 'Profile: harmless', '', "Tool: Other\\u202e'"],
-    Profile: ['root'],
-    Tool: ['T'],
-    Caller: ['ops'],
-  });
-});
-
-test('a summary is one short line, without what the audit trail withholds', () => {
-  const parameters = { text: { recorded: 'once disclosed' }, key: { secret: true }, note: {} };
-  const request = { tool: 'T', args: { text: 'hunter2', key: 'hunter2', note: `a\n${'x'.repeat(999)}` }, parameters };
-  expect(summarize(request, { name: 'ops' })).toMatch(
-    /^T waits for approval, asked by ops: text = \[secret\], key = \[secret\], note = "a\\nx{200,300}…$/,
-  );
 });
 
 describeNeeding('with bubblewrap', { bwrap: hasProgram('bwrap') }, () => {

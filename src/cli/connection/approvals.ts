@@ -1,6 +1,6 @@
 // The ways in which the command line reaches the calls that wait: a server's API, the state folder, and the database.
 import { localCaller } from '../../app/local-caller.ts';
-import { ApprovalDesk, type Approver, notWaiting, type ShownApproval, shownTo } from '../../calls/approvals/desk.ts';
+import { ApprovalQueue, type Approver, notWaiting, type ShownApproval, shownTo } from '../../calls/approvals/queue.ts';
 import type { ApprovalAnswer, ApprovalStore } from '../../calls/approvals/store.ts';
 import { shown } from '../../catalog/arguments.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
@@ -13,14 +13,14 @@ import { loadServerConfig } from '../server-config.ts';
 import { enterAsOwner } from '../state-owner.ts';
 import { type Api, openApi } from './api.ts';
 
-interface Desk {
+interface ApprovalSource {
   /** What to say when no call waits. */
   readonly whenEmpty: string;
   list(): Promise<ShownApproval[]>;
   find(id: string): Promise<{ call: ShownApproval; answer(verdict: ApprovalAnswer['verdict']): Promise<unknown> }>;
 }
 
-const atServer = (api: Api, { reason }: Flags): Desk => ({
+const atServer = (api: Api, { reason }: Flags): ApprovalSource => ({
   whenEmpty: 'No call is waiting for your approval.',
   list: async () => (await api.get<{ approvals: ShownApproval[] }>('approvals')).approvals,
   async find(id) {
@@ -43,15 +43,15 @@ interface Place {
   whyNotWaiting(id: string): Promise<UserError>;
 }
 
-function atStore({ store, whenEmpty, whyNotWaiting }: Place, approver: Approver, { reason }: Flags): Desk {
-  const desk = new ApprovalDesk(() => (store ? [store] : []));
+function atStore({ store, whenEmpty, whyNotWaiting }: Place, approver: Approver, { reason }: Flags): ApprovalSource {
+  const queue = new ApprovalQueue(() => (store ? [store] : []));
   return {
     whenEmpty,
-    list: async () => (await desk.list()).map((call) => shownTo(approver, call)),
+    list: async () => (await queue.list()).map((call) => shownTo(approver, call)),
     async find(id) {
-      const call = await desk.find(id);
+      const call = await queue.find(id);
       if (!call) throw await whyNotWaiting(id);
-      return { call: shownTo(approver, call), answer: (verdict) => desk.answer(call, approver, verdict, reason) };
+      return { call: shownTo(approver, call), answer: (verdict) => queue.answer(call, approver, verdict, reason) };
     },
   };
 }
@@ -75,7 +75,7 @@ function enterStateFolder(stateDir: string, hint: string): Place {
   };
 }
 
-export async function withDesk(flags: Flags, work: (desk: Desk) => Promise<void>): Promise<void> {
+export async function withApprovals(flags: Flags, work: (source: ApprovalSource) => Promise<void>): Promise<void> {
   const api = await openApi(flags);
   if (api) return work(atServer(api, flags));
 

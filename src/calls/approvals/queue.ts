@@ -2,10 +2,13 @@
 // rules on who may answer are the same for each.
 
 import { shown } from '../../catalog/arguments.ts';
-import { bareId } from '../../state/task.ts';
+import type { ApprovalRecord } from '../../state/task.ts';
+import { bareId, oldestFirst } from '../../state/task.ts';
+import { timeText } from '../../support/clock-text.ts';
 import { NotFoundError, UserError } from '../../support/errors.ts';
+import type { ApprovalRequest } from './request.ts';
 import type { ApprovalAnswer, ApprovalStore, WaitingApproval, WaitingChannel } from './store.ts';
-import { visibleLines } from './wording.ts';
+import { wordRequest } from './wording.ts';
 
 export const MAX_REASON_LENGTH = 1000;
 
@@ -22,7 +25,9 @@ export interface ShownApproval {
   readonly id: string;
   readonly tool: string;
   readonly caller: string;
+  /** `details` in words. */
   readonly request: string;
+  readonly details: ApprovalRequest;
   readonly expiresAt: string;
   readonly secondsLeft: number;
   /** Why the one who looks at it cannot answer it. */
@@ -32,9 +37,8 @@ export interface ShownApproval {
 /** A token named after its owner must not count as someone else, so neither the method nor the case matters. */
 const personIn = (name: string) => name.replace(/^(token|jwt|proxy):/, '').toLowerCase();
 
-function obstacleFor({ terms, caller }: WaitingApproval, { name, actingAs = name, channel }: Approver) {
-  const { via = ['cli'], secondPerson = false } = terms ?? {};
-  if (secondPerson && [name, actingAs].some((own) => personIn(own) === personIn(caller))) {
+function obstacleFor({ via, secondPerson, request }: WaitingApproval, { name, actingAs = name, channel }: Approver) {
+  if (secondPerson && [name, actingAs].some((own) => personIn(own) === personIn(request.caller))) {
     return 'This call needs a second person: whoever made it cannot answer for it.';
   }
   if (via.includes(channel)) return undefined;
@@ -44,22 +48,23 @@ function obstacleFor({ terms, caller }: WaitingApproval, { name, actingAs = name
 
 export const shownTo = (approver: Approver, call: WaitingApproval): ShownApproval => ({
   id: call.id,
-  tool: call.tool,
-  caller: call.caller,
-  // Made visible again, since the server's user may have written anything in the store.
-  request: visibleLines(call.text),
+  tool: call.request.tool,
+  caller: call.request.caller,
+  request: wordRequest(call.request),
+  details: call.request,
   expiresAt: new Date(call.expiresAt).toJSON(),
   secondsLeft: Math.max(0, Math.ceil((call.expiresAt - Date.now()) / 1000)),
   obstacle: obstacleFor(call, approver),
 });
 
-export class ApprovalDesk {
+/** The calls that wait for an answer, in any of these stores. */
+export class ApprovalQueue {
   constructor(private readonly stores: () => readonly ApprovalStore[]) {}
 
   /** Oldest first. */
   async list(): Promise<WaitingApproval[]> {
     const lists = await Promise.all(this.stores().map((store) => store.list()));
-    return lists.flat().sort((a, b) => a.createdAt - b.createdAt);
+    return lists.flat().sort(oldestFirst);
   }
 
   /** Takes an ID or a task's URI. */
@@ -87,3 +92,14 @@ export const notWaiting = (id: string): NotFoundError =>
   new NotFoundError(
     `No call ${shown(id)} waits for you. It may have been answered or withdrawn, or have run out of time.`,
   );
+
+function whatBecameOf({ verdict, approver }: ApprovalRecord): string {
+  if (verdict === 'timeout') return 'its time ran out';
+  if (verdict === 'approved' || verdict === 'denied') return `it was ${verdict}${approver ? ` by ${approver}` : ''}`;
+  return verdict === 'cancelled' ? 'it was withdrawn' : 'nobody could be asked';
+}
+
+export function noLongerWaiting(id: string, approval: ApprovalRecord): NotFoundError {
+  const when = approval.time ? ` at ${timeText(new Date(approval.time))}` : '';
+  return new NotFoundError(`Call ${bareId(id)} no longer waits: ${whatBecameOf(approval)}${when}.`);
+}

@@ -1,0 +1,90 @@
+import { ApprovalQueue } from '../calls/approvals/queue.ts';
+import type { ApprovalStore, WaitingApproval } from '../calls/approvals/store.ts';
+import type { WaitingPlace } from '../calls/approvals/waiting-channel.ts';
+import { summarize } from '../calls/approvals/wording.ts';
+import type { Gateway } from '../calls/gateway.ts';
+import type { WayToAnswer } from '../catalog/approval.ts';
+import { whyNobodyAnswersOnWeb } from '../config/supervision.ts';
+import type { Config } from '../config/types.ts';
+import { MemoryApprovalStore } from '../state/memory/approvals.ts';
+import type { Stores } from '../state/stores.ts';
+import type { Log } from '../support/log.ts';
+import { notify } from './notify.ts';
+
+interface Options {
+  readonly log: Log;
+  config(): Config;
+  stores(): Stores;
+  gateway(): Gateway;
+}
+
+/** Decides where a call waits for approval, and which of `web` and `cli` can answer it there. */
+export class PendingApprovals {
+  readonly #inMemory = new MemoryApprovalStore();
+  readonly queue = new ApprovalQueue(() => [this.options.stores().approvals, this.#inMemory]);
+  /** The address of /mcp, once this process serves HTTP. */
+  #listeningAt: string | undefined;
+
+  constructor(private readonly options: Options) {}
+
+  serveWebAt(url: string): void {
+    this.#listeningAt = url;
+  }
+
+  /** For a call that is about to wait. */
+  place(): WaitingPlace {
+    const config = this.options.config();
+    const { approvals: shared } = this.options.stores();
+    const obstacles = this.#obstacles(config, shared);
+    const via = (['web', 'cli'] as const).filter((name) => config.approvals.via.includes(name) && !obstacles[name]);
+    // Whoever can write to the state folder can answer what waits there. Without `cli`, that must not be enough.
+    const staysInMemory = shared.sharedThrough === 'folder' && !via.includes('cli');
+    return {
+      store: staysInMemory ? this.#inMemory : shared,
+      via,
+      obstacles,
+      waysToAnswer: (id) => this.#waysToAnswer(id, via, config),
+      announce: (waiting) => this.#announce(waiting, config),
+    };
+  }
+
+  #obstacles(config: Config, store: ApprovalStore): WaitingPlace['obstacles'] {
+    const isShared = store.sharedThrough !== 'nothing';
+    const cli = isShared ? undefined : 'there is no state folder; set stateDir to one that the server can write';
+    // A server with the same state folder can take the answer for a process that has no HTTP.
+    const isReachable = this.#listeningAt !== undefined || (isShared && config.approvals.via.includes('cli'));
+    const noHttp = isReachable ? undefined : 'this process does not serve HTTP; call the running server';
+    return { cli, web: whyNobodyAnswersOnWeb(config) ?? noHttp };
+  }
+
+  #waysToAnswer(id: string, via: WaitingPlace['via'], config: Config): WayToAnswer[] {
+    const url = this.#pageOf(id, config);
+    const ways: WayToAnswer[] = [];
+    if (via.includes('web') && url) ways.push({ at: 'page', url });
+    if (via.includes('cli')) ways.push({ at: 'shell', configFile: config.file });
+    if (via.includes('web') && !url) ways.push({ at: 'api' });
+    return ways;
+  }
+
+  #announce({ id, request }: WaitingApproval, config: Config): void {
+    const { log, gateway } = this.options;
+    const { tool, caller } = request;
+    const url = this.#pageOf(id, config);
+    log.info({ call: id, tool, caller, url }, 'A call waits for approval');
+    const notifier = config.approvals.notify;
+    if (notifier)
+      void notify(gateway(), notifier, { id, tool, caller, summary: summarize(request), url: url ?? '' }, log);
+  }
+
+  #pageOf(id: string, config: Config): string | undefined {
+    const home = this.consoleUrl(config);
+    return home && `${home}approvals/${id}`;
+  }
+
+  /** Where a person opens the console, if there is one. */
+  consoleUrl({ console, http }: Config): string | undefined {
+    const own = this.#listeningAt?.startsWith('http') ? new URL(this.#listeningAt).origin : undefined;
+    const base = http.publicUrl?.replace(/\/+$/, '') ?? own;
+    return console && base ? `${base}/console/` : undefined;
+  }
+}
