@@ -2,7 +2,7 @@ import type { Catalog } from '../catalog/catalog.ts';
 import type { Config, Diagnostic, Origin } from '../config/types.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import type { Confined, Confinement } from './confinement.ts';
-import { warnOfPlantedFiles } from './planted-files.ts';
+import { explainingMissedFiles, warnOfPlantedFiles } from './planted-files.ts';
 import { declaredPrompt } from './prompt.ts';
 import { declaredResource } from './resources/resource.ts';
 import { EntryScope } from './scope.ts';
@@ -21,7 +21,7 @@ export async function declaredCatalog(
   const tools = await Promise.all(
     config.tools.map(async (entry) => {
       const tool = await declaredTool(entry, scope(entry, `tool "${entry.name}"`));
-      return tool && confinement.tool(entry, tool);
+      return tool && confinement.tool(entry, explainingMissedFiles(tool, entry, config));
     }),
   );
   const resources = config.resources.map((entry) =>

@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import type { Parameter, Parameters, Scalar, ScalarType as SchemaType } from '../catalog/parameter.ts';
 import type { Config, ParameterConfig, ScalarType } from '../config/types.ts';
 import { messageOf, UserError } from '../support/errors.ts';
@@ -47,10 +48,17 @@ export function pathRuleOf(
   return { words: `${kind ? `an existing ${kind}` : 'a path'}${where}`, kind, roots, cwd };
 }
 
+interface RelativePaths {
+  /** Where the command starts. */
+  readonly cwd: () => string;
+  /** Whether a relative `file` or `directory` is looked for in the scratch space, if there is one, and not there. */
+  readonly startsInScratch: boolean;
+}
+
 function toParameter(
   entry: ParameterConfig,
   config: Config,
-  cwd: () => string,
+  { cwd, startsInScratch }: RelativePaths,
   isRemote: boolean,
   report: Report,
 ): Parameter {
@@ -65,7 +73,9 @@ function toParameter(
     const broken = textRules.find((rule) => !rule.holds(String(value)));
     if (broken) throw new UserError(`must be ${broken.words}`);
     if (isRemote) return value;
-    const checked = path ? await checkPath(String(value), path) : value;
+    const given = String(value);
+    const isInScratch = startsInScratch && tmpDir && path?.roots.length === 0 && given !== '' && !isAbsolute(given);
+    const checked = path ? await checkPath(isInScratch ? `${tmpDir}/${given}` : given, path) : value;
     await refuseOwnFile(String(checked), type, cwd, config);
     return checked;
   };
@@ -112,16 +122,17 @@ function warnOfRefusals(entry: ParameterConfig, { tmpDir, isInclude }: Config, w
 export function declaredParameters(
   entries: readonly ParameterConfig[],
   scope: EntryScope,
-  cwd = () => scope.defaultDirectory,
+  workingDir?: string,
   isRemote = false,
 ): Parameters {
+  const cwd = () => workingDir ?? scope.defaultDirectory;
   return Object.fromEntries(
     entries.map((entry, index) => {
       const report: Report = (key, message) => scope.report('error', ['parameters', index, key], message);
       warnOfRefusals(entry, scope.config, (key, message) =>
         scope.report('warning', ['parameters', index, key], message),
       );
-      return [entry.name, toParameter(entry, scope.config, cwd, isRemote, report)];
+      return [entry.name, toParameter(entry, scope.config, { cwd, startsInScratch: !workingDir }, isRemote, report)];
     }),
   );
 }

@@ -1,7 +1,9 @@
 // A caller can write any file in the scratch space, and some programs run what they find in the folder where they
-// start. This finds the commands that would, so that `check` can warn.
+// start. This finds the commands whose `workingDir` is there and that would, so that `check` can warn.
 import { basename, isAbsolute } from 'node:path';
-import type { ResourceConfig, ToolConfig } from '../config/types.ts';
+import { type ToolResult, textOf } from '../catalog/content.ts';
+import type { Tool } from '../catalog/tool.ts';
+import type { Config, ResourceConfig, ToolConfig } from '../config/types.ts';
 import { simpleCommands } from '../linux/files/own/command-words.ts';
 import { isWithin } from '../support/paths.ts';
 import type { EntryScope } from './scope.ts';
@@ -49,12 +51,25 @@ function loaderIn(words: readonly string[]): { loader: Loader; word: string } | 
   return undefined;
 }
 
+function withScratchNote(result: ToolResult, tmpDir: string): ToolResult {
+  const missesRelativePath = /(^|[\s'"‘])[^\s/'"‘]\S*: No such file|No such file or directory: '[^/]/m;
+  if (!result.isError || !missesRelativePath.test(textOf(result).slice(-1024))) return result;
+  const text = `Note from sysgate: commands start in a private folder. To start this one in the scratch space, set "workingDir: ${tmpDir}" on the tool.`;
+  return { ...result, content: [...result.content, { type: 'text', text }] };
+}
+
+/** A command that misses a file may have been written to start in the scratch space. */
+export function explainingMissedFiles(tool: Tool, { workingDir, hosts }: ToolConfig, { tmpDir }: Config): Tool {
+  if (!tmpDir || workingDir || hosts) return tool;
+  return { ...tool, run: async (args, context) => withScratchNote(await tool.run(args, context), tmpDir) };
+}
+
 export function warnOfPlantedFiles(
   entry: Pick<ToolConfig | ResourceConfig, 'command'> & Partial<Pick<ToolConfig, 'workingDir' | 'hosts'>>,
   scope: EntryScope,
 ): void {
   const { tmpDir } = scope.config;
-  if (!tmpDir || entry.hosts || !isWithin(tmpDir, entry.workingDir ?? tmpDir)) return;
+  if (!tmpDir || entry.hosts || !entry.workingDir || !isWithin(tmpDir, entry.workingDir)) return;
   for (const words of simpleCommands(entry.command ?? [])) {
     const folder = words[0] === 'cd' ? words.at(-1) : undefined;
     if (folder && (folder.startsWith('~') || (isAbsolute(folder) && !isWithin(tmpDir, folder)))) return;

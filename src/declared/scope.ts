@@ -18,7 +18,7 @@ export class EntryScope {
 
   /** Where commands run unless they say otherwise. Asking may create the folder, so ask at each call and not at load. */
   get defaultDirectory(): string {
-    return this.config.tmpDir ?? workFolder();
+    return workFolder();
   }
 
   report(

@@ -62,7 +62,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   const { limits } = scope.config;
   const cwd = () => entry.workingDir ?? (entry.hosts ? '/' : scope.defaultDirectory);
   const env = { ...cleanEnvironment(entry.envVars), ...entry.env };
-  const parameters = declaredParameters(entry.parameters, scope, cwd, entry.hosts !== undefined);
+  const parameters = declaredParameters(entry.parameters, scope, entry.workingDir, entry.hosts !== undefined);
   const variables = declaredVariables(entry, scope);
   const folderFor = declaredFolder(entry, scope) ?? cwd;
   const surroundings = { stdin: entry.stdin, env: variables.templates };
@@ -109,7 +109,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
       commandFor(args);
       const command = commandFor(maskSecrets(args, parameters));
       if (entry.profile === undefined) return describeCommand(command, entry.envVars);
-      const hasFolder = entry.workingDir ?? entry.hosts ?? scope.config.tmpDir;
+      const hasFolder = entry.workingDir ?? entry.hosts;
       const shown = hasFolder ? command : { ...command, cwd: "the profile's private folder" };
       return `profile: ${entry.profile}\n${describeCommand(shown, entry.envVars)}`;
     },

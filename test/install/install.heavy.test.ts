@@ -195,8 +195,10 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       await call('CreateFile', { path: 'note', content: 'one\n' });
       await call('CopyResourceToFile', { resourceURI: 'test://user/-un', path: 'user' });
       await call('CopyResourceTree', { resourcePrefix: 'test://logs', destinationPath: 'logs' });
-      expect(await probe('echo two >> note; cat user; ls logs')).toBe('postgresaccess.log\nerror.log');
-      expect(await probe('cat note | tee copy', 'database')).toBe('one\ntwo');
+      expect(await probe('cd /var/lib/sysgate/scratch; echo two >> note; cat user; ls logs')).toBe(
+        'postgresaccess.log\nerror.log',
+      );
+      expect(await probe('cd /var/lib/sysgate/scratch; cat note | tee copy', 'database')).toBe('one\ntwo');
       expect(await call('ReadFile', { path: 'copy' })).toContain('one\ntwo');
     });
   });

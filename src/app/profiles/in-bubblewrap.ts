@@ -73,13 +73,14 @@ export async function inBubblewraps(config: Config, diagnostics: Diagnostic[]): 
       if (!profile) return local;
       const view = viewFor(entry, profile, config);
       // The folder that commands share by default is outside the sandbox.
-      const staysInside = entry.command !== undefined && !entry.workingDir && !config.tmpDir;
+      const staysInside = entry.command !== undefined && !entry.workingDir;
+      const privateFolder = view.write.includes('/tmp') ? '/dev/shm' : '/tmp';
       // systemctl takes a PID namespace for a chroot, and root's private socket does not work across one.
       const env =
         entry === config.builtins.systemd ? { SYSTEMCTL_FORCE_BUS: '1', SYSTEMD_IGNORE_CHROOT: '1' } : undefined;
       const wrap = (command: Command) =>
         inBubblewrap(
-          { ...command, cwd: staysInside ? '/tmp' : command.cwd, env: { ...command.env, ...env } },
+          { ...command, cwd: staysInside ? privateFolder : command.cwd, env: { ...command.env, ...env } },
           profile,
           view,
         );

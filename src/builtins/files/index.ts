@@ -16,7 +16,9 @@ async function rootFinding(root: string): Promise<Finding> {
       () => true,
       () => false,
     );
-  if (!(await stat(root).catch(() => undefined))?.isDirectory() || !(await allows(constants.X_OK))) {
+  const stats = await stat(root).catch(() => undefined);
+  if (stats?.isFile()) return { status: 'ok', message: `${root} is a single file.` };
+  if (!stats?.isDirectory() || !(await allows(constants.X_OK))) {
     const fix = 'create the folder, or take it out of builtins.files.roots';
     return { status: 'missing', message: `${root} is not a folder that the gateway can enter.`, fix };
   }

@@ -2,14 +2,15 @@ import { realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { Resource, ResourceSource } from '../../catalog/resource.ts';
 import type { Config, ResourceConfig } from '../../config/types.ts';
+import { accessUnder } from '../../linux/files/profile-paths.ts';
 import { readBounded } from '../../linux/files/read.ts';
-import { fileWithin, walkFiles } from '../../linux/files/walk.ts';
+import { fileWithin, isHiddenName, walkFiles } from '../../linux/files/walk.ts';
 import { percentDecoded } from '../../support/uri.ts';
 import { isText, mimeTypeOf, toContents } from './contents.ts';
 
-/** Each file below `root` as a resource, but for the gateway's own. Nothing is read until it is asked for. */
+/** Each file below `root` as a resource, but for those that callers may not read. Nothing is read until it is asked for. */
 export function directorySource(
-  { uri, description, intervalSeconds }: ResourceConfig,
+  { uri, description, intervalSeconds, profile = 'default' }: ResourceConfig,
   root: string,
   config: Config,
 ): ResourceSource {
@@ -42,9 +43,14 @@ export function directorySource(
   async function openFolder() {
     const { OwnFiles } = await import('../../linux/files/own/list.ts');
     const own = new OwnFiles(config);
+    const accessTo = accessUnder(config.profiles[profile] ?? { write: [], hide: [] }, config.tmpDir);
     const realRoot = await realpath(root).catch(() => root);
-    return (name: string, real = join(realRoot, name)) =>
-      own.objection(real, 'read') ? undefined : fileResource(name, realRoot, relative(realRoot, real));
+    return (name: string, real = join(realRoot, name)) => {
+      const realName = relative(realRoot, real);
+      const isPrivate = [name, realName].some((path) => path.split('/').some(isHiddenName));
+      if (isPrivate || accessTo(real) === 'hidden' || own.objection(real, 'read')) return undefined;
+      return fileResource(name, realRoot, realName);
+    };
   }
 
   return {

@@ -1,6 +1,6 @@
 import { constants, type Stats } from 'node:fs';
-import { type FileHandle, open, readlink, realpath } from 'node:fs/promises';
-import { isAbsolute, join } from 'node:path';
+import { type FileHandle, open, readlink, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { codeOf } from '../../support/errors.ts';
 import { isWithin } from '../../support/paths.ts';
 import { explained, FileRefusal } from './file-refusal.ts';
@@ -11,7 +11,7 @@ const MAX_LINKS = 40;
 const MAX_DEPTH = 64;
 const MAX_NAME_BYTES = 255;
 
-/** The folders that paths must stay in. A relative path starts at the first. */
+/** The folders that paths must stay in, and single files that they may name. A relative path starts at the first. */
 export type Roots = readonly [string, ...string[]];
 
 /** A file, folder or link that is held: `path` leads to it whatever is renamed or swapped meanwhile. */
@@ -67,6 +67,8 @@ class Walk {
   readonly #steps: Step[] = [];
   readonly #missing: string[] = [];
   #realRoot = '';
+  /** The folder of the first step: the root, or the folder that holds it. */
+  #start = '';
 
   constructor(private readonly roots: Roots) {}
 
@@ -106,9 +108,11 @@ class Walk {
       const prefix = [root, real ?? root].map(namesIn).find((own) => own.every((name, at) => name === names[at]));
       if (!prefix) continue;
       if (!real) throw new FileRefusal(`the folder ${root} is gone or closed to the gateway's user`);
+      const isFile = (await stat(real)).isFile();
       this.#realRoot = real;
-      this.#steps.push({ ...(await hold(real, constants.O_DIRECTORY)), name: '.' });
-      return names.slice(prefix.length);
+      this.#start = isFile ? dirname(real) : real;
+      this.#steps.push({ ...(await hold(this.#start, constants.O_DIRECTORY)), name: '.' });
+      return [...(isFile ? [basename(real)] : []), ...names.slice(prefix.length)];
     }
     throw this.#outside();
   }
@@ -132,13 +136,14 @@ class Walk {
   }
 
   async #arrive(): Promise<Place> {
-    const realPath = join(this.#realRoot, ...this.#steps.map(({ name }) => name), ...this.#missing);
+    const realPath = join(this.#start, ...this.#steps.map(({ name }) => name), ...this.#missing);
     const newName = this.#missing.pop();
     const place = newName
       ? { folder: this.#top, name: newName }
       : { folder: this.#steps.at(-2) ?? this.#top, name: this.#top.name, entry: this.#top };
     // A folder may have been moved out of the root on the way.
-    if (!isWithin(this.#realRoot, await readlink(place.folder.path))) throw this.#outside();
+    const isStillInside = isWithin(this.#start, await readlink(place.folder.path));
+    if (!isStillInside || !isWithin(this.#realRoot, realPath)) throw this.#outside();
     return { ...place, realPath, missing: this.#missing };
   }
 }

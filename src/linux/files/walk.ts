@@ -8,9 +8,11 @@ export async function fileWithin(root: string, path: string): Promise<string | u
   return real && (await stat(real).catch(() => undefined))?.isFile() ? real : undefined;
 }
 
+export const isHiddenName = (name: string): boolean => name.startsWith('.');
+
 /**
- * The files below `root` as lists of names, in sorted order, from just past `after`. Links to folders are not
- * followed, so that the walk cannot loop. A link to a file comes with its real `target`.
+ * The files below `root` that are not hidden, as lists of names, in sorted order, from just past `after`. Links to
+ * folders are not followed, so that the walk cannot loop. A link to a file comes with its real `target`.
  */
 export async function* walkFiles(
   root: string,
@@ -19,7 +21,8 @@ export async function* walkFiles(
 ): AsyncGenerator<{ names: string[]; target?: string }> {
   const [resumeAt = '', ...resumeBelow] = after;
   const entries = await readdir(join(root, ...parents), { withFileTypes: true }).catch(() => []);
-  for (const entry of entries.filter(({ name }) => name >= resumeAt).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+  const remaining = entries.filter(({ name }) => name >= resumeAt && !isHiddenName(name));
+  for (const entry of remaining.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const names = [...parents, entry.name];
     if (entry.isDirectory()) yield* walkFiles(root, entry.name === resumeAt ? resumeBelow : [], names);
     else if (entry.name === resumeAt) continue;

@@ -28,11 +28,11 @@ async function crowdedScratch() {
         { uri: 'text://new', content: 'new' },
       ],
       tools: [
-        tool('Job', 'bash job.sh'),
+        { ...tool('Job', 'bash job.sh'), workingDir: 's' },
         tool('TmpFile', 'cat -- {{x}}', { type: 'tmpFile' }),
         tool('Under', 'cat -- {{x}}', { type: 'file', under: 's' }),
         tool('File', 'cat -- {{x}}', { type: 'file' }),
-        tool('Path', 'cat -- {{x}}', { type: 'path' }),
+        { ...tool('Path', 'cat -- {{x}}', { type: 'path' }), workingDir: 's' },
         tool('Folder', 'grep -r . -- {{x}}', { type: 'tmpDir' }),
       ],
     },

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { checkConfig } from '../../../src/app/wiring.ts';
 import { runCli } from '../../helpers/cli.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
+import { toolWith } from '../../helpers/gateway.ts';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
 
 const toolConfig = (tool, spec = {}) =>
@@ -27,6 +28,28 @@ describeNeeding('with no tmpDir', { python3: hasProgram('python3') }, () => {
   });
 });
 
+describeNeeding('with a tmpDir', { python3: hasProgram('python3') }, () => {
+  const command = `python3 -c 'import json; print("ran")'`;
+  const files = { 'scratch/json.py': 'print("planted")' };
+
+  test('a file that a caller left there is not run, unless workingDir asks for that folder', async () => {
+    const run = async (tool) => (await (await toolWith(tool, { tmpDir: 'scratch' }, files))({})).text;
+    expect(await run({ command })).toBe('ran');
+    expect(await run({ command, workingDir: 'scratch' })).toBe('planted\nran');
+  });
+
+  test.each(['tmpFile', 'file'])('a relative %s there arrives as an absolute path', async (type) => {
+    const tool = { command: 'echo {{f}}; cat {{f}}', parameters: [{ name: 'f', type }] };
+    const call = await toolWith(tool, { tmpDir: 'scratch' }, files);
+    expect((await call({ f: 'json.py' })).text).toMatch(/^\/.*\/scratch\/json.py\nprint/);
+  });
+
+  test('a command that looks for its files there is told what to set', async () => {
+    const call = await toolWith({ command: 'cat json.py' }, { tmpDir: 'scratch' }, files);
+    expect((await call({})).text).toMatch(/No such file.*set "workingDir: \/.*\/scratch"/s);
+  });
+});
+
 async function warnings(tool) {
   const { diagnostics } = await checkConfig({ config: toolConfig(tool, { tmpDir: 'scratch' }) });
   return diagnostics.map(({ message }) => message);
@@ -40,9 +63,10 @@ test.each([
   `node -e 'require("a")'`,
   'sh -c "cd sub && make"',
   'docker compose up',
-])('with a tmpDir, check warns of %j', async (command) => {
-  expect(await warnings({ command })).toEqual([expect.stringContaining('would run code that a caller left there')]);
-  expect(await warnings({ command, workingDir: '/' })).toEqual([]);
+])('in the scratch space, check warns of %j', async (command) => {
+  const warning = expect.stringContaining('would run code that a caller left there');
+  expect(await warnings({ command, workingDir: 'scratch' })).toEqual([warning]);
+  expect(await warnings({ command })).toEqual([]);
 });
 
 test.each([
@@ -54,5 +78,5 @@ test.each([
   'grep -c git make',
   'docker exec box git status',
 ])('and not of %j', async (command) => {
-  expect(await warnings({ command })).toEqual([]);
+  expect(await warnings({ command, workingDir: 'scratch' })).toEqual([]);
 });

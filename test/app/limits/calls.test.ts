@@ -17,7 +17,7 @@ const suite = sharedServer({
     tool('Word', 'true {{text}}', { parameters: ['text'] }),
     tool('Words', 'true {{items}}', { parameters: [{ name: 'items', type: 'array' }] }),
     tool('Script', 'true {{items}}; :', { parameters: [{ name: 'items', type: 'array' }] }),
-    tool('Wait', `touch started.$BASHPID; ${UNTIL_GO}`, { timeoutSeconds: 60 }),
+    tool('Wait', `touch started.$BASHPID; ${UNTIL_GO}`, { timeoutSeconds: 60, workingDir: 'scratch' }),
   ],
 });
 const { call } = suite;

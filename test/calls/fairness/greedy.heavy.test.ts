@@ -3,11 +3,11 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { connect as connectSocket } from 'node:net';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_LIMITS as limits } from '../../../src/config/limits.ts';
 import { expectModestPeak, MiB, times, tool } from '../../app/limits/rig.ts';
-import { configFile } from '../../helpers/files.ts';
+import { configFile, tempFolder } from '../../helpers/files.ts';
 import { connect, startServer } from '../../helpers/server.ts';
 import { taskIdIn, textCalls } from '../../helpers/tasks.ts';
 import { as, sessionOf, tokenOf } from '../../server/auth/rig.ts';
@@ -29,7 +29,7 @@ async function twoCallers(spec = {}) {
   const server = await startServer(config);
   const { url } = server;
   const headers = await sessionOf(url, as('greedy'));
-  const path = (name) => join(dirname(config), name);
+  const path = (name) => resolve(dirname(config), name);
   const politeClient = async () => textCalls(await connect('http-2025', url, { headers: as('polite') }));
   let nextId = 1;
   const message = (method, params) => rpc(nextId++, method, params);
@@ -88,12 +88,17 @@ test('unanswered approvals cost nobody else a result, a task or an approval', as
 });
 
 test('subscriptions run no command once their client has left, and go on when it is back', async () => {
-  const reading = (name) => ({ uri: `r://${name}/{n}`, command: `echo {{n}} >> ${name}`, intervalSeconds: 1 });
+  const tmpDir = tempFolder();
+  const reading = (name) => ({
+    uri: `r://${name}/{n}`,
+    command: `echo {{n}} >> ${tmpDir}/${name}`,
+    intervalSeconds: 1,
+  });
   const resources = ['left', 'clock'].map((name) => ({
     ...reading(name),
     parameters: [{ name: 'n', type: 'integer' }],
   }));
-  const { url, message, linesIn, expectPoliteServed } = await twoCallers({ resources, tmpDir: 'scratch' });
+  const { url, message, linesIn, expectPoliteServed } = await twoCallers({ resources });
   const subscribe = (headers, uris) =>
     send(url, { body: uris.map((uri) => message('resources/subscribe', { uri })), headers });
   let session;
@@ -108,10 +113,10 @@ test('subscriptions run no command once their client has left, and go on when it
   const staying = await sessionOf(url, as('polite'));
   await open(url, { headers: staying });
   await subscribe(staying, ['r://clock/1']);
-  await expect.poll(() => linesIn('scratch/clock').length).toBeGreaterThan(2);
-  expect(linesIn('scratch/left')).toHaveLength(540);
+  await expect.poll(() => linesIn(`${tmpDir}/clock`).length).toBeGreaterThan(2);
+  expect(linesIn(`${tmpDir}/left`)).toHaveLength(540);
   await open(url, { headers: session });
-  await expect.poll(() => linesIn('scratch/left').length).toBeGreaterThan(540);
+  await expect.poll(() => linesIn(`${tmpDir}/left`).length).toBeGreaterThan(540);
   await expectPoliteServed();
 });
 

@@ -131,8 +131,8 @@ export class OwnFiles {
 
   /** The scripts that the config's commands name. */
   scripts(): string[] {
-    const { tools, resources, tmpDir } = this.settings;
-    const named = namedFiles.get(this.settings) ?? filesNamedBy([...tools, ...resources], tmpDir);
+    const { tools, resources } = this.settings;
+    const named = namedFiles.get(this.settings) ?? filesNamedBy([...tools, ...resources]);
     namedFiles.set(this.settings, named);
     this.#scripts ??= [
       ...[...named.interpreted].filter((path) => !entryAt(this.#trail(path).end)?.isDirectory()),

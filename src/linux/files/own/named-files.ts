@@ -62,16 +62,12 @@ function scriptsRunBy(words: readonly string[], earlier: readonly string[]): str
   });
 }
 
-function addFilesOf(
-  { command = [], workingDir, env, origin }: CommandEntry,
-  tmpDir: string | undefined,
-  named: NamedFiles,
-) {
+function addFilesOf({ command = [], workingDir, env, origin }: CommandEntry, named: NamedFiles) {
   const variables = new Map(Object.entries({ HOME: homedir(), ...env }));
   const expanded = (word: string) =>
     expandHome(word.replace(VARIABLE, (whole, bare, braced) => variables.get(bare ?? braced) ?? whole));
   // Which "cd" is in force is not worked out: a relative path counts in every folder that the command may be in.
-  const folders = new Set([origin.directory, workingDir ?? tmpDir ?? origin.directory]);
+  const folders = new Set([origin.directory, workingDir ?? origin.directory]);
   const pathsOf = (word: string) => [...folders].map((folder) => resolve(folder, word));
   const add = (files: Set<string>, word: string) => {
     for (const path of pathsOf(word)) files.add(path);
@@ -97,8 +93,8 @@ function addFilesOf(
 }
 
 /** The files that commands name in so many words. A path that a command computes is not seen. */
-export function filesNamedBy(entries: readonly CommandEntry[], tmpDir: string | undefined): NamedFiles {
+export function filesNamedBy(entries: readonly CommandEntry[]): NamedFiles {
   const named = { mentioned: new Set<string>(), interpreted: new Set<string>() };
-  for (const entry of entries) if (!entry.isFromPack) addFilesOf(entry, tmpDir, named);
+  for (const entry of entries) if (!entry.isFromPack) addFilesOf(entry, named);
   return named;
 }
