@@ -12,7 +12,7 @@ import { PATH_ON_HOSTS } from '../process/environment.ts';
 import { UserError } from '../support/errors.ts';
 import { isWithin } from '../support/paths.ts';
 import { pathRuleOf } from './parameters.ts';
-import { MAX_PATH_LENGTH, type PathRule } from './path-rules.ts';
+import { MAX_PATH_LENGTH, NOT_THE_ROOT, type PathRule } from './path-rules.ts';
 import type { EntryScope } from './scope.ts';
 import { scriptSender } from './sent-script.ts';
 
@@ -22,26 +22,29 @@ interface Compiled {
 }
 
 /** As checkPath does on this machine. Gives nothing for a path that breaks the rule. */
-async function checkPathOn(host: SshHost, value: string, { kind, roots, cwd }: PathRule, signal: AbortSignal) {
+async function checkPathOn(host: SshHost, value: string, rule: PathRule, signal: AbortSignal) {
+  const { kind, roots, cwd, excludesRoots } = rule;
   if (value === '' || value.length > MAX_PATH_LENGTH) return undefined;
   const facts = await host.inspect(isAbsolute(value) ? value : `${roots[0] ?? cwd()}/${value}`, signal);
   if (!facts || (kind && facts.kind !== kind)) return undefined;
   if (roots.length === 0) return value;
+  const realRoots: string[] = [];
   for (const root of roots) {
     const found = await host.inspect(root, signal);
-    if (found?.kind && isWithin(found.realPath, facts.realPath)) return facts.realPath;
+    if (found?.kind) realRoots.push(found.realPath);
   }
-  return undefined;
+  if (excludesRoots && realRoots.includes(facts.realPath)) throw new UserError(`The path ${NOT_THE_ROOT}.`);
+  return realRoots.some((root) => isWithin(root, facts.realPath)) ? facts.realPath : undefined;
 }
 
 async function checkArgumentOn(
   host: SshHost,
   parameter: ParameterConfig,
   value: Value,
-  cwd: string,
+  { workingDir = '/', readOnly = false }: ToolConfig,
   signal: AbortSignal,
 ): Promise<Value> {
-  const rule = pathRuleOf(parameter, undefined, () => cwd);
+  const rule = pathRuleOf(parameter, undefined, () => workingDir, readOnly);
   if (!rule) return value;
   const checked: Scalar[] = [];
   for (const item of [value].flat()) {
@@ -79,8 +82,7 @@ export function onHosts(
       const args: Record<string, Value | undefined> = Object.assign(Object.create(null), given);
       for (const parameter of entry.parameters) {
         const value = args[parameter.name];
-        if (value !== undefined)
-          args[parameter.name] = await checkArgumentOn(host, parameter, value, entry.workingDir ?? '/', signal);
+        if (value !== undefined) args[parameter.name] = await checkArgumentOn(host, parameter, value, entry, signal);
       }
       return { command: withScript(commandFor(args, caller)) };
     },

@@ -3,6 +3,7 @@ import type { Parameter, Parameters, Scalar, ScalarType as SchemaType } from '..
 import type { Config, ParameterConfig, ScalarType } from '../config/types.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { compilePattern } from '../support/pattern.ts';
+import { dayOf } from './dates.ts';
 import { refuseOwnFile } from './own-paths.ts';
 import { checkPath, type PathRule, suggestPaths } from './path-rules.ts';
 import type { EntryScope } from './scope.ts';
@@ -38,6 +39,7 @@ export function pathRuleOf(
   entry: ParameterConfig,
   tmpDir: string | undefined,
   cwd: () => string,
+  isReadOnly: boolean,
 ): PathRule | undefined {
   const [type, under] = [valueType(entry), entry.under];
   const kind = PATH_KINDS[type];
@@ -45,7 +47,8 @@ export function pathRuleOf(
   const roots = [(inScratch ? tmpDir : under) ?? []].flat();
   if (!kind && roots.length === 0) return undefined;
   const where = inScratch ? ' in the scratch space' : under ? ` under ${roots.join(' or ')}` : '';
-  return { words: `${kind ? `an existing ${kind}` : 'a path'}${where}`, kind, roots, cwd };
+  const excludesRoots = !isReadOnly && !inScratch && roots.length > 0 && kind !== 'file';
+  return { words: `${kind ? `an existing ${kind}` : 'a path'}${where}`, kind, roots, cwd, excludesRoots };
 }
 
 interface RelativePaths {
@@ -55,20 +58,28 @@ interface RelativePaths {
   readonly startsInScratch: boolean;
 }
 
+/** What the values are for. */
+interface Use {
+  /** Paths are left for each host to judge. */
+  readonly isRemote?: boolean;
+  readonly isReadOnly?: boolean;
+}
+
 function toParameter(
   entry: ParameterConfig,
   config: Config,
   { cwd, startsInScratch }: RelativePaths,
-  isRemote: boolean,
+  { isRemote = false, isReadOnly = true }: Use,
   report: Report,
 ): Parameter {
   const { tmpDir } = config;
   const type = valueType(entry);
   const textRules = [TEXT_RULES[type], validatorRule(entry.validator, report)].filter((rule) => rule !== undefined);
-  const path = pathRuleOf(entry, tmpDir, cwd);
+  const path = pathRuleOf(entry, tmpDir, cwd, isReadOnly);
   const needsScratch = (type === 'tmpFile' || type === 'tmpDir') && !tmpDir;
 
-  const check = async (value: Scalar) => {
+  const check = async (sent: Scalar) => {
+    const value = type === 'date' ? (dayOf(String(sent)) ?? sent) : sent;
     if (needsScratch) throw new UserError('needs the scratch space, which is off (the gateway has no tmpDir)');
     const broken = textRules.find((rule) => !rule.holds(String(value)));
     if (broken) throw new UserError(`must be ${broken.words}`);
@@ -118,12 +129,11 @@ function warnOfRefusals(entry: ParameterConfig, { tmpDir, isInclude }: Config, w
   }
 }
 
-/** With `isRemote`, paths are left for each host to judge. */
 export function declaredParameters(
   entries: readonly ParameterConfig[],
   scope: EntryScope,
   workingDir?: string,
-  isRemote = false,
+  use: Use = {},
 ): Parameters {
   const cwd = () => workingDir ?? scope.defaultDirectory;
   return Object.fromEntries(
@@ -132,7 +142,7 @@ export function declaredParameters(
       warnOfRefusals(entry, scope.config, (key, message) =>
         scope.report('warning', ['parameters', index, key], message),
       );
-      return [entry.name, toParameter(entry, scope.config, { cwd, startsInScratch: !workingDir }, isRemote, report)];
+      return [entry.name, toParameter(entry, scope.config, { cwd, startsInScratch: !workingDir }, use, report)];
     }),
   );
 }

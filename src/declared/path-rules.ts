@@ -12,6 +12,8 @@ export interface PathRule {
   readonly roots: readonly string[];
   /** What a relative path starts from when there is no root. */
   readonly cwd: () => string;
+  /** Whether a root itself is refused, so that `rm -rf` cannot be given it. */
+  readonly excludesRoots?: boolean;
 }
 
 export const MAX_PATH_LENGTH = 4096;
@@ -21,6 +23,15 @@ async function resolveInRoots(roots: readonly string[], path: string): Promise<s
   const found = await Promise.all(roots.map((root) => resolveWithin(root, absolute)));
   return found.find(Boolean);
 }
+
+async function isRoot(roots: readonly string[], realPath: string): Promise<boolean> {
+  const realRoots = await Promise.all(roots.map((root) => resolveWithin(root, root)));
+  return realRoots.includes(realPath);
+}
+
+/** Completes "<name> …". */
+export const NOT_THE_ROOT =
+  'must name something inside the folder: only a tool with "readOnly: true" takes the folder of "under" itself';
 
 /** The link inside a root by which `value` leaves it. Whether anything exists beyond the link makes no difference. */
 async function linkLeadingOut(roots: readonly string[], value: string): Promise<string | undefined> {
@@ -38,7 +49,8 @@ async function linkLeadingOut(roots: readonly string[], value: string): Promise<
 }
 
 /** A confined path is passed on as its real path, so that the command gets the file that was checked. */
-export async function checkPath(value: string, { words, kind, roots, cwd }: PathRule): Promise<string> {
+export async function checkPath(value: string, rule: PathRule): Promise<string> {
+  const { words, kind, roots, cwd, excludesRoots } = rule;
   // One message for "missing" and "outside", so that a caller learns nothing of files beyond the root.
   const refusal = () => new UserError(`must be ${words}`);
   if (value === '' || value.length > MAX_PATH_LENGTH) throw refusal();
@@ -46,6 +58,7 @@ export async function checkPath(value: string, { words, kind, roots, cwd }: Path
   const link = !path && (await linkLeadingOut(roots, value));
   if (link) throw new UserError(`must be ${words}, and ${link} is a link that leads out of that folder, or nowhere`);
   if (!path) throw refusal();
+  if (excludesRoots && (await isRoot(roots, path))) throw new UserError(NOT_THE_ROOT);
   if (kind) {
     const stats = await stat(isAbsolute(path) ? path : `${cwd()}/${path}`).catch(() => undefined);
     if (!stats || stats.isDirectory() !== (kind === 'directory')) throw refusal();

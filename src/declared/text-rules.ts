@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import type { ScalarType } from '../config/types.ts';
 import { isUnitName, withUnitType } from '../linux/systemd/names.ts';
+import { dayOf } from './dates.ts';
 
 export interface TextRule {
   readonly words: string;
@@ -25,6 +26,7 @@ export const TEXT_RULES: Partial<Record<ScalarType, TextRule>> = {
   ip: { words: 'an IPv4 or IPv6 address', holds: isAddress },
   host: { words: 'a host name or an IP address', holds: (text) => isAddress(text) || isHostName(text) },
   unit: { words: "one systemd unit's name", holds: (text) => isUnitName(withUnitType(text)) },
+  date: { words: 'a date as YYYY-MM-DD', holds: (text) => dayOf(text) === text },
   filename: {
     words: 'a file name with no folder',
     holds: (text) => /^[^/\p{Cc}]+$/u.test(text) && text !== '.' && text !== '..',

@@ -62,10 +62,16 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   const { limits } = scope.config;
   const cwd = () => entry.workingDir ?? (entry.hosts ? '/' : scope.defaultDirectory);
   const env = { ...cleanEnvironment(entry.envVars), ...entry.env };
-  const parameters = declaredParameters(entry.parameters, scope, entry.workingDir, entry.hosts !== undefined);
+  const use = { isRemote: entry.hosts !== undefined, isReadOnly: entry.readOnly === true };
+  const parameters = declaredParameters(entry.parameters, scope, entry.workingDir, use);
   const variables = declaredVariables(entry, scope);
   const folderFor = declaredFolder(entry, scope) ?? cwd;
-  const surroundings = { stdin: entry.stdin, env: variables.templates };
+  const surroundings = {
+    stdin: entry.stdin,
+    env: variables.templates,
+    isReadOnly: use.isReadOnly,
+    hasWorkingDir: entry.workingDir !== undefined,
+  };
   const compile = () => compileCommand(entry.command, entry.parameters, entry.origin.directory, surroundings);
   // Checking a pack's long scripts would slow every start, and the test suite has checked them.
   const program = entry.isFromPack ? deferred(compile) : scope.checked('command', compile());

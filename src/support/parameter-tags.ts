@@ -1,7 +1,7 @@
 // `env` and `workingDir` may hold braces that are meant for a program, as in DOCKER_FORMAT: "{{.Names}}". So they are
 // templates only where a tag names one of the tool's parameters.
 
-const NAMING_TAG = /(?<!\\)\{\{[{~-]?\s*(?:#(?:if|unless|each)\s+)?\$?\.?(\w+)\s*[~-]?\}\}/g;
+const NAMING_TAG = /(?<!\\)\{\{[{~-]?\s*(?:(?:#if|#unless|#each|json)\s+)?\$?\.?(\w+)\s*[~-]?\}\}/g;
 
 type Parameters = readonly { readonly name: string }[];
 

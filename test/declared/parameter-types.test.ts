@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
@@ -40,6 +40,43 @@ test.each([
   const call = await echo({ type });
   for (const x of good) expect((await call({ x })).text).toBe(x);
   for (const x of bad) expect((await call({ x })).text, x).toContain('"x" must be');
+});
+
+test('a date is converted where it can mean only one day', async () => {
+  const call = await echo({ type: 'date' });
+  const spellings = [
+    '2027-03-25',
+    '2027/3/25',
+    '20270325',
+    '25.03.2027',
+    '3/25/2027',
+    '25 Mar 2027',
+    'March 25th, 2027',
+  ];
+  for (const x of [...spellings, '2027-03-25T00:00:00Z']) expect((await call({ x })).text, x).toBe('2027-03-25');
+  for (const x of ['03/04/2027', '2027-02-29', '27-03-25', 'tomorrow', '2027-03', '2027-03-25T23:00:00-08:00', ''])
+    expect((await call({ x })).text, x).toContain('"x" must be a date as YYYY-MM-DD');
+});
+
+test('{{#if n}} takes 0 for a value', async () => {
+  const parameters = [{ name: 'n', type: 'integer', required: false }];
+  const call = await toolWith({ command: 'echo keep {{#if n}}{{n}}{{else}}all{{/if}}', parameters });
+  expect((await call({ n: 0 })).text).toBe('keep 0');
+  expect((await call({})).text).toBe('keep all');
+});
+
+test.each(['path', 'directory'])('only a readOnly tool gets the folder of "under" as a %s', async (type) => {
+  const top = tempFolder({ 'sites/a/index': '' });
+  const under = join(top, 'sites');
+  symlinkSync('..', join(under, 'a/up'));
+  const parameters = [{ name: 'dir', type, under }];
+  const remove = await toolWith({ command: 'rm -rf -- {{dir}}', parameters });
+  for (const dir of ['.', './', 'a/..', 'a/up', under, `${under}/`])
+    expect((await remove({ dir })).text, dir).toContain('must name something inside the folder');
+  const list = await toolWith({ command: 'ls -- {{dir}}', parameters, readOnly: true });
+  expect((await list({ dir: '.' })).text).toBe('a');
+  await remove({ dir: 'a' });
+  expect(readdirSync(under)).toEqual([]);
 });
 
 test('maxItems bounds an array', async () => {

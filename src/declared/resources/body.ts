@@ -23,7 +23,10 @@ function commandReader(entry: ResourceConfig, scope: EntryScope): ResourceBody['
   if (entry.command === undefined) return undefined;
   const { uri, timeoutSeconds } = entry;
   const { maxBinaryBytes, maxOutputBytes } = scope.config.limits;
-  const program = scope.checked('command', compileCommand(entry.command, entry.parameters, entry.origin.directory));
+  const program = scope.checked(
+    'command',
+    compileCommand(entry.command, entry.parameters, entry.origin.directory, { isReadOnly: true }),
+  );
   const binary = isBinary(entry.mimeType ?? 'text');
 
   return async (args, { caller, signal }) => {

@@ -8,7 +8,6 @@ import { sampleArguments } from './samples.ts';
 import { parseTemplate, type TemplateNode } from './syntax.ts';
 import type { TemplateProblem } from './types.ts';
 import { itemsOf } from './variables.ts';
-import { zeroWarnings } from './zero.ts';
 
 const MAX_CACHED_PLANS = 32;
 const MAX_CACHED_SHAPE_LENGTH = 64 * 1024;
@@ -43,12 +42,13 @@ export function createPlanner(
   function planFor(args: Arguments): Plan {
     const pieces = form === 'list' ? templates.flatMap((item) => asWord(item.nodes, args)) : expand(nodes, args);
     const given = {
+      ...surroundings,
       stdin: expand(stdin, args),
       env: Object.fromEntries(env.map(([name, template]) => [name, expand(template, args)])),
     };
     const count = (parameter: ParameterConfig) => (parameter.split ? itemsOf : valuesOf)(args, parameter).length;
     const shapeOf = (piece: Piece) =>
-      typeof piece === 'string' ? piece : [piece.parameter.name, piece.item, count(piece.parameter)];
+      typeof piece === 'string' ? piece : [piece.parameter.name, piece.item, piece.asJson, count(piece.parameter)];
     const shape = JSON.stringify([pieces, given.stdin, ...Object.values(given.env)].map((list) => list.map(shapeOf)));
     const known = plans.get(shape);
     if (known) return known;
@@ -64,7 +64,7 @@ export function createPlanner(
   }
   if (problems.length === 0) {
     const allNodes = [...nodes, ...stdin, ...env.flatMap(([, template]) => template)];
-    problems = [...sampleArguments(allNodes).flatMap((args) => planFor(args).problems), ...zeroWarnings(allNodes)];
+    problems = sampleArguments(allNodes).flatMap((args) => planFor(args).problems);
   }
   return { problems: [...new Map(problems.map((problem) => [problem.message, problem])).values()], planFor };
 }

@@ -17,9 +17,6 @@ interface Quoted {
 /** How many arguments a parameter makes in this call. */
 export type Count = (parameter: ParameterConfig) => number;
 
-/** Never set: unquoted it yields no argument, yet keeps the text on its two sides apart. */
-export const NOTHING = '_MCP_NOTHING';
-
 const AROUND: Record<Quoting, readonly [string, string]> = {
   bare: ['"', '"'],
   double: ['', ''],
@@ -77,7 +74,8 @@ export function quote(pieces: readonly Piece[], count: Count): Quoted {
 
   const declare = (placeholder: Placeholder): string => {
     const plain = variableOf(placeholder.parameter);
-    const name = placeholder.item === undefined && /^\w+$/.test(plain) ? plain : `_MCP_ITEM_${variables.size}`;
+    const isWhole = placeholder.item === undefined && !placeholder.asJson;
+    const name = isWhole && /^\w+$/.test(plain) ? plain : `_MCP_ITEM_${variables.size}`;
     variables.set(name, placeholder);
     return name;
   };
@@ -85,6 +83,7 @@ export function quote(pieces: readonly Piece[], count: Count): Quoted {
   function reference(placeholder: Placeholder, { quoting, argument }: Site): string {
     const { parameter, item } = placeholder;
     const [open, close] = AROUND[quoting];
+    if (placeholder.asJson) return `${open}\${${declare(placeholder)}}${close}`;
     const isSpread =
       item === undefined && spreads(parameter) && (parameter.type === 'array' || (quoting === 'bare' && argument));
     if (!isSpread) {
@@ -92,9 +91,12 @@ export function quote(pieces: readonly Piece[], count: Count): Quoted {
       if (count(parameter) > 0) return `${open}\${${name}}${close}`;
       return quoting === 'bare' && argument ? `\${${name}+}` : `${open}\${${name}-}${close}`;
     }
-    const items = Array.from({ length: count(parameter) }, (_, at) => `\${${declare({ ...placeholder, item: at })}}`);
-    if (items.length > 0) return open + items.join(argument ? '" "' : ' ') + close;
-    return quoting === 'bare' && argument ? `\${${NOTHING}+}` : `${open}\${${NOTHING}-}${close}`;
+    const length = count(parameter);
+    const nameOf = (item: number) => declare({ ...placeholder, item, isSpread: length > 1 });
+    const items = Array.from({ length }, (_, at) => `\${${nameOf(at)}}`);
+    if (length > 0) return open + items.join(argument ? '" "' : ' ') + close;
+    // With no item, the first one's variable is not set.
+    return quoting === 'bare' && argument ? `\${${nameOf(0)}+}` : `${open}\${${nameOf(0)}-}${close}`;
   }
 
   for (const { 0: marker, 1: number, index: pos } of source.matchAll(MARKS)) {
@@ -111,9 +113,10 @@ export function quote(pieces: readonly Piece[], count: Count): Quoted {
       continue;
     }
     const { argument, hereDoc } = site;
-    const isEmptyArray = placeholder.parameter.type === 'array' && count(placeholder.parameter) === 0;
+    const { parameter, asJson } = placeholder;
+    const isEmptyArray = parameter.type === 'array' && count(parameter) === 0 && !asJson;
     if (isEmptyArray && argument?.pos === pos - 1 && argument.end === end + 1 && site.quoting !== 'bare') {
-      edits.push({ pos: argument.pos, end: argument.end, text: `\${${NOTHING}+}` });
+      edits.push({ pos: argument.pos, end: argument.end, text: `\${${declare({ ...placeholder, item: 0 })}+}` });
       continue;
     }
     if (hereDoc?.delimiter?.quoted) quotedHereDocs.add(hereDoc);

@@ -16,7 +16,7 @@ export interface Subject {
 
 export type TemplateNode =
   | string
-  | { readonly kind: 'value'; readonly subject: Subject }
+  | { readonly kind: 'value'; readonly subject: Subject; readonly asJson?: boolean }
   | {
       readonly kind: 'if' | 'each';
       readonly subject: Subject;
@@ -112,7 +112,11 @@ export function parseTemplate(
       const name = 'original' in path ? String(path.original) : '';
       const spot = spotOf(path);
       const tag = spot.written;
-      if (params.length > 0 || hash) return fail(`${tag} is not supported. ${SUPPORTED} ${passThrough(tag)}`, spot);
+      const [operand, ...others] = params;
+      if (name === 'json' && operand && others.length === 0 && !hash) {
+        return subjectOf(operand, loops).map((subject) => ({ kind: 'value', subject, asJson: true }));
+      }
+      if (operand || hash) return fail(`${tag} is not supported. ${SUPPORTED} ${passThrough(tag)}`, spot);
       const literal = literals.get(name);
       if (literal !== undefined) return [literal];
       return subjectOf(path, loops).map((subject) => ({ kind: 'value', subject }));

@@ -1,5 +1,5 @@
 import type { ParameterConfig } from '../../config/types.ts';
-import { expand, valuesOf } from './expand.ts';
+import { expand, jsonOf, valuesOf } from './expand.ts';
 import { parseTemplate } from './syntax.ts';
 import type { Compiled } from './types.ts';
 
@@ -12,6 +12,7 @@ export function compileText(source: string, parameters: readonly ParameterConfig
       expand(nodes, args)
         .map((piece) => {
           if (typeof piece === 'string') return piece;
+          if (piece.asJson) return jsonOf(args, piece);
           const values = valuesOf(args, piece.parameter);
           return piece.item === undefined ? values.join(' ') : values[piece.item];
         })

@@ -2,7 +2,8 @@ import Handlebars from 'handlebars';
 import { messageOf } from '../../support/errors.ts';
 import type { Tag } from './spelling.ts';
 
-export const SUPPORTED = 'A template has {{name}}, {{#if name}}, {{#unless name}}, {{#each name}} and {{else}}.';
+export const SUPPORTED =
+  'A template has {{name}}, {{json name}}, {{#if name}}, {{#unless name}}, {{#each name}} and {{else}}.';
 export const passThrough = (tag: string) => `To pass it to the program as it stands, write \\${tag}.`;
 
 function isMalformed({ body }: Tag): boolean {

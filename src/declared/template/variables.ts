@@ -1,7 +1,7 @@
 import type { Arguments } from '../../catalog/parameter.ts';
 import type { ParameterConfig } from '../../config/types.ts';
 import { UserError } from '../../support/errors.ts';
-import { type Placeholder, valuesOf } from './expand.ts';
+import { jsonOf, type Placeholder, valuesOf } from './expand.ts';
 
 /** The kernel's MAX_ARG_STRLEN: the most that one `NAME=value` and its closing NUL may take. */
 const MAX_VARIABLE_BYTES = 128 * 1024;
@@ -28,7 +28,12 @@ export class Values {
     this.#args = args;
   }
 
-  get({ parameter, item }: Pick<Placeholder, 'parameter' | 'item'>): string | undefined {
+  /** The text that the command gets. */
+  get(placeholder: Placeholder): string | undefined {
+    return placeholder.asJson ? jsonOf(this.#args, placeholder) : this.asSent(placeholder);
+  }
+
+  asSent({ parameter, item }: Pick<Placeholder, 'parameter' | 'item'>): string | undefined {
     if (item === undefined) {
       const values = valuesOf(this.#args, parameter);
       return values.length > 0 || this.#args[parameter.name] === values ? values.join('\n') : undefined;
@@ -54,7 +59,7 @@ export function environment(
   const env: Record<string, string> = {};
   for (const parameter of parameters) {
     const name = variableOf(parameter);
-    const value = values.get({ parameter });
+    const value = values.asSent({ parameter });
     if (value === undefined || (parameter.secret && !withSecrets)) continue;
     if (Buffer.byteLength(`${name}=`) + Buffer.byteLength(value) < MAX_VARIABLE_BYTES) {
       env[name] = checked(parameter, value);

@@ -1,6 +1,5 @@
 import type { Command, SyntaxNode } from 'unbash';
 import type { Placeholder } from './expand.ts';
-import { NOTHING } from './quoting.ts';
 import type { Variables } from './variables.ts';
 
 export type Segment =
@@ -39,7 +38,6 @@ function segmentsOf(node: SyntaxNode, variables: Variables, isQuoted: boolean): 
     case 'ParameterExpansion': {
       const [, name = '', operator] = /^\$\{?(\w+)([-+]?)\}?$/.exec(node.text) ?? [];
       const placeholder = variables.get(name);
-      if (name === NOTHING) return [];
       if (placeholder && operator === '+') return [{ kind: 'value', placeholder, splits: false }];
       if (placeholder) return [{ kind: 'value', placeholder, splits: !isQuoted }];
     }

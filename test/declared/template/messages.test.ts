@@ -4,7 +4,6 @@ import { expect, it } from 'vitest';
 import { checkConfig } from '../../../src/app/wiring.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { toolWith } from '../../helpers/gateway.ts';
-import { compile } from './rig.ts';
 
 /** The diagnostics of a tool whose command has these lines. The first is line 1. */
 async function diagnose(lines, more = '') {
@@ -54,17 +53,4 @@ it('says that a path is a link which leads out, whether or not anything is there
     expect((await call({ v })).text).toContain(`${v} is a link that leads out of that folder`);
   }
   for (const v of ['missing', '../lib/os-release']) expect((await call({ v })).text).not.toContain('link');
-});
-
-it.each([
-  [{ type: 'integer' }, 1],
-  [{ type: 'number', min: 0 }, 1],
-  [{ type: 'integer', enum: [0, 1] }, 1],
-  [{ type: 'integer', min: 1 }, 0],
-  [{ type: 'integer', max: -1 }, 0],
-  [{ type: 'integer', enum: [1, 2] }, 0],
-  [{ type: 'boolean' }, 0],
-])('warns of {{#if n}} only where n may be 0: %j', (n, count) => {
-  const warning = { severity: 'warning', excerpt: '{{#if n}}', message: expect.stringContaining('takes 0 for false') };
-  expect(compile('head {{#if n}}-n {{n}}{{/if}}', { n }).problems).toMatchObject(Array(count).fill(warning));
 });

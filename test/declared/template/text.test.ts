@@ -13,7 +13,9 @@ it.each([
   ['a{{/* {{x}} */}}{{! b }}{{!-- {{x}} --}}', 'a'],
   ['{"a":{"n":{{n}}}} {{{n}},1}', '{"a":{"n":0}} {0,1}'],
   ['{{list}}|{{#each .list}}{{.}}{{../n}}{{@root.n}}{{#if @first}},{{/if}}{{/each}}', 'p q|p00,q00'],
-  ['{{#if n}}a{{else}}b{{/if}}{{#unless toString}}c{{/unless}}{{toString}}', 'bc'],
+  ['{{#if n}}a{{else}}b{{/if}}{{#unless toString}}c{{/unless}}{{toString}}', 'ac'],
+  ['{{#each list}}{{#if @index}},{{/if}}{{json this}}{{/each}}', '"p","q"'],
+  ['[{{json x}},{{json .n}},{{json list}},{{json toString}}]', '["<a & {{n}}>",0,["p","q"],null]'],
   ['a\n{{#if x}}\nb\n{{/if}}\nc', 'a\nb\nc'],
 ])('renders %j', (source, expected) => {
   const { problems, render } = compileText(source, known);

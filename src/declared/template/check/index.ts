@@ -19,10 +19,12 @@ import { Shell, type Sources } from './shell.ts';
 import { NO_WORDS } from './state.ts';
 import { concat, EMPTY, exactly, fixed } from './word.ts';
 
-/** What a tool gives its command besides arguments. */
+/** What a tool gives its command besides arguments, and what it says of it. */
 export interface Surroundings<Template> {
   readonly stdin?: Template;
   readonly env?: Readonly<Record<string, Template>>;
+  readonly isReadOnly?: boolean;
+  readonly hasWorkingDir?: boolean;
 }
 
 interface Checked {

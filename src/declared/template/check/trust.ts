@@ -1,9 +1,9 @@
 import type { ParameterConfig } from '../../../config/types.ts';
 import { tracesIn, type Word } from './word.ts';
 
-/** Whether a value is one of the author's own choices, or a number. */
+/** Whether a value is one of the author's own choices, a number or a date. */
 const isClosed = ({ enum: choices, type, items }: ParameterConfig) =>
-  choices !== undefined || ['number', 'integer', 'boolean'].includes(items ?? type);
+  choices !== undefined || ['number', 'integer', 'boolean', 'date'].includes(items ?? type);
 
 /** Whether a value's type allows no character that a shell acts on. */
 export const isWord = ({ type, items }: ParameterConfig) => ['word', 'host', 'ip'].includes(items ?? type);

@@ -1,7 +1,6 @@
 // `$name` and `${name…}`.
 
 import type { ParameterExpansionPart, SyntaxNode } from 'unbash';
-import { NOTHING } from '../../quoting.ts';
 import { type Alternatives, blur, carried, doubted, either } from '../changes.ts';
 import { LIMIT_IT } from '../findings.ts';
 import type { Shell } from '../shell.ts';
@@ -36,7 +35,6 @@ export function parameter(shell: Shell, name: string, position = -1): Alternativ
   if (written && written.parameter === shell.sources.variables.get(name)?.parameter) {
     return shell.state.get(name).lists.map((list) => (list === start.lists[0] ? [exactly(written)] : list));
   }
-  if (name === NOTHING) return [[EMPTY]];
   if (NUMERIC.test(name)) return [[NUMBER]];
   if (name === '@') return read(shell, '@');
   if (name === '*') return joined(read(shell, '@'));
