@@ -55,7 +55,7 @@ const buildEntries = () =>
     ...common,
     entryPoints: {
       sysgate: 'src/cli/start.ts',
-      keeper: 'src/hosts/local/keeper.ts',
+      keeper: 'src/app/keeper.ts',
       'pattern-worker': 'src/process/pattern/worker.ts',
       'script-worker': 'src/builtins/desktop/script/worker.ts',
     },

@@ -13,7 +13,7 @@ const BELOW_APP = {
   catalog: [],
   audit: ['catalog', 'state'],
   state: [...CONFIG_TYPES, 'audit', 'calls', 'catalog', 'process'],
-  hosts: [...CONFIG_TYPES, 'calls', 'catalog', 'linux', 'output', 'process', 'state'],
+  hosts: [...CONFIG_TYPES, 'catalog', 'linux', 'output', 'process', 'state'],
   output: ['catalog', 'process'],
   install: ['config', 'linux', 'process'],
   config: [],

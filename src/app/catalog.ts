@@ -44,7 +44,7 @@ export async function coreTools(
   const scratch = await scratchTools(config, gateway, confinement);
   // The output of an ordinary call has no task.
   const isRunning = (id: string, caller: Caller) => registry.get(id, caller).then(isActive, () => false);
-  const readOutput = readOutputTool(() => registry.stores.output, limits, isRunning);
+  const readOutput = readOutputTool(registry.stores.output, limits, isRunning);
   return [
     ...resourceTools(gateway).map((tool): Tool => ({ ...tool, comesWith: 'resources' })),
     ...[...taskTools(registry), readOutput].map((tool): Tool => ({ ...tool, comesWith: 'any role' })),

@@ -1,7 +1,6 @@
 // Loaded only for a config that has hosts.
 import { listHostsTool } from '../builtins/list-hosts.ts';
 import type { ToolsetServices } from '../builtins/toolset.ts';
-import type { Handle, Job, TaskName } from '../catalog/job.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { errorAt, warningAt } from '../config/diagnostics.ts';
 import type { Config, Diagnostic, FleetConfig, HostConfig, Origin, Placement, ProfileConfig } from '../config/types.ts';
@@ -10,7 +9,6 @@ import { readInventory } from '../hosts/inventory.ts';
 import { hintFor, select } from '../hosts/selection.ts';
 import { ConnectionPool } from '../hosts/ssh/connection-pool.ts';
 import { UserError } from '../support/errors.ts';
-import type { OpenGateway } from './open-gateway.ts';
 
 type Entry = Placement & { readonly origin: Origin; readonly profile?: string };
 
@@ -98,10 +96,4 @@ export async function serveFleet(
   const fleet = await openFleet(config, settings, services, diagnostics);
   services.hosts.addFleet(fleet);
   return [listHostsTool(fleet)];
-}
-
-export function attachToFleet({ config, hosts, registry }: OpenGateway, handle: Handle, task: TaskName): Job {
-  const fleet = hosts.fleetOf(config);
-  if (!fleet) throw new UserError("It ran on another host, and this gateway's config has no hosts.");
-  return fleet.attach(handle, task, ({ id, caller }, after) => registry.stores.output.write(id, caller, after));
 }

@@ -14,14 +14,14 @@ import { notify } from './notify.ts';
 interface Options {
   readonly log: Log;
   config(): Config;
-  stores(): Stores;
+  readonly stores: Stores;
   gateway(): Gateway;
 }
 
 /** Decides where a call waits for approval, and which of `web` and `cli` can answer it there. */
 export class PendingApprovals {
   readonly #inMemory = new MemoryApprovalStore();
-  readonly queue = new ApprovalQueue(() => [this.options.stores().approvals, this.#inMemory]);
+  readonly queue = new ApprovalQueue(() => [this.options.stores.approvals, this.#inMemory]);
   /** The address of /mcp, once this process serves HTTP. */
   #listeningAt: string | undefined;
 
@@ -34,7 +34,7 @@ export class PendingApprovals {
   /** For a call that is about to wait. */
   place(): WaitingPlace {
     const config = this.options.config();
-    const { approvals: shared } = this.options.stores();
+    const { approvals: shared } = this.options.stores;
     const obstacles = this.#obstacles(config, shared);
     const via = (['web', 'cli'] as const).filter((name) => config.approvals.via.includes(name) && !obstacles[name]);
     // Whoever can write to the state folder can answer what waits there. Without `cli`, that must not be enough.

@@ -4,7 +4,7 @@ import type { Gateway } from '../calls/gateway.ts';
 import type { TaskRegistry } from '../calls/tasks/registry.ts';
 import type { Limits } from '../config/limits.ts';
 import { Hosts } from '../hosts/hosts.ts';
-import { LocalHost } from '../hosts/local/host.ts';
+import { type KeeperPlace, LocalHost } from '../hosts/local/host.ts';
 import { LocalRunner } from '../process/local-runner.ts';
 
 /** The parts that last as long as the process, whatever is reloaded. */
@@ -16,9 +16,9 @@ export interface Services extends ToolsetServices {
 }
 
 /** The means to run commands. Nothing starts before the first one does. */
-export function toolsetServices(limits: Limits, keeperProgram?: string): ToolsetServices {
+export function toolsetServices(limits: Limits, keeper?: KeeperPlace): ToolsetServices {
   const runner = new LocalRunner(limits);
-  return { runner, hosts: new Hosts(new LocalHost(runner, keeperProgram)), drivers: new Drivers() };
+  return { runner, hosts: new Hosts(new LocalHost(runner, keeper)), drivers: new Drivers() };
 }
 
 export async function closeServices({ drivers, hosts }: ToolsetServices): Promise<void> {

@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import type { History } from '../audit/history.ts';
 import { AuditTrail } from '../audit/trail.ts';
 import { createApprovals } from '../calls/approvals/approvals.ts';
 import { clientChannel } from '../calls/approvals/client-channel.ts';
@@ -11,16 +12,16 @@ import { loadConfig } from '../config/load.ts';
 import { Sources } from '../config/sources.ts';
 import type { Config, ConfigFlags, Diagnostic } from '../config/types.ts';
 import { recordFor } from '../install/record.ts';
-import { memoryStores } from '../state/memory/index.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { buildCatalog } from './catalog.ts';
-import { logWarnings, oneLineEach, soundlyLoaded } from './diagnostics.ts';
+import { logWarnings, oneLineEach, requireSound, soundlyLoaded } from './diagnostics.ts';
+import { jobFinder } from './find-job.ts';
 import { LiveConfig } from './live-config.ts';
 import type { OpenGateway } from './open-gateway.ts';
 import { PendingApprovals } from './pending-approvals.ts';
 import { closeServices, toolsetServices } from './services.ts';
-import { openStateFolder } from './stores.ts';
+import { inMemory, openStorage, type Storage } from './stores.ts';
 
 interface OpenOptions {
   /** The path of the bundled keeper program, if it is not beside this one. */
@@ -32,18 +33,29 @@ interface OpenOptions {
 const ignore = () => undefined;
 const NO_LOG: Log = { debug: ignore, info: ignore, warn: ignore, error: ignore };
 
-/** Joins the parts. Nothing starts and nothing is written. */
+interface Loaded {
+  readonly config: Config;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly sources: Sources;
+}
+
+/** Joins the parts around stores that are open. Nothing starts and nothing is written. */
 async function assemble(
+  { config, diagnostics, sources }: Loaded,
+  storage: Storage,
   flags: ConfigFlags,
   log: Log,
   { keeper, env, isToBeInstalled }: OpenOptions = {},
-): Promise<{ parts?: OpenGateway; diagnostics: Diagnostic[] }> {
-  const sources = new Sources();
-  const { config, diagnostics } = loadConfig(flags, env, sources);
-  if (!config) return { diagnostics: [...diagnostics] };
+): Promise<{ parts: OpenGateway; diagnostics: Diagnostic[] }> {
   const { file, limits, maxAsyncTasks, promoteAfterSeconds } = config;
-  const services = toolsetServices(limits, keeper);
-  const registry = new TaskRegistry({ maxAsyncTasks, limits, log });
+  const { stores, folder, replicas } = storage;
+  const services = toolsetServices(limits, folder && { stores: folder, program: keeper });
+  const audit = new AuditTrail();
+  const registry = new TaskRegistry({
+    ...{ stores, maxAsyncTasks, limits, log },
+    jobs: jobFinder(services, stores.output, (): Config => live.config),
+    report: (task) => audit.record(endOfTask(task)),
+  });
   const compile = (next: Config) =>
     buildCatalog(next, { ...services, registry, gateway: () => gateway, isToBeInstalled });
   const built = await compile(config);
@@ -54,13 +66,12 @@ async function assemble(
   const pending = new PendingApprovals({
     log,
     config: () => live.config,
-    stores: () => registry.stores,
+    stores,
     gateway: () => gateway,
   });
   const waiting = (['web', 'cli'] as const).map((name) => waitingChannel(name, () => pending.place()));
   const channels = () => [clientChannel, ...waiting, ...(live.catalog.approvalChannels ?? [])];
   const approvals = createApprovals({ settings: () => live.config.approvals, channels });
-  const audit = new AuditTrail();
   const gateway: Gateway = new Gateway(built.catalog, {
     log,
     limits,
@@ -70,8 +81,10 @@ async function assemble(
     promoteAfterSeconds,
     promoteWithProgress: config.promoteWithProgress,
     ignoreArguments: config.ignoreArguments,
+    shared: replicas?.shared,
+    revision: replicas?.revisionOf(config),
   });
-  live.onReload((_, catalog) => gateway.replace(catalog));
+  live.onReload((next, catalog) => gateway.replace(catalog, replicas?.revisionOf(next)));
 
   const parts = {
     get config() {
@@ -89,6 +102,7 @@ async function assemble(
     async close() {
       live.stop();
       await registry.close();
+      await stores.close();
       await closeServices(services);
     },
   };
@@ -99,8 +113,12 @@ export async function checkConfig(
   flags: ConfigFlags,
   options?: OpenOptions,
 ): Promise<{ config?: Config; catalog?: Catalog; diagnostics: Diagnostic[] }> {
-  const { parts, diagnostics } = await assemble(flags, NO_LOG, options);
-  return { config: parts?.config, catalog: parts?.catalog, diagnostics };
+  const sources = new Sources();
+  const { config, diagnostics: ofLoad } = loadConfig(flags, options?.env, sources);
+  if (!config) return { diagnostics: [...ofLoad] };
+  const loaded = { config, diagnostics: ofLoad, sources };
+  const { parts, diagnostics } = await assemble(loaded, inMemory(), flags, NO_LOG, options);
+  return { config, catalog: parts.catalog, diagnostics };
 }
 
 function createScratchSpace(tmpDir: string): void {
@@ -113,26 +131,42 @@ function createScratchSpace(tmpDir: string): void {
   }
 }
 
+const withCopyIn = (file: History, database: History): History => ({
+  append: async (line) => void (await Promise.all([database.append(line), file.append(line)])),
+  query: (filter, signal) => database.query(filter, signal),
+});
+
+async function start(parts: OpenGateway, { replicas }: Storage, log: Log): Promise<void> {
+  const { config, registry, audit } = parts;
+  const isInstalled = recordFor(config.file) !== undefined;
+  // Under an install, the scratch space belongs to a worker.
+  if (config.tmpDir && !isInstalled) createScratchSpace(config.tmpDir);
+  if (config.audit?.file) audit.openFile(config.audit.file, log, config.audit.outputBytes);
+  if (replicas) {
+    const history = audit.history ? withCopyIn(audit.history, replicas.history) : replicas.history;
+    audit.keepIn({ history, label: 'history', log, outputBytes: config.audit?.outputBytes });
+  }
+  if (config.transport !== 'stdio') await audit.startMetrics(() => registry.all());
+  if (isInstalled) (await import('./profiles/profiles.ts')).keepCopiesFresh(parts, log);
+  await registry.start();
+}
+
 /** Throws a UserError that holds every diagnostic if the config has errors. */
 export async function openGateway(flags: ConfigFlags, log: Log, options?: OpenOptions): Promise<OpenGateway> {
-  const { parts: assembled, diagnostics } = await assemble(flags, log, options);
-  const parts = soundlyLoaded(assembled, diagnostics);
-  logWarnings(diagnostics, log);
-  // Under an install, the scratch space belongs to a worker.
-  if (parts.config.tmpDir && !recordFor(parts.config.file)) createScratchSpace(parts.config.tmpDir);
-  const { config, registry, hosts, audit } = parts;
-  if (config.audit?.file) audit.openFile(config.audit.file, log, config.audit.outputBytes);
-  if (config.transport !== 'stdio') await audit.startMetrics(() => registry.all());
-  const replica =
-    config.store &&
-    (await (await import('./replica.ts')).joinReplicas(parts, config.store.postgres, log, options?.env));
-  const stateFolder = replica?.local ?? openStateFolder(config, log);
-  if (stateFolder) hosts.local.keepJobsIn(stateFolder);
-  if (recordFor(config.file)) (await import('./profiles/profiles.ts')).keepCopiesFresh(parts, log);
-  hosts.addKind('hosts', async (handle, task) => (await import('./fleet.ts')).attachToFleet(parts, handle, task));
-  await registry.open(replica ?? stateFolder ?? memoryStores(), {
-    attach: (handle, task) => hosts.attach(handle, task),
-    report: (task) => audit.record(endOfTask(task)),
-  });
-  return parts;
+  const sources = new Sources();
+  const { config, diagnostics: ofLoad } = loadConfig(flags, options?.env, sources);
+  const loaded = { config: config ?? soundlyLoaded<Config>(config, ofLoad), diagnostics: ofLoad, sources };
+  // A config with errors opens nothing. It is still compiled, so that all of its errors are told at once.
+  const hasErrors = ofLoad.some(({ severity }) => severity === 'error');
+  const storage = hasErrors ? inMemory() : await openStorage(loaded.config, log, options?.env);
+  try {
+    const { parts, diagnostics } = await assemble(loaded, storage, flags, log, options);
+    requireSound(diagnostics);
+    logWarnings(diagnostics, log);
+    await start(parts, storage, log);
+    return parts;
+  } catch (error) {
+    await storage.stores.close();
+    throw error;
+  }
 }

@@ -1,13 +1,13 @@
 import type { AuditEvent } from '../audit/event.ts';
 import { InvalidArgumentsError } from '../catalog/arguments.ts';
 import { InputNeeded } from '../catalog/client-link.ts';
-import { NotFoundError, UserError } from '../support/errors.ts';
+import { NotFoundError, UnavailableError, UserError } from '../support/errors.ts';
 import { NotApprovedError } from './approvals/channel.ts';
 
 /** Worded like "not found", so that a caller learns nothing of what their roles hide. */
 export class ForbiddenError extends NotFoundError {}
 
-export class RateLimitedError extends UserError {}
+export class RateLimitedError extends UnavailableError {}
 
 const REASONS = [
   [ForbiddenError, 'forbidden'],

@@ -1,80 +1,66 @@
-// A call goes through the states below, and at any of them it can also become a task. Its client then gets a handle
-// instead of the result. The handle is due once the task is safe to leave: `#isSafeToLeave` has the rule.
-
 import { randomUUID } from 'node:crypto';
-import { boundedArguments, boundedCommand } from '../audit/bounded-arguments.ts';
 import type { WayToAnswer } from '../catalog/approval.ts';
-import { maskSecrets } from '../catalog/arguments.ts';
 import type { ToolResult } from '../catalog/content.ts';
 import type { CallContext } from '../catalog/context.ts';
-import type { HostOutcome, Job, KeptOutput } from '../catalog/job.ts';
-import { forRecord, type Parameters } from '../catalog/parameter.ts';
+import type { HostOutcome, Job, JobEnd, KeptOutput } from '../catalog/job.ts';
+import type { Tool, ToolCall } from '../catalog/tool.ts';
 import type { ApprovalRecord, Task } from '../state/task.ts';
-import type { TaskControl, Tasks } from './tasks/tasks.ts';
+import type { OwnedTask } from './tasks/owned-task.ts';
+import type { TaskRegistry } from './tasks/registry.ts';
 
 /**
- * - `new`: its arguments have been checked.
- * - `asking`: a request for approval is being put to a person.
- * - `waiting`: that person has not answered yet.
- * - `queued`: it waits for one of its tool's turns.
- * - `running`: its tool is at work.
- * - `detached`: its job goes on even if this gateway stops.
- * - `ended`: it has a result, or was refused.
+ * ```
+ * checked ──► queued ──► running ──► ended      A refusal, an error or a cancellation ends a call in any state.
+ *    └──────────────────────▲
+ * ```
+ * Approval is sought while it is `checked`, or by the tool itself while it is `running`. In any state it can become a
+ * task, and its client then gets a handle instead of the result.
  */
-type CallState = 'new' | 'asking' | 'waiting' | 'queued' | 'running' | 'detached' | 'ended';
+type CallState = 'checked' | 'queued' | 'running' | 'ended';
 
 /** The longest that a handle waits for its job to detach. */
 const DETACH_WAIT_MS = 10_000;
 
-interface CalledTool {
-  readonly name: string;
-  readonly parameters: Parameters;
-  readonly profile?: string;
-  readonly async?: boolean;
-  readonly concurrency?: number;
-  readonly detaches?: boolean;
-}
+/** What a task stores of the call itself, without secrets. */
+export type CallDetails = Pick<Task, 'arguments' | 'command' | 'changes'>;
 
 /** Twelve random hex digits. */
 export const newCallId = (): string => randomUUID().slice(-12);
 
-export class Call {
+export class Call implements ToolCall {
   /** Resolves when the call is a task and its client should get the handle. */
   readonly handleDue: Promise<void>;
-  /** The arguments that the tool has found to hold no secret. See `Parameter.recorded`. */
+  /** The arguments that the tool has found to hold no secret. */
   readonly disclosed = new Set<string>();
   waysToAnswer?: readonly WayToAnswer[];
-  readonly #createdAt = Date.now();
+  readonly #startedAt = performance.now();
   readonly #controller = new AbortController();
   readonly #abort = () => this.stop();
   #releaseHandle = () => {};
-  #state: CallState = 'new';
+  #state: CallState = 'checked';
+  #isSeekingApproval = false;
+  #waitsForPerson = false;
   #pendingReason: string | undefined;
   #approval: ApprovalRecord | undefined;
   #job: Job | undefined;
-  #exitCode: number | undefined;
+  #jobEnd: JobEnd | undefined;
+  #hasTriedToDetach = false;
   #hasSecretResult = false;
-  #adoption: Promise<void> | undefined;
-  #task: TaskControl | undefined;
-  #staysAttached = false;
+  #becomingTask: Promise<void> | undefined;
+  #task: OwnedTask | undefined;
 
-  /** `id` also names the call's task and its kept output. `masked` gives what the task stores, without secrets. */
   constructor(
     readonly id: string,
-    private readonly tool: CalledTool,
-    private readonly masked: () => Pick<Task, 'arguments' | 'command' | 'changes'>,
+    private readonly tool: Tool,
+    private readonly details: () => CallDetails,
     private readonly request: CallContext,
-    private readonly tasks: Tasks,
+    private readonly tasks: TaskRegistry,
   ) {
     this.handleDue = new Promise((resolve) => {
       this.#releaseHandle = resolve;
     });
     if (request.signal.aborted) this.stop();
     request.signal.addEventListener('abort', this.#abort);
-  }
-
-  get state(): CallState {
-    return this.#state;
   }
 
   get signal(): AbortSignal {
@@ -85,9 +71,13 @@ export class Call {
     return this.#task !== undefined;
   }
 
-  /** Whether the client chose to make it a task. Such a task gains no rights over a call: it waits for a turn too. */
   get isClientsTask(): boolean {
     return this.request.asTask === true && !this.tool.async;
+  }
+
+  /** Whether a person has the request for approval, and has not answered. */
+  get waitsForPerson(): boolean {
+    return this.#waitsForPerson;
   }
 
   get approval(): ApprovalRecord | undefined {
@@ -95,7 +85,7 @@ export class Call {
   }
 
   get exitCode(): number | undefined {
-    return this.#exitCode;
+    return this.#jobEnd?.exitCode;
   }
 
   get hosts(): readonly HostOutcome[] | undefined {
@@ -106,7 +96,6 @@ export class Call {
     return this.#hasSecretResult;
   }
 
-  /** For a tool whose result must never reach the disk. */
   keepResultSecret(): void {
     this.#hasSecretResult = true;
   }
@@ -130,59 +119,53 @@ export class Call {
   }
 
   enter(state: 'queued' | 'running'): void {
-    this.#moveTo(state);
+    this.#state = state;
+    this.#tellTask();
   }
 
-  /** Runs the search for a person's yes, then goes back to the state before. */
   async seekApproval(seek: () => Promise<ApprovalRecord>): Promise<void> {
-    const before = this.#state;
-    this.#state = 'asking';
+    this.#isSeekingApproval = true;
     this.#approval = await seek();
+    this.#isSeekingApproval = false;
     this.#pendingReason = undefined;
-    this.#moveTo(before);
+    this.#tellTask();
   }
 
-  /** For a channel that has put its question. A task reads as pending, for `reason`, until the answer comes. */
   awaitPerson<Answer>(reason: string, answer: Promise<Answer>): Promise<Answer> {
     this.#pendingReason = reason;
-    this.#moveTo('waiting');
-    return answer.finally(() => this.#moveTo('asking'));
+    this.#waitsForPerson = true;
+    this.#tellTask();
+    return answer.finally(() => {
+      this.#waitsForPerson = false;
+    });
   }
 
-  /** Makes `job` the call's work, and gives its result. */
   async follow(job: Job): Promise<ToolResult> {
     this.#job = job;
     if (this.signal.aborted) job.stop();
     this.#detach();
-    const { result, exitCode } = await job.result;
-    this.#exitCode = exitCode;
-    return result;
+    this.#jobEnd = await job.result;
+    return this.#jobEnd.result;
   }
 
-  /** From here on the work goes on without the request. Throws a UserError where there is no room for a task. */
   becomeTask(pendingReason = this.#pendingReason): Promise<void> {
     this.#pendingReason = pendingReason;
-    this.#adoption ??= this.#adopt().catch((error) => {
-      this.#adoption = undefined;
+    this.#becomingTask ??= this.#addTask().catch((error) => {
+      this.#becomingTask = undefined;
       throw error;
     });
-    return this.#adoption;
+    return this.#becomingTask;
   }
 
   /** `report` is called once the end is saved, with the task if there is one. A task left to the next gateway is not reported. */
   async end(result: ToolResult | undefined, report: (task?: Task) => void): Promise<void> {
     this.request.signal.removeEventListener('abort', this.#abort);
-    await this.#adoption?.catch(() => {});
-    if (this.#task && result) {
-      await this.#task.finish(
-        { result, exitCode: this.#exitCode, hosts: this.hosts, isSecret: this.#hasSecretResult },
-        report,
-      );
-      this.#releaseHandle();
-    } else {
-      report();
-    }
+    await this.#becomingTask?.catch(() => {});
     this.#state = 'ended';
+    if (!this.#task || !result) return report();
+    const end = { ...this.#jobEnd, result, hosts: this.hosts, isSecret: this.#hasSecretResult };
+    await this.tasks.finish(this.#task, end, report);
+    this.#releaseHandle();
   }
 
   #progress(): Pick<Task, 'status' | 'message' | 'approval'> {
@@ -190,40 +173,34 @@ export class Call {
     return { status: message ? 'pending' : 'running', message, approval: this.#approval };
   }
 
-  async #adopt(): Promise<void> {
+  async #addTask(): Promise<void> {
     const { name, concurrency = 1, async, profile } = this.tool;
     const { caller } = this.request;
-    const masked = this.masked();
     const task: Task = {
       id: this.id,
       tool: name,
       caller: caller.name,
       roles: caller.roles,
-      arguments: boundedArguments(maskSecrets(masked.arguments, forRecord(this.tool.parameters))),
-      command: boundedCommand(masked.command),
-      changes: masked.changes,
       profile,
-      createdAt: this.#createdAt,
+      createdAt: Math.round(this.tasks.now() - (performance.now() - this.#startedAt)),
+      ...this.details(),
       ...this.#progress(),
     };
-    const work = { latest: () => this.latest(), stop: this.#abort, release: () => this.#job?.release?.() };
-    this.#task = await this.tasks.adopt(task, work, async ? concurrency : undefined);
+    this.#task = await this.tasks.add(task, () => this.#controller.abort(), async ? concurrency : undefined);
     this.request.signal.removeEventListener('abort', this.#abort);
-    this.#moveTo(this.#state);
+    this.#tellTask();
     this.#detach();
   }
 
-  #moveTo(state: CallState): void {
-    this.#state = state;
+  #tellTask(): void {
     void this.#task?.update(this.#progress()).then(() => this.#releaseHandleIfSafe());
   }
 
   #detach(): void {
     if (!this.#task || !this.#job) return;
     setTimeout(this.#releaseHandle, DETACH_WAIT_MS).unref();
-    void this.#task.detach(this.#job).then((isDetached) => {
-      if (!isDetached) this.#staysAttached = true;
-      else if (this.#state === 'running') this.#state = 'detached';
+    void this.#task.detach(this.#job).then(() => {
+      this.#hasTriedToDetach = true;
       this.#releaseHandleIfSafe();
     });
     if (this.#job.isQueued?.()) this.#releaseHandle();
@@ -235,7 +212,8 @@ export class Call {
 
   /** A handle promises that a waiting call can be answered, and that a job which can outlive the gateway does. */
   #isSafeToLeave(): boolean {
-    if (this.#state === 'new' || this.#state === 'asking') return false;
-    return this.#state !== 'running' || !this.tool.detaches || this.#staysAttached;
+    if (this.#isSeekingApproval) return this.#waitsForPerson;
+    if (this.#state === 'running') return !this.tool.detaches || this.#hasTriedToDetach;
+    return this.#state !== 'checked';
   }
 }

@@ -14,13 +14,17 @@ import { CatalogIndex } from './catalog-index.ts';
 import { Pipeline, type PipelineOptions } from './pipeline.ts';
 import { ResourcePoller } from './resource-poller.ts';
 import { type Shared, sharedWithNobody } from './shared.ts';
+import type { TaskRegistry } from './tasks/registry.ts';
 import { TaskRequests } from './tasks/requests.ts';
-import type { Tasks } from './tasks/tasks.ts';
 
 type CompletionTarget = { type: 'ref/prompt'; name: string } | { type: 'ref/resource'; uri: string };
 
 interface GatewayOptions extends PipelineOptions {
   readonly limits: PipelineOptions['limits'] & { readonly pageSize: number; readonly callsPerMinute: number };
+  /** Absent for a gateway that is alone. */
+  readonly shared?: Shared;
+  /** Stands for the first catalog. Gateways that serve as one have the same number for the same catalog. */
+  readonly revision?: number;
 }
 
 const DEFAULT_POLL_SECONDS = 10;
@@ -30,12 +34,12 @@ const isFromTool = (context: CallContext) => 'call' in context;
 
 /** What every transport and the command line call. Expected failures throw UserError or NotFoundError. */
 export class Gateway {
+  readonly shared: Shared;
   readonly taskRequests: TaskRequests;
   #index: CatalogIndex;
-  /** Counts the catalogs, so that an answer given for one does not hold for the next. */
-  #revision = 0;
+  /** Changes with the catalog, so that an answer given for one does not hold for the next. */
+  #revision: number;
   readonly #pipeline: Pipeline;
-  #shared: Shared;
   readonly #poller = new ResourcePoller();
   readonly #replaceListeners = new Set<() => void>();
 
@@ -46,18 +50,9 @@ export class Gateway {
     this.#index = new CatalogIndex(catalog);
     this.#pipeline = new Pipeline(options);
     const { tasks, audit, limits } = options;
-    this.#shared = sharedWithNobody(limits.callsPerMinute);
-    this.taskRequests = new TaskRequests(tasks, audit, limits.callsPerMinute, () => this.#shared);
-  }
-
-  get shared(): Shared {
-    return this.#shared;
-  }
-
-  /** Makes this gateway one of several. `revision` stands for its catalog, and is the same where theirs is. */
-  join(shared: Shared, revision: number): void {
-    this.#shared = shared;
-    this.#revision = revision;
+    this.#revision = options.revision ?? 0;
+    this.shared = options.shared ?? sharedWithNobody(limits.callsPerMinute);
+    this.taskRequests = new TaskRequests(tasks, audit, limits.callsPerMinute, this.shared);
   }
 
   get catalog(): Catalog {
@@ -72,7 +67,7 @@ export class Gateway {
     return this.#index.catalog.instructions;
   }
 
-  get tasks(): Tasks {
+  get tasks(): TaskRegistry {
     return this.options.tasks;
   }
 
@@ -222,9 +217,9 @@ export class Gateway {
   }
 
   /** Swaps the whole catalog. Calls under way finish with the old one. */
-  replace(catalog: Catalog): void {
+  replace(catalog: Catalog, revision = this.#revision + 1): void {
     this.#index = new CatalogIndex(catalog);
-    this.#revision++;
+    this.#revision = revision;
     for (const listener of this.#replaceListeners) listener();
   }
 
@@ -240,7 +235,7 @@ export class Gateway {
 
   async #count(context: CallContext): Promise<void> {
     const { name, via } = context.caller;
-    const seconds = via === 'local' || isFromTool(context) ? 0 : await this.#shared.allowances.take(`calls ${name}`);
+    const seconds = via === 'local' || isFromTool(context) ? 0 : await this.shared.allowances.take(`calls ${name}`);
     if (seconds === 0) return;
     throw new RateLimitedError(
       `Too many calls: the limit is ${this.options.limits.callsPerMinute} a minute (limits.callsPerMinute). Nothing was run. Try again in ${seconds} s.`,

@@ -1,9 +1,10 @@
 import type { Audit } from '../audit/audit.ts';
+import { boundedArguments, boundedCommand } from '../audit/bounded-arguments.ts';
 import { checkArguments, maskSecrets } from '../catalog/arguments.ts';
 import { InputNeeded } from '../catalog/client-link.ts';
 import { errorResult, type ToolResult } from '../catalog/content.ts';
 import type { CallContext } from '../catalog/context.ts';
-import type { Arguments } from '../catalog/parameter.ts';
+import { type Arguments, forRecord } from '../catalog/parameter.ts';
 import { needsApproval, type Tool, type ToolContext } from '../catalog/tool.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { messageOf, UserError } from '../support/errors.ts';
@@ -15,13 +16,13 @@ import type { Approvals } from './approvals/approvals.ts';
 import { withWaysToAnswer } from './approvals/waiting-channel.ts';
 import { Call, newCallId } from './call.ts';
 import { CallRecord } from './call-record.ts';
-import type { Tasks } from './tasks/tasks.ts';
+import type { TaskRegistry } from './tasks/registry.ts';
 import { describeTask } from './tasks/text.ts';
 import { requestKey, WaitingCalls } from './waiting-calls.ts';
 
 export interface PipelineOptions {
   readonly log: Log;
-  readonly tasks: Tasks;
+  readonly tasks: TaskRegistry;
   readonly audit: Audit;
   readonly approvals: Approvals;
   /** 0 for never. */
@@ -69,7 +70,7 @@ export class Pipeline {
     const key = requestKey(request.caller, tool.name, revision, args);
     for (let twin = this.waiting.find(key); twin; twin = this.waiting.find(key)) {
       await unlessAborted(Promise.race([twin.call.handleDue, twin.answered]), request.signal);
-      if (twin.call.isTask && twin.call.state === 'waiting') {
+      if (twin.call.isTask && twin.call.waitsForPerson) {
         record.repeats(twin.call);
         return this.#handle(tool, request, twin.call);
       }
@@ -81,12 +82,12 @@ export class Pipeline {
   /** Gives the call's result, or its handle if it becomes a task first. */
   async #start(checked: Checked): Promise<ToolResult> {
     const { tool, args, request, record } = checked;
-    const masked = () => ({
-      arguments: maskSecrets(args, tool.parameters),
-      command: record.command,
+    const details = () => ({
+      arguments: boundedArguments(maskSecrets(args, forRecord(tool.parameters))),
+      command: boundedCommand(record.command),
       changes: record.changes,
     });
-    const call = new Call(record.id, tool, masked, request, this.options.tasks);
+    const call = new Call(record.id, tool, details, request, this.options.tasks);
     const promotion = this.#planPromotion(tool, request, call);
     const work = this.#work(checked, call);
     const result = await Promise.race([work, call.handleDue]).finally(() => clearTimeout(promotion));
@@ -102,7 +103,7 @@ export class Pipeline {
     const promote = () => call.becomeTask().catch(() => {});
     if (promoteWithProgress) return setTimeout(promote, timerMs(promoteAfterSeconds));
     // Progress keeps some clients waiting, but none is sent while a person decides.
-    const promoteIfSilent = () => (!request.progress || call.state === 'waiting') && promote();
+    const promoteIfSilent = () => (!request.progress || call.waitsForPerson) && promote();
     return setTimeout(promoteIfSilent, timerMs(promoteAfterSeconds));
   }
 
@@ -151,10 +152,9 @@ export class Pipeline {
   }
 
   async #handle(tool: Tool, { caller }: CallContext, call: Call): Promise<ToolResult> {
-    const handle = withWaysToAnswer(
-      describeTask(await this.options.tasks.get(call.id, caller), true),
-      call.waysToAnswer,
-    );
+    const { tasks } = this.options;
+    const task = await tasks.get(call.id, caller);
+    const handle = withWaysToAnswer(describeTask(task, tasks.now(), true), call.waysToAnswer);
     // Clients reject a result that does not fit the advertised output schema, unless it is marked as an error.
     return tool.outputSchema && !tool.async ? { ...handle, isError: true } : handle;
   }

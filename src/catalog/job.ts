@@ -31,6 +31,10 @@ export interface JobEnd {
   readonly result: ToolResult;
   readonly exitCode?: number;
   readonly hosts?: readonly HostOutcome[];
+  /** The work may or may not have been done, or may even go on. Such a task never reads as cancelled. */
+  readonly isUnknown?: boolean;
+  /** Why a run on hosts left some of them untouched. */
+  readonly stopReason?: string;
 }
 
 /** The work of one call, wherever it runs. It never waits for anybody to read its output. */

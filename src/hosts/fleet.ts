@@ -77,6 +77,12 @@ export class Fleet {
     return Promise.all(hosts.map(stateOf));
   }
 
+  /** Whether this config has every host on which a task is still at work. */
+  hasHostsOf(handle: Handle): boolean {
+    const { members = [] } = handle as Partial<FanOutHandle>;
+    return members.every(({ name, end }) => end || this.hosts.some((host) => host.name === name));
+  }
+
   /** Goes on with a task that any gateway started. A host whose turn had not come is left untouched. */
   attach(handle: Handle, task: TaskName, keepOutput: KeepOutput): Job {
     const { members, maxBytes, rollout } = handle as FanOutHandle;

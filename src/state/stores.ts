@@ -1,30 +1,38 @@
 // What sysgate keeps between calls. Each kind of store passes the tests in test/state/contract.ts.
 import type { ApprovalStore } from '../calls/approvals/store.ts';
-import type { KeptOutput } from '../catalog/job.ts';
+import type { Handle, KeptOutput } from '../catalog/job.ts';
 import type { SessionStore } from '../catalog/sessions.ts';
 import type { Limits } from '../config/limits.ts';
 import type { ReadRange } from '../support/read-range.ts';
-import type { Task, TaskSummary } from './task.ts';
+import type { StoredSummary, Task, TaskSummary } from './task.ts';
 
 export type * from '../calls/approvals/store.ts';
 
 export type TaskChanges = Partial<
-  Pick<Task, 'status' | 'message' | 'approval' | 'handle' | 'exitCode' | 'hosts' | 'result' | 'finishedAt'>
+  Pick<
+    Task,
+    'status' | 'message' | 'approval' | 'handle' | 'exitCode' | 'hosts' | 'stopReason' | 'result' | 'finishedAt'
+  >
 >;
 
 /** Another gateway took this one for gone, and has the task now. */
 export class TakenOver extends Error {}
 
+/** Throws if another task does not fit beside the active ones. */
+export type RoomCheck = (active: readonly TaskSummary[]) => void;
+
 /**
  * An active task has one owner, the only one who may change it: at first, whoever admitted it. The store knows whether
- * that owner is alive. If it is not, and the task has no handle to find its job by, the task reads as failed.
+ * that owner is alive. If nobody can find the task's job any more, the task reads as failed. A final state never changes.
  */
 export interface TaskStore {
-  /** Adds a task. No other is added meanwhile, by any gateway. `makeRoom` names the tasks to remove for it, or throws. */
-  admit(task: Task, makeRoom: (tasks: readonly TaskSummary[]) => readonly string[]): Promise<void>;
+  /** In milliseconds since 1970, by the one clock of all gateways that share the store. */
+  now(): number;
+  /** Adds a task, unless `requireRoom` throws. No other is added meanwhile, by any gateway. */
+  admit(task: Task, requireRoom: RoomCheck): Promise<void>;
   get(id: string): Promise<Task | undefined>;
   /** Every caller's, oldest first. */
-  list(): Promise<TaskSummary[]>;
+  list(): Promise<StoredSummary[]>;
   /** Has no effect on a task that has ended or has another owner. Rejects if the change cannot be saved, or with TakenOver. */
   update(id: string, changes: TaskChanges): Promise<void>;
   /**
@@ -33,15 +41,18 @@ export interface TaskStore {
    */
   isStillOwn?(id: string): Promise<boolean>;
   setLatestOutput(id: string, text: string): Promise<void>;
-  /** Asks the owner to stop the task. */
+  /** Asks the owner, or the next one, to stop the task. Until it has ended, it reads as stopping. */
   requestCancel(id: string): Promise<void>;
   /** Calls `onChange` whenever the task may have changed, until the returned function is called. */
   watch(id: string, onChange: () => void): () => void;
   remove(id: string): Promise<void>;
   /** Notes that the task's end is in the audit trail. Until then, a gateway that stops leaves it to `takeOver`. */
   markReported(id: string): Promise<void>;
-  /** The tasks that gateways left unreported, each given to one asker only. The asker owns those that have a handle. */
-  takeOver(): Promise<Task[]>;
+  /**
+   * The tasks that gateways left unreported, each given to one asker only. The asker owns those that have a handle.
+   * Where gateways may differ in their config, one that fails `canAttach` is left to another for a while.
+   */
+  takeOver(canAttach: (handle: Handle) => boolean): Promise<Task[]>;
 }
 
 /** The whole output of tasks, and of calls whose result was cut. */
@@ -50,8 +61,8 @@ export interface OutputStore {
   write(id: string, caller: string, after?: number): KeptOutput | undefined;
   /** Gives nothing unless `caller` has output under this ID. */
   read(id: string, caller: string): Promise<ReadRange | undefined>;
-  /** Removes the oldest output until the rest fits the limits. A task's stays for as long as the task does. */
-  prune(): Promise<void>;
+  /** Removes output until the rest fits the limits. From now on, `takenBytes` of the total count as used by results. */
+  prune(takenBytes?: number): Promise<void>;
 }
 
 export interface Stores {

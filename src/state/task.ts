@@ -4,7 +4,8 @@ import type { Handle, HostOutcome } from '../catalog/job.ts';
 import type { Arguments } from '../catalog/parameter.ts';
 import { boundText } from '../support/bounded-output.ts';
 
-type TaskStatus = 'pending' | 'running' | 'completed' | 'failed' | 'cancelled';
+/** `pending`: it waits for a person. `stopping`: it was cancelled, and has not ended yet. The last three are final. */
+type TaskStatus = 'pending' | 'running' | 'stopping' | 'completed' | 'failed' | 'cancelled';
 
 /** What became of a request for a person's approval. */
 export interface ApprovalRecord {
@@ -27,12 +28,16 @@ export interface TaskSummary {
   /** Empty for a task whose record cannot be read. */
   readonly caller: string;
   readonly status: TaskStatus;
-  /** What a pending task waits for. */
+  /** What an active task waits for. */
   readonly message?: string;
   /** The start of a failed task's result. */
   readonly failure?: string;
   readonly createdAt: number;
   readonly finishedAt?: number;
+}
+
+export interface StoredSummary extends TaskSummary {
+  readonly recordBytes: number;
 }
 
 export interface Task extends Omit<TaskSummary, 'failure'> {
@@ -48,15 +53,25 @@ export interface Task extends Omit<TaskSummary, 'failure'> {
   readonly approval?: ApprovalRecord;
   /** Present once its job goes on without a gateway. */
   readonly handle?: Handle;
-  readonly isCancelRequested?: boolean;
   readonly exitCode?: number;
   readonly hosts?: readonly HostOutcome[];
+  readonly stopReason?: string;
   /** Present once the task has finished, in whatever way. */
   readonly result?: ToolResult;
   readonly latestOutput?: string;
 }
 
-export const isActive = ({ status }: Pick<Task, 'status'>): boolean => status === 'pending' || status === 'running';
+export const isActive = ({ status }: Pick<Task, 'status'>): boolean =>
+  status === 'pending' || status === 'running' || status === 'stopping';
+
+const STOPPING = 'It was cancelled, but may still be at work. The request to stop is delivered as soon as it can be.';
+
+/** How an active task reads once it has been asked to stop. */
+export const asStopping = <Active extends TaskSummary>(task: Active): Active => ({
+  ...task,
+  status: 'stopping',
+  message: STOPPING,
+});
 
 export const isTaskId = (text: string): boolean => /^[0-9a-f]{12}$/.test(text);
 

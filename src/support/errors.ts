@@ -4,6 +4,9 @@ export class UserError extends Error {}
 /** The tool, resource or prompt does not exist, or not for this caller. */
 export class NotFoundError extends UserError {}
 
+/** Nothing is wrong with the request, but it cannot be served just now. */
+export class UnavailableError extends UserError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

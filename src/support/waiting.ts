@@ -34,3 +34,15 @@ export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise
     work.then(resolve, reject).finally(() => signal.removeEventListener('abort', leave));
   });
 }
+
+/** Resolves once one of the signals has aborted. */
+export function untilAborted(...signals: AbortSignal[]): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = () => {
+      for (const signal of signals) signal.removeEventListener('abort', finish);
+      resolve();
+    };
+    for (const signal of signals) signal.addEventListener('abort', finish);
+    if (signals.some(({ aborted }) => aborted)) finish();
+  });
+}

@@ -12,7 +12,7 @@ export async function allBuiltins() {
   const builtins = { systemd: { control: true }, desktop: { exec: true }, files: { roots: ['/home/USER'] } };
   const path = configFile({ builtins, tmpDir: '/SCRATCH' });
   const { config } = loadConfig({ config: path, enable: TOOLSET_NAMES.join(',') }, {});
-  const services = { ...toolsetServices(config.limits), registry: {}, gateway: () => {} };
+  const services = { ...toolsetServices(config.limits), registry: { stores: {} }, gateway: () => {} };
   const always = await coreTools({ ...config, tmpDir: undefined }, services);
   const groups = {
     'Always on': { tools: always },

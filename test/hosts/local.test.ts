@@ -13,8 +13,11 @@ describeHost('this machine', () => {
   const stateDir = tempFolder();
   createStateFolder(stateDir);
   function open() {
-    const host = new LocalHost(new LocalRunner(DEFAULT_LIMITS), join(dirname(inject('program')), 'keeper.js'));
-    host.keepJobsIn(new FileStores(stateDir, DEFAULT_LIMITS));
+    const program = join(dirname(inject('program')), 'keeper.js');
+    const host = new LocalHost(new LocalRunner(DEFAULT_LIMITS), {
+      program,
+      stores: new FileStores(stateDir, DEFAULT_LIMITS),
+    });
     onTestFinished(() => host.close());
     return host;
   }

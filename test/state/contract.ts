@@ -65,18 +65,17 @@ export function describeStores(name, open, { isShared = true } = {}) {
       for (const id of [newCallId(), '../x', "'"]) expect(await theirs.tasks.get(id)).toBeUndefined();
     });
 
-    test('admission is one at a time, and evicts or refuses as it is told', async () => {
+    test('admission is one at a time, and counts only the active tasks', async () => {
       const both = await openTwo();
       const upToThree = (tasks) => {
         if (tasks.length >= 3) throw new Error('full');
-        return [];
       };
       const tries = Array.from({ length: 10 }, (_, index) => both[index % 2].tasks.admit(newTask(), upToThree));
       expect((await Promise.allSettled(tries)).filter(({ reason }) => reason?.message === 'full')).toHaveLength(7);
       const [first] = await both[0].tasks.list();
-      await both[1].tasks.admit(newTask(), () => [first.id]);
-      expect(await both[0].tasks.get(first.id)).toBeUndefined();
-      expect(await both[0].tasks.list()).toHaveLength(3);
+      for (const { tasks } of both) await tasks.update(first.id, finished());
+      await both[1].tasks.admit(newTask(), upToThree);
+      expect(await both[0].tasks.list()).toHaveLength(4);
     });
 
     test('a watcher sees the output, a request to cancel, and the end, after which nothing changes', async () => {
@@ -89,7 +88,8 @@ export function describeStores(name, open, { isShared = true } = {}) {
       await mine.tasks.setLatestOutput(id, 'half\0way');
       await expect.poll(() => seen?.latestOutput).toBe('half\0way');
       await theirs.tasks.requestCancel(id);
-      await expect.poll(() => seen.isCancelRequested).toBe(true);
+      await expect.poll(() => seen.status).toBe('stopping');
+      expect(await theirs.tasks.list()).toMatchObject([{ status: 'stopping' }]);
       await mine.tasks.update(id, finished());
       expect(await end).toMatchObject(ending('done'));
       await mine.tasks.update(id, finished('again'));
@@ -112,16 +112,17 @@ export function describeStores(name, open, { isShared = true } = {}) {
       await first.tasks.update(detached.id, { handle: { kind: 'test', at: 1 } });
       for (const { id } of [unreported, reported]) await first.tasks.update(id, finished());
       await first.tasks.markReported(reported.id);
-      expect(await others[0].tasks.takeOver()).toEqual([]);
+      expect(await others[0].tasks.takeOver(() => true)).toEqual([]);
       await first.close();
 
       const taken = [];
-      const takeOver = (stores) => stores.tasks.takeOver().then((tasks) => tasks.map((task) => ({ ...task, stores })));
+      const takeOver = (stores) =>
+        stores.tasks.takeOver(() => true).then((tasks) => tasks.map((task) => ({ ...task, stores })));
       await expect.poll(async () => taken.push(...(await Promise.all(others.map(takeOver))).flat())).toBe(2);
       expect(taken.map(({ id }) => id).sort()).toEqual([detached.id, unreported.id].sort());
-      const heir = taken.find(({ id }) => id === detached.id);
-      expect(heir).toMatchObject({ status: 'running', handle: { kind: 'test', at: 1 } });
-      await heir.stores.tasks.update(detached.id, finished());
+      const next = taken.find(({ id }) => id === detached.id);
+      expect(next).toMatchObject({ status: 'running', handle: { kind: 'test', at: 1 } });
+      await next.stores.tasks.update(detached.id, finished());
       for (const { tasks } of others) expect(await tasks.get(detached.id)).toMatchObject(ending('done'));
     });
   });
@@ -186,7 +187,7 @@ export function describeStores(name, open, { isShared = true } = {}) {
       expect(await readAll(theirs, id, 'other')).toBeUndefined();
     });
 
-    test("each output is bounded, and so is the total, but a task's stays", async () => {
+    test("each output is bounded, and so is the total, but an active task's stays", async () => {
       const [mine, theirs] = await openTwo();
       const ids = [(await admit(mine)).id, newCallId(), newCallId()];
       for (const id of ids) {

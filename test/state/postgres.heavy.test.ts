@@ -16,6 +16,8 @@ import { PASSWORD, postgresNeeds, sql, startPostgres } from '../rigs/postgres.js
 import { describeStores, newTask, OUTPUT_LIMITS } from './contract.ts';
 import { at, collect, describeHistory, line, secondsOf } from './history-contract.ts';
 
+const anyJob = () => true;
+
 describeNeeding('PostgreSQL', postgresNeeds, () => {
   let postgres;
   beforeAll(async () => {
@@ -44,7 +46,7 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
     const link = await startLink(postgres.port);
     onTestFinished(() => link.stop());
     const farUrl = url.replace(`:${postgres.port}/`, `:${link.port}/`);
-    const [near, far] = [await open(url, options), await open(farUrl, options)];
+    const [near, far] = [await open(url, { ...options, stateDir: tempFolder() }), await open(farUrl, options)];
     async function cut() {
       link.isDown = true;
       link.drop();
@@ -180,7 +182,7 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       expect(found).toEqual([undefined, session, undefined, undefined]);
     });
 
-    test('output of several chunks is read by range, and an heir goes on from the middle', async () => {
+    test('output of several chunks is read by range, and the next owner goes on from the middle', async () => {
       const [mine, theirs] = await openTwo({ limits: { maxKeptOutputBytes: 9e6 } });
       const [id, bytes] = [await admit(mine, { kind: 'hosts' }), Buffer.alloc(2_500_000, '\0\xfe\nabcd', 'latin1')];
       const kept = mine.output.write(id, 'ops');
@@ -189,7 +191,7 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       await mine.close();
       const read = await theirs.output.read(id, 'ops');
       expect(await read(1_048_570, 20)).toEqual({ bytes: bytes.subarray(1_048_570, 1_048_590), size: 2_500_000 });
-      await theirs.tasks.takeOver();
+      await theirs.tasks.takeOver(anyJob);
       const resumed = theirs.output.write(id, 'ops', 1_500_000);
       resumed.write(Buffer.from('the rest'));
       resumed.close();
@@ -242,7 +244,7 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       const refusal = line(1, { kind: 'auth', call: undefined, outcome: 'refused' });
       await Promise.all([far.history.append(refusal), far.history.append(refusal)]);
       const saved = far.tasks.update(id, ended('done'));
-      expect(await near.tasks.takeOver()).toEqual([]);
+      expect(await near.tasks.takeOver(anyJob)).toEqual([]);
       expect(await near.tasks.get(id)).toMatchObject({ status: 'running' });
       await mend();
       await saved;
@@ -260,41 +262,65 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       expect(await answered).toEqual({ isOwn: true, isReady: true });
     });
 
-    test('may not go on with a task that has an heir, or that has read as failed', async () => {
-      const { near, far, cut, mend } = await openAcrossLink({ graceSeconds: 2 });
-      const [inherited, lost] = [await admit(far, { kind: 'hosts' }), await admit(far)];
-      await cut();
+    /** Resolves once `near` has taken the replica that is cut off for gone, and has taken over so many tasks. */
+    async function takeOver(near, count) {
       const taken = [];
-      await expect.poll(async () => taken.push(...(await near.tasks.takeOver()))).toBe(2);
+      await expect.poll(async () => taken.push(...(await near.tasks.takeOver(anyJob)))).toBe(count);
+      return taken;
+    }
+
+    const endTheWait = (url, id) => sql(url, 'update sysgate_tasks set awaited_until = now() where id = $1', [id]);
+
+    test('may go on with a task that has waited for it, but not with one that was taken over or lost', async () => {
+      const { url, near, far, cut, mend } = await openAcrossLink({ graceSeconds: 2 });
+      const [taken, lost, waiting] = [await admit(far, { kind: 'hosts' }), await admit(far), await admit(far)];
+      await cut();
+      await takeOver(near, 1);
+      await endTheWait(url, lost);
+      await takeOver(near, 1);
       await mend();
-      await far.tasks.takeOver();
-      expect(await near.tasks.get(lost)).toMatchObject({ status: 'running' });
-      const later = await admit(far);
-      expect(await Promise.all([inherited, lost, later].map((id) => far.tasks.isStillOwn(id)))).toEqual([
+      expect(await Promise.all([taken, lost, waiting].map((id) => far.tasks.isStillOwn(id)))).toEqual([
         false,
         false,
         true,
       ]);
     });
 
-    test("cannot write over its heir's work, but its true result replaces a loss", async () => {
-      const { near, far, cut, mend } = await openAcrossLink({ graceSeconds: 2 });
-      const [remote, local] = [await admit(far, { kind: 'hosts' }), await admit(far, { kind: 'local' })];
+    test("cannot write over the next owner's work or over a loss, and ends a task that has waited for it", async () => {
+      const { url, near, far, cut, mend } = await openAcrossLink({ graceSeconds: 2 });
+      const remote = await admit(far, { kind: 'hosts' });
+      const [lost, waiting] = [await admit(far, { kind: 'local' }), await admit(far, { kind: 'local' })];
       await cut();
-      const taken = [];
-      await expect.poll(async () => taken.push(...(await near.tasks.takeOver()))).toBe(2);
-      expect(taken.find(({ id }) => id === remote).status).toBe('running');
-      const lost = await near.tasks.get(local);
-      expect([lost.status, lost.result.content[0].text]).toEqual(['failed', expect.stringContaining('not known')]);
-      near.output.write(remote, 'ops', 0).write(Buffer.from('heir'));
+      expect(await takeOver(near, 1)).toMatchObject([{ id: remote, status: 'running' }]);
+      expect(await near.tasks.get(waiting)).toMatchObject({
+        status: 'running',
+        message: expect.stringContaining('has gone'),
+      });
+      await endTheWait(url, lost);
+      const [loss] = await takeOver(near, 1);
+      expect([loss.status, loss.result.content[0].text]).toEqual(['failed', expect.stringContaining('not known')]);
+      near.output.write(remote, 'ops', 0).write(Buffer.from('next'));
 
       await mend();
+      await far.tasks.takeOver(anyJob);
       far.output.write(remote, 'ops').write(Buffer.from('the one that woke'));
       await expect(far.tasks.update(remote, ended('stale'))).rejects.toThrow(TakenOver);
-      await far.tasks.update(local, ended('true'));
+      for (const id of [lost, waiting]) await far.tasks.update(id, ended('true'));
       expect(await near.tasks.get(remote)).toMatchObject({ status: 'running' });
-      expect(String(await outputOf(near, remote))).toBe('heir');
-      expect(await near.tasks.get(local)).toMatchObject({ status: 'completed', result: ended('true').result });
+      expect(String(await outputOf(near, remote))).toBe('next');
+      expect(await near.tasks.get(lost)).toEqual(loss);
+      expect(await near.tasks.get(waiting)).toMatchObject({ status: 'completed', result: ended('true').result });
+    });
+
+    test('keeps a request to cancel for its next start', async () => {
+      const stateDir = tempFolder();
+      const { url, far, cut } = await openAcrossLink({ stateDir });
+      const id = await admit(far, { kind: 'local' });
+      await cut();
+      await expect(far.tasks.requestCancel(id)).rejects.toThrow('database cannot be reached');
+      await far.close();
+      const next = await open(url, { stateDir });
+      await expect.poll(async () => (await next.tasks.get(id)).status).toBe('stopping');
     });
   });
 });

@@ -1,5 +1,4 @@
 import type { Finding, ToolsetServices } from '../../builtins/toolset.ts';
-import { TaskRegistry } from '../../calls/tasks/registry.ts';
 import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
 import { workerProfiles } from '../../install/needs.ts';
 import { recordFor } from '../../install/record.ts';
@@ -19,8 +18,7 @@ export async function sandboxFindings(config: Config, services: ToolsetServices)
   const unused = () => {
     throw new Error('Judging a config calls no tool.');
   };
-  const registry = new TaskRegistry({ ...config, log: console });
-  await confine(config, { ...services, registry, gateway: unused }, diagnostics);
+  await confine(config, { ...services, gateway: unused }, diagnostics);
   // A command that would give a wrong answer is as bad as one that fails.
   return diagnostics.map(({ message }) => ({ status: 'missing', message }));
 }

@@ -1,3 +1,4 @@
+import type { ToolsetServices } from '../../builtins/toolset.ts';
 import type { Config, Diagnostic } from '../../config/types.ts';
 import type { Confinement } from '../../declared/confinement.ts';
 import { renewCopies } from '../../hosts/profile/link.ts';
@@ -14,13 +15,7 @@ import { inUnit } from './in-unit.ts';
 import { changesSince, faultsInWorkers, inWorkers } from './in-workers.ts';
 import { Workers } from './workers.ts';
 
-function workersOf({ drivers, hosts, registry }: Services): Workers {
-  return drivers.one(Workers, () => {
-    const workers = new Workers();
-    hosts.addKind('worker', (handle, task) => workers.attach(handle, task, registry.stores.output));
-    return workers;
-  });
-}
+export const workersOf = ({ drivers }: ToolsetServices): Workers => drivers.one(Workers, () => new Workers());
 
 /** Renews the workers' copies with each config that takes force, so that a later mistake in the file cannot reach them. */
 export function keepCopiesFresh({ live }: OpenGateway, log: Log): void {
@@ -35,7 +30,7 @@ export function keepCopiesFresh({ live }: OpenGateway, log: Log): void {
 /** How this config's profiles are enforced here. What cannot be enforced is an error in `diagnostics`. */
 export async function confinementFor(
   config: Config,
-  services: Services,
+  services: Omit<Services, 'registry'>,
   diagnostics: Diagnostic[],
 ): Promise<Confinement> {
   const record = services.isToBeInstalled ? undefined : recordFor(config.file);

@@ -77,7 +77,7 @@ class Worker {
     const { tool } = this.#entry(tools, request);
     if (this.server.runs.has(request.id)) throw new UserError('This call has been started already.');
     return (wire) => {
-      const run = new Run(request, tool, config.limits.maxKeptOutputBytes);
+      const run = new Run(request, config.limits.maxKeptOutputBytes);
       const work = (context: ToolContext) =>
         currentRun.run(run, runTool, tool, request.args, context).catch((error) => explain(error, sandbox));
       this.server.add(request.id, run);

@@ -1,18 +1,23 @@
-// Who gets a task slot. One caller may fill them all. A caller who holds less than an equal share always gets one, even
-// past the limit, and never loses a result to another's task.
-
+// What `maxAsyncTasks` bounds: the active tasks, and the listed ones. One caller may fill every slot. A caller who holds
+// less than an equal share always gets one, even past the limit.
 import { isActive, type TaskSummary, taskUri } from '../../state/task.ts';
 import { UserError } from '../../support/errors.ts';
 import { fairShare, holdings } from '../../support/fair-share.ts';
 
 const byCaller = (tasks: readonly TaskSummary[]) => holdings(tasks, ({ caller }) => caller);
 
+function whatTheyDo(tasks: readonly TaskSummary[]): string {
+  const all = (status: TaskSummary['status']) => tasks.every((task) => task.status === status);
+  if (all('pending')) return 'has not run yet: an earlier call waits for approval. It';
+  return all('stopping') ? 'is still stopping, and' : 'is already running, and';
+}
+
 function checkConcurrency(active: readonly TaskSummary[], { tool, caller }: TaskSummary, concurrency: number): void {
   const sameTool = active.filter((task) => task.tool === tool);
   if (sameTool.length < concurrency) return;
   const own = sameTool.filter((task) => task.caller === caller).map(({ id }) => taskUri(id));
   throw new UserError(
-    `${tool} is already running, and runs ${concurrency} at a time. Nothing was started. ` +
+    `${tool} ${whatTheyDo(sameTool)} runs ${concurrency} at a time. Nothing was started. ` +
       (own.length > 0 ? `Wait for it with TaskStatus: ${own.join(' ')}` : 'Try again later.'),
   );
 }
@@ -26,29 +31,25 @@ function checkSlots(active: readonly TaskSummary[], added: TaskSummary, maxTasks
   );
 }
 
-/** The oldest finished tasks of the callers who hold more than their share. An unreadable task is nobody's share. */
-function evictions(tasks: readonly TaskSummary[], maxTasks: number): string[] {
-  const held = byCaller(tasks.filter(({ caller }) => caller !== ''));
-  const share = fairShare(maxTasks, held.size);
-  const evicted: string[] = [];
-  for (const task of tasks) {
-    if (tasks.length - evicted.length <= maxTasks) break;
-    const count = held.get(task.caller) ?? Number.POSITIVE_INFINITY;
-    if (isActive(task) || count <= share) continue;
-    held.set(task.caller, count - 1);
-    evicted.push(task.id);
-  }
-  return evicted;
-}
-
-/** The IDs of the tasks to evict so that `added` fits. Throws where it cannot fit. `tasks` come oldest first. */
-export function makeRoom(
-  tasks: readonly TaskSummary[],
+/** Throws where `added` does not fit beside the active tasks. */
+export function requireRoom(
+  active: readonly TaskSummary[],
   added: TaskSummary,
   { maxTasks, concurrency }: { maxTasks: number; concurrency?: number },
-): string[] {
-  const active = tasks.filter(isActive);
+): void {
   if (concurrency !== undefined) checkConcurrency(active, added, concurrency);
   checkSlots(active, added, maxTasks);
-  return evictions([...tasks, added], maxTasks);
+}
+
+/** For each caller, the active tasks and then the last to have finished, up to `maxTasks` in all. The order is kept. */
+export function listed(tasks: readonly TaskSummary[], maxTasks: number): TaskSummary[] {
+  const shown = new Set(tasks.filter(isActive));
+  const counts = byCaller([...shown]);
+  const finished = tasks.filter((task) => !isActive(task));
+  for (const task of finished.sort((a, b) => (b.finishedAt ?? 0) - (a.finishedAt ?? 0))) {
+    const count = counts.get(task.caller) ?? 0;
+    if (count < maxTasks) shown.add(task);
+    counts.set(task.caller, count + 1);
+  }
+  return tasks.filter((task) => shown.has(task));
 }

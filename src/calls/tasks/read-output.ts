@@ -39,7 +39,7 @@ async function search(read: ReadRange, { offset, pattern, maxBytes, atEnd }: Sea
 
 /** Pages and searches the kept output of a task or of an ordinary call. */
 export function readOutputTool(
-  store: () => Pick<OutputStore, 'read'>,
+  store: Pick<OutputStore, 'read'>,
   { maxOutputBytes }: { readonly maxOutputBytes: number },
   isRunning: (id: string, caller: Caller) => Promise<boolean>,
 ): Tool {
@@ -69,7 +69,7 @@ export function readOutputTool(
       );
       // Asked first: a task that ends between the two would be read short and called complete.
       const atEnd = (await isRunning(id, caller)) ? MORE_MAY_COME : THE_END;
-      const read = await store().read(bareId(id), caller.name);
+      const read = await store.read(bareId(id), caller.name);
       if (!read) throw unknown;
       const length = Math.min(limit, maxBytes);
       try {

@@ -3,20 +3,20 @@ import type { Caller } from '../../catalog/context.ts';
 import { bareId, isActive, isTaskId, type Task } from '../../state/task.ts';
 import { endingOf, RateLimitedError } from '../audited-errors.ts';
 import type { Shared } from '../shared.ts';
-import type { Tasks } from './tasks.ts';
+import type { TaskRegistry } from './registry.ts';
 
 /** Requests about tasks that are no tool calls, and so pass no pipeline: the protocol's `tasks/*`, and the console's. */
 export class TaskRequests {
   constructor(
-    private readonly tasks: Tasks,
+    private readonly tasks: TaskRegistry,
     private readonly audit: Audit,
     private readonly perMinute: number,
-    private readonly shared: () => Shared,
+    private readonly shared: Shared,
   ) {}
 
   /** Throws once the caller has made too many. They count apart from calls, which a client's polling must not use up. */
   async count({ name, via }: Caller): Promise<void> {
-    const seconds = via === 'local' ? 0 : await this.shared().allowances.take(`tasks ${name}`);
+    const seconds = via === 'local' ? 0 : await this.shared.allowances.take(`tasks ${name}`);
     if (seconds === 0) return;
     throw new RateLimitedError(
       `Too many requests about tasks: the limit is ${this.perMinute} a minute (limits.callsPerMinute). Try again in ${seconds} s.`,

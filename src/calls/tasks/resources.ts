@@ -7,7 +7,7 @@ import { isActive, isTaskUri, type Task, type TaskSummary, taskUri } from '../..
 import type { TaskRegistry } from './registry.ts';
 import { describeTask } from './text.ts';
 
-/** A task that has been evicted has changed too. */
+/** A task that has been removed has changed too. */
 const fingerprint = (task: Partial<Task> = {}) => JSON.stringify([task.status, task.message, task.latestOutput || '']);
 
 function watchTask(store: TaskStore, first: TaskSummary, onChange: () => void): () => void {
@@ -31,7 +31,11 @@ export function taskResources(tasks: TaskRegistry): ResourceSource {
       name: `${task.tool} task`,
       description: `A run of ${task.tool}.`,
       mimeType: 'text/plain',
-      read: async () => ({ uri, mimeType: 'text/plain', text: textOf(describeTask(await tasks.get(task.id, caller))) }),
+      read: async () => ({
+        uri,
+        mimeType: 'text/plain',
+        text: textOf(describeTask(await tasks.get(task.id, caller), tasks.now())),
+      }),
       watch: (onChange) => watchTask(tasks.stores.tasks, task, onChange),
     };
   }

@@ -8,18 +8,18 @@ type TaskMeta = Pick<Task, 'id' | 'status'> & { readonly isHandle?: true };
 
 export const taskMetaOf = ({ _meta }: Pick<ToolResult, '_meta'>) => _meta?.[META_KEY] as TaskMeta | undefined;
 
-export const elapsed = ({ createdAt, finishedAt = Date.now() }: TaskSummary): string =>
-  `${Math.max(0, Math.round((finishedAt - createdAt) / 1000))} s`;
+export const elapsed = ({ createdAt, finishedAt }: TaskSummary, now: number): string =>
+  `${Math.max(0, Math.round(((finishedAt ?? now) - createdAt) / 1000))} s`;
 
 /** A task as a model reads it: in a handle, from TaskStatus, and as a resource. */
-export function describeTask(task: Task, isHandle?: true): ToolResult {
+export function describeTask(task: Task, now: number, isHandle?: true): ToolResult {
   const { id, status, tool, message, exitCode, latestOutput, result } = task;
   const texts = result?.content.flatMap((item) => (item.type === 'text' ? item.text : [])) ?? [];
   const lines = [
     `Status: ${status}`,
     `Task: ${taskUri(id)}`,
     `Tool: ${tool}`,
-    `Elapsed: ${elapsed(task)}`,
+    `Elapsed: ${elapsed(task, now)}`,
     exitCode !== undefined && `Exit code: ${exitCode}`,
     message,
     isActive(task) && `Not finished yet. For the result, call TaskStatus with taskID "${id}" and waitSeconds 30.`,

@@ -1,6 +1,6 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import { isActive, taskUri } from '../../state/task.ts';
-import type { Tasks } from './tasks.ts';
+import { isActive, type Task, taskUri } from '../../state/task.ts';
+import type { TaskRegistry } from './registry.ts';
 import { describeTask, elapsed } from './text.ts';
 
 /** Under the 60 s after which many clients give up. */
@@ -8,7 +8,9 @@ const MAX_WAIT_SECONDS = 45;
 
 const taskID = { type: 'string', description: "The task's ID or URI." } as const;
 
-export function taskTools(tasks: Tasks): Tool[] {
+export function taskTools(tasks: TaskRegistry): Tool[] {
+  const describe = (task: Task) => describeTask(task, tasks.now());
+
   const listPendingTasks = defineTool({
     name: 'ListPendingTasks',
     description: 'List your background tasks: those under way, then those that have finished.',
@@ -19,7 +21,7 @@ export function taskTools(tasks: Tasks): Tool[] {
       const lines = (active: boolean) =>
         all
           .filter((task) => isActive(task) === active)
-          .map((task) => `${taskUri(task.id)} ${task.tool}: ${task.status}, ${elapsed(task)}`)
+          .map((task) => `${taskUri(task.id)} ${task.tool}: ${task.status}, ${elapsed(task, tasks.now())}`)
           .join('\n');
       return [lines(true) || 'No task is pending or running.', lines(false)].filter(Boolean).join('\n\nFinished:\n');
     },
@@ -41,12 +43,12 @@ export function taskTools(tasks: Tasks): Tool[] {
       },
     },
     async run({ taskID, waitSeconds }, { caller, signal }) {
-      if (waitSeconds === 0) return describeTask(await tasks.get(taskID, caller));
+      if (waitSeconds === 0) return describe(await tasks.get(taskID, caller));
       const waiting = new AbortController();
       const stop = () => waiting.abort();
       const timer = setTimeout(stop, Math.min(waitSeconds, MAX_WAIT_SECONDS) * 1000);
       signal.addEventListener('abort', stop);
-      return describeTask(await tasks.wait(taskID, caller, waiting.signal).finally(() => clearTimeout(timer)));
+      return describe(await tasks.wait(taskID, caller, waiting.signal).finally(() => clearTimeout(timer)));
     },
   });
 
@@ -57,7 +59,7 @@ export function taskTools(tasks: Tasks): Tool[] {
     staysCall: true,
     boundsOwnOutput: true,
     parameters: { taskID },
-    run: async ({ taskID }, { caller }) => describeTask(await tasks.cancel(taskID, caller)),
+    run: async ({ taskID }, { caller }) => describe(await tasks.cancel(taskID, caller)),
   });
 
   return [listPendingTasks, taskStatus, cancelTask];

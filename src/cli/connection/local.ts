@@ -40,7 +40,10 @@ export async function openLocal(flags: Flags, signal: AbortSignal): Promise<Conn
     const task = await (opened.registry.needsGateway(meta.id)
       ? tasks.wait(meta.id, caller, signal)
       : tasks.get(meta.id, caller));
-    return { ...describeTask(task, true), isError: task.status === 'failed' || task.status === 'cancelled' };
+    return {
+      ...describeTask(task, tasks.now(), true),
+      isError: task.status === 'failed' || task.status === 'cancelled',
+    };
   }
 
   return {

@@ -12,18 +12,23 @@ import type { Host, JobRequest, PathFacts } from '../host.ts';
 import { LocalJob } from './job.ts';
 import { KeeperLink } from './keeper-link.ts';
 
+export interface KeeperPlace {
+  /** Where the keeper records its commands. */
+  readonly stores: FileStores;
+  /** The path of the bundled keeper, if it is not beside this program. */
+  readonly program?: string;
+}
+
 /** This machine, with the gateway's own rights. */
 export class LocalHost implements Host {
-  #keeper: KeeperLink | undefined;
+  readonly #keeper: KeeperLink | undefined;
 
+  /** Without a place for a keeper, no job detaches. */
   constructor(
     readonly runner: LocalRunner,
-    private readonly keeperProgram = join(import.meta.dirname, 'keeper.js'),
-  ) {}
-
-  /** Lets jobs detach from now on. Their keeper records them in these stores. */
-  keepJobsIn(stores: FileStores): void {
-    this.#keeper = new KeeperLink(this.keeperProgram, stores);
+    keeper?: KeeperPlace,
+  ) {
+    this.#keeper = keeper && new KeeperLink(keeper.program ?? join(import.meta.dirname, 'keeper.js'), keeper.stores);
   }
 
   start(request: JobRequest): Job {

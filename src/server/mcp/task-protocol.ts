@@ -1,5 +1,5 @@
 import type { ClientCapabilities, Server, ServerCapabilities, StandardSchemaV1 } from '@modelcontextprotocol/server';
-import type { Tasks } from '../../calls/tasks/tasks.ts';
+import type { TaskRegistry } from '../../calls/tasks/registry.ts';
 import type { ToolResult } from '../../catalog/content.ts';
 import type { Task, TaskSummary } from '../../state/task.ts';
 import type { ServingOptions } from './options.ts';
@@ -14,7 +14,7 @@ export interface TaskProtocol {
   /** Registers the `tasks/*` methods. */
   setHandlers(server: Server, options: ServingOptions): void;
   /** The answer to a call that has become a task. */
-  created(task: Task, tasks: Tasks): ToolResult;
+  created(task: Task, tasks: TaskRegistry): ToolResult;
 }
 
 export const commonFields = ({ id, createdAt, finishedAt = createdAt }: TaskSummary) => ({
@@ -24,8 +24,8 @@ export const commonFields = ({ id, createdAt, finishedAt = createdAt }: TaskSumm
 });
 
 /** MCP counts a task's life from its creation, and the registry from its end. */
-export const lifetimeMs = ({ createdAt, finishedAt = Date.now() }: TaskSummary, { retentionSeconds }: Tasks): number =>
-  Math.round(finishedAt - createdAt + retentionSeconds * 1000);
+export const lifetimeMs = ({ createdAt, finishedAt }: TaskSummary, tasks: TaskRegistry): number =>
+  Math.round((finishedAt ?? tasks.now()) - createdAt + tasks.retentionSeconds * 1000);
 
 function paramsSchema<Params>(faultOf: (params: Record<string, unknown>) => string | undefined) {
   const validate = (value: unknown) => {

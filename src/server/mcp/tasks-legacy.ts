@@ -1,7 +1,7 @@
 import { RELATED_TASK_META_KEY, type Result } from '@modelcontextprotocol/server';
-import type { Tasks } from '../../calls/tasks/tasks.ts';
+import type { TaskRegistry } from '../../calls/tasks/registry.ts';
 import { isActive, summaryOf, type TaskSummary } from '../../state/task.ts';
-import { UserError } from '../../support/errors.ts';
+import { UnavailableError, UserError } from '../../support/errors.ts';
 import { toProtocolError } from './errors.ts';
 import {
   commonFields,
@@ -12,7 +12,7 @@ import {
   type TaskProtocol,
 } from './task-protocol.ts';
 
-const describe = (task: TaskSummary, tasks: Tasks) => ({
+const describe = (task: TaskSummary, tasks: TaskRegistry) => ({
   ...commonFields(task),
   status: isActive(task) ? 'working' : task.status,
   // Clients do not fetch the result of a failed task, so the reason goes here too.
@@ -48,6 +48,8 @@ export const legacyTasks: TaskProtocol = {
     async function cancel(taskId: string): Promise<Result> {
       const { task, wasActive } = await taskRequests.cancel(taskId, caller);
       if (wasActive && task.status === 'cancelled') return describe(task, tasks);
+      // This revision's only answer is `cancelled`, which would not be true yet.
+      if (task.status === 'stopping') throw new UnavailableError(`Task ${task.id} is still stopping. ${task.message}`);
       throw new UserError(`Task ${task.id} cannot be cancelled: its status is ${task.status}.`);
     }
 

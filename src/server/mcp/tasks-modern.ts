@@ -5,7 +5,7 @@ import {
   ProtocolErrorCode,
   type Result,
 } from '@modelcontextprotocol/server';
-import type { Tasks } from '../../calls/tasks/tasks.ts';
+import type { TaskRegistry } from '../../calls/tasks/registry.ts';
 import { isActive, type Task } from '../../state/task.ts';
 import { toProtocolError } from './errors.ts';
 import { commonFields, lifetimeMs, NAMES_A_TASK, POLL_INTERVAL_MS, type TaskProtocol } from './task-protocol.ts';
@@ -16,7 +16,7 @@ const CAPABILITIES = { extensions: { [EXTENSION]: {} } };
 
 const isDeclaredBy = (capabilities?: ClientCapabilities) => capabilities?.extensions?.[EXTENSION] !== undefined;
 
-const describe = (task: Task, tasks: Tasks) => ({
+const describe = (task: Task, tasks: TaskRegistry) => ({
   ...commonFields(task),
   status: 'working',
   statusMessage: task.message,

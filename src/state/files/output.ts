@@ -16,9 +16,8 @@ import { codeOf } from '../../support/errors.ts';
 import { type ReadRange, readRange } from '../../support/read-range.ts';
 import { formatBytes } from '../../support/units.ts';
 import type { OutputLimits, OutputStore } from '../stores.ts';
+import { type OutputFacts, surplusOutputs } from '../surplus.ts';
 import { isTaskId } from '../task.ts';
-
-export const MAX_KEPT_OUTPUTS = 200;
 
 /** The caller is part of the name, so that no one else can ask for the file. */
 export const keptOutputName = (id: string, caller: string): string =>
@@ -87,15 +86,17 @@ class OutputFile implements KeptOutput {
 
 /** A file for each call's output, under `stateDir/output`. */
 export class FileOutputStore implements OutputStore {
+  #takenBytes = 0;
+
   constructor(
     private readonly stateDir: string,
     private readonly limits: OutputLimits,
-    private readonly taskIds: () => readonly string[],
+    private readonly stateOfTask: (id: string) => OutputFacts['task'],
   ) {}
 
   write(id: string, caller: string, after?: number): KeptOutput {
-    // A task's output counts towards no total, so only a call's can make a surplus. A failure is the next round's to log.
-    const prune = () => this.taskIds().includes(id) || this.prune().catch(() => {});
+    // A task's end is followed by pruning anyway. A failure is the next round's to log.
+    const prune = () => this.stateOfTask(id) || this.prune().catch(() => {});
     return new OutputFile(id, keptOutputPath(this.stateDir, id, caller), this.limits.maxKeptOutputBytes, prune, after);
   }
 
@@ -104,23 +105,15 @@ export class FileOutputStore implements OutputStore {
     return isTaskId(id) && existsSync(path) ? (start, length) => readRange(path, start, length) : undefined;
   }
 
-  async prune(): Promise<void> {
+  async prune(takenBytes = this.#takenBytes): Promise<void> {
+    this.#takenBytes = takenBytes;
     const folder = join(this.stateDir, 'output');
-    const taskIds = new Set(this.taskIds());
-    const files = readdirSync(folder)
-      .filter((name) => !taskIds.has(name.split('.')[0] ?? ''))
-      .flatMap((name) => {
-        const stats = statSync(join(folder, name), { throwIfNoEntry: false });
-        return stats ? { name, size: stats.size, time: stats.mtimeMs } : [];
-      })
-      .sort((a, b) => b.time - a.time);
-    const expiry = Date.now() - this.limits.retentionSeconds * 1000;
-    let total = 0;
-    for (const [index, { name, size, time }] of files.entries()) {
-      total += size;
-      // The newest may pass the total, since a result has just pointed to it.
-      const isSurplus = index >= MAX_KEPT_OUTPUTS || (index > 0 && total > this.limits.maxKeptTotalBytes);
-      if (isSurplus || time < expiry) rmSync(join(folder, name), { force: true });
-    }
+    const now = Date.now();
+    const outputs = readdirSync(folder).flatMap((name): OutputFacts[] => {
+      const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+      const task = this.stateOfTask(name.split('.')[0] ?? '');
+      return stats ? [{ name, bytes: stats.size, ageMs: now - stats.mtimeMs, task }] : [];
+    });
+    for (const name of surplusOutputs(outputs, this.limits, takenBytes)) rmSync(join(folder, name), { force: true });
   }
 }

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorResult } from '../../catalog/content.ts';
 import { isAlive, isFromEarlierBoot } from '../../process/identity.ts';
-import { isActive, type Task } from '../task.ts';
+import { asStopping, isActive, type Task } from '../task.ts';
 import { tryRename } from './folder.ts';
 import { readRecord, type TaskRecord } from './record.ts';
 
@@ -27,6 +27,8 @@ function latestOutputIn(folder: string): string | undefined {
   }
 }
 
+const changedAt = (folder: string) => Math.round(statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+
 /** Why an active task will never finish, if that is so. */
 function whyOrphaned({ owner, status, handle }: TaskRecord, flag: Flag): string | undefined {
   if (flag === 'gone') return "The task's result could not be saved. The disk that holds stateDir may be full.";
@@ -43,7 +45,7 @@ export function readTask(folder: string, id: string): (Task & { readonly isFromN
   const record = readRecord(folder, id);
   if (!record) return undefined;
   if ('problem' in record) {
-    const unknown = { id, tool: 'unknown', caller: '', arguments: {}, createdAt: 0, finishedAt: 0 };
+    const unknown = { id, tool: 'unknown', caller: '', arguments: {}, createdAt: 0, finishedAt: changedAt(folder) };
     const isFromNewerRelease = record.problem === 'newer';
     return { ...unknown, status: 'failed', result: errorResult(record.reason), isFromNewerRelease };
   }
@@ -52,11 +54,10 @@ export function readTask(folder: string, id: string): (Task & { readonly isFromN
   const flag = flagIn(folder);
   const reason = whyOrphaned(record, flag);
   const latestOutput = latestOutputIn(folder);
-  if (!reason) return { ...task, latestOutput, isCancelRequested: flag === 'cancel' };
+  if (!reason) return { ...(flag === 'cancel' ? asStopping(task) : task), latestOutput };
 
   // The owner may have finished, or handed the task on, just before it went.
   if (JSON.stringify(readRecord(folder, id)) !== JSON.stringify(record)) return readTask(folder, id);
   const text = latestOutput ? `${reason} Its last output:\n${latestOutput}` : reason;
-  const finishedAt = Math.round(statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-  return { ...task, status: 'failed', message: undefined, finishedAt, result: errorResult(text) };
+  return { ...task, status: 'failed', message: undefined, finishedAt: changedAt(folder), result: errorResult(text) };
 }

@@ -6,7 +6,7 @@ import type { Task } from '../task.ts';
 
 export const FORMAT_VERSION = 1;
 
-export interface TaskRecord extends Omit<Task, 'latestOutput' | 'isCancelRequested'> {
+export interface TaskRecord extends Omit<Task, 'latestOutput'> {
   readonly version: typeof FORMAT_VERSION;
   /** The identity of the one process that may write the record while the task is active. */
   readonly owner: string;

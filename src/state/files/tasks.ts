@@ -1,9 +1,9 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isAlive, ownIdentity } from '../../process/identity.ts';
-import type { TaskChanges, TaskStore } from '../stores.ts';
-import { isActive, isTaskId, oldestFirst, summaryOf, type Task, type TaskSummary } from '../task.ts';
+import type { RoomCheck, TaskChanges, TaskStore } from '../stores.ts';
+import { isActive, isTaskId, oldestFirst, type StoredSummary, summaryOf, type Task } from '../task.ts';
 import { createStateFolder, isDiskFull, namesIn, type StateFolders } from './folder.ts';
 import { withLock } from './lock.ts';
 import { readTask, setFlag } from './read-task.ts';
@@ -14,14 +14,12 @@ import { TaskWatch } from './watch.ts';
 /** A long listing lets other work run this often. */
 const SLICE_MS = 10;
 
-type MakeRoom = Parameters<TaskStore['admit']>[1];
-
 /** A folder for each task, under `stateDir/tasks`. */
 export class FileTaskStore implements TaskStore {
   readonly #watch: TaskWatch;
   readonly #unreported: Unreported;
   /** A finished task never changes, so a listing reads its record only once. */
-  #finished = new Map<string, TaskSummary>();
+  #finished = new Map<string, StoredSummary>();
   /** This process's tasks queue here, so that only other processes contend for the lock. */
   #admitting = Promise.resolve();
 
@@ -30,12 +28,16 @@ export class FileTaskStore implements TaskStore {
     this.#unreported = new Unreported(folders);
   }
 
-  admit(task: Task, makeRoom: MakeRoom): Promise<void> {
+  now(): number {
+    return Date.now();
+  }
+
+  admit(task: Task, requireRoom: RoomCheck): Promise<void> {
     const admitted = this.#admitting
-      .then(() => this.#admitIn(this.folders.main, task, makeRoom))
+      .then(() => this.#admitIn(this.folders.main, task, requireRoom))
       .catch((error) => {
         if (!isDiskFull(error) || task.status !== 'pending') throw error;
-        return this.#admitIn(this.folders.createSpare(), task, makeRoom);
+        return this.#admitIn(this.folders.createSpare(), task, requireRoom);
       });
     this.#admitting = admitted.catch(() => {});
     return admitted;
@@ -49,20 +51,18 @@ export class FileTaskStore implements TaskStore {
     return this.folders.roots.flatMap((root) => namesIn(join(root, 'tasks'))).filter(isTaskId);
   }
 
-  /** A newer release's records are left alone. */
-  async list(): Promise<TaskSummary[]> {
-    const summaries: TaskSummary[] = [];
-    let sliceEnd = performance.now() + SLICE_MS;
-    for (const id of this.ids()) {
-      const summary = this.#finished.get(id) ?? this.#summarize(id);
-      if (summary) summaries.push(summary);
-      if (performance.now() < sliceEnd) continue;
-      await nextTurn();
-      sliceEnd = performance.now() + SLICE_MS;
-    }
-    // Not an unreadable one, which has no time: another gateway may be creating it.
-    this.#finished = new Map(summaries.filter((task) => task.finishedAt).map((task) => [task.id, task]));
-    return summaries.sort(oldestFirst);
+  async list(): Promise<StoredSummary[]> {
+    const ids = this.ids();
+    const present = new Set(ids);
+    for (const id of this.#finished.keys()) if (!present.has(id)) this.#finished.delete(id);
+    return (await this.#summaries(ids)).sort(oldestFirst);
+  }
+
+  /** How a task stands, as cheaply as that can be told. */
+  stateOf(id: string): 'active' | 'finished' | undefined {
+    if (this.#finished.has(id)) return 'finished';
+    const summary = isTaskId(id) ? this.#summarize(id) : undefined;
+    return summary && (isActive(summary) ? 'active' : 'finished');
   }
 
   async update(id: string, changes: TaskChanges): Promise<void> {
@@ -91,6 +91,7 @@ export class FileTaskStore implements TaskStore {
 
   async remove(id: string): Promise<void> {
     rmSync(this.folders.ofTask(id), { recursive: true, force: true });
+    this.#finished.delete(id);
   }
 
   async markReported(id: string): Promise<void> {
@@ -130,11 +131,32 @@ export class FileTaskStore implements TaskStore {
     this.#unreported.leaveAll();
   }
 
-  #summarize(id: string): TaskSummary | undefined {
-    const task = readTask(this.folders.ofTask(id), id);
+  async #summaries(ids: readonly string[]): Promise<StoredSummary[]> {
+    const summaries: StoredSummary[] = [];
+    let sliceEnd = performance.now() + SLICE_MS;
+    for (const id of ids) {
+      const summary = this.#finished.get(id) ?? this.#summarize(id);
+      if (summary) summaries.push(summary);
+      if (performance.now() < sliceEnd) continue;
+      await nextTurn();
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+    return summaries;
+  }
+
+  async #active(): Promise<StoredSummary[]> {
+    return (await this.#summaries(this.ids().filter((id) => !this.#finished.has(id)))).filter(isActive);
+  }
+
+  /** A newer release's records are left alone. */
+  #summarize(id: string): StoredSummary | undefined {
+    const folder = this.folders.ofTask(id);
+    const task = readTask(folder, id);
     if (!task || task.isFromNewerRelease) return undefined;
-    const summary = summaryOf(task);
-    if (summary.finishedAt) this.#finished.set(id, summary);
+    const recordBytes = statSync(join(folder, 'task.json'), { throwIfNoEntry: false })?.size ?? 0;
+    const summary = { ...summaryOf(task), recordBytes };
+    // Not an unreadable one, which has no caller: another gateway may be creating it.
+    if (!isActive(task) && task.caller) this.#finished.set(id, summary);
     return summary;
   }
 
@@ -143,11 +165,13 @@ export class FileTaskStore implements TaskStore {
     return record && 'owner' in record && isActive(record) ? record : undefined;
   }
 
-  #admitIn(root: string, task: Task, makeRoom: MakeRoom): Promise<void> {
+  async #admitIn(root: string, task: Task, requireRoom: RoomCheck): Promise<void> {
     // Someone may have cleared the folder since the gateway started.
     createStateFolder(root);
+    // The first reading of many finished tasks is slow, so it is done before other gateways are held up.
+    if (this.#finished.size === 0) await this.#active();
     return withLock(join(root, 'lock'), async () => {
-      const evicted = makeRoom(await this.list());
+      requireRoom(await this.#active());
       this.#unreported.add(root, task.id);
       try {
         this.#create(root, task, ownIdentity());
@@ -155,7 +179,6 @@ export class FileTaskStore implements TaskStore {
         this.#unreported.remove(task.id);
         throw error;
       }
-      for (const id of evicted) await this.remove(id);
     });
   }
 

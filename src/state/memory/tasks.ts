@@ -1,26 +1,33 @@
 import { EventEmitter } from 'node:events';
-import type { TaskChanges, TaskStore } from '../stores.ts';
-import { isActive, oldestFirst, summaryOf, type Task, type TaskSummary } from '../task.ts';
+import type { RoomCheck, TaskChanges, TaskStore } from '../stores.ts';
+import { asStopping, isActive, oldestFirst, type StoredSummary, summaryOf, type Task } from '../task.ts';
 
 export class MemoryTaskStore implements TaskStore {
   readonly #tasks = new Map<string, Task>();
+  readonly #stopping = new Set<string>();
+  readonly #recordBytes = new Map<string, number>();
   readonly #changes = new EventEmitter().setMaxListeners(0);
 
-  async admit(task: Task, makeRoom: (tasks: readonly TaskSummary[]) => readonly string[]): Promise<void> {
-    const evicted = makeRoom(this.#summaries());
+  now(): number {
+    return Date.now();
+  }
+
+  async admit(task: Task, requireRoom: RoomCheck): Promise<void> {
+    requireRoom(this.#summaries().filter(isActive));
     this.#tasks.set(task.id, task);
-    for (const id of evicted) await this.remove(id);
   }
 
   async get(id: string): Promise<Task | undefined> {
-    return this.#tasks.get(id);
+    const task = this.#tasks.get(id);
+    return task && this.#asItStands(task);
   }
 
-  async list(): Promise<TaskSummary[]> {
+  async list(): Promise<StoredSummary[]> {
     return this.#summaries();
   }
 
   async update(id: string, changes: TaskChanges): Promise<void> {
+    if (changes.result) this.#recordBytes.set(id, JSON.stringify(changes.result).length);
     this.#change(id, changes.finishedAt ? { ...changes, latestOutput: undefined } : changes);
   }
 
@@ -29,7 +36,8 @@ export class MemoryTaskStore implements TaskStore {
   }
 
   async requestCancel(id: string): Promise<void> {
-    this.#change(id, { isCancelRequested: true });
+    this.#stopping.add(id);
+    this.#changes.emit(id);
   }
 
   watch(id: string, onChange: () => void): () => void {
@@ -38,7 +46,7 @@ export class MemoryTaskStore implements TaskStore {
   }
 
   async remove(id: string): Promise<void> {
-    this.#tasks.delete(id);
+    for (const kept of [this.#tasks, this.#stopping, this.#recordBytes]) kept.delete(id);
     this.#changes.emit(id);
   }
 
@@ -49,8 +57,14 @@ export class MemoryTaskStore implements TaskStore {
     return [];
   }
 
-  #summaries(): TaskSummary[] {
-    return [...this.#tasks.values()].map(summaryOf).sort(oldestFirst);
+  #asItStands(task: Task): Task {
+    return isActive(task) && this.#stopping.has(task.id) ? asStopping(task) : task;
+  }
+
+  #summaries(): StoredSummary[] {
+    return [...this.#tasks.values()]
+      .map((task) => ({ ...summaryOf(this.#asItStands(task)), recordBytes: this.#recordBytes.get(task.id) ?? 0 }))
+      .sort(oldestFirst);
   }
 
   #change(id: string, changes: Partial<Task>): void {

@@ -1,7 +1,7 @@
-import { codeOf, messageOf, UserError } from '../../support/errors.ts';
+import { codeOf, messageOf, UnavailableError, UserError } from '../../support/errors.ts';
 
 /** The database gave no answer. A statement that was under way may or may not have taken effect. */
-export class DatabaseDown extends UserError {
+export class DatabaseDown extends UnavailableError {
   /** For the console and the API. */
   readonly status = 503;
 

@@ -96,7 +96,7 @@ export async function importTasksOnHosts({ query }: Database, tasks: readonly Ta
       `insert into sysgate_tasks (id, task, summary, is_active, heirs, is_cancel_requested)
       select $1, $2, $3, $4, 'any', $5 where not exists (select from sysgate_history where call = $1 and finality > 0)
       on conflict do nothing returning id`,
-      [...columnsOf(task), task.isCancelRequested === true],
+      [...columnsOf(task), task.status === 'stopping'],
     );
     tally[added.length > 0 ? 'added' : 'known']++;
   }

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Shared } from '../../calls/shared.ts';
 import type { Limits } from '../../config/limits.ts';
 import { ownIdentity } from '../../process/identity.ts';
 import { codeOf, messageOf, UserError } from '../../support/errors.ts';
@@ -19,7 +18,6 @@ import { PostgresHistory } from './history.ts';
 import { PostgresOutputStore } from './output.ts';
 import type { Member } from './presence.ts';
 import { PostgresSessions } from './sessions.ts';
-import { leave } from './succession.ts';
 import { PostgresTaskStore } from './tasks.ts';
 import { PostgresTickets } from './tickets.ts';
 
@@ -53,7 +51,7 @@ function prepareFolder(folder: string): string {
 }
 
 /** All that one replica shares with the others. */
-export class PostgresStores implements Stores, Shared {
+export class PostgresStores implements Stores {
   /** What is on its way to the database. It lies apart from the file store's records, which stay as they are. */
   readonly local: FileStores;
   readonly tasks: PostgresTaskStore;
@@ -80,7 +78,12 @@ export class PostgresStores implements Stores, Shared {
     this.history = new PostgresHistory(database, join(folder, 'outbox'), self.id);
     this.output = new PostgresOutputStore(database, self, this.local);
     const flushHistory = () => this.history.flush();
-    this.tasks = new PostgresTaskStore({ database, self, kept: this.local.tasks, output: this.output, flushHistory });
+    this.tasks = new PostgresTaskStore({
+      ...{ database, self, flushHistory },
+      kept: this.local.tasks,
+      output: this.output,
+      cancelsFolder: join(folder, 'cancels'),
+    });
     this.approvals = new PostgresApprovalStore(database);
     this.sessions = new PostgresSessions(database.query);
     this.tickets = new PostgresTickets(database.query);
@@ -101,7 +104,9 @@ export class PostgresStores implements Stores, Shared {
     this.#isClosed = true;
     clearTimeout(this.#timer);
     // What cannot be sent now stays in the folder for the next start.
-    const left = this.#send().then(() => leave(this.#database, this.#self));
+    const left = this.#send().then(() =>
+      this.#database.query('delete from sysgate_replicas where id = $1', [this.#self.id]),
+    );
     await inTime(LEAVE_MS, left).catch(() => {});
     await this.#database.close();
     await this.local.close();
@@ -119,6 +124,7 @@ export class PostgresStores implements Stores, Shared {
   }
 
   async #send(): Promise<void> {
+    await this.tasks.sendCancels();
     await this.history.flush();
     await this.output.sendChanged();
   }

@@ -1,7 +1,8 @@
 // Kept output in the database: a row for each call, and its bytes in chunks.
+
 import { type ReadRange, readRange } from '../../support/read-range.ts';
-import { MAX_KEPT_OUTPUTS } from '../files/output.ts';
 import type { OutputLimits } from '../stores.ts';
+import { type OutputFacts, surplusOutputs } from '../surplus.ts';
 import type { Query } from './database.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -47,17 +48,12 @@ export function rangeReader(query: Query, name: string): ReadRange {
   };
 }
 
-/** The newest may pass the total, since a result has just pointed to it. */
-export async function pruneOutputs(query: Query, { maxKeptTotalBytes, retentionSeconds }: OutputLimits): Promise<void> {
-  await query(
-    `delete from sysgate_outputs where name in (
-      select name from (
-        select name, written_at, row_number() over newest as rank, sum(size) over newest as total
-        from sysgate_outputs where split_part(name, '.', 1) not in (select id from sysgate_tasks)
-        window newest as (order by written_at desc, name)
-      ) as calls
-      where rank > $1 or (rank > 1 and total > $2) or extract(epoch from now() - written_at) > $3
-    )`,
-    [MAX_KEPT_OUTPUTS, maxKeptTotalBytes, retentionSeconds],
+export async function pruneOutputs(query: Query, limits: OutputLimits, takenBytes: number): Promise<void> {
+  const outputs = await query<OutputFacts>(
+    `select name, size::float8 as bytes, extract(epoch from now() - written_at)::float8 * 1000 as "ageMs",
+      case is_active when true then 'active' when false then 'finished' end as task
+    from sysgate_outputs left join sysgate_tasks on id = split_part(name, '.', 1)`,
   );
+  const surplus = surplusOutputs(outputs, limits, takenBytes);
+  if (surplus.length > 0) await query('delete from sysgate_outputs where name = any($1)', [surplus]);
 }

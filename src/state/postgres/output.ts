@@ -27,6 +27,7 @@ export class PostgresOutputStore implements OutputStore {
   readonly #cuts = new Map<string, number>();
   /** Files that have been closed, and can go once they are sent unless they are a task's. */
   readonly #closed = new Set<string>();
+  #takenBytes = 0;
   #sending: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -62,8 +63,9 @@ export class PostgresOutputStore implements OutputStore {
     return (await becomes(exists, ARRIVAL_MS, undefined, ARRIVAL_POLL_MS)) ? rangeReader(query, name) : undefined;
   }
 
-  async prune(): Promise<void> {
-    await pruneOutputs(this.database.query, this.local.limits);
+  async prune(takenBytes = this.#takenBytes): Promise<void> {
+    this.#takenBytes = takenBytes;
+    await pruneOutputs(this.database.query, this.local.limits, takenBytes);
   }
 
   /** Resolves once the database has all that this machine has of one call's output. */
@@ -122,7 +124,7 @@ export class PostgresOutputStore implements OutputStore {
           [name],
         );
         isTask = task !== undefined;
-        // A gateway that wakes from a pause must not write over its heir's work.
+        // A gateway that wakes from a pause must not write over the next owner's work.
         return task && task.last_owner !== this.self.id ? false : storeNextChunk(query, name, path, cut);
       });
       if (this.#cuts.get(name) === cut) this.#cuts.delete(name);

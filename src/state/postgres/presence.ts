@@ -34,11 +34,11 @@ export class Presence {
   whyDown: string | undefined = 'not connected yet';
   /** Set when a reading failed. Every watcher is then told to look again. */
   mayHaveMissed = false;
-  /** Called when this gateway finds that the others took it for gone, and before it joins them again. */
-  onGivenUp = () => {};
   /** Set while the database answers, but is one that this sysgate refuses, as for a newer schema. */
   #refusal: string | undefined;
   #connectedAt = 0;
+  /** The database's time when `performance.now()` was 0. */
+  #clockOrigin: number | undefined;
   #client: pg.Client | undefined;
   readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #closing = new AbortController();
@@ -47,6 +47,11 @@ export class Presence {
 
   get connectedForMs(): number {
     return this.whyDown ? 0 : performance.now() - this.#connectedAt;
+  }
+
+  /** The database's time, in milliseconds since 1970. This machine's clock counts only until the first connection. */
+  now(): number {
+    return this.#clockOrigin === undefined ? Date.now() : Math.round(this.#clockOrigin + performance.now());
   }
 
   /** A gateway also starts while the database is down. A fault that will not pass by itself throws. */
@@ -105,10 +110,11 @@ export class Presence {
   /** Adds the gateway's row again if the others have given it up. The lock is shared: its old connection may linger. */
   async #beat(client: pg.Client, isFirst = false): Promise<void> {
     const { member } = this.options;
-    if (!member) return void (await client.query('select'));
+    const clock = await client.query<{ ms: number }>('select extract(epoch from now())::float8 * 1000 as ms');
+    this.#clockOrigin = Number(clock.rows[0]?.ms) - performance.now();
+    if (!member) return;
     const { rowCount } = await client.query('update sysgate_replicas set seen_at = now() where id = $1', [member.id]);
     if (rowCount && !isFirst) return;
-    if (!rowCount) this.onGivenUp();
     await client.query(
       `with own as (
         insert into sysgate_replicas (id, folder, process) values ($1, $2, $3)

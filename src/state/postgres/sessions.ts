@@ -7,12 +7,10 @@ export class PostgresSessions implements SessionStore {
 
   async put(key: string, session: Session): Promise<void> {
     const owner = digestOf(session.owner);
-    await this.query('insert into sysgate_sessions (key, owner, session, expires_at) values ($1, $2, $3, $4)', [
-      key,
-      owner,
-      JSON.stringify(session),
-      new Date(session.expiresAt),
-    ]);
+    await this.query(
+      "insert into sysgate_sessions (key, owner, session, expires_at) values ($1, $2, $3, now() + $4 * interval '1 ms')",
+      [key, owner, JSON.stringify(session), session.expiresAt - Date.now()],
+    );
     await this.query(
       `delete from sysgate_sessions
       where key in (select key from sysgate_sessions where owner = $1 order by serial desc offset $2)`,

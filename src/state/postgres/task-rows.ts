@@ -1,11 +1,11 @@
 // A task as its row holds it.
-
-import { errorResult } from '../../catalog/content.ts';
 import type { ApprovalAnswer } from '../stores.ts';
-import { isActive, summaryOf, type Task } from '../task.ts';
+import { asStopping, isActive, summaryOf, type Task } from '../task.ts';
 
 export interface TaskRow {
   readonly task: string;
+  /** Set while it has no owner. */
+  readonly awaited_until: Date | null;
   readonly lost_at: Date | null;
   readonly latest_output: Buffer | null;
   readonly is_cancel_requested: boolean;
@@ -13,38 +13,42 @@ export interface TaskRow {
   readonly answer: string | null;
 }
 
-/** Selects TaskRows. A condition follows. */
-export const SELECT_TASKS = `select task, lost_at, latest_output, is_cancel_requested, stage, answer
-  from sysgate_tasks left join sysgate_questions using (id)`;
+/** What to select for a TaskRow, and from where. */
+export const TASK_COLUMNS = 'task, awaited_until, lost_at, latest_output, is_cancel_requested, stage, answer';
+export const TASK_TABLES = 'sysgate_tasks left join sysgate_questions using (id)';
 
-/** The values of the columns id, task, summary and is_active. */
-export const columnsOf = (task: Task): unknown[] => [
-  task.id,
-  JSON.stringify({ ...task, latestOutput: undefined, isCancelRequested: undefined }),
-  JSON.stringify(summaryOf(task)),
-  isActive(task),
-];
+/** The values of the columns id, task, summary and is_active. That it is stopping has a column of its own. */
+export function columnsOf(task: Task): unknown[] {
+  const stored: Task = task.status === 'stopping' ? { ...task, status: 'running', message: undefined } : task;
+  return [
+    task.id,
+    JSON.stringify({ ...stored, latestOutput: undefined }),
+    JSON.stringify(summaryOf(stored)),
+    isActive(task),
+  ];
+}
 
-/** A job on other hosts can be found from anywhere. Any other is on its gateway's machine. */
+/** The column `heirs`: who can find the task's job. That may be any gateway, or only one on its gateway's machine. */
 export const heirsOf = ({ handle }: Task): string =>
   !handle ? 'none' : handle.kind === 'hosts' ? 'any' : 'same folder';
 
-const NEVER_RAN = 'The gateway stopped while the task was waiting. Call the tool again.';
-const NOT_KNOWN =
-  "The gateway that ran the task is gone, so the task's outcome is not known. It was not started again.";
-
-/** The task as it really stands. A lost one reads as failed, for as long as no gateway can say better. */
-export function taskOf(row: TaskRow): Task {
+/** The task as its owner left it. */
+export function storedTaskOf(row: TaskRow): Task {
   const stored: Task = JSON.parse(row.task);
   if (!isActive(stored)) return stored;
-  const latestOutput = row.latest_output?.toString();
   // A gateway may be killed between taking a verdict and writing it down.
   const verdict: ApprovalAnswer | undefined = row.stage === 'taken' && row.answer ? JSON.parse(row.answer) : undefined;
-  const task = { ...stored, approval: stored.approval ?? verdict };
-  if (!row.lost_at) return { ...task, latestOutput, isCancelRequested: row.is_cancel_requested };
+  return { ...stored, approval: stored.approval ?? verdict, latestOutput: row.latest_output?.toString() };
+}
 
-  const neverRan = row.stage !== null && stored.status === 'pending' && verdict?.verdict !== 'approved';
-  const reason = neverRan ? NEVER_RAN : NOT_KNOWN;
-  const result = errorResult(latestOutput ? `${reason} Its last output:\n${latestOutput}` : reason);
-  return { ...task, status: 'failed', message: undefined, finishedAt: row.lost_at.getTime(), result };
+/** The task as it really stands. */
+export function taskOf(row: TaskRow): Task {
+  const stored = storedTaskOf(row);
+  if (!isActive(stored)) return stored;
+  const task = row.is_cancel_requested ? asStopping(stored) : stored;
+  if (!row.awaited_until) return task;
+  const message =
+    'Its gateway has gone, so nothing newer is known. ' +
+    `It waits until ${row.awaited_until.toISOString()} for a gateway that can follow it.`;
+  return { ...task, message };
 }

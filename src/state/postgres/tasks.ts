@@ -1,13 +1,25 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Handle } from '../../catalog/job.ts';
+import { namesIn } from '../files/folder.ts';
 import type { FileTaskStore } from '../files/tasks.ts';
-import { TakenOver, type TaskChanges, type TaskStore } from '../stores.ts';
-import { isActive, isTaskId, oldestFirst, summaryOf, type Task, type TaskSummary } from '../task.ts';
+import { type RoomCheck, TakenOver, type TaskChanges, type TaskStore } from '../stores.ts';
+import {
+  asStopping,
+  isActive,
+  isTaskId,
+  oldestFirst,
+  type StoredSummary,
+  type Task,
+  type TaskSummary,
+} from '../task.ts';
 import type { Database, Query } from './database.ts';
 import { DatabaseDown } from './errors.ts';
 import type { PostgresOutputStore } from './output.ts';
 import type { Member } from './presence.ts';
 import { LOCKS } from './schema.ts';
-import { claimTasks, confirmOwner, hasOwnerlessTasks, markLostTasks, removeGoneReplicas } from './succession.ts';
-import { columnsOf, heirsOf, SELECT_TASKS, type TaskRow, taskOf } from './task-rows.ts';
+import { confirmOwner, removeGoneReplicas, settleOwnerlessTasks } from './takeover.ts';
+import { columnsOf, heirsOf, TASK_COLUMNS, TASK_TABLES, type TaskRow, taskOf } from './task-rows.ts';
 
 interface Parts {
   readonly database: Database;
@@ -15,15 +27,22 @@ interface Parts {
   /** Where this machine's keepers record their jobs. */
   readonly kept: FileTaskStore;
   readonly output: PostgresOutputStore;
+  /** Holds an empty file for each request to cancel that the database does not have yet. */
+  readonly cancelsFolder: string;
   /** Resolves once the audit lines so far are in the database. */
   flushHistory(): Promise<void>;
 }
 
-async function listWith(query: Query): Promise<TaskSummary[]> {
-  const rows = await query<{ summary: string }>('select summary from sysgate_tasks where lost_at is null');
-  const lost = await query<TaskRow>(`${SELECT_TASKS} where lost_at is not null`);
-  const all: TaskSummary[] = [...rows.map(({ summary }) => JSON.parse(summary)), ...lost.map(taskOf).map(summaryOf)];
-  return [...new Map(all.map((task) => [task.id, task])).values()].sort(oldestFirst);
+async function listWhere(condition: string, query: Query): Promise<StoredSummary[]> {
+  const rows = await query<{ summary: string; is_stopping: boolean; bytes: number }>(
+    `select summary, is_active and is_cancel_requested as is_stopping, octet_length(task) as bytes
+    from sysgate_tasks where ${condition}`,
+  );
+  const summaries = rows.map(({ summary, is_stopping, bytes }) => {
+    const task: TaskSummary = JSON.parse(summary);
+    return { ...(is_stopping ? asStopping(task) : task), recordBytes: bytes };
+  });
+  return summaries.sort(oldestFirst);
 }
 
 /** A change waits for as long as the database is down. A detached job holds on to its result until then. */
@@ -32,22 +51,19 @@ export class PostgresTaskStore implements TaskStore {
   readonly #own = new Map<string, Task>();
   /** Tasks that were refused because the database did not answer, and which it may have stored all the same. */
   readonly #doubtful = new Set<string>();
-  /** Tasks that were running when the others took this gateway for gone. Their callers may have read them as failed. */
-  readonly #givenUp = new Set<string>();
   #isTakingOver = false;
 
-  constructor(private readonly parts: Parts) {
-    parts.database.presence.onGivenUp = () => {
-      for (const { id, status } of this.#own.values()) if (status === 'running') this.#givenUp.add(id);
-    };
+  constructor(private readonly parts: Parts) {}
+
+  now(): number {
+    return this.parts.database.presence.now();
   }
 
-  async admit(task: Task, makeRoom: Parameters<TaskStore['admit']>[1]): Promise<void> {
+  async admit(task: Task, requireRoom: RoomCheck): Promise<void> {
     const { database, self } = this.parts;
     const add = async (query: Query) => {
       await this.#removeDoubtful(query);
-      const evicted = makeRoom(await listWith(query));
-      await query('delete from sysgate_tasks where id = any($1)', [evicted]);
+      requireRoom(await listWhere('is_active', query));
       this.#own.set(task.id, task);
       await query(
         `insert into sysgate_tasks (id, task, summary, is_active, owner, last_owner, folder)
@@ -66,12 +82,15 @@ export class PostgresTaskStore implements TaskStore {
   }
 
   async get(id: string): Promise<Task | undefined> {
-    const [row] = isTaskId(id) ? await this.parts.database.query<TaskRow>(`${SELECT_TASKS} where id = $1`, [id]) : [];
+    if (!isTaskId(id)) return undefined;
+    const [row] = await this.parts.database.query<TaskRow>(`select ${TASK_COLUMNS} from ${TASK_TABLES} where id = $1`, [
+      id,
+    ]);
     return row && taskOf(row);
   }
 
-  list(): Promise<TaskSummary[]> {
-    return listWith(this.parts.database.query);
+  list(): Promise<StoredSummary[]> {
+    return listWhere('true', this.parts.database.query);
   }
 
   async update(id: string, changes: TaskChanges): Promise<void> {
@@ -92,8 +111,7 @@ export class PostgresTaskStore implements TaskStore {
 
   async isStillOwn(id: string): Promise<boolean> {
     const { database, self } = this.parts;
-    const isOwner = await database.persist(() => confirmOwner(database, self, id));
-    return isOwner && !this.#givenUp.has(id);
+    return database.persist(() => confirmOwner(database, self, id));
   }
 
   async setLatestOutput(id: string, text: string): Promise<void> {
@@ -104,8 +122,22 @@ export class PostgresTaskStore implements TaskStore {
     );
   }
 
+  /** For this gateway's own task, the request is noted on this machine first, so that it outlasts an outage and a restart. */
   async requestCancel(id: string): Promise<void> {
-    await this.parts.database.query('update sysgate_tasks set is_cancel_requested = true where id = $1', [id]);
+    const { cancelsFolder } = this.parts;
+    try {
+      if (this.#own.has(id)) {
+        mkdirSync(cancelsFolder, { recursive: true, mode: 0o700 });
+        writeFileSync(join(cancelsFolder, id), '', { mode: 0o600 });
+      }
+    } catch {
+      // On a full disk, the database may still take it.
+    }
+    await this.#sendCancel(id);
+  }
+
+  async sendCancels(): Promise<void> {
+    for (const id of namesIn(this.parts.cancelsFolder)) await this.#sendCancel(id);
   }
 
   watch(id: string, onChange: () => void): () => void {
@@ -116,7 +148,7 @@ export class PostgresTaskStore implements TaskStore {
     await this.parts.database.query('delete from sysgate_tasks where id = $1', [id]);
   }
 
-  /** A lost task stays unreported, since its true end may still come. */
+  /** A lost task stays unreported, since its true end may still come, for the history. */
   async markReported(id: string): Promise<void> {
     const { database, flushHistory } = this.parts;
     const hasEnded = this.#own.get(id)?.finishedAt !== undefined;
@@ -125,40 +157,49 @@ export class PostgresTaskStore implements TaskStore {
       await flushHistory();
       await database.query(`update sysgate_tasks set ${column} = true where id = $1`, [id]);
     });
-    if (hasEnded) this.#forget(id);
+    if (hasEnded) this.#own.delete(id);
   }
 
   /** Two askers may get the same lost task. The history takes its line once. */
-  async takeOver(): Promise<Task[]> {
+  async takeOver(canAttach: (handle: Handle) => boolean): Promise<Task[]> {
     if (this.#isTakingOver || this.parts.database.presence.whyDown) return [];
     this.#isTakingOver = true;
     try {
-      return await this.#takeOver();
+      return await this.#takeOver(canAttach);
     } finally {
       this.#isTakingOver = false;
     }
   }
 
-  async #takeOver(): Promise<Task[]> {
+  async #sendCancel(id: string): Promise<void> {
+    const { database, cancelsFolder } = this.parts;
+    await database.query('update sysgate_tasks set is_cancel_requested = true where id = $1', [id]);
+    rmSync(join(cancelsFolder, id), { force: true });
+  }
+
+  async #takeOver(canAttach: (handle: Handle) => boolean): Promise<Task[]> {
     const { database, self, kept } = this.parts;
+    await this.sendCancels();
     await removeGoneReplicas(database, self);
-    if (await hasOwnerlessTasks(database)) {
-      for (const id of await claimTasks(database, self, kept.ids())) this.#own.delete(id);
-      await markLostTasks(database);
-    }
+    const isKeptHere = (id: string) => kept.stateOf(id) !== undefined;
+    for (const id of await settleOwnerlessTasks(database, { self, canAttach, isKeptHere })) this.#own.delete(id);
     if (this.#doubtful.size > 0) await database.transaction((query) => this.#removeDoubtful(query), LOCKS.admission);
     // Read apart from the claim, whose answer may have been lost on the way.
-    const rows = await database.query<TaskRow>(
-      `${SELECT_TASKS} where (owner = $1 and not is_reported and id <> all($2))
-        or (lost_at is not null and not is_loss_reported)`,
+    const rows = await database.query<TaskRow & { is_loss_reported: boolean }>(
+      `select ${TASK_COLUMNS}, is_loss_reported from ${TASK_TABLES}
+      where (owner = $1 and not is_reported and id <> all($2))
+        or (lost_at is not null and not is_active and not is_loss_reported)`,
       [self.id, [...this.#own.keys()]],
     );
     return rows.flatMap((row) => {
       const task = taskOf(row);
       if (this.#own.has(task.id) || this.#doubtful.has(task.id)) return [];
-      if (row.lost_at) return task;
+      if (row.lost_at && !row.is_loss_reported) return task;
+      const toFollow: Task = row.lost_at
+        ? { ...task, status: 'running', result: undefined, finishedAt: undefined }
+        : task;
       // A keeper has the job, and its gateway went before it could store the handle.
-      const found = isActive(task) ? { ...task, handle: task.handle ?? { kind: 'local' } } : task;
+      const found = isActive(toFollow) ? { ...toFollow, handle: task.handle ?? { kind: 'local' } } : task;
       this.#own.set(task.id, found);
       return found;
     });
@@ -168,7 +209,7 @@ export class PostgresTaskStore implements TaskStore {
     const { database, self } = this.parts;
     const written = await database.query(
       `update sysgate_tasks set task = $2, summary = $3, is_active = $4, heirs = $5,
-        lost_at = case when $4 then lost_at end, latest_output = case when $4 then latest_output end
+        lost_at = null, latest_output = case when $4 then latest_output end
       where id = $1 and last_owner = $6 and is_active returning id`,
       [...columnsOf(task), heirsOf(task), self.id],
     );
@@ -178,13 +219,8 @@ export class PostgresTaskStore implements TaskStore {
       self.id,
     ]);
     if (others.length === 0) return;
-    this.#forget(task.id);
+    this.#own.delete(task.id);
     throw new TakenOver();
-  }
-
-  #forget(id: string): void {
-    this.#own.delete(id);
-    this.#givenUp.delete(id);
   }
 
   /** Under the admission lock, by which time the doubtful transaction has ended one way or the other. */

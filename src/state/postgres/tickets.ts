@@ -1,8 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import type { Tickets } from '../../calls/shared.ts';
 import type { Query } from './database.ts';
 
-export class PostgresTickets implements Tickets {
+export class PostgresTickets {
   #key: Uint8Array | undefined;
 
   constructor(private readonly query: Query) {}

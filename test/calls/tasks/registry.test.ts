@@ -78,15 +78,16 @@ test('one run at a time, unless concurrency says otherwise', async () => {
   expect(await call('Job')).toMatchObject({ isError: true, text: expect.stringMatching(`already running.*${id}`) });
 });
 
-test('the oldest finished task is evicted, and active ones never are', async () => {
+test('maxAsyncTasks bounds the active and the listed tasks, and an earlier result is still read by its ID', async () => {
   const { call, start, status, finished, go } = await open({ command: UNTIL_GO, concurrency: 9 }, { maxAsyncTasks: 2 });
-  const [first, second] = [await start(), await start()];
+  const earlier = [await start(), await start()];
   expect((await call('Job')).text).toContain('All 2 task slots hold active tasks');
   go();
-  await Promise.all([finished(first), finished(second)]);
-  await finished(await start());
-  expect(await status(first)).toContain('There is no task');
-  expect(await status(second)).toMatch(/^Status: completed/);
+  await Promise.all(earlier.map(finished));
+  const later = [await start(), await start()];
+  await Promise.all(later.map(finished));
+  expect((await call('ListPendingTasks')).text.match(/[0-9a-f]{12}/g)).toEqual(later);
+  for (const id of earlier) expect(await status(id)).toMatch(/^Status: completed/);
 });
 
 test('a task and its output exist only for their caller', async () => {
@@ -153,7 +154,7 @@ test('kept output is bounded in size and age', async () => {
   expect(kept().map((file) => statSync(file).size)).toEqual([100_000, 100_000]);
   utimesSync(kept()[0], 0, 0);
   await openGateway(path);
-  expect(kept()).toHaveLength(1);
+  await expect.poll(kept).toHaveLength(1);
 });
 
 test('with no writable state folder, tasks work and a warning says that they will not last', async () => {

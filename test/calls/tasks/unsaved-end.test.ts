@@ -7,11 +7,10 @@ import { textResult } from '../../../src/catalog/content.ts';
 import { memoryStores } from '../../../src/state/memory/index.ts';
 import { newTask } from '../../state/contract.ts';
 
-const work = { latest: () => '', stop() {} };
+const stop = () => {};
 
 async function openRegistry(stores) {
-  const registry = new TaskRegistry({ maxAsyncTasks: 20, limits: { retentionSeconds: 60 }, log: console });
-  await registry.open(stores, {});
+  const registry = new TaskRegistry({ stores, maxAsyncTasks: 20, limits: { retentionSeconds: 60 }, log: console });
   onTestFinished(() => registry.close());
   return registry;
 }
@@ -23,9 +22,9 @@ async function endTask(beforeWrite) {
   stores.tasks.update = (...args) => beforeWrite().then(() => update(...args));
   const registry = await openRegistry(stores);
   const task = newTask();
-  const control = await registry.adopt(task, work, 1);
-  void control.finish({ result: textResult('done') }, () => {});
-  await expect.poll(() => control.task.status).toBe('completed');
+  const owned = await registry.add(task, stop, 1);
+  void registry.finish(owned, { result: textResult('done') }, () => {});
+  await expect.poll(() => owned.task.status).toBe('completed');
   const status = async () => (await registry.get(task.id, { name: task.caller })).status;
   return { registry, status, storedStatus: async () => (await stores.tasks.get(task.id)).status };
 }
@@ -42,7 +41,7 @@ test('an end is shown only once other gateways can see it too', async () => {
 test('a task whose end cannot be stored does not keep its tool from running again', async () => {
   const { registry, status, storedStatus } = await endTask(() => Promise.reject(new Error('ENOSPC')));
   expect([await status(), await storedStatus()]).toEqual(['completed', 'running']);
-  const next = await registry.adopt(newTask(), work, 1);
+  const next = await registry.add(newTask(), stop, 1);
   expect(next.task.status).toBe('running');
-  await next.finish({ result: textResult('done') }, () => {});
+  await registry.finish(next, { result: textResult('done') }, () => {});
 });

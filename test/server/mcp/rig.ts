@@ -9,6 +9,7 @@ import { defineTool } from '../../../src/catalog/tool.ts';
 import { DEFAULT_LIMITS } from '../../../src/config/limits.ts';
 import { serveHttp } from '../../../src/server/http/serve.ts';
 import { serveOverStdio } from '../../../src/server/mcp/stdio.ts';
+import { memoryStores } from '../../../src/state/memory/index.ts';
 import { connect } from '../../helpers/server.ts';
 
 export const KINDS = ['http-2026', 'http-2025', 'stdio-2026', 'stdio-2025'];
@@ -42,7 +43,7 @@ export function gatewayWith(entries = {}, changedLimits = {}) {
   const log = { debug: write, info: write, warn: write, error: write };
   const limits = { ...DEFAULT_LIMITS, ...changedLimits };
   const catalog = { name: 'test', tools: [], resources: [], sources: [], prompts: [], ...entries };
-  const tasks = new TaskRegistry({ maxAsyncTasks: 20, limits, log });
+  const tasks = new TaskRegistry({ stores: memoryStores(), maxAsyncTasks: 20, limits, log });
   onTestFinished(() => tasks.close());
   const approvals = createApprovals({ settings: () => ({ via: [], timeoutSeconds: 1 }), channels: () => [] });
   const gateway = new Gateway(catalog, {

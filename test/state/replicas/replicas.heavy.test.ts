@@ -160,7 +160,7 @@ describeNeeding('two replicas', { ...postgresNeeds, ...sshdNeeds, nginx: hasProg
     try {
       const older = textCalls(await connect('old-http', `${nginx.origin}/mcp`, { headers: bearer('ops') }));
       for (const client of [call, call, older]) expect(await client('Echo', { word: 'on' })).toBe('on');
-      await statusAt(nginx, local).toMatch(/Status: failed.*outcome is not known/s);
+      await statusAt(nginx, local).toMatch(/Status: running.*Its gateway has gone/s);
       go('far');
       await statusAt(nginx, remote).toMatch(/Status: completed.*begun\nended far/s);
       expect(await call('ReadOutput', { id: remote })).toContain('begun\nended far');

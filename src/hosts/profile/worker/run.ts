@@ -1,9 +1,9 @@
 // One call inside a worker. The worker cannot reach the state folder, so what a task stores goes to the gateway, and
 // is also held here until the gateway has the result: a gateway that restarts asks for what it missed.
-import { Call } from '../../../calls/call.ts';
+
 import { errorResult, type ToolResult } from '../../../catalog/content.ts';
 import type { KeptOutput } from '../../../catalog/job.ts';
-import type { Tool, ToolContext } from '../../../catalog/tool.ts';
+import type { ToolContext } from '../../../catalog/tool.ts';
 import { UserError } from '../../../support/errors.ts';
 import {
   assumedAdvice,
@@ -13,7 +13,7 @@ import {
   type ToWorker,
   type WorkersEnd,
 } from '../wire.ts';
-import { tasksOfOneCall } from './tasks.ts';
+import { WorkerCall } from './call.ts';
 
 const LATEST_MS = 200;
 /** How long a task's result waits for a gateway. */
@@ -22,7 +22,7 @@ const HOLD_MS = 24 * 3600 * 1000;
 export class Run {
   /** Resolves when nothing is left to do or to hand over. */
   readonly over: Promise<void>;
-  readonly #call: Call;
+  readonly #call: WorkerCall;
   readonly #kept: Buffer[] = [];
   #keptBytes = 0;
   #wire: WorkersEnd | undefined;
@@ -35,16 +35,12 @@ export class Run {
 
   constructor(
     private readonly request: RunRequest,
-    tool: Tool,
     private readonly maxKeptBytes: number,
   ) {
     this.over = new Promise((resolve) => {
       this.#finish = resolve;
     });
-    const { id, caller, isClientsTask } = request;
-    const tasks = tasksOfOneCall(this.#keptOutput());
-    const context = { caller, signal: new AbortController().signal, asTask: isClientsTask };
-    this.#call = new Call(id, tool, () => ({ arguments: {} }), context, tasks);
+    this.#call = new WorkerCall(request, this.#keptOutput());
   }
 
   get variables(): RunRequest['variables'] {

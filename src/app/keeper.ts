@@ -1,32 +1,35 @@
 // The program that carries on the commands of one gateway's tasks, so that they need no gateway. It enforces their
 // deadlines and output limits, and records their results. It ends once its gateway has let go and no command is left.
-import { errorResult } from '../../catalog/content.ts';
-import { Capture } from '../../output/capture.ts';
-import { commandEnd } from '../../output/result.ts';
-import { actAsHeir, settingsOfHeir } from '../../process/heir.ts';
-import { type Inheritance, superviseInherited } from '../../process/supervise.ts';
-import { FileStores } from '../../state/files/index.ts';
-import { OwnedTasks } from '../../state/owned-tasks.ts';
-import type { KeeperSettings, KeptCommand } from './keeper-link.ts';
+import { OwnedTask } from '../calls/tasks/owned-task.ts';
+import { errorResult } from '../catalog/content.ts';
+import type { KeeperSettings, KeptCommand } from '../hosts/local/keeper-link.ts';
+import { Capture } from '../output/capture.ts';
+import { commandEnd } from '../output/result.ts';
+import { actAsHeir, settingsOfHeir } from '../process/heir.ts';
+import { type Inheritance, superviseInherited } from '../process/supervise.ts';
+import { FileStores } from '../state/files/index.ts';
 
 const { stateDir, limits } = settingsOfHeir<KeeperSettings>();
 const { tasks, output } = new FileStores(stateDir, limits);
-const owned = new OwnedTasks(tasks);
+const owned = new Map<string, OwnedTask>();
 
 function showInProcessList(): void {
-  process.title = `sysgate-tasks: ${owned.all.length} running`;
+  process.title = `sysgate-tasks: ${owned.size} running`;
 }
 
 async function keep(inheritance: Inheritance, { task, format, capture: saved }: KeptCommand): Promise<void> {
   const capture = new Capture(format, () => output.write(task.id, task.caller), saved);
   const stopping = new AbortController();
-  const ownedTask = owned.add(task, { latest: () => capture.latest(), stop: () => stopping.abort() });
+  const ownedTask = new OwnedTask(tasks, task);
+  ownedTask.follow({ latest: () => capture.latest(), stop: () => stopping.abort() });
+  owned.set(task.id, ownedTask);
   showInProcessList();
   try {
     const outcome = await superviseInherited(inheritance, { signal: stopping.signal, ...capture.sinks });
-    await ownedTask.finish(await ownedTask.endingWith(await commandEnd(format, outcome, capture)));
+    await ownedTask.finish(await commandEnd(format, outcome, capture));
   } finally {
-    ownedTask.release();
+    ownedTask.leave();
+    owned.delete(task.id);
     showInProcessList();
     await failIfOwn(task.id, 'The process that ran the task failed, so its outcome is not known.');
   }
@@ -39,17 +42,18 @@ async function failIfOwn(id: string, reason: string): Promise<void> {
 /** A gateway that dies in the middle of a hand-over leaves a record that names this process, and no command. */
 function failHalfHandedOver(): void {
   for (const id of tasks.ids()) {
-    if (!owned.get(id)) void failIfOwn(id, 'The process that ran the task was killed before the task finished.');
+    if (!owned.has(id)) void failIfOwn(id, 'The process that ran the task was killed before the task finished.');
   }
 }
 
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
   process.on(signal, () => {
-    for (const task of owned.all) task.interrupt(`The task was stopped by ${signal}, as when the machine shuts down.`);
+    for (const task of owned.values())
+      task.interrupt(`The task was stopped by ${signal}, as when the machine shuts down.`);
   });
 }
 // One task's fault must not end the others.
 process.on('unhandledRejection', () => {});
-process.on('disconnect', () => owned.all.length > 0 && failHalfHandedOver());
+process.on('disconnect', () => owned.size > 0 && failHalfHandedOver());
 showInProcessList();
 actAsHeir(keep);
