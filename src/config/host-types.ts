@@ -6,6 +6,8 @@ export interface HostConfig extends Filled<WrittenHost, 'groups'> {
   readonly name: string;
   /** The key that an inventory names for it. */
   readonly identityFile?: string;
+  /** An inventory's options for ssh, which takes the first value that it is given: before and after the settings above. */
+  readonly sshArguments?: { readonly first: readonly string[]; readonly last: readonly string[] };
 }
 
 export type SshConfig = Filled<Written<'ssh'>, Exclude<keyof Written<'ssh'>, 'configFile'>>;

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { basename } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { messageOf, UserError } from '../support/errors.ts';
 
@@ -18,7 +19,7 @@ export async function startPiped(
   [program = '', ...args]: readonly string[],
   env: NodeJS.ProcessEnv,
 ): Promise<PipedProgram> {
-  const child = spawn(program, args, { cwd: '/', env, detached: true });
+  const child = spawn(program, args, { argv0: basename(program), cwd: '/', env, detached: true });
   const { pid, stdin, stdout, stderr } = child;
   if (pid === undefined) {
     const error = await new Promise((resolve) => child.once('error', resolve));

@@ -77,7 +77,7 @@ function greets(port) {
  * `users` maps names to login shells; root is always there. Each is also a host in the ssh config, so `id -un` tells
  * hosts apart. /home, /run and /var/tmp are the rig's own, and `path` finds them from outside.
  */
-export async function startSshd({ users = {}, settings = [] } = {}) {
+export async function startSshd({ users = {}, settings = [], program = '/usr/sbin/sshd' } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'sysgate-sshd-'));
   chmodSync(folder, 0o755);
   const port = await freePort();
@@ -95,7 +95,7 @@ export async function startSshd({ users = {}, settings = [] } = {}) {
   // Detached, so that a signal to the tests' process group leaves it to clean up.
   const rig = spawn(
     'unshare',
-    ['--mount', '--propagation', 'private', 'bash', join(import.meta.dirname, 'sshd.sh'), folder],
+    ['--mount', '--propagation', 'private', 'bash', join(import.meta.dirname, 'sshd.sh'), folder, program],
     {
       detached: true,
       stdio: ['pipe', 'ignore', 'inherit'],

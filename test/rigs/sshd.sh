@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs sshd until stdin closes, in a mount namespace with users of its own. Each line on stdin restarts it.
 set -euo pipefail
-folder=$1
+folder=$1 sshd=$2
 for private in /run /var/tmp /home; do mount -t tmpfs -o mode=1777 tmpfs "$private"; done
 mkdir -m 755 /run/sshd
 for file in passwd group shadow; do mount --bind "$folder/$file" "/etc/$file"; done
@@ -17,7 +17,7 @@ end_all() {
 trap 'set +e; exec 2>/dev/null; end_all; end_all; rm -rf "$folder"' EXIT
 
 while :; do
-  /usr/sbin/sshd -D -f "$folder/sshd_config" -E "$folder/sshd.log" </dev/null &
+  "$sshd" -D -f "$folder/sshd_config" -E "$folder/sshd.log" </dev/null &
   read -r || exit 0
   kill $!
   wait $! || true

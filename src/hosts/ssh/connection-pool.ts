@@ -1,19 +1,15 @@
 import { setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Limits } from '../../config/limits.ts';
 import type { SshConfig } from '../../config/types.ts';
 import { UserError } from '../../support/errors.ts';
 import { Limiter } from '../../support/limiter.ts';
 import { inTime, unlessAborted } from '../../support/waiting.ts';
-import { Connection } from './connection.ts';
+import type { Connection } from './connection.ts';
+import { Logins } from './logins.ts';
 import type { Target } from './target.ts';
-import { DROPPED, Unreachable } from './unreachable.ts';
 
 /** A connection that has been quiet for longer is checked before it is given a command. */
 const TRUSTED_MS = 1000;
-/** sshd starts to drop logins when ten are under way. */
-const MAX_LOGINS_TO_A_HOST = 4;
-const LOGIN_ATTEMPTS = 3;
 const TIDYING_MS = 3000;
 
 interface Idle {
@@ -21,16 +17,14 @@ interface Idle {
   readonly timer: NodeJS.Timeout;
 }
 
-const unbounded = (size: number) => new Limiter(size, Number.POSITIVE_INFINITY, '');
-
 /** Connections to hosts. Each runs one command at a time. They open on demand, and close when idle. */
 export class ConnectionPool {
   readonly #open = new Set<Connection>();
   /** Oldest first. */
   readonly #idle = new Map<Connection, Idle>();
-  readonly #hosts = new Map<string, { commands: Limiter; logins: Limiter }>();
+  readonly #hosts = new Map<string, Limiter>();
   readonly #inUse: Limiter;
-  readonly #logins: Limiter;
+  readonly #logins: Logins;
   readonly #closing = new AbortController();
   #inUseCount = 0;
   #revision = 0;
@@ -40,8 +34,8 @@ export class ConnectionPool {
     private readonly ssh: Pick<SshConfig, 'maxConnections' | 'maxConnecting'>,
     private readonly limits: Pick<Limits, 'maxConcurrentCommands' | 'maxQueuedCommands'>,
   ) {
-    this.#inUse = unbounded(ssh.maxConnections);
-    this.#logins = unbounded(ssh.maxConnecting);
+    this.#inUse = new Limiter(ssh.maxConnections, Number.POSITIVE_INFINITY, '');
+    this.#logins = new Logins(ssh.maxConnecting);
     setMaxListeners(0, this.#closing.signal);
   }
 
@@ -67,12 +61,13 @@ export class ConnectionPool {
         this.#inUseCount--;
       }
     };
-    return this.#turnsOn(target).commands.run(signal, () => this.#inUse.run(signal, lend, caller), caller);
+    return this.#turnsOn(target).run(signal, () => this.#inUse.run(signal, lend, caller), caller);
   }
 
   /** For each load of the config, since a name may now lead elsewhere. Gives the `revision` of its targets. */
   startAfresh(): number {
     for (const connection of this.#idle.keys()) this.#retire(connection);
+    this.#logins.forget();
     return ++this.#revision;
   }
 
@@ -92,10 +87,8 @@ export class ConnectionPool {
   #turnsOn({ host: { name } }: Target) {
     const { maxConcurrentCommands, maxQueuedCommands } = this.limits;
     const busy = `The host is busy: ${maxConcurrentCommands} commands are running and ${maxQueuedCommands} are waiting. Nothing was run. Try again shortly.`;
-    const turns = this.#hosts.get(name) ?? {
-      commands: new Limiter(maxConcurrentCommands, maxQueuedCommands, busy, { lendsTurns: true }),
-      logins: unbounded(MAX_LOGINS_TO_A_HOST),
-    };
+    const turns =
+      this.#hosts.get(name) ?? new Limiter(maxConcurrentCommands, maxQueuedCommands, busy, { lendsTurns: true });
     this.#hosts.set(name, turns);
     return turns;
   }
@@ -118,22 +111,13 @@ export class ConnectionPool {
     const [oldest] = this.#idle.keys();
     if (oldest && this.#idle.size + this.#inUseCount > this.ssh.maxConnections) this.#retire(oldest);
     const signal = AbortSignal.any([caller, this.closing]);
-    const logIn = () => this.#logins.run(signal, () => Connection.open(target, signal));
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const connection = await this.#turnsOn(target).logins.run(signal, logIn);
-        this.#open.add(connection);
-        void connection.closed.then(() => {
-          this.#open.delete(connection);
-          this.#wake(connection);
-        });
-        return connection;
-      } catch (error) {
-        // No request has been sent, so trying again cannot run anything twice.
-        if (!(error instanceof Unreachable && error.state === DROPPED) || attempt === LOGIN_ATTEMPTS) throw error;
-        await sleep(attempt * (200 + Math.random() * 400), undefined, { signal });
-      }
-    }
+    const connection = await this.#logins.open(target, signal);
+    this.#open.add(connection);
+    void connection.closed.then(() => {
+      this.#open.delete(connection);
+      this.#wake(connection);
+    });
+    return connection;
   }
 
   #rest(connection: Connection, key: string, idleSeconds: number): void {

@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { type PipedProgram, startPiped } from '../../process/piped.ts';
-import { messageOf } from '../../support/errors.ts';
+import type { PipedProgram } from '../../process/piped.ts';
 import { inTime, unlessAborted } from '../../support/waiting.ts';
+import { startSsh } from './client.ts';
 import { bootstrap, launcherScript } from './far-side/launcher.ts';
 import { MarkedStream } from './marks.ts';
-import { sshCommand, sshEnvironment, type Target } from './target.ts';
-import { Unreachable, unreachable } from './unreachable.ts';
+import type { Target } from './target.ts';
+import { LoginLog } from './unreachable.ts';
 
-const MAX_COMPLAINT_LENGTH = 4096;
 /** The launcher takes up to 3 s to kill a command that ignores TERM. */
 const CLOSING_MS = 6000;
 
@@ -38,15 +37,12 @@ export class Connection {
   isOpen = true;
   /** Whoever has the connection at the moment. */
   listener: Listener | undefined;
-  #complaints = '';
+  readonly #loginLog = new LoginLog();
   #heardAt = 0;
 
   /** Throws an Unreachable if it cannot. */
   static async open(target: Target, signal: AbortSignal): Promise<Connection> {
-    const ssh = await startPiped(sshCommand(target), sshEnvironment()).catch((error) => {
-      throw new Unreachable('no ssh', messageOf(error), "install OpenSSH's client on the gateway's machine.");
-    });
-    const connection = new Connection(ssh, target);
+    const connection = new Connection(await startSsh(target), target);
     try {
       await unlessAborted(connection.#logIn(), signal);
       return connection;
@@ -122,7 +118,7 @@ export class Connection {
   #take(stream: StreamName, chunk: Buffer): void {
     if (this.listener?.output) this.listener.output(stream, chunk);
     else if (!this.listener) this.kill();
-    else this.#complaints = (this.#complaints + chunk.toString()).slice(-MAX_COMPLAINT_LENGTH);
+    else this.#loginLog.add(stream, chunk.toString());
   }
 
   /** Whatever comes before the launcher's first answer on each stream is from ssh or the login shell. */
@@ -140,9 +136,6 @@ export class Connection {
     const { connectTimeoutSeconds } = this.target.ssh;
     const hasStarted = await inTime(connectTimeoutSeconds * 1000, started);
     if (hasStarted) return;
-    throw unreachable(
-      this.target,
-      hasStarted === false ? this.#complaints : `timed out after ${connectTimeoutSeconds} s`,
-    );
+    throw this.#loginLog.fault(this.target, hasStarted === undefined);
   }
 }
