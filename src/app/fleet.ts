@@ -4,9 +4,9 @@ import type { ToolsetServices } from '../builtins/toolset.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { errorAt, warningAt } from '../config/diagnostics.ts';
 import type { Config, Diagnostic, FleetConfig, HostConfig, Origin, Placement, ProfileConfig } from '../config/types.ts';
+import { readInventory } from '../hosts/ansible/inventory.ts';
 import { Fleet } from '../hosts/fleet.ts';
-import { readInventory } from '../hosts/inventory.ts';
-import { hintFor, select } from '../hosts/selection.ts';
+import { hintFor, isUnsupported, select } from '../hosts/selection.ts';
 import { ConnectionPool } from '../hosts/ssh/connection-pool.ts';
 import { UserError } from '../support/errors.ts';
 
@@ -19,9 +19,11 @@ async function allHosts(
   diagnostics: Diagnostic[],
 ): Promise<HostConfig[]> {
   const hosts = new Map<string, HostConfig>();
+  const names = new Set(fleet.hosts.map(({ name }) => name));
   const place = () => fleet.origin.locate(['inventory', 'ansible']);
   try {
-    const inventory = fleet.ansibleInventory ? await readInventory(fleet.ansibleInventory, runner) : undefined;
+    const inventory = fleet.inventory && (await readInventory(fleet.inventory, runner));
+    for (const name of inventory?.names ?? []) names.add(name);
     for (const host of inventory?.hosts ?? []) hosts.set(host.name, host);
     for (const warning of new Set(inventory?.warnings)) diagnostics.push(warningAt(place(), warning));
   } catch (error) {
@@ -32,7 +34,8 @@ async function allHosts(
     const listed = hosts.get(host.name);
     hosts.set(host.name, { ...listed, ...host, groups: [...new Set([...(listed?.groups ?? []), ...host.groups])] });
   }
-  return [...hosts.values()];
+  // As in Ansible, a name that both a host and a group have means the host.
+  return [...hosts.values()].map((host) => ({ ...host, groups: host.groups.filter((group) => !names.has(group)) }));
 }
 
 /** Nothing of ours runs on a host that could confine a command, so a profile there can only change the user. */
@@ -51,7 +54,7 @@ function checkEntry(
   const problems = patterns.flatMap((pattern, index) => {
     if (!pattern || select(hosts, [pattern]).length > 0) return [];
     // An inventory's group may be empty today.
-    const report = config.fleet?.ansibleInventory ? warningAt : errorAt;
+    const report = config.fleet?.inventory && !isUnsupported(pattern) ? warningAt : errorAt;
     return report(origin.locate(['hosts', index]), `"${pattern}" is no host or group.${hintFor(pattern, hosts)}`);
   });
   const keys = unenforceable(profile === undefined ? undefined : config.profiles?.[profile]);
@@ -63,7 +66,8 @@ function checkRoles({ roles = {} }: Config, { origin }: FleetConfig, hosts: read
   return Object.entries(roles).flatMap(([name, role]) =>
     (role.hosts ?? []).flatMap((pattern, index) => {
       if (!pattern || select(hosts, [pattern]).length > 0) return [];
-      return warningAt(
+      // Passing over an exclusion would grant more than was meant.
+      return (isUnsupported(pattern) ? errorAt : warningAt)(
         origin.locate(['roles', name, 'hosts', index]),
         `"${pattern}" is no host or group.${hintFor(pattern, hosts)}`,
       );

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { hostFault } from '../support/host-names.ts';
 import { errorAt } from './diagnostics.ts';
 import type { ConfigFile } from './file.ts';
 import type { Fail } from './parameters.ts';
 import { absolutePath } from './paths.ts';
 import type { Sources } from './sources.ts';
-import type { Config, Diagnostic, FleetConfig, HostConfig, Origin, SshConfig } from './types.ts';
+import type { Config, Diagnostic, FleetConfig, HostConfig, InventoryConfig, Origin, SshConfig } from './types.ts';
 import type { WrittenTool } from './written.ts';
 
 const DEFAULT_SSH: SshConfig = {
@@ -16,6 +16,22 @@ const DEFAULT_SSH: SshConfig = {
   maxConnecting: 32,
   maxConnections: 256,
 };
+
+function nearestAnsibleConfig(folder: string): string | undefined {
+  const file = join(folder, 'ansible.cfg');
+  if (existsSync(file)) return file;
+  return folder === '/' ? undefined : nearestAnsibleConfig(dirname(folder));
+}
+
+/** What Ansible reads beside an inventory decides as much as the inventory does, so it is part of the config too. */
+function inventoryAt(file: string, sources: Sources): InventoryConfig {
+  const isFolder = existsSync(`${file}/`);
+  const own = isFolder ? file : dirname(file);
+  const folder = dirname(nearestAnsibleConfig(own) ?? join(own, 'ansible.cfg'));
+  sources.addGlob(folder, 'ansible.cfg');
+  for (const pattern of isFolder ? ['**'] : ['group_vars/**', 'host_vars/**']) sources.addGlob(own, pattern);
+  return { file, folder };
+}
 
 /** The `hosts`, `inventory` and `ssh` of a config, or nothing if it has no hosts. */
 export function resolveFleet(
@@ -49,10 +65,11 @@ export function resolveFleet(
     // An item that broke the schema is undefined.
     groups: host?.groups?.filter(Boolean) ?? [],
   }));
+  const inventoryFile = inputFile(inventory?.ansible, 'inventory', 'ansible');
   return {
     origin,
     hosts: hosts.filter(isSound),
-    ansibleInventory: inputFile(inventory?.ansible, 'inventory', 'ansible'),
+    inventory: inventoryFile ? inventoryAt(inventoryFile, sources) : undefined,
     ssh: { ...DEFAULT_SSH, ...ssh, configFile: inputFile(ssh?.configFile, 'ssh', 'configFile') },
   };
 }

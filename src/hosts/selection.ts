@@ -15,20 +15,32 @@ const namesOf = ({ name, groups }: HostConfig) => [name, ...groups, 'all'];
 
 const isGlob = (pattern: string) => /[*?]/.test(pattern);
 
-function matches(pattern: string): (host: HostConfig) => boolean {
+/** Ansible's exclusions, intersections, regular expressions, subscripts and lists with colons. */
+export const isUnsupported = (pattern: string) => /^[!&~]|[[\]]|:/.test(pattern);
+
+/** The hosts of one pattern, in the order that an inventory gives them, or else in that of `hosts`. */
+function matching(hosts: readonly HostConfig[], pattern: string): readonly HostConfig[] {
+  if (pattern === 'all' || pattern === '*') return hosts;
   const isMatch = isGlob(pattern) ? matcher([pattern]) : (name: string) => name === pattern;
-  // "a*" is not meant to find every host through "all".
-  return (host) => pattern === 'all' || [host.name, ...host.groups].some(isMatch);
+  const ranked = hosts.flatMap((host) => {
+    // "a*" is not meant to find every host through "all". But a glob does find a group whose name a host has taken.
+    const shadowed = isGlob(pattern) ? [...(host.ranks?.keys() ?? [])] : [];
+    const names = [host.name, ...host.groups, ...shadowed].filter(isMatch);
+    const rank = Math.min(...names.map((name) => host.ranks?.get(name) ?? Number.MAX_SAFE_INTEGER));
+    return names.length > 0 ? { host, rank } : [];
+  });
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ host }) => host);
 }
 
-/** In the order of `hosts`. */
+/** In the order of `patterns`. */
 export function select(hosts: readonly HostConfig[], patterns: readonly string[]): HostConfig[] {
-  const tests = patterns.map(matches);
-  return hosts.filter((host) => tests.some((test) => test(host)));
+  return [...new Set(patterns.flatMap((pattern) => matching(hosts, pattern)))];
 }
 
+/** A pattern that is not supported gets no suggestion: the nearest name would stand for more hosts than were meant. */
 export function hintFor(pattern: string, hosts: readonly HostConfig[]): string {
   if (pattern.startsWith('!')) return ' Hosts cannot be excluded; name the ones that you want.';
+  if (isUnsupported(pattern)) return ' That kind of pattern is not supported; name the hosts that you want.';
   const names = [...new Set(hosts.flatMap(namesOf))];
   return didYouMean(pattern, names) || ` There are: ${shortened(names.join(', '), MAX_HINT_LENGTH)}.`;
 }
@@ -62,7 +74,7 @@ export function resolveArgument(
   if (patterns.length === 0) throw new UserError(`"host" is empty.${hintFor('', allowed)}`);
   if (patterns.filter(isGlob).length > MAX_GLOBS) throw new UserError(`"host" can have at most ${MAX_GLOBS} globs.`);
   const chosen = patterns.flatMap((pattern) => {
-    const found = allowed.filter(matches(pattern));
+    const found = matching(allowed, pattern);
     if (found.length > 0) return found;
     throw new UserError(`${shown(pattern)} ${whenUnknown}${hintFor(pattern, allowed)}`);
   });

@@ -2,7 +2,7 @@
 const NAME = /^\w[\w.:@-]{0,252}$/;
 /** ssh puts these two into a ProxyCommand, which a shell reads. */
 const ADDRESS = /^[\w:][\w.:%@-]*$/;
-const USER = /^\w[\w.@-]*$/;
+const USER = /^(\w[\w.-]*\\)?\w[\w.@-]*$/;
 
 interface HostWords {
   readonly name: string;

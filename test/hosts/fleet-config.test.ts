@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkConfig } from '../../src/app/wiring.ts';
 import { runCli } from '../helpers/cli.ts';
@@ -85,7 +86,9 @@ describeNeeding('an Ansible inventory', { 'ansible-core': hasProgram('ansible-in
   test('gives hosts, nested groups and the ways to reach them, and the config adds to it', async () => {
     const spec = { inventory: { ansible: 'hosts.ini' }, hosts: { db: { groups: ['sql'], user: 'dba' } } };
     const { hosts, config, logs } = await openGateway(configFile(spec, { 'hosts.ini': INVENTORY }));
-    const found = hosts.fleetOf(config).hosts.map((host) => ({ ...host, groups: host.groups.toSorted() }));
+    const found = hosts
+      .fleetOf(config)
+      .hosts.map(({ ranks, ...host }) => ({ ...host, groups: host.groups.toSorted() }));
     expect(found.toSorted((a, b) => a.name.localeCompare(b.name))).toEqual([
       {
         name: 'db',
@@ -95,11 +98,12 @@ describeNeeding('an Ansible inventory', { 'ansible-core': hasProgram('ansible-in
         user: 'dba',
         identityFile: '/keys/db',
       },
+      { name: 'keyed', groups: ['back', 'prod'], identityFile: join(config.file, '../key') },
       { name: 'web-01', groups: ['front', 'prod'], user: 'deploy' },
       { name: 'web-02', groups: ['front', 'prod'], user: 'deploy' },
     ]);
     expect(JSON.stringify(logs)).toMatch(/localhost.{2} is not reached by ssh.*is no address/);
-    expect(JSON.stringify(logs)).toMatch(/later.*is not filled in.*inventory_dir.*is not filled in/);
+    expect(JSON.stringify(logs)).toMatch(/later.*is not filled in/);
   });
 
   test.each(['hosts', 'doctor'])('sysgate %s names a host that is left out', async (command) => {
@@ -110,7 +114,7 @@ describeNeeding('an Ansible inventory', { 'ansible-core': hasProgram('ansible-in
 
   test('that cannot be parsed is an error, not an empty fleet', async () => {
     expect(await problems({ inventory: { ansible: 'hosts.ini' } }, { 'hosts.ini': '[web\n' })).toEqual([
-      expect.stringContaining('error: ansible-inventory cannot read it'),
+      expect.stringContaining('error: Ansible cannot read it'),
     ]);
   });
 });

@@ -76,10 +76,11 @@ for (const [name, needs, program, settings] of [
 
 describeNeeding("an sshd's penalties", currentNeeds, () => {
   async function penalising() {
-    const sshd = await startSshd({ program: current, settings: ['PerSourcePenalties authfail:60 min:150'] });
+    const users = Object.fromEntries([1, 2, 3, 4].map((n) => [`wrong${n}`, '/bin/sh']));
+    const settings = ['PerSourcePenalties authfail:60 min:150', 'Match User wrong*', 'AuthorizedKeysFile none'];
+    const sshd = await startSshd({ program: current, users, settings });
     onTestFinished(() => sshd.stop());
-    const wrong = Object.fromEntries([1, 2, 3, 4].map((n) => [`wrong${n}`, { User: `nobody-${n}` }]));
-    const [config, pool] = [sshd.sshConfig(wrong), poolOf()];
+    const [config, pool] = [sshd.sshConfig(), poolOf()];
     return { faultOn: (name) => faultOf(config, name, {}, pool) };
   }
 
