@@ -11,7 +11,7 @@ const BELOW_APP = {
   console: [...CONFIG_TYPES, 'state/task.ts', 'audit', 'calls', 'catalog', 'express'],
   calls: [...CONFIG_TYPES, 'audit', 'catalog', 'linux', 'process', 'state'],
   catalog: [],
-  audit: ['catalog', 'state'],
+  audit: ['catalog', 'process', 'state'],
   state: [...CONFIG_TYPES, 'audit', 'calls', 'catalog', 'process'],
   hosts: [...CONFIG_TYPES, 'catalog', 'linux', 'output', 'process', 'state'],
   output: ['catalog', 'process'],

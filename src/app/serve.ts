@@ -57,6 +57,7 @@ export async function serve(flags: ConfigFlags): Promise<void> {
       : signalled);
     log.info({ reason }, 'Stopping');
     live.stop();
+    parts.audit.beginStopping();
     await service.close();
   } finally {
     await close();

@@ -1,5 +1,4 @@
 import { mkdirSync } from 'node:fs';
-import type { History } from '../audit/history.ts';
 import { AuditTrail } from '../audit/trail.ts';
 import { createApprovals } from '../calls/approvals/approvals.ts';
 import { clientChannel } from '../calls/approvals/client-channel.ts';
@@ -17,6 +16,7 @@ import type { Log } from '../support/log.ts';
 import { buildCatalog } from './catalog.ts';
 import { logWarnings, oneLineEach, requireSound, soundlyLoaded } from './diagnostics.ts';
 import { jobFinder } from './find-job.ts';
+import { openHistory } from './history.ts';
 import { LiveConfig } from './live-config.ts';
 import type { OpenGateway } from './open-gateway.ts';
 import { PendingApprovals } from './pending-approvals.ts';
@@ -101,6 +101,7 @@ async function assemble(
     pending,
     async close() {
       live.stop();
+      audit.interruptOpenCalls();
       await registry.close();
       await stores.close();
       await closeServices(services);
@@ -131,21 +132,13 @@ function createScratchSpace(tmpDir: string): void {
   }
 }
 
-const withCopyIn = (file: History, database: History): History => ({
-  append: async (line) => void (await Promise.all([database.append(line), file.append(line)])),
-  query: (filter, signal) => database.query(filter, signal),
-});
-
-async function start(parts: OpenGateway, { replicas }: Storage, log: Log): Promise<void> {
+async function start(parts: OpenGateway, storage: Storage, log: Log): Promise<void> {
   const { config, registry, audit } = parts;
   const isInstalled = recordFor(config.file) !== undefined;
   // Under an install, the scratch space belongs to a worker.
   if (config.tmpDir && !isInstalled) createScratchSpace(config.tmpDir);
-  if (config.audit?.file) audit.openFile(config.audit.file, log, config.audit.outputBytes);
-  if (replicas) {
-    const history = audit.history ? withCopyIn(audit.history, replicas.history) : replicas.history;
-    audit.keepIn({ history, label: 'history', log, outputBytes: config.audit?.outputBytes });
-  }
+  const keeping = openHistory(config, storage);
+  if (keeping) audit.keepIn(keeping, log);
   if (config.transport !== 'stdio') await audit.startMetrics(() => registry.all());
   if (isInstalled) (await import('./profiles/profiles.ts')).keepCopiesFresh(parts, log);
   await registry.start();

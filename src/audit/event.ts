@@ -1,8 +1,12 @@
 import type { Caller } from '../catalog/context.ts';
 import type { ApprovalRecord } from '../state/task.ts';
 
-/** `started`: the call became a task. `asked`: it ended with a question for the client, which may repeat it. */
-export const OUTCOMES = ['ok', 'error', 'refused', 'cancelled', 'started', 'asked'] as const;
+/**
+ * - `started`: the call became a task, or may change something and is about to run.
+ * - `asked`: it ended with a question for the client, which may repeat it.
+ * - `interrupted`: its gateway stopped first, so any part of its work may have been done.
+ */
+export const OUTCOMES = ['ok', 'error', 'refused', 'cancelled', 'started', 'asked', 'interrupted'] as const;
 
 type AuditOutcome = (typeof OUTCOMES)[number];
 
@@ -14,6 +18,10 @@ export interface AuditEvent {
   readonly arguments?: Readonly<Record<string, unknown>>;
   /** The ID of a tool call, which is in each of its lines. */
   readonly call?: string;
+  /** Whether the request may change something, as against only reading. */
+  readonly changes?: boolean;
+  /** The process of a call that is under way and is no task. */
+  readonly gateway?: string;
   /** What the tool runs with these arguments. Secrets are masked. */
   readonly command?: string;
   readonly profile?: string;
@@ -22,6 +30,8 @@ export interface AuditEvent {
   readonly outcome: AuditOutcome;
   /** Why it was refused. Never text from a command or a caller, which could hold a secret. */
   readonly reason?: string;
+  /** What the caller was told of a refusal. */
+  readonly message?: string;
   readonly exitCode?: number;
   readonly task?: string;
   /** How many of this caller's refusals before this one were left out. */

@@ -1,7 +1,7 @@
 import { shown } from '../catalog/arguments.ts';
 import { bareId } from '../state/task.ts';
 import { NotFoundError, UserError } from '../support/errors.ts';
-import { type AuditLine, asCall, type History, type HistoryFilter } from './history.ts';
+import { type AuditLine, callOf, type History, type HistoryFilter } from './history.ts';
 import { BadQueryError } from './history-query.ts';
 
 export interface PastCall extends AuditLine {
@@ -31,10 +31,10 @@ export async function readPage(
   const calls: PastCall[] = [];
   let next: string | undefined;
   try {
-    for await (const { id, line, cursor } of history.query(filter, signal)) {
+    for await (const entry of history.query(filter, signal)) {
       if (calls.length === limit) return { calls, next };
-      calls.push({ id, ...asCall(line), output: undefined });
-      next = cursor;
+      calls.push({ id: entry.id, ...callOf(entry), output: undefined });
+      next = entry.cursor;
     }
   } catch (error) {
     if (error instanceof BadQueryError || !(error instanceof UserError)) throw error;
@@ -57,7 +57,7 @@ export async function readCall(
       const { time, caller, kind, outcome, approval } = entry.line;
       if (entry.id === id || kind === 'cancellation') events.unshift({ time, caller, kind, outcome, approval });
       // An earlier line fills in only what the later ones lack.
-      if (entry.id === id) merged = { ...asCall(entry.line), ...merged };
+      if (entry.id === id) merged = { ...callOf(entry), ...merged };
     }
   } catch (error) {
     if (!merged || !(error instanceof UserError)) throw error;

@@ -4,6 +4,8 @@ import type { ApprovalRecord } from '../state/task.ts';
 import { durationText, timeText } from '../support/clock-text.ts';
 import type { PastCall } from './history-calls.ts';
 
+const EFFECTS = { true: 'may change something', false: 'only reads' };
+
 /** As in "denied by token:lead (web): Not during the sale". */
 export function approvalText({ verdict, approver, channel, reason }: ApprovalRecord): string {
   return [verdict, approver && ` by ${approver}`, channel && ` (${channel})`, reason && `: ${reason}`].join('');
@@ -33,13 +35,15 @@ export const hostLines = ({ hosts = [] }: PastCall): string[] =>
 
 /** The facts that fit on a line each, as label and text. */
 export function factsOf(call: PastCall): { label: string; text: string }[] {
-  const { time, caller, roles, profile, approval, outcome, reason, exitCode, durationMs } = call;
+  const { time, caller, roles, profile, approval, outcome, reason, message, changes, exitCode, durationMs } = call;
   const facts = {
     Time: timeText(new Date(time)),
     Caller: caller && (roles?.length ? `${caller} (${roles.join(', ')})` : caller),
     Profile: profile,
+    Effect: changes === undefined ? undefined : EFFECTS[`${changes}`],
     Approval: approval && approvalText(approval),
     Outcome: reason ? `${outcome}: ${reason}` : outcome,
+    Message: message,
     'Exit code': exitCode?.toString(),
     Duration: durationMs === undefined ? undefined : durationText(durationMs),
   };

@@ -1,4 +1,4 @@
-// The history is the audit trail, read back. A call may have several lines there: one when it becomes a task, one for
+// The history is the audit trail, read back. A call may have several lines there: one when it starts, one for
 // a verdict, and one when it ends. Each repeats who called what, so the latest line of a call stands for the call.
 import { createHash } from 'node:crypto';
 import type { AuditEvent } from './event.ts';
@@ -23,7 +23,7 @@ export interface HistoryFilter {
   readonly callers?: readonly string[];
   readonly tool?: string;
   readonly host?: string;
-  /** As `asCall` gives it. */
+  /** As `callOf` gives it. */
   readonly outcome?: string;
   /** Goes on after the entry that had this cursor, under the same filter. */
   readonly after?: string;
@@ -33,6 +33,8 @@ export interface HistoryEntry {
   readonly id: string;
   readonly line: AuditLine;
   readonly cursor: string;
+  /** The line says that a call is under way, but that call is no task, and its gateway has gone. */
+  readonly isInterrupted?: boolean;
 }
 
 export interface History {
@@ -45,9 +47,9 @@ export interface History {
   query(filter: HistoryFilter, signal?: AbortSignal): AsyncIterable<HistoryEntry>;
 }
 
-/** The ID that the lines of one tool call share. Any other line gets an ID from its time and its content. */
+/** The ID that the lines of one tool call share. A line that has none gets one from its time and its content. */
 export function idOf(line: AuditLine): string {
-  const shared = line.kind === 'tool' || line.kind === 'approval' ? (line.call ?? line.task) : undefined;
+  const shared = line.call ?? (line.kind === 'tool' || line.kind === 'approval' ? line.task : undefined);
   if (shared) return shared;
   const digest = createHash('sha256').update(JSON.stringify(line)).digest('hex');
   return `${Date.parse(line.time).toString(16)}-${digest.slice(0, 4)}`;
@@ -58,6 +60,16 @@ export function asCall(line: AuditLine): AuditLine {
   if (line.kind !== 'approval') return line;
   return { ...line, kind: 'tool', outcome: line.outcome === 'ok' ? 'started' : line.outcome };
 }
+
+export const callOf = ({ line, isInterrupted }: Pick<HistoryEntry, 'line' | 'isInterrupted'>): AuditLine =>
+  isInterrupted ? { ...asCall(line), outcome: 'interrupted' } : asCall(line);
+
+export const isUnderWay = ({ kind, outcome }: Pick<AuditLine, 'kind' | 'outcome'>): boolean =>
+  outcome === 'started' || (kind === 'approval' && outcome === 'ok');
+
+/** Only a call that became a task, had a verdict, or may change something has more than one line. */
+export const mayHaveOtherLines = ({ task, approval, changes }: AuditLine): boolean =>
+  Boolean(task || approval || changes);
 
 /** The time in an ID of the second sort. */
 export function timeInId(id: string): Date | undefined {

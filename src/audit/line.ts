@@ -1,11 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { boundText } from '../support/bounded-output.ts';
-import { boundedArguments, boundedCommand, boundedName } from './bounded-arguments.ts';
+import { boundedArguments, boundedCommand, boundedName, cutWithCount } from './bounded-arguments.ts';
 import type { AuditEvent } from './event.ts';
 import type { AuditLine } from './history.ts';
 
+const MAX_MESSAGE_LENGTH = 2000;
+
+/** An ID made from the line's content would let its caller work out which of the two reasons it has. */
+const needsRandomId = ({ call, reason }: AuditEvent) => !call && (reason === 'forbidden' || reason === 'not_found');
+
 /** An event as it is stored: with its time, and with a bound on all that a caller or a command can make long. */
 export function lineOf(event: AuditEvent, outputBytes = 0): AuditLine {
-  const { caller, kind, name, arguments: args, command, output, durationMs, ...rest } = event;
+  const { caller, kind, name, arguments: args, command, changes = false, message, output, durationMs, ...rest } = event;
   return {
     time: new Date().toISOString(),
     caller: caller?.name,
@@ -14,7 +20,10 @@ export function lineOf(event: AuditEvent, outputBytes = 0): AuditLine {
     name: name && boundedName(name),
     arguments: args && boundedArguments(args),
     command: boundedCommand(command),
+    changes,
     ...rest,
+    call: needsRandomId(event) ? randomUUID().slice(-12) : event.call,
+    message: message && cutWithCount(message, MAX_MESSAGE_LENGTH),
     durationMs: durationMs === undefined ? undefined : Math.round(durationMs),
     output: output && outputBytes > 0 ? boundText(output, outputBytes) : undefined,
   };

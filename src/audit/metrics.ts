@@ -6,7 +6,7 @@ export class Metrics {
   readonly registry = new Registry();
   readonly lostLines = new Counter({
     name: 'sysgate_audit_lost_total',
-    help: 'Lines that were not written to the audit file.',
+    help: 'Lines that were not written to the history.',
     registers: [this.registry],
   });
   readonly #calls = new Counter({
@@ -37,7 +37,9 @@ export class Metrics {
     this.#gauge('process_resident_memory_bytes', 'Resident memory of the gateway.', process.memoryUsage.rss);
   }
 
-  observe({ kind, name = '', outcome, reason, durationMs = 0 }: AuditEvent): void {
+  observe({ kind, name = '', outcome, reason, task, durationMs = 0 }: AuditEvent): void {
+    // An ordinary call counts once, at its end.
+    if (outcome === 'started' && !task) return;
     // A name that was not looked up is the caller's own text, and would make series without bound.
     const isKnown = kind === 'tool' && reason !== 'not_found' && reason !== 'rate_limited';
     const tool = isKnown ? name : '';

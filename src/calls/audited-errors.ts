@@ -1,7 +1,7 @@
 import type { AuditEvent } from '../audit/event.ts';
 import { InvalidArgumentsError } from '../catalog/arguments.ts';
 import { InputNeeded } from '../catalog/client-link.ts';
-import { NotFoundError, UnavailableError, UserError } from '../support/errors.ts';
+import { messageOf, NotFoundError, UnavailableError, UserError } from '../support/errors.ts';
 import { NotApprovedError } from './approvals/channel.ts';
 
 /** Worded like "not found", so that a caller learns nothing of what their roles hide. */
@@ -18,10 +18,13 @@ const REASONS = [
   [UserError, 'cannot_run'],
 ] as const;
 
+type Ending = Pick<AuditEvent, 'outcome' | 'reason' | 'message' | 'approval'>;
+
 /** How the audit trail words a request that ended with this error. */
-export function endingOf(error: unknown, signal: AbortSignal): Pick<AuditEvent, 'outcome' | 'reason' | 'approval'> {
+export function endingOf(error: unknown, signal: AbortSignal): Ending {
   if (error instanceof InputNeeded) return { outcome: 'asked' };
   const reason = REASONS.find(([type]) => error instanceof type)?.[1];
   if (!reason) return { outcome: signal.aborted ? 'cancelled' : 'error' };
-  return { outcome: 'refused', reason, ...(error instanceof NotApprovedError && { approval: error.approval }) };
+  const refusal = { outcome: 'refused', reason, message: messageOf(error) } as const;
+  return error instanceof NotApprovedError ? { ...refusal, approval: error.approval } : refusal;
 }

@@ -1,5 +1,7 @@
 import { type Audit, recordable } from '../audit/audit.ts';
 import type { AuditEvent } from '../audit/event.ts';
+import { SECRET_MASK, shown } from '../catalog/arguments.ts';
+import { toObject } from '../catalog/coerce.ts';
 import { type ToolResult, textOf } from '../catalog/content.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { Arguments } from '../catalog/parameter.ts';
@@ -23,6 +25,7 @@ export function endOfTask(task: Task): AuditEvent {
     name: tool,
     arguments: task.arguments,
     call: id,
+    changes: task.changes ?? true,
     command: task.command,
     profile: task.profile,
     approval,
@@ -35,9 +38,11 @@ export function endOfTask(task: Task): AuditEvent {
   };
 }
 
-/** Writes the audit lines of one tool call: its start if it becomes a task, a person's verdict, and its one end. */
+/** Writes the audit lines of one tool call: its start if it is a change or a task, a verdict, and its one end. */
 export class CallRecord {
   readonly #startedAt = performance.now();
+  #startedAs: 'call' | 'task' | undefined;
+  #hasRun = false;
   #hasEnded = false;
   #command: string | undefined;
   #changes: boolean | undefined;
@@ -64,11 +69,18 @@ export class CallRecord {
     if (this.audit.history) this.#command = commandOf(this.tool, args);
   }
 
-  /** The tool is about to run. */
-  starting(_call: Call): void {}
+  /** The tool is about to run. A change goes on record first, since the gateway may not live to see its end. */
+  starting(call: Call): void {
+    this.#hasRun = true;
+    if (this.changes) this.started(call);
+  }
 
+  /** Writes one line for the start of an ordinary call, and one when it is a task. */
   started(call: Call): void {
-    if (!this.#hasEnded) this.#write({ outcome: 'started' }, call);
+    const form = call.isTask ? 'task' : 'call';
+    if (this.#hasEnded || this.#startedAs === form) return;
+    this.#startedAs = form;
+    this.#write({ outcome: 'started' }, call);
   }
 
   /** Records a person's answer as soon as it is given, since the gateway may stop before the call ends. */
@@ -97,7 +109,25 @@ export class CallRecord {
   }
 
   failed(error: unknown, signal: AbortSignal, call?: Call): void {
-    this.#end(endingOf(error, signal), call);
+    // However a tool words it, work that was stopped midway was not refused.
+    const wasStopped = this.#hasRun && signal.aborted && !(error instanceof NotApprovedError);
+    if (wasStopped) this.#end({ outcome: 'cancelled' }, call);
+    else {
+      const ending = endingOf(error, signal);
+      this.#end({ ...ending, message: ending.message && this.#withoutSecrets(ending.message, call) }, call);
+    }
+  }
+
+  /** A message may quote an argument, whole or in part. */
+  #withoutSecrets(message: string, call?: Call): string | undefined {
+    const sent = toObject(this.sent) ?? {};
+    const parameters = forRecord(this.tool.parameters, call?.disclosed);
+    const withheld = Object.keys(sent).filter((name) => parameters[name]?.secret);
+    const mayQuoteUnseen = this.#hasRun && withheld.some((name) => parameters[name]?.recorded);
+    if (mayQuoteUnseen || call?.hasSecretResult) return undefined;
+    const values = withheld.flatMap((name) => sent[name]).filter((value) => value !== '' && value !== undefined);
+    const quotes = values.flatMap((value) => [shown(value), typeof value === 'string' ? value : shown(value)]);
+    return quotes.reduce((text, quote) => text.replaceAll(quote, SECRET_MASK), message);
   }
 
   #end(line: Line, call?: Call): void {
@@ -112,6 +142,7 @@ export class CallRecord {
       name: this.tool.name,
       arguments: recordable(this.sent, forRecord(this.tool.parameters, call?.disclosed)),
       call: this.id,
+      changes: this.changes,
       command: this.#command,
       profile: this.tool.profile,
       approval: call?.approval,

@@ -94,6 +94,7 @@ export const denyOptions = [...approvalOptions, new Option('--reason <text>', 't
 
 export const historyOptions = [
   ...whichServer,
+  stateDir,
   new Option('--since <time>', 'today, yesterday, a span such as 2h, or a date'),
   new Option('--until <time>', 'only calls before this time'),
   new Option('--caller <name>', 'such as token:ci, or ci however they signed in'),

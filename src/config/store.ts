@@ -20,13 +20,9 @@ export function resolveStore(
   sources: Sources,
   diagnostics: Diagnostic[],
 ): { postgres: PostgresConfig } | undefined {
-  const { store, audit } = data.spec ?? {};
+  const { store } = data.spec ?? {};
   const written = store?.postgres;
-  if (!written) {
-    const message = '"audit" needs a "file", unless the history is kept in "store.postgres"';
-    if (audit && !('file' in audit)) diagnostics.push(errorAt(tree.locate(['spec', 'audit']), message));
-    return undefined;
-  }
+  if (!written) return undefined;
   if (URL_SOURCES.filter((key) => written[key]).length !== 1) {
     const message = `"postgres" needs exactly one of ${URL_SOURCES.join(', ')}, to say where the database's URL is`;
     diagnostics.push(errorAt(tree.locate(['spec', 'store', 'postgres']), message));

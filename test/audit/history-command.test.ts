@@ -57,14 +57,14 @@ test('filters by a local day, a bare name and an outcome, and says when there is
 
 test('names the cause and the fix of a mistake', async () => {
   const config = site();
-  const [time, id, off] = await Promise.all([
+  const [time, id, empty] = await Promise.all([
     history(config, '--since', 'last week'),
     history(config, 'bbbbbbbbbbbb'),
-    history(configFile({})),
+    history(configFile({ stateDir: 'state' })),
   ]);
   expect(time).toMatchObject({ code: 2, stderr: expect.stringContaining('--since cannot be "last week". Write') });
   expect(id).toMatchObject({ code: 3, stderr: expect.stringContaining('no call "bbbbbbbbbbbb"') });
-  expect(off).toMatchObject({ code: 1, stderr: expect.stringContaining('Add "audit: { file: audit.jsonl }"') });
+  expect(empty).toMatchObject({ code: 0, stdout: 'No call matches.\n' });
 });
 
 test('a list for one host says how each call ended there', async () => {

@@ -14,7 +14,7 @@ async function open(more = {}) {
     { name: 'key', secret: true, required: false },
   ];
   const tools = [
-    { name: 'Exit', description: 'd', command: 'exit {{code}}', parameters },
+    { name: 'Exit', description: 'd', command: 'exit {{code}}', parameters, readOnly: true },
     { name: 'Guarded', description: 'd', command: 'sleep 0.2; exit 3', confirm: true },
   ];
   const path = configFile({
@@ -33,7 +33,7 @@ async function open(more = {}) {
   return { ...(await openGateway(path)), path, file, lines };
 }
 
-test('each call and each refusal is one line, without secrets', async () => {
+test('each read and each refusal is one line, without secrets', async () => {
   const { call, read, lines, file } = await open();
   await call('Exit', { key: 'hunter2', note: 'a\n\u202e\u009b' });
   await call('Exit', { code: 2 });

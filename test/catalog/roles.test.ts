@@ -155,7 +155,8 @@ test('a refused completion is recorded, and an answered one is not', async () =>
   const complete = (name) => gateway.complete({ type: 'ref/prompt', name }, { name: 'which', value: '' }, context);
   await complete('open');
   await expect(complete('hidden')).rejects.toThrow('There is no prompt');
+  const message = expect.stringContaining('There is no prompt');
   expect(record.mock.calls).toEqual([
-    [{ caller: viewer, kind: 'completion', name: 'hidden', outcome: 'refused', reason: 'forbidden' }],
+    [{ caller: viewer, kind: 'completion', name: 'hidden', outcome: 'refused', reason: 'forbidden', message }],
   ]);
 });

@@ -23,8 +23,11 @@ export async function collect(history, filter = {}) {
 
 export const secondsOf = (entries) => entries.map((entry) => (Date.parse((entry.line ?? entry).time) - START) / 1000);
 
-/** What every `History` must do. `open` gives an empty one, which it removes when the test ends. */
-export function describeHistory(name, open) {
+/**
+ * What every `History` must do. `open` gives an empty one, which it removes when the test ends. One that itself knows
+ * which gateway wrote a line needs `afterItsGateway`, which stops that gateway and gives the history of another.
+ */
+export function describeHistory(name, open, afterItsGateway?) {
   async function holding(...lines) {
     const history = await open();
     await Promise.all(lines.map((each) => history.append(each)));
@@ -101,6 +104,21 @@ export function describeHistory(name, open) {
       expect(await collect(history, { outcome: 'ok' })).toEqual([]);
       const { calls } = await readPage(history, { outcome: 'started' }, 50);
       expect(calls).toMatchObject([{ id: task.call, kind: 'tool', outcome: 'started', approval }]);
+    });
+
+    test('takes a change that is no task for interrupted once its gateway has gone, unless it has an end', async () => {
+      const started = { outcome: 'started', changes: true, gateway: '1_0_gone' };
+      const history = await open();
+      for (const each of [line(1, started), line(2, started), line(3, { call: line(2).call, changes: true })]) {
+        await history.append(each);
+      }
+      const reader = (await afterItsGateway?.(history)) ?? history;
+      const listed = async (filter) => (await readPage(reader, filter, 9)).calls.map(({ outcome }) => outcome);
+      expect(await listed({})).toEqual(['ok', 'interrupted']);
+      expect(await listed({ outcome: 'interrupted' })).toEqual(['interrupted']);
+      expect(await listed({ outcome: 'started' })).toEqual([]);
+      expect((await readCall(reader, { id: line(1).call })).outcome).toBe('interrupted');
+      expect((await readCall(reader, { id: line(2).call })).outcome).toBe('ok');
     });
 
     test('pages lose and repeat nothing, though lines share a time and more arrive', async () => {

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { readPage } from '../../src/audit/history-calls.ts';
+import { createStateFolder } from '../../src/state/files/folder.ts';
+import { FolderHistory } from '../../src/state/files/folder-history.ts';
 import { FileHistory } from '../../src/state/files/history.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { at, collect, describeHistory, line, secondsOf } from './history-contract.ts';
@@ -16,6 +18,19 @@ const json = (each) => `${JSON.stringify(each)}\n`;
 const lines = (...seconds) => seconds.map((second) => json(line(second))).join('');
 
 describeHistory('the audit file', () => holding({}).history);
+
+describeHistory('the state folder', () => {
+  const stateDir = tempFolder();
+  createStateFolder(stateDir);
+  return new FolderHistory(stateDir, 2 ** 20);
+});
+
+test('a long call is listed once, however many changes came between its start and its end', async () => {
+  const change = (call, outcome) => json(line(1, { call, outcome, changes: true }));
+  const between = Array.from({ length: 45_000 }, (_, call) => change(`c${call}`, 'started') + change(`c${call}`, 'ok'));
+  const { history } = holding({ 'audit.jsonl': change('long', 'started') + between.join('') + change('long', 'ok') });
+  expect(await collect(history, { outcome: 'started' })).toEqual([]);
+});
 
 test.each([
   ['counts', 'audit.jsonl.1', 'audit.jsonl.2.gz', 'audit.jsonl.10.gz'],

@@ -82,7 +82,23 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
     return { stores: await open(url, { stateDir }), another: () => open(url, { stateDir }) };
   });
 
-  describeHistory('the database', async () => (await open(await postgres.newDatabase())).history);
+  const replicaOf = new WeakMap();
+  describeHistory(
+    'the database',
+    async () => {
+      const url = await postgres.newDatabase();
+      const stores = await open(url);
+      replicaOf.set(stores.history, { url, stores });
+      return stores.history;
+    },
+    async (history) => {
+      const { url, stores } = replicaOf.get(history);
+      expect((await readPage(history, { outcome: 'started' }, 9)).calls).toHaveLength(1);
+      expect((await readPage(history, { outcome: 'interrupted' }, 9)).calls).toEqual([]);
+      await stores.close();
+      return (await open(url)).history;
+    },
+  );
 
   describe('the schema', () => {
     test('is made once by replicas that start together, and a later step keeps the data', async () => {

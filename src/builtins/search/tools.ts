@@ -64,7 +64,8 @@ function callTool(gateway: () => Gateway): Tool {
     description:
       `Run a tool that ${SEARCH} found. ` +
       'Any tool that a result names, such as TaskStatus or ReadOutput, can be called through this one too.',
-    // The inner call is the one that is bounded, approved and made a task.
+    // The inner call is the one that is bounded, approved, recorded as a change and made a task.
+    changes: () => false,
     staysCall: true,
     boundsOwnOutput: true,
     parameters: {

@@ -4,9 +4,9 @@ import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } 
 import { argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../audit/history-text.ts';
 import { visible } from '../../calls/approvals/wording.ts';
 import { ConfigError } from '../../config/diagnostics.ts';
+import { historyFileIn } from '../../state/files/folder-history.ts';
 import { FileHistory } from '../../state/files/history.ts';
 import { timeText } from '../../support/clock-text.ts';
-import { UserError } from '../../support/errors.ts';
 import { shortened, withControlsShown } from '../../support/quoting.ts';
 import { type Api, openApi } from '../connection/api.ts';
 import { EXIT, UsageError } from '../exit.ts';
@@ -43,12 +43,7 @@ async function fromConfig(flags: Flags): Promise<Source> {
       call: (id) => withDatabase(postgres, ({ history }) => fromHistory(history).call(id)),
     };
   }
-  if (!config.audit?.file) {
-    throw new UserError(
-      `${config.file} keeps no history. Add "audit: { file: audit.jsonl }" to it, or name another with --config or --server.`,
-    );
-  }
-  return fromHistory(new FileHistory(config.audit.file));
+  return fromHistory(new FileHistory(config.audit?.file ?? historyFileIn(config.stateDir)));
 }
 
 /** With times made exact here, since "today" is the day of whoever asks. */

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
 import type { Config } from '../../config/types.ts';
+import { historyFileIn } from '../../state/files/folder-history.ts';
 import { FileStores } from '../../state/files/index.ts';
 import type { Database } from '../../state/postgres/database.ts';
 import {
@@ -24,9 +25,8 @@ function report(what: string, { added, known, unreadable }: Tally): void {
   print(`${what}: ${added} imported, ${known} there already${unreadable > 0 ? `, ${unreadable} unreadable` : ''}`);
 }
 
-async function fromAuditFile(database: Database, file: string, historyDays: number): Promise<void> {
-  const tally = await importAuditFile(database, file);
-  report(`Audit lines in ${file} and its rotated copies`, tally);
+function reportLines(what: string, tally: Tally & { oldest: number }, historyDays: number): void {
+  report(what, tally);
   if (historyDays === 0 || tally.oldest > Date.now() - historyDays * DAY_MS) return;
   print(
     `Some are older than ${historyDays} days, and will be removed. To keep them, raise store.postgres.historyDays.`,
@@ -39,8 +39,10 @@ function reportLeft(ids: readonly string[], advice: string): void {
   process.exitCode = EXIT.failed;
 }
 
-async function fromStateFolder(database: Database, { stateDir, limits }: Config): Promise<void> {
+async function fromStateFolder(database: Database, { stateDir, limits }: Config, historyDays: number): Promise<void> {
   if (!enterAsOwner(stateDir)) return print(`There is no state folder at ${stateDir}. Name one with --state-dir.`);
+  const history = await importAuditFile(database, historyFileIn('.'));
+  if (history.added + history.known > 0) reportLines(`History lines in ${stateDir}`, history, historyDays);
   const files = new FileStores('.', limits);
   const tasks = await importTasks(database, files);
   report(`Tasks in ${stateDir}`, tasks);
@@ -66,8 +68,10 @@ export async function importFiles(flags: Flags, namedFile: string): Promise<void
     throw new UserError(`There is no state folder at ${config.stateDir}.`);
   const auditFile = namedFile || config.audit?.file;
   await withDatabase(postgres, async ({ database }) => {
-    if (auditFile) await fromAuditFile(database, auditFile, postgres.historyDays);
-    else print('The config has no audit.file. To import one, name it: sysgate import FILE');
-    await fromStateFolder(database, config);
+    if (auditFile) {
+      const tally = await importAuditFile(database, auditFile);
+      reportLines(`Audit lines in ${auditFile} and its rotated copies`, tally, postgres.historyDays);
+    } else print('The config has no audit.file. To import one, name it: sysgate import FILE');
+    await fromStateFolder(database, config, postgres.historyDays);
   });
 }

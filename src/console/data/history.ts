@@ -1,5 +1,5 @@
 import type { History, HistoryFilter } from '../../audit/history.ts';
-import { type HistoryPage, readCall, readPage, type WholeCall } from '../../audit/history-calls.ts';
+import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } from '../../audit/history-calls.ts';
 import { BadQueryError, type HistoryQuery, parseFilter, parseLimit, QUERY_FIELDS } from '../../audit/history-query.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Visit } from '../site.ts';
@@ -9,7 +9,7 @@ export function historyOf({ site }: Visit): History {
   const { history } = site.gateway.audit;
   if (history) return history;
   throw new UserError(
-    'This server keeps no history. Add "audit: { file: audit.jsonl }" to its config, and restart it.',
+    'This server keeps no history, since it cannot write to its state folder. Mend stateDir, and restart it.',
   );
 }
 
@@ -29,8 +29,20 @@ export function narrowed<Filter extends HistoryFilter>({ caller, access }: Visit
   return { ...filter, callers: asksForOwn ? [caller.name] : [] };
 }
 
-export const pastCalls = (visit: Visit, query: HistoryQuery): Promise<HistoryPage> =>
-  readPage(historyOf(visit), narrowed(visit, parseFilter(query)), parseLimit(query.limit), visit.signal);
+/** The history must not tell a caller what their roles hide. */
+function asSeenBy<Call extends PastCall>({ access }: Visit, call: Call): Call {
+  return call.reason === 'forbidden' && !access.seesEveryCaller ? { ...call, reason: 'not_found' } : call;
+}
 
-export const pastCall = (visit: Visit, id: string): Promise<WholeCall> =>
-  readCall(historyOf(visit), narrowed(visit, { id }), visit.signal);
+export async function pastCalls(visit: Visit, query: HistoryQuery): Promise<HistoryPage> {
+  const page = await readPage(
+    historyOf(visit),
+    narrowed(visit, parseFilter(query)),
+    parseLimit(query.limit),
+    visit.signal,
+  );
+  return { ...page, calls: page.calls.map((call) => asSeenBy(visit, call)) };
+}
+
+export const pastCall = async (visit: Visit, id: string): Promise<WholeCall> =>
+  asSeenBy(visit, await readCall(historyOf(visit), narrowed(visit, { id }), visit.signal));

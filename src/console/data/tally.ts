@@ -1,3 +1,4 @@
+import { callOf } from '../../audit/history.ts';
 import { type HistoryQuery, parseFilter } from '../../audit/history-query.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Visit } from '../site.ts';
@@ -33,12 +34,13 @@ export async function tally(visit: Visit, query: HistoryQuery, spanCount: number
   const counted = { from, to, spans: Array.from({ length: spanCount }, noCalls), total: noCalls() };
   const entries = historyOf(visit).query(narrowed(visit, { ...filter, since: from, until: to }), visit.signal);
   try {
-    for await (const { line } of entries) {
+    for await (const entry of entries) {
+      const line = callOf(entry);
       if (counted.total.calls === MAX_COUNTED) return { ...counted, isPartial: true };
       const span = counted.spans[Math.floor((Date.parse(line.time) - from.getTime()) / spanMs)] ?? noCalls();
       for (const counts of [span, counted.total]) {
         counts.calls++;
-        if (line.outcome === 'error') counts.failed++;
+        if (line.outcome === 'error' || line.outcome === 'interrupted') counts.failed++;
         if (line.outcome === 'refused') counts.refused++;
       }
     }

@@ -58,7 +58,7 @@ const list: Handler = async (visit, req) => {
 const one: Handler = async (visit, { params }) => {
   const call = await pastCall(visit, params.id);
   const events = call.events.map(({ time, kind, caller, outcome, approval }) => {
-    const change = outcome === 'started' ? 'became a task' : `ended: ${outcome}`;
+    const change = outcome === 'started' ? 'started' : `ended: ${outcome}`;
     const what = kind === 'cancellation' ? `${caller} asked to cancel it` : change;
     return { time: timeText(new Date(time)), text: kind === 'approval' && approval ? approvalText(approval) : what };
   });

@@ -14,7 +14,7 @@ import { join } from 'node:path';
 import { codeOf } from '../../support/errors.ts';
 import { SPARE_STATE_PREFIX } from '../../support/paths.ts';
 
-const PARTS = ['tasks', 'output', 'lock', 'unreported'];
+const PARTS = ['tasks', 'output', 'lock', 'unreported', 'history'];
 
 export const isDiskFull = (error: unknown): boolean => codeOf(error) === 'ENOSPC' || codeOf(error) === 'EDQUOT';
 

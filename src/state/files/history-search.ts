@@ -1,7 +1,9 @@
 // A search sees every line from the newest one on, also for a later page: only so can it know that a call which
 // started on this page has ended since. To keep that cheap, most lines are ruled out as text, and never parsed.
-import { type AuditLine, asCall, type HistoryEntry, type HistoryFilter, idOf, timeInId } from '../../audit/history.ts';
+
+import { type AuditLine, callOf, type HistoryEntry, type HistoryFilter, idOf, timeInId } from '../../audit/history.ts';
 import { BadQueryError } from '../../audit/history-query.ts';
+import { isAlive } from '../../process/identity.ts';
 
 /** A clock can be set back, so one line that is too old does not end a search. This many in a row do. */
 const OLD_LINES_UNTIL_OVER = 10_000;
@@ -11,8 +13,13 @@ const CLOCK_SLACK_MS = 60_000;
 
 const TIME = /"time": ?"(\d{4}-\d\d-\d\dT[\d:.]+Z)"/;
 const CURSOR = /^\d{4}-\d\d-\d\dT[\d:.]+Z~\d+$/;
-/** Only a call that became a task, or had a verdict, has more than one line. */
-const ONE_OF_SEVERAL = /"(?:task|approval)":/;
+/** Passes every line for which `mayHaveOtherLines` is true. */
+const ONE_OF_SEVERAL = /"(?:task|approval)":|"changes": ?true/;
+/** What a line may say of a call that reads as having one of these outcomes. */
+const WRITTEN_AS = new Map([
+  ['started', ['started', 'approval']],
+  ['interrupted', ['interrupted', 'gateway']],
+]);
 
 /** A quick test on a line's text, which passes every line that has one of these values. */
 function mayHold(values: readonly (string | undefined)[] | undefined): (text: string) => boolean {
@@ -55,7 +62,7 @@ export class Search {
     }
     const timeOfLine = id && timeInId(id)?.toISOString();
     this.#callTests = [mayHold([timeOfLine || id]), mayHold([tool]), mayHold(callers)];
-    this.#lineTests = [mayHold(outcome === 'started' ? [outcome, 'approval'] : [outcome]), mayHold([host])];
+    this.#lineTests = [mayHold(WRITTEN_AS.get(outcome ?? '') ?? [outcome]), mayHold([host])];
     this.#since = since?.toISOString() ?? '';
     this.#until = until?.toISOString() ?? '9999';
     this.#horizon = timeOfLine || this.#since;
@@ -77,10 +84,13 @@ export class Search {
     const line = isDue || hasCompany ? parsed(text) : undefined;
     if (!line) return undefined;
     const id = idOf(line);
-    if (hasCompany && this.#hasLaterLine(id)) return undefined;
-    if (!isDue || !this.#matches(line, id)) return undefined;
+    if (hasCompany && this.#hasLaterLine(id, line)) return undefined;
+    if (!isDue) return undefined;
+    const isInterrupted = typeof line.gateway === 'string' && !isAlive(line.gateway);
+    const entry = { id, line, cursor: this.#cursor, isInterrupted };
+    if (!this.#matches(entry)) return undefined;
     if (id === this.filter.id) this.#stopAtStartOf(line);
-    return { id, line, cursor: this.#cursor };
+    return entry;
   }
 
   /** It names no file and no offset, so it holds across a rotation. */
@@ -97,21 +107,25 @@ export class Search {
     return false;
   }
 
-  #hasLaterLine(id: string): boolean {
+  #hasLaterLine(id: string, { outcome, task, approval }: AuditLine): boolean {
     const [recent, older] = this.#laterLines;
+    // No line of the call comes before this one, so many short calls cannot push a long one out of memory.
+    const isFirstLine = outcome === 'started' && !task && !approval;
+    if (isFirstLine) return recent.delete(id) || older.delete(id);
     if (recent.has(id) || older.has(id)) return true;
     recent.add(id);
     if (recent.size >= MAX_REMEMBERED_CALLS) this.#laterLines = [new Set(), recent];
     return false;
   }
 
-  #matches(line: AuditLine, idOfLine: string): boolean {
+  #matches(entry: HistoryEntry): boolean {
+    const { line, id: idOfLine } = entry;
     const { id, callers, tool, host, outcome } = this.filter;
     return (
       (id === undefined || id === idOfLine || id === line.task) &&
       (callers === undefined || callers.some((caller) => caller === line.caller)) &&
       (tool === undefined || tool === line.name) &&
-      (outcome === undefined || outcome === asCall(line).outcome) &&
+      (outcome === undefined || outcome === callOf(entry).outcome) &&
       (host === undefined || (line.hosts ?? []).some(({ name }) => name === host))
     );
   }

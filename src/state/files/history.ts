@@ -4,9 +4,9 @@ import { escapeControls } from '../../support/quoting.ts';
 
 /** False where it cannot be told, as for a pipe or a file that may only be written. */
 function endsInHalfALine(path: string): boolean {
-  if (!statSync(path).isFile()) return false;
   let file: number | undefined;
   try {
+    if (!statSync(path).isFile()) return false;
     file = openSync(path, 'r');
     const { size } = fstatSync(file);
     const last = Buffer.alloc(1);
@@ -20,21 +20,26 @@ function endsInHalfALine(path: string): boolean {
 
 /** The audit file, with the copies that rotation has left beside it. It needs no index, so nothing can be out of date. */
 export class FileHistory implements History {
-  /** After a crash or a failed write, the file may end in half a line. */
-  #needsLineBreak = false;
+  /** After a crash or a failed write, the file may end in half a line. Not known before the first write. */
+  #needsLineBreak: boolean | undefined;
 
   constructor(private readonly path: string) {}
 
   /** Throws if the file cannot be written. */
   create(): void {
     this.#write('');
-    this.#needsLineBreak = endsInHalfALine(this.path);
   }
 
   async append(line: AuditLine): Promise<void> {
-    const text = `${this.#needsLineBreak ? '\n' : ''}${escapeControls(JSON.stringify(line))}\n`;
+    this.write([line]);
+  }
+
+  /** In one write, so that another process's lines come before or after them. */
+  write(lines: readonly AuditLine[]): void {
+    const start = (this.#needsLineBreak ?? endsInHalfALine(this.path)) ? '\n' : '';
+    const texts = lines.map((line) => `${escapeControls(JSON.stringify(line))}\n`);
     this.#needsLineBreak = true;
-    this.#write(text);
+    this.#write(start + texts.join(''));
     this.#needsLineBreak = false;
   }
 

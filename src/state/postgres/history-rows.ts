@@ -1,5 +1,5 @@
 // An audit line as its row holds it.
-import { type AuditLine, asCall, idOf } from '../../audit/history.ts';
+import { type AuditLine, asCall, idOf, mayHaveOtherLines } from '../../audit/history.ts';
 import { digestOf } from '../../support/digest.ts';
 import type { Database, Query } from './database.ts';
 import { LOCKS } from './schema.ts';
@@ -41,6 +41,7 @@ export function repeatCounter(): (line: AuditLine, text: string) => number {
  */
 function finalityOf({ kind, outcome, exitCode, hosts }: AuditLine): number {
   if (kind === 'approval' || outcome === 'started') return 0;
+  if (outcome === 'interrupted') return 1;
   return outcome === 'error' && exitCode === undefined && !hosts ? 1 : 2;
 }
 
@@ -70,8 +71,7 @@ const COLUMNS = 'fingerprint, writer, place, time_ms, call, task, finality, call
 /** Gives how many lines were new. One from an audit file is not new if any writer has stored it. */
 export function insertLines(database: Database, envelopes: readonly Envelope[]): Promise<number> {
   const rows = envelopes.map(rowOf);
-  // Only a call that became a task, or had a verdict, has more than one line.
-  const calls = rows.filter((_, index) => envelopes[index]?.line.approval || rows[index]?.task).map(({ call }) => call);
+  const calls = envelopes.filter(({ line }) => mayHaveOtherLines(line)).map(({ line }) => indexed(idOf(line)));
   const insert = async (query: Query) => {
     const [added] = await query<{ count: string }>(
       `with added as (

@@ -33,7 +33,6 @@ test.each([
 test.each([
   [{ store: { postgres: {} } }, 'needs exactly one of urlFile, urlEnv, credential'],
   [{ store: { postgres: { urlFile: 'a', urlEnv: 'B' } } }, 'needs exactly one of'],
-  [{ audit: { outputBytes: 100 } }, '"audit" needs a "file"'],
 ])('%j is an error', (spec, message) => {
   expect(load(spec).diagnostics).toMatchObject([{ severity: 'error', message: expect.stringContaining(message) }]);
 });
