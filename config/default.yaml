@@ -82,7 +82,7 @@ spec:
       readOnly: true
       command: |
         tail -n +3 /proc/net/dev | tr ':' ' ' | while read -r name received _ _ _ _ _ _ _ sent _; do
-          state=$(cat "/sys/class/net/$name/operstate" 2>/dev/null)
+          state=$(cat "/sys/class/net/$name/operstate" 2>/dev/null || true)
           echo "$name: state ${state:-unknown}, received $((received / 1024)) KiB, sent $((sent / 1024)) KiB"
         done
 

@@ -38,11 +38,10 @@ spec:
       timeoutSeconds: 10
       readOnly: true
 
-    # bash goes on after a line fails, and only the last line's status counts. Begin with `set -e` to stop at a failure.
+    # A script stops at its first failed command, and the result names that line.
     # - name: UpdateSite
     #   description: Fetch the newest version of the site, and build it.
     #   command: |
-    #     set -e
     #     cd /srv/site
     #     git pull --ff-only
     #     make

@@ -38,7 +38,7 @@ tools:
       elif hash dnf 2>/dev/null; then dnf -q list -- {{names}}
       elif hash zypper 2>/dev/null; then zypper -nq --no-refresh search --details --match-exact -- {{names}}
       elif hash pacman 2>/dev/null; then
-        echo 'Installed:'; pacman -Q -- {{names}} 2>/dev/null
+        echo 'Installed:'; pacman -Q -- {{names}} 2>/dev/null || true
         echo 'On offer:'; pacman -Si -- {{names}} | grep -E '^(Name|Version)'
       else echo 'This machine has none of apt, dnf, zypper and pacman.'; exit 1
       fi

@@ -72,7 +72,8 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     isReadOnly: use.isReadOnly,
     hasWorkingDir: entry.workingDir !== undefined,
   };
-  const compile = () => compileCommand(entry.command, entry.parameters, entry.origin.directory, surroundings);
+  const compile = () =>
+    compileCommand(entry.command, entry.parameters, entry.origin.directory, surroundings, ignoreExitCodes);
   // Checking a pack's long scripts would slow every start, and the test suite has checked them.
   const program = entry.isFromPack ? deferred(compile) : scope.checked('command', compile());
   const stdin =

@@ -4,11 +4,12 @@ import { shellWord } from '../support/quoting.ts';
 
 /** A command as `--dry-run` shows it. Variables from the gateway's own environment may be secrets, so only their names show. */
 export function describeCommand(
-  { argv, pipedTo = [], env, cwd, stdin, timeoutSeconds }: Command,
+  { argv, pipedTo = [], script, env, cwd, stdin, timeoutSeconds }: Command,
   inherited: readonly string[],
 ): string {
+  const shown = script === undefined ? argv : argv.with(-1, script);
   return [
-    `command: ${[argv, ...pipedTo].map((words) => words.map(shellWord).join(' ')).join(' | ')}`,
+    `command: ${[shown, ...pipedTo].map((words) => words.map(shellWord).join(' ')).join(' | ')}`,
     `directory: ${cwd}`,
     `timeout: ${timeoutSeconds} s`,
     'environment:',

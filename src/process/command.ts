@@ -3,6 +3,8 @@ export interface Command {
   readonly argv: readonly string[];
   /** Further programs, each reading the output of the one before. */
   readonly pipedTo?: readonly (readonly string[])[];
+  /** For a person to read, in place of the last of `argv`: the script as its author wrote it. */
+  readonly script?: string;
   /** The whole environment. */
   readonly env: Readonly<Record<string, string>>;
   readonly cwd: string;

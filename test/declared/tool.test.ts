@@ -91,7 +91,7 @@ test.each([
     env: { size: 'a[1]' },
   });
   const { call, gateway } = await openGateway(
-    configFile({ tools: [tool('Plain', command), tool('Shell', `:; ${command}`)] }),
+    configFile({ tools: [tool('Plain', command), tool('Shell', `set +e; ${command}`)] }),
   );
   const args = { x: "a b'$(id)*\n;" };
   expect(await gateway.previewTool('Plain', args, caller)).not.toContain('bash');

@@ -6,6 +6,7 @@ tools:
     parameters:
       - { name: path, type: directory }
     command: |
+      set +e
       export LC_ALL=C
       find / -maxdepth 0 -printf '' 2>/dev/null || { echo "This tool needs GNU's find and coreutils, and this machine has others, such as busybox's."; exit 1; }
       path=$(realpath -- {{path}}) || exit
@@ -58,6 +59,7 @@ tools:
     parameters:
       - { name: path, description: An absolute path., allowLeadingDash: true }
     command: |
+      set +e
       export LC_ALL=C
       find / -maxdepth 0 -printf '' 2>/dev/null || { echo "This tool needs GNU's find and coreutils, and this machine has others, such as busybox's."; exit 1; }
       path={{path}}
@@ -97,6 +99,7 @@ tools:
     parameters:
       - { name: path, description: An absolute path., allowLeadingDash: true }
     command: |
+      set +e
       export LC_ALL=C
       find / -maxdepth 0 -printf '' 2>/dev/null || { echo "This tool needs GNU's find and coreutils, and this machine has others, such as busybox's."; exit 1; }
       command -v openssl >/dev/null || { echo 'Certificates cannot be read, because openssl is not installed.'; exit 1; }

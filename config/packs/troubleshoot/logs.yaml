@@ -10,6 +10,7 @@ tools:
       - { name: since, description: Such as "1 hour ago"., required: false, allowLeadingDash: true }
       - { name: lines, type: integer, default: 20, min: 1, max: 200 }
     command: |
+      set +e
       command -v journalctl >/dev/null || { echo 'This machine has no journal. ReadSystemFile reads the logs in /var/log.'; exit 1; }
       if [[ -z $(journalctl --quiet --no-pager --system --lines=1 2>/dev/null) ]]; then
         echo "Could not see: the system's journal (the user $(id -un) needs the group systemd-journal)."
@@ -41,6 +42,7 @@ tools:
       - { name: path, type: file, under: [/etc, /var/log] }
       - { name: line, description: Where to start., type: integer, required: false, min: 1 }
     command: |
+      set +e
       export LC_ALL=C
       path={{path}}
       refuse() { printf 'Cannot read %s: %s.\n' "$path" "$1"; exit 1; }

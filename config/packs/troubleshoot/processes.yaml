@@ -6,6 +6,7 @@ tools:
     parameters:
       - { name: port, type: integer, required: false, min: 1, max: 65535 }
     command: |
+      set +e
       export LC_ALL=C
       find / -maxdepth 0 -printf '' 2>/dev/null || { echo "This tool needs GNU's find and coreutils, and this machine has others, such as busybox's."; exit 1; }
       shopt -s nullglob
@@ -48,6 +49,7 @@ tools:
     parameters:
       - { name: pid, type: integer, min: 1 }
     command: |
+      set +e
       export LC_ALL=C
       find / -maxdepth 0 -printf '' 2>/dev/null || { echo "This tool needs GNU's find and coreutils, and this machine has others, such as busybox's."; exit 1; }
       cd /proc/{{pid}} 2>/dev/null || { echo 'There is no process {{pid}}, or it is hidden from this user.'; exit 1; }

@@ -6,6 +6,7 @@ tools:
     readOnly: true
     timeoutSeconds: 45
     command: |
+      set +e
       export LC_ALL=C
       shopt -s nullglob
 

@@ -18,7 +18,6 @@ spec:
       description: Archive the site's files. It makes one backup a day and never replaces one.
       profile: backup
       command: |
-        set -e
         umask 077
         cd /var/backups/site
         archive=site-$(date +%F).tar.gz

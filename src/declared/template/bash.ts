@@ -17,6 +17,21 @@ export function applyEdits(source: string, edits: readonly Edit[]): string {
   return result + source.slice(at);
 }
 
+/** The edits that put text before and after a node. */
+export const around = ({ pos, end }: SyntaxNode, before: string, after: string): [Edit, Edit] => [
+  { pos, end: pos, text: before },
+  { pos: end, end, text: after },
+];
+
+/** Whether what lies below a node may be edited. */
+export function canRewrite(node: SyntaxNode): boolean {
+  // Offsets below escaped backticks are not the script's.
+  if (node.type === 'Script') return node.source === undefined;
+  // Bash 5.2 prints a substitution and parses it again, and garbles the lists that follow a here-document there.
+  const isSubstitution = node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution';
+  return !isSubstitution || !descendants(node).some(({ type }) => type === 'HereDoc');
+}
+
 /** A node and all below it, parents first. `enter` can keep the walk out of a node. */
 export function descendants(root: SyntaxNode, enter: (node: SyntaxNode) => boolean = () => true): SyntaxNode[] {
   const nodes: SyntaxNode[] = [];

@@ -5,6 +5,7 @@ import type { Surroundings } from './check/index.ts';
 import type { Form, Plan } from './plan.ts';
 import { createPlanner } from './planner.ts';
 import { executableAt, readShellScript } from './script-file.ts';
+import { stoppingOnFailure } from './stop-on-failure.ts';
 import type { Compiled, Invocation } from './types.ts';
 import { environment, Values } from './variables.ts';
 import type { Argument } from './words.ts';
@@ -39,7 +40,7 @@ function compile(
       const env = environment(parameters, plan.variables, values, form === 'file');
       applyGuards(plan.guards ?? [], values);
       const [argv = [], ...pipedTo] = programsOf(plan, values);
-      const script = form === 'script' && !plan.programs ? plan.plainScript : undefined;
+      const script = form === 'script' && !plan.programs ? plan.script : undefined;
       return { argv, env, ...(script && { script }), ...(pipedTo.length > 0 && { pipedTo }) };
     },
   };
@@ -71,6 +72,7 @@ export function compileCommand(
   parameters: readonly ParameterConfig[],
   directory: string,
   surroundings: Surroundings<string> = {},
+  ignoreExitCodes: readonly number[] = [],
 ): Compiled<Invocation> {
   if (typeof command !== 'string') {
     const [name = '', ...rest] = command;
@@ -81,7 +83,11 @@ export function compileCommand(
   }
   const path = executableAt(command, directory);
   if (path) return compileFile(path, parameters, surroundings);
-  return compile([command], parameters, 'script', surroundings, ({ programs, script }, values) =>
-    programs ? programs.map((words) => fill(words, values)) : [[...BASH, script]],
-  );
+  const scripts = new WeakMap<Plan, string>();
+  return compile([command], parameters, 'script', surroundings, (plan, values) => {
+    if (plan.programs) return plan.programs.map((words) => fill(words, values));
+    const script = scripts.get(plan) ?? stoppingOnFailure(plan.script, ignoreExitCodes);
+    scripts.set(plan, script);
+    return [[...BASH, script]];
+  });
 }

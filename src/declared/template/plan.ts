@@ -4,7 +4,6 @@ import { BUILT_IN, syntaxErrorOf } from './bash.ts';
 import type { Guard } from './check/guards.ts';
 import { checkScript, type Surroundings } from './check/index.ts';
 import type { Piece } from './expand.ts';
-import { forgiveBrokenPipes } from './pipelines.ts';
 import { type Count, quote, syntaxProblem } from './quoting.ts';
 import type { TemplateProblem } from './types.ts';
 import { type Variables, variableOf } from './variables.ts';
@@ -17,8 +16,6 @@ export type Form = 'script' | 'list' | 'file';
 export interface Plan {
   readonly problems: readonly TemplateProblem[];
   readonly script: string;
-  /** The same before its pipelines are made to forgive a closed pipe. */
-  readonly plainScript?: string;
   /** The argv of each program in the pipeline, when no shell is needed. */
   readonly programs?: readonly (readonly Argument[])[];
   readonly variables: Variables;
@@ -87,12 +84,5 @@ export function makePlan(
   const { problems = [], guards = [] } = parameters.length > 0 ? checkScript(tree, sources, surroundings) : {};
   const plain = form === 'file' ? undefined : plainPrograms(tree, variables);
   const programs = form === 'list' || !plain?.some(needsShell) ? plain : undefined;
-  return {
-    problems,
-    script: form === 'script' && !programs ? forgiveBrokenPipes(script, tree) : script,
-    plainScript: script,
-    programs,
-    variables,
-    guards,
-  };
+  return { problems, script, programs, variables, guards };
 }

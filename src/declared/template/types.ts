@@ -35,6 +35,6 @@ export interface Invocation {
   readonly argv: readonly string[];
   readonly pipedTo?: readonly (readonly string[])[];
   readonly env: Readonly<Record<string, string>>;
-  /** For a person to read: the script in `argv`, without what was added to its pipelines. */
+  /** For a person to read: the script in `argv`, without what was added to make it stop at a failure. */
   readonly script?: string;
 }

@@ -10,9 +10,9 @@ it.each([
   ['! yes | head -1', 'y\n', 1],
   ['false | head', '', 1],
   ['yes | head -1 | (cat; exit 141)', 'y\n', 141],
-  ['(exit 3) | (exit 4) | true; echo "${PIPESTATUS[*]} $?"', '3 4 0 4\n', 0],
+  ['set +e; (exit 3) | (exit 4) | true; echo "${PIPESTATUS[*]} $?"', '3 4 0 4\n', 0],
   ['true | true; echo "${PIPESTATUS[*]}"', '0 0\n', 0],
-  ['false; echo $? | cat', '1\n', 0],
+  ['set +e; false; echo $? | cat', '1\n', 0],
   ['set +o pipefail; false | true', '', 0],
   ['set -e; false | true; echo reached', '', 1],
   ['set -e; echo a | while read -r x; do false; echo reached; done', '', 1],
@@ -25,5 +25,6 @@ it.each([
   ['case a in a) yes | head -1;; esac', 'y\n', 0],
   ['f() { yes | head -1; }; f | { cat | cat; }', 'y\n', 0],
 ])('%j', (command, stdout, status) => {
-  expect(run(command)).toMatchObject({ stdout, stderr: '', status });
+  const stderr = expect.stringMatching(status === 0 ? /^$/ : /^(Stopped at line .*\n)*$/);
+  expect(run(command)).toMatchObject({ stdout, stderr, status });
 });

@@ -1,0 +1,117 @@
+// Makes a script stop at its first failed command, and say where. All of it travels in the script's own text, so it holds
+// wherever bash 4.4 or later runs it. What is put in front stands on the first line, which keeps the line numbers.
+
+import { parse, type Statement, type SyntaxNode } from 'unbash';
+import { applyEdits, around, canRewrite, descendants, syntaxErrorOf } from './bash.ts';
+import { exposeFailures } from './hidden-failures.ts';
+import { forgiveBrokenPipes } from './pipelines.ts';
+
+const MAX_NAMES = 3;
+const PLAIN_NAME = /^[\w./+-]{1,60}$/;
+/** As env(1) and timeout(1) report a failure of their own. */
+const OWN_FAILURE = 125;
+
+/**
+ * The ERR trap, which takes the exit code, the line and the command. A subshell whose output is captured says nothing:
+ * its parent does, if the failure counts. An ignored code must get past `set -e`, so the trap turns that off, and stops
+ * the script by itself from then on. A failed `cd` is never ignored, as the next command would run in the wrong folder.
+ */
+const onFailure = (ignored: string, failure: number) => `
+  _mcp_failed() {
+    [[ $- == *e* || $_MCP_PAUSED ]] || return 0;
+    _MCP_CODE=$1 _MCP_LINE=$2;
+    [[ $3 != *_MCP_STATUS* ]] || _MCP_LINE=$_MCP_AT;
+    _MCP_LINE=$((_MCP_LINE - _MCP_FIRST + 1));
+    if [[ ' ${ignored} ' == *" $1 "* ]]; then
+      [[ $3 =~ ^(cd|pushd|popd)( |$) ]] || { _MCP_PAUSED=1; set +e; return 0; };
+      _MCP_CODE=${failure};
+    fi;
+    if [[ $BASHPID == $$ || ($1 != 141 && /dev/stdout -ef /proc/$$/fd/1) ]]; then
+      [[ -z \${_MCP_LINES[_MCP_LINE]-} ]] || echo "Stopped at line \${_MCP_LINES[_MCP_LINE]}." >&2;
+    fi;
+    exit "$_MCP_CODE";
+  };
+  _mcp_return() { return "$1"; };
+  _mcp_resume() { [[ -z $_MCP_PAUSED ]] || set -e; _MCP_PAUSED=; };
+  _MCP_PAUSED= _MCP_FIRST=$LINENO;
+  trap '_mcp_failed "$?" "$LINENO" "$BASH_COMMAND"' ERR;
+  shopt -s inherit_errexit;
+  set -eE;`;
+
+/** An error of bash's own, as from `${name:?}`, ends the script with a code that may be among the ignored ones. */
+const onEarlyEnd = (ignored: string, failure: number) => `
+  exit() { _MCP_MEANT=\${1-$?}; builtin exit "$_MCP_MEANT"; };
+  trap '[[ " ${ignored} " != *" $? "* || -v _MCP_MEANT ]] || exit ${failure}' EXIT;`;
+
+const onOneLine = (lines: string) => lines.trim().replace(/\n +/g, ' ');
+
+const statementsIn = (root: SyntaxNode, enter?: (node: SyntaxNode) => boolean) =>
+  descendants(root, enter).filter((node): node is Statement => node.type === 'Statement');
+
+/**
+ * Assigns what to say of each line, as `[4]='3 (pg_dump, gzip)'`. Bash may report any line of a long command. The
+ * line's own text is left out, since it may hold a password.
+ */
+function lineLabels(script: string, tree: SyntaxNode): string {
+  const lineAt = new Uint32Array(script.length + 1).fill(1);
+  for (let at = 0; at < script.length; at++) lineAt[at + 1] = (lineAt[at] ?? 1) + Number(script[at] === '\n');
+  const namesByLine = new Map<number, Set<string>>();
+  const firstLines = new Map<number, number>();
+  for (const statement of statementsIn(tree, canRewrite)) {
+    const first = lineAt[statement.pos] ?? 1;
+    const names = namesByLine.get(first) ?? new Set();
+    namesByLine.set(first, names);
+    for (const node of descendants(statement, ({ type }) => type !== 'CompoundList' && type !== 'Script')) {
+      if (node.type === 'Command' && PLAIN_NAME.test(node.name?.text ?? '')) names.add(node.name?.text ?? '');
+      for (const at of [node.pos, node.end]) firstLines.set(lineAt[at] ?? 1, first);
+    }
+  }
+  const labels = [...firstLines].map(([line, first]) => {
+    const names = [...(namesByLine.get(first) ?? [])];
+    return `[${line}]='${first}${names.length > 0 && names.length <= MAX_NAMES ? ` (${names.join(', ')})` : ''}'`;
+  });
+  return `_MCP_LINES=(${labels.join(' ')});`;
+}
+
+/** Turns `set -e` back on before a command that may turn it off, or may replace the trap. */
+function resumeBeforeSettings(script: string, tree: SyntaxNode): string {
+  const settings = descendants(tree, canRewrite).filter(
+    (node) => node.type === 'Command' && ['set', 'trap'].includes(node.name?.value ?? ''),
+  );
+  return applyEdits(
+    script,
+    settings.flatMap((node) => around(node, '{ _mcp_resume; ', '; }')),
+  );
+}
+
+/** After an error in arithmetic, bash goes on with the next command at the top level. So there is only one. */
+function asOneCommand(script: string, ending: string): string {
+  const grouped = `{ ${script}\n${ending}\n}`;
+  // Bash reads a group whole, before a `shopt` or an `alias` in it has had its effect.
+  const changesSyntax = /\b(extglob|expand_aliases)\b/.test(script);
+  const swallowsTheEnd = script.endsWith('\\') || syntaxErrorOf(parse(grouped)) !== undefined;
+  if (swallowsTheEnd) return script;
+  return changesSyntax ? `${script}\n${ending}` : grouped;
+}
+
+/** The script as bash is to run it. */
+export function stoppingOnFailure(script: string, ignoreExitCodes: readonly number[]): string {
+  const tree = parse(script);
+  const isReadable = syntaxErrorOf(tree) === undefined;
+  const statements = statementsIn(tree);
+  if (isReadable && statements.length === 0) return script;
+  const runsMore = /\b(eval|source)\b|(^|\s)\.\s/.test(script);
+  if (isReadable && statements.length === 1 && !runsMore) return forgiveBrokenPipes(script, tree);
+
+  const ignored = ignoreExitCodes.join(' ');
+  let failure = OWN_FAILURE;
+  while (ignoreExitCodes.includes(failure)) failure--;
+  const traps = onOneLine(onFailure(ignored, failure));
+  if (!isReadable) return `${traps} ${script}`;
+  const rewrites = [exposeFailures, forgiveBrokenPipes, ...(ignored ? [resumeBeforeSettings] : [])];
+  const rewritten = rewrites.reduce((text, rewrite) => rewrite(text, text === script ? tree : parse(text)), script);
+  const body = asOneCommand(rewritten, ignored && 'exit');
+  return [lineLabels(script, tree), ignored && onOneLine(onEarlyEnd(ignored, failure)), traps, body]
+    .filter(Boolean)
+    .join(' ');
+}

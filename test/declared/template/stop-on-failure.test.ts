@@ -1,0 +1,124 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { compileCommand } from '../../../src/declared/template/command.ts';
+import { tempFolder } from '../../helpers/files.ts';
+import { toolWith } from '../../helpers/gateway.ts';
+import { describeNeeding } from '../../helpers/suites.ts';
+import { start } from './rig.ts';
+
+const OLD_BASH = process.env.SYSGATE_TEST_BASH44;
+
+/** Each is followed by a line that must not run. Then what is said, and the codes to ignore. */
+const STOPS = [
+  ['cd /missing', 'line 1 (cd)'],
+  ['true\n\nfalse > new.sql', 'line 3 (false)'],
+  [':\nfalse |\n  cat', 'line 2 (false, cat)'],
+  [":\nawk '\nBEGIN { exit 3 }\n' \\\n x", 'line 2 (awk)'],
+  ['f() {\n  false\n  echo reached\n}\nf', 'line 2 (false)'],
+  ['(\n  cd /missing\n  echo reached\n)', 'line 2 (cd)'],
+  ['for x in 1 2; do\n  false\n  echo reached\ndone', 'line 2 (false)'],
+  ['echo a | while read -r x; do\n  false\n  echo reached\ndone', 'line 2 (false)'],
+  ['{ false; echo reached; } | cat', 'line 1'],
+  ['f() { false; echo reached; }; f | cat', 'line 1'],
+  ["eval 'false; echo reached' | cat", 'line 1'],
+  [':\nx=$(false; echo reached >&2)', 'line 2'],
+  ['x=$(false)/$(true)', 'line 1'],
+  ['f() { local x=$(false); }; f', 'line 1'],
+  ['export X="$(cat /missing)"', 'line 1'],
+  [':\ncd "$(false)"', 'line 2 (cd, false)'],
+  ['ls "$(dirname "`false`")" | cat', 'line 1'],
+  ['echo "$(false)" > new.sql', 'line 1'],
+  ['cat <<< "$(false)"', 'line 1'],
+  ['for db in $(false); do :; done', 'line 1'],
+  [':\n:\n{ echo a; } > /missing/new.sql', 'line 3'],
+  ['while read -r x; do :; done < /missing', 'line 1'],
+  ['true && false', 'line 1'],
+  ['set +e\nfalse\nset -e\nfalse', 'line 4'],
+  ['trap "echo bye" EXIT\nfalse', 'line 2'],
+  ['x=$((1 / 0))', 'division by 0'],
+  ['false\nsh -c "exit 2"', 'line 2 (sh)', [1]],
+  ['false\n(sh -c "exit 2"; :)', 'line 2', [1]],
+  ['false\nset +e\nset -e\nsh -c "exit 2"', 'line 4', [1]],
+  ['false\ntrap "echo oops" ERR\nsh -c "exit 2"', 'oops', [1]],
+  ['cd /missing', 'line 1 (cd)', [1]],
+  ['(cd /missing; echo reached)', 'line 1', [1, 125]],
+  [': "${unset:?}"', 'parameter null', [1, 127]],
+  ['x=$((1 / 0))', 'division by 0', [1]],
+];
+
+/** Each runs to its end, and prints this. */
+const GOES_ON = [
+  ['if false; then :; fi; false || echo a; false && echo b; ! true', 'a\n'],
+  ['f() { false; echo a; }; if f; then echo b; fi', 'a\nb\n'],
+  ['ls "$(false)" 2>&- || echo a', 'a\n'],
+  ['set +e\nf() { false; echo $?; }; f; (false; echo a); ls -d /$(false); false | cat', '1\na\n/\n'],
+  ['echo "Found: $(grep -c x /dev/null)"; [ -z "$(false)" ]', 'Found: 0\n'],
+  ['while read -r x; do :; done < <(false)', ''],
+  ['n=0; ((n++)); let m=0; while ((n--)); do echo a; done', 'a\n'],
+  ['{ yes; echo more; } | head -1; f() { yes | cat; }; f | head -1', 'y\ny\n'],
+  ['expr $(echo 1 + 2) + "$(expr "$(echo 3)")"; a=1 b=$(echo $a)$(echo 2); echo $b', '6\n12\n'],
+  ['cat "$(echo -)" <<E\na\nE\nfor x in $(echo b); do basename $(echo $x); done > /dev/stdout | cat', 'a\nb\n'],
+  ['f() { echo a; false; } 2> /dev/null; f || echo $?', 'a\n1\n'],
+  ['shopt -s extglob\ncase a in @(a|b)) echo a;; esac', 'a\n'],
+  ['set -u; sleep "$(echo 0)" & wait $!; echo $0 $# | wc -w', '2\n'],
+  ['false; echo $?; false | true; echo "${PIPESTATUS[*]}"', '1\n1 0\n', [1]],
+  ['set -euo pipefail\nf() { false; echo a; }; f; (false; echo b); x=$(false; echo c); echo $x', 'a\nb\nc\n', [1]],
+  ['false\nset +e\nsh -c "exit 2"', '', [1]],
+];
+
+function cases(bash) {
+  function run(script, ignored) {
+    const { argv, env } = compileCommand(script, [], import.meta.dirname, {}, ignored).render({});
+    const folder = tempFolder();
+    // Through a pipe, as a command gets one: on Node's sockets /dev/stdout cannot be opened.
+    const throughPipe = ['bash', '-o', 'pipefail', '-c', '"$@" 2>&1 | cat', '-', bash, ...argv.slice(1)];
+    return start({ argv: throughPipe, env }, folder);
+  }
+
+  test.each(STOPS.map(([script, said, ignored = []]) => ({ script, said, ignored })))(
+    'stops: $script, ignoring $ignored',
+    ({ script, said, ignored }) => {
+      const { status, stdout } = run(`${script}\necho reached`, ignored);
+      expect(stdout).toContain(said.replace(/^line/, 'Stopped at line'));
+      expect(stdout).not.toContain('reached');
+      expect([0, ...ignored]).not.toContain(status);
+    },
+  );
+
+  test.each(GOES_ON.map(([script, printed, ignored = []]) => ({ script, printed, ignored })))(
+    'goes on: $script, ignoring $ignored',
+    ({ script, printed, ignored }) => {
+      expect(run(`${script}\necho end`, ignored)).toMatchObject({ status: 0, stdout: `${printed}end\n` });
+    },
+  );
+
+  test.each(['echo a\nfalse', 'echo a\nexit 1\necho b'])('an ignored code at the end is the exit code: %j', (script) =>
+    expect(run(script, [1])).toMatchObject({ status: 1, stdout: 'a\n' }),
+  );
+}
+
+describe('in this bash', () => cases('bash'));
+describeNeeding('in bash 4.4', { 'its path in SYSGATE_TEST_BASH44': OLD_BASH }, () => cases(OLD_BASH));
+
+test.each([
+  ['cd /missing\nrm -rf ./*\necho cleaned', 'Stopped at line 1 (cd).'],
+  ['dump() { return 2; }\ndump > new.sql\nrm old.sql', 'Stopped at line 2 (dump).'],
+  ['PASSWORD=hunter2 false -phunter2\nrm old.sql', 'Stopped at line 1 (false).'],
+])('the tool %j fails, names the line, and deletes nothing', async (command, said) => {
+  const workingDir = tempFolder();
+  writeFileSync(join(workingDir, 'old.sql'), 'rows');
+  const { isError, text } = await (await toolWith({ command, workingDir }))();
+  expect({ isError, isKept: existsSync(join(workingDir, 'old.sql')) }).toEqual({ isError: true, isKept: true });
+  expect(text).toContain(said);
+  expect(text).not.toContain('hunter2');
+});
+
+test("a tool's ignoreExitCodes let its script go on, and a file with its own #! is left as it is", async () => {
+  const ignoring = await toolWith({ command: 'grep x /dev/null\necho end', ignoreExitCodes: [1] });
+  expect(await ignoring()).toMatchObject({ isError: false, text: 'end' });
+  const command = join(tempFolder(), 'own.sh');
+  writeFileSync(command, '#!/bin/bash\nfalse\necho {{word}}\n', { mode: 0o755 });
+  const own = await toolWith({ command, parameters: ['word'] });
+  expect(await own({ word: 'end' })).toMatchObject({ isError: false, text: 'end' });
+});
