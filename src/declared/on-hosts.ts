@@ -11,6 +11,7 @@ import type { Command } from '../process/command.ts';
 import { PATH_ON_HOSTS } from '../process/environment.ts';
 import { UserError } from '../support/errors.ts';
 import { isWithin } from '../support/paths.ts';
+import { checkedPaths, holdingPaths } from './checked-paths/index.ts';
 import { pathRuleOf } from './parameters.ts';
 import { MAX_PATH_LENGTH, NOT_THE_ROOT, type PathRule } from './path-rules.ts';
 import type { EntryScope } from './scope.ts';
@@ -84,7 +85,9 @@ export function onHosts(
         const value = args[parameter.name];
         if (value !== undefined) args[parameter.name] = await checkArgumentOn(host, parameter, value, entry, signal);
       }
-      return { command: withScript(commandFor(args, caller)) };
+      return {
+        command: holdingPaths(withScript(commandFor(args, caller)), checkedPaths(entry.parameters, args), true),
+      };
     },
   });
 }

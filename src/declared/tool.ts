@@ -13,6 +13,8 @@ import { describeCommand } from '../output/preview.ts';
 import type { Command } from '../process/command.ts';
 import { cleanEnvironment } from '../process/environment.ts';
 import { messageOf } from '../support/errors.ts';
+import { checkedPaths, holdingPaths } from './checked-paths/index.ts';
+import { unlessSwapped } from './checked-paths/watch.ts';
 import { declaredParameters } from './parameters.ts';
 import type { EntryScope } from './scope.ts';
 import { declaredFolder, declaredVariables } from './surroundings.ts';
@@ -120,13 +122,13 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
       const shown = hasFolder ? command : { ...command, cwd: "the profile's private folder" };
       return `profile: ${entry.profile}\n${describeCommand(shown, entry.envVars)}`;
     },
-    run: (args, context) =>
-      runCommand(
-        scope.host,
-        commandFor(args, context.caller),
-        { ...format, secrets: secretValues(args, parameters) },
-        context,
-      ),
+    run(args, context) {
+      const paths = checkedPaths(entry.parameters, args);
+      const command = holdingPaths(commandFor(args, context.caller), paths);
+      return unlessSwapped(entry.readOnly ? paths : [], () =>
+        runCommand(scope.host, command, { ...format, secrets: secretValues(args, parameters) }, context),
+      );
+    },
   });
   return entry.hosts ? (await import('./on-hosts.ts')).onHosts(tool, entry, scope, { format, commandFor }) : tool;
 }

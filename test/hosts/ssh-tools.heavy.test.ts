@@ -174,6 +174,16 @@ describeNeeding('tools on hosts', sshdNeeds, () => {
     );
   });
 
+  test('a link that is swapped in on the host after the check is not followed', async () => {
+    const swap = 'cat {{f}}; ln -sf /etc/passwd {{f}}; cat {{f}} || cat < {{f}}';
+    const { run: make } = await open({ hosts: ['web1'], command: 'cd "$(mktemp -d)"; echo inside > f; pwd' });
+    const parameters = [{ name: 'f', type: 'file', under: (await make({})).text }];
+    const { run } = await open({ hosts: ['web1'], command: swap, parameters });
+    const { text } = await run({ f: 'f' });
+    expect(text).toMatch(/inside\n.*became a link.*\n.*became a link/);
+    expect(text).not.toContain('root:');
+  });
+
   // The config's folder is closed to the host's user, so each of these can only have been sent.
   test.each([
     ['with placeholders', './s', '#!/bin/bash\nprintf "%s\\n" {{v}}\n'],

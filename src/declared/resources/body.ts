@@ -8,6 +8,8 @@ import { failureOf } from '../../process/outcome.ts';
 import { BoundedOutput, boundText, trimNewlines } from '../../support/bounded-output.ts';
 import { UserError } from '../../support/errors.ts';
 import { formatBytes } from '../../support/units.ts';
+import { checkedPaths, holdingPaths } from '../checked-paths/index.ts';
+import { unlessSwapped } from '../checked-paths/watch.ts';
 import type { EntryScope } from '../scope.ts';
 import { compileCommand } from '../template/command.ts';
 import { compileText } from '../template/text.ts';
@@ -39,8 +41,10 @@ function commandReader(entry: ResourceConfig, scope: EntryScope): ResourceBody['
       cwd: scope.defaultDirectory,
       timeoutSeconds,
     };
+    const paths = checkedPaths(entry.parameters, args);
+    const options = { signal, stdout: stdout.write, stderr: stderr?.write };
     const failure = failureOf(
-      await scope.host.runnerFor(caller).run(command, { signal, stdout: stdout.write, stderr: stderr?.write }),
+      await unlessSwapped(paths, () => scope.host.runnerFor(caller).run(holdingPaths(command, paths), options)),
       entry,
     );
     if (failure) {

@@ -1,0 +1,112 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { configFile, tempFolder } from '../helpers/files.ts';
+import { openGateway } from '../helpers/gateway.ts';
+import { LINK_SWAPPER } from '../helpers/link-swapper.ts';
+
+/** A gateway with the tools T0, T1 and so on, whose "f" must stay under `root`. */
+async function served(commands, more = {}) {
+  const base = tempFolder({ 'root/d/f': 'inside\n', 'out/f': 'OUTSIDE\n' });
+  const root = join(base, 'root');
+  const parameters = [{ name: 'f', type: 'path', under: root }];
+  const tools = commands.map((command, at) => ({
+    name: `T${at}`,
+    description: 'A test.',
+    command,
+    parameters,
+    readOnly: command[0] === 'perl',
+    ...more,
+  }));
+  return { base, root, ...(await openGateway(configFile({ tools }))) };
+}
+
+const RACED = [
+  'cat {{f}}',
+  'grep -H side {{f}} | head -n 1; grep SIDE -- {{f}}',
+  'path={{f}}; while read -r line; do echo "$line"; done < "$path"',
+  'echo inside >> {{f}}',
+  ['perl', '-pe', '', '--', '{{f}}'],
+];
+
+test.each([
+  ['the file', 'd/f', 'out/f'],
+  ['its folder', 'd', 'out'],
+])(
+  'in a tight race on %s, 500 calls neither read nor write outside',
+  async (_, swapped, target) => {
+    const { base, root, call } = await served(RACED);
+    symlinkSync(join(base, target), join(root, 'link'));
+    const swapper = spawn(process.execPath, ['-e', LINK_SWAPPER, join(root, swapped), join(root, 'link')]);
+    await once(swapper.stdout, 'data');
+    const texts = [];
+    for (let round = 0; round < 500 / RACED.length; round++) {
+      const results = await Promise.all(RACED.map((_, at) => call(`T${at}`, { f: 'd/f' })));
+      texts.push(...results.map(({ text }) => text));
+    }
+    swapper.stdin.end();
+    expect(await once(swapper, 'exit')).toEqual([0, null]);
+    expect(texts.filter((text) => text.includes('OUTSIDE'))).toEqual([]);
+    expect(readFileSync(join(base, 'out/f'), 'utf8')).toBe('OUTSIDE\n');
+    expect(texts.some((text) => text.startsWith('inside'))).toBe(true);
+    expect(texts.some((text) => text.includes('became a link after'))).toBe(true);
+  },
+  240_000,
+);
+
+test('a link that is swapped in while the call waits for approval stops any program', async () => {
+  const { base, root, call } = await served([['perl', '-pe', '', '--', '{{f}}']], { confirm: true });
+  const client = {
+    supports: () => true,
+    async showForm() {
+      renameSync(join(root, 'd'), join(root, 'old'));
+      symlinkSync(join(base, 'out'), join(root, 'd'));
+      return { action: 'accept', content: { approve: true } };
+    },
+  };
+  const { text } = await call('T0', { f: 'd/f' }, { client });
+  expect(text).toContain('became a link after it was checked');
+  expect(text).not.toContain('OUTSIDE');
+});
+
+test('commands give the same results and leave the same files as with an unchecked path', async () => {
+  const onFile = [
+    ...['echo {{f}}; basename {{f}}', 'wc -l {{f}}', 'sha256sum {{f}}', 'grep -Hn o {{f}}', 'grep -c x {{f}}'],
+    ...['head -n 1 {{f}} {{f}}', 'tail -n 1 -- {{f}}', 'ls {{f}}', 'echo {{f}} | grep -F {{f}}', 'cat {{f}}/x'],
+    ...['sed -i s/o/0/ {{f}}; cat {{f}}', 'mv {{f}} {{f}}.old; echo new > {{f}}', 'rm -v {{f}}; cat {{f}}'],
+    ...['cp {{f}} ..', 'cp -a {{f}} ..', 'rm {{f}}; cp ../other {{f}}', 'sort -r -o {{f}} {{f}}', 'chmod -v 600 {{f}}'],
+    ...['rm {{f}}; echo a | tee {{f}}', 'rm {{f}}; mkdir -pv {{f}}/a', 'exec 3< {{f}}; cat <&3', 'ls x 2>> {{f}}'],
+    ...['cat <<END\n<a>"{{f}}"\nEND', 'set -eu; cat {{f}} {{f}}; diff {{f}} ../other; echo on', 'rmdir {{f}}'],
+  ];
+  const onFolder = ['ls {{f}}', 'ls -d {{f}}', 'grep -r o {{f}}', 'cat {{f}}/*', 'echo a > {{f}}/new', 'rm -rv {{f}}'];
+  const base = tempFolder();
+  const [folder, file] = [join(base, 'd'), join(base, 'd/a&b|.txt')];
+  const commands = [...onFile.map((text) => [text, file]), ...onFolder.map((text) => [text, folder])];
+  const tools = commands.flatMap(([command], at) =>
+    [base, undefined].map((under) => ({
+      ...{ name: `T${at}${under ? 'Checked' : ''}`, description: 'A test.', command, workingDir: folder },
+      parameters: [{ name: 'f', type: 'path', under }],
+    })),
+  );
+  const { call } = await openGateway(configFile({ tools }));
+  async function outcome(name, f) {
+    for (const entry of readdirSync(base)) renameSync(join(base, entry), join(tempFolder(), entry));
+    mkdirSync(folder);
+    writeFileSync(file, 'one\ntwo\n');
+    writeFileSync(join(base, 'other'), 'other\n');
+    const { text } = await call(name, { f });
+    const files = readdirSync(base, { recursive: true, withFileTypes: true }).map((entry) => {
+      const path = join(entry.parentPath, entry.name);
+      return [path, entry.isFile() ? readFileSync(path, 'utf8') : entry.isDirectory()];
+    });
+    // Programs quote a name in a message by what it holds.
+    return { text: text.replaceAll("'", ''), files: files.sort() };
+  }
+  for (const [at, [command, f]] of commands.entries()) {
+    const plain = await outcome(`T${at}`, f);
+    expect(plain.text, command).not.toContain('Invalid arguments');
+    expect.soft(await outcome(`T${at}Checked`, f), command).toEqual(plain);
+  }
+});
