@@ -1,7 +1,10 @@
 // Two replicas on one database. In each round one of them has a local task, a task on a host and a call that waits for
-// approval. Then it is killed or paused, or the database is restarted, while the tasks end and the call is approved.
+// approval. Then it is killed or paused, or the database is restarted or failed over to a standby, while the tasks end
+// and the call is approved. One of the two servers is behind a pooler, and one replica's clock is 400 days ahead.
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { machine } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pgbouncerNeeds, startPgbouncer } from '../../test/rigs/pgbouncer.js';
 import { postgresNeeds, sql, startPostgres } from '../../test/rigs/postgres.js';
 import { startReplica, writeSharedConfig } from '../../test/rigs/replicas.js';
 import { sshdNeeds, startSshd } from '../../test/rigs/sshd.js';
@@ -11,6 +14,8 @@ import { eventually, Site } from './rig.js';
 
 const SETTLE_MS = 60_000;
 const POLL_MS = 100;
+const FAKETIME = `/usr/lib/${machine()}-linux-gnu/faketime/libfaketimeMT.so.1`;
+const WRONG_CLOCK = ['env', `LD_PRELOAD=${FAKETIME}`, 'FAKETIME=+400d', 'FAKETIME_DONT_FAKE_MONOTONIC=1'];
 const WORK = `echo {{token}} >>runs
   for i in {1..2400}; do [ -e go-{{round}} ] && break; sleep 0.05; done; echo ended {{token}}`;
 
@@ -25,11 +30,14 @@ const FAULTS = {
   },
   'database stop': ({ postgres }) => postgres.halt('SIGINT').then(() => postgres.start),
   'database crash': ({ postgres }) => postgres.halt('SIGQUIT').then(() => postgres.start),
+  'database failover': ({ postgres, standby }) => postgres.halt('SIGINT').then(() => standby.promote),
 };
 
 async function playRound(round, random, { replicas, postgres, places }) {
   const [victim, other] = random(2) ? replicas : replicas.toReversed();
-  const fault = Object.keys(FAULTS)[round % 4];
+  const faults = Object.keys(FAULTS);
+  const fault = faults[round % faults.length];
+  const standby = fault === 'database failover' ? await postgres.startStandby() : undefined;
   const begin = async (tool) => {
     const token = `${tool}-${round}`;
     const handle = await victim.call(tool, { token, round });
@@ -43,7 +51,7 @@ async function playRound(round, random, { replicas, postgres, places }) {
   const ending = sleep(random(200)).then(() => places.map((place) => writeFileSync(`${place}/go-${round}`, '')));
   // The fault meets the verdict on its way, or follows hard on it.
   await (random(2) ? approving : sleep(random(120)));
-  const endFault = await FAULTS[fault]({ victim, postgres });
+  const endFault = await FAULTS[fault]({ victim, postgres, standby });
   const plain = { fault, token: `plain-${round}`, answer: await other.call('Echo', { token: `plain-${round}` }) };
   await ending;
   // Half of the time, the replica stays away until the other has taken over.
@@ -125,11 +133,18 @@ async function judge(rounds, url, places) {
 }
 
 export async function replicas(count, { seed, nodeArgs }) {
-  const lacking = Object.entries({ ...postgresNeeds, ...sshdNeeds }).flatMap(([need, isMet]) => (isMet ? [] : need));
+  const lacking = Object.entries({
+    ...postgresNeeds,
+    ...pgbouncerNeeds,
+    ...sshdNeeds,
+    faketime: existsSync(FAKETIME),
+  }).flatMap(([need, isMet]) => (isMet ? [] : need));
   if (lacking.length > 0) return check('replicas', 'what it needs', `lacks ${lacking.join(', ')}`, false);
   const site = new Site('replicas', nodeArgs);
   const [postgres, sshd] = await Promise.all([startPostgres(), startSshd({ users: { web1: '/bin/sh' } })]);
-  const url = await postgres.newDatabase();
+  const pooler = await startPgbouncer(postgres.ports[0]);
+  const firstUrl = await postgres.newDatabase();
+  const urlAt = (...ports) => firstUrl.replace(/@[^/]+/, `@${ports.map((port) => `127.0.0.1:${port}`)}`);
   const parameters = ['token', { name: 'round', type: 'integer' }];
   const work = {
     command: WORK,
@@ -145,14 +160,17 @@ export async function replicas(count, { seed, nodeArgs }) {
     { name: 'Guarded', ...work, confirm: true },
     { name: 'Remote', ...work, hosts: ['web1'], workingDir: '/home/web1' },
   ];
-  const config = writeSharedConfig(site.folder, url, {
+  const config = writeSharedConfig(site.folder, `${urlAt(pooler.port, postgres.ports[1])}?connect_timeout=2`, {
     graceSeconds: 1,
     tools: tools.map((tool) => ({ description: 'Work.', ...tool })),
     hosts: { web1: {} },
     ssh: { configFile: sshd.sshConfig() },
   });
   const command = [process.execPath, nodeArgs.at(-1)];
-  const both = await Promise.all(['a', 'b'].map((name) => startReplica(command, config, site.file(name))));
+  const both = await Promise.all([
+    startReplica(command, config, site.file('a')),
+    startReplica([...WRONG_CLOCK, ...command], config, site.file('b')),
+  ]);
   const rig = { replicas: both, postgres, places: [site.folder, sshd.path('/home/web1')] };
   try {
     const rounds = [];
@@ -160,10 +178,11 @@ export async function replicas(count, { seed, nodeArgs }) {
       rounds.push(await playRound(round, randomFor(seed, 'replicas', round), rig));
     // A gateway that stops sends its last lines.
     await Promise.all(both.map((replica) => replica.stop()));
+    const url = urlAt(postgres.currentPort());
     if (nodeArgs.includes('--import')) await spoil(url, site.file('runs'), rounds);
     await judge(rounds, url, rig.places);
   } finally {
     await Promise.all(both.map((replica) => replica.stop()));
-    await Promise.all([postgres.stop(), sshd.stop()]);
+    await Promise.all([pooler.stop(), postgres.stop(), sshd.stop()]);
   }
 }

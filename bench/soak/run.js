@@ -18,7 +18,7 @@ const SECTIONS = {
   calls: { run: calls, full: 100_000, small: 2000 },
   kills: { run: kills, full: 100, small: 4 },
   links: { run: links, full: 45, small: 3 },
-  replicas: { run: replicas, full: 200, small: 4 },
+  replicas: { run: replicas, full: 200, small: 5 },
   overload: { run: overload, full: 10, small: 2 },
   greedy: { run: greedy, full: 3, small: 2 },
 };

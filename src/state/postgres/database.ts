@@ -2,13 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import type { Log } from '../../support/log.ts';
 import { inTime } from '../../support/waiting.ts';
+import { Client, setTimeouts } from './connect.ts';
 import { DatabaseDown, explained } from './errors.ts';
 import { type Member, Presence } from './presence.ts';
-import { connectionStringOf } from './url.ts';
+import { serversOf, type Way } from './servers.ts';
 
 const POOL_SIZE = 8;
-const CONNECT_MS = 10_000;
 const STATEMENT_MS = 30_000;
+/** How much longer a server that has gone silent is waited for. */
+const ANSWER_MS = 10_000;
 const RETRY_MS = 250;
 const CLOSE_MS = 1000;
 
@@ -27,29 +29,17 @@ interface DatabaseOptions {
 export class Database {
   readonly presence: Presence;
   readonly graceMs: number;
-  readonly #connection: pg.PoolConfig;
-  #pool: pg.Pool;
+  /** Empty until the first connection, and no request gets this far before that. */
+  #pool = new pg.Pool();
   #isClosed = false;
 
   constructor({ url, graceSeconds, member, log }: DatabaseOptions) {
     this.graceMs = graceSeconds * 1000;
-    this.#connection = {
-      connectionString: connectionStringOf(url),
-      fallback_application_name: 'sysgate',
-      connectionTimeoutMillis: CONNECT_MS,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: CONNECT_MS,
-      statement_timeout: STATEMENT_MS,
-      query_timeout: STATEMENT_MS + CONNECT_MS,
-      // A gateway that is paused in a transaction holds the others up for no longer than this.
-      idle_in_transaction_session_timeout: this.graceMs,
-    };
-    this.#pool = this.#newPool();
-    const onLoss = () => {
+    const onConnect = (way: Way) => {
       void this.#pool.end();
-      this.#pool = this.#newPool();
+      this.#pool = this.#newPool(way);
     };
-    this.presence = new Presence({ connection: this.#connection, silenceMs: 3 * this.graceMs, member, log, onLoss });
+    this.presence = new Presence({ servers: serversOf(url), silenceMs: 3 * this.graceMs, member, log, onConnect });
   }
 
   readonly query: Query = (text, values) => this.#withClient((query) => query(text, values));
@@ -89,12 +79,13 @@ export class Database {
     await inTime(CLOSE_MS, this.#pool.end());
   }
 
-  #newPool(): pg.Pool {
+  #newPool(way: Way): pg.Pool {
+    // A gateway that is paused in a transaction holds the others up for no longer than the grace.
+    const timeouts = { statement_timeout: STATEMENT_MS, idle_in_transaction_session_timeout: this.graceMs };
+    const onConnect = (client: pg.ClientBase) => setTimeouts(client, timeouts);
+    const pool = new pg.Pool({ ...way, Client, onConnect, max: POOL_SIZE, query_timeout: STATEMENT_MS + ANSWER_MS });
     // A broken connection fails its next statement, which is where that is dealt with.
-    const ignore = () => {};
-    return new pg.Pool({ ...this.#connection, max: POOL_SIZE })
-      .on('error', ignore)
-      .on('connect', (client) => client.on('error', ignore));
+    return pool.on('error', () => {});
   }
 
   async #withClient<T>(work: (query: Query) => Promise<T>): Promise<T> {

@@ -13,10 +13,17 @@ export class DatabaseDown extends UnavailableError {
   }
 }
 
+/** A standby, or a primary that is being failed over. */
+export class ReadOnly extends Error {
+  constructor() {
+    super('it is read-only, as a standby is');
+  }
+}
+
 export function reasonOf(error: unknown): string {
+  if (error instanceof AggregateError) return [...new Set(error.errors.map(reasonOf))].join('; ');
   const message = messageOf(error);
   if (message.includes('client password must be a')) return 'it asks for a password, and the URL has none';
-  // Node leaves the message empty when it has tried several addresses.
   return message || (codeOf(error) ?? 'no answer');
 }
 
@@ -31,9 +38,16 @@ export function explained(error: unknown): UserError {
   return new DatabaseDown(reasonOf(error));
 }
 
+/** PgBouncer gives this one code for all that it refuses, a wrong password too. */
+const POOLER_FAULT = '08P01';
+const POOLER_WITHOUT_SERVER = /timeout|has been failing|cannot connect|crashed|no more connections|shutting down/;
+
 /** Whether a first connection failed for the moment only, and not for a wrong password, name or certificate. */
 export function mayPass(error: unknown): boolean {
+  if (error instanceof AggregateError) return error.errors.every(mayPass);
+  if (error instanceof ReadOnly) return true;
   const code = codeOf(error);
+  if (code === POOLER_FAULT) return POOLER_WITHOUT_SERVER.test(messageOf(error));
   if (code === undefined) return /timeout|terminated/i.test(messageOf(error));
   return (
     /^(ECONN\w+|ETIMEDOUT|E(HOST|NET)UNREACH|EAI_AGAIN|ENOTFOUND|EPIPE|57P0\d|53300)$/.test(code) || isNoSocket(error)

@@ -3,12 +3,14 @@
 // connection. So does that of one which is paused or cut off, since the server ends a connection that stays silent.
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import pg from 'pg';
+import type pg from 'pg';
 import { UserError } from '../../support/errors.ts';
 import type { Log } from '../../support/log.ts';
 import { inTime } from '../../support/waiting.ts';
+import { connectToPrimary, setTimeouts } from './connect.ts';
 import { cannotUse, DatabaseDown, mayPass, reasonOf } from './errors.ts';
 import { CHANGES_CHANNEL, LOCKS, migrate } from './schema.ts';
+import type { Server, Way } from './servers.ts';
 
 const BEAT_MS = 1000;
 const RECONNECT_MS = 250;
@@ -21,12 +23,13 @@ export interface Member {
 }
 
 interface PresenceOptions {
-  readonly connection: pg.ClientConfig;
+  readonly servers: readonly Server[];
   readonly silenceMs: number;
   readonly log?: Log;
   /** Absent for a command that only visits. */
   readonly member?: Member;
-  onLoss(): void;
+  /** Called with the server that was found, which after a failover is another. */
+  onConnect(way: Way): void;
 }
 
 export class Presence {
@@ -84,15 +87,14 @@ export class Presence {
   }
 
   async #connect(): Promise<void> {
-    const { connection, silenceMs, member } = this.options;
+    const { servers, silenceMs, member } = this.options;
     // No limit on a statement here, since a migration may take long.
-    const client = new pg.Client({ ...connection, statement_timeout: undefined, query_timeout: undefined });
+    const { client, way } = await connectToPrimary(servers);
     client.on('error', (error) => this.#lose(client, error));
     client.on('notification', ({ payload }) => this.#changes.emit(`task ${payload}`));
     try {
-      await client.connect();
       await migrate(client);
-      await client.query("select set_config('idle_session_timeout', $1, false)", [String(Math.ceil(silenceMs))]);
+      await setTimeouts(client, { idle_session_timeout: silenceMs });
       await client.query(`listen ${CHANGES_CHANNEL}`);
       if (member) await this.#beat(client, true);
       this.#closing.signal.throwIfAborted();
@@ -100,6 +102,7 @@ export class Presence {
       void client.end();
       throw error;
     }
+    this.options.onConnect(way);
     this.#client = client;
     this.#connectedAt = performance.now();
     this.whyDown = undefined;
@@ -157,7 +160,6 @@ export class Presence {
     this.#client = undefined;
     void client.end();
     this.#noteDown(error);
-    this.options.onLoss();
   }
 
   #noteDown(error: unknown): void {

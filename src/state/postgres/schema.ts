@@ -127,7 +127,6 @@ export async function knownVersion(client: ClientBase, migrations: readonly stri
 
 /** Brings the schema up to date, whole or not at all. Replicas that start together take turns. */
 export async function migrate(client: ClientBase, migrations: readonly string[] = MIGRATIONS): Promise<void> {
-  await requireUsable(client);
   await client.query('begin');
   await client.query('select pg_advisory_xact_lock($1, 0)', [LOCKS.schema]);
   await client.query('create table if not exists sysgate_schema (version int primary key)');
