@@ -3,6 +3,7 @@
 import type { ToolsetServices } from '../builtins/toolset.ts';
 import type { Handle, Job, TaskName } from '../catalog/job.ts';
 import type { Config } from '../config/types.ts';
+import { CommandJob } from '../hosts/command-job.ts';
 import type { OutputStore } from '../state/stores.ts';
 import { UserError } from '../support/errors.ts';
 
@@ -16,7 +17,7 @@ export function jobFinder(services: ToolsetServices, output: OutputStore, config
   const { hosts } = services;
   const fleet = () => hosts.fleetOf(config());
   const kinds: Record<string, Kind> = {
-    local: { attach: (handle, task) => hosts.local.attach(handle, task) },
+    local: { attach: (handle, task) => CommandJob.attach(hosts.local, handle, task) },
     worker: {
       attach: async (handle, task) =>
         (await import('./profiles/profiles.ts')).workersOf(services).attach(handle, task, output),

@@ -5,11 +5,11 @@ import { errorResult } from '../catalog/content.ts';
 import type { KeeperSettings, KeptCommand } from '../hosts/local/keeper-link.ts';
 import { Capture } from '../output/capture.ts';
 import { commandEnd } from '../output/result.ts';
-import { actAsHeir, settingsOfHeir } from '../process/heir.ts';
-import { type Inheritance, superviseInherited } from '../process/supervise.ts';
+import { keeperSettings, receiveCommands } from '../process/keeper-process.ts';
+import { type HandedOver, superviseHandedOver } from '../process/supervise.ts';
 import { FileStores } from '../state/files/index.ts';
 
-const { stateDir, limits } = settingsOfHeir<KeeperSettings>();
+const { stateDir, limits } = keeperSettings<KeeperSettings>();
 const { tasks, output } = new FileStores(stateDir, limits);
 const owned = new Map<string, OwnedTask>();
 
@@ -17,7 +17,7 @@ function showInProcessList(): void {
   process.title = `sysgate-tasks: ${owned.size} running`;
 }
 
-async function keep(inheritance: Inheritance, { task, format, capture: saved }: KeptCommand): Promise<void> {
+async function keep(command: HandedOver, { task, format, capture: saved }: KeptCommand): Promise<void> {
   const capture = new Capture(format, () => output.write(task.id, task.caller), saved);
   const stopping = new AbortController();
   const ownedTask = new OwnedTask(tasks, task);
@@ -25,7 +25,7 @@ async function keep(inheritance: Inheritance, { task, format, capture: saved }: 
   owned.set(task.id, ownedTask);
   showInProcessList();
   try {
-    const outcome = await superviseInherited(inheritance, { signal: stopping.signal, ...capture.sinks });
+    const outcome = await superviseHandedOver(command, { signal: stopping.signal, ...capture.sinks });
     await ownedTask.finish(await commandEnd(format, outcome, capture));
   } finally {
     ownedTask.leave();
@@ -56,4 +56,4 @@ for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
 process.on('unhandledRejection', () => {});
 process.on('disconnect', () => owned.size > 0 && failHalfHandedOver());
 showInProcessList();
-actAsHeir(keep);
+receiveCommands(keep);

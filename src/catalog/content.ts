@@ -27,3 +27,10 @@ export function binaryContent(bytes: Buffer, mimeType: string, uri: string): Con
   if (mimeType.startsWith('audio/')) return { type: 'audio', mimeType, data };
   return { type: 'resource', resource: { uri, mimeType, blob: data } };
 }
+
+/** The notes are a block of their own, so that output in JSON stays JSON. */
+export function withNotes(result: ToolResult, notes: readonly string[]): ToolResult {
+  if (notes.length === 0) return result;
+  const text = notes.map((note) => `Note from sysgate: ${note}`).join('\n');
+  return { ...result, content: [...result.content, { type: 'text', text }] };
+}

@@ -1,3 +1,4 @@
+import { formatBytes } from '../support/units.ts';
 import type { ToolResult } from './content.ts';
 
 /** The task that a job belongs to. */
@@ -12,11 +13,26 @@ export interface Handle {
   readonly [detail: string]: unknown;
 }
 
-/** How a call ended on one host. `skipped`: it was not touched. `unknown`: the command may or may not have done its work. */
+/** How a call stands on one host. */
 export interface HostOutcome {
   readonly name: string;
-  readonly outcome: 'ok' | 'error' | 'unreachable' | 'unknown' | 'cancelled' | 'skipped' | 'started';
+  /**
+   * Until it ends there: `waiting` for its batch, `started`, or `stopping`.
+   * `skipped`: the host was not touched. `unknown`: the command may or may not have done its work.
+   */
+  readonly outcome:
+    | 'waiting'
+    | 'started'
+    | 'stopping'
+    | 'ok'
+    | 'error'
+    | 'unreachable'
+    | 'unknown'
+    | 'cancelled'
+    | 'skipped';
   readonly exitCode?: number;
+  /** The command has started, and its host does not answer at the moment. */
+  readonly isOutOfReach?: true;
 }
 
 /** Output that is stored for ReadOutput. It never throws: a full disk only ends the keeping. */
@@ -25,6 +41,14 @@ export interface KeptOutput {
   close(): void;
   /** Tells the model how to read it. */
   advice(): string;
+}
+
+/** The advice for an output of which `size` bytes are kept. `stoppedBy` says why that is not all. */
+export function readingAdvice(id: string, size: number, stoppedBy?: string): string {
+  const reading = `call ReadOutput with id "${id}"`;
+  if (!stoppedBy) return `for all of it, ${reading}`;
+  if (size === 0) return `it could not be kept (${stoppedBy})`;
+  return `for the first ${formatBytes(size)} (${stoppedBy}), ${reading}`;
 }
 
 export interface JobEnd {
@@ -51,7 +75,7 @@ export interface Job {
   needsGateway?(): boolean;
   /** For a job that starts more work as it goes, as a rollout does. It must not do so once its task is another's. */
   askBeforeEachBatch?(mayGoOn: () => Promise<boolean>): void;
-  /** Ends the work. `result` still follows. */
+  /** Ends the work, however long it takes to reach it. `result` follows once it has ended. */
   stop(): void;
   /**
    * Called once, when the call has become `task`. From now on the job keeps all of its output. If it can go on without

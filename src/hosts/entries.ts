@@ -20,7 +20,9 @@ export const LABELS: Record<HostOutcome['outcome'], string> = {
   cancelled: 'cancelled',
   skipped: 'not touched',
   ok: 'ok',
+  stopping: 'stopping',
   started: 'running',
+  waiting: 'waiting',
 };
 const ORDER = Object.keys(LABELS);
 const COMPARED_LENGTH = 8192;

@@ -12,7 +12,11 @@ export interface Reporting {
 
 interface Circumstances extends Reporting {
   readonly isTask: boolean;
-  readonly wasStopped: boolean;
+  /** Why some hosts were left untouched, if any were. */
+  readonly stopReason?: string;
+  /** Whether the hosts' own entries show that reason. */
+  readonly hasFailedEnough: boolean;
+  readonly maxKeptBytes: number;
   keepOutput(): KeptOutput | undefined;
 }
 
@@ -24,30 +28,29 @@ function resultOfOne({ name, result, outcome }: HostEnd): ToolResult {
 }
 
 function boundedText(folded: Folded, { maxBytes, isTask, keepOutput }: Circumstances): string {
-  const fits = Buffer.byteLength(folded.whole) <= maxBytes;
+  const fits = folded.size <= maxBytes;
   const kept = fits && !isTask ? undefined : keepOutput();
-  kept?.write(Buffer.from(folded.whole));
+  for (const piece of folded.pieces) kept?.write(piece);
   kept?.close();
   return fits ? folded.whole : folded.within(maxBytes, kept?.advice() ?? 'ask fewer hosts at once');
 }
 
 export function fanOutEnd(ends: readonly HostEnd[], circumstances: Circumstances): JobEnd {
   const hosts = ends.map(({ name, outcome, exitCode }) => ({ name, outcome, exitCode }));
+  const isUnknown = ends.some(({ outcome }) => outcome === 'unknown');
   const [only, second] = ends;
-  if (only && !second) return { result: resultOfOne(only), exitCode: only.exitCode, hosts };
+  if (only && !second) return { result: resultOfOne(only), exitCode: only.exitCode, hosts, isUnknown };
 
-  const { rollout, wasStopped } = circumstances;
+  const { rollout, stopReason, hasFailedEnough, maxKeptBytes } = circumstances;
   const answers = ends.map(({ name, outcome, result }) => ({
     name,
     outcome,
     text: outcome === 'skipped' ? '' : textOf(result),
   }));
-  const stoppedEarly = rollout && ends.some(({ outcome }) => outcome === 'skipped');
-  const text = boundedText(
-    new Folded(tally(hosts) + (stoppedEarly ? ' It stopped early.' : ''), answers),
-    circumstances,
-  );
-  const succeeded = ends.filter(({ outcome }) => outcome === 'ok').length;
-  const isError = rollout || wasStopped ? succeeded < ends.length : succeeded === 0;
-  return { result: isError ? errorResult(text) : textResult(text), hosts };
+  const summary = [tally(hosts)];
+  if (rollout && stopReason) summary.push('It stopped early.');
+  if (stopReason && !hasFailedEnough) summary.push(stopReason);
+  const text = boundedText(new Folded(summary.join(' '), answers, maxKeptBytes), circumstances);
+  const isError = ends.some(({ outcome }) => outcome !== 'ok');
+  return { result: isError ? errorResult(text) : textResult(text), hosts, isUnknown, stopReason };
 }

@@ -5,10 +5,12 @@ import type { Handle, HostOutcome, Job, JobEnd, KeptOutput, TaskName } from '../
 import type { RolloutConfig } from '../config/types.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { shortened } from '../support/quoting.ts';
+import { counted } from '../support/units.ts';
 import { inTime, unlessAborted } from '../support/waiting.ts';
 import { fanOutEnd, type Reporting } from './fan-out-end.ts';
-import { quoted } from './fold.ts';
+import { tally } from './fold.ts';
 import { endOf, failedEnd, type Part, type PartEnd } from './part.ts';
+import { quoted } from './quote.ts';
 
 /** Of output, in all, in a task's record. */
 const MAX_HANDLE_BYTES = 1024 * 1024;
@@ -25,6 +27,7 @@ interface Member {
 interface FanOutOptions extends Reporting {
   /** How long `detach` waits for hosts that are still connecting. */
   readonly connectMs: number;
+  readonly maxKeptBytes: number;
   /** Starts the call's kept output afresh. */
   keepOutput(): KeptOutput | undefined;
 }
@@ -45,14 +48,13 @@ interface Slot {
   end?: PartEnd;
 }
 
-const hasFailed = ({ end }: Slot) => end !== undefined && end.outcome !== 'ok';
+const hasFailed = ({ end }: Slot) => end !== undefined && end.outcome !== 'ok' && end.outcome !== 'skipped';
 
 export class FanOut implements Job {
   readonly result: Promise<JobEnd>;
   readonly #slots: Slot[];
   readonly #stopping = new AbortController();
   #mayGoOn = async () => true;
-  #isOver = false;
 
   /** A task that is followed again starts nothing, so all of its hosts are read at once. */
   constructor(
@@ -74,12 +76,24 @@ export class FanOut implements Job {
 
   latest(): string {
     const [only, second] = this.#slots;
-    if (!second) return only?.part.latest() ?? '';
+    const states = this.hosts();
+    const silent = states.filter(({ isOutOfReach }) => isOutOfReach).map(({ name }) => name);
+    const names = shortened(silent.join(', '), MAX_LATEST_LENGTH);
+    const note = silent.length > 0 ? `Out of reach, and being tried again: ${names}` : '';
+    if (!second) return [only?.part.latest(), note].filter(Boolean).join('\n');
     const running = this.#slots.filter(({ hasBegun, end }) => hasBegun && !end).slice(0, LATEST_HOSTS);
     const lastLine = ({ part }: Slot) => shortened(part.latest().split('\n').at(-1) ?? '', MAX_LATEST_LENGTH);
-    const entries = running.flatMap((slot) => [`running: ${slot.name}`, quoted(lastLine(slot))]);
-    const finished = this.#slots.filter(({ end }) => end).length;
-    return [...entries.filter(Boolean), `${finished} of ${this.#slots.length} hosts have finished.`].join('\n');
+    const entries = running.flatMap((slot) => [`running: ${slot.name}`, quoted(lastLine(slot)).toString()]);
+    return [...entries, note, tally(states)].filter(Boolean).join('\n');
+  }
+
+  hosts(): HostOutcome[] {
+    return this.#slots.map(({ name, part, hasBegun, end }) => {
+      if (end) return { name, outcome: end.outcome, exitCode: end.exitCode };
+      if (!hasBegun) return { name, outcome: 'waiting' };
+      const outcome = this.#isStopped ? 'stopping' : 'started';
+      return part.isOutOfReach?.() ? { name, outcome, isOutOfReach: true } : { name, outcome };
+    });
   }
 
   needsGateway(): boolean {
@@ -130,15 +144,30 @@ export class FanOut implements Job {
   async #run(rollout: RolloutConfig | undefined): Promise<JobEnd> {
     const slots = this.#slots;
     const batch = rollout ? (rollout.batch ?? 1) : slots.length;
-    const hasFailedEnough = () => slots.filter(hasFailed).length >= (rollout?.stopAfterFailures ?? 1);
-    for (let first = 0; first < slots.length && !this.#isStopped && !hasFailedEnough(); first += batch) {
+    for (let first = 0; first < slots.length && !this.#isStopped && !this.#hasFailedEnough; first += batch) {
       if (first > 0 && !(await this.#mayStartNextBatch())) break;
       await Promise.all(slots.slice(first, first + batch).map((slot) => this.#see(slot)));
     }
-    this.#isOver = true;
-    for (const { part, hasBegun } of slots) if (!hasBegun) part.stop();
+    for (const slot of slots.filter(({ hasBegun }) => !hasBegun)) {
+      slot.part.stop();
+      slot.end = NOT_TOUCHED;
+    }
     const endings = slots.map(({ name, end = NOT_TOUCHED }) => ({ name, ...end }));
-    return fanOutEnd(endings, { ...this.options, isTask: this.isTask, wasStopped: this.#isStopped });
+    const stopReason = endings.some(({ outcome }) => outcome === 'skipped') ? this.#stopReason : undefined;
+    const { isTask } = this;
+    return fanOutEnd(endings, { ...this.options, isTask, stopReason, hasFailedEnough: this.#hasFailedEnough });
+  }
+
+  get #hasFailedEnough(): boolean {
+    const { rollout } = this.options;
+    if (!rollout || this.#isStopped) return false;
+    return this.#slots.filter(hasFailed).length >= (rollout.stopAfterFailures ?? 1);
+  }
+
+  get #stopReason(): string {
+    if (this.#isStopped) return 'It was cancelled.';
+    if (this.#hasFailedEnough) return `${counted(this.#slots.filter(hasFailed).length, 'host')} failed.`;
+    return 'The gateway that ran it stopped, or lost the task, before every host had its turn.';
   }
 
   async #see(slot: Slot): Promise<void> {
@@ -147,14 +176,6 @@ export class FanOut implements Job {
     const end = await slot.part.result.then(endOf, failedEnd);
     slot.end =
       this.#isStopped && end.outcome === 'error' && end.exitCode === undefined ? { ...end, outcome: 'cancelled' } : end;
-  }
-
-  hosts(): HostOutcome[] {
-    return this.#slots.map(({ name, end }) => ({
-      name,
-      outcome: end?.outcome ?? (this.#isOver ? 'skipped' : 'started'),
-      exitCode: end?.exitCode,
-    }));
   }
 }
 

@@ -1,20 +1,22 @@
 import type { Caller } from '../catalog/context.ts';
 import type { HostState } from '../catalog/host-state.ts';
-import type { Handle, Job, TaskName } from '../catalog/job.ts';
+import type { Handle, Job, KeptOutput, TaskName } from '../catalog/job.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { Config, HostConfig, SshConfig } from '../config/types.ts';
 import { messageOf, UserError } from '../support/errors.ts';
+import { CommandJob } from './command-job.ts';
 import { FanOut, type FanOutHandle } from './fan-out.ts';
 import { endedPart, failedEnd, type Part } from './part.ts';
 import { type Placed, placedTool } from './placed-tool.ts';
 import { allowedHosts, select } from './selection.ts';
 import type { ConnectionPool } from './ssh/connection-pool.ts';
-import { type KeepOutput, SshHost } from './ssh/host.ts';
-import type { SshHandle } from './ssh/kept-job.ts';
+import type { SshHandle } from './ssh/follow.ts';
+import { SshHost } from './ssh/host.ts';
 import { Machine, OutcomeUnknown } from './ssh/machine.ts';
 import { Unreachable } from './ssh/unreachable.ts';
 
-const NO_OUTPUT: KeepOutput = () => undefined;
+/** Opens a task's kept output, cut back to its first `after` bytes. */
+type KeepOutput = (task: TaskName, after: number) => KeptOutput | undefined;
 
 /** The hosts of one load of the config. Their connections last longer, in the pool. */
 export class Fleet {
@@ -40,12 +42,9 @@ export class Fleet {
     return placedTool(tool, placed, { config, ssh, hosts, allowed, open: (host, options) => this.host(host, options) });
   }
 
-  host(
-    host: HostConfig,
-    { runAs, caller, keepOutput = NO_OUTPUT }: { runAs?: string; caller?: string; keepOutput?: KeepOutput } = {},
-  ): SshHost {
+  host(host: HostConfig, { runAs, caller }: { runAs?: string; caller?: string } = {}): SshHost {
     const machine = new Machine(this.pool, { host, ssh: this.ssh, runAs, revision: this.#revision }, caller);
-    return new SshHost(machine, this.config.limits, keepOutput);
+    return new SshHost(machine, this.config.limits);
   }
 
   /** The hosts that these names, groups and globs stand for. */
@@ -92,12 +91,14 @@ export class Fleet {
       const cause = host ? 'The gateway stopped while the command ran' : 'The host is no longer in the config';
       if (!host || !job) return endedPart(failedEnd(new OutcomeUnknown(`${cause}, so the outcome is not known.`)));
       const { runAs } = job as SshHandle;
-      return this.host(host, { runAs, keepOutput: members.length === 1 ? keepOutput : NO_OUTPUT }).attach(job, task);
+      const keepOwnOutput = (after: number) => (members.length === 1 ? keepOutput(task, after) : undefined);
+      return CommandJob.attach(this.host(host, { runAs }), job, task, keepOwnOutput);
     };
+    const maxKeptBytes = this.config.limits.maxKeptOutputBytes;
     if (!Array.isArray(members)) throw new UserError('Its record is damaged.');
     return new FanOut(
       members.map((member) => ({ name: member.name, create: () => partOf(member) })),
-      { maxBytes, rollout, connectMs: 0, keepOutput: () => keepOutput(task, 0) },
+      { maxBytes, maxKeptBytes, rollout, connectMs: 0, keepOutput: () => keepOutput(task, 0) },
       true,
     );
   }

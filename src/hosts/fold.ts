@@ -1,19 +1,17 @@
 // Many hosts' answers as one short text. Every line that a host wrote starts with a bar, and no other line does, so
 // one host cannot speak for another.
 import type { HostOutcome } from '../catalog/job.ts';
-import { boundText } from '../support/bounded-output.ts';
-import { withControlsShown } from '../support/quoting.ts';
+import { BoundedOutput } from '../support/bounded-output.ts';
 import { counted } from '../support/units.ts';
 import { type Answer, type Entry, entriesOf, LABELS } from './entries.ts';
+import { quoted } from './quote.ts';
 
 /** Less than this says nothing, so further entries are named without their text. */
 const MIN_TEXT_BYTES = 400;
 const CUT_NOTE_BYTES = 150;
+const NEWLINE = Buffer.from('\n');
 
 const size = (text: string) => Buffer.byteLength(text);
-
-export const quoted = (text: string): string =>
-  text && `| ${withControlsShown(text.replaceAll('\r\n', '\n')).replaceAll('\n', '\n| ')}`;
 
 /** Such as "5 hosts: 1 failed, 4 ok." */
 export function tally(outcomes: readonly HostOutcome[]): string {
@@ -50,24 +48,35 @@ function shareOfRoom(sizes: readonly number[], room: number): number {
 }
 
 export class Folded {
-  /** Every entry, with all of its hosts and text. */
-  readonly whole: string;
-  readonly #entries: (Entry & { body: string; offset: number })[];
+  /** Every entry, with all of its hosts and text, in pieces. */
+  readonly pieces: Buffer[];
+  readonly size: number;
+  readonly #entries: (Entry & { body: Buffer; offset: number })[];
 
+  /** Each entry gets an equal share of `maxBytes`, so that the last one is kept too. */
   constructor(
     private readonly summary: string,
     answers: readonly Answer[],
+    maxBytes = Number.POSITIVE_INFINITY,
   ) {
-    const sections = [summary];
-    let offset = size(summary) + 1;
-    this.#entries = entriesOf(answers).map((entry) => {
-      const placed = { ...entry, body: quoted(entry.text), offset };
-      const section = lines(heading(entry), placed.body);
-      sections.push(section);
-      offset += size(section) + 1;
+    const entries = entriesOf(answers);
+    const overhead = entries.reduce((sum, entry) => sum + size(heading(entry)) + CUT_NOTE_BYTES, size(summary));
+    const share = Math.max(MIN_TEXT_BYTES, (maxBytes - overhead) / entries.length);
+    this.pieces = [Buffer.from(summary)];
+    let end = size(summary);
+    this.#entries = entries.map((entry) => {
+      const placed = { ...entry, body: quoted(entry.text, share), offset: end + 1 };
+      for (const piece of [Buffer.from(heading(entry)), placed.body].filter(({ length }) => length > 0)) {
+        this.pieces.push(NEWLINE, piece);
+        end += 1 + piece.length;
+      }
       return placed;
     });
-    this.whole = sections.join('\n');
+    this.size = end;
+  }
+
+  get whole(): string {
+    return Buffer.concat(this.pieces).toString();
   }
 
   /** The whole cut down to `maxBytes`. `advice` says where the whole is kept. */
@@ -80,14 +89,14 @@ export class Folded {
     for (const entry of this.#entries) {
       // Hosts that need attention are named in full for as long as there is room.
       const text = heading(entry, entry.outcome === 'ok' ? forNames / 2 : forNames * 3);
-      needed += size(text) + 2 + Math.min(size(entry.body), MIN_TEXT_BYTES);
+      needed += size(text) + 2 + Math.min(entry.body.length, MIN_TEXT_BYTES);
       if (needed > room) break;
       headings.push(text);
     }
     room -= size(headings.join('\n\n')) + 2;
     const shown = this.#entries.slice(0, headings.length);
     const share = shareOfRoom(
-      shown.map(({ body }) => size(body)),
+      shown.map(({ body }) => body.length),
       room,
     );
     const sections = shown.map(({ body, offset }, index) => lines(headings[index] ?? '', cutBody(body, share, offset)));
@@ -101,9 +110,11 @@ export class Folded {
   }
 }
 
-function cutBody(body: string, maxBytes: number, offset: number): string {
-  if (size(body) <= maxBytes) return body;
-  const cut = boundText(body, Math.max(2, maxBytes - CUT_NOTE_BYTES), `this entry is at offset ${offset}`);
+function cutBody(body: Buffer, maxBytes: number, offset: number): string {
+  if (body.length <= maxBytes) return body.toString();
+  const bounded = new BoundedOutput(Math.max(2, maxBytes - CUT_NOTE_BYTES));
+  bounded.write(body);
+  const cut = bounded.text(`this entry is at offset ${offset}`);
   // The cut may fall anywhere in a line, or in its bar.
   return cut.replace(/\n\|?\n(?=\[)/, '\n').replace(/^(\[\.\.\. .*\n)(?!\| )/m, '$1| ');
 }

@@ -16,6 +16,8 @@ export interface Part extends Job {
   readonly result: Promise<JobEnd & Partial<PartEnd>>;
   /** After `detach`: what would find it again, even if it has not started yet. It holds at most `maxBytes` of output. */
   handle?(maxBytes: number): Handle | undefined;
+  /** True while its host does not answer. */
+  isOutOfReach?(): boolean;
 }
 
 export const endOf = (end: JobEnd & Partial<PartEnd>): PartEnd => ({

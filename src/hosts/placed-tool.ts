@@ -8,13 +8,13 @@ import { isBinary, type ResultFormat } from '../output/format.ts';
 import type { Runner } from '../process/command.ts';
 import { UserError } from '../support/errors.ts';
 import { unlessAborted } from '../support/waiting.ts';
+import { CommandJob, type Prepared } from './command-job.ts';
 import { FanOut } from './fan-out.ts';
 import { drivenPart, type Part } from './part.ts';
 import { followJob } from './run.ts';
 import { resolveArgument } from './selection.ts';
 import type { Account } from './ssh/connection.ts';
 import type { SshHost } from './ssh/host.ts';
-import type { Prepared } from './ssh/job.ts';
 
 /** Of the answer from several hosts, unless the tool sets its own. A small model must be able to read it. */
 const FOLDED_BYTES = 8 * 1024;
@@ -76,10 +76,10 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
       );
     }
     const format = placed.format(args);
-    return host.startPrepared({
+    return CommandJob.start(host, {
       format: count === 1 ? format : sharedFormat(format, count, limits.maxKeptOutputBytes),
       keepOutput: () => (count === 1 ? context.call.keepOutput() : undefined),
-      async prepare(signal) {
+      async command(signal) {
         await unlessAborted(turn, signal);
         return placed.prepare(args, host, context.caller, signal);
       },
@@ -121,6 +121,7 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
       const job = new FanOut(members, {
         rollout,
         maxBytes: Math.max(MIN_FOLDED_BYTES, maxOutputBytes),
+        maxKeptBytes: limits.maxKeptOutputBytes,
         connectMs: (ssh.connectTimeoutSeconds + 1) * 1000,
         keepOutput: () => context.call.keepOutput(),
       });

@@ -6,6 +6,7 @@ import type { Capture } from '../output/capture.ts';
 import type { ResultFormat } from '../output/format.ts';
 import type { Command } from '../process/command.ts';
 import { shortened } from '../support/quoting.ts';
+import { CommandJob } from './command-job.ts';
 import type { Host } from './host.ts';
 
 const MAX_STATUS_LENGTH = 200;
@@ -18,7 +19,16 @@ export function runCommand(
   context: ToolContext,
 ): Promise<ToolResult> {
   const { call, caller } = context;
-  return followJob(host.start({ command, format, caller, call }), context);
+  const job = CommandJob.start(host, {
+    command,
+    format,
+    caller: caller.name,
+    keepOutput: () => call.keepOutput(),
+    // Tasks skip the queue: a queued command has no process yet, so a restart would lose it. maxAsyncTasks bounds them.
+    skipsQueue: call.isTask && !call.isClientsTask,
+    holdsTurn: call.isClientsTask,
+  });
+  return followJob(job, context);
 }
 
 /** Makes `job` the call's work, with its last line as the progress. */

@@ -34,6 +34,7 @@ export class Capture {
   #keeping = false;
   /** Another process has taken over what the filters held. */
   #hasMoved = false;
+  #keptBytes = 0;
   #kept: KeptOutput | undefined;
 
   /** With `saved` it goes on from another process's capture, whose output is on disk already. */
@@ -83,9 +84,19 @@ export class Capture {
     return output?.text(this.#kept?.advice()) ?? '';
   }
 
-  save(): SavedCapture {
+  /** How much it has written to the kept output. */
+  get keptBytes(): number {
+    return this.#keptBytes;
+  }
+
+  /** Saves it for another process, which goes on in its place. */
+  handOver(): SavedCapture {
     this.#kept?.close();
     this.#hasMoved = true;
+    return this.save();
+  }
+
+  save(): SavedCapture {
     return this.#streams.map((stream) => ({ ...stream.save(), filter: stream.filter?.save() }));
   }
 
@@ -103,7 +114,12 @@ export class Capture {
   #keepWhatIsFinal(): void {
     if (this.#keeping) return;
     this.#startKeeping();
-    for (const stream of this.#streams) if (stream.filter) this.#kept?.write(stream.bytes());
+    for (const stream of this.#streams) if (stream.filter) this.#write(stream.bytes());
+  }
+
+  #write(chunk: Buffer): void {
+    this.#kept?.write(chunk);
+    if (this.#kept) this.#keptBytes += chunk.length;
   }
 
   /** Kept output can be read while the command runs, so a finished line goes there at once. */
@@ -116,7 +132,7 @@ export class Capture {
     if (stream.filter) {
       // Before the first cut, while memory still holds all that came earlier.
       if (stream.totalBytes + chunk.length > stream.limit) this.#keepWhatIsFinal();
-      this.#kept?.write(chunk);
+      this.#write(chunk);
     }
     stream.write(chunk);
   }

@@ -1,7 +1,7 @@
-import { binaryContent, errorResult, type ToolResult, textResult } from '../catalog/content.ts';
+import { binaryContent, errorResult, type ToolResult, textResult, withNotes } from '../catalog/content.ts';
 import type { JobEnd } from '../catalog/job.ts';
 import type { Outcome } from '../process/command.ts';
-import { failureOf } from '../process/outcome.ts';
+import { failureOf, LEFT_IN_SANDBOX, LEFT_RUNNING } from '../process/outcome.ts';
 import { type BoundedOutput, trimNewlines } from '../support/bounded-output.ts';
 import { messageOf } from '../support/errors.ts';
 import { quoteInexactNumbers } from '../support/exact-json.ts';
@@ -78,9 +78,17 @@ async function commandResult(format: ResultFormat, outcome: Outcome, capture: Ca
   return { content: [binaryContent(stdout.bytes(), format.output, `sysgate://tools/${format.name}/output`)] };
 }
 
+const leftoverNote = ({ sandbox }: ResultFormat) => (sandbox ? LEFT_IN_SANDBOX : LEFT_RUNNING);
+
 export async function commandEnd(format: ResultFormat, outcome: Outcome, capture: Capture): Promise<JobEnd> {
   const exitCode = outcome.kind === 'exited' ? outcome.code : undefined;
   const result = await commandResult(format, outcome, capture);
-  if (!format.sandbox) return { result, exitCode };
-  return { result: withSandboxNotes(result, format.sandbox), exitCode };
+  const noted = withNotes(result, outcome.kind === 'exited' && outcome.hasLeftProcesses ? [leftoverNote(format)] : []);
+  return { result: format.sandbox ? withSandboxNotes(noted, format.sandbox) : noted, exitCode };
+}
+
+/** Says why the outcome is not known, before whatever output there was. */
+export function unknownResult(reason: string, { output }: ResultFormat, capture: Capture): ToolResult {
+  capture.finish();
+  return failed(reason, capture, isBinary(output) ? undefined : capture.stdout, capture.stderr);
 }

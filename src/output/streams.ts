@@ -6,20 +6,29 @@ import type { ResultFormat } from './format.ts';
 /** As timeout(1) reports it. */
 const TIMEOUT_EXIT_CODE = 124;
 
-const escapedBytes = (text: string) => Buffer.byteLength(JSON.stringify(text)) - '""'.length;
+/** How many bytes JSON adds to each ASCII character. */
+const ADDED_BYTES = Uint8Array.from({ length: 128 }, (_, code) => JSON.stringify(String.fromCharCode(code)).length - 3);
+/** The share of the room that may go unused, so that fitting megabytes takes few tries. */
+const TOLERANCE = 1 / 4096;
+
+function escapedBytes(text: string): number {
+  let size = Buffer.byteLength(text);
+  for (let at = 0; at < text.length; at++) size += ADDED_BYTES[text.charCodeAt(at)] ?? 0;
+  return size;
+}
 
 /** As much of a stream's head and tail as takes `room` bytes in JSON, where one byte can become six. */
 function fitted(capture: Capture, output: BoundedOutput | undefined, room: number): string {
   const whole = capture.text(output);
   if (!output || escapedBytes(whole) <= room) return whole;
-  const saved = output.save();
+  const bytes = output.bytes();
   const narrowedTo = (limit: number) => {
     const narrower = new BoundedOutput(limit);
-    narrower.restore(saved);
+    narrower.refill(bytes, output.totalBytes);
     return capture.text(narrower);
   };
   let [fits, tooLong] = [2, Math.min(output.limit, output.totalBytes)];
-  while (tooLong - fits > 1) {
+  while (tooLong - fits > Math.max(1, room * TOLERANCE)) {
     const middle = Math.floor((fits + tooLong) / 2);
     if (escapedBytes(narrowedTo(middle)) <= room) fits = middle;
     else tooLong = middle;

@@ -26,10 +26,16 @@ export interface RunOptions {
   readonly caller?: string;
 }
 
-/** As in a shell, death by a signal is exit code 128 plus its number. `lost`: the supervising shell was killed. */
-export type Outcome =
-  | { readonly kind: 'exited'; readonly code: number }
-  | { readonly kind: 'timedOut' | 'cancelled' | 'lost' | 'handedOver' };
+export interface Exited {
+  readonly kind: 'exited';
+  /** As in a shell, death by a signal is 128 plus its number. */
+  readonly code: number;
+  /** It left processes running in its session. They are ended. */
+  readonly hasLeftProcesses?: boolean;
+}
+
+/** `lost`: the supervising shell was killed. */
+export type Outcome = Exited | { readonly kind: 'timedOut' | 'cancelled' | 'lost' | 'handedOver' };
 
 /** The one way that commands start. */
 export interface Runner {

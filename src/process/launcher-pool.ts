@@ -48,6 +48,7 @@ export class LauncherPool {
 
   reuse(launcher: Launcher): void {
     launcher.rearm();
+    launcher.setIdle(true);
     this.#idle.set(launcher, setTimeout(() => void this.retire(launcher), IDLE_MS).unref());
   }
 
@@ -70,6 +71,6 @@ export class LauncherPool {
 
   #leaveIdle(launcher: Launcher): void {
     clearTimeout(this.#idle.get(launcher));
-    this.#idle.delete(launcher);
+    if (this.#idle.delete(launcher)) launcher.setIdle(false);
   }
 }

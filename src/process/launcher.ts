@@ -20,7 +20,7 @@ interface Sockets {
   readonly lifeline: Socket;
 }
 
-/** The gateway's end of one launcher shell; launcher-script.ts describes the other. */
+/** The gateway's end of one launcher shell; launcher-script/launcher.sh is the other. */
 export class Launcher {
   readonly #control: Socket;
   readonly #lifeline: Socket;
@@ -51,7 +51,7 @@ export class Launcher {
   }
 
   /** A launcher that another process surrendered, with its command under way. */
-  static inherited(pid: number, { control, lifeline }: Sockets, runningPid: number): Launcher {
+  static takenOver(pid: number, { control, lifeline }: Sockets, runningPid: number): Launcher {
     // That process may have read the exit code at the last moment, so the shell is asked to repeat it.
     control.write('?\n');
     return new Launcher(pid, control, lifeline, runningPid);
@@ -66,7 +66,10 @@ export class Launcher {
     this.#control = control;
     this.#lifeline = lifeline;
     this.#replies = new LineReader(control);
-    lifeline.on('error', () => {}).resume();
+    lifeline
+      .on('error', () => {})
+      .resume()
+      .unref();
     this.#slot = this.#awaitSlot(runningPid);
   }
 
@@ -101,6 +104,12 @@ export class Launcher {
   rearm(): void {
     this.#control.write('\n');
     this.#slot = this.#awaitSlot();
+  }
+
+  /** An idle launcher does not keep this process alive. It ends with its lifeline. */
+  setIdle(isIdle: boolean): void {
+    if (isIdle) this.#control.unref();
+    else this.#control.ref();
   }
 
   /** Gives up both sockets. The shell then lives for as long as whoever holds them. */

@@ -54,8 +54,8 @@ export class LocalRunner implements Runner {
       return { kind: 'cancelled' };
     }
     const running = { launcher, slot, deadline: monotonicSeconds() + seconds, sent: launcher.send(request) };
-    const { outcome, spent } = await supervise(running, options);
-    if (spent) void spent.then(() => this.#pool.retire(launcher));
+    const { outcome, isSpent } = await supervise(running, options);
+    if (isSpent) void this.#pool.retire(launcher);
     else if (!this.#closed) this.#pool.reuse(launcher);
     if (outcome.kind === 'handedOver') await options.holdsTurnUntil?.();
     return outcome;

@@ -1,6 +1,10 @@
 import { constants } from 'node:os';
 import type { Outcome } from './command.ts';
 
+const WAS_ENDED = 'what the command left running in the background was ended.';
+export const LEFT_RUNNING = `${WAS_ENDED} To keep a program running, start it with setsid: setsid -f PROGRAM > FILE 2>&1`;
+export const LEFT_IN_SANDBOX = `${WAS_ENDED} Under a profile not even setsid keeps a program running: run it in the foreground of an async tool, or as a service.`;
+
 function signalNote(code: number): string {
   const name = Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0];
   return name ? ` (${name})` : '';

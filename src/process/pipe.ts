@@ -20,7 +20,7 @@ export class OutputPipe {
       return false;
     };
     const options = { fd, readable: true, writable: false, onread: { buffer: shared, callback } };
-    this.#socket = new Socket(options as SocketConstructorOpts);
+    this.#socket = new Socket(options as SocketConstructorOpts).unref();
     this.ended = new Promise((resolve) => this.#socket.once('end', resolve).on('error', () => resolve()));
   }
 

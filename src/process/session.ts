@@ -36,6 +36,9 @@ async function groupsIn(session: number): Promise<number[]> {
   return [...((await nextReading).get(session) ?? [])];
 }
 
+/** Whether anything runs in a session, apart from its leader's own group. */
+export const hasProcesses = async (session: number): Promise<boolean> => (await groupsIn(session)).length > 0;
+
 /** Whether any group took the signal. */
 async function signalSession(session: number, signal: NodeJS.Signals | 0): Promise<boolean> {
   const reached = (await groupsIn(session)).filter((group) => {

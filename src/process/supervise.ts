@@ -1,15 +1,17 @@
 import type { Socket } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../support/errors.ts';
 import { timerMs } from '../support/units.ts';
+import { becomes } from '../support/waiting.ts';
 import type { Outcome, RunOptions } from './command.ts';
 import { Launcher, type Slot } from './launcher.ts';
+import { hasProcesses } from './session.ts';
 
 /** How long what a command left behind gets to finish writing, or to leave the session with setsid. */
 const STRAGGLER_MS = 250;
+const STRAGGLER_POLL_MS = 50;
 
 /** What another process needs in order to go on supervising a command. */
-export interface Inheritance {
+export interface HandedOver {
   readonly control: Socket;
   readonly lifeline: Socket;
   readonly launcherPid: number;
@@ -19,7 +21,7 @@ export interface Inheritance {
 }
 
 /** Gives up a command, unless it has ended. `commit` runs first, and if that throws, the command stays. */
-export type HandOver = (commit: () => void) => Inheritance | undefined;
+export type HandOver = (commit: () => void) => HandedOver | undefined;
 
 export interface SuperviseOptions extends RunOptions {
   /** Called once the command runs, with the means to put it in another process's care. */
@@ -77,7 +79,7 @@ function firstOutcome(
     const handOver: HandOver = (commit) => {
       if (settled) return undefined;
       commit();
-      // At once, so that every byte not read so far is the heir's.
+      // At once, so that every byte not read so far is the keeper's.
       closePipes(slot);
       settle({ kind: 'handedOver' });
       return { ...launcher.surrender(), launcherPid: launcher.pid, pid: slot.pid, deadline };
@@ -91,29 +93,31 @@ function firstOutcome(
   });
 }
 
-/** Sees a command to its end. `spent`, if given, resolves when the launcher is to be disposed of; otherwise it is clean. */
+/** Sees a command to its end. A launcher that is spent is to be disposed of, which ends what the command left. */
 export async function supervise(
   running: Running,
   options: SuperviseOptions,
-): Promise<{ outcome: Outcome; spent?: Promise<void> }> {
+): Promise<{ outcome: Outcome; isSpent: boolean }> {
   const { launcher, slot } = running;
   slot.stdout.sink = options.stdout;
   slot.stderr.sink = options.stderr;
   const outcome = await firstOutcome(running, options);
-  if (outcome.kind === 'handedOver') return { outcome, spent: Promise.resolve() };
+  if (outcome.kind === 'handedOver') return { outcome, isSpent: true };
   if (outcome.kind !== 'exited') await launcher.end();
   const drained = await drains(slot);
   closePipes(slot);
-  if (outcome.kind !== 'exited' || !drained) return { outcome, spent: Promise.resolve() };
-  return { outcome, spent: groupExists(slot.pid) ? sleep(STRAGGLER_MS) : undefined };
+  if (outcome.kind !== 'exited') return { outcome, isSpent: true };
+  if (drained && !groupExists(slot.pid)) return { outcome, isSpent: false };
+  const isEmpty = async () => !(await hasProcesses(launcher.pid));
+  const hasEmptied = await becomes(isEmpty, drained ? STRAGGLER_MS : 0, undefined, STRAGGLER_POLL_MS);
+  return { outcome: hasEmptied ? outcome : { ...outcome, hasLeftProcesses: true }, isSpent: true };
 }
 
 /** Goes on supervising the command that was handed over to this process. */
-export async function superviseInherited(inheritance: Inheritance, options: RunOptions): Promise<Outcome> {
-  const launcher = Launcher.inherited(inheritance.launcherPid, inheritance, inheritance.pid);
+export async function superviseHandedOver(command: HandedOver, options: RunOptions): Promise<Outcome> {
+  const launcher = Launcher.takenOver(command.launcherPid, command, command.pid);
   const slot = await launcher.slot();
-  const ending = slot && (await supervise({ launcher, slot, deadline: inheritance.deadline }, options));
-  await ending?.spent;
+  const ending = slot && (await supervise({ launcher, slot, deadline: command.deadline }, options));
   await launcher.dispose();
   return ending?.outcome ?? { kind: 'lost' };
 }

@@ -72,7 +72,12 @@ export class BoundedOutput {
   }
 
   protected latestBytes(maxBytes: number): Buffer {
-    return this.bytes().subarray(-Math.min(maxBytes, this.isCut ? this.#tailSize : maxBytes));
+    const parts = this.isCut ? this.#tailParts() : [...this.#head, ...this.#tailParts()];
+    let latest = Buffer.alloc(0);
+    for (let part = parts.pop(); part && latest.length < maxBytes; part = parts.pop()) {
+      latest = Buffer.concat([part.subarray(latest.length - maxBytes), latest]);
+    }
+    return latest;
   }
 
   /** For `restore`, in another process. */
@@ -81,7 +86,11 @@ export class BoundedOutput {
   }
 
   restore({ kept, total }: SavedOutput): void {
-    const bytes = Buffer.from(kept, 'base64');
+    this.refill(Buffer.from(kept, 'base64'), total);
+  }
+
+  /** Takes what one with at least this limit has kept of `total` bytes. */
+  refill(bytes: Buffer, total: number): void {
     this.write(bytes.subarray(0, this.#headSize));
     this.#total += total - bytes.length;
     this.write(bytes.subarray(this.#headSize));

@@ -1,96 +1,132 @@
-// What every kind of host must do. `open()` gives `{ host, task, reopen }` for a host that shares this machine's files:
-// `task()` makes a stored task, and `reopen()` closes the host as a stopping gateway does, and gives its successor.
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+// What every kind of host must do, seen through a gateway's tool calls.
+//
+// `open(toolsIn)` serves the tools that `toolsIn(folder, settings)` gives, for a folder that commands can write. It gives
+// `call(name, args)`, `restart()`, which kills the gateway and starts another, and `here`, which is that folder as the
+// test reaches it.
+import { randomInt } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { newCallId } from '../../src/calls/call.ts';
-import { textOf } from '../../src/catalog/content.ts';
-import { cleanEnvironment } from '../../src/process/environment.ts';
-import { tempFolder } from '../helpers/files.ts';
-import { isRunning } from '../helpers/processes.ts';
-import { UNTIL_GO } from '../helpers/tasks.ts';
+import { configFile, tempFolder } from '../helpers/files.ts';
+import { connect, startServer } from '../helpers/server.ts';
+import { taskIdIn, textCalls, UNTIL_GO } from '../helpers/tasks.ts';
 
-const caller = { name: 'ops', roles: [] };
-
-function start(host, script, { args = [], task = undefined, timeoutSeconds = 60, secrets = [], ...command } = {}) {
-  const cwd = tempFolder();
-  const format = { name: 'T', output: 'text', timeoutSeconds, ignoreExitCodes: [], secrets };
-  const job = host.start({
-    command: { argv: ['bash', '-c', script, '-', ...args], env: cleanEnvironment(), cwd, timeoutSeconds, ...command },
-    format: { ...format, maxStdoutBytes: 1000, maxStderrBytes: 1000 },
-    caller,
-    call: { id: task?.id ?? newCallId(), isTask: task !== undefined, isClientsTask: false, keepOutput() {} },
-  });
-  const file = join(cwd, 'pid');
-  async function child() {
-    await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8')).toMatch(/\n/);
-    return Number(readFileSync(file, 'utf8'));
-  }
-  return { job, child, go: () => writeFileSync(join(cwd, 'go'), '') };
+function toolsIn(folder, settings = {}) {
+  const script = { command: 'bash -c {{script}}', parameters: [{ name: 'script', allowCode: true }] };
+  const tools = {
+    Script: { ...script, maxOutputBytes: 1000 },
+    Late: { ...script, timeoutSeconds: 3 },
+    Job: { ...script, async: true, concurrency: 4 },
+    Values: {
+      command: 'printf "%s|%s|" {{v}} "$V"; cat',
+      env: { V: '{{v}}' },
+      stdin: '{{v}}',
+      parameters: ['v'],
+    },
+    Secret: { command: 'cat >&2; exit 255', stdin: '{{key}}', parameters: [{ name: 'key', secret: true }] },
+    Read: { command: 'cat -- {{file}}', parameters: [{ name: 'file', type: 'file', under: folder }] },
+  };
+  const common = { description: 'A test.', workingDir: folder, timeoutSeconds: 60, ...settings };
+  return Object.entries(tools).map(([name, tool]) => ({ name, ...common, ...tool }));
 }
 
-async function endOf(job) {
-  const { result, exitCode } = await job.result;
-  return { text: textOf(result), isError: result.isError ?? false, exitCode };
-}
+/** `open` for a host that shares this machine's files. `specFor(folder)` gives the rest of the config. */
+export const servedWith =
+  (settings = {}, specFor = (_folder) => ({})) =>
+  async (tools) => {
+    const here = tempFolder();
+    const config = configFile({ tools: tools(here, settings), stateDir: 'state', ...specFor(here) });
+    let server, call;
+    async function restart() {
+      await server?.stop('SIGKILL');
+      server = await startServer(config);
+      call = textCalls(await connect('http-2025', server));
+    }
+    await restart();
+    return { here, restart, call: (name, args) => call(name, args) };
+  };
 
-const WITH_A_CHILD = 'sleep 300 & echo $! > pid; wait';
+/** A `sleep` that no other test runs, and how many of them run, in any container. */
+function sleeper() {
+  const seconds = `300.${randomInt(1e9)}`;
+  const isOne = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8') === `sleep\0${seconds}\0`;
+    } catch {
+      return false;
+    }
+  };
+  return { sleep: `sleep ${seconds}`, count: () => readdirSync('/proc').filter(isOne).length };
+}
 
 export function describeHost(name, open) {
   describe(name, () => {
-    test('values arrive as they are, as an argument, a variable and stdin', async () => {
-      const { host } = await open();
-      const value = `'"$(touch M) \\ ; 漢\n-x`;
-      const env = { ...cleanEnvironment(), V: value };
-      const { job } = start(host, 'printf "%s|%s|" "$1" "$V"; cat', { args: [value], env, stdin: value });
-      expect(await endOf(job)).toEqual({ text: [value, value, value].join('|'), isError: false, exitCode: 0 });
+    test('values arrive as they are, and a failure has its exit code and its stderr, masked', async () => {
+      const { call } = await open(toolsIn);
+      const v = `'"$(touch M) \\ ; 漢\n-x`;
+      expect(await call('Values', { v })).toBe([v, v, v].join('|'));
+      expect(await call('Secret', { key: 'hunter2' })).toMatch(/exit code 255.*\n\[secret\]$/);
     });
 
-    test('a failure has its exit code and both streams, masked and bounded', async () => {
-      const { host } = await open();
-      const end = await endOf(start(host, 'echo hunter2 >&2; seq 9999; exit 255', { secrets: ['hunter2'] }).job);
-      expect(end).toMatchObject({ isError: true, exitCode: 255, text: expect.stringMatching(/\[secret\].*9999$/s) });
-      expect(end.text.length).toBeLessThan(1300);
+    test('a long output is bounded, and kept whole', async () => {
+      const { call } = await open(toolsIn);
+      const text = await call('Script', { script: 'seq 9999' });
+      expect(text).toMatch(/^1\n2\n.*for all of it, call ReadOutput.*\n9999$/s);
+      expect(text.length).toBeLessThan(1300);
+      const [, id] = /ReadOutput with id "(\w+)"/.exec(text);
+      expect(await call('ReadOutput', { id, pattern: '^5000$' })).toContain('5000');
     });
 
-    test('a stop ends all that the command started, and so does its timeout', async () => {
-      const { host } = await open();
-      const [stopped, late] = [start(host, WITH_A_CHILD), start(host, WITH_A_CHILD, { timeoutSeconds: 3 })];
-      const children = [await stopped.child(), await late.child()];
-      stopped.job.stop();
-      expect((await endOf(stopped.job)).text).toContain('cancelled');
-      expect((await endOf(late.job)).text).toContain('timed out after 3 s');
-      await expect.poll(() => children.filter(isRunning)).toEqual([]);
+    test('a timeout ends all that the command started', async () => {
+      const { call } = await open(toolsIn);
+      const { sleep, count } = sleeper();
+      const late = call('Late', { script: `${sleep} & echo started; wait` });
+      await expect.poll(count).toBe(1);
+      expect(await late).toMatch(/timed out after 3 s.*\nstarted$/);
+      await expect.poll(count).toBe(0);
     });
 
-    test('a detached job is found again by its handle, to be read or stopped', async () => {
-      const { host, task, reopen } = await open();
-      const tasks = [await task(), await task()];
-      const read = start(host, `echo before; ${UNTIL_GO}; echo after; exit 3`, { task: tasks[0] });
-      const stopped = start(host, WITH_A_CHILD, { task: tasks[1] });
-      const handles = await Promise.all([read, stopped].map(({ job }, index) => job.detach(tasks[index])));
-      const next = await reopen();
-      const jobs = handles.map((handle, index) => next.attach(JSON.parse(JSON.stringify(handle)), tasks[index]));
-      await expect.poll(() => jobs[0].latest()).toBe('before');
-      read.go();
-      expect(await endOf(jobs[0])).toMatchObject({ exitCode: 3, text: expect.stringMatching(/before\nafter$/) });
-      const child = await stopped.child();
-      jobs[1].stop();
-      expect((await endOf(jobs[1])).text).toContain('cancelled');
-      await expect.poll(() => isRunning(child)).toBe(false);
+    test('a job left in the background is ended, and the result says so', async () => {
+      const { call } = await open(toolsIn);
+      const { sleep, count } = sleeper();
+      const saysSo = /started\n.*left running in the background was ended.*setsid/s;
+      for (const redirection of ['', '> /dev/null 2>&1']) {
+        const script = `nohup ${sleep} ${redirection} &\necho started`;
+        expect(await call('Script', { script })).toMatch(saysSo);
+        const taskID = taskIdIn(await call('Job', { script: `sleep 1; ${script}` }));
+        expect(await call('TaskStatus', { taskID, waitSeconds: 30 })).toMatch(saysSo);
+      }
+      await expect.poll(count).toBe(0);
+      expect(await call('Script', { script: 'sleep 0.05 & wait; echo done' })).toBe('done');
     });
 
-    test('it tells what is at a path, and which programs it has', async () => {
-      const { host } = await open();
-      const folder = tempFolder({ file: '' });
-      symlinkSync('file', join(folder, 'link'));
-      symlinkSync('nowhere', join(folder, 'dangling'));
-      const at = (name) => host.inspect(`${folder}/${name}`);
-      expect(await at('link')).toEqual({ realPath: join(folder, 'file'), kind: 'file' });
-      expect(await at('.')).toEqual({ realPath: folder, kind: 'directory' });
-      expect(await at('new/one')).toEqual({ realPath: join(folder, 'new/one') });
-      expect(await at('dangling')).toBeUndefined();
-      expect([await host.has('bash'), await host.has('no-such-program')]).toEqual([true, false]);
+    test('the next gateway finds a task again, to read it or to stop it', async () => {
+      const { call, restart, here } = await open(toolsIn);
+      const { sleep, count } = sleeper();
+      const read = taskIdIn(await call('Job', { script: `echo before; ${UNTIL_GO}; echo after; exit 3` }));
+      const stopped = taskIdIn(await call('Job', { script: `${sleep} & wait` }));
+      await restart();
+      await expect.poll(() => call('TaskStatus', { taskID: read })).toMatch(/before$/);
+      writeFileSync(join(here, 'go'), '');
+      expect(await call('TaskStatus', { taskID: read, waitSeconds: 30 })).toMatch(/exit code 3.*\nbefore\nafter$/s);
+      expect((await call('ReadOutput', { id: read })).match(/before|after/g)).toEqual(['before', 'after']);
+      expect(count()).toBe(1);
+      await call('CancelTask', { taskID: stopped });
+      expect(await call('TaskStatus', { taskID: stopped, waitSeconds: 30 })).toMatch(/^Status: cancelled/);
+      await expect.poll(count).toBe(0);
+    });
+
+    test('a path is judged where the command runs', async () => {
+      const { call, here } = await open(toolsIn);
+      writeFileSync(join(here, 'file'), 'content');
+      mkdirSync(join(here, 'folder'));
+      for (const [link, target] of Object.entries({ link: 'file', dangling: 'nowhere', out: '/etc/passwd' })) {
+        symlinkSync(target, join(here, link));
+      }
+      expect(await call('Read', { file: 'link' })).toBe('content');
+      for (const file of ['dangling', 'out', 'folder', 'absent']) {
+        expect(await call('Read', { file })).toContain('must be an existing file under');
+      }
     });
   });
 }

@@ -14,7 +14,13 @@ function rollout(mayGoOn) {
       return { ...endedPart(end), result };
     },
   }));
-  const job = new FanOut(members, { rollout: { batch: 1 }, maxBytes: 2048, connectMs: 0, keepOutput() {} });
+  const job = new FanOut(members, {
+    rollout: { batch: 1 },
+    maxBytes: 2048,
+    maxKeptBytes: 2048,
+    connectMs: 0,
+    keepOutput() {},
+  });
   job.askBeforeEachBatch(mayGoOn);
   return { job, begun };
 }

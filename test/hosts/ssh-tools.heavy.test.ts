@@ -43,7 +43,7 @@ describeNeeding('tools on hosts', sshdNeeds, () => {
       ...['unreachable: dead', expect.stringMatching(/^\| The host is down.*Nothing was run/)],
       ...['ok: web4', '| odd', 'ok: web1, web3, web5', '| fine'],
     ]);
-    expect(isError).toBe(false);
+    expect([isError, audit().at(-1).outcome]).toEqual([true, 'error']);
     expect(audit().at(-1).hosts.map(Object.values).map(String)).toEqual([
       'web1,ok,0',
       'web2,error,3',

@@ -30,7 +30,7 @@ export interface WorkerCatalog {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** The call under way, for the tools that ask the gateway for resources. */
+/** The call under way, for its variables and for the tools that ask the gateway for resources. */
 export const currentRun = new AsyncLocalStorage<Run>();
 
 function askGateway<Answer>(uri?: string): Promise<Answer> {
@@ -58,7 +58,6 @@ export async function workerCatalog(
   config: Config,
   profile: ProfileConfig,
   services: ToolsetServices,
-  runs: ReadonlyMap<string, Run>,
 ): Promise<WorkerCatalog> {
   const sandbox = sandboxOf(profile, 'worker');
   const tools = new Map<string, { digest: string; tool: Tool }>();
@@ -66,8 +65,8 @@ export async function workerCatalog(
   const confinement: Confinement = {
     host(entry, local) {
       // The worker's own value of a variable outranks the gateway's.
-      const wrap = (command: Command, callId = '') => {
-        const passed = passableVariables(envVarsOf(entry, config), runs.get(callId)?.variables ?? {});
+      const wrap = (command: Command) => {
+        const passed = passableVariables(envVarsOf(entry, config), currentRun.getStore()?.variables ?? {});
         return withMemoryLimit({ ...command, env: { TMPDIR: tmpdir(), ...passed, ...command.env } }, profile);
       };
       return wrappedHost(local, { sandbox, written: scriptOf(entry), wrap });

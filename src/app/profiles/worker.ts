@@ -113,7 +113,7 @@ class Worker {
     const config = readCopy(this.name);
     const profile = config.profiles[this.name];
     if (profile && rightsDigest(profile) === process.env.SYSGATE_RIGHTS) {
-      return workerCatalog(config, profile, this.#servicesFor({ config }), this.server.runs);
+      return workerCatalog(config, profile, this.#servicesFor({ config }));
     }
     const waiting =
       this.server.runs.size > 0

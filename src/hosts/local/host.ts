@@ -1,15 +1,15 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Caller } from '../../catalog/context.ts';
-import type { Handle, Job, TaskName } from '../../catalog/job.ts';
+import type { Handle, TaskName } from '../../catalog/job.ts';
 import { resolveWithin } from '../../linux/files/confine.ts';
-import type { Runner } from '../../process/command.ts';
+import type { Command, Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
 import type { LocalRunner } from '../../process/local-runner.ts';
 import type { FileStores } from '../../state/files/index.ts';
 import { UserError } from '../../support/errors.ts';
-import type { Host, JobRequest, PathFacts } from '../host.ts';
-import { LocalJob } from './job.ts';
+import type { Execution, Host, PathFacts, Reader, StartOptions } from '../host.ts';
+import { keptExecution, LocalExecution } from './execution.ts';
 import { KeeperLink } from './keeper-link.ts';
 
 export interface KeeperPlace {
@@ -31,13 +31,13 @@ export class LocalHost implements Host {
     this.#keeper = keeper && new KeeperLink(keeper.program ?? join(import.meta.dirname, 'keeper.js'), keeper.stores);
   }
 
-  start(request: JobRequest): Job {
-    return new LocalJob(request, this.runner, this.#keeper);
+  start(command: Command, options: StartOptions): Execution {
+    return new LocalExecution(command, options, this.runner, this.#keeper);
   }
 
-  attach(_handle: Handle, { id }: TaskName): Job {
+  attach(_handle: Handle, { id }: TaskName, { signal }: Reader): Execution {
     if (!this.#keeper) throw new UserError('This gateway has no state folder.');
-    return this.#keeper.follow(id);
+    return keptExecution(this.#keeper.follow(id), signal);
   }
 
   runnerFor({ name }: Caller): Runner {

@@ -5,7 +5,7 @@ import { errorResult } from '../../catalog/content.ts';
 import type { Job, JobEnd, TaskName } from '../../catalog/job.ts';
 import type { SavedCapture } from '../../output/capture.ts';
 import type { ResultFormat } from '../../output/format.ts';
-import { Heir } from '../../process/heir.ts';
+import { KeeperProcess } from '../../process/keeper-process.ts';
 import type { HandOver } from '../../process/supervise.ts';
 import { untilFinished } from '../../state/changes.ts';
 import type { FileStores } from '../../state/files/index.ts';
@@ -30,7 +30,7 @@ export interface KeeperSettings {
 
 /** One keeper serves all of a gateway's tasks. It is started for the first, and let go after the last. */
 export class KeeperLink {
-  #heir: Promise<Heir | undefined> | undefined;
+  #keeper: Promise<KeeperProcess | undefined> | undefined;
   #users = 0;
   readonly #closing = new AbortController();
 
@@ -48,13 +48,13 @@ export class KeeperLink {
     let kept: Job | undefined;
     this.#users++;
     try {
-      const heir = await this.#readyHeir();
-      if (!heir || this.#closing.signal.aborted) return false;
+      const keeper = await this.#readyKeeper();
+      if (!keeper || this.#closing.signal.aborted) return false;
       // The record changes owner before the keeper hears of it, so that it never has two writers.
-      const inheritance = handOver(() => this.stores.tasks.handOver(task, heir.identity));
-      if (!inheritance) return false;
+      const command = handOver(() => this.stores.tasks.handOver(task, keeper.identity));
+      if (!command) return false;
       kept = this.follow(task.id);
-      await heir.give(inheritance, { task, ...leave(kept) } satisfies KeptCommand);
+      await keeper.give(command, { task, ...leave(kept) } satisfies KeptCommand);
       return true;
     } catch {
       return false;
@@ -87,18 +87,19 @@ export class KeeperLink {
     this.#releaseIfUnused(0);
   }
 
-  async #readyHeir(): Promise<Heir | undefined> {
-    const known = this.#heir;
-    const heir = await known;
-    if (heir?.isConnected) return heir;
+  async #readyKeeper(): Promise<KeeperProcess | undefined> {
+    const known = this.#keeper;
+    const keeper = await known;
+    if (keeper?.isConnected) return keeper;
     const { stateDir, limits } = this.stores;
-    if (this.#heir === known) this.#heir = Heir.start(this.program, { stateDir, limits } satisfies KeeperSettings);
-    return this.#heir;
+    if (this.#keeper === known)
+      this.#keeper = KeeperProcess.start(this.program, { stateDir, limits } satisfies KeeperSettings);
+    return this.#keeper;
   }
 
   #releaseIfUnused(users: number): void {
     if (users > 0) return;
-    void this.#heir?.then((heir) => heir?.release());
-    this.#heir = undefined;
+    void this.#keeper?.then((keeper) => keeper?.release());
+    this.#keeper = undefined;
   }
 }

@@ -6,10 +6,12 @@ import type { Command } from '../../process/command.ts';
 import { findProgram, STANDARD_PATH } from '../../process/environment.ts';
 import { PIPELINE_FUNCTIONS } from '../../process/launcher-script.ts';
 import { LocalRunner } from '../../process/local-runner.ts';
+import { LEFT_IN_SANDBOX } from '../../process/outcome.ts';
 import { pipelineOver } from '../../process/request.ts';
 import { runAndCollect, succeeded } from '../../process/run-and-collect.ts';
 import { splitEnvironment } from '../../process/shell-variables.ts';
 import { UserError } from '../../support/errors.ts';
+import { singleQuote } from '../../support/quoting.ts';
 import { mountWords, type View } from './mounts.ts';
 
 /** These would have bubblewrap itself load code, before there is a sandbox, so they are set only inside. */
@@ -33,7 +35,10 @@ function firstProcess({ memoryMax, maxProcesses }: Rights, programs: readonly (r
     'unset SHLVL OLDPWD',
     // The shell's own words on a program that a signal ended are not the command's output.
     `{ (exec 2>&3 3>&-; ${pipelineOver(programs, 1)}${programs.length > 1 ? '; exit_as_pipeline "${PIPESTATUS[@]}"' : ''}); } 3>&2 2> /dev/null`,
-    'exit',
+    'code=$?',
+    // Nothing outside can see what the sandbox still holds.
+    `kill -0 -1 2> /dev/null && echo ${singleQuote(`Note from sysgate: ${LEFT_IN_SANDBOX}`)} >&2`,
+    'exit $code',
   ];
   return [programNamed('bash') ?? 'bash', '--norc', '-c', script.join('\n'), 'sysgate', ...programs.flat()];
 }

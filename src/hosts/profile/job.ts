@@ -1,8 +1,8 @@
-import { errorResult, type ToolResult } from '../../catalog/content.ts';
+import { errorResult, withNotes } from '../../catalog/content.ts';
 import type { Handle, Job, JobEnd, KeptOutput } from '../../catalog/job.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import type { WorkerLink } from './link.ts';
-import { assumedAdvice, type GatewaysEnd, type Question, type Request, type ToWorker } from './wire.ts';
+import type { GatewaysEnd, Question, Request, RunEnd, ToWorker } from './wire.ts';
 
 interface WorkerJobOptions {
   readonly link: WorkerLink;
@@ -11,21 +11,13 @@ interface WorkerJobOptions {
   readonly answer?: (question: Question) => Promise<unknown>;
 }
 
-const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
-
-function withAdvice(result: ToolResult, assumed: string, actual: string): ToolResult {
-  if (assumed === actual) return result;
-  const correct = (text: string) => text.replaceAll(assumed, actual).replaceAll(inJson(assumed), inJson(actual));
-  const content = result.content.map((item) => (item.type === 'text' ? { ...item, text: correct(item.text) } : item));
-  return { ...result, content };
-}
-
 /** A call that a worker carries out. Once detached, it goes on there whatever becomes of the gateway. */
 export class WorkerJob implements Job {
   readonly result: Promise<JobEnd>;
   readonly #wire: Promise<GatewaysEnd>;
   #latest = '';
   #kept: KeptOutput | undefined;
+  #wasSentOutput = false;
   #onDetached = () => {};
 
   constructor(private readonly options: WorkerJobOptions) {
@@ -59,13 +51,14 @@ export class WorkerJob implements Job {
   }
 
   async #follow(wire: GatewaysEnd): Promise<JobEnd> {
-    const { link, request, keepOutput } = this.options;
+    const { link, keepOutput } = this.options;
     for (let message = await wire.next(); message; message = await wire.next()) {
       switch (message.type) {
         case 'latest':
           this.#latest = message.text;
           break;
         case 'kept':
+          this.#wasSentOutput = true;
           this.#kept ??= keepOutput();
           this.#kept?.write(Buffer.from(message.base64, 'base64'));
           break;
@@ -77,14 +70,21 @@ export class WorkerJob implements Job {
           break;
         case 'failed':
           throw new UserError(message.message);
-        case 'done': {
-          const end = message.value as JobEnd;
-          const advice = this.#kept?.advice() ?? 'it could not be kept';
-          return { ...end, result: withAdvice(end.result, assumedAdvice(request.id), advice) };
-        }
+        case 'done':
+          return this.#endWith(message.value as RunEnd);
       }
     }
-    return { result: errorResult(`${link.lostMessage}\n${this.#latest}`.trim()) };
+    return { result: errorResult(`${link.lostMessage}\n${this.#latest}`.trim()), isUnknown: true };
+  }
+
+  /** The worker cannot know that the gateway has kept less than it was sent, as on a full disk. */
+  #endWith({ result, exitCode, advice }: RunEnd): JobEnd {
+    const actual = this.#kept?.advice() ?? 'it could not be kept';
+    if (!advice || actual === advice || !this.#wasSentOutput) return { result, exitCode };
+    return {
+      result: withNotes(result, [`the output was stored otherwise than the text above says; ${actual}.`]),
+      exitCode,
+    };
   }
 
   async #answer(question: Question): Promise<void> {

@@ -3,6 +3,7 @@
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Caller } from '../../catalog/context.ts';
+import type { JobEnd } from '../../catalog/job.ts';
 import type { Arguments, Scalar } from '../../catalog/parameter.ts';
 
 /** A tool's name or a resource's URI, and the digest of its settings as the gateway has them. */
@@ -61,8 +62,11 @@ export type FromWorker =
   | { readonly type: 'done'; readonly value?: unknown }
   | { readonly type: 'failed'; readonly message: string };
 
-/** The advice that a worker puts in a cut result. The gateway corrects it if it could not keep all of the output. */
-export const assumedAdvice = (id: string): string => `for all of it, call ReadOutput with id "${id}"`;
+/** The value of a call's `done`. */
+export interface RunEnd extends JobEnd {
+  /** What the result says of the kept output, if it was cut. */
+  readonly advice?: string;
+}
 
 /** One end of a connection. */
 export class Wire<In, Out> {

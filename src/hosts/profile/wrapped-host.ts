@@ -10,8 +10,8 @@ interface Wrapping {
   readonly sandbox: Sandbox;
   /** The entry's command as written. Absent for the shell toolset, whose script is a call's last word. */
   readonly written?: string | readonly string[];
-  /** The command to run instead. `callId` is absent for a driver's own commands. */
-  wrap(command: Command, callId?: string): Command;
+  /** The command to run instead. */
+  wrap(command: Command): Command;
 }
 
 /** `host`, with each command wrapped and each result told of its sandbox. */
@@ -19,16 +19,16 @@ export function wrappedHost(host: Host, { sandbox, written, wrap }: Wrapping): H
   const lacksIn = (script: string | readonly string[]) => lacksOf(script, sandbox).map(({ message }) => message);
   const knownLacks = written === undefined ? undefined : lacksIn(written);
   return {
-    start({ command, format, ...request }) {
-      const lacks = knownLacks ?? lacksIn(command.argv.at(-1)?.slice(0, MAX_SEARCHED_LENGTH) ?? '');
-      const confined = { command: wrap(command, request.call.id), format: { ...format, sandbox: { sandbox, lacks } } };
-      return host.start({ ...request, ...confined });
-    },
+    start: (command, options) => host.start(wrap(command), options),
+    sandboxOf: ({ argv }) => ({
+      sandbox,
+      lacks: knownLacks ?? lacksIn(argv.at(-1)?.slice(0, MAX_SEARCHED_LENGTH) ?? ''),
+    }),
     runnerFor(caller) {
       const runner = host.runnerFor(caller);
       return { run: (command, options) => runner.run(wrap(command), options) };
     },
-    attach: (handle, task) => host.attach(handle, task),
+    attach: (handle, task, reader) => host.attach(handle, task, reader),
     inspect: (path) => host.inspect(path),
     has: (program, searchPath) => host.has(program, searchPath),
   };

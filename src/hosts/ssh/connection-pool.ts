@@ -5,6 +5,7 @@ import { UserError } from '../../support/errors.ts';
 import { Limiter } from '../../support/limiter.ts';
 import { inTime, unlessAborted } from '../../support/waiting.ts';
 import type { Connection } from './connection.ts';
+import { Control } from './control.ts';
 import { Logins } from './logins.ts';
 import type { Target } from './target.ts';
 
@@ -25,6 +26,9 @@ export class ConnectionPool {
   readonly #hosts = new Map<string, Limiter>();
   readonly #inUse: Limiter;
   readonly #logins: Logins;
+  readonly #controls = new Map<string, Control>();
+  /** Apart from the others, so that a stop does not wait for commands to log in. */
+  readonly #controlLogins: Logins;
   readonly #closing = new AbortController();
   #inUseCount = 0;
   #revision = 0;
@@ -36,6 +40,7 @@ export class ConnectionPool {
   ) {
     this.#inUse = new Limiter(ssh.maxConnections, Number.POSITIVE_INFINITY, '');
     this.#logins = new Logins(ssh.maxConnecting);
+    this.#controlLogins = new Logins(ssh.maxConnecting);
     setMaxListeners(0, this.#closing.signal);
   }
 
@@ -51,12 +56,10 @@ export class ConnectionPool {
     work: (connection: Connection) => Promise<Result>,
     caller?: string,
   ): Promise<Result> {
-    const key = JSON.stringify(target);
     const lend = async () => {
       this.#inUseCount++;
       try {
-        const connection = (await this.#reuse(key, signal)) ?? (await this.#connect(target, signal));
-        return await work(connection).finally(() => this.#rest(connection, key, target.ssh.idleSeconds));
+        return await this.#lend(target, signal, this.#logins, work);
       } finally {
         this.#inUseCount--;
       }
@@ -64,10 +67,26 @@ export class ConnectionPool {
     return this.#turnsOn(target).run(signal, () => this.#inUse.run(signal, lend, caller), caller);
   }
 
+  /** The way to follow and stop a host's tasks. Its connection takes no turn, and counts only once it is idle. */
+  controlOf(target: Target): Control {
+    const key = JSON.stringify(target);
+    const control =
+      this.#controls.get(key) ??
+      new Control({
+        borrow: (work) => this.#lend(target, this.closing, this.#controlLogins, work).finally(() => this.#makeRoom()),
+        closing: this.closing,
+        answerMs: target.ssh.connectTimeoutSeconds * 1000,
+      });
+    this.#controls.set(key, control);
+    return control;
+  }
+
   /** For each load of the config, since a name may now lead elsewhere. Gives the `revision` of its targets. */
   startAfresh(): number {
     for (const connection of this.#idle.keys()) this.#retire(connection);
     this.#logins.forget();
+    this.#controlLogins.forget();
+    this.#controls.clear();
     return ++this.#revision;
   }
 
@@ -93,6 +112,17 @@ export class ConnectionPool {
     return turns;
   }
 
+  async #lend<Result>(
+    target: Target,
+    signal: AbortSignal,
+    logins: Logins,
+    work: (connection: Connection) => Promise<Result>,
+  ): Promise<Result> {
+    const key = JSON.stringify(target);
+    const connection = (await this.#reuse(key, signal)) ?? (await this.#connect(target, signal, logins));
+    return work(connection).finally(() => this.#rest(connection, key, target.ssh.idleSeconds));
+  }
+
   async #reuse(key: string, signal: AbortSignal): Promise<Connection | undefined> {
     const fitting = [...this.#idle].filter(([{ isOpen }, idle]) => isOpen && idle.key === key);
     const [connection] = fitting.pop() ?? [];
@@ -107,11 +137,15 @@ export class ConnectionPool {
     return undefined;
   }
 
-  async #connect(target: Target, caller: AbortSignal): Promise<Connection> {
+  #makeRoom(): void {
     const [oldest] = this.#idle.keys();
     if (oldest && this.#idle.size + this.#inUseCount > this.ssh.maxConnections) this.#retire(oldest);
+  }
+
+  async #connect(target: Target, caller: AbortSignal, logins: Logins): Promise<Connection> {
+    this.#makeRoom();
     const signal = AbortSignal.any([caller, this.closing]);
-    const connection = await this.#logins.open(target, signal);
+    const connection = await logins.open(target, signal);
     this.#open.add(connection);
     void connection.closed.then(() => {
       this.#open.delete(connection);

@@ -9,6 +9,7 @@ import { LoginLog } from './unreachable.ts';
 
 /** The launcher takes up to 3 s to kill a command that ignores TERM. */
 const CLOSING_MS = 6000;
+const FULL_READ_BYTES = 64 * 1024;
 
 export type StreamName = 'out' | 'err';
 
@@ -29,7 +30,7 @@ function accountIn(answer: string): Account {
   return { uid: Number(uid), variables: { USER, HOME, SHELL, PATH } };
 }
 
-/** One ssh process, with the launcher of far-side/launcher.ts at its other end. */
+/** One ssh process, with the launcher of far-side/launcher.sh at its other end. */
 export class Connection {
   account = accountIn('');
   /** Resolves with whether the launcher ended in good order, having stopped its command. */
@@ -68,6 +69,10 @@ export class Connection {
       stream.on('data', (chunk: Buffer) => {
         this.#heardAt = performance.now();
         marked.write(chunk);
+        if (chunk.length < FULL_READ_BYTES) return;
+        // Node would read a full pipe 32 times in a row. Other calls get a turn first.
+        stream.pause();
+        setImmediate(() => stream.resume());
       });
     }
     const script = launcherScript(mark, target.ssh.silenceSeconds);

@@ -1,17 +1,20 @@
-import type { Sink } from '../../process/command.ts';
+import type { Exited, Sink } from '../../process/command.ts';
 import { UserError } from '../../support/errors.ts';
 import { timerMs } from '../../support/units.ts';
 import type { Connection, Listener, StreamName } from './connection.ts';
-import type { Request } from './request.ts';
+import { REPORT_BYTES } from './far-side/launcher.ts';
+import { callRequest, type Request } from './request.ts';
 
 /** How long what a command left behind gets to finish writing, or to leave the session with setsid. */
 const STRAGGLER_MS = 250;
+const CALL_TIMEOUT_SECONDS = 30;
+const MAX_REPLY_BYTES = 2 * REPORT_BYTES + 4096;
 
 /** `kept`: it goes on as a task. `unknown`: the link was lost, before or after the command did its work. */
 type Ending =
-  | { readonly kind: 'exited'; readonly code: number }
+  | Exited
   | { readonly kind: 'timedOut' | 'cancelled' }
-  | { readonly kind: 'kept' }
+  | { readonly kind: 'kept'; readonly mayLackOutput?: boolean }
   | { readonly kind: 'unknown' };
 
 export interface ExchangeOptions {
@@ -28,13 +31,14 @@ export class Exchange implements Listener {
   readonly ending: Promise<Ending>;
   /** Whether the host has said that it keeps the task. */
   isKept = false;
+  readonly startsAsTask: boolean;
   /** The streams that have neither ended nor moved to a file. */
   readonly #flowing: Set<StreamName>;
-  readonly #startsAsTask: boolean;
   #exit: { code: number; isTidy: boolean } | undefined;
   #stopReason: 'timedOut' | 'cancelled' | undefined;
-  #keeping: { done(isKept: boolean): void } | undefined;
+  #keeping: { done(mayBeKept: boolean): void } | undefined;
   #stragglers: NodeJS.Timeout | undefined;
+  #hasLeftProcesses = false;
   #settle: (ending: Ending | Promise<Ending>) => void = () => {};
   #isSettled = false;
 
@@ -45,7 +49,7 @@ export class Exchange implements Listener {
   ) {
     const { signal, stderr } = options;
     const asTask = options.isTask?.() === true;
-    this.#startsAsTask = asTask;
+    this.startsAsTask = asTask;
     signal.throwIfAborted();
     this.#flowing = new Set(stderr ? ['out', 'err'] : ['out']);
     const cancel = () => this.#stop('cancelled');
@@ -57,7 +61,7 @@ export class Exchange implements Listener {
         clearTimeout(timer);
         clearTimeout(this.#stragglers);
         signal.removeEventListener('abort', cancel);
-        this.#keeping?.done(this.isKept);
+        this.#keeping?.done(true);
         resolve(ending);
       };
     });
@@ -85,6 +89,7 @@ export class Exchange implements Listener {
     const [word, code, untidy] = text.split(' ');
     if (word === 'end' || word === 'moved') this.#flowing.delete(stream);
     else if (word === 'kept') this.isKept = true;
+    else if (word === 'left') this.#hasLeftProcesses = true;
     else if (word === 'unkept') this.#refusedToKeep();
     else if (word === 'exit' && /^\d{1,3}$/.test(code ?? '') && (this.#keeping || !this.#stopReason)) {
       this.#exit = { code: Number(code), isTidy: !untidy };
@@ -94,14 +99,19 @@ export class Exchange implements Listener {
 
   closed(): void {
     if (this.#isSettled) return;
-    // A task's first byte already goes to its file, so asking the host will tell all.
-    if (this.#startsAsTask) this.#settle({ kind: 'kept' });
+    if (this.#exit && this.#flowing.size === 0 && !this.#keeping) this.#settle(this.#exited(this.#exit.code));
+    // The host may be keeping it, and asking will tell. A task's first byte already goes to its file.
+    else if (this.#keeping) this.#settle({ kind: 'kept', mayLackOutput: !this.startsAsTask });
     else if (this.#stopReason) this.#settle(this.#stopped(this.#stopReason));
     else this.#settle({ kind: 'unknown' });
   }
 
+  #exited(code: number): Exited {
+    return { kind: 'exited', code, ...(this.#hasLeftProcesses && { hasLeftProcesses: true }) };
+  }
+
   async #stopped(kind: 'timedOut' | 'cancelled'): Promise<Ending> {
-    return { kind: (await this.connection.closed) && !this.#keeping ? kind : 'unknown' };
+    return { kind: (await this.connection.closed) ? kind : 'unknown' };
   }
 
   #advance(): void {
@@ -110,20 +120,23 @@ export class Exchange implements Listener {
       if (!this.isKept || this.#flowing.size > 0) return;
       connection.kill();
       this.#settle({ kind: 'kept' });
-    } else if (this.#exit && this.#flowing.size > 0) {
-      this.#stragglers ??= setTimeout(() => connection.end(), STRAGGLER_MS);
+    } else if (this.#exit?.isTidy && this.#flowing.size === 0 && connection.isOpen) {
+      this.#settle(this.#exited(this.#exit.code));
     } else if (this.#exit) {
-      this.#settle({ kind: 'exited', code: this.#exit.code });
-      if (this.#exit.isTidy) return;
-      connection.isOpen = false;
-      setTimeout(() => connection.end(), STRAGGLER_MS);
+      this.#stragglers ??= setTimeout(() => this.#endStragglers(), STRAGGLER_MS);
     }
+  }
+
+  /** Asks whether any are left, and has the launcher end them and leave. */
+  #endStragglers(): void {
+    this.connection.send('l');
+    void this.connection.end();
   }
 
   #refusedToKeep(): void {
     this.#keeping?.done(false);
     this.#keeping = undefined;
-    if (this.#startsAsTask) {
+    if (this.startsAsTask) {
       const message = "A task's output cannot be stored on the host: /var/tmp, /tmp and /dev/shm are full or closed.";
       this.#settle(Promise.reject(new UserError(`${message} Nothing was run.`)));
     } else if (this.#stopReason) void this.connection.end();
@@ -134,4 +147,31 @@ export class Exchange implements Listener {
     this.#stopReason ??= reason;
     if (!this.#keeping) void this.connection.end();
   }
+}
+
+export interface Reply {
+  readonly code: number;
+  readonly stdout: Buffer;
+  readonly stderr: Buffer;
+}
+
+/** Calls one of the launcher's own functions. None of them minds being called twice. */
+export async function callFunction(
+  connection: Connection,
+  words: readonly string[],
+  signal: AbortSignal,
+): Promise<Reply> {
+  const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+  let size = 0;
+  const into = (list: Buffer[]) => (chunk: Buffer) => {
+    size += chunk.length;
+    if (size <= MAX_REPLY_BYTES) list.push(chunk);
+  };
+  const options = { signal, stdout: into(chunks.stdout), stderr: into(chunks.stderr) };
+  const ending = await new Exchange(connection, callRequest(words, CALL_TIMEOUT_SECONDS), options).ending;
+  signal.throwIfAborted();
+  if (ending.kind !== 'exited' || size > MAX_REPLY_BYTES) {
+    throw new UserError('The host stopped answering. The command was not run.');
+  }
+  return { code: ending.code, stdout: Buffer.concat(chunks.stdout), stderr: Buffer.concat(chunks.stderr) };
 }

@@ -1,101 +1,144 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Handle } from '../../catalog/job.ts';
 import type { Sink } from '../../process/command.ts';
 import { formatBytes } from '../../support/units.ts';
-import { unlessAborted } from '../../support/waiting.ts';
+import type { Ending, Execution, Reader } from '../host.ts';
 import type { StreamName } from './connection.ts';
 import { REPORT_BYTES } from './far-side/launcher.ts';
 import type { Machine } from './machine.ts';
 
+/** The least time between two reports grows, so that a task which prints all the time is read once a second. */
 const FIRST_PAUSE_MS = 20;
 const MAX_PAUSE_MS = 1000;
-const MAX_RETRY_PAUSE_MS = 5000;
+const FORGET_ATTEMPTS = 5;
 
-/** `lost`: its keeper was killed, as by a reboot. `unstarted`: the host has no record of it. */
-type TaskEnding =
-  | { readonly kind: 'exited'; readonly code: number }
-  | { readonly kind: 'timedOut' | 'cancelled' | 'lost' | 'unstarted' | 'outOfReach' };
-
-interface Followed {
+/** All that any gateway with the same hosts needs to find a task. Times are milliseconds since 1970. */
+export interface SshHandle extends Handle {
+  readonly kind: 'ssh';
+  readonly host: string;
+  readonly runAs?: string;
+  /** Names its folder on the host. */
   readonly id: string;
-  /** In milliseconds since 1970. It only decides how long an unreachable host is tried: the host keeps its own. */
+  /** False if the request may never have reached the host. */
+  readonly hasStarted: boolean;
+  /** It only decides how long an unreachable host is tried: the host keeps its own. */
   readonly deadline?: number;
-  readonly timeoutSeconds: number;
+  /** Until then, a host with no folder for it never started it. */
+  readonly expiry: number;
   readonly maxKeptBytes: number;
-  readonly sinks: Partial<Record<StreamName, Sink>>;
-  /** Cancels the task. */
-  readonly signal: AbortSignal;
 }
 
+interface Report {
+  readonly ending?: Ending;
+  readonly hasMore?: boolean;
+}
+
+const notKnown = (cause: string): Ending => ({
+  kind: 'unknown',
+  reason: `${cause}, so its outcome is not known. It was not run again.`,
+});
+
 /**
- * Reads a task's output from its first byte until the task ends. It asks again and again rather than holding a
- * connection, so a lost link costs only the time to open another, and many tasks can share one.
+ * A task that its host looks after. The gateway only reads it, from the first byte that the host has kept, so any
+ * number of gateways and connections can come and go.
  */
-export class Follower {
+export class Follower implements Execution {
+  readonly ending: Promise<Ending>;
   readonly #received = { out: 0, err: 0 };
+  #isOutOfReach = false;
 
   constructor(
     private readonly machine: Machine,
-    private readonly task: Followed,
-  ) {}
+    readonly saved: SshHandle,
+    private readonly reader: Reader,
+    timeoutSeconds: number,
+  ) {
+    this.ending = this.#follow(saved.deadline ?? Date.now() + timeoutSeconds * 1000);
+  }
 
-  /** If the gateway stops first, this gives up. Nobody records that: the task is then the next gateway's. */
-  async ending(): Promise<TaskEnding> {
+  async detach(): Promise<Handle> {
+    return this.saved;
+  }
+
+  isOutOfReach(): boolean {
+    return this.#isOutOfReach;
+  }
+
+  release(): void {
+    if (!this.#isOutOfReach) this.machine.pool.finishFirst(this.#forget());
+  }
+
+  /**
+   * A stop goes with every report until the task has ended. A host that does not answer is tried until the deadline, by
+   * which it has stopped the command itself. If the gateway stops first, nobody records this ending: the task is then
+   * the next gateway's.
+   */
+  async #follow(deadline: number): Promise<Ending> {
     const { pool, target } = this.machine;
-    const { signal, timeoutSeconds } = this.task;
+    const { signal } = this.reader;
     const patienceMs = (target.ssh.silenceSeconds + target.ssh.connectTimeoutSeconds) * 1000;
-    let { deadline } = this.task;
     let heardAt = Date.now();
     let pauseMs = FIRST_PAUSE_MS;
     for (;;) {
-      const wasCancelled = signal.aborted;
-      const report = await this.#read().catch(() => undefined);
-      if (pool.closing.aborted) return { kind: 'outOfReach' };
-      if (report?.ending) return report.ending;
-      if (report) {
-        heardAt = Date.now();
-        deadline ??= heardAt + timeoutSeconds * 1000;
-      } else if (Date.now() > Math.max(heardAt, wasCancelled ? 0 : (deadline ?? 0)) + patienceMs) {
-        return { kind: 'outOfReach' };
+      const isStopping = signal.aborted;
+      const report = await this.#read(isStopping).catch(() => undefined);
+      if (report?.ending && !pool.closing.aborted) {
+        this.#isOutOfReach = false;
+        return report.ending;
       }
+      this.#isOutOfReach = !report;
+      const isHopeless = !report && Date.now() > Math.max(heardAt, deadline) + patienceMs;
+      if (isHopeless || pool.closing.aborted) return notKnown('The host cannot be reached any more');
       if (report?.hasMore) continue;
-      pauseMs = Math.min(pauseMs * 1.5, report ? MAX_PAUSE_MS : MAX_RETRY_PAUSE_MS);
-      const pause = unlessAborted(
-        sleep(pauseMs, undefined, { signal: pool.closing }),
-        wasCancelled ? pool.closing : signal,
-      );
-      await pause.catch(() => {
-        pauseMs = FIRST_PAUSE_MS;
-      });
+
+      const newStop = isStopping ? undefined : signal;
+      pauseMs = Math.min(pauseMs * 1.5, MAX_PAUSE_MS);
+      await sleep(pauseMs, undefined, { signal: newStop }).catch(() => {});
+      if (report) {
+        await this.machine.control.news(this.saved.id, newStop);
+        heardAt = Date.now();
+      }
+      if (newStop?.aborted) pauseMs = FIRST_PAUSE_MS;
     }
   }
 
-  #call(...words: (string | number)[]) {
-    return this.machine.call(words.map(String), this.machine.pool.closing);
-  }
-
-  async #read(): Promise<{ ending?: TaskEnding; hasMore?: boolean }> {
-    const { id, signal } = this.task;
+  async #read(isStopping: boolean): Promise<Report> {
     const { out, err } = this.#received;
-    const { code, stdout, stderr } = await this.#call('report_task', id, out, err, signal.aborted ? 'cancel' : '');
+    const words = ['report_task', this.saved.id, `${out}`, `${err}`, isStopping ? 'cancel' : ''];
+    const { code, stdout, stderr } = await this.machine.control.call(words, { isUrgent: isStopping });
     // As when the host is out of processes. That says nothing of the task, so it is asked again.
     if (code !== 0) throw new Error('The host gave no report.');
     const lineEnd = stdout.indexOf('\n');
-    const [state = '', outTotal, errTotal] = stdout.toString('latin1', 0, lineEnd).split(' ');
-    const news = { out: stdout.subarray(lineEnd + 1), err: stderr };
-    const taken = [this.#take('out', news.out), this.#take('err', news.err)];
+    const [state = '', outTotal, errTotal, left] = stdout.toString('latin1', 0, lineEnd).split(' ');
+    const taken = [this.#take('out', stdout.subarray(lineEnd + 1)), this.#take('err', stderr)];
     if (taken.some((size) => size >= REPORT_BYTES)) return { hasMore: true };
     if (state === 'running') return {};
-    const ending = endingIn(state);
     await this.#takeTail('out', Number(outTotal));
     await this.#takeTail('err', Number(errTotal));
-    return { ending };
+    return { ending: this.#endingIn(state, left === 'left') };
+  }
+
+  #endingIn(state: string, hasLeftProcesses: boolean): Ending {
+    const code = /^exited\.(\d{1,3})$/.exec(state)?.[1];
+    if (code) return { kind: 'exited', code: Number(code), ...(hasLeftProcesses && { hasLeftProcesses }) };
+    if (state === 'timedOut' || state === 'cancelled') return { kind: state };
+    if (state !== 'unstarted') {
+      return notKnown('The process that looked after the task on the host was killed, as by a reboot');
+    }
+    const neverStarted = !this.saved.hasStarted && Date.now() < this.saved.expiry;
+    if (neverStarted) return { kind: 'skipped', reason: 'The command never reached the host. Nothing was run.' };
+    return notKnown('The host has no record of the task');
+  }
+
+  #sinkOf(stream: StreamName): Sink | undefined {
+    return stream === 'out' ? this.reader.stdout : this.reader.stderr;
   }
 
   /** The cap is the host's to keep, but a host is not trusted to. */
   #take(stream: StreamName, chunk: Buffer): number {
-    const allowed = chunk.subarray(0, Math.max(0, this.task.maxKeptBytes + 1024 - this.#received[stream]));
+    const allowed = chunk.subarray(0, Math.max(0, this.saved.maxKeptBytes + 1024 - this.#received[stream]));
     this.#received[stream] += allowed.length;
-    if (allowed.length > 0) this.task.sinks[stream]?.(allowed);
+    if (allowed.length > 0) this.#sinkOf(stream)?.(allowed);
     return allowed.length;
   }
 
@@ -103,16 +146,19 @@ export class Follower {
   async #takeTail(stream: StreamName, total: number): Promise<void> {
     const missing = total - this.#received[stream];
     if (!(missing > 0)) return;
-    const tail = (await this.#call('task_tail', this.task.id, stream)).stdout.subarray(-missing);
+    const tail = (await this.machine.control.call(['task_tail', this.saved.id, stream])).stdout.subarray(-missing);
     const dropped = missing - tail.length;
     const note = dropped > 0 ? `\n[... the host did not keep ${formatBytes(dropped)} of output ...]\n` : '';
     this.#received[stream] = total;
-    this.task.sinks[stream]?.(Buffer.concat([Buffer.from(note), tail]));
+    this.#sinkOf(stream)?.(Buffer.concat([Buffer.from(note), tail]));
   }
-}
 
-function endingIn(state: string): TaskEnding {
-  const code = /^exited\.(\d{1,3})$/.exec(state)?.[1];
-  if (code) return { kind: 'exited', code: Number(code) };
-  return { kind: state === 'timedOut' || state === 'cancelled' || state === 'unstarted' ? state : 'lost' };
+  /** If every attempt fails, the host sweeps the folder away when it expires. */
+  async #forget(): Promise<void> {
+    for (let attempt = 1; attempt <= FORGET_ATTEMPTS; attempt++) {
+      const reply = await this.machine.control.call(['forget_task', this.saved.id]).catch(() => undefined);
+      if (reply) return;
+      await sleep(attempt * 1000, undefined, { signal: this.machine.pool.closing });
+    }
+  }
 }

@@ -1,32 +1,30 @@
-import type { Handle, Job, KeptOutput, TaskName } from '../../catalog/job.ts';
-import type { Runner } from '../../process/command.ts';
+import type { Handle, TaskName } from '../../catalog/job.ts';
+import type { ResultFormat } from '../../output/format.ts';
+import type { Command, Runner } from '../../process/command.ts';
 import { PATH_ON_HOSTS } from '../../process/environment.ts';
-import type { Host, JobRequest, PathFacts } from '../host.ts';
-import { SshJob, type SshRequest, type TaskLimits } from './job.ts';
-import { KeptJob, type SshHandle } from './kept-job.ts';
+import type { Execution, Host, PathFacts, Reader, StartOptions } from '../host.ts';
+import { SshExecution, type TaskLimits, unsentHandle } from './execution.ts';
+import { Follower, type SshHandle } from './follow.ts';
 import type { Machine } from './machine.ts';
-
-/** Opens a task's kept output, cut back to its first `after` bytes. */
-export type KeepOutput = (task: TaskName, after: number) => KeptOutput | undefined;
 
 /** Another machine, reached with the system's ssh. */
 export class SshHost implements Host {
   constructor(
     readonly machine: Machine,
     private readonly limits: TaskLimits,
-    private readonly keepOutput: KeepOutput,
   ) {}
 
-  start({ command, format, call }: JobRequest): Job {
-    return this.startPrepared({ prepare: async () => ({ command }), format, keepOutput: () => call.keepOutput() });
+  start(command: Command, options: StartOptions): Execution {
+    return new SshExecution(this.machine, command, options, this.limits);
   }
 
-  startPrepared(request: SshRequest): SshJob {
-    return new SshJob(this.machine, request, this.limits);
+  attach(handle: Handle, _task: TaskName, reader: Reader): Execution {
+    const { timeoutSeconds } = handle.format as ResultFormat;
+    return new Follower(this.machine, handle as SshHandle, reader, timeoutSeconds);
   }
 
-  attach(handle: Handle, task: TaskName): Job {
-    return new KeptJob(this.machine, handle as SshHandle, (after) => this.keepOutput(task, after));
+  handleFor(id: string): Handle {
+    return unsentHandle(this.machine, id, this.limits);
   }
 
   runnerFor(): Runner {

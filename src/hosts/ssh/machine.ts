@@ -4,25 +4,16 @@ import { UserError } from '../../support/errors.ts';
 import type { PathFacts } from '../host.ts';
 import type { Account } from './connection.ts';
 import type { ConnectionPool } from './connection-pool.ts';
-import { Exchange, type ExchangeOptions } from './exchange.ts';
-import { REPORT_BYTES } from './far-side/launcher.ts';
-import { callRequest, commandRequest, type Request } from './request.ts';
+import type { Control } from './control.ts';
+import { callFunction, Exchange, type ExchangeOptions, type Reply } from './exchange.ts';
+import { commandRequest, type Request } from './request.ts';
 import type { Target } from './target.ts';
-
-const CALL_TIMEOUT_SECONDS = 30;
-const MAX_REPLY_BYTES = 2 * REPORT_BYTES + 4096;
 
 export const NOT_KNOWN =
   'The connection was lost, so it is not known whether the command did its work. It was not run again: check before you repeat it.';
 
 /** A command may or may not have run. */
 export class OutcomeUnknown extends UserError {}
-
-interface Reply {
-  readonly code: number;
-  readonly stdout: Buffer;
-  readonly stderr: Buffer;
-}
 
 /** One host, as one user. It runs commands, and answers questions about its files and programs. */
 export class Machine implements Runner {
@@ -59,27 +50,19 @@ export class Machine implements Runner {
     return this.pool.use(this.target, signal, async ({ account }) => account, this.caller);
   }
 
-  /** Calls one of the launcher's own functions. None of them minds being called twice. */
-  async call(words: readonly string[], signal: AbortSignal): Promise<Reply> {
-    const chunks = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
-    let size = 0;
-    const into = (list: Buffer[]) => (chunk: Buffer) => {
-      size += chunk.length;
-      if (size <= MAX_REPLY_BYTES) list.push(chunk);
-    };
-    const request = callRequest(words, CALL_TIMEOUT_SECONDS);
-    const ending = await this.exchange(request, { signal, stdout: into(chunks.stdout), stderr: into(chunks.stderr) });
-    signal.throwIfAborted();
-    if (ending.kind !== 'exited' || size > MAX_REPLY_BYTES) {
-      throw new UserError('The host stopped answering. The command was not run.');
-    }
-    return { code: ending.code, stdout: Buffer.concat(chunks.stdout), stderr: Buffer.concat(chunks.stderr) };
+  /** For following and stopping its tasks. */
+  get control(): Control {
+    return this.pool.controlOf(this.target);
+  }
+
+  #call(words: readonly string[], signal: AbortSignal): Promise<Reply> {
+    return this.pool.use(this.target, signal, (connection) => callFunction(connection, words, signal), this.caller);
   }
 
   /** The real path that an absolute path has or would have, and what is there. Nothing for a path that leads nowhere. */
   async inspect(path: string, signal: AbortSignal): Promise<PathFacts | undefined> {
     if (path.includes('\0')) return undefined;
-    const { code, stdout } = await this.call(['inspect_path', path], signal);
+    const { code, stdout } = await this.#call(['inspect_path', path], signal);
     const [, kind, real] = /^(file|directory|absent)\n(\/.*)$/s.exec(stdout.toString()) ?? [];
     return code === 0 && real
       ? { realPath: normalize(real), kind: kind === 'file' || kind === 'directory' ? kind : undefined }
@@ -87,7 +70,7 @@ export class Machine implements Runner {
   }
 
   async missing(programs: readonly string[], searchPath: string, signal: AbortSignal): Promise<string[]> {
-    const { stdout } = await this.call(['missing_programs', searchPath, ...programs], signal);
+    const { stdout } = await this.#call(['missing_programs', searchPath, ...programs], signal);
     const lines = stdout.toString().split('\n');
     return programs.filter((program) => lines.includes(program));
   }

@@ -62,3 +62,7 @@ export function callRequest(words: readonly string[], timeoutSeconds: number): R
     timeoutSeconds,
   };
 }
+
+/** Has the launcher wait for news of these tasks. */
+export const watchRequest = (ids: readonly string[]): Buffer =>
+  Buffer.concat([Buffer.from('w'), callRequest(ids, 0).bytes]);

@@ -1,6 +1,6 @@
 // A model that reads "Read-only file system" concludes that the disk is broken. A note says that it was the sandbox,
 // and names the profile key that would allow what was refused.
-import { type ToolResult, textOf } from '../../catalog/content.ts';
+import { type ToolResult, textOf, withNotes } from '../../catalog/content.ts';
 import { expandHome } from '../../support/paths.ts';
 import { formatBytes } from '../../support/units.ts';
 import { fixWith, nameOf, type Sandbox } from './sandbox.ts';
@@ -56,10 +56,7 @@ export interface SandboxFacts {
 /** Only the end of the output is searched, which is where a program says why it failed. */
 const SEARCHED_LENGTH = 2048;
 
-/** The notes are a block of their own, so that output in JSON stays JSON. */
 export function withSandboxNotes(result: ToolResult, { sandbox, lacks }: SandboxFacts): ToolResult {
   const causes = result.isError && lacks.length === 0 ? causesOf(textOf(result).slice(-SEARCHED_LENGTH), sandbox) : [];
-  const notes = [...lacks, ...causes].map((note) => `Note from sysgate: ${note}`);
-  if (notes.length === 0) return result;
-  return { ...result, content: [...result.content, { type: 'text', text: notes.join('\n') }] };
+  return withNotes(result, [...lacks, ...causes]);
 }

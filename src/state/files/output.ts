@@ -11,10 +11,9 @@ import {
   writeSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import type { KeptOutput } from '../../catalog/job.ts';
+import { type KeptOutput, readingAdvice } from '../../catalog/job.ts';
 import { codeOf } from '../../support/errors.ts';
 import { type ReadRange, readRange } from '../../support/read-range.ts';
-import { formatBytes } from '../../support/units.ts';
 import type { OutputLimits, OutputStore } from '../stores.ts';
 import { type OutputFacts, surplusOutputs } from '../surplus.ts';
 import { isTaskId } from '../task.ts';
@@ -69,10 +68,7 @@ class OutputFile implements KeptOutput {
   }
 
   advice(): string {
-    const reading = `call ReadOutput with id "${this.id}"`;
-    if (!this.#stoppedBy) return `for all of it, ${reading}`;
-    if (this.#size === 0) return `it could not be kept (${this.#stoppedBy})`;
-    return `for the first ${formatBytes(this.#size)} (${this.#stoppedBy}), ${reading}`;
+    return readingAdvice(this.id, this.#size, this.#stoppedBy);
   }
 
   #attempt(step: () => void): void {

@@ -2,17 +2,10 @@
 // is also held here until the gateway has the result: a gateway that restarts asks for what it missed.
 
 import { errorResult, type ToolResult } from '../../../catalog/content.ts';
-import type { KeptOutput } from '../../../catalog/job.ts';
+import { type KeptOutput, readingAdvice } from '../../../catalog/job.ts';
 import type { ToolContext } from '../../../catalog/tool.ts';
 import { UserError } from '../../../support/errors.ts';
-import {
-  assumedAdvice,
-  type FromWorker,
-  type Question,
-  type RunRequest,
-  type ToWorker,
-  type WorkersEnd,
-} from '../wire.ts';
+import type { FromWorker, Question, RunEnd, RunRequest, ToWorker, WorkersEnd } from '../wire.ts';
 import { WorkerCall } from './call.ts';
 
 const LATEST_MS = 200;
@@ -25,6 +18,7 @@ export class Run {
   readonly #call: WorkerCall;
   readonly #kept: Buffer[] = [];
   #keptBytes = 0;
+  #advice: string | undefined;
   #wire: WorkersEnd | undefined;
   #latest = '';
   #isDetached = false;
@@ -59,7 +53,7 @@ export class Run {
     this.#end =
       typeof result === 'string'
         ? { type: 'failed', message: result }
-        : { type: 'done', value: { result, exitCode: call.exitCode } };
+        : { type: 'done', value: { result, exitCode: call.exitCode, advice: this.#advice } satisfies RunEnd };
     await this.#wire?.send(this.#end);
     if (this.#isDetached && !this.#interruption) setTimeout(this.#finish, HOLD_MS).unref();
     else this.#finish();
@@ -123,6 +117,11 @@ export class Run {
       this.#keptBytes += copy.length;
       this.#sendKept(copy);
     };
-    return { write, close: () => {}, advice: () => assumedAdvice(this.request.id) };
+    const advice = () => {
+      const stoppedBy = this.#keptBytes > this.maxKeptBytes ? 'limits.maxKeptOutputBytes' : undefined;
+      this.#advice = readingAdvice(this.request.id, this.maxKeptBytes, stoppedBy);
+      return this.#advice;
+    };
+    return { write, close: () => {}, advice };
   }
 }

@@ -71,6 +71,9 @@ kill -s USR1 $_watcher
 wait $_watcher
 # What the command left behind gets a moment to leave the session with setsid.
 kill -0 -- -$_leader && sleep 0.25
+if kill -0 -- -$_leader && signal_family 0; then
+  echo 'Note from sysgate: what the command left running in the background was ended. To keep one, use setsid.' >&4
+fi
 for pause in 0.02 0.3 0.7; do kill -s TERM -- -$_leader || break; sleep $pause; done
 kill -s KILL -- -$_leader ${_relay:+"$_relay"}
 [[ $_desk ]] && rm -rf -- "$_desk"

@@ -1,27 +1,27 @@
-// An heir is a Node process that takes over running commands, and goes on after this process has ended. Each command
+// A keeper is a Node process that takes over running commands, and goes on after this process has ended. Each command
 // travels as three messages: its launcher's two sockets, then the rest. Node sends a message only once the socket
-// before it has arrived and is closed here, so by the third the heir is the only reader.
+// before it has arrived and is closed here, so by the third the keeper is the only reader.
 import { type ChildProcess, fork } from 'node:child_process';
 import { Socket } from 'node:net';
 import { inTime } from '../support/waiting.ts';
 import { identityOf } from './identity.ts';
-import type { Inheritance } from './supervise.ts';
+import type { HandedOver } from './supervise.ts';
 
 /** Short of threads, Node can hang as it starts. */
 const READY_MS = 8000;
 
 type SocketName = 'control' | 'lifeline';
 
-type Message<Details> = SocketName | { readonly rest: Omit<Inheritance, SocketName>; readonly details: Details };
+type Message<Details> = SocketName | { readonly rest: Omit<HandedOver, SocketName>; readonly details: Details };
 
-export class Heir {
+export class KeeperProcess {
   private constructor(
     private readonly child: ChildProcess,
     readonly identity: string,
   ) {}
 
-  /** Resolves once the heir has said that it is ready, or with nothing if it does not. `settings` hold no secret. */
-  static async start(program: string, settings: object): Promise<Heir | undefined> {
+  /** Resolves once the keeper has said that it is ready, or with nothing if it does not. `settings` hold no secret. */
+  static async start(program: string, settings: object): Promise<KeeperProcess | undefined> {
     const child = fork(program, [JSON.stringify(settings)], {
       execArgv: ['--max-semi-space-size=1', '--v8-pool-size=1'],
       env: { UV_THREADPOOL_SIZE: '1' },
@@ -35,7 +35,7 @@ export class Heir {
       for (const event of ['error', 'exit']) child.on(event, () => resolve(false));
     });
     const identity = (await inTime(READY_MS, isReady)) && child.pid && identityOf(child.pid);
-    if (identity) return new Heir(child, identity);
+    if (identity) return new KeeperProcess(child, identity);
     child.kill('SIGKILL');
     return undefined;
   }
@@ -44,8 +44,8 @@ export class Heir {
     return this.child.connected;
   }
 
-  /** Resolves when the heir has the command, or has gone. In that case the command ends with its lifeline. */
-  give({ control, lifeline, ...rest }: Inheritance, details: object): Promise<void> {
+  /** Resolves when the keeper has the command, or has gone. In that case the command ends with its lifeline. */
+  give({ control, lifeline, ...rest }: HandedOver, details: object): Promise<void> {
     return new Promise((resolve) => {
       const finish = () => {
         this.child.off('disconnect', finish);
@@ -66,10 +66,10 @@ export class Heir {
   }
 }
 
-export const settingsOfHeir = <Settings>(): Settings => JSON.parse(process.argv[2] ?? '{}');
+export const keeperSettings = <Settings>(): Settings => JSON.parse(process.argv[2] ?? '{}');
 
-/** The heir's side. `keep` must see each command to its end. */
-export function actAsHeir<Details>(keep: (inheritance: Inheritance, details: Details) => Promise<void>): void {
+/** The keeper's side. `keep` must see each command to its end. */
+export function receiveCommands<Details>(keep: (command: HandedOver, details: Details) => Promise<void>): void {
   let sockets: Partial<Record<SocketName, Socket>> = {};
   process.on('message', (message: Message<Details>, socket) => {
     if (typeof message === 'string') {
