@@ -32,7 +32,7 @@ function asDigits(text: string, type: NumberType, keepsDigits: boolean): string 
 
 /**
  * The value as a number, or nothing if it is none. Where a double would round it, the result is its digits if
- * `keepsDigits`, and otherwise a UserError that completes "<name> …".
+ * `keepsDigits`, and otherwise a UserError that completes "<name> …". `keepsDigits` also keeps the 0 of 1.10.
  */
 export function toNumber(value: unknown, type: NumberType, keepsDigits = false): number | string | undefined {
   if (typeof value === 'number' && mayBeRounded(value)) {
@@ -42,6 +42,8 @@ export function toNumber(value: unknown, type: NumberType, keepsDigits = false):
   if (text.length > MAX_NUMBER_LENGTH || !DECIMAL.test(text)) return undefined;
   const number = Number(text);
   if (!fitsDouble(text)) return asDigits(text, type, keepsDigits);
+  const endsInZero = /\.\d*0$/.test(text) && PLAIN.number.test(text);
+  if (type === 'number' && keepsDigits && endsInZero) return text;
   if (type === 'number' || Number.isSafeInteger(number)) return number;
   return Number.isInteger(number) ? asDigits(text, type, keepsDigits) : undefined;
 }

@@ -3,7 +3,7 @@
 // can mean only one thing. Anything else is left as it is, for the SDK to refuse.
 
 import { toObject } from '../catalog/coerce.ts';
-import { quoteInexactNumbers } from '../support/exact-json.ts';
+import { parseSpellings, restoreSpellings, WrittenNumber } from '../support/exact-json.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -32,7 +32,8 @@ function mendInitialize(params: Fields): void {
 /** MCP wants a prompt's arguments as strings. They are converted back to their parameters' types later. */
 function asStrings(args: Fields): Fields {
   const given = Object.entries(args).filter(([, value]) => value !== null);
-  const asString = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
+  const asString = (value: unknown) =>
+    typeof value === 'string' || value instanceof WrittenNumber ? String(value) : JSON.stringify(value);
   return Object.fromEntries(given.map(([name, value]) => [name, asString(value)]));
 }
 
@@ -42,8 +43,18 @@ function mendParams(method: unknown, params: Fields): void {
   if (params.cursor === '') delete params.cursor;
   if (params.arguments === '') delete params.arguments;
   if (typeof params.arguments === 'string') params.arguments = toObject(params.arguments) ?? params.arguments;
+  if (isObject(params.inputResponses)) Object.values(params.inputResponses).forEach(mendAnswer);
   if (method === 'initialize') mendInitialize(params);
   if (method === 'prompts/get' && isObject(params.arguments)) params.arguments = asStrings(params.arguments);
+}
+
+/** A client's answer to a question, such as a form. A field that was left empty may be null. */
+function mendAnswer(answer: unknown): void {
+  if (!isObject(answer)) return;
+  // No roots are still a list of roots.
+  if (Array.isArray(answer.roots)) answer._meta ??= {};
+  else dropUnset(answer);
+  dropUnset(answer.content);
 }
 
 function mendMessage(message: unknown): void {
@@ -54,18 +65,17 @@ function mendMessage(message: unknown): void {
   if (message.id === null && isNotificationName(message.method)) delete message.id;
   if (isEmptyList(message.params)) delete message.params;
   if (isObject(message.params)) mendParams(message.method, message.params);
+  if (isObject(message.result)) mendAnswer(message.result);
 }
 
 const paramsOf = (message: unknown) => (isObject(message) && isObject(message.params) ? message.params : undefined);
 
-/** An argument with more digits than a double holds becomes a string, so that none of them is lost. */
+/** A number among the arguments keeps its text, so that no digit of it is lost. */
 function restoreDigits(messages: unknown[], text: string): void {
-  const { json, inexact } = quoteInexactNumbers(text);
-  if (inexact.length === 0) return;
-  const exactMessages: unknown[] = [JSON.parse(json)].flat();
+  const spellings: unknown[] = [parseSpellings(text)].flat();
   for (const [index, message] of messages.entries()) {
     const params = paramsOf(message);
-    if (params?.arguments) params.arguments = paramsOf(exactMessages[index])?.arguments;
+    if (params?.arguments) params.arguments = restoreSpellings(params.arguments, paramsOf(spellings[index])?.arguments);
   }
 }
 

@@ -4,6 +4,7 @@ import { comesTrue, labelOf } from '../../desktop/actions/turn.ts';
 import type { Desktop } from '../../desktop/index.ts';
 import { joinLines, quote } from '../../desktop/view/format.ts';
 import { UserError } from '../../support/errors.ts';
+import { WrittenNumber } from '../../support/exact-json.ts';
 import { type ActCall, actCall } from './act-call.ts';
 
 const MAX_FIELDS = 50;
@@ -19,7 +20,7 @@ function checkedFields(fields: Readonly<Record<string, unknown>>): [name: string
   }
   return entries.map(([name, value]) => {
     if (name.length > MAX_NAME_LENGTH) throw new UserError(`A field's name has at most ${MAX_NAME_LENGTH} characters.`);
-    if (typeof value !== 'object') return [name, String(value)];
+    if (typeof value !== 'object' || value instanceof WrittenNumber) return [name, String(value)];
     throw new UserError(`The value of ${quote(name)} is not text, a number, true or false. Write ${EXAMPLE}.`);
   });
 }

@@ -23,7 +23,7 @@ function fields({ kind, choices = [], defaultValue }: Dialog): Record<string, ob
 function valueIn(content: Record<string, unknown>, { kind, choices = [], defaultValue = '' }: Dialog): string {
   const { answer } = content;
   if (kind === 'alert') return '';
-  if (kind === 'confirmation') return answer === true ? 'yes' : 'no';
+  if (kind === 'confirmation' && typeof answer === 'boolean') return answer ? 'yes' : 'no';
   if (kind === 'multi_check')
     return [...choices.keys()].filter((index) => content[`choice_${index}`] === true).join('\n');
   if (kind === 'input' && answer === undefined) return defaultValue;

@@ -12,7 +12,10 @@ const WAITING = "Not run yet: it needs a person's approval, in a form that is op
 
 function verdictOf({ action, content }: FormAnswer): Verdict {
   if (action === 'cancel') return 'cancelled';
-  return action === 'accept' && content?.approve === true ? 'approved' : 'denied';
+  if (action === 'decline') return 'denied';
+  // Some clients accept every form unseen. That is no person's answer, so the next channel is tried.
+  if (typeof content?.approve !== 'boolean') throw new UserError('the client sent its form back with no yes or no');
+  return content.approve ? 'approved' : 'denied';
 }
 
 /** Asks the user of the MCP client, with a form (elicitation). */

@@ -1,6 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { openGateway } from '../../helpers/gateway.ts';
 import { CLIENT_KINDS, startServer } from '../../helpers/server.ts';
+import { gatewayWith, rawStdio } from '../../server/mcp/rig.ts';
 import { guarded, guardedConfig, textOf, YES } from './rig.ts';
 
 test.each(CLIENT_KINDS)('%s: only a yes runs the tool, once, by any route', async (kind) => {
@@ -13,15 +15,15 @@ test.each(CLIENT_KINDS)('%s: only a yes runs the tool, once, by any route', asyn
     () => call('linux_system_tool_call', { name: 'Mark', arguments: { word: 'b' } }),
     () => call('MarkLater', { word: 'c' }),
   ];
-  const noes = [false, 'true', 1].map((approve) => ({ action: 'accept', content: { approve } }));
-  for (reply of [...noes, { ...YES, action: 'decline' }, { ...YES, action: 'cancel' }]) {
+  const no = { action: 'accept', content: { approve: false } };
+  for (reply of [no, { ...YES, action: 'decline' }, { ...YES, action: 'cancel' }]) {
     for (const route of routes) expect(await route()).toContain('was not run');
   }
   expect(runs()).toEqual([]);
   reply = YES;
   for (const route of routes) await route();
   await expect.poll(runs).toEqual(['a', 'b', 'c']);
-  expect(asked).toHaveLength(18);
+  expect(asked).toHaveLength(12);
   expect(asked.at(-1)).toMatch(/Tool: MarkLater\nCaller: .+\nArguments:\n {2}word = "c"\nMessage: Writes c\.$/);
 });
 
@@ -35,6 +37,33 @@ test('a form that breaks, or a request too long for it, passes to the next chann
   const { call, runs } = await guarded('http-2025', { answer });
   for (const word of ['a', 'a'.repeat(8000)]) expect(await call('Mark', { word })).toContain('Status: pending');
   expect(runs()).toEqual([]);
+});
+
+test.each(['http-2025', 'stdio-2026'])('%s: a form with no yes or no passes to the next channel', async (kind) => {
+  let content;
+  const { call, runs, cli } = await guarded(kind, { answer: () => ({ action: 'accept', content }) });
+  for (content of [{}, undefined, { approve: 'true' }, { approve: 1 }]) {
+    expect(await call('Mark', { word: `a${JSON.stringify(content)}` })).toContain('Status: pending');
+  }
+  expect(runs()).toEqual([]);
+  const history = await cli('history', '--json');
+  expect(history).toMatchObject({ code: 0, stdout: expect.not.stringContaining('denied') });
+});
+
+test('a yes with "_meta": null is accepted', async () => {
+  const { config, runs } = guardedConfig();
+  const { gateway } = await openGateway(config);
+  const { request, input, received } = rawStdio({ ...gatewayWith(), gateway });
+  const clientInfo = { name: 'test', version: '1' };
+  await request('initialize', { protocolVersion: '2025-11-25', capabilities: { elicitation: {} }, clientInfo });
+  // The rig takes a request of the server's for the answer to one of its own with that ID.
+  const send = (message) => input.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+  send({ id: 'call', method: 'tools/call', params: { name: 'Mark', arguments: { word: 'a' } } });
+  const form = () => received.find(({ method }) => method === 'elicitation/create');
+  await expect.poll(form).toBeDefined();
+  send({ id: form().id, result: { ...YES, _meta: null } });
+  await expect.poll(() => received.find(({ id }) => id === 'call')).toHaveProperty('result');
+  expect(runs()).toEqual(['a']);
 });
 
 test('with no channel the call is refused, with the fix', async () => {

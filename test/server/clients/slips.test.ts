@@ -22,6 +22,7 @@ const SPEC = {
     echo('Number', { type: 'number' }),
     echo('Integer', { type: 'integer' }),
     echo('Text', {}),
+    echo('Words', { type: 'array', allowLeadingDash: true }),
     echo('List', { type: 'array', items: 'integer' }),
     echo('Share', { type: 'number', min: 0.1, max: 1 }),
     echo('Default', { type: 'number', default: '1917043659912705296' }),
@@ -103,6 +104,19 @@ describe.each(Object.entries(TRANSPORTS))('on %s', (transport, ask) => {
       expect((await ask(JSON.stringify(rpc(7, method, { cursor: 'nonsense' })))).error.code).toBe(-32602);
     },
   );
+
+  test.each([
+    ['Text', '{"n":1.10}', '1.10'],
+    ['Text', '{"n": 2.0}', '2.0'],
+    ['Text', '{"n":1e3}', '1e3'],
+    ['Text', '"{\\"n\\":1.10}"', '1.10'],
+    ['Number', '{"n":3.10}', '3.10'],
+    ['Integer', '{"n":2.0}', '2'],
+    ['Words', '{"n":[1.10,-0]}', '1.10 -0'],
+    ['linux_system_tool_call', '{"name":"Text","arguments":{"n":1.10}}', '1.10'],
+  ])('%s with %s runs with %s', async (name, args, text) => {
+    expect(await call(name, args, transport)).toEqual({ text, isError: false });
+  });
 
   test('a long number keeps its digits', async () => {
     expect(await call('Number', '{"n":1917043659912705296}', transport)).toMatchObject({ text: '1917043659912705296' });
