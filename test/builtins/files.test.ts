@@ -164,7 +164,7 @@ describeNeeding("another user's file", { root: process.getuid() === 0 }, () => {
   test('keeps its owner', async () => {
     const { edit, file } = await open({ f: TEXT });
     chownSync(file, 1234, 5678);
-    await edit('append', { content: 'x' });
+    await edit('prepend', { content: 'x' });
     expect(statSync(file)).toMatchObject({ uid: 1234, gid: 5678, size: TEXT.length + 2 });
   });
 });

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { NodeWorker } from '../../src/process/node-worker.ts';
 import { SLOW_PATTERN as pattern, textWithoutRepeats } from '../helpers/patterns.ts';
 import { openScratch } from './scratch-rig.ts';
 
@@ -14,13 +15,21 @@ const quickEdit = { path: 'small', pattern: 'a', replacement: 'a' };
 
 test('costly patterns are stopped at the deadline, and other calls are answered meanwhile', async () => {
   const { ok, refused } = await open();
-  let [ended, answered] = [false, 0];
+  // The deadline comes only when this test moves the clock.
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const sent = vi.spyOn(NodeWorker.prototype, 'send');
+  let hasEnded = false;
   const slow = [refused('ReplaceInFile', slowEdit), refused('SearchResources', { query: pattern })];
   const messages = Promise.all(slow).finally(() => {
-    ended = true;
+    hasEnded = true;
   });
-  for (; answered < 200 && !ended; answered++) await ok('CreateFile', { path: 'note', content: '' });
-  expect(answered).toBe(200);
+  const write = () => ok('CreateFile', { path: 'note', content: '' });
+  while (sent.mock.calls.filter(([job]) => job.input.pattern === pattern).length < 2) await write();
+  await write();
+  expect(hasEnded).toBe(false);
+  await vi.advanceTimersByTimeAsync(10_000);
+  vi.useRealTimers();
   for (const message of await messages) expect(message).toContain('The pattern was stopped');
   await ok('ReplaceInFile', quickEdit);
 });

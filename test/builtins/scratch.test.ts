@@ -140,11 +140,23 @@ describe('the quota', () => {
   });
 });
 
+test('a write over a file says that it replaced one', async () => {
+  const { ok } = await openScratch({}, { resources: [{ uri: 'test://docs/a', content: 'text' }] });
+  expect(await ok('CreateFile', { path: 'a', content: 'one' })).toMatch(/^File created/);
+  expect(await ok('CreateFile', { path: 'a', content: '' })).toMatch(/^Replaced the existing file of 3 /);
+  expect(await ok('CopyResourceToFile', { resourceURI: 'test://docs/a', path: 'a' })).toMatch(/^Replaced/);
+  const tree = { resourcePrefix: 'test://docs', destinationPath: '.' };
+  expect(await ok('CopyResourceTree', tree)).toContain('replaced 1 existing file');
+});
+
 describe('ReplaceInFile', () => {
   test.each([
     ['a a', 'a', 'b', false, 'b a'],
     ['a a', 'a', 'b', true, 'b b'],
-    ['<a\nb>', '<(.*)>', '${1}x$1x', false, 'a\nbxa\nbx'],
+    ['port=1\nhost=a\n', 'port=.*', 'port=2', false, 'port=2\nhost=a\n'],
+    ['port=1\r\nhost=a\r\n', 'port=.*', 'port=2\nx', false, 'port=2\r\nx\r\nhost=a\r\n'],
+    ['a\r\nb\r\n', '\\r', '', true, 'a\nb\n'],
+    ['<a\nb>', '(?s)<(.*)>', '${1}x$1x', false, 'a\nbxa\nbx'],
     ['k=v', '(?P<key>k)=(x)?', '${key}$2 $$1 $HOME $& \\1 ', false, 'k $1 $HOME $& \\1 v'],
     ['aaa', '^a', 'b', true, 'baa'],
     ['abc', '.*', 'x', true, 'x'],

@@ -49,7 +49,7 @@ function replaceText(text: string, old: string, replacement: string, all: boolea
 
 async function replacePattern(text: string, pattern: string, replacement: string, all: boolean, requester: Requester) {
   // As in sed, ^ and $ match at each line and a dot stays within one.
-  const change = { pattern: `(?m-s)${pattern}`, replacement, all, maxBytes: MAX_EDIT_BYTES };
+  const change = { pattern: `(?m)${pattern}`, replacement, all, maxBytes: MAX_EDIT_BYTES };
   // A pattern that can match nothing at all, such as ^, would find one more line after the last newline.
   const [matchesEmpty] = await runPattern('test', { pattern, groups: [['']] }, requester);
   const body = matchesEmpty ? withoutEnding(text) : text;

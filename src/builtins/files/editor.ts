@@ -6,10 +6,11 @@ import { OwnFiles } from '../../linux/files/own/list.ts';
 import { pageBytes } from '../../linux/files/page.ts';
 import { type Place, type Roots, withPlace } from '../../linux/files/place.ts';
 import { countLines, decodeText } from '../../linux/files/text.ts';
-import { writeAtomically } from '../../linux/files/write.ts';
+import { append, writeAtomically } from '../../linux/files/write.ts';
 import type { Requester } from '../../support/limiter.ts';
 import { expandHome } from '../../support/paths.ts';
 import { changedText, checkSize } from './changes.ts';
+import { LastView } from './last-view.ts';
 import { checkUsage, type Request } from './parameters.ts';
 import { guardFor } from './profile.ts';
 import { numberedLines } from './view.ts';
@@ -36,7 +37,7 @@ async function unifiedDiff({ realPath, entry }: Place, before: string, after: st
 /** Returns the path of the copy, which is as private as the file. */
 async function backUp(place: Place, bytes: Buffer): Promise<string> {
   const name = `.${place.name}.${new Date().toISOString().replace(/[:.]/g, '-')}.bak`;
-  await writeAtomically({ ...place, name, entry: undefined }, bytes, { like: place.entry?.stats, ifUnchanged: true });
+  await writeAtomically({ ...place, name, entry: undefined }, bytes, { like: place.entry, ifUnchanged: true });
   return join(dirname(place.realPath), name);
 }
 
@@ -47,6 +48,11 @@ async function edit(old: Buffer, place: Place, request: Request, requester: Requ
   }
   const file = decodeText(old);
   checkLineCount(file.text);
+  const lastView = new LastView(place.realPath, requester);
+  const isStale = await lastView.isOutdatedBy(file.text);
+  if (isStale && request.line_number) {
+    throw new FileRefusal('it has changed since you last saw it, so line_number is stale. View it again');
+  }
   const text = await changedText(file, request, requester);
   const bytes = file.encode(text);
   checkSize(bytes.length);
@@ -56,8 +62,18 @@ async function edit(old: Buffer, place: Place, request: Request, requester: Requ
   if (request.dry_run) return `Dry run: nothing was written.\n${diff}`;
   requester.signal.throwIfAborted();
   const backup = request.create_backup && place.entry ? ` The old one is ${await backUp(place, old)}.` : '';
-  await writeAtomically(place, bytes, { ifUnchanged: true });
+  if (request.operation === 'append') await append(place, bytes, old.length);
+  else await writeAtomically(place, bytes, { ifUnchanged: true });
+  // The diff shows the caller its own change, but not someone else's.
+  if (!isStale || request.operation === 'create') await lastView.remember(text);
   return `${place.entry ? 'Edited' : 'Created'} the file.${backup}\n${diff}`;
+}
+
+async function view(place: Place, request: Request, requester: Requester, maxBytes: number): Promise<string> {
+  const { text } = decodeText(await readText(place));
+  const lines = numberedLines(text, request, maxBytes);
+  await new LastView(place.realPath, requester).remember(text);
+  return lines;
 }
 
 /** Carries out `file_edit` calls within `roots`. */
@@ -67,8 +83,8 @@ export function fileEditor(roots: Roots, config: Config) {
     const path = expandHome(request.file_path);
     const own = new OwnFiles(config);
     if (request.operation === 'view') {
-      return withPlace({ roots, path, action: 'view', guard: guardFor('read', own, config) }, async (place) =>
-        numberedLines(decodeText(await readText(place)).text, request, pageBytes(config.limits.maxOutputBytes)),
+      return withPlace({ roots, path, action: 'view', guard: guardFor('read', own, config) }, (place) =>
+        view(place, request, requester, pageBytes(config.limits.maxOutputBytes)),
       );
     }
     const mayBeNew = CREATING.includes(request.operation);

@@ -44,7 +44,7 @@ async function plan(gateway: ResourceReader, prefix: string, destination: string
   return uris.map((uri) => ({ uri, path: pathBelow(destination, uri.slice(below.length) || ownName, uri) }));
 }
 
-/** Returns the number of resources copied. */
+/** Returns the number of resources copied, and of the files that they replaced. */
 export async function copyTree(
   {
     gateway,
@@ -53,22 +53,25 @@ export async function copyTree(
     destination,
   }: { gateway: ResourceReader; space: ScratchSpace; prefix: string; destination: string },
   context: CallContext,
-): Promise<number> {
+): Promise<{ copied: number; replaced: number }> {
   const copies = await plan(gateway, prefix, destination, context);
   const batch: NewFile[] = [];
-  let [batchBytes, copied] = [0, 0];
+  let [batchBytes, copied, replaced] = [0, 0, 0];
   try {
     for (const { uri, path } of copies) {
       const bytes = await resourceBytes(gateway, uri, context);
       batch.push({ path, bytes });
       batchBytes += bytes.length;
       if (batchBytes < BATCH_BYTES && batch.length < BATCH_FILES && copied + batch.length < copies.length) continue;
-      await space.write(batch.splice(0), context, () => copied++);
+      await space.write(batch.splice(0), context, (oldSize) => {
+        copied++;
+        if (oldSize !== undefined) replaced++;
+      });
       batchBytes = 0;
     }
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     throw new UserError(`${error.message}\n${copied} of ${copies.length} resources were copied.`);
   }
-  return copied;
+  return { copied, replaced };
 }

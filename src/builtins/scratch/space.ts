@@ -4,6 +4,7 @@ import { FileRefusal } from '../../linux/files/file-refusal.ts';
 import type { OwnFiles } from '../../linux/files/own/list.ts';
 import { type Page, readPage } from '../../linux/files/page.ts';
 import { existing, type Place, type PlaceRequest, regularFile, withPlace } from '../../linux/files/place.ts';
+import { decodeText } from '../../linux/files/text.ts';
 import { inTurn } from '../../linux/files/turns.ts';
 import { inNewFolders, writeAtomically } from '../../linux/files/write.ts';
 import { runPattern } from '../../process/pattern/pool.ts';
@@ -13,6 +14,25 @@ import { openQuota, type QuotaLimits, type Reserve } from './quota.ts';
 export interface NewFile {
   readonly path: string;
   readonly bytes: Uint8Array;
+}
+
+interface Change {
+  readonly pattern: string;
+  readonly replacement: string;
+  readonly all: boolean;
+}
+
+const NO_MATCH =
+  'the pattern was not found in the file. ReadFile shows what it holds. A dot matches a newline only after (?s)';
+
+/** A file whose lines end in CRLF is matched with LF, so that a dot leaves the CR, unless the pattern names one. */
+async function replaced(old: Buffer, change: Change, requester: Requester) {
+  const run = (bytes: Uint8Array, replacement: string) =>
+    runPattern('replace', { ...change, bytes, replacement, maxBytes: MAX_EDIT_BYTES }, requester);
+  if (!old.includes('\r\n') || /\r|\\r/.test(change.pattern)) return run(old, change.replacement);
+  const { text, adopt, encode } = decodeText(old);
+  const { bytes, count } = await run(Buffer.from(text), adopt(change.replacement));
+  return { bytes: encode(Buffer.from(bytes).toString()), count };
 }
 
 /** One folder with a quota. Changes take turns, so that each is checked against what the last one left. */
@@ -35,31 +55,28 @@ export class ScratchSpace {
     });
   }
 
-  write(files: readonly NewFile[], requester: Requester, onWritten?: () => void): Promise<void> {
+  /** `onWritten` learns the size of the file that each one replaced, if any. */
+  write(files: readonly NewFile[], requester: Requester, onWritten: (oldSize?: number) => void): Promise<void> {
     return this.#withQuota(requester, async (reserve) => {
       const where = this.#where();
       for (const { path, bytes } of files) {
         requester.signal.throwIfAborted();
-        await withPlace({ ...where, path, action: 'write' }, (place) => {
+        await withPlace({ ...where, path, action: 'write' }, async (place) => {
           if (path.endsWith('/')) throw new FileRefusal("it names a folder. Add the file's name");
           if (place.entry) reserve(bytes.length - regularFile(place).stats.size, 0);
           else reserve(bytes.length, place.missing.length + 1);
-          return writeAtomically(place, bytes);
+          await writeAtomically(place, bytes);
+          onWritten(place.entry?.stats.size);
         });
-        onWritten?.();
       }
     });
   }
 
   /** Returns the number of matches replaced. */
-  replace(path: string, change: { pattern: string; replacement: string; all: boolean }, requester: Requester) {
+  replace(path: string, change: Change, requester: Requester) {
     return editText({ ...this.#where(), path, requester }, async (old, place) => {
-      const { bytes, count } = await runPattern(
-        'replace',
-        { ...change, bytes: old, maxBytes: MAX_EDIT_BYTES },
-        requester,
-      );
-      if (count === 0) throw new FileRefusal('the pattern was not found in the file. ReadFile shows what it holds');
+      const { bytes, count } = await replaced(old, change, requester);
+      if (count === 0) throw new FileRefusal(NO_MATCH);
       await this.#withQuota(requester, (reserve) => {
         reserve(bytes.length - old.length, 0);
         return writeAtomically(place, bytes, { ifUnchanged: true });

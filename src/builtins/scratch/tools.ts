@@ -44,8 +44,11 @@ export function scratchTools({ root, config, gateway }: ScratchOptions): Tool[] 
   const maxBytes = pageBytes(limits.maxOutputBytes);
 
   async function save(path: string, bytes: Buffer, requester: Requester): Promise<string> {
-    await space.write([{ path, bytes }], requester);
-    return `File created successfully (${formatBytes(bytes.length)}).`;
+    let outcome = 'File created successfully';
+    await space.write([{ path, bytes }], requester, (oldSize) => {
+      if (oldSize !== undefined) outcome = `Replaced the existing file of ${formatBytes(oldSize)} with a new one`;
+    });
+    return `${outcome} (${formatBytes(bytes.length)}).`;
   }
 
   return [
@@ -86,7 +89,7 @@ export function scratchTools({ root, config, gateway }: ScratchOptions): Tool[] 
         pattern: {
           type: 'string',
           maxLength: MAX_PATTERN_LENGTH,
-          description: 'RE2 syntax. A dot matches newlines too.',
+          description: 'RE2 syntax. A dot stops at the end of a line.',
         },
         replacement: { type: 'string', description: '$1 or ${1} is the first group, $$ a dollar sign.' },
         replaceAll: { type: 'boolean', default: false, description: 'Replace every match.' },
@@ -145,8 +148,9 @@ export function scratchTools({ root, config, gateway }: ScratchOptions): Tool[] 
         destinationPath: path,
       },
       async run({ resourcePrefix: prefix, destinationPath: destination }, context) {
-        const count = await copyTree({ gateway: gateway(), space, prefix, destination }, context);
-        return `Successfully copied ${counted(count, 'resource')} to ${destination}.`;
+        const { copied, replaced } = await copyTree({ gateway: gateway(), space, prefix, destination }, context);
+        const note = replaced > 0 ? ` That replaced ${counted(replaced, 'existing file')}.` : '';
+        return `Successfully copied ${counted(copied, 'resource')} to ${destination}.${note}`;
       },
     }),
   ];

@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { constants, type Stats } from 'node:fs';
 import { access, type FileHandle, lstat, mkdir, open, rename, rm } from 'node:fs/promises';
 import { codeOf } from '../../support/errors.ts';
+import { copyAttributes } from './attributes.ts';
 import { FileRefusal } from './file-refusal.ts';
-import { hold, type Place, regularFile, unlessAbsent } from './place.ts';
+import { type Held, hold, type Place, regularFile, unlessAbsent } from './place.ts';
+import { findWriter } from './writers.ts';
 
 /** The file is no longer the one that was read. */
 export class Changed extends FileRefusal {
@@ -30,16 +32,58 @@ export async function inNewFolders(
   }
 }
 
-async function takeOver(file: FileHandle, { uid, gid, mode }: Stats): Promise<void> {
+/** Not setuid or setgid: those were granted to the old content. */
+const PERMISSIONS = 0o777;
+const SETS_IDS = 0o6000;
+
+/** Gives a new file the owner, mode, ACL and attributes of `model`. False if it got only the owner. */
+async function takeOver(file: FileHandle, model: Held): Promise<boolean> {
+  const { uid, gid, mode } = model.stats;
   const own = await file.stat();
   if (own.uid !== uid || own.gid !== gid) {
     await file.chown(uid, gid).catch(() => {
       throw new FileRefusal("its owner or group would change, since the gateway's user cannot give files to them");
     });
   }
-  // Not setuid or setgid: those were granted to the old content.
-  await file.chmod(mode & 0o777);
-  await file.sync();
+  const isCopied = await copyAttributes(model.path, `/proc/self/fd/${file.fd}`);
+  // Without its ACL, the mode could let in someone whom the model keeps out.
+  await file.chmod(isCopied ? mode & PERMISSIONS : 0o600);
+  return isCopied;
+}
+
+/** Changes the file itself, so all that belongs to it stays. */
+async function inPlace(
+  { path, stats }: Held,
+  flags: string,
+  write: (file: FileHandle) => Promise<void>,
+): Promise<void> {
+  const file = await open(path, flags);
+  try {
+    if (stats.mode & SETS_IDS) await file.chmod(stats.mode & PERMISSIONS);
+    await write(file);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+/** Another name of the file may lie where the caller is not to write. */
+const hasOtherNames = ({ stats }: Held) => stats.nlink > 1;
+
+function overwrite(old: Held, bytes: Uint8Array): Promise<void> {
+  if (hasOtherNames(old)) throw new FileRefusal('it has hard links, and its ACL and attributes cannot be copied here');
+  return inPlace(old, 'r+', async (file) => {
+    await file.writeFile(bytes);
+    await file.truncate(bytes.length);
+  });
+}
+
+async function refuseIfBeingWritten({ realPath }: Place): Promise<void> {
+  const pid = await findWriter(realPath);
+  if (pid === undefined) return;
+  throw new FileRefusal(
+    `process ${pid} has it open for writing, and what that writes next would be lost. Try again when it has closed the file`,
+  );
 }
 
 const isSame = (a: Stats | undefined, b: Stats | undefined) =>
@@ -48,33 +92,52 @@ const isSame = (a: Stats | undefined, b: Stats | undefined) =>
 interface WriteOptions {
   /** Throws Changed if the file was touched or created since the place was found. */
   readonly ifUnchanged?: boolean;
-  /** The mode and owner for a new file. */
-  readonly like?: Stats;
+  /** The file whose owner and rights a new file gets. */
+  readonly like?: Held;
 }
 
-/** Replaces or creates a file in one step, with any missing folders, and keeps its mode and owner. */
+/**
+ * Replaces or creates a file in one step, with any missing folders, and keeps its owner, mode, ACL and attributes.
+ * Where those cannot be copied, the file is written over, once the draft has shown that there is room.
+ */
 export async function writeAtomically(
   place: Place,
   bytes: Uint8Array,
   { ifUnchanged, like }: WriteOptions = {},
 ): Promise<void> {
   const old = place.entry && regularFile(place);
-  const model = old?.stats ?? like;
-  // A rename would replace a read-only file too.
-  if (old) await access(old.path, constants.W_OK);
+  const model = old ?? like;
+  if (old) {
+    // A rename would replace a read-only file too.
+    await access(old.path, constants.W_OK);
+    await refuseIfBeingWritten(place);
+  }
   await inNewFolders(place.folder.path, place.missing, async (folder) => {
     const [draft, target] = [`${folder}/.sysgate-${randomUUID()}`, `${folder}/${place.name}`];
     const file = await open(draft, 'wx', model ? 0o600 : 0o644);
     try {
+      const isAlike = !model || (await takeOver(file, model));
       await file.writeFile(bytes);
-      if (model) await takeOver(file, model);
+      if (model) await file.sync();
       if (ifUnchanged && !isSame(old?.stats, await lstat(target).catch(unlessAbsent))) throw new Changed();
-      await rename(draft, target);
-    } catch (error) {
-      await rm(draft, { force: true });
-      throw error;
+      if (isAlike || !old) return await rename(draft, target);
+      await file.truncate();
+      await overwrite(old, bytes);
     } finally {
       await file.close();
+      await rm(draft, { force: true });
     }
   });
+}
+
+/**
+ * Saves `bytes`, which are the file's first `oldSize` bytes and more. Only the rest is written, at the file's end as it
+ * is then, so that another program's lines are not lost.
+ */
+export async function append(place: Place, bytes: Buffer, oldSize: number): Promise<void> {
+  if (!place.entry || hasOtherNames(place.entry)) return writeAtomically(place, bytes, { ifUnchanged: true });
+  const old = regularFile(place);
+  const current = await lstat(`${place.folder.path}/${place.name}`).catch(unlessAbsent);
+  if (current?.ino !== old.stats.ino) throw new Changed();
+  await inPlace(old, 'a', (file) => file.writeFile(bytes.subarray(oldSize)));
 }

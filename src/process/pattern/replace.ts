@@ -1,4 +1,4 @@
-import { RE2JS } from 're2js';
+import type { RE2JS } from 're2js';
 import { UserError } from '../../support/errors.ts';
 import { compilePattern } from '../../support/pattern.ts';
 import { formatBytes } from '../../support/units.ts';
@@ -51,7 +51,7 @@ function collector(maxBytes: number) {
 }
 
 export function replace({ bytes, pattern, replacement, all, maxBytes }: Replacement) {
-  const compiled = compilePattern(pattern, RE2JS.DOTALL);
+  const compiled = compilePattern(pattern);
   const template = parseTemplate(replacement, compiled);
   const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
   const matcher = compiled.matcher(text);
