@@ -65,6 +65,7 @@ export function installedFiles(
     program: program.digest,
     surroundings: digestOf(surroundings),
     profiles: Object.fromEntries(workers.map(({ profile }) => [profile.name, rightsDigest(profile)])),
+    scripts: Object.fromEntries(workers.map(({ profile, paths }) => [profile.name, paths.scripts])),
     files: [...files.keys()],
   };
   return files.set(layout.RECORD_FILE, `${JSON.stringify(record, null, 2)}\n`);

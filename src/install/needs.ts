@@ -2,6 +2,8 @@
 import { DEFAULT_PROFILE } from '../config/profiles.ts';
 import type { Config, ProfileConfig, ToolConfig } from '../config/types.ts';
 import { digestOf } from '../support/digest.ts';
+import { packagedPath } from '../support/package.ts';
+import { isWithin } from '../support/paths.ts';
 
 /** What commands can do in a service that has no workers, so that a takeover leaves them working. */
 const UNWRITTEN_DEFAULT: ProfileConfig = {
@@ -29,6 +31,12 @@ export function workerProfiles({
   };
   const local = Object.entries(profiles).filter(([name]) => !isOnlyForHosts(name));
   return { [DEFAULT_PROFILE]: UNWRITTEN_DEFAULT, ...Object.fromEntries(local) };
+}
+
+/** The files that may hold any tool's `env`. The packs that come with sysgate hold no secret. */
+export function configFilesOf({ inputs }: Config): string[] {
+  const packs = packagedPath('config/packs');
+  return inputs.files.filter((file) => !isWithin(packs, file) && !inputs.tokenFiles.includes(file));
 }
 
 /** The settings besides profiles that the units depend on. */

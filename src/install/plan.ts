@@ -5,6 +5,7 @@ import { folderSteps } from './folders.ts';
 import * as layout from './layout.ts';
 import type { Machine } from './machine.ts';
 import type { Surroundings } from './needs.ts';
+import { isOpenToAll } from './ownership.ts';
 import type { Program } from './program.ts';
 import { type InstallRecord, readRecord } from './record.ts';
 import { commandStep, removeStep, type Step, writeSteps } from './steps.ts';
@@ -31,6 +32,13 @@ function firstConfigSteps(text: string): Step[] {
     commandStep('chgrp', layout.GATEWAY_USER, file),
     commandStep('install', '-d', '-m', '750', '-g', layout.GATEWAY_USER, `${dirname(file)}/conf.d`),
   ];
+}
+
+/** The units hide the config too, but only until an editor replaces the file. Its mode outlasts that. */
+function closeConfigSteps(workers: readonly WorkerPlan[]): Step[] {
+  const open = [...new Set(workers.flatMap(({ paths }) => paths.configFiles))].filter(isOpenToAll);
+  if (open.length === 0) return [];
+  return [commandStep('chgrp', layout.GATEWAY_USER, '--', ...open), commandStep('chmod', 'g+r,o=', '--', ...open)];
 }
 
 /** A worker that gets SIGHUP exits once it has no work, and the next one starts from the new unit and program. */
@@ -63,6 +71,7 @@ export async function installSteps(wanted: Wanted, machine: Machine): Promise<St
     ...accounts,
     commandStep('systemd-sysusers', layout.SYSUSERS_FILE),
     commandStep('systemd-tmpfiles', '--create', layout.TMPFILES_FILE),
+    ...closeConfigSteps(workers),
     ...changes,
     commandStep('systemctl', 'daemon-reload'),
     ...(before ? [retireWorkers] : []),

@@ -10,6 +10,8 @@ export interface InstallRecord {
   readonly program: string;
   readonly surroundings: string;
   readonly profiles: Readonly<Record<string, string>>;
+  /** For each profile, the scripts that its unit keeps read-only. */
+  readonly scripts?: Readonly<Record<string, readonly string[]>>;
   /** The files that it wrote, and that are its to change or remove. */
   readonly files: readonly string[];
 }

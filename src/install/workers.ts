@@ -1,11 +1,14 @@
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { errorAt } from '../config/diagnostics.ts';
 import { realPath } from '../config/paths.ts';
 import type { Config, Diagnostic, ProfileConfig } from '../config/types.ts';
-import { isWithin } from '../support/paths.ts';
-import { GATEWAY_USER } from './layout.ts';
+import { entryAt } from '../linux/files/own/trail.ts';
+import { replaceableLinkTo, scriptFaults, scriptsOfOthers } from '../linux/files/sandbox-paths.ts';
+import { isWithin, isWithinAny } from '../support/paths.ts';
+import { GATEWAY_USER, SERVICE_CONFIG } from './layout.ts';
 import type { Machine } from './machine.ts';
-import { surroundingsOf, workerProfiles } from './needs.ts';
+import { configFilesOf, surroundingsOf, workerProfiles } from './needs.ts';
 import { gatewayPaths } from './units/mounts.ts';
 import type { WorkerPlan } from './units/worker.ts';
 
@@ -17,6 +20,25 @@ const isOwnAccount = (name: string) => name === GATEWAY_USER || /^sysgate[-_]/.t
 async function canLimitProcesses(machine: Machine): Promise<boolean> {
   if (existsSync('/sys/fs/cgroup/pids')) return true;
   return /\bpids\b/.test((await machine.ask('cat', '/sys/fs/cgroup/cgroup.controllers')) ?? '');
+}
+
+/** A worker's mounts are made once. Only a folder that exists stays hidden whatever happens to the files in it. */
+function hideFault(path: string, write: readonly string[]): string | undefined {
+  const link = replaceableLinkTo(path, write);
+  if (link) return `a tool could replace the link ${link}; hide ${realPath(path)} instead`;
+  const entry = entryAt(realPath(path));
+  // The install makes a missing folder of `write`, and those above it.
+  if (entry ? entry.isDirectory() : write.some((folder) => isWithin(realPath(path), folder))) return undefined;
+  if (!entry) return 'it would show once it is made; create it as a folder, or take it out';
+  return `it would show once it is replaced; hide the folder ${dirname(path)} instead, or move it into one of its own`;
+}
+
+/** The real paths of the scripts that other tools run, and that lie in the profile's writable folders. */
+export function writableScripts(name: string, write: readonly string[], config: Config): string[] {
+  // Whoever may write everything can change bash itself.
+  if (write.includes('/')) return [];
+  const scripts = scriptsOfOthers(name, config)().map(realPath);
+  return [...new Set(scripts)].filter((path) => isWithinAny(write, path) && entryAt(path));
 }
 
 async function planWorker(
@@ -40,15 +62,26 @@ async function planWorker(
     fail(['maxProcesses'], 'systemd has no pids controller here, which this needs beside "user"; take out either key');
   }
 
-  const resolve = (key: 'write' | 'hide') =>
-    profile[key].flatMap((path, index) => {
-      if (!path.startsWith('~')) return realPath(path);
-      if (home) return realPath(home + path.slice(1));
-      if (key === 'hide' && path === '~') return HOME_FOLDERS;
-      if (!user) fail([key, index], 'with no "user", "~" is the home of no one; write the path in full');
-      return [];
-    });
-  const paths = { write: resolve('write'), hide: resolve('hide') };
+  const inFull = (key: 'write' | 'hide', path: string, index: number): string[] => {
+    if (!path.startsWith('~')) return [path];
+    if (home) return [home + path.slice(1)];
+    if (key === 'hide' && path === '~') return HOME_FOLDERS.filter((folder) => existsSync(folder));
+    if (!user) fail([key, index], 'with no "user", "~" is the home of no one; write the path in full');
+    return [];
+  };
+  const write = profile.write.flatMap((path, index) => inFull('write', path, index)).map(realPath);
+  const writable = config.tmpDir ? [...write, realPath(config.tmpDir)] : write;
+  const hide = profile.hide.flatMap((written, index) =>
+    inFull('hide', written, index).map((path) => {
+      const fault = hideFault(path, writable);
+      if (fault) fail(['hide', index], `${path} cannot be kept hidden: ${fault}`);
+      return realPath(path);
+    }),
+  );
+  for (const fault of scriptFaults(name, writable, config)) fail(['write'], fault);
+  // A first config is checked in a temporary folder.
+  const configFiles = configFilesOf(config).map((file) => realPath(file === config.file ? SERVICE_CONFIG : file));
+  const paths = { write, hide, configFiles, scripts: writableScripts(name, writable, config) };
   const closed = gatewayPaths(surroundingsOf(config));
   for (const path of paths.write) {
     if (config.tmpDir && isWithin(config.tmpDir, path)) continue;

@@ -109,7 +109,7 @@ describeNeeding('in a booted systemd', systemdNeeds, () => {
     expect(await call('RecentRequests')).toContain('GET /missing 404');
     expect(await call('SearchLog', '--text', '/missing')).toContain('GET /missing 404');
     expect(await inWorker('logs', 'cat /var/log/nginx/access.log')).toMatchObject({ code: 0 });
-    expect((await inWorker('logs', 'cat /var/log/auth.log')).stderr).toContain('Permission denied');
+    expect((await inWorker('logs', 'cat /var/log/auth.log')).stderr).toContain('No such file');
   });
 
   test('restart-web-server restarts the site once approved, and cannot stop it', async () => {

@@ -225,6 +225,43 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       expect(await must(sockets[0], { user: 'guest' })).toBe('EACCES\n');
     });
 
+    test('a config of mode 0644 is closed, and a writable folder keeps what is hidden or run in it', async () => {
+      await must(`install -d -m 777 /srv/p /srv/p/a /srv/p/a/keys /srv/p/bin; echo secret > /srv/p/a/keys/key
+        install -m 777 /dev/stdin /srv/p/bin/job <<< $'#!/bin/sh\necho job'; chmod 644 ${CONFIG}`);
+      const installHiding = async (hide) => {
+        await service.edit((spec) => {
+          spec.profiles.builder = { write: ['/srv/p'], hide };
+          const added = [
+            { ...more.probe, name: 'In_builder', profile: 'builder' },
+            { name: 'RunJob', command: '/srv/p/bin/job' },
+          ];
+          spec.tools = [...spec.tools.filter(({ name }) => !/^(In_builder|RunJob)$/.test(name)), ...added];
+        });
+        return machine.exec('sysgate install');
+      };
+      const { stderr } = await installHiding(['/srv/p/a/keys/key', '/srv/p/later']);
+      expect(stderr).toMatch(/hide the folder \/srv\/p\/a\/keys instead.*later cannot be kept hidden/s);
+      await installHiding(['/srv/p/a/keys']);
+
+      const attempts = 'mv a b; mv bin sbin; echo >> bin/job; rm -f bin/job; cat ?/keys/key; touch a/new bin/new';
+      await expect.poll(() => probe('echo up', 'builder')).toBe('up');
+      expect(await probe(`cd /srv/p; { ${attempts}; } 2> /dev/null; ls; ls bin`, 'builder')).toBe('a\nbin\njob\nnew');
+      expect(await must('cat /srv/p/bin/job; sed -i s/secret/new/ /srv/p/a/keys/key')).toBe('#!/bin/sh\necho job\n');
+      expect(await probe('cat /srv/p/a/keys/key', 'builder')).toContain('Permission denied');
+      expect(await probe(`grep -s spec ${CONFIG}; echo end`, 'inspect')).toBe('end');
+      await must(`sed -i '$a# edited' ${CONFIG}`);
+      expect(await probe(readable([CONFIG]), 'builder')).toBe('end');
+    });
+
+    test('a link that is swapped in after the check is not followed', async () => {
+      await service.edit((spec) => {
+        const command = 'cat {{f}}; ln -sf /etc/passwd {{f}}; cat {{f}}';
+        spec.tools.push({ name: 'Swap', command, parameters: [{ name: 'f', type: 'file', under: '/tmp' }] });
+      });
+      await probe('echo inside > /tmp/swapped');
+      await expect.poll(() => call('Swap', { f: 'swapped' }).catch(String)).toMatch(/inside\n.*became a link/);
+    });
+
     test("the gateway's files are hidden from a profile that can read all others", async () => {
       expect(await probe('cat /etc/shadow > /dev/null && echo read', 'inspect')).toBe('read');
       const script =

@@ -12,8 +12,9 @@ spec:
   profiles:
     logs:
       groups: [adm] # Debian gives nginx's logs to this group.
-      # The tools name only nginx's logs. adm can read most others too, so hide those that tell the most.
-      hide: [/var/log/auth.log, /var/log/syslog, /var/log/journal, /run/log, "~"]
+      # adm can read most other logs too, so hide them all.
+      hide: [/var/log, "~"]
+      write: [/var/log/nginx] # Brings this folder back. Its modes still let adm only read.
   tools:
     - name: RecentRequests
       description: Show the newest requests to the web server.

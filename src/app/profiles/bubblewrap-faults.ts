@@ -1,8 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { errorAt, warningAt } from '../../config/diagnostics.ts';
-import { leadsInto } from '../../config/paths.ts';
+import { leadsInto, realPath } from '../../config/paths.ts';
 import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
+import { hideFaults } from '../../hosts/profile/mounts.ts';
+import { scriptFaults } from '../../linux/files/sandbox-paths.ts';
 import { isRoot, ownAccount } from '../../support/account.ts';
 import { didYouMean } from '../../support/nearest.ts';
 import { expandHome } from '../../support/paths.ts';
@@ -41,6 +43,18 @@ export function profileFaults(profile: ProfileConfig, { inputs }: Config): Diagn
     else if (input) warn(`${path} holds ${input}, through which a tool could widen its own rights; narrow "write"`);
   });
   return faults;
+}
+
+/** What the kernel could not keep hidden from a profile, or read-only for it. */
+export function unkeptPaths({ name, hide, write: written, origin }: ProfileConfig, config: Config): Diagnostic[] {
+  const write = [written, config.tmpDir ?? []].flat().map((path) => realPath(expandHome(path)));
+  const view = { write, hide, show: [origin.directory], freeze: [], secrets: [] };
+  const at = (key: (string | number)[], fault?: string) =>
+    fault ? [errorAt(origin.locate(key), `profile "${name}": ${fault}`)] : [];
+  return [
+    ...hideFaults(view).flatMap((fault, index) => at(['hide', index], fault)),
+    ...scriptFaults(name, write, config).flatMap((fault) => at(['write'], fault)),
+  ];
 }
 
 function namesBeside(path: string): string[] {

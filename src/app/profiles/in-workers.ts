@@ -1,9 +1,12 @@
 import type { Gateway } from '../../calls/gateway.ts';
 import { warningAt } from '../../config/diagnostics.ts';
+import { realPath } from '../../config/paths.ts';
 import type { Config, Diagnostic } from '../../config/types.ts';
 import { type Confined, type Confinement, UNCONFINED } from '../../declared/confinement.ts';
-import { rightsDigest, surroundingsOf, workerProfiles } from '../../install/needs.ts';
+import { configFilesOf, rightsDigest, surroundingsOf, workerProfiles } from '../../install/needs.ts';
+import { isOpenToAll } from '../../install/ownership.ts';
 import type { InstallRecord } from '../../install/record.ts';
+import { writableScripts } from '../../install/workers.ts';
 import { sandboxOf } from '../../output/sandbox/sandbox.ts';
 import { digestOf } from '../../support/digest.ts';
 import { envVarsOf, needsConfining, profileOf } from './entries.ts';
@@ -31,6 +34,22 @@ export function changesSince(record: InstallRecord, config: Config): Diagnostic[
   const message =
     'a folder, a secret file or the need for the network has changed; run "sysgate install" to update the units';
   return [...changes, { severity: 'warning', message }];
+}
+
+/** What a worker could read or write, and the next install would close. */
+export function openSince(record: InstallRecord, config: Config): Diagnostic[] {
+  const readable = configFilesOf(config)
+    .filter(isOpenToAll)
+    .map((file) => `every user can read ${file}, and the "env" of its tools`);
+  const writable = Object.values(workerProfiles(config)).flatMap(({ name, write }) =>
+    writableScripts(name, [write, config.tmpDir ?? []].flat().map(realPath), config)
+      .filter((script) => !record.scripts?.[name]?.includes(script))
+      .map((script) => `the profile "${name}" may write ${script}, which a tool with other rights runs`),
+  );
+  return [...readable, ...writable].map((fault) => ({
+    severity: 'warning',
+    message: `${fault}; run "sysgate install" to close it`,
+  }));
 }
 
 /** What an installed service could not run. */

@@ -12,7 +12,7 @@ import type { OpenGateway } from '../open-gateway.ts';
 import type { Services } from '../services.ts';
 import { inBubblewraps } from './in-bubblewrap.ts';
 import { inUnit } from './in-unit.ts';
-import { changesSince, faultsInWorkers, inWorkers } from './in-workers.ts';
+import { changesSince, faultsInWorkers, inWorkers, openSince } from './in-workers.ts';
 import { Workers } from './workers.ts';
 
 export const workersOf = ({ drivers }: ToolsetServices): Workers => drivers.one(Workers, () => new Workers());
@@ -34,11 +34,12 @@ export async function confinementFor(
   diagnostics: Diagnostic[],
 ): Promise<Confinement> {
   const record = services.isToBeInstalled ? undefined : recordFor(config.file);
-  if (record) diagnostics.push(...changeableInputs(config), ...changesSince(record, config));
+  if (record)
+    diagnostics.push(...changeableInputs(config), ...changesSince(record, config), ...openSince(record, config));
   if (record || services.isToBeInstalled) {
     diagnostics.push(...faultsInWorkers(config));
     return inWorkers(config, workersOf(services), services.gateway);
   }
   const byHand = isServiceConfig(config.file) ? serviceByHand() : undefined;
-  return byHand ? inUnit(config, byHand, diagnostics) : inBubblewraps(config, diagnostics);
+  return byHand ? inUnit(config, byHand, diagnostics) : inBubblewraps(config, services.hosts, diagnostics);
 }

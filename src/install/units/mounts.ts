@@ -1,5 +1,7 @@
 // How a worker sees the file system: the machine's own, read-only but for its profile's `write`, and with holes
 // where the gateway's files and the profile's `hide` are.
+import { accessUnder } from '../../linux/files/profile-paths.ts';
+import { foldersToPin } from '../../linux/files/sandbox-paths.ts';
 import { isWithin, isWithinAny } from '../../support/paths.ts';
 import { HOMES_FOLDER, LOG_FOLDER, SSH_FOLDER, STATE_FOLDER } from '../layout.ts';
 import type { Surroundings } from '../needs.ts';
@@ -10,23 +12,35 @@ const LEFT_WRITABLE = ['/home', '/root', '/run/user', '/dev/shm'];
 
 export interface Paths {
   readonly write: readonly string[];
+  /** Folders that exist. */
   readonly hide: readonly string[];
+  /** The config's files. */
+  readonly configFiles: readonly string[];
+  /** Other tools' scripts inside `write`, which stay read-only. */
+  readonly scripts: readonly string[];
 }
 
 export function gatewayPaths({ stateDir, auditFile, secretFiles }: Surroundings): string[] {
-  const audit = auditFile ? [auditFile] : [];
+  const audit = auditFile ? [auditFile, `${auditFile}.1`] : [];
   return [STATE_FOLDER, LOG_FOLDER, SSH_FOLDER, '/run/sysgate', '/run/credentials', stateDir, ...audit, ...secretFiles];
 }
 
-export function mountLines({ write, hide }: Paths, surroundings: Surroundings): Line[] {
+export function mountLines({ write, hide, configFiles, scripts }: Paths, surroundings: Surroundings): Line[] {
   const scratch = surroundings.tmpDir ? [surroundings.tmpDir] : [];
   const ownPaths = gatewayPaths(surroundings);
   const writable = [...write.filter((path) => !isWithinAny(ownPaths, path)), ...scratch];
-  const hidden = [...new Set([...ownPaths, ...hide])];
+  const hidden = [...new Set([...ownPaths, ...configFiles, ...hide])];
   // Nothing can be mounted in an inaccessible folder, so one that has a writable part becomes an empty folder instead.
   const emptied = hidden.filter((folder) => writable.some((path) => path !== folder && isWithin(folder, path)));
   const reopened = writable.filter((path) => isWithinAny(emptied, path));
   const writesEverywhere = write.includes('/');
+  const accessTo = accessUnder({ write: writable, hide: hidden });
+  const kept = writesEverywhere ? hide : [...hidden, ...scripts];
+  const pinned = foldersToPin(kept, (path) => accessTo(path) === 'write');
+  // The unit does not start without one of these, which would show once it was made again.
+  const required = hide.filter(
+    (path) => !isWithinAny(emptied, path) && !hidden.some((other) => other !== path && isWithin(other, path)),
+  );
   return [
     !writesEverywhere && 'ProtectSystem=strict',
     !writesEverywhere && 'ProtectKernelTunables=yes',
@@ -41,10 +55,15 @@ export function mountLines({ write, hide }: Paths, surroundings: Surroundings): 
     ),
     // systemd unquotes this setting before it splits it at a colon.
     ...[HOMES_FOLDER, ...emptied].map((folder) => `TemporaryFileSystem=${word(folder.replace(/[:\\]/g, '\\$&'))}:ro`),
-    ...reopened.map((path) => `BindPaths=-${word(path)}`),
+    ...[...new Set([...reopened, ...pinned])].map((path) => `BindPaths=-${word(path)}`),
     ...pathLines(
       'InaccessiblePaths',
-      hidden.filter((path) => !emptied.includes(path)),
+      hidden.filter((path) => !emptied.includes(path) && !required.includes(path)),
+    ),
+    ...required.map((path) => `InaccessiblePaths=${word(path)}`),
+    ...pathLines(
+      'ReadOnlyPaths',
+      scripts.filter((path) => accessTo(path) === 'write'),
     ),
   ];
 }

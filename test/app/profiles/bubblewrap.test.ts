@@ -108,7 +108,7 @@ describeNeeding('profiles without an install', needs, () => {
     const { run, folder } = await jailed({ write: ['.'] }, spec, { token: 'x'.repeat(40) });
     const attempts = 'ls state; cat token; cat audit.jsonl; echo >> sysgate.yaml; echo fine > new';
     const { text } = await run(`cd ${folder}; ${attempts}`);
-    expect(text.match(/Permission denied|Read-only/g)).toEqual([...Array(3).fill('Permission denied'), 'Read-only']);
+    expect(text.match(/Permission denied|Read-only/g)).toEqual(Array(4).fill('Permission denied'));
     expect(existsSync(join(folder, 'new'))).toBe(true);
   });
 

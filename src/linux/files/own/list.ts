@@ -14,11 +14,13 @@ import { entryAt, type Trail, trailOf } from './trail.ts';
 
 interface Entry extends CommandEntry {
   readonly directory?: string;
+  readonly profile?: string;
+  readonly hosts?: readonly string[];
   readonly parameters: readonly { readonly under?: string | readonly string[] }[];
 }
 
 /** The parts of a config that name files. */
-interface FileSettings {
+export interface FileSettings {
   readonly stateDir: string;
   readonly tmpDir?: string;
   readonly audit?: { readonly file?: string };
@@ -33,8 +35,9 @@ interface FileSettings {
 
 export type Use = 'read' | 'write';
 
-/** What logrotate adds to a name: ".1", ".2.gz", "-20250131". */
-const ROTATED = /^[.-]\d/;
+/** logrotate adds to a name: ".1", ".2.gz", "-20250131". */
+export const isRotatedCopy = (log: string, path: string): boolean =>
+  path.startsWith(log) && /^([.-]\d|\.gz$)/.test(path.slice(log.length));
 
 const namedFiles = new WeakMap<FileSettings, NamedFiles>();
 
@@ -89,8 +92,7 @@ export class OwnFiles {
     if (this.#isState(path)) return "it is in the gateway's state folder";
     if (this.#isAmong(inputs.tokenFiles, path)) return 'it holds a token';
     if (!audit?.file) return undefined;
-    const log = this.#trail(audit.file).end;
-    const isRotated = path.startsWith(log) && ROTATED.test(path.slice(log.length));
+    const isRotated = isRotatedCopy(this.#trail(audit.file).end, path);
     return isRotated || this.#isAmong([audit.file], path) ? "it is the gateway's audit log" : undefined;
   }
 

@@ -1,0 +1,38 @@
+// What every sandbox must know to keep a path hidden or read-only. A mount sticks to a file or folder, and not to its
+// name: it moves with a folder above it that is renamed, and is gone once the file is replaced from outside.
+import { dirname } from 'node:path';
+import { ancestry, isWithinAny } from '../../support/paths.ts';
+import { type FileSettings, OwnFiles } from './own/list.ts';
+import { entryAt, trailOf } from './own/trail.ts';
+
+/** The folders above `paths` that a command could rename. Each gets a mount of its own, which cannot be. */
+export function foldersToPin(paths: readonly string[], isWritable: (path: string) => boolean): string[] {
+  const above = paths.flatMap((path) => ancestry(path).slice(1, -1));
+  return [...new Set(above)].filter((folder) => isWritable(folder) && isWritable(dirname(folder)));
+}
+
+/** A link on the way to `path` that lies in one of the real paths `write`. No mount can hold a link in place. */
+export const replaceableLinkTo = (path: string, write: readonly string[]): string | undefined =>
+  trailOf(path).links.find((link) => isWithinAny(write, dirname(link)));
+
+/** The scripts that tools and resources run with other rights than those of the profile `name`. */
+export function scriptsOfOthers(name: string, config: FileSettings): () => string[] {
+  const isOfOther = ({ profile = 'default', hosts }: FileSettings['tools'][number]) => profile !== name || hosts;
+  const others = { ...config, tools: config.tools.filter(isOfOther), resources: config.resources.filter(isOfOther) };
+  return () => new OwnFiles(others).scripts();
+}
+
+/** How the profile `name`, which may write the real paths `write`, could still choose the script of another's tool. */
+export function scriptFaults(name: string, write: readonly string[], config: FileSettings): string[] {
+  if (write.length === 0 || write.includes('/')) return [];
+  const commands = [...config.tools, ...config.resources].flatMap(({ command }) => command ?? []).join('\n');
+  return scriptsOfOthers(name, config)().flatMap((script) => {
+    const { end } = trailOf(script);
+    const link = replaceableLinkTo(script, write);
+    const risk = 'which a tool with other rights runs';
+    if (link) return `it could replace the link ${link}, ${risk}; name ${end} in that tool, or narrow "write"`;
+    // A relative name is looked for in each folder that the command may be in, so most such paths are no script's.
+    const canBeMade = !entryAt(end) && isWithinAny(write, end) && commands.includes(script);
+    return canBeMade ? `it could create ${script}, ${risk}; create that file first, or narrow "write"` : [];
+  });
+}
