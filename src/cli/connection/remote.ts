@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ProtocolError, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { NotFoundError, UserError } from '../../support/errors.ts';
+import { ProtocolError, SdkError, SdkErrorCode, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { codeOf, NotFoundError, UserError } from '../../support/errors.ts';
 import { MAX_TIMER_MS } from '../../support/units.ts';
 import { inTime } from '../../support/waiting.ts';
+import { ConnectionError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { printable } from '../output.ts';
 import { connect, connectionError } from './connect.ts';
+import { closeWhenLinkIsLost } from './lost-link.ts';
 import type { Connection } from './types.ts';
 
 const GOODBYE_MS = 300;
@@ -19,13 +21,26 @@ function noTemplates(error: unknown) {
   throw error;
 }
 
+/** The connection closed after the request was sent: in the middle of its answer, or before any of it. */
+function isLostLink(error: unknown): boolean {
+  if (error instanceof SdkError) return error.code === SdkErrorCode.ConnectionClosed;
+  return error instanceof Error && ['UND_ERR_SOCKET', 'ECONNRESET'].includes(codeOf(error.cause) ?? '');
+}
+
 export async function openRemote(flags: Flags, signal: AbortSignal): Promise<Connection> {
   const { client, label } = await connect(flags, signal);
+  closeWhenLinkIsLost(client);
   // A call's time limit is the server's to set.
   const options = { signal, timeout: MAX_TIMER_MS };
   const offers = client.getServerCapabilities() ?? {};
 
   function explain(error: unknown): never {
+    if (isLostLink(error)) {
+      throw new ConnectionError(
+        `The link to ${label} was lost before the answer came, so the outcome is not known. ` +
+          'Look at "sysgate history" before you try again.',
+      );
+    }
     if (!(error instanceof ProtocolError)) throw connectionError(label, error);
     throw new (NOT_FOUND.includes(error.code) ? NotFoundError : UserError)(printable(error.message));
   }
