@@ -14,6 +14,8 @@ export interface Envelope {
   /** How many equal lines its writer had before it. */
   readonly repeat: number;
   readonly place: number;
+  /** The line's time by the database's clock. The line as it was written still tells whether it is stored already. */
+  readonly timeMs?: number;
 }
 
 /** A name in a form that an index can hold: with no NUL, and not too long. An ordinary name stays as it is. */
@@ -45,16 +47,16 @@ function finalityOf({ kind, outcome, exitCode, hosts }: AuditLine): number {
   return outcome === 'error' && exitCode === undefined && !hosts ? 1 : 2;
 }
 
-function rowOf({ line, writer, repeat, place }: Envelope) {
+function rowOf({ line, writer, repeat, place, timeMs = Date.parse(line.time) }: Envelope) {
   const call = idOf(line);
   const finality = finalityOf(line);
-  // A gateway that is killed just after it wrote a task's end leaves its heir to write that again.
+  // A gateway that is killed just after it wrote a task's end leaves the next owner to write that again.
   const isEndOfTask = line.kind === 'tool' && finality > 0 && line.task === call;
   return {
     fingerprint: digestOf(isEndOfTask ? [call, line.outcome, line.exitCode] : [line, repeat]),
     writer: isEndOfTask ? '' : writer,
     place,
-    time_ms: Date.parse(line.time),
+    time_ms: timeMs,
     call: indexed(call),
     task: line.task && indexed(line.task),
     finality,
@@ -62,7 +64,7 @@ function rowOf({ line, writer, repeat, place }: Envelope) {
     tool: line.name && indexed(line.name),
     outcome: indexed(asCall(line).outcome),
     hosts: line.hosts?.map(({ name }) => indexed(name)),
-    line: JSON.stringify(line),
+    line: JSON.stringify({ ...line, time: new Date(timeMs).toISOString() }),
   };
 }
 

@@ -6,6 +6,8 @@ import { Outbox } from './outbox.ts';
 
 const PRUNE_BATCH = 10_000;
 const DAY_MS = 24 * 3600 * 1000;
+/** A clock that is this close to the database's counts as right. */
+const CLOCK_TOLERANCE_MS = 1000;
 
 /** Nothing for a line that a power cut has damaged. */
 function envelopeIn(text: string): Envelope[] {
@@ -20,6 +22,8 @@ export class PostgresHistory implements History {
   readonly #outbox: Outbox;
   readonly #repeatOf = repeatCounter();
   #place = 0;
+  /** What to add to this machine's time to get the database's. */
+  #clockErrorMs = 0;
   #sending: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -45,7 +49,7 @@ export class PostgresHistory implements History {
   /** Resolves once the database has every line so far. */
   flush(): Promise<void> {
     const store = async (lines: readonly string[]) =>
-      void (await insertLines(this.database, lines.flatMap(envelopeIn)));
+      void (await insertLines(this.database, this.#byDatabaseClock(lines.flatMap(envelopeIn))));
     const sent = this.#sending.then(() => {
       this.database.presence.requireConnection();
       return this.#outbox.empty(store);
@@ -56,7 +60,7 @@ export class PostgresHistory implements History {
 
   /** In batches, so that no statement runs long. */
   async prune(days: number): Promise<void> {
-    const before = Math.round(Date.now() - days * DAY_MS) * 1000;
+    const before = Math.round(this.database.presence.now() - days * DAY_MS) * 1000;
     for (let count = PRUNE_BATCH; count === PRUNE_BATCH; ) {
       const removed = await this.database.query(
         `delete from sysgate_history
@@ -65,5 +69,18 @@ export class PostgresHistory implements History {
       );
       count = removed.length;
     }
+  }
+
+  /** No line is dated in the future, even one that was written before this machine's clock was put right. */
+  #byDatabaseClock(envelopes: readonly Envelope[]): Envelope[] {
+    const now = this.database.presence.now();
+    const errorMs = now - Date.now();
+    if (Math.abs(errorMs - this.#clockErrorMs) > CLOCK_TOLERANCE_MS) this.#clockErrorMs = errorMs;
+    const latest = now + CLOCK_TOLERANCE_MS;
+    return envelopes.map((envelope) => ({
+      ...envelope,
+      timeMs: Math.min(Date.parse(envelope.line.time) + this.#clockErrorMs, latest),
+      place: Math.min(envelope.place + this.#clockErrorMs * 1000, latest * 1000),
+    }));
   }
 }

@@ -100,7 +100,8 @@ export async function settleOwnerlessTasks(database: Database, claimant: Claiman
   const { query, graceMs } = database;
   const { self } = claimant;
   const rows = await query<OwnerlessRow>(
-    `select ${TASK_COLUMNS}, id, last_owner, folder, heirs, coalesce(awaited_until < now(), false) as is_overdue
+    `select ${TASK_COLUMNS}, id, last_owner, folder, heirs,
+      coalesce(lost_at, awaited_until, 'infinity') < now() as is_overdue
     from ${TASK_TABLES} where owner is null and not is_reported and (is_active or lost_at is null or folder = $1)`,
     [self.folder],
   );
