@@ -3,16 +3,19 @@
 // An entry is a folder or a file of src/, or a package. Every folder may import itself, support/, and any package that
 // no entry names.
 const CONFIG_TYPES = ['config/types.ts', 'config/limits.ts'];
+/** What is stored, without any store. Only app/ chooses stores. */
+const STORED_TYPES = ['state/task.ts', 'state/approvals.ts'];
+const STORE_INTERFACES = [...STORED_TYPES, 'state/stores.ts', 'state/changes.ts', 'state/surplus.ts'];
 
 const BELOW_APP = {
-  declared: [...CONFIG_TYPES, 'calls', 'catalog', 'hosts', 'linux', 'output', 'process'],
+  declared: [...CONFIG_TYPES, 'catalog', 'hosts', 'linux', 'output', 'process'],
   builtins: [...CONFIG_TYPES, 'calls', 'catalog', 'desktop', 'hosts', 'linux', 'output', 'process'],
-  server: [...CONFIG_TYPES, 'state/task.ts', 'audit', 'calls', 'catalog', '@modelcontextprotocol', 'express'],
-  console: [...CONFIG_TYPES, 'state/task.ts', 'audit', 'calls', 'catalog', 'express'],
-  calls: [...CONFIG_TYPES, 'audit', 'catalog', 'linux', 'process', 'state'],
+  server: [...CONFIG_TYPES, ...STORED_TYPES, 'audit', 'calls', 'catalog', '@modelcontextprotocol', 'express'],
+  console: [...CONFIG_TYPES, ...STORED_TYPES, 'audit', 'calls', 'catalog', 'express'],
+  calls: [...CONFIG_TYPES, ...STORE_INTERFACES, 'audit', 'catalog', 'linux', 'process'],
   catalog: [],
-  audit: ['catalog', 'process', 'state'],
-  state: [...CONFIG_TYPES, 'audit', 'calls', 'catalog', 'process'],
+  audit: [...STORED_TYPES, 'catalog', 'process'],
+  state: [...CONFIG_TYPES, 'audit', 'catalog', 'process'],
   hosts: [...CONFIG_TYPES, 'catalog', 'linux', 'output', 'process', 'state'],
   output: ['catalog', 'process'],
   install: ['config', 'linux', 'process'],
@@ -24,7 +27,12 @@ const BELOW_APP = {
 };
 
 export const MAY_IMPORT = {
-  cli: ['app', ...Object.keys(BELOW_APP), '@modelcontextprotocol/client'],
+  cli: [
+    'app',
+    ...Object.keys(BELOW_APP).filter((name) => name !== 'state'),
+    ...STORED_TYPES,
+    '@modelcontextprotocol/client',
+  ],
   app: Object.keys(BELOW_APP),
   ...BELOW_APP,
 };

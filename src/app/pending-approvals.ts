@@ -1,11 +1,11 @@
 import { ApprovalQueue } from '../calls/approvals/queue.ts';
-import type { ApprovalStore, WaitingApproval } from '../calls/approvals/store.ts';
 import type { WaitingPlace } from '../calls/approvals/waiting-channel.ts';
 import { summarize } from '../calls/approvals/wording.ts';
 import type { Gateway } from '../calls/gateway.ts';
 import type { WayToAnswer } from '../catalog/approval.ts';
 import { whyNobodyAnswersOnWeb } from '../config/supervision.ts';
 import type { Config } from '../config/types.ts';
+import type { ApprovalStore, WaitingApproval } from '../state/approvals.ts';
 import { MemoryApprovalStore } from '../state/memory/approvals.ts';
 import type { Stores } from '../state/stores.ts';
 import type { Log } from '../support/log.ts';

@@ -1,12 +1,13 @@
 // What sysgate keeps between calls. Each kind of store passes the tests in test/state/contract.ts.
-import type { ApprovalStore } from '../calls/approvals/store.ts';
+
 import type { Handle, KeptOutput } from '../catalog/job.ts';
 import type { SessionStore } from '../catalog/sessions.ts';
 import type { Limits } from '../config/limits.ts';
 import type { ReadRange } from '../support/read-range.ts';
+import type { ApprovalStore } from './approvals.ts';
 import type { StoredSummary, Task, TaskSummary } from './task.ts';
 
-export type * from '../calls/approvals/store.ts';
+export type * from './approvals.ts';
 
 export type TaskChanges = Partial<
   Pick<

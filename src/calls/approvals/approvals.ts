@@ -1,3 +1,4 @@
+import { type ApprovalRequest, requestFor } from '../../catalog/approval-request.ts';
 import { InputNeeded } from '../../catalog/client-link.ts';
 import type { Arguments } from '../../catalog/parameter.ts';
 import type { Tool, ToolContext } from '../../catalog/tool.ts';
@@ -11,7 +12,6 @@ import {
   NotApprovedError,
   type SignedVerdict,
 } from './channel.ts';
-import { type ApprovalRequest, requestFor } from './request.ts';
 import { wordRequest } from './wording.ts';
 
 /** A call whose arguments have been checked. */

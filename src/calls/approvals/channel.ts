@@ -1,7 +1,7 @@
+import type { ApprovalRequest } from '../../catalog/approval-request.ts';
 import type { ToolContext } from '../../catalog/tool.ts';
 import type { ApprovalRecord } from '../../state/task.ts';
 import { UserError } from '../../support/errors.ts';
-import type { ApprovalRequest } from './request.ts';
 
 export type ChannelName = 'client' | 'desktop' | 'web' | 'cli';
 

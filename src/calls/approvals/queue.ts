@@ -1,13 +1,13 @@
 // Where a person answers a waiting call. The console, the JSON API and the command line all go through here, so the
 // rules on who may answer are the same for each.
 
+import type { ApprovalRequest } from '../../catalog/approval-request.ts';
 import { shown } from '../../catalog/arguments.ts';
+import type { ApprovalAnswer, ApprovalStore, WaitingApproval, WaitingChannel } from '../../state/approvals.ts';
 import type { ApprovalRecord } from '../../state/task.ts';
 import { bareId, oldestFirst } from '../../state/task.ts';
 import { timeText } from '../../support/clock-text.ts';
 import { NotFoundError, UserError } from '../../support/errors.ts';
-import type { ApprovalRequest } from './request.ts';
-import type { ApprovalAnswer, ApprovalStore, WaitingApproval, WaitingChannel } from './store.ts';
 import { wordRequest } from './wording.ts';
 
 export const MAX_REASON_LENGTH = 1000;

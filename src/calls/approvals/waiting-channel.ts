@@ -1,9 +1,9 @@
 import type { WayToAnswer } from '../../catalog/approval.ts';
 import type { ToolResult } from '../../catalog/content.ts';
+import type { ApprovalStore, WaitingApproval, WaitingChannel } from '../../state/approvals.ts';
 import { UserError } from '../../support/errors.ts';
 import { timerMs } from '../../support/units.ts';
 import type { ApprovalChannel } from './channel.ts';
-import type { ApprovalStore, WaitingApproval, WaitingChannel } from './store.ts';
 import { wordWaysToAnswer } from './wording.ts';
 
 const MAX_REQUEST_LENGTH = 1_000_000;

@@ -1,8 +1,8 @@
 // The text of a request, for a form, a dialog, a terminal or a notification.
 import type { Preview, WayToAnswer } from '../../catalog/approval.ts';
+import type { ApprovalRequest, RequestArgument } from '../../catalog/approval-request.ts';
 import { SECRET_MASK } from '../../catalog/arguments.ts';
 import { escapeControls, jsonEscape, shellWord, shortened } from '../../support/quoting.ts';
-import type { ApprovalRequest, RequestArgument } from './request.ts';
 
 const MAX_SUMMARY_LENGTH = 300;
 

@@ -1,6 +1,6 @@
 import type { ShownApproval } from '../../calls/approvals/queue.ts';
-import type { ApprovalAnswer } from '../../calls/approvals/store.ts';
 import { visibleLines } from '../../calls/approvals/wording.ts';
+import type { ApprovalAnswer } from '../../state/approvals.ts';
 import { UserError } from '../../support/errors.ts';
 import { withApprovals } from '../connection/approvals.ts';
 import type { Flags } from '../flags.ts';

@@ -53,7 +53,7 @@ export async function doctor(given: Flags): Promise<void> {
   const [sandbox, hosts, database, profiles, here] = await Promise.all([
     sandboxFindings(config, services),
     config.fleet ? (await import('./hosts.ts')).hostFindings(config) : [],
-    config.store ? (await import('../database-findings.ts')).databaseFindings(config.store.postgres) : [],
+    config.store ? (await import('../../app/database-findings.ts')).databaseFindings(config.store.postgres) : [],
     examineWorkers(config),
     Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, services))),
   ]).finally(() => closeServices(services));

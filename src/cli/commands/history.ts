@@ -1,11 +1,9 @@
-import type { History } from '../../audit/history.ts';
+import { withHistory } from '../../app/visit.ts';
 import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } from '../../audit/history-calls.ts';
 import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../audit/history-query.ts';
 import { argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../audit/history-text.ts';
 import { visible } from '../../calls/approvals/wording.ts';
 import { ConfigError } from '../../config/diagnostics.ts';
-import { historyFileIn } from '../../state/files/folder-history.ts';
-import { FileHistory } from '../../state/files/history.ts';
 import { timeText } from '../../support/clock-text.ts';
 import { shortened, withControlsShown } from '../../support/quoting.ts';
 import { type Api, openApi } from '../connection/api.ts';
@@ -26,24 +24,14 @@ const fromServer = (api: Api): Source => ({
   call: (id) => api.get(`history/${encodeURIComponent(id)}`),
 });
 
-const fromHistory = (history: Pick<History, 'query'>): Source => ({
-  page: (query) => readPage(history, parseFilter(query), parseLimit(query.limit)),
-  call: (id) => readCall(history, { id }),
-});
-
 /** Mistakes elsewhere in the config do not matter. */
-async function fromConfig(flags: Flags): Promise<Source> {
+function fromConfig(flags: Flags): Source {
   const { config, diagnostics } = loadServerConfig(flags);
   if (!config) throw new ConfigError(diagnostics);
-  const postgres = config.store?.postgres;
-  if (postgres) {
-    const { withDatabase } = await import('../connection/database.ts');
-    return {
-      page: (query) => withDatabase(postgres, ({ history }) => fromHistory(history).page(query)),
-      call: (id) => withDatabase(postgres, ({ history }) => fromHistory(history).call(id)),
-    };
-  }
-  return fromHistory(new FileHistory(config.audit?.file ?? historyFileIn(config.stateDir)));
+  return {
+    page: (query) => withHistory(config, (history) => readPage(history, parseFilter(query), parseLimit(query.limit))),
+    call: (id) => withHistory(config, (history) => readCall(history, { id })),
+  };
 }
 
 /** With times made exact here, since "today" is the day of whoever asks. */
@@ -99,7 +87,7 @@ function printCall(call: WholeCall): void {
 export async function showHistory(flags: Flags, id: string): Promise<void> {
   const query = queryOf(flags);
   const api = await openApi(flags);
-  const source = api ? fromServer(api) : await fromConfig(flags);
+  const source = api ? fromServer(api) : fromConfig(flags);
   if (id) {
     const call = await source.call(id);
     return flags.json ? printJson(call) : printCall(call);

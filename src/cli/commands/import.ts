@@ -1,18 +1,8 @@
 import { existsSync } from 'node:fs';
+import { type Importer, type Tally, withDatabase } from '../../app/visit-database.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
 import type { Config } from '../../config/types.ts';
-import { historyFileIn } from '../../state/files/folder-history.ts';
-import { FileStores } from '../../state/files/index.ts';
-import type { Database } from '../../state/postgres/database.ts';
-import {
-  importAuditFile,
-  importOutput,
-  importTasks,
-  importTasksOnHosts,
-  type Tally,
-} from '../../state/postgres/import.ts';
 import { UserError } from '../../support/errors.ts';
-import { withDatabase } from '../connection/database.ts';
 import { EXIT } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { print } from '../output.ts';
@@ -39,16 +29,14 @@ function reportLeft(ids: readonly string[], advice: string): void {
   process.exitCode = EXIT.failed;
 }
 
-async function fromStateFolder(database: Database, { stateDir, limits }: Config, historyDays: number): Promise<void> {
+async function fromStateFolder(importer: Importer, { stateDir }: Config, historyDays: number): Promise<void> {
   if (!enterAsOwner(stateDir)) return print(`There is no state folder at ${stateDir}. Name one with --state-dir.`);
-  const history = await importAuditFile(database, historyFileIn('.'));
+  const { history, tasks, output, tasksOnHosts } = await importer.stateFolder('.');
   if (history.added + history.known > 0) reportLines(`History lines in ${stateDir}`, history, historyDays);
-  const files = new FileStores('.', limits);
-  const tasks = await importTasks(database, files);
   report(`Tasks in ${stateDir}`, tasks);
-  report('Kept outputs', await importOutput(database, files));
+  report('Kept outputs', output);
   if (tasks.onHosts.length > 0) {
-    report('Tasks on hosts, for a replica to finish', await importTasksOnHosts(database, tasks.onHosts));
+    report('Tasks on hosts, for a replica to finish', tasksOnHosts);
   }
   reportLeft(tasks.attended, 'Run this again once they have.');
   reportLeft(tasks.unattended, 'Run a gateway on this folder without "store" until they have, then run this again.');
@@ -67,11 +55,11 @@ export async function importFiles(flags: Flags, namedFile: string): Promise<void
   if (flags.stateDir && !existsSync(config.stateDir))
     throw new UserError(`There is no state folder at ${config.stateDir}.`);
   const auditFile = namedFile || config.audit?.file;
-  await withDatabase(postgres, async ({ database }) => {
+  await withDatabase(postgres, async ({ importer }) => {
     if (auditFile) {
-      const tally = await importAuditFile(database, auditFile);
+      const tally = await importer.auditFile(auditFile);
       reportLines(`Audit lines in ${auditFile} and its rotated copies`, tally, postgres.historyDays);
     } else print('The config has no audit.file. To import one, name it: sysgate import FILE');
-    await fromStateFolder(database, config, postgres.historyDays);
+    await fromStateFolder(importer, config, postgres.historyDays);
   });
 }

@@ -1,11 +1,11 @@
 // The ways in which the command line reaches the calls that wait: a server's API, the state folder, and the database.
+
 import { localCaller } from '../../app/local-caller.ts';
+import { storesIn } from '../../app/visit.ts';
 import { ApprovalQueue, type Approver, notWaiting, type ShownApproval, shownTo } from '../../calls/approvals/queue.ts';
-import type { ApprovalAnswer, ApprovalStore } from '../../calls/approvals/store.ts';
 import { shown } from '../../catalog/arguments.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
-import { DEFAULT_LIMITS } from '../../config/limits.ts';
-import { FileStores } from '../../state/files/index.ts';
+import type { ApprovalAnswer, ApprovalStore } from '../../state/approvals.ts';
 import { bareId } from '../../state/task.ts';
 import { codeOf, messageOf, NotFoundError, UserError } from '../../support/errors.ts';
 import type { Flags } from '../flags.ts';
@@ -57,7 +57,7 @@ function atStore({ store, whenEmpty, whyNotWaiting }: Place, approver: Approver,
 }
 
 function enterStateFolder(stateDir: string, hint: string): Place {
-  const stores = enterAsOwner(stateDir) ? new FileStores('.', DEFAULT_LIMITS) : undefined;
+  const stores = enterAsOwner(stateDir) ? storesIn('.') : undefined;
   return {
     store: stores?.approvals,
     whenEmpty: `No call is waiting for approval in ${stateDir}.${hint}`,
@@ -99,7 +99,7 @@ export async function withApprovals(flags: Flags, work: (source: ApprovalSource)
       whenEmpty: 'No call is waiting for approval.',
       whyNotWaiting: async (id: string) => notWaiting(id),
     };
-    const { withDatabase } = await import('./database.ts');
+    const { withDatabase } = await import('../../app/visit-database.ts');
     return withDatabase(config.store.postgres, ({ approvals }) =>
       work(atStore({ ...place, store: approvals }, approver, flags)),
     );

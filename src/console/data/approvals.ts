@@ -6,8 +6,8 @@ import {
   type ShownApproval,
   shownTo,
 } from '../../calls/approvals/queue.ts';
-import type { ApprovalRequest } from '../../calls/approvals/request.ts';
-import type { ApprovalAnswer, WaitingApproval } from '../../calls/approvals/store.ts';
+import type { ApprovalRequest } from '../../catalog/approval-request.ts';
+import type { ApprovalAnswer, WaitingApproval } from '../../state/approvals.ts';
 import { type NotFoundError, UserError } from '../../support/errors.ts';
 import type { Visit } from '../site.ts';
 

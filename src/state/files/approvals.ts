@@ -1,5 +1,5 @@
-import { isSameRequest } from '../../calls/approvals/store.ts';
 import { becomes } from '../../support/waiting.ts';
+import { isSameRequest } from '../approvals.ts';
 import { watchUntil } from '../changes.ts';
 import type { ApprovalAnswer, ApprovalStore, WaitingApproval } from '../stores.ts';
 import { oldestFirst } from '../task.ts';

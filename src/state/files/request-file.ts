@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWaitingApproval } from '../../calls/approvals/store.ts';
+import { isWaitingApproval } from '../approvals.ts';
 import type { ApprovalAnswer, WaitingApproval } from '../stores.ts';
 import { namesIn, tryRename } from './folder.ts';
 

@@ -1,5 +1,5 @@
-import { isSameRequest } from '../../calls/approvals/store.ts';
 import { unlessAborted } from '../../support/waiting.ts';
+import { isSameRequest } from '../approvals.ts';
 import type { ApprovalAnswer, ApprovalStore, WaitingApproval } from '../stores.ts';
 import { answeredAlready } from '../wording.ts';
 

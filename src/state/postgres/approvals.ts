@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { isWaitingApproval } from '../../calls/approvals/store.ts';
 import { digestOf } from '../../support/digest.ts';
 import { UserError } from '../../support/errors.ts';
+import { isWaitingApproval } from '../approvals.ts';
 import { watchUntil } from '../changes.ts';
 import type { ApprovalAnswer, ApprovalStore, WaitingApproval } from '../stores.ts';
 import { oldestFirst } from '../task.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { isRequest, requestFor } from '../../../src/calls/approvals/request.ts';
 import { summarize, wordRequest } from '../../../src/calls/approvals/wording.ts';
+import { isRequest, requestFor } from '../../../src/catalog/approval-request.ts';
 
 const ops = { name: 'ops', roles: [] };
 const plain = { tool: 'T', caller: 'ops', arguments: [] };

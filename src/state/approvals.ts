@@ -1,5 +1,5 @@
-import { digestOf } from '../../support/digest.ts';
-import { type ApprovalRequest, isRequest } from './request.ts';
+import { type ApprovalRequest, isRequest } from '../catalog/approval-request.ts';
+import { digestOf } from '../support/digest.ts';
 
 /** The channels whose answer comes later, from outside the call. */
 export type WaitingChannel = 'web' | 'cli';

@@ -1,10 +1,10 @@
 // A request for approval is plain data. Stores keep it as JSON, and an answer is bound to the whole of it. Only what
 // shows it to a person makes text of it: wording.ts, and the console.
-import type { Effects } from '../../catalog/approval.ts';
-import { maskSecrets } from '../../catalog/arguments.ts';
-import type { Caller } from '../../catalog/context.ts';
-import type { Arguments, Value } from '../../catalog/parameter.ts';
-import { commandOf, type Tool } from '../../catalog/tool.ts';
+import type { Effects } from './approval.ts';
+import { maskSecrets } from './arguments.ts';
+import type { Caller } from './context.ts';
+import type { Arguments, Value } from './parameter.ts';
+import { commandOf, type Tool } from './tool.ts';
 
 export interface RequestArgument {
   readonly name: string;
