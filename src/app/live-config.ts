@@ -1,5 +1,7 @@
 import { statSync } from 'node:fs';
-import type { Access } from '../config/current-access.ts';
+import { type Access, narrowedAccess, showsCallers } from '../config/current-access.ts';
+import { cutShort } from '../config/cut-short.ts';
+import { ConfigError, formatPlace } from '../config/diagnostics.ts';
 import { leadsInto } from '../config/paths.ts';
 import { keepFixedSettings } from '../config/restart.ts';
 import { Sources } from '../config/sources.ts';
@@ -9,6 +11,7 @@ import type { Log } from '../support/log.ts';
 import type { BuiltCatalog } from './catalog.ts';
 import { logWarnings, oneLineEach, requireSound } from './diagnostics.ts';
 import { watchRevocations } from './revocation.ts';
+import { type Suspension, suspended, suspensionOf } from './suspension.ts';
 
 const POLL_MS = 500;
 /** A poll that takes long, as with a wide glob, is followed by a rest this many times longer. */
@@ -22,6 +25,7 @@ interface Loaded {
   readonly catalog: BuiltCatalog;
   readonly sources: Sources;
   readonly warnings?: readonly string[];
+  readonly suspension?: Suspension;
 }
 
 interface Options {
@@ -47,6 +51,19 @@ function objection(old: Loaded, next: Loaded, cause: Cause): string | undefined 
   const { tmpDir } = old.config;
   const exposed = tmpDir && [...old.sources.files, ...next.sources.files].find((file) => leadsInto(tmpDir, file));
   return exposed && `${exposed} is in the scratch space, where a model can write. Move it out, or send SIGHUP.`;
+}
+
+function filesCutShort(old: Sources, next: Sources): Diagnostic[] {
+  return [...next.trees].flatMap(([file, tree]) => {
+    const before = old.trees.get(file);
+    return (before && cutShort(before, tree)) ?? [];
+  });
+}
+
+function placeOf(error: unknown, file: string): string {
+  const diagnostics = error instanceof ConfigError ? error.diagnostics : [];
+  const place = diagnostics.find((diagnostic) => diagnostic.severity === 'error' && diagnostic.place)?.place;
+  return place ? formatPlace(place) : file;
 }
 
 /** The config in force, and the one queue through which it is replaced. */
@@ -75,6 +92,11 @@ export class LiveConfig {
 
   get catalog(): BuiltCatalog {
     return this.#current.catalog;
+  }
+
+  /** Present while the files on disk do not load. Nothing may be approved then. */
+  get suspension(): Suspension | undefined {
+    return this.#current.suspension;
   }
 
   get health(): ConfigHealth {
@@ -138,7 +160,8 @@ export class LiveConfig {
 
   #swap(next: Loaded): void {
     this.#current = next;
-    for (const listener of this.#listeners) listener(next.config, next.catalog);
+    const served = next.suspension ? suspended(next.catalog, next.suspension) : next.catalog;
+    for (const listener of this.#listeners) listener(next.config, served);
   }
 
   #narrow(access: Access): void {
@@ -153,9 +176,17 @@ export class LiveConfig {
   }
 
   async #reload(cause: Cause): Promise<void> {
-    const { log } = this.options;
+    const { log, load } = this.options;
+    const { file } = this.config;
+    let loaded: LoadedConfig | undefined;
     try {
-      const next = await this.#prepare(cause);
+      if (cause === 'request' && statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
+        return log.error({}, `Not reloaded: ${file} is not a regular file, so it cannot be read again.`);
+      }
+      const sources = new Sources();
+      this.#watched = sources;
+      loaded = load(sources);
+      const next = await this.#prepare(loaded, sources, cause);
       if (!next || this.#stopped) return;
       this.#vet?.(next);
       this.#swap(next);
@@ -164,20 +195,32 @@ export class LiveConfig {
     } catch (error) {
       this.#failedReload = { time: new Date(), message: messageOf(error) };
       const fields = error instanceof UserError ? {} : { err: error };
-      log.error(fields, `Not reloaded; the old config stays in force. ${messageOf(error)}`);
+      this.#suspend(placeOf(error, file), loaded);
+      log.error(fields, `Not reloaded; until this is mended, only read-only tools are served. ${messageOf(error)}`);
     }
   }
 
+  #suspend(place: string, loaded: LoadedConfig | undefined): void {
+    const access = narrowedAccess(this.config, new Sources());
+    if (access) this.#narrow(access);
+    const { config, sources } = this.#current;
+    const legible = loaded?.config ?? loaded?.guess?.();
+    const inventory = config.fleet?.ansibleInventory;
+    // Text that is not YAML, and in which no entry can be found, says nothing about the entries.
+    const showsEntries = loaded?.config !== undefined || (legible !== undefined && entryCount(legible) > 0);
+    const suspension = suspensionOf(config, {
+      place,
+      legible: showsEntries ? legible : undefined,
+      showsCallers: showsCallers(config, legible),
+      hasInventoryChanged: inventory !== undefined && sources.hasChanged(inventory),
+    });
+    this.#swap({ ...this.#current, suspension });
+  }
+
   /** The next config and catalog, or nothing where there is no call for a swap. */
-  async #prepare(cause: Cause): Promise<Loaded | undefined> {
-    const { log, load, compile } = this.options;
+  async #prepare(loaded: LoadedConfig, sources: Sources, cause: Cause): Promise<Loaded | undefined> {
+    const { log, compile } = this.options;
     const old = this.#current;
-    if (cause === 'request' && statSync(old.config.file, { throwIfNoEntry: false })?.isFile() === false) {
-      throw new UserError(`${old.config.file} is not a regular file, so it cannot be read again.`);
-    }
-    const sources = new Sources();
-    this.#watched = sources;
-    const loaded = load(sources);
     if (!loaded.config) return void requireSound(loaded.diagnostics);
     const { config, needRestart } = keepFixedSettings(old.config, loaded.config);
     const compiled = await compile(config);
@@ -191,11 +234,11 @@ export class LiveConfig {
     const next = { config, catalog: compiled.catalog, sources, warnings };
     const reason = objection(old, next, cause);
     if (reason) throw new UserError(reason);
+    requireSound(filesCutShort(old.sources, sources));
     logWarnings(diagnostics, log);
     for (const [index, message] of restarts.entries()) log.warn({ setting: needRestart[index] }, message);
-    if (cause === 'request' || meaning(next) !== meaning(this.#current)) return next;
+    if (cause === 'request' || this.suspension || meaning(next) !== meaning(this.#current)) return next;
     this.#current = { ...this.#current, sources, warnings };
-    this.#failedReload = undefined;
     log.info({ config: config.file }, 'Read the config again; nothing to swap');
     return undefined;
   }

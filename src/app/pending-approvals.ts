@@ -16,12 +16,13 @@ interface Options {
   config(): Config;
   readonly stores: Stores;
   gateway(): Gateway;
+  whyNotNow(): string | undefined;
 }
 
 /** Decides where a call waits for approval, and which of `web` and `cli` can answer it there. */
 export class PendingApprovals {
   readonly #inMemory = new MemoryApprovalStore();
-  readonly queue = new ApprovalQueue(() => [this.options.stores.approvals, this.#inMemory]);
+  readonly queue = new ApprovalQueue(() => [this.options.stores.approvals, this.#inMemory], () => this.options.whyNotNow());
   /** The address of /mcp, once this process serves HTTP. */
   #listeningAt: string | undefined;
 

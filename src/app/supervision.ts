@@ -1,5 +1,6 @@
 import type { Door } from '../server/auth/door.ts';
 import type { Handler } from '../server/http/services.ts';
+import { Refusal } from '../server/http-error.ts';
 import { MemorySessions } from '../state/memory/sessions.ts';
 import type { Log } from '../support/log.ts';
 import type { OpenGateway } from './open-gateway.ts';
@@ -20,7 +21,12 @@ export function supervision({ gateway, hosts, live, registry, pending }: OpenGat
         const fleet = hosts.fleetOf(live.config);
         return fleet?.states(caller ? fleet.visibleTo(caller) : fleet.hosts, signal) ?? [];
       },
-      admit: (req, res, token) => door.admit(req, res, token),
+      async admit(req, res, token) {
+        const grant = await door.admit(req, res, token);
+        const { suspension } = live;
+        if (suspension && !suspension.admits(grant.caller)) throw new Refusal(503, suspension.reason);
+        return grant;
+      },
     });
 
   return async (req, res, next) => {

@@ -6,6 +6,8 @@ export interface TokenConfig {
   readonly roles: readonly string[];
   /** In lower-case hexadecimal. The token itself is never kept. */
   readonly sha256?: string;
+  /** In milliseconds since the epoch. */
+  readonly expiresAt?: number;
   /** Where it was read, if from a file of its own. */
   readonly file?: string;
   /** Why there is no hash. It stops only a server that needs the token. */
@@ -18,7 +20,7 @@ export type JwtConfig = Filled<
   'userClaim' | 'roles'
 >;
 
-export type ProxyConfig = Filled<NonNullable<WrittenAuth['proxy']>, 'roles'>;
+export type ProxyConfig = Filled<NonNullable<WrittenAuth['proxy']>, 'roles' | 'users'>;
 
 export interface AuthConfig {
   readonly tokens: readonly TokenConfig[];

@@ -17,6 +17,12 @@ interface Surroundings {
   readonly sources: Sources;
 }
 
+/** Date.parse takes 30 February for a day in March. */
+function isRealTime(text: string): boolean {
+  const day = text.slice(0, 'YYYY-MM-DD'.length);
+  return !Number.isNaN(Date.parse(text)) && new Date(day).toISOString().startsWith(day);
+}
+
 /** Who may call, and what each role may use. */
 export function resolveAccess(
   { tree, data }: ConfigFile,
@@ -32,7 +38,7 @@ export function resolveAccess(
     names.forEach((name, index) => {
       if (known.includes(name)) return;
       const hint = didYouMean(name, known) || ' Define it under "roles:", or remove it.';
-      fail(`there is no role ${JSON.stringify(name)}.${hint}`, ...path, 'roles', index);
+      fail(`there is no role ${JSON.stringify(name)}.${hint}`, ...path, index);
     });
   }
 
@@ -40,7 +46,7 @@ export function resolveAccess(
     const tokens: TokenConfig[] = [];
     for (const [index, entry] of list.entries()) {
       if (!entry) continue;
-      checkRoles(entry.roles, 'tokens', index);
+      checkRoles(entry.roles, 'tokens', index, 'roles');
       if (TOKEN_SOURCES.filter((key) => entry[key]).length !== 1) {
         fail(`token "${entry.name}" needs exactly one of ${TOKEN_SOURCES.join(', ')}`, 'tokens', index, 'name');
         continue;
@@ -55,6 +61,12 @@ export function resolveAccess(
       if (writtenRoles && token.roles.length === 0) {
         diagnostics.push(warningAt(origin.locate(['name']), `token "${token.name}" may use nothing; give it "roles"`));
       }
+      if (entry.expires && !isRealTime(entry.expires)) {
+        fail(`there is no such day or time as ${entry.expires}; correct it`, 'tokens', index, 'expires');
+      } else if (token.expiresAt !== undefined && token.expiresAt <= Date.now()) {
+        const message = `token "${token.name}" has expired; remove it, or give it a later day`;
+        diagnostics.push(warningAt(origin.locate(['expires']), message));
+      }
       tokens.push(token);
     }
     return tokens;
@@ -63,8 +75,9 @@ export function resolveAccess(
   function resolveAuth({ tokens, jwt, proxy }: WrittenAuth): AuthConfig {
     // An empty list of tokens stands, so that the last one can be revoked.
     if (!tokens && !jwt && !proxy) fail('"auth" needs tokens, jwt or proxy; to let anyone in, write "auth: none"');
-    checkRoles(jwt?.roles, 'jwt');
-    checkRoles(proxy?.roles, 'proxy');
+    checkRoles(jwt?.roles, 'jwt', 'roles');
+    checkRoles(proxy?.roles, 'proxy', 'roles');
+    for (const [user, roles] of Object.entries(proxy?.users ?? {})) checkRoles(roles, 'proxy', 'users', user);
     for (const key of ['issuer', 'jwksUri'] as const) {
       if (jwt?.[key] && !isProtectedUrl(jwt[key])) fail(`"${key}" must be an https URL, or on loopback`, 'jwt', key);
     }
@@ -76,7 +89,7 @@ export function resolveAccess(
     return {
       tokens: resolveTokens(tokens),
       ...(jwt?.issuer && { jwt: { userClaim: 'sub', roles: [], ...jwt, issuer: jwt.issuer, audience } }),
-      ...(proxy?.userHeader && { proxy: { roles: [], ...proxy, userHeader: proxy.userHeader } }),
+      ...(proxy?.userHeader && { proxy: { roles: [], users: {}, ...proxy, userHeader: proxy.userHeader } }),
     };
   }
 

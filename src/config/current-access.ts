@@ -1,29 +1,25 @@
 // Revocation must not depend on the rest of the config being sound. So this reads only what says who may call, and
 // takes from the running settings whatever is no longer granted. It never adds anything: that is left to a reload.
-import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { resolveAccess } from './access.ts';
-import { conform } from './conform.ts';
-import { readConfigFile } from './file.ts';
-import { schemaOf } from './schema.ts';
-import type { Sources } from './sources.ts';
+import { readDespiteErrors } from './file.ts';
+import { Sources } from './sources.ts';
 import { resolveToken } from './tokens.ts';
 import type { AuthConfig, Config, JwtConfig, ProxyConfig, RoleConfig, TokenConfig } from './types.ts';
-import type { WrittenFile } from './written.ts';
 
 export type Access = Pick<Config, 'auth' | 'roles'>;
 
 const common = (before: readonly string[], now: readonly string[] = []) => before.filter((item) => now.includes(item));
 
-/** What the main file says now. A section that is missing or mistyped says nothing, lest a slip lock everyone out. */
+/** What the main file says now, as far as that can be made out. A section that cannot be found says nothing. */
 function writtenAccess(file: string, sources: Sources): Access {
   sources.addFile(file);
-  const main = statSync(file, { throwIfNoEntry: false })?.isFile() ? readConfigFile(file, 'main', []) : undefined;
+  const main = readDespiteErrors(file);
   if (!main) return {};
-  const withMistakes = conform(main.tree, main.tree.root, schemaOf('main')) as WrittenFile;
-  const isSound = (key: keyof Access) => isDeepStrictEqual(withMistakes.spec?.[key], main.data.spec?.[key]);
   const { auth, roles } = resolveAccess(main, { flags: {}, env: process.env, sources }, []);
-  return { auth: isSound('auth') ? auth : undefined, roles: isSound('roles') ? roles : undefined };
+  const written = main.data.spec?.auth;
+  const namesNoWay = typeof written === 'object' && !written.tokens && !written.jwt && !written.proxy;
+  return { auth: namesNoWay ? undefined : auth, roles };
 }
 
 /** The running tokens, with their files read again. */
@@ -39,20 +35,28 @@ function keptTokens(before: readonly TokenConfig[], now: readonly TokenConfig[])
   return before.flatMap((token) => {
     if (!token.sha256) return token;
     const same = now.find(({ name, sha256 }) => name === token.name && sha256 === token.sha256);
-    return same ? { ...token, roles: common(token.roles, same.roles) } : [];
+    if (!same) return [];
+    const endsSooner = same.expiresAt !== undefined && same.expiresAt < (token.expiresAt ?? Infinity);
+    return { ...token, roles: common(token.roles, same.roles), ...(endsSooner && { expiresAt: same.expiresAt }) };
   });
 }
 
 function keptWay<Way extends JwtConfig | ProxyConfig>(before: Way, now: Way | undefined): Way | undefined {
-  const proof = (way: Way) => ({ ...way, roles: undefined, scopes: undefined });
+  const proof = (way: Way) => ({ ...way, roles: undefined, users: undefined, scopes: undefined });
   return now && isDeepStrictEqual(proof(before), proof(now))
     ? { ...before, roles: common(before.roles, now.roles) }
     : undefined;
 }
 
+function keptProxy(before: ProxyConfig, now: ProxyConfig | undefined): ProxyConfig | undefined {
+  const rolesNow = new Map(Object.entries(now?.users ?? {}));
+  const users = Object.entries(before.users).map(([user, roles]) => [user, common(roles ?? [], rolesNow.get(user))]);
+  return keptWay({ ...before, users: Object.fromEntries(users) }, now);
+}
+
 function keptAuth(before: AuthConfig, now: AuthConfig): AuthConfig {
   const jwt = before.jwt && keptWay(before.jwt, now.jwt);
-  const proxy = before.proxy && keptWay(before.proxy, now.proxy);
+  const proxy = before.proxy && keptProxy(before.proxy, now.proxy);
   return { tokens: keptTokens(before.tokens, now.tokens), ...(jwt && { jwt }), ...(proxy && { proxy }) };
 }
 
@@ -80,4 +84,15 @@ export function narrowedAccess(running: Config, sources: Sources): Access | unde
     roles = Object.fromEntries(kept);
   }
   return isDeepStrictEqual([auth, roles], [running.auth, running.roles]) ? undefined : { auth, roles };
+}
+
+/**
+ * Whether `narrowedAccess` can tell who may still call. It cannot if a section is missing or new, since the callers
+ * that are known now say nothing of those whom the text means. `legible` is that text, with the flags applied.
+ */
+export function showsCallers(running: Config, legible: Config | undefined): boolean {
+  const written = writtenAccess(running.file, new Sources());
+  if (Boolean(running.roles) !== Boolean(written.roles)) return false;
+  if (typeof running.auth === 'object') return written.auth !== undefined;
+  return legible?.auth === 'none' || legible?.auth === running.auth;
 }

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { isMap } from 'yaml';
 import { UserError } from '../support/errors.ts';
 import { conform } from './conform.ts';
@@ -18,12 +19,16 @@ export interface ConfigFile {
   readonly data: WrittenFile;
 }
 
-/** Takes out the setting, or the whole list item, that holds the fault at `path`. */
+/**
+ * Takes out the setting, or the whole list item, that holds the fault at `path`. A token stays whatever else its entry
+ * has, so that a slip there does not read as its removal.
+ */
 function discard(data: unknown, path: readonly string[]): void {
+  const isInToken = path[1] === 'auth' && path[2] === 'tokens' && path[4] !== 'name';
   let parent = data;
   for (const [index, step] of path.entries()) {
     if (!isRecord(parent)) return;
-    if (Array.isArray(parent) || index === path.length - 1) {
+    if ((Array.isArray(parent) && !isInToken) || index === path.length - 1) {
       delete parent[step];
       return;
     }
@@ -59,7 +64,23 @@ export function readConfigFile(
     return undefined;
   }
 
-  const kind = expected === 'either' ? apparentKind(tree) : expected;
+  return checked(tree, expected === 'either' ? apparentKind(tree) : expected, diagnostics);
+}
+
+/** As much of a main file as can be made out, even if it is not valid YAML. Never serve it. */
+export function readDespiteErrors(file: string): ConfigFile | undefined {
+  // Reading a pipe again would wait for ever.
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
+  try {
+    const tree = new YamlTree(new SourceText(file), true);
+    return tree.isLegible ? checked(tree, 'main', []) : undefined;
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+function checked(tree: YamlTree, kind: FileKind, diagnostics: Diagnostic[]): ConfigFile | undefined {
   const data = conform(tree, tree.root, schemaOf(kind));
   const validate = { main, included }[kind];
   const errors = validate(data) ? [] : (validate.errors ?? []);

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { packagedPath } from '../support/package.ts';
 import { resolveAccess } from './access.ts';
 import { inOrder } from './diagnostics.ts';
-import { readConfigFile } from './file.ts';
+import { type ConfigFile, readConfigFile, readDespiteErrors } from './file.ts';
 import { misplacedEntries, resolveFleet } from './hosts.ts';
 import { collectSections } from './includes.ts';
 import { laterTrouble } from './later-trouble.ts';
@@ -16,7 +16,7 @@ import { resolveSettings } from './settings.ts';
 import { Sources } from './sources.ts';
 import { resolveStore } from './store.ts';
 import { checkSupervision } from './supervision.ts';
-import type { ConfigFlags, Diagnostic, LoadedConfig } from './types.ts';
+import type { Config, ConfigFlags, Diagnostic, LoadedConfig } from './types.ts';
 
 const DEFAULT_FILES = ['sysgate.yaml', 'simple-mcp.yaml'];
 
@@ -44,10 +44,27 @@ export function loadConfig(
   sources.addFile(file);
   const mayBeInclude = flags.mayBeInclude && !DEFAULT_FILES.includes(basename(file));
   const main = readConfigFile(file, mayBeInclude ? 'either' : 'main', diagnostics);
-  if (!main) return { diagnostics: inOrder(diagnostics) };
+  const resolve = (read: ConfigFile) => resolveConfig(read, { ...flags, mayBeInclude }, env, sources, diagnostics);
+  if (main) return { config: resolve(main), diagnostics: inOrder(diagnostics) };
+  function guess(): Config | undefined {
+    const legible = readDespiteErrors(file);
+    return legible && resolve(legible);
+  }
+  return { diagnostics: inOrder(diagnostics), guess };
+}
+
+function resolveConfig(
+  main: ConfigFile,
+  flags: ConfigFlags,
+  env: NodeJS.ProcessEnv,
+  sources: Sources,
+  diagnostics: Diagnostic[],
+): Config {
   const settings = resolveSettings(main, flags, env, diagnostics);
   const access = resolveAccess(main, { flags, env, sources }, diagnostics);
-  const own = mergeEntries(collectSections(main, sources, diagnostics), reservedToolNames(settings), diagnostics);
+  const sections = collectSections(main, sources, diagnostics);
+  for (const { tree } of sections) sources.trees.set(tree.source.file, tree);
+  const own = mergeEntries(sections, reservedToolNames(settings), diagnostics);
   const entries = { ...own, tools: withPacks(own.tools, main, sources, diagnostics) };
   for (const entry of [...entries.tools, ...entries.resources]) sources.addScript(entry);
   // Without identities all clients are one caller, who is not limited unless the file says so.
@@ -66,10 +83,8 @@ export function loadConfig(
   };
   diagnostics.push(...laterTrouble(config));
   // What follows compares entries with the settings, which an include does not have.
-  if (mayBeInclude && !main.data.spec) {
-    return { config: deepFreeze({ ...config, isInclude: true }), diagnostics: inOrder(diagnostics) };
-  }
+  if (flags.mayBeInclude && !main.data.spec) return deepFreeze({ ...config, isInclude: true });
   diagnostics.push(...unknownProfiles(config), ...misplacedEntries(config));
   checkSupervision(main, config, diagnostics);
-  return { config: deepFreeze(config), diagnostics: inOrder(diagnostics) };
+  return deepFreeze(config);
 }

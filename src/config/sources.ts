@@ -3,6 +3,7 @@ import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { glob, globSync } from 'tinyglobby';
 import type { ConfigInputs, ResourceConfig, ToolConfig } from './types.ts';
+import type { YamlTree } from './yaml-tree.ts';
 
 const globOptions = (cwd: string) => ({ cwd, absolute: true, expandDirectories: false });
 
@@ -20,6 +21,8 @@ function statOrNothing(path: string): Stats | undefined {
 
 /** The files and globs that one load read, each as it was just before, so that no later change is missed. */
 export class Sources {
+  /** The config and its includes as they were parsed, by path. */
+  readonly trees = new Map<string, YamlTree>();
   readonly #files = new Map<string, Stats | undefined>();
   readonly #globs: { directory: string; pattern: string; matches: string[] }[] = [];
   readonly #scripts = new Set<string>();
@@ -42,6 +45,10 @@ export class Sources {
   /** Differs between two loads when a script that a command names has changed. */
   get scriptStamps(): string {
     return [...this.#scripts].map((path) => stampOf(this.#files.get(path))).join(' ');
+  }
+
+  hasChanged(path: string): boolean {
+    return stampOf(this.#files.get(path)) !== stampOf(statOrNothing(path));
   }
 
   addFile(path: string): void {

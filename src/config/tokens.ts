@@ -46,7 +46,8 @@ export function resolveToken(
   sources: Sources,
 ): TokenConfig {
   const file = token.tokenFile && absolutePath(origin.directory, token.tokenFile);
-  const entry = { name: token.name, roles: token.roles ?? [], origin, ...(file && { file }) };
+  const expiry = token.expires && { expiresAt: Date.parse(token.expires) };
+  const entry = { name: token.name, roles: token.roles ?? [], origin, ...(file && { file }), ...expiry };
   if (token.sha256) return { ...entry, sha256: token.sha256.toLowerCase() };
   try {
     const secret = readSecret(token, origin.directory, env, sources).trim();

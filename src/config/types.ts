@@ -184,4 +184,6 @@ export interface LoadedConfig {
   /** With errors it holds the entries that were sound, so that later checks report in the same run. Never serve it then. */
   readonly config?: Config;
   readonly diagnostics: readonly Diagnostic[];
+  /** Where there is no `config`, since the file is not valid YAML: what can be made out all the same. */
+  readonly guess?: () => Config | undefined;
 }

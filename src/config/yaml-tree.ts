@@ -24,22 +24,25 @@ const MAX_CHARACTERS = 32 * 1024 * 1024;
 export class YamlTree {
   readonly source: SourceText;
   readonly root: Node;
-  /** While there are any, the tree must not be read. */
+  /** While there are any, the tree is no more than a guess at what was meant. */
   readonly errors: Diagnostic[];
+  /** False if it must not be read at all. */
+  readonly isLegible: boolean = false;
   readonly #anchors = new Map<string, ParsedNode>();
   readonly #targets = new Map<Alias, ParsedNode>();
   readonly #weights = new Map<ParsedNode, number>();
   readonly #fields = new Map<YAMLMap, Map<string, Field>>();
 
-  constructor(source: SourceText) {
+  constructor(source: SourceText, despiteErrors = false) {
     this.source = source;
     const { documents, errors } = parseYaml(source);
     const [first, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
     this.root = first?.contents ?? null;
     this.errors = errors;
-    if (this.errors.length > 0) return;
+    if (this.errors.length > 0 && !despiteErrors) return;
     if (second) this.#fail(second.contents, 'a second YAML document starts here; merge the two, or use "include"');
-    if (this.#index(this.root) > 1) {
+    this.isLegible = this.#index(this.root) <= 1;
+    if (!this.isLegible) {
       this.#fail(this.root, `with its aliases written out the file is too large (over ${MAX_VALUES} values or 32 MiB)`);
     }
   }

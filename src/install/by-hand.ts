@@ -1,5 +1,5 @@
 // A service that was set up by hand runs commands in its own unit, with the rights that its drop-ins give to all of
-// them. This reads those rights as a profile, for `check` to judge tools by and for a takeover to carry over.
+// them. This reads those rights, for `check` to judge tools by.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import type { ProfileConfig } from '../config/types.ts';
 import { GATEWAY_DROP_IN, GATEWAY_UNIT, SERVICE_CONFIG, UNIT_FOLDER } from './layout.ts';

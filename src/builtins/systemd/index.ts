@@ -33,5 +33,5 @@ export const toolset: Toolset<SystemdOptions> = {
   create: (context) => ({ tools: systemdTools(context, context.host) }),
   isAvailable: isSystemdRunning,
   diagnose: ({ options, runner }, signal) =>
-    diagnose({ runner, scope: 'system', limit: limitOf(options), signal }, options.control),
+    diagnose({ runner, scope: 'system', limit: limitOf(options), signal }, options.control !== false),
 };

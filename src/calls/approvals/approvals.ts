@@ -29,7 +29,7 @@ export interface Approvals {
   require(call: CallToApprove, context: ToolContext): Promise<ApprovalRecord>;
 }
 
-/** Both are read for each call, so that a reload takes effect. */
+/** Each is read for each call, so that a reload takes effect. */
 interface ApprovalOptions {
   settings(): {
     readonly via: readonly ChannelName[];
@@ -37,6 +37,8 @@ interface ApprovalOptions {
     readonly secondPerson?: boolean;
   };
   channels(): readonly ApprovalChannel[];
+  /** Why no yes counts just now, as while the config does not load. */
+  whyNotNow?(): string | undefined;
 }
 
 /** The client's user is the caller, and the desktop is that of the server's account. */
@@ -83,7 +85,7 @@ function nobodyToAsk(tool: string, via: readonly ChannelName[], obstacles: reado
 }
 
 /** Asks through the first channel of `via` that can ask. Its verdict is final. */
-export function createApprovals({ settings, channels }: ApprovalOptions): Approvals {
+export function createApprovals({ settings, channels, whyNotNow }: ApprovalOptions): Approvals {
   return {
     async require({ tool, revision, args, message }, context) {
       const effects = await tool.beforeApproval?.(args, context);
@@ -107,6 +109,8 @@ export function createApprovals({ settings, channels }: ApprovalOptions): Approv
           time: new Date().toISOString(),
           hosts: request.hosts,
         };
+        const hindrance = answer.verdict === 'approved' && whyNotNow?.();
+        if (hindrance) throw new UserError(hindrance);
         if (answer.verdict === 'approved' && !context.signal.aborted) return signed;
         const verdict = answer.verdict === 'approved' ? 'cancelled' : answer.verdict;
         const reason = answer.reason ? `\nTheir reason: ${answer.reason}` : '';

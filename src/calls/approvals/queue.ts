@@ -59,7 +59,11 @@ export const shownTo = (approver: Approver, call: WaitingApproval): ShownApprova
 
 /** The calls that wait for an answer, in any of these stores. */
 export class ApprovalQueue {
-  constructor(private readonly stores: () => readonly ApprovalStore[]) {}
+  /** While `whyNotNow` gives a reason, a call can be denied but not approved, and goes on waiting. */
+  constructor(
+    private readonly stores: () => readonly ApprovalStore[],
+    private readonly whyNotNow?: () => string | undefined,
+  ) {}
 
   /** Oldest first. */
   async list(): Promise<WaitingApproval[]> {
@@ -78,7 +82,7 @@ export class ApprovalQueue {
     if (reason && reason.length > MAX_REASON_LENGTH) {
       throw new UserError(`The reason has ${reason.length} characters. Shorten it to ${MAX_REASON_LENGTH}.`);
     }
-    const obstacle = obstacleFor(call, approver);
+    const obstacle = obstacleFor(call, approver) ?? (verdict === 'approved' && this.whyNotNow?.());
     if (obstacle) throw new UserError(obstacle);
     for (const store of this.stores()) {
       if (!(await store.list()).some(({ id }) => id === call.id)) continue;

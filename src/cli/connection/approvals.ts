@@ -43,8 +43,8 @@ interface Place {
   whyNotWaiting(id: string): Promise<UserError>;
 }
 
-function atStore({ store, whenEmpty, whyNotWaiting }: Place, approver: Approver, { reason }: Flags): ApprovalSource {
-  const queue = new ApprovalQueue(() => (store ? [store] : []));
+function atStore({ store, whenEmpty, whyNotWaiting }: Place, approver: Approver, { reason }: Flags, whyNotNow?: string): ApprovalSource {
+  const queue = new ApprovalQueue(() => (store ? [store] : []), () => whyNotNow);
   return {
     whenEmpty,
     list: async () => (await queue.list()).map((call) => shownTo(approver, call)),
@@ -79,7 +79,6 @@ export async function withApprovals(flags: Flags, work: (source: ApprovalSource)
   const api = await openApi(flags);
   if (api) return work(atServer(api, flags));
 
-  // Mistakes elsewhere in the config do not matter: the gateway goes on with its last good one.
   const { config, diagnostics } = loadServerConfig(flags);
   const stateDir = config?.stateDir ?? flags.stateDir;
   if (!stateDir) {
@@ -87,6 +86,8 @@ export async function withApprovals(flags: Flags, work: (source: ApprovalSource)
       [...diagnostics.map(formatDiagnostic), 'Mend the file, or give --state-dir FOLDER.'].join('\n'),
     );
   }
+  const fault = diagnostics.find(({ severity, place }) => severity === 'error' && place);
+  const whyNotNow = fault && `${formatDiagnostic(fault)}\nNothing can be approved until that is mended. The call still waits.`;
   const via = config?.approvals.via ?? [];
   const hint =
     via.includes('web') && !via.includes('cli')
@@ -101,11 +102,11 @@ export async function withApprovals(flags: Flags, work: (source: ApprovalSource)
     };
     const { withDatabase } = await import('../../app/visit-database.ts');
     return withDatabase(config.store.postgres, ({ approvals }) =>
-      work(atStore({ ...place, store: approvals }, approver, flags)),
+      work(atStore({ ...place, store: approvals }, approver, flags, whyNotNow)),
     );
   }
   try {
-    await work(atStore(enterStateFolder(stateDir, hint), approver, flags));
+    await work(atStore(enterStateFolder(stateDir, hint), approver, flags, whyNotNow));
   } catch (error) {
     if (!codeOf(error)) throw error;
     throw new UserError(`Cannot use ${stateDir} (${messageOf(error)}). Run this as the server's user, or as root.`);

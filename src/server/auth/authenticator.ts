@@ -13,7 +13,7 @@ import { bearerToken } from './headers.ts';
 import type { JwtVerifier } from './jwt.ts';
 import { proxiedCaller } from './proxy.ts';
 import { ownerOfPeer } from './tcp-owner.ts';
-import { tokenCaller } from './tokens.ts';
+import { tokenGrant } from './tokens.ts';
 
 const JWT_SHAPE = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 
@@ -43,9 +43,10 @@ export class Authenticator {
     const token = signedInWith ?? bearerToken(req);
     // The proxy's word comes first: an Authorization header that it passes along was meant for it.
     const proxied = auth.proxy && this.#isTrusted(req.socket) ? proxiedCaller(req, auth.proxy) : undefined;
-    const caller = proxied ?? (token === undefined ? undefined : tokenCaller(token, auth.tokens));
-    if (caller) return { caller };
+    if (proxied) return { caller: proxied };
     if (token === undefined) throw new Unauthenticated(whatToSend(auth));
+    const grant = tokenGrant(token, auth.tokens);
+    if (grant) return grant;
     if (auth.jwt && JWT_SHAPE.test(token)) return (await this.#verifierFor(auth.jwt))(token);
     throw new Unauthenticated('The bearer token is unknown or revoked. Ask the operator for a new one.', true);
   }

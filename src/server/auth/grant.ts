@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Caller } from '../../catalog/context.ts';
 import type { Config } from '../../config/types.ts';
+import { configuredRoles } from './proxy.ts';
 
 type Access = Pick<Config, 'auth' | 'roles'>;
 
@@ -14,9 +15,14 @@ export interface Grant {
 /** The part of the settings on which a caller's identity rests. */
 function basis({ name, via }: Caller, { auth }: Access): unknown {
   if (typeof auth !== 'object') return auth ?? 'own account';
-  if (via === 'jwt' || via === 'proxy') return auth[via];
+  if (via === 'jwt') return auth.jwt;
+  if (via === 'proxy') {
+    // Another user's entry is nothing to this one.
+    const user = name.slice('proxy:'.length);
+    return auth.proxy && { ...auth.proxy, users: undefined, roles: new Set(configuredRoles(user, auth.proxy)) };
+  }
   const token = auth.tokens.find((entry) => `token:${entry.name}` === name);
-  return token && [token.sha256, new Set(token.roles)];
+  return token && [token.sha256, new Set(token.roles), token.expiresAt];
 }
 
 const GRANTED_BY_GLOB = ['tools', 'resources', 'prompts', 'hosts', 'approve'] as const;

@@ -17,6 +17,9 @@ const EXPIRED = 'The JWT has expired. Get a new one.';
 const UNVERIFIED =
   "The JWT's email address is not verified. Verify it with the issuer, or set auth.jwt.userClaim to sub. " +
   'Authentik marks every address so, until its email scope mapping is replaced with one that sets email_verified.';
+const UNMARKED =
+  'The JWT does not say that its email address is verified. Have the issuer send email_verified (in Entra ID, xms_edov), ' +
+  'or set auth.jwt.userClaim to sub. If users cannot choose their address, set auth.jwt.trustEmail to true.';
 
 export type JwtVerifier = (token: string) => Promise<Grant>;
 
@@ -31,6 +34,13 @@ function claim(value: unknown, name: string): unknown {
 function rolesIn(value: unknown): string[] {
   if (typeof value === 'string') return value.split(/[\s,]+/).filter(Boolean);
   return Array.isArray(value) ? value.filter((role) => typeof role === 'string') : [];
+}
+
+/** Entra ID sends no `email_verified`, but can send `xms_edov`: that the owner of the address's domain is verified. */
+function requireVerifiedEmail(payload: JWTPayload, { trustEmail }: JwtConfig): void {
+  const mark = payload.email_verified ?? payload.xms_edov;
+  if (mark === undefined && !trustEmail) throw new Unauthenticated(UNMARKED, true);
+  if (mark !== undefined && !/^(true|1)$/i.test(String(mark))) throw new Unauthenticated(UNVERIFIED, true);
 }
 
 // In our own words, since the library's may quote the token.
@@ -81,9 +91,7 @@ export function createJwtVerifier(config: JwtConfig, log: Log): JwtVerifier {
       );
     }
     // Many issuers let users type in any address.
-    if (userClaim === 'email' && String(payload.email_verified) === 'false') {
-      throw new Unauthenticated(UNVERIFIED, true);
-    }
+    if (userClaim === 'email') requireVerifiedEmail(payload, config);
     const roles = [...config.roles, ...(rolesClaim ? rolesIn(claim(payload, rolesClaim)) : [])];
     return { caller: callerOf('jwt', user, roles), expiresAt };
   };

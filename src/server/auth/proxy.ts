@@ -12,11 +12,15 @@ function textHeader(req: IncomingMessage, name: string): string {
   return bytes.toString();
 }
 
+/** The roles that every user gets, and this user's own. */
+export function configuredRoles(user: string, { roles, users }: ProxyConfig): string[] {
+  const own = Object.hasOwn(users, user) ? users[user] : undefined;
+  return [...roles, ...(own ?? [])];
+}
+
 /** The caller that a trusted proxy names, if it names one. */
-export function proxiedCaller(
-  req: IncomingMessage,
-  { userHeader, rolesHeader, roles }: ProxyConfig,
-): Caller | undefined {
+export function proxiedCaller(req: IncomingMessage, proxy: ProxyConfig): Caller | undefined {
+  const { userHeader, rolesHeader } = proxy;
   const user = textHeader(req, userHeader);
   // Apache writes "(null)" for a variable that is not set, as where no one has signed in.
   if (user === '' || user === '(null)') return undefined;
@@ -24,5 +28,8 @@ export function proxiedCaller(
     throw new Refusal(400, `The ${userHeader} header is too long or holds a control character. Send a plain name.`);
   }
   const named = rolesHeader ? textHeader(req, rolesHeader).split(',') : [];
-  return callerOf('proxy', user, [...roles, ...named.map((role) => role.trim()).filter(Boolean)]);
+  return callerOf('proxy', user, [
+    ...configuredRoles(user, proxy),
+    ...named.map((role) => role.trim()).filter(Boolean),
+  ]);
 }

@@ -54,12 +54,17 @@ test('no answer means no', async () => {
   expect(runs()).toEqual([]);
 });
 
-test('a waiting call keeps its command across a reload, and can be approved while the config has errors', async () => {
+test('a waiting call keeps its command across a reload, and can be approved only while the config loads', async () => {
   const { start, end, cli, runs, config, server } = await guarded('http-2025');
   const id = await start('a');
   writeFileSync(config, readFileSync(config, 'utf8').replace('echo', 'echo changed'));
   await expect.poll(() => server.stderr(), SLOW).toContain('Reloaded');
-  writeFileSync(config, readFileSync(config, 'utf8').replace('"confirm"', '"confrim"'));
+  const sound = readFileSync(config, 'utf8');
+  writeFileSync(config, sound.replace('"confirm"', '"confrim"'));
+  expect(await cli('approve', id)).toMatchObject({ code: 1, stderr: expect.stringMatching(/confrim.*still waits/s) });
+  await expect.poll(() => server.stderr(), SLOW).toContain('Not reloaded');
+  writeFileSync(config, sound);
+  await expect.poll(() => server.stderr(), SLOW).toMatch(/Not reloaded.*Reloaded/s);
   expect((await cli('approve', id)).code).toBe(0);
   await end(id);
   expect(runs()).toEqual(['a']);

@@ -72,7 +72,7 @@ test('an issuer that is down gives 503 until it is back, and its new keys are ta
 
 test('roles come from a nested claim, a dotted name or a string, and a session keeps none that are lost', async () => {
   const { issuer, url } = await serveFor({ rolesClaim: 'realm.roles', userClaim: 'email' }, { roles: ROLES });
-  const sign = (claims) => issuer.sign({ email: 'ann@example.test', ...claims });
+  const sign = (claims) => issuer.sign({ email: 'ann@example.test', email_verified: true, ...claims });
   const viewer = await sign({ realm: { roles: ['viewer', 'constructor', 7] } });
   const admin = await sign({ 'realm.roles': 'openid admin' });
   expect(await toolsOf(url, viewer)).toEqual(['Who']);
@@ -143,4 +143,15 @@ test('an unverified address is refused with two fixes, and each works', async ()
   expect(await whoAmI(url, await sign(true))).toBe('jwt:ops@example.test');
   await reload({ auth: { jwt: { issuer: issuer.url, audience: AUDIENCE, userClaim: 'sub' } } });
   expect(await statusOf(url, await sign(false))).toBe(200);
+});
+
+test('an address with no mark, as Entra ID sends it, is refused until the issuer or the config vouches for it', async () => {
+  const { issuer, url, reload } = await serveFor({ userClaim: 'email' });
+  const sign = (claims) => issuer.sign({ email: 'ops@example.test', ...claims });
+  expect((await refusal(url, { headers: await sign({}) })).message).toMatch(/xms_edov.*trustEmail/);
+  expect(await statusOf(url, await sign({ xms_edov: true }))).toBe(200);
+  await reload({ auth: { jwt: { issuer: issuer.url, audience: AUDIENCE, userClaim: 'email', trustEmail: true } } });
+  expect([await statusOf(url, await sign({})), await statusOf(url, await sign({ xms_edov: false }))]).toEqual([
+    200, 401,
+  ]);
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inRanges } from '../../../src/support/addresses.ts';
 import { tempFolder } from '../../helpers/files.ts';
+import { open } from '../http/rig.ts';
 import { as, ROLES, serve, statusOf, tokenOf, toolsOf, whoAmI } from './rig.ts';
 
 const proxy = { userHeader: 'X-Remote-User', rolesHeader: 'X-Remote-Groups', roles: ['viewer'] };
@@ -32,6 +33,23 @@ test('the header is believed on a Unix socket, which only its owner and group ca
   expect(statSync(socketPath).mode & 0o777).toBe(0o660);
   expect(await statusOf('http://localhost/mcp', ann, { socketPath })).toBe(200);
   expect(await statusOf('http://localhost/mcp', {}, { socketPath })).toBe(401);
+});
+
+test("single users get more roles, and losing them ends no other user's stream, even beside a typo", async () => {
+  const spec = (users) => ({
+    auth: { proxy: { ...proxy, users } },
+    roles: ROLES,
+    http: { trustedProxies: '127.0.0.1' },
+  });
+  const { url, reload } = await serve(spec({ lead: ['admin'] }));
+  const lead = { 'x-remote-user': 'lead' };
+  expect(await toolsOf(url, lead)).toContain('Hang');
+  for (const user of ['ann', 'constructor']) expect(await toolsOf(url, { 'x-remote-user': user })).toEqual(['Who']);
+
+  const [ofLead, ofAnn] = await Promise.all([lead, ann].map((headers) => open(url, { headers })));
+  expect(await reload(spec({ bob: ['admn'] }))).toMatch(/^Not reloaded.*no role "admn"/);
+  await ofLead.ended;
+  expect([await toolsOf(url, lead), ofAnn.res.closed]).toEqual([['Who'], false]);
 });
 
 test.each([
