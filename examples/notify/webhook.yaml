@@ -9,7 +9,8 @@ spec:
       command: |
         jq -n --arg id {{id}} --arg tool {{tool}} --arg caller {{caller}} --arg summary {{summary}} --arg url {{url}} \
           '{$id, $tool, $caller, $summary, $url, text: ("`" + ($summary | gsub("[`<>&]"; "?")) + "` " + $url)}' |
-          curl -fsS --retry 2 --max-time 8 --json @- --config <(printf 'url = "%s"' "$WEBHOOK_URL")
+          curl -fsS --retry 2 --max-time 8 -H 'Content-Type: application/json' --data-binary @- \
+            --config <(printf 'url = "%s"' "$WEBHOOK_URL")
       parameters: [id, tool, caller, summary, url]
       envVars: [WEBHOOK_URL]
       requires: [curl, jq]

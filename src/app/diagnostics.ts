@@ -2,9 +2,12 @@ import { ConfigError, formatForLog } from '../config/diagnostics.ts';
 import type { Diagnostic } from '../config/types.ts';
 import type { Log } from '../support/log.ts';
 
+export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean =>
+  diagnostics.some(({ severity }) => severity === 'error');
+
 /** Throws if there is an error among them. */
 export function requireSound(diagnostics: readonly Diagnostic[]): void {
-  if (diagnostics.some(({ severity }) => severity === 'error')) throw new ConfigError(diagnostics);
+  if (hasErrors(diagnostics)) throw new ConfigError(diagnostics);
 }
 
 /** What a load gave, once its diagnostics hold no error. */

@@ -22,7 +22,10 @@ interface Options {
 /** Decides where a call waits for approval, and which of `web` and `cli` can answer it there. */
 export class PendingApprovals {
   readonly #inMemory = new MemoryApprovalStore();
-  readonly queue = new ApprovalQueue(() => [this.options.stores.approvals, this.#inMemory], () => this.options.whyNotNow());
+  readonly queue = new ApprovalQueue(
+    () => [this.options.stores.approvals, this.#inMemory],
+    () => this.options.whyNotNow(),
+  );
   /** The address of /mcp, once this process serves HTTP. */
   #listeningAt: string | undefined;
 

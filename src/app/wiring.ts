@@ -63,7 +63,9 @@ async function assemble(
   const load = (read: Sources) => loadConfig({ ...flags, config: file }, env, read);
   const warnings = oneLineEach([...diagnostics, ...built.diagnostics]);
   const live = new LiveConfig({ config, catalog: built.catalog, sources, warnings }, { log, load, compile });
+  const whyNotNow = () => live.suspension?.reason;
   const pending = new PendingApprovals({
+    whyNotNow,
     log,
     config: () => live.config,
     stores,
@@ -71,7 +73,7 @@ async function assemble(
   });
   const waiting = (['web', 'cli'] as const).map((name) => waitingChannel(name, () => pending.place()));
   const channels = () => [clientChannel, ...waiting, ...(live.catalog.approvalChannels ?? [])];
-  const approvals = createApprovals({ settings: () => live.config.approvals, channels });
+  const approvals = createApprovals({ settings: () => live.config.approvals, channels, whyNotNow });
   const gateway: Gateway = new Gateway(built.catalog, {
     log,
     limits,

@@ -13,6 +13,8 @@ export interface Flags extends ConfigFlags, HistoryQuery {
   readonly json?: boolean;
   readonly dryRun?: boolean;
   readonly strict?: boolean;
+  readonly asService?: boolean;
+  readonly force?: boolean;
 }
 
 const repeatable = (option: Option) => option.argParser((value, earlier: string[] = []) => [...earlier, value]);
@@ -28,6 +30,10 @@ const enable = new Option('--enable <toolsets>', 'turn on built-in toolsets, suc
 export const json = [new Option('--json', 'print JSON'), new Option('--no-json').hideHelp()];
 
 export const strict = [new Option('--strict', 'fail on warnings too'), new Option('--no-strict').hideHelp()];
+
+export const asService = [new Option('--as-service', 'judge it as "sysgate install" would serve it, on any machine')];
+
+export const force = [new Option('--force', 'go on even if that kills running commands')];
 
 export const dryRun = [
   new Option('--dry-run', 'show what would run, and run nothing (needs --config)'),
@@ -57,7 +63,10 @@ const credentials = [
 
 export const clientOptions = [
   new Option('--config <file>', 'use this YAML file directly, with no server'),
-  new Option('--server <address>', 'host:port, a URL or unix:/path (default: localhost:8080)'),
+  new Option(
+    '--server <address>',
+    'host:port, a URL or unix:/path (default: the installed service, or localhost:8080)',
+  ),
   new Option('--transport <type>', 'how to reach the server (default: auto)').choices(['auto', 'http', 'sse', 'stdio']),
   repeatable(new Option('--command <word>', 'start a stdio server: repeat for the program and each argument')),
   ...credentials,
@@ -69,7 +78,7 @@ export const clientOptions = [
 ];
 
 export const tokenOptions = [
-  new Option('--out <file>', 'write the token to a new file that only you can read'),
+  new Option('--out <file>', 'write the token to a new file that only you, and in /etc/sysgate the service, can read'),
   ...json,
 ];
 

@@ -5,11 +5,13 @@ import { readCommandLine, type ToolWords } from './command-line.ts';
 import { UsageError } from './exit.ts';
 import {
   approvalOptions,
+  asService,
   clientOptions,
   denyOptions,
   doctorOptions,
   dryRun,
   type Flags,
+  force,
   historyOptions,
   importOptions,
   installOptions,
@@ -40,8 +42,8 @@ const COMMANDS: Record<string, Definition> = {
   check: {
     summary: 'report every mistake in a config',
     operand: '[file]',
-    options: [...serverOptions, ...strict, ...json],
-    examples: ['sysgate.yaml', '--strict', '--json'],
+    options: [...serverOptions, ...strict, ...asService, ...json],
+    examples: ['sysgate.yaml', '--strict', '--json', 'sysgate.yaml --as-service'],
     run: async (flags, file) => (await import('./commands/check.ts')).check(flags, file),
   },
   doctor: {
@@ -72,7 +74,7 @@ const COMMANDS: Record<string, Definition> = {
   },
   uninstall: {
     summary: 'remove the systemd service, and keep its config and data',
-    options: installOptions,
+    options: [...installOptions, ...force],
     examples: ['', '--dry-run'],
     run: async (flags) => (await import('./commands/uninstall.ts')).uninstall(flags),
   },
@@ -90,6 +92,13 @@ const COMMANDS: Record<string, Definition> = {
     options: [],
     examples: [''],
     run: async () => (await import('./commands/copy-config.ts')).copyConfig(),
+  },
+  'try-start': {
+    summary: "report what would stop the service's start, as its user",
+    isHidden: true,
+    options: asService,
+    examples: [''],
+    run: async (flags) => (await import('./commands/try-start.ts')).tryStart(flags),
   },
   token: {
     summary: 'make a bearer token, and print the config lines for it',
@@ -183,7 +192,7 @@ const OVERVIEW = `
 Examples:
   sysgate init && sysgate                  write a config and serve it
   sysgate check                            find the mistakes in it
-  sysgate list-tools                       ask the server on localhost:8080
+  sysgate list-tools                       ask the server on this machine
   sysgate tool NAME --config sysgate.yaml  call a tool with no server
 
 Flags take one dash or two. "sysgate COMMAND --help" shows a command's flags.
@@ -219,7 +228,7 @@ function definitionOf(name: string): Definition {
 
 export async function run(words: readonly string[]): Promise<void> {
   const options = [...clientOptions, ...dryRun, HELP, VERSION, ...serverOptions, ...tokenOptions];
-  const line = readCommandLine(words, options, [...strict, ...historyOptions, ...denyOptions]);
+  const line = readCommandLine(words, options, [...strict, ...asService, ...force, ...historyOptions, ...denyOptions]);
   const { command, argv } = line.command === 'help' ? { command: line.operands[0], argv: ['--help'] } : line;
   if (argv.includes('--version')) return void process.stdout.write(`${version}\n`);
   if (command === undefined && argv.includes('--help')) return void process.stdout.write(overview());

@@ -1,6 +1,10 @@
 import { existsSync } from 'node:fs';
+import type { Config, Diagnostic } from '../config/types.ts';
 import { SERVICE_CONFIG, takeServiceEnvironment } from '../install/layout.ts';
+import { Machine } from '../install/machine.ts';
 import { recordFor } from '../install/record.ts';
+import { tryStart } from '../install/trial.ts';
+import { isSystemdRunning } from '../linux/systemd/manager.ts';
 import { isRoot } from '../support/account.ts';
 import type { Flags } from './flags.ts';
 
@@ -14,4 +18,11 @@ export function asTheServiceHasIt(flags: Flags): Flags {
   if (!config || !recordFor(config)) return flags;
   takeServiceEnvironment();
   return { ...flags, config };
+}
+
+/** What would stop the service from starting. Nothing unless `config` is its config and this is root, who can try it. */
+export async function serviceStartErrors(config: Config): Promise<Diagnostic[] | undefined> {
+  if (!isRoot() || !recordFor(config.file) || !isSystemdRunning()) return undefined;
+  const machine = new Machine();
+  return tryStart(config, machine).finally(() => machine.close());
 }

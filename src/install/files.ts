@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { digestOf } from '../support/digest.ts';
-import { packagedPath } from '../support/package.ts';
+import { packagedPath, version } from '../support/package.ts';
 import * as layout from './layout.ts';
 import { rightsDigest, type Surroundings } from './needs.ts';
 import type { Program } from './program.ts';
@@ -62,6 +62,7 @@ export function installedFiles(
   }
   const record: InstallRecord = {
     format: 1,
+    version,
     program: program.digest,
     surroundings: digestOf(surroundings),
     profiles: Object.fromEntries(workers.map(({ profile }) => [profile.name, rightsDigest(profile)])),

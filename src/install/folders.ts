@@ -5,7 +5,6 @@ import { DEFAULT_PROFILE } from '../config/profiles.ts';
 import { UserError } from '../support/errors.ts';
 import { isWithin } from '../support/paths.ts';
 import { accountOf, GATEWAY_USER, SCRATCH_GROUP, SSH_FOLDER, STATE_FOLDER } from './layout.ts';
-import type { Machine } from './machine.ts';
 import type { Surroundings } from './needs.ts';
 import { commandStep, type Step } from './steps.ts';
 import { otherGatewayFolders } from './units/gateway.ts';
@@ -17,27 +16,20 @@ const makeFolder = (path: string, mode: string, user: string, ...more: string[])
   commandStep('install', '-d', '-m', mode, '-o', user, ...more, '--', path);
 
 /** The scratch space belongs to the default profile, in whose worker the scratch tools run. */
-async function scratchSteps(tmpDir: string, owner: string, machine: Machine): Promise<Step[]> {
+function scratchSteps(tmpDir: string, owner: string): Step[] {
   const isInState = isWithin(STATE_FOLDER, tmpDir);
   if (isInState && realPath(tmpDir) !== realPath(STATE_FOLDER) + tmpDir.slice(STATE_FOLDER.length)) {
     throw new UserError(`The scratch space ${tmpDir} is behind a link, which a command may have made. Remove it.`);
   }
   const make = makeFolder(tmpDir, '2770', owner, '-g', SCRATCH_GROUP);
-  if (!existsSync(tmpDir)) {
-    return isInState && !existsSync(STATE_FOLDER)
-      ? [makeFolder(STATE_FOLDER, '700', GATEWAY_USER, '-g', GATEWAY_USER), make]
-      : [make];
-  }
-  if ((await machine.ask('stat', '-c', '%U', '--', tmpDir))?.trim() !== GATEWAY_USER) return [];
-  return [commandStep('chown', '-R', `--from=${GATEWAY_USER}`, '--', `${owner}:${SCRATCH_GROUP}`, tmpDir), make];
+  if (existsSync(tmpDir)) return [];
+  return isInState && !existsSync(STATE_FOLDER)
+    ? [makeFolder(STATE_FOLDER, '700', GATEWAY_USER, '-g', GATEWAY_USER), make]
+    : [make];
 }
 
 /** Makes the folders that the config names and that are missing, each for the user who is to write it. */
-export async function folderSteps(
-  workers: readonly WorkerPlan[],
-  surroundings: Surroundings,
-  machine: Machine,
-): Promise<Step[]> {
+export function folderSteps(workers: readonly WorkerPlan[], surroundings: Surroundings): Step[] {
   const { tmpDir } = surroundings;
   const owners = new Map(otherGatewayFolders(surroundings).map((path) => [path, GATEWAY_USER]));
   for (const worker of workers) {
@@ -49,7 +41,7 @@ export async function folderSteps(
   const lacksSshFolder = surroundings.usesSsh && !existsSync(SSH_FOLDER);
   return [
     ...(lacksSshFolder ? [makeFolder(SSH_FOLDER, '750', 'root', '-g', GATEWAY_USER)] : []),
-    ...(tmpDir && defaultWorker ? await scratchSteps(tmpDir, userOf(defaultWorker), machine) : []),
+    ...(tmpDir && defaultWorker ? scratchSteps(tmpDir, userOf(defaultWorker)) : []),
     ...[...owners].filter(([path]) => !existsSync(path)).map(([path, user]) => makeFolder(path, '750', user)),
   ];
 }

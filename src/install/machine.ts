@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { isSystemdRunning } from '../linux/systemd/manager.ts';
 import { LocalRunner } from '../process/local-runner.ts';
 import { runAndCollect, succeeded } from '../process/run-and-collect.ts';
@@ -6,6 +7,8 @@ import { UserError } from '../support/errors.ts';
 
 /** Longer than systemd waits for a unit to start or stop. */
 const TIMEOUT_SECONDS = 200;
+/** An older one passes over the settings that it does not know, and would run the units with less of a sandbox. */
+const MIN_SYSTEMD = 247;
 
 /** The programs through which an install reads and changes this machine. */
 export class Machine {
@@ -33,6 +36,11 @@ export class Machine {
     return (await this.ask('getent', 'group', group)) !== undefined;
   }
 
+  async canLimitProcesses(): Promise<boolean> {
+    if (existsSync('/sys/fs/cgroup/pids')) return true;
+    return /\bpids\b/.test((await this.ask('cat', '/sys/fs/cgroup/cgroup.controllers')) ?? '');
+  }
+
   close(): Promise<void> {
     return this.#runner.close();
   }
@@ -47,4 +55,12 @@ export function requireRootAndSystemd(command: string): void {
     throw new UserError(`"sysgate ${command}" needs systemd, which does not run here. "sysgate serve" needs none.`);
   }
   if (!isRoot()) throw new UserError(`"sysgate ${command}" needs root. Run "sudo sysgate ${command}".`);
+}
+
+export async function requireRecentSystemd(machine: Pick<Machine, 'run'>): Promise<void> {
+  const version = Number(/\d+/.exec(await machine.run('systemctl', '--version'))?.[0]);
+  if (version >= MIN_SYSTEMD) return;
+  throw new UserError(
+    `The service needs systemd ${MIN_SYSTEMD} or later, and this machine has ${version}. Upgrade it, or run "sysgate serve" without the units.`,
+  );
 }

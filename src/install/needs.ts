@@ -5,7 +5,7 @@ import { digestOf } from '../support/digest.ts';
 import { packagedPath } from '../support/package.ts';
 import { isWithin } from '../support/paths.ts';
 
-/** What commands can do in a service that has no workers, so that a takeover leaves them working. */
+/** For a config that has no `default` profile. */
 const UNWRITTEN_DEFAULT: ProfileConfig = {
   name: DEFAULT_PROFILE,
   groups: ['systemd-journal'],

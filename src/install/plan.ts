@@ -3,7 +3,6 @@ import { basename, dirname } from 'node:path';
 import { installedFiles } from './files.ts';
 import { folderSteps } from './folders.ts';
 import * as layout from './layout.ts';
-import type { Machine } from './machine.ts';
 import type { Surroundings } from './needs.ts';
 import { isOpenToAll } from './ownership.ts';
 import type { Program } from './program.ts';
@@ -49,7 +48,7 @@ const retireWorkers: Step = {
 };
 
 /** The steps from the machine as it is to the service that is wanted. */
-export async function installSteps(wanted: Wanted, machine: Machine): Promise<Step[]> {
+export function installSteps(wanted: Wanted): Step[] {
   const { workers, surroundings, program, firstConfig } = wanted;
   const files = installedFiles(workers, surroundings, program);
   const before = readRecord();
@@ -60,7 +59,7 @@ export async function installSteps(wanted: Wanted, machine: Machine): Promise<St
   const accounts = stepsFor(accountFiles);
   const changes = [
     ...(firstConfig === undefined ? [] : firstConfigSteps(firstConfig)),
-    ...(await folderSteps(workers, surroundings, machine)),
+    ...folderSteps(workers, surroundings),
     ...(unwantedUnits.length > 0 ? [commandStep('systemctl', 'stop', ...unwantedUnits)] : []),
     ...unwanted.map(removeStep),
     ...stepsFor([...files.keys()].filter((path) => !accountFiles.includes(path))),

@@ -6,6 +6,8 @@ import { RECORD_FILE, SERVICE_CONFIG } from './layout.ts';
 /** What the last `sysgate install` set up. */
 export interface InstallRecord {
   readonly format: 1;
+  /** Of the package. The first release wrote none. */
+  readonly version?: string;
   /** Digests, which tell whether it is still up to date. */
   readonly program: string;
   readonly surroundings: string;

@@ -2,7 +2,6 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, wri
 import { dirname } from 'node:path';
 import { shellWord } from '../support/quoting.ts';
 import type { Machine } from './machine.ts';
-import { HEADER } from './units/text.ts';
 
 /** One change to the machine. `--dry-run` prints these, and an install also carries them out. */
 export interface Step {
@@ -30,16 +29,10 @@ export function replaceFile(path: string, text: string): void {
   renameSync(draft, path);
 }
 
-const settingsIn = (text: string) => text.split('\n').filter((line) => /^\s*[^#\s]/.test(line));
-
-/** The steps that give `path` this text. A file that an administrator wrote, and that says more, is kept beside it. */
+/** The step that gives `path` this text, unless it has it. */
 export function writeSteps(path: string, text: string): Step[] {
   const old = existsSync(path) ? readFileSync(path, 'utf8') : undefined;
   if (old === text) return [];
-  const write = { description: `${old === undefined ? 'write' : 'update'} ${path}`, text };
-  const steps: Step[] = [{ ...write, carryOut: () => replaceFile(path, text) }];
-  if (old === undefined || old.startsWith(HEADER) || !text.startsWith(HEADER)) return steps;
-  if (settingsIn(old).every((line) => settingsIn(text).includes(line))) return steps;
-  // systemd and logrotate both pass over a name that ends in "~".
-  return [{ description: `keep your ${path} as ${path}~`, carryOut: () => replaceFile(`${path}~`, old) }, ...steps];
+  const description = `${old === undefined ? 'write' : 'update'} ${path}`;
+  return [{ description, text, carryOut: () => replaceFile(path, text) }];
 }

@@ -17,10 +17,18 @@ const HOME_FOLDERS = ['/home', '/root'];
 
 const isOwnAccount = (name: string) => name === GATEWAY_USER || /^sysgate[-_]/.test(name);
 
-async function canLimitProcesses(machine: Machine): Promise<boolean> {
-  if (existsSync('/sys/fs/cgroup/pids')) return true;
-  return /\bpids\b/.test((await machine.ask('cat', '/sys/fs/cgroup/cgroup.controllers')) ?? '');
+interface MachineFacts extends Pick<Machine, 'homeOf' | 'hasGroup' | 'canLimitProcesses'> {
+  /** Its files cannot be looked at. */
+  readonly isElsewhere?: boolean;
 }
+
+/** For a config that is meant for another machine, which is taken to have all that the config names. */
+export const ANY_MACHINE: MachineFacts = {
+  isElsewhere: true,
+  homeOf: async (user) => `/home/${user}`,
+  hasGroup: async () => true,
+  canLimitProcesses: async () => true,
+};
 
 /** A worker's mounts are made once. Only a folder that exists stays hidden whatever happens to the files in it. */
 function hideFault(path: string, write: readonly string[]): string | undefined {
@@ -44,7 +52,7 @@ export function writableScripts(name: string, write: readonly string[], config: 
 async function planWorker(
   profile: ProfileConfig,
   config: Config,
-  machine: Machine,
+  machine: MachineFacts,
   diagnostics: Diagnostic[],
 ): Promise<WorkerPlan> {
   const { name, user, groups, maxProcesses, origin } = profile;
@@ -58,7 +66,7 @@ async function planWorker(
     if (isOwnAccount(group)) fail(['groups', index], `${group} is one of sysgate's own groups; take it out`);
     else if (!(await machine.hasGroup(group))) fail(['groups', index], `there is no group ${group} here; create it`);
   }
-  if (user && maxProcesses !== undefined && !(await canLimitProcesses(machine))) {
+  if (user && maxProcesses !== undefined && !(await machine.canLimitProcesses())) {
     fail(['maxProcesses'], 'systemd has no pids controller here, which this needs beside "user"; take out either key');
   }
 
@@ -73,7 +81,7 @@ async function planWorker(
   const writable = config.tmpDir ? [...write, realPath(config.tmpDir)] : write;
   const hide = profile.hide.flatMap((written, index) =>
     inFull('hide', written, index).map((path) => {
-      const fault = hideFault(path, writable);
+      const fault = !machine.isElsewhere && hideFault(path, writable);
       if (fault) fail(['hide', index], `${path} cannot be kept hidden: ${fault}`);
       return realPath(path);
     }),
@@ -91,7 +99,7 @@ async function planWorker(
 }
 
 /** Each profile as its worker would run on this machine. What stands in the way goes to `diagnostics`. */
-export function planWorkers(config: Config, machine: Machine, diagnostics: Diagnostic[]): Promise<WorkerPlan[]> {
+export function planWorkers(config: Config, machine: MachineFacts, diagnostics: Diagnostic[]): Promise<WorkerPlan[]> {
   const profiles = Object.values(workerProfiles(config));
   return Promise.all(profiles.map((profile) => planWorker(profile, config, machine, diagnostics)));
 }

@@ -190,13 +190,14 @@ describeNeeding('a service that was set up by hand', needs, () => {
       await write('tools: [{ name: More, description: More., command: echo more }]');
       await must('systemctl reload sysgate');
       await expect.poll(() => server.call('More').catch(String)).toBe('more');
+      const [job] = await startTasks(['Job', { name: 'typo' }]);
       await write('tools: [{ name: More, description: More., comand: echo less }]');
       expect((await machine.exec('systemctl reload sysgate')).code).toBe(1);
       expect(await must('journalctl --sync; journalctl -u sysgate')).toContain('did you mean "command"');
-      expect(await server.call('More')).toBe('more');
+      await expect.poll(() => server.call('More')).toContain('etc/sysgate/conf.d/more.yaml:1:');
+      expect(await server.call('SystemInfo')).toContain('Host: rig');
       expect(await mainPid()).toBe(before);
 
-      const [job] = await startTasks(['Job', { name: 'typo' }]);
       expect((await machine.exec('systemctl restart sysgate')).code).toBe(1);
       await must('rm /etc/sysgate/conf.d/more.yaml; touch /run/typo.go');
       expect(await server.outcome(job)).toContain('before\nkept\nafter');

@@ -14,7 +14,7 @@ export function inUnit(config: Config, service: ServiceByHand, diagnostics: Diag
   const sandbox: Sandbox = { kind: 'unit', name: '', user, network, write, hide: [] };
   const used = usedProfiles(config);
   for (const { name, origin } of Object.values(config.profiles).filter(({ name }) => used.has(name))) {
-    const message = `profile "${name}" cannot be enforced in a service that was set up by hand. Run "sysgate install", which takes it over.`;
+    const message = `profile "${name}" cannot be enforced in a service that was set up by hand. "sysgate install" gives the steps to one that can.`;
     diagnostics.push(errorAt(origin.locate([]), message));
   }
   diagnostics.push(...lackingEntries(config, () => sandbox), ...desktopToolsets(config, 'warning'));

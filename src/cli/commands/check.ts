@@ -1,13 +1,18 @@
+import { hasErrors } from '../../app/diagnostics.ts';
 import { exposureDiagnostics } from '../../app/exposure.ts';
 import { checkConfig } from '../../app/wiring.ts';
 import type { Catalog } from '../../catalog/catalog.ts';
 import { listingOf } from '../../catalog/tool.ts';
+import type { Diagnostic } from '../../config/types.ts';
+import { takeServiceEnvironment } from '../../install/layout.ts';
+import { recordFor } from '../../install/record.ts';
+import { ANY_MACHINE, planWorkers } from '../../install/workers.ts';
 import { counted } from '../../support/units.ts';
 import { printDiagnostics } from '../diagnostics.ts';
 import { EXIT, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson } from '../output.ts';
-import { asTheServiceHasIt } from '../service-config.ts';
+import { asTheServiceHasIt, serviceStartErrors } from '../service-config.ts';
 
 /** A rule of thumb, since each model has a tokenizer of its own. */
 const BYTES_PER_TOKEN = 4;
@@ -19,13 +24,33 @@ function toolListSize({ tools }: Catalog) {
   return { tools: listed.length, bytes, tokens: Math.round(bytes / BYTES_PER_TOKEN) };
 }
 
+async function examine(flags: Flags) {
+  const { asService = false } = flags;
+  if (asService) takeServiceEnvironment();
+  const checked = await checkConfig(
+    { ...asTheServiceHasIt(flags), mayBeInclude: true },
+    { isToBeInstalled: asService },
+  );
+  const { config, catalog, diagnostics } = checked;
+  if (!config || !catalog) return checked;
+  const tried = hasErrors(diagnostics) ? undefined : await serviceStartErrors(config);
+  const isInstalled = asService || recordFor(config.file) !== undefined;
+  diagnostics.push(...(tried ?? exposureDiagnostics(config, catalog, diagnostics, isInstalled && !config.isInclude)));
+  if (asService) await planWorkers(config, ANY_MACHINE, diagnostics);
+  return checked;
+}
+
+function adviceOn(diagnostics: readonly Diagnostic[], { asService }: Flags): string {
+  if (!hasErrors(diagnostics)) return ' With --strict, a warning fails the check.';
+  const needsInstall = diagnostics.some(
+    ({ severity, message }) => severity === 'error' && message.includes('"sysgate install"'),
+  );
+  return needsInstall && !asService ? ' To judge it as "sysgate install" would serve it, add --as-service.' : '';
+}
+
 export async function check(flags: Flags, file: string): Promise<void> {
   if (file && flags.config !== undefined) throw new UsageError('Name the file once: with --config or without.');
-  const { config, catalog, diagnostics } = await checkConfig({
-    ...asTheServiceHasIt({ ...flags, config: file || flags.config }),
-    mayBeInclude: true,
-  });
-  if (config && catalog) diagnostics.push(...exposureDiagnostics(config, catalog, diagnostics));
+  const { config, catalog, diagnostics } = await examine({ ...flags, config: file || flags.config });
   const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
   const faults = flags.strict ? diagnostics.length : errors;
   const valid = faults === 0 && config !== undefined;
@@ -35,8 +60,8 @@ export async function check(flags: Flags, file: string): Promise<void> {
 
   printDiagnostics(diagnostics);
   const warnings = counted(diagnostics.length - errors, 'warning');
-  const why = errors === 0 && faults > 0 ? ' With --strict, a warning fails the check.' : '';
-  if (!valid) return void process.stderr.write(`${counted(errors, 'error')}, ${warnings}.${why}\n`);
+  if (!valid)
+    return void process.stderr.write(`${counted(errors, 'error')}, ${warnings}.${adviceOn(diagnostics, flags)}\n`);
   const { tools, resources, prompts } = config;
   const entries = [
     counted(tools.length, 'tool'),

@@ -1,10 +1,12 @@
 import { soundlyLoaded } from '../../app/diagnostics.ts';
+import { startErrors } from '../../app/exposure.ts';
 import { examineWorkers, sandboxFindings } from '../../app/profiles/doctor.ts';
 import { closeServices, toolsetServices } from '../../app/services.ts';
 import { openToolset } from '../../app/toolsets.ts';
 import type { Finding, ToolsetServices } from '../../builtins/toolset.ts';
 import { TOOLSET_NAMES } from '../../config/builtins.ts';
 import { loadConfig } from '../../config/load.ts';
+import { reachOf } from '../../config/serving.ts';
 import type { Config, ConfigFlags, ToolsetName } from '../../config/types.ts';
 import { recordFor } from '../../install/record.ts';
 import { messageOf } from '../../support/errors.ts';
@@ -12,7 +14,7 @@ import { EXIT } from '../exit.ts';
 import { describeFindings } from '../findings.ts';
 import type { Flags } from '../flags.ts';
 import { print, printable, printJson } from '../output.ts';
-import { asTheServiceHasIt } from '../service-config.ts';
+import { asTheServiceHasIt, serviceStartErrors } from '../service-config.ts';
 
 const DEADLINE_MS = 20_000;
 
@@ -45,12 +47,22 @@ const headingOf = ({ toolset, enabled }: Report) =>
 
 const lacksSomething = (findings: readonly Finding[]) => findings.some(({ status }) => status === 'missing');
 
+/** Whether a server could use the tokens, judged by the code that judges them when it starts. */
+async function startFindings(config: Config): Promise<Finding[]> {
+  const hasAuth = typeof config.auth === 'object' && config.transport !== 'stdio';
+  const errors =
+    (await serviceStartErrors(config)) ?? (hasAuth ? startErrors(config, {}, [reachOf(config.listen)]) : undefined);
+  if (errors?.length === 0) return [{ status: 'ok', message: 'The server can read its config and its tokens.' }];
+  return (errors ?? []).map(({ message }) => ({ status: 'missing', message }));
+}
+
 export async function doctor(given: Flags): Promise<void> {
   const flags = asTheServiceHasIt(given);
   const config = soundConfig(flags);
   const withAllOn = soundConfig({ ...flags, enable: TOOLSET_NAMES.join(',') });
   const services = toolsetServices(config.limits);
-  const [sandbox, hosts, database, profiles, here] = await Promise.all([
+  const [start, sandbox, hosts, database, profiles, here] = await Promise.all([
+    startFindings(config),
     sandboxFindings(config, services),
     config.fleet ? (await import('./hosts.ts')).hostFindings(config) : [],
     config.store ? (await import('../../app/database-findings.ts')).databaseFindings(config.store.postgres) : [],
@@ -66,7 +78,7 @@ export async function doctor(given: Flags): Promise<void> {
     return { ...report, findings: inWorker ?? report.findings };
   });
   const inUse = [...profiles, ...toolsets.filter(({ enabled }) => enabled)].map(({ findings }) => findings);
-  const healthy = ![sandbox, hosts, database, ...inUse].some(lacksSomething);
+  const healthy = ![start, sandbox, hosts, database, ...inUse].some(lacksSomething);
   if (!healthy) process.exitCode = EXIT.failed;
   if (flags.json) {
     const workers = profiles.map(({ profile, findings }) => ({ profile, findings }));
@@ -74,12 +86,14 @@ export async function doctor(given: Flags): Promise<void> {
       healthy,
       file: config.file,
       toolsets,
+      ...(start.length > 0 && { start }),
       ...(config.fleet && { hosts }),
       ...(config.store && { database }),
       ...(sandbox.length + workers.length > 0 && { sandbox, workers }),
     });
   }
   const sections = [
+    ...(start.length > 0 ? [describeFindings('start', start)] : []),
     ...(sandbox.length > 0 ? [describeFindings('sandbox', sandbox)] : []),
     ...(hosts.length > 0 ? [describeFindings('hosts', hosts)] : []),
     ...(database.length > 0 ? [describeFindings('database', database)] : []),

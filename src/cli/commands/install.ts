@@ -1,24 +1,24 @@
 import { lstatSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { soundlyLoaded } from '../../app/diagnostics.ts';
-import { exposureDiagnostics } from '../../app/exposure.ts';
+import { hasErrors, soundlyLoaded } from '../../app/diagnostics.ts';
 import { examineWorkers } from '../../app/profiles/doctor.ts';
 import { checkConfig } from '../../app/wiring.ts';
 import type { Config, ProfileConfig } from '../../config/types.ts';
-import { serviceByHand } from '../../install/by-hand.ts';
+import { requireNoServiceByHand } from '../../install/by-hand.ts';
 import { changeableInputs } from '../../install/copies.ts';
 import { firstConfig } from '../../install/first-config.ts';
 import { SERVICE_CONFIG, takeServiceEnvironment } from '../../install/layout.ts';
-import { Machine, requireRootAndSystemd } from '../../install/machine.ts';
+import { Machine, requireRecentSystemd, requireRootAndSystemd } from '../../install/machine.ts';
+import { nextSteps } from '../../install/manual.ts';
 import { rightsDigest, surroundingsOf } from '../../install/needs.ts';
-import { nextSteps } from '../../install/next-steps.ts';
 import { installSteps } from '../../install/plan.ts';
 import { ownProgram } from '../../install/program.ts';
 import { type InstallRecord, readRecord } from '../../install/record.ts';
 import { requireServing } from '../../install/serving.ts';
-import { requireRightsCarriedOver, requireUsualConfig, takeoverNotes } from '../../install/takeover.ts';
+import { tryStart } from '../../install/trial.ts';
 import { planWorkers } from '../../install/workers.ts';
+import { version } from '../../support/package.ts';
 import { printDiagnostics } from '../diagnostics.ts';
 import { EXIT } from '../exit.ts';
 import { describeFindings } from '../findings.ts';
@@ -41,20 +41,21 @@ async function checkForService(firstText: string | undefined) {
 /** Throws on any error in the config, before anything has been changed. */
 async function plan(machine: Machine) {
   const program = ownProgram();
-  const byHand = serviceByHand();
-  if (byHand) requireUsualConfig(byHand);
+  requireNoServiceByHand();
+  await requireRecentSystemd(machine);
   const firstText = lstatSync(SERVICE_CONFIG, { throwIfNoEntry: false }) ? undefined : await firstConfig(machine);
-  const { config: loaded, catalog, diagnostics } = await checkForService(firstText);
-  if (loaded && catalog) diagnostics.push(...exposureDiagnostics(loaded, catalog, diagnostics));
+  const { config: loaded, diagnostics } = await checkForService(firstText);
   if (loaded && firstText === undefined) diagnostics.push(...changeableInputs(loaded));
   const workers = loaded ? await planWorkers(loaded, machine, diagnostics) : [];
+  if (loaded && firstText === undefined && !hasErrors(diagnostics)) {
+    diagnostics.push(...(await tryStart(loaded, machine, true)));
+  }
   const config = soundlyLoaded(loaded, diagnostics);
-  if (byHand) requireRightsCarriedOver(byHand, config);
   printDiagnostics(diagnostics);
 
   const wanted = { workers, surroundings: surroundingsOf(config), program, firstConfig: firstText };
-  const notes = [...(byHand ? takeoverNotes(byHand, config) : []), ...(firstText === undefined ? [] : [nextSteps()])];
-  return { config, notes, steps: await installSteps(wanted, machine) };
+  const notes = firstText === undefined ? [] : [nextSteps()];
+  return { config, notes, steps: installSteps(wanted) };
 }
 
 /** Prints what the workers of new and changed profiles, now that they run, turn out to lack. */
@@ -76,11 +77,13 @@ export async function install(flags: Flags): Promise<void> {
   try {
     const before = readRecord();
     const { config, steps, notes } = await plan(machine);
+    const earlier = before?.version && before.version !== version ? `, in place of ${before.version}` : '';
+    print(`sysgate ${version}${earlier}`);
     await carryOut(steps, machine, flags);
     if (flags.dryRun) return;
     await requireServing();
     await reportWorkers(config, before);
-    print(['', 'The service is running.', ...notes].join('\n'));
+    print(['', `The service is running. Its version is ${version}.`, ...notes].join('\n'));
   } finally {
     await machine.close();
   }

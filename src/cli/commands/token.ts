@@ -1,6 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { realPath } from '../../config/paths.ts';
+import { SERVICE_CONFIG } from '../../install/layout.ts';
+import { isRoot } from '../../support/account.ts';
 import { codeOf, messageOf, UserError } from '../../support/errors.ts';
+import { isWithin } from '../../support/paths.ts';
 import { hashToken } from '../../support/token-hash.ts';
 import { UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
@@ -8,9 +13,18 @@ import { print, printJson } from '../output.ts';
 
 const TOKEN_BYTES = 32;
 
+/** In the service's folder, a token gets the group of the service's config, so that the service can read it. */
+function shareWithService(file: string): void {
+  const config = statSync(SERVICE_CONFIG, { throwIfNoEntry: false });
+  if (!isRoot() || !config || !isWithin(realPath(dirname(SERVICE_CONFIG)), realPath(resolve(file)))) return;
+  chownSync(file, 0, config.gid);
+  chmodSync(file, 0o640);
+}
+
 function save(file: string, token: string): void {
   try {
     writeFileSync(file, `${token}\n`, { mode: 0o600, flag: 'wx' });
+    shareWithService(file);
   } catch (error) {
     if (codeOf(error) === 'EEXIST')
       throw new UserError(`${file} exists already. Remove it first, or name another file.`);

@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { GATEWAY_SOCKET } from '../../install/layout.ts';
+
 /** What to do about an HTTP status, as a line to add to a message. Empty for most. */
 export function adviceOnStatus(status: unknown): string {
   if (status === 401) {
@@ -9,6 +12,9 @@ export function adviceOnStatus(status: unknown): string {
 
 /** The same for a connection that could not be made. */
 export function adviceOnConnecting(reason: string): string {
+  if (/ECONNREFUSED.*:8080$/.test(reason) && existsSync(GATEWAY_SOCKET)) {
+    return '\nTo call the service that is installed here, run this as root, with no --server.';
+  }
   if (/ECONNREFUSED|ENOENT/.test(reason)) return '\nStart the server, correct its address, or use --config FILE.';
   if (!reason.includes('EACCES')) return '';
   return (

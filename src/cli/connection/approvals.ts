@@ -43,8 +43,16 @@ interface Place {
   whyNotWaiting(id: string): Promise<UserError>;
 }
 
-function atStore({ store, whenEmpty, whyNotWaiting }: Place, approver: Approver, { reason }: Flags, whyNotNow?: string): ApprovalSource {
-  const queue = new ApprovalQueue(() => (store ? [store] : []), () => whyNotNow);
+function atStore(
+  { store, whenEmpty, whyNotWaiting }: Place,
+  approver: Approver,
+  { reason }: Flags,
+  whyNotNow?: string,
+): ApprovalSource {
+  const queue = new ApprovalQueue(
+    () => (store ? [store] : []),
+    () => whyNotNow,
+  );
   return {
     whenEmpty,
     list: async () => (await queue.list()).map((call) => shownTo(approver, call)),
@@ -87,7 +95,8 @@ export async function withApprovals(flags: Flags, work: (source: ApprovalSource)
     );
   }
   const fault = diagnostics.find(({ severity, place }) => severity === 'error' && place);
-  const whyNotNow = fault && `${formatDiagnostic(fault)}\nNothing can be approved until that is mended. The call still waits.`;
+  const whyNotNow =
+    fault && `${formatDiagnostic(fault)}\nNothing can be approved until that is mended. The call still waits.`;
   const via = config?.approvals.via ?? [];
   const hint =
     via.includes('web') && !via.includes('cli')

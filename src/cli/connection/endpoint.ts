@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import type { FetchLike } from '@modelcontextprotocol/client';
+import { GATEWAY_SOCKET } from '../../install/layout.ts';
 import { messageOf } from '../../support/errors.ts';
 import { UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
+import { identityHeader, mayCallService } from './installed-service.ts';
 
 interface Endpoint {
   /** The address for messages, without credentials. */
@@ -62,8 +64,11 @@ async function fetchOverSocket(socketPath: string): Promise<FetchLike> {
 }
 
 export async function endpointOf(flags: Flags): Promise<Endpoint> {
-  const { server = 'localhost:8080' } = flags;
-  const requestInit = { headers: headersOf(flags) };
+  const service = `unix:${GATEWAY_SOCKET}`;
+  const { server = mayCallService() ? service : 'localhost:8080' } = flags;
+  const given = headersOf(flags);
+  const isAnonymous = Object.keys(given).length === 0;
+  const requestInit = { headers: server === service && isAnonymous ? await identityHeader() : given };
   if (!server.startsWith('unix:')) {
     const url = urlOf(server);
     return { label: `${url.origin}${url.pathname}`, url, options: { requestInit } };
