@@ -205,14 +205,13 @@ export class LiveConfig {
     if (access) this.#narrow(access);
     const { config, sources } = this.#current;
     const legible = loaded?.config ?? loaded?.guess?.();
-    const inventory = config.fleet?.ansibleInventory;
     // Text that is not YAML, and in which no entry can be found, says nothing about the entries.
     const showsEntries = loaded?.config !== undefined || (legible !== undefined && entryCount(legible) > 0);
     const suspension = suspensionOf(config, {
       place,
       legible: showsEntries ? legible : undefined,
       showsCallers: showsCallers(config, legible),
-      hasInventoryChanged: inventory !== undefined && sources.hasChanged(inventory),
+      hasInventoryChanged: sources.haveOtherInputsChanged(),
     });
     this.#swap({ ...this.#current, suspension });
   }

@@ -86,7 +86,11 @@ async function assemble(
     shared: replicas?.shared,
     revision: replicas?.revisionOf(config),
   });
-  live.onReload((next, catalog) => gateway.replace(catalog, replicas?.revisionOf(next)));
+  live.onReload((next, catalog) => {
+    const fleet = services.hosts.fleetOf(next);
+    if (fleet) fleet.roles = next.roles;
+    gateway.replace(catalog, replicas?.revisionOf(next));
+  });
 
   const parts = {
     get config() {

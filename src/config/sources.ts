@@ -47,8 +47,10 @@ export class Sources {
     return [...this.#scripts].map((path) => stampOf(this.#files.get(path))).join(' ');
   }
 
-  hasChanged(path: string): boolean {
-    return stampOf(this.#files.get(path)) !== stampOf(statOrNothing(path));
+  /** Whether a file that is neither config nor token has changed since, as an inventory or ssh's config may. */
+  haveOtherInputsChanged(): boolean {
+    const others = this.inputs.files.filter((path) => !this.trees.has(path) && !this.#tokenFiles.has(path));
+    return others.some((path) => stampOf(this.#files.get(path)) !== stampOf(statOrNothing(path)));
   }
 
   addFile(path: string): void {

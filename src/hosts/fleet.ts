@@ -20,6 +20,8 @@ type KeepOutput = (task: TaskName, after: number) => KeptOutput | undefined;
 
 /** The hosts of one load of the config. Their connections last longer, in the pool. */
 export class Fleet {
+  /** Those in force, which can lose grants while the rest of the config stays. */
+  roles: Config['roles'];
   readonly #revision: number;
   /** For each tool that runs on hosts, those that a caller may use. */
   readonly #grants: ((caller: Caller) => readonly HostConfig[])[] = [];
@@ -30,13 +32,14 @@ export class Fleet {
     readonly ssh: SshConfig,
     private readonly pool: ConnectionPool,
   ) {
+    this.roles = config.roles;
     this.#revision = pool.startAfresh();
   }
 
   /** Makes a tool take the argument `host`, and run there. */
   place(tool: Tool, placed: Placed): Tool {
     const hosts = select(this.hosts, placed.entry.hosts ?? []);
-    const allowed = allowedHosts(tool.name, hosts, this.config.roles);
+    const allowed = allowedHosts(tool.name, hosts, () => this.roles);
     this.#grants.push(allowed);
     const { config, ssh } = this;
     return placedTool(tool, placed, { config, ssh, hosts, allowed, open: (host, options) => this.host(host, options) });
@@ -54,7 +57,7 @@ export class Fleet {
 
   /** The hosts on which some tool may run for this caller. */
   visibleTo(caller: Caller): readonly HostConfig[] {
-    if (!this.config.roles || caller.via === 'local') return this.hosts;
+    if (!this.roles || caller.via === 'local') return this.hosts;
     const visible = new Set(this.#grants.flatMap((allowed) => allowed(caller)));
     return this.hosts.filter((host) => visible.has(host));
   }

@@ -2,7 +2,7 @@
 import { shown } from '../catalog/arguments.ts';
 import type { Caller } from '../catalog/context.ts';
 import { matcher } from '../catalog/roles.ts';
-import type { Config, HostConfig } from '../config/types.ts';
+import type { Config, HostConfig, RoleConfig } from '../config/types.ts';
 import { UserError } from '../support/errors.ts';
 import { didYouMean } from '../support/nearest.ts';
 import { shortened } from '../support/quoting.ts';
@@ -49,15 +49,19 @@ export function hintFor(pattern: string, hosts: readonly HostConfig[]): string {
  * Gives those of a tool's hosts that a caller may use. A role's hosts hold for that role's tools only: reading
  * everywhere and restarting in staging do not add up to restarting everywhere.
  */
-export function allowedHosts(tool: string, hosts: readonly HostConfig[], roles: Config['roles']) {
-  const granted = new Map<string, Set<HostConfig>>();
-  for (const [name, role] of Object.entries(roles ?? {})) {
-    if (matcher(role.tools)(tool)) granted.set(name, new Set(select(hosts, role.hosts ?? [])));
+export function allowedHosts(tool: string, hosts: readonly HostConfig[], currentRoles: () => Config['roles']) {
+  const granted = new WeakMap<RoleConfig, ReadonlySet<HostConfig>>();
+  function grantedBy(role: RoleConfig): ReadonlySet<HostConfig> {
+    const chosen = granted.get(role) ?? new Set(matcher(role.tools)(tool) ? select(hosts, role.hosts ?? []) : []);
+    granted.set(role, chosen);
+    return chosen;
   }
-  return (caller: Caller): readonly HostConfig[] =>
-    !roles || caller.via === 'local'
-      ? hosts
-      : hosts.filter((host) => caller.roles.some((role) => granted.get(role)?.has(host)));
+  return (caller: Caller): readonly HostConfig[] => {
+    const roles = currentRoles();
+    if (!roles || caller.via === 'local') return hosts;
+    const held = Object.entries(roles).flatMap(([name, role]) => (caller.roles.includes(name) ? grantedBy(role) : []));
+    return hosts.filter((host) => held.some((chosen) => chosen.has(host)));
+  };
 }
 
 /**

@@ -94,6 +94,25 @@ test('a waiting call cannot be approved meanwhile: it goes on waiting, and a yes
   expect(existsSync(path('written'))).toBe(false);
 });
 
+// Nothing connects: a dry run names the hosts that a call would reach.
+test('a host that is taken from a role beside a typo is out of reach, and so is one that has left its group', async () => {
+  const hosts = { web1: { groups: ['web'] }, web2: { groups: ['web'] } };
+  const spec = (granted) => ({
+    hosts,
+    tools: [{ ...read, hosts: ['web'] }],
+    auth: { tokens: [tokenOf('ci', ['ops'])] },
+    roles: { ops: { tools: ['*'], hosts: granted } },
+  });
+  const { save, gateway } = await running(spec(['web1', 'web2']));
+  const preview = (host) => gateway.previewTool('Read', { host }, { name: 'token:ci', roles: ['ops'], via: 'token' });
+  expect(await preview('web2')).toContain('web2');
+  await save(yamlOf({ ...spec(['web1']), verbos: true }));
+  await expect(preview('web2')).rejects.toThrow(/"web2"/);
+  expect(await preview('web')).toMatch(/^(?!.*web2).*web1/s);
+  await save(yamlOf({ ...spec(['web1']), hosts: { ...hosts, web1: {} }, verbos: true }));
+  await expect(preview('web1')).rejects.toThrow(REFUSED);
+});
+
 const auth = { tokens: [tokenOf('kept', ['all'])] };
 const roles = { all: { tools: ['*'] } };
 
