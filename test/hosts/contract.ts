@@ -23,6 +23,7 @@ function toolsIn(folder, settings = {}) {
       stdin: '{{v}}',
       parameters: ['v'],
     },
+    Steps: { command: 'grep x /dev/null\necho went on\ncd /missing\necho reached', ignoreExitCodes: [1] },
     Secret: { command: 'cat >&2; exit 255', stdin: '{{key}}', parameters: [{ name: 'key', secret: true }] },
     Read: { command: 'cat -- {{file}}', parameters: [{ name: 'file', type: 'file', under: folder }] },
   };
@@ -66,6 +67,12 @@ export function describeHost(name, open) {
       const v = `'"$(touch M) \\ ; 漢\n-x`;
       expect(await call('Values', { v })).toBe([v, v, v].join('|'));
       expect(await call('Secret', { key: 'hunter2' })).toMatch(/exit code 255.*\n\[secret\]$/);
+    });
+
+    test('a script goes on after an ignored code, and stops at a failure', async () => {
+      const text = await (await open(toolsIn)).call('Steps', {});
+      expect(text).toMatch(/^The command failed .*\nwent on\n.*\nStopped at line 3 \(cd\)\./);
+      expect(text).not.toContain('reached');
     });
 
     test('a long output is bounded, and kept whole', async () => {

@@ -1,7 +1,7 @@
 // Makes a script stop at its first failed command, and say where. All of it travels in the script's own text, so it holds
 // wherever bash 4.4 or later runs it. What is put in front stands on the first line, which keeps the line numbers.
 
-import { parse, type Statement, type SyntaxNode } from 'unbash';
+import { type Command, parse, type Statement, type SyntaxNode } from 'unbash';
 import { applyEdits, around, canRewrite, descendants, syntaxErrorOf } from './bash.ts';
 import { exposeFailures } from './hidden-failures.ts';
 import { forgiveBrokenPipes } from './pipelines.ts';
@@ -10,6 +10,10 @@ const MAX_NAMES = 3;
 const PLAIN_NAME = /^[\w./+-]{1,60}$/;
 /** As env(1) and timeout(1) report a failure of their own. */
 const OWN_FAILURE = 125;
+
+const STOPS =
+  'A script stops at its first failed command, unless the config has "|| true" after it or "set +e" before it.';
+const ENDED_EARLY = 'ignoreExitCodes holds only at its end. To leave early as a success, a script must say "exit 0".';
 
 /**
  * The ERR trap, which takes the exit code, the line and the command. A subshell whose output is captured says nothing:
@@ -29,6 +33,7 @@ const onFailure = (ignored: string, failure: number) => `
     if [[ $BASHPID == $$ || ($1 != 141 && /dev/stdout -ef /proc/$$/fd/1) ]]; then
       [[ -z \${_MCP_LINES[_MCP_LINE]-} ]] || echo "Stopped at line \${_MCP_LINES[_MCP_LINE]}." >&2;
     fi;
+    [[ $BASHPID != $$ ]] || echo '${STOPS}' >&2;
     exit "$_MCP_CODE";
   };
   _mcp_return() { return "$1"; };
@@ -38,10 +43,16 @@ const onFailure = (ignored: string, failure: number) => `
   shopt -s inherit_errexit;
   set -eE;`;
 
-/** An error of bash's own, as from `${name:?}`, ends the script with a code that may be among the ignored ones. */
+/** `cd … || exit 1`, or an error of bash's own, ends a script early with a code that may be among the ignored ones. */
 const onEarlyEnd = (ignored: string, failure: number) => `
-  exit() { _MCP_MEANT=\${1-$?}; builtin exit "$_MCP_MEANT"; };
-  trap '[[ " ${ignored} " != *" $? "* || -v _MCP_MEANT ]] || exit ${failure}' EXIT;`;
+  _mcp_end() { _MCP_END=\${1-$?}; builtin exit "$_MCP_END"; };
+  _mcp_leaving() {
+    [[ ' ${ignored} ' == *" $1 "* && ! -v _MCP_END && $BASHPID == $$ ]] || return 0;
+    echo "The script ended early with code $1, and" '${ENDED_EARLY}' >&2;
+    builtin exit ${failure};
+  };
+  exit() { set -- "\${1-$?}"; _mcp_leaving "$1"; builtin exit "$1"; };
+  trap '_mcp_leaving "$?"' EXIT;`;
 
 const onOneLine = (lines: string) => lines.trim().replace(/\n +/g, ' ');
 
@@ -84,6 +95,37 @@ function resumeBeforeSettings(script: string, tree: SyntaxNode): string {
   );
 }
 
+/** The commands after which the script has nothing left to run. */
+function lastCommands(node: SyntaxNode | undefined): Command[] {
+  switch (node?.type) {
+    case 'Command':
+      return [node];
+    case 'Script':
+    case 'CompoundList':
+    case 'AndOr':
+      return lastCommands(node.commands.at(-1));
+    case 'Statement':
+      return lastCommands(node.command);
+    case 'BraceGroup':
+      return lastCommands(node.body);
+    case 'If':
+      return [node.then, ...node.elif.map(({ then }) => then), node.else].flatMap(lastCommands);
+    case 'Case':
+      return node.items.flatMap(({ body }) => lastCommands(body));
+    default:
+      return [];
+  }
+}
+
+/** An `exit` at the script's end is no early one. */
+function markLastExits(script: string, tree: SyntaxNode): string {
+  const exits = lastCommands(tree).flatMap(({ name }) => (name?.value === 'exit' ? [name] : []));
+  return applyEdits(
+    script,
+    exits.map(({ pos, end }) => ({ pos, end, text: '_mcp_end' })),
+  );
+}
+
 /** After an error in arithmetic, bash goes on with the next command at the top level. So there is only one. */
 function asOneCommand(script: string, ending: string): string {
   const grouped = `{ ${script}\n${ending}\n}`;
@@ -103,14 +145,14 @@ export function stoppingOnFailure(script: string, ignoreExitCodes: readonly numb
   const runsMore = /\b(eval|source)\b|(^|\s)\.\s/.test(script);
   if (isReadable && statements.length === 1 && !runsMore) return forgiveBrokenPipes(script, tree);
 
-  const ignored = ignoreExitCodes.join(' ');
+  const ignored = ignoreExitCodes.filter((code) => code !== 0).join(' ');
   let failure = OWN_FAILURE;
   while (ignoreExitCodes.includes(failure)) failure--;
   const traps = onOneLine(onFailure(ignored, failure));
   if (!isReadable) return `${traps} ${script}`;
-  const rewrites = [exposeFailures, forgiveBrokenPipes, ...(ignored ? [resumeBeforeSettings] : [])];
+  const rewrites = [exposeFailures, forgiveBrokenPipes, ...(ignored ? [resumeBeforeSettings, markLastExits] : [])];
   const rewritten = rewrites.reduce((text, rewrite) => rewrite(text, text === script ? tree : parse(text)), script);
-  const body = asOneCommand(rewritten, ignored && 'exit');
+  const body = asOneCommand(rewritten, ignored && '_mcp_end');
   return [lineLabels(script, tree), ignored && onOneLine(onEarlyEnd(ignored, failure)), traps, body]
     .filter(Boolean)
     .join(' ');

@@ -21,7 +21,15 @@ const PUNCTUATION = /[^\w\x80-\xff]+/g;
 
 const wordsOf = (text: string) => text.replace(DRAWING, ' ').replace(AMOUNT, ' ').replace(PUNCTUATION, ' ').trim();
 
-export const showsProgress = (text: string): boolean => text.length <= MAX_FRAME_BYTES && PROGRESS.test(text);
+/** A line that stays may be asked about at each code that follows it. */
+let lastPlainText = '';
+
+export function showsProgress(text: string): boolean {
+  if (text === lastPlainText || text.length > MAX_FRAME_BYTES) return false;
+  if (PROGRESS.test(text)) return true;
+  lastPlainText = text;
+  return false;
+}
 
 /** Whether `later` begins with all the words of `earlier`, so that only numbers and drawing would be lost. */
 export function repeatsWords(earlier: string, later: string): boolean {

@@ -25,6 +25,6 @@ it.each([
   ['case a in a) yes | head -1;; esac', 'y\n', 0],
   ['f() { yes | head -1; }; f | { cat | cat; }', 'y\n', 0],
 ])('%j', (command, stdout, status) => {
-  const stderr = expect.stringMatching(status === 0 ? /^$/ : /^(Stopped at line .*\n)*$/);
+  const stderr = expect.stringMatching(status === 0 ? /^$/ : /^((Stopped at line|A script stops) .*\n)*$/);
   expect(run(command)).toMatchObject({ stdout, stderr, status });
 });

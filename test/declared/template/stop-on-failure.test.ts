@@ -43,6 +43,8 @@ const STOPS = [
   ['false\ntrap "echo oops" ERR\nsh -c "exit 2"', 'oops', [1]],
   ['cd /missing', 'line 1 (cd)', [1]],
   ['(cd /missing; echo reached)', 'line 1', [1, 125]],
+  ['cd /missing || exit 1', 'ended early with code 1', [1]],
+  ['trap "echo bye" EXIT\ndie() { exit; }\nfalse || die', 'ended early with code 1', [1]],
   [': "${unset:?}"', 'parameter null', [1, 127]],
   ['x=$((1 / 0))', 'division by 0', [1]],
 ];
@@ -93,7 +95,12 @@ function cases(bash) {
     },
   );
 
-  test.each(['echo a\nfalse', 'echo a\nexit 1\necho b'])('an ignored code at the end is the exit code: %j', (script) =>
+  test.each([
+    'echo a\nfalse',
+    'echo a\nexit 1',
+    'if true; then echo a; false || exit; else :; fi',
+    "trap 'exit $?' EXIT; echo a; false",
+  ])('an ignored code at the end is the exit code: %j', (script) =>
     expect(run(script, [1])).toMatchObject({ status: 1, stdout: 'a\n' }),
   );
 }
