@@ -12,10 +12,10 @@ spec:
     linux_system_tool_call.
   builtins:
     # Without "confirm", shell gives the model all of your rights, including the means to answer its own approvals.
-    shell: { confirm: true }
+    shell: { confirm: changes }
     # The home folder holds files that get run, such as .bashrc. Narrow "roots" before you drop "confirm".
-    files: { roots: ["~"], confirm: true }
-    systemd: { control: true, confirm: [service_control], whereAvailable: true }
+    files: { roots: ["~"], confirm: changes }
+    systemd: { control: true, confirm: changes, whereAvailable: true }
     dialogs: {}
     sudo: {}
     # Lets the model see and operate every application, a terminal included, without asking.

@@ -1,7 +1,7 @@
 // Loaded into each gateway by --faulty. It plants a fault for every check, to show that the check can fail.
 import { spawn } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
-import { existsSync, openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { basename, join } from 'node:path';
 
@@ -46,6 +46,12 @@ function spoilTasks() {
   }
 }
 
+/** Each gateway loses the history of those before it. */
+function loseHistory() {
+  leaveProcess().unref();
+  rmSync(join(home, 'state/history/calls.jsonl'), { force: true });
+}
+
 function stall() {
   let requests = 0;
   subscribe('http.server.request.start', () => block(++requests === 20 ? 6000 : 60));
@@ -69,6 +75,7 @@ function spoilLinks() {
   links: spoilLinks,
   stdio: leak,
   kills: spoilTasks,
+  stops: loseHistory,
   overload: stall,
   greedy: () => onWrite(crossAnswers),
 })[basename(home).replace(/-\d+$/, '')]();

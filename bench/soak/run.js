@@ -10,6 +10,7 @@ import { overload } from './overload.js';
 import { replicas } from './replicas.js';
 import { printHeader, verdicts } from './report.js';
 import { killOwnProcesses } from './rig.js';
+import { stops } from './stops.js';
 
 /** For all but the mixed calls. */
 const DEADLINE_SECONDS = 2700;
@@ -17,6 +18,7 @@ const DEADLINE_SECONDS = 2700;
 const SECTIONS = {
   calls: { run: calls, full: 100_000, small: 2000 },
   kills: { run: kills, full: 100, small: 4 },
+  stops: { run: stops, full: 40, small: 3 },
   links: { run: links, full: 45, small: 3 },
   replicas: { run: replicas, full: 200, small: 5 },
   overload: { run: overload, full: 10, small: 2 },
@@ -25,7 +27,7 @@ const SECTIONS = {
 
 function refuse(cause) {
   console.error(`${cause}
-Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [links[=FAULTS]] [replicas[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
+Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [stops[=ROUNDS]] [links[=FAULTS]] [replicas[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
 --seconds N bounds the mixed calls (600).
 With --faulty, faults are planted in the gateway, and every check should fail.`);
   process.exit(2);

@@ -11,4 +11,4 @@ spec:
   builtins:
     systemd: { whereAvailable: true }
     # Each command asks you first. Over HTTP this needs "auth".
-    # shell: { confirm: true }
+    # shell: { confirm: changes }

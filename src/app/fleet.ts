@@ -3,7 +3,16 @@ import { listHostsTool } from '../builtins/list-hosts.ts';
 import type { ToolsetServices } from '../builtins/toolset.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { errorAt, warningAt } from '../config/diagnostics.ts';
-import type { Config, Diagnostic, FleetConfig, HostConfig, Origin, Placement, ProfileConfig } from '../config/types.ts';
+import type {
+  Config,
+  Diagnostic,
+  FleetConfig,
+  HostConfig,
+  Origin,
+  Placement,
+  ProfileConfig,
+  ToolConfig,
+} from '../config/types.ts';
 import { readInventory } from '../hosts/ansible/inventory.ts';
 import { Fleet } from '../hosts/fleet.ts';
 import { hintFor, isUnsupported, select } from '../hosts/selection.ts';
@@ -62,6 +71,21 @@ function checkEntry(
   return keys.length > 0 ? [...problems, errorAt(origin.locate(['profile']), message)] : problems;
 }
 
+/** A mistyped group would leave its hosts unguarded. */
+function checkConfirmWhen(
+  { confirmWhen, hosts: placement, origin }: ToolConfig,
+  hosts: readonly HostConfig[],
+): Diagnostic[] {
+  const patterns = (placement && confirmWhen?.host) ?? [];
+  return patterns.map(String).flatMap((pattern, index) => {
+    if (select(hosts, [pattern]).length > 0) return [];
+    return errorAt(
+      origin.locate(['confirmWhen', 'host', index]),
+      `"${pattern}" is no host or group.${hintFor(pattern, hosts)}`,
+    );
+  });
+}
+
 function checkRoles({ roles = {} }: Config, { origin }: FleetConfig, hosts: readonly HostConfig[]): Diagnostic[] {
   return Object.entries(roles).flatMap(([name, role]) =>
     (role.hosts ?? []).flatMap((pattern, index) => {
@@ -85,6 +109,7 @@ export async function openFleet(
   const hosts = await allHosts(fleet, services, diagnostics);
   const entries: Entry[] = [...config.tools, ...Object.values(config.builtins)];
   diagnostics.push(...entries.filter((entry) => entry.hosts).flatMap((entry) => checkEntry(entry, config, hosts)));
+  diagnostics.push(...config.tools.flatMap((tool) => checkConfirmWhen(tool, hosts)));
   diagnostics.push(...checkRoles(config, fleet, hosts));
   const pool = services.drivers.one(ConnectionPool, () => new ConnectionPool(fleet.ssh, config.limits));
   return new Fleet(config, hosts, fleet.ssh, pool);

@@ -1,5 +1,5 @@
 import type { Toolset, ToolsetParts, ToolsetServices } from '../builtins/toolset.ts';
-import type { Tool } from '../catalog/tool.ts';
+import { mayChange, type Tool } from '../catalog/tool.ts';
 import { TOOLSET_NAMES } from '../config/builtins.ts';
 import { errorAt } from '../config/diagnostics.ts';
 import { PROFILED_TOOLSETS } from '../config/profiles.ts';
@@ -49,6 +49,9 @@ export async function openToolset<Name extends ToolsetName>(
   };
 }
 
+/** Under `confirm`, it stands for every call that may change something. */
+const CHANGES = 'changes';
+
 /** A mistyped name under `confirm` would leave a tool unguarded, so it is an error. */
 function unknownNames(toolset: string, entry: ToolsetConfig<ToolsetName>, tools: readonly Tool[]): Diagnostic[] {
   // Its hosts are wrong, which has been reported.
@@ -57,22 +60,23 @@ function unknownNames(toolset: string, entry: ToolsetConfig<ToolsetName>, tools:
   return (['tools', 'confirm'] as const).flatMap((key) => {
     const names = entry[key];
     return (typeof names === 'object' ? names : []).flatMap((name, index) => {
-      if (name === undefined || known.includes(name)) return [];
-      const hint = didYouMean(name, known) || ` With these options it has ${known.join(', ')}.`;
+      const words = key === 'confirm' ? [...known, CHANGES] : known;
+      if (name === undefined || words.includes(name)) return [];
+      const hint = didYouMean(name, words) || ` With these options it has ${known.join(', ')}.`;
       return errorAt(entry.origin.locate([key, index]), `the ${toolset} toolset has no tool "${name}".${hint}`);
     });
   });
 }
 
-function exposed(tools: readonly Tool[], { tools: offered, confirm = false }: ToolsetConfig<ToolsetName>): Tool[] {
-  const needsApproval = (name: string) => (typeof confirm === 'boolean' ? confirm : confirm.includes(name));
-  return tools
-    .filter(({ name }) => offered?.includes(name) ?? true)
-    .map((tool) => ({
-      ...tool,
-      confirm: tool.confirm ?? (needsApproval(tool.name) || undefined),
-    }));
+function guarded(tool: Tool, { confirm = false }: ToolsetConfig<ToolsetName>): Tool {
+  const named = [confirm].flat();
+  if (confirm === true || named.includes(tool.name)) return { ...tool, confirm: true };
+  if (!named.includes(CHANGES) || !mayChange(tool)) return tool;
+  return { ...tool, confirm: true, confirmWhen: (args) => mayChange(tool, args) };
 }
+
+const exposed = (tools: readonly Tool[], entry: ToolsetConfig<ToolsetName>): Tool[] =>
+  tools.filter(({ name }) => entry.tools?.includes(name) ?? true).map((tool) => guarded(tool, entry));
 
 /** What the toolsets that are on add to the catalog. */
 export async function enabledToolsets(

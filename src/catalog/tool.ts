@@ -131,6 +131,13 @@ export function mayChange(tool: Tool, args?: Arguments): boolean {
 export const needsApproval = (tool: Tool, args: Arguments): boolean =>
   tool.confirm !== undefined && (tool.confirmWhen?.(args) ?? true);
 
+/** What an approver is told beyond the command. Throws for a call that the tool would refuse, as its dry run does. */
+export async function effectsOf(tool: Tool, args: Arguments, context: CallContext): Promise<Effects | undefined> {
+  if (tool.beforeApproval) return tool.beforeApproval(args, context);
+  tool.preview?.(args);
+  return undefined;
+}
+
 /** Nothing for a tool that runs no command, or for arguments that its run will refuse. */
 export function commandOf(tool: Tool, args: Arguments): string | undefined {
   try {

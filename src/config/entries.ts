@@ -1,4 +1,5 @@
 import { splitAtFirstTag } from '../support/parameter-tags.ts';
+import { buildConfirmWhen } from './confirm-when.ts';
 import { checkPlacement } from './hosts.ts';
 import { buildParameters, type Fail } from './parameters.ts';
 import { absolutePath } from './paths.ts';
@@ -30,7 +31,8 @@ export function buildTool(written: WrittenTool, origin: Origin, fail: Fail): Too
     confirm: false,
     requires: [],
     ...written,
-    ...(written.secondPerson && { confirm: written.confirm || true }),
+    ...((written.secondPerson || written.confirmWhen) && { confirm: written.confirm || true }),
+    ...(written.confirmWhen && { confirmWhen: buildConfirmWhen(written, parameters, fail) }),
     origin,
     output,
     parameters,

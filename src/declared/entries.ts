@@ -2,6 +2,7 @@ import type { Catalog } from '../catalog/catalog.ts';
 import type { Config, Diagnostic, Origin } from '../config/types.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import type { Confined, Confinement } from './confinement.ts';
+import { withConfirmWhen } from './confirm-when.ts';
 import { explainingMissedFiles, warnOfPlantedFiles } from './planted-files.ts';
 import { declaredPrompt } from './prompt.ts';
 import { declaredResource } from './resources/resource.ts';
@@ -21,7 +22,12 @@ export async function declaredCatalog(
   const tools = await Promise.all(
     config.tools.map(async (entry) => {
       const tool = await declaredTool(entry, scope(entry, `tool "${entry.name}"`));
-      return tool && confinement.tool(entry, explainingMissedFiles(tool, entry, config));
+      if (!tool) return undefined;
+      return withConfirmWhen(
+        confinement.tool(entry, explainingMissedFiles(tool, entry, config)),
+        entry,
+        hosts.fleetOf(config),
+      );
     }),
   );
   const resources = config.resources.map((entry) =>

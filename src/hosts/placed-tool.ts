@@ -1,5 +1,5 @@
 import type { ToolResult } from '../catalog/content.ts';
-import type { Caller } from '../catalog/context.ts';
+import type { CallContext, Caller } from '../catalog/context.ts';
 import { advertise } from '../catalog/input-schema.ts';
 import type { Arguments, Parameter } from '../catalog/parameter.ts';
 import type { Tool, ToolContext } from '../catalog/tool.ts';
@@ -15,6 +15,7 @@ import { followJob } from './run.ts';
 import { resolveArgument } from './selection.ts';
 import type { Account } from './ssh/connection.ts';
 import type { SshHost } from './ssh/host.ts';
+import { Unreachable } from './ssh/unreachable.ts';
 
 /** Of the answer from several hosts, unless the tool sets its own. A small model must be able to read it. */
 const FOLDED_BYTES = 8 * 1024;
@@ -22,6 +23,8 @@ const MIN_FOLDED_BYTES = 2 * 1024;
 const MAX_ARGUMENT_LENGTH = 16 * 1024;
 /** The rest of the kept output is room for headings and the bar before each line. */
 const TEXT_SHARE = 0.75;
+/** A slow host must not hold up a request for approval. */
+const CHECK_MS = 5000;
 
 /** A tool whose work on a host is one command, which can become a task there. */
 interface CommandWork {
@@ -32,6 +35,8 @@ interface CommandWork {
 /** A tool whose driver runs in the gateway, and sends its commands to the host. */
 interface DriverWork {
   drive(args: Arguments, runner: Runner, account: Account, context: ToolContext): Promise<ToolResult>;
+  /** As `Tool.beforeApproval`, for one host. */
+  check?(args: Arguments, runner: Runner, account: Account, context: CallContext): Promise<unknown>;
 }
 
 export type Placed = (CommandWork | DriverWork) & {
@@ -86,6 +91,25 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
     });
   }
 
+  /** Why a host is sure to refuse the call. One that cannot be reached now may be by the time it is approved. */
+  async function refusalOn(config: HostConfig, args: Arguments, context: CallContext): Promise<UserError | undefined> {
+    const { caller } = context;
+    const deadline = AbortSignal.timeout(CHECK_MS);
+    const signal = AbortSignal.any([context.signal, deadline]);
+    const host = reach.open(config, { runAs, caller: caller.name });
+    const check = async () => {
+      if ('prepare' in placed) return placed.prepare(args, host, caller, signal);
+      return placed.check?.(args, host.runnerFor(), await host.machine.account(signal), { ...context, signal });
+    };
+    try {
+      await unlessAborted(check(), signal);
+      return undefined;
+    } catch (error) {
+      const isRefusal = error instanceof UserError && !(error instanceof Unreachable) && !deadline.aborted;
+      return isRefusal ? error : undefined;
+    }
+  }
+
   return {
     ...tool,
     parameters,
@@ -93,8 +117,17 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
     // Several hosts' answers fit no one schema. Each is still checked against it.
     outputSchema: undefined,
     hostsOf,
-    // It would look at this machine.
-    beforeApproval: undefined,
+    // Refuses only what every host refuses. Most often the first accepts, and no other is reached.
+    async beforeApproval(args, context) {
+      tool.preview?.(args);
+      const names = hostsOf(args);
+      const [first, ...others] = allowed(context.caller).filter(({ name }) => names.includes(name));
+      const refusal = first && (await refusalOn(first, args, context));
+      if (!refusal) return undefined;
+      const refusals = await Promise.all(others.map((host) => refusalOn(host, args, context)));
+      if (refusals.every(Boolean)) throw refusal;
+      return undefined;
+    },
     // What a person approves is this list, whatever a group holds by the time they answer.
     async prepare(args, { caller }) {
       const names = resolveArgument(String(args.host), allowed(caller)).map(({ name }) => name);

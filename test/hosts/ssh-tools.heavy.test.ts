@@ -122,6 +122,21 @@ describeNeeding('tools on hosts', sshdNeeds, () => {
     expect((await call('ListHosts', {}, ops)).text).toBe('reachable: web1, web2\ngroup web: web1, web2');
   });
 
+  test('nobody is asked to approve what every host refuses', async () => {
+    const tool = {
+      command: 'cat {{path}}',
+      parameters: [{ name: 'path', type: 'file', under: '/etc' }],
+      confirm: true,
+    };
+    const { run } = await open(tool, { approvals: { via: ['cli'] } });
+    expect(await run({ host: 'web', path: '/bin/sh' })).toMatchObject({
+      isError: true,
+      text: expect.stringContaining('"path" must be'),
+    });
+    expect((await run({ host: 'web', path: 'passwd' })).text).toContain('Status: pending');
+    expect((await run({ host: 'web1, dead', path: '/bin/sh' })).text).toContain('Status: pending');
+  });
+
   test('an approval shows the resolved hosts, and a host that joins the group meanwhile is not touched', async () => {
     const tool = { command: 'touch /home/$(id -un)/approved', hosts: ['db'], confirm: 'Touch {{host}}?' };
     const { run, call, config } = await open(tool, { stateDir: 'state', approvals: { via: ['cli'] } });

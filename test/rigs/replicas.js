@@ -108,6 +108,9 @@ export async function startReplica(command, config, stateDir) {
         });
       });
     },
+    get pid() {
+      return child.pid;
+    },
     signal: (name) => child.kill(name),
     async stop(signal = 'SIGTERM') {
       child.kill('SIGCONT');

@@ -5,7 +5,7 @@ import { errorResult, type ToolResult, textOf } from '../../catalog/content.ts';
 import type { CallContext } from '../../catalog/context.ts';
 import type { Scalar } from '../../catalog/parameter.ts';
 import type { Resource } from '../../catalog/resource.ts';
-import type { Tool, ToolContext } from '../../catalog/tool.ts';
+import { effectsOf, type Tool, type ToolContext } from '../../catalog/tool.ts';
 import type { ResourceParts } from '../../declared/confinement.ts';
 import type { ResourceRequest } from '../../hosts/profile/wire.ts';
 import { withSandboxNotes } from '../../output/sandbox/notes.ts';
@@ -20,6 +20,10 @@ export const explain = (error: unknown, sandbox: Sandbox): string =>
 
 export async function runTool(tool: Tool, sent: unknown, context: ToolContext): Promise<ToolResult> {
   return tool.run(await checkArguments(tool.name, tool.parameters, sent), context);
+}
+
+export async function examineCall(tool: Tool, sent: unknown, context: CallContext): Promise<unknown> {
+  return effectsOf(tool, await checkArguments(tool.name, tool.parameters, sent), context);
 }
 
 export async function checkValue({ parameters }: Tool, name: string, value: Scalar): Promise<Scalar> {

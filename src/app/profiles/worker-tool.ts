@@ -50,6 +50,7 @@ export function workerTool(tool: Tool, { link, digest, envVars, paths, gateway }
     ...tool,
     profile: link.address.profile,
     detaches: true,
+    beforeApproval: (args, { caller, signal }) => link.ask({ op: 'beforeApproval', ...named, args, caller }, signal),
     parameters: checkedInWorker(tool.parameters, paths, link, named),
     run(args, context) {
       const { call, caller } = context;

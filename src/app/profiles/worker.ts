@@ -12,7 +12,7 @@ import { messageOf, UserError } from '../../support/errors.ts';
 import { toolsetServices } from '../services.ts';
 import { examineWorker } from './examine.ts';
 import { currentRun, type WorkerCatalog, workerCatalog } from './worker-catalog.ts';
-import { checkValue, explain, runTool, serveResource } from './worker-requests.ts';
+import { checkValue, examineCall, explain, runTool, serveResource } from './worker-requests.ts';
 
 /** The worker's copy of the config is not the gateway's, which a renewal may mend. */
 class Stale extends UserError {}
@@ -64,6 +64,11 @@ class Worker {
       case 'check': {
         const { tool } = this.#entry(catalog.tools, request);
         return answering(() => checkValue(tool, request.parameter, request.value));
+      }
+      case 'beforeApproval': {
+        const { tool } = this.#entry(catalog.tools, request);
+        const describe = (error: unknown) => explain(error, catalog.sandbox);
+        return answering((signal) => examineCall(tool, request.args, { caller: request.caller, signal }), describe);
       }
       default: {
         const parts = this.#entry(catalog.resources, request);

@@ -52,6 +52,7 @@ export const appTools = (desktop: Desktop): Tool[] => [
       action: { type: 'string', enum: ['get', 'set'] },
       text: { type: 'string', description: 'For set.', required: false, maxLength: 1024 * 1024 },
     },
+    changes: ({ action }) => action === 'set',
     async run({ action, text }, { caller, signal }) {
       const { connect, actions } = desktop.session(caller.name);
       if (action === 'get') {
@@ -70,6 +71,7 @@ export const appTools = (desktop: Desktop): Tool[] => [
     parameters: {
       app: { type: 'string', description: 'A name or a desktop-file ID.', required: false, maxLength: 255 },
     },
+    changes: ({ app }) => Boolean(app),
     async run({ app: query }, { caller, signal }) {
       const { connect, actions } = desktop.session(caller.name);
       if (!query) {

@@ -1,6 +1,6 @@
 import { defineTool } from '../../catalog/tool.ts';
 import type { Dialogs } from '../../linux/dialogs/index.ts';
-import { openOnDesktop } from '../../linux/dialogs/open.ts';
+import { openOnDesktop, prepareOpening } from '../../linux/dialogs/open.ts';
 import type { BackendChoice } from '../../linux/dialogs/types.ts';
 import type { Runner } from '../../process/command.ts';
 
@@ -29,6 +29,7 @@ export const xdgOpen = (runner: Runner) =>
     parameters: {
       target: { type: 'string', description: 'A path, or an http, https or mailto URL.', maxLength: 8000 },
     },
+    beforeApproval: async ({ target }, { signal }) => void (await prepareOpening(runner, target, signal)),
     async run({ target }, { signal }) {
       const opened = await openOnDesktop(runner, target, signal);
       return JSON.stringify({ success: true, message: `Opened ${opened} in the default desktop application.` });

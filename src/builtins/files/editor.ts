@@ -4,7 +4,7 @@ import { editText, readText } from '../../linux/files/edit.ts';
 import { FileRefusal } from '../../linux/files/file-refusal.ts';
 import { OwnFiles } from '../../linux/files/own/list.ts';
 import { pageBytes } from '../../linux/files/page.ts';
-import { type Place, type Roots, withPlace } from '../../linux/files/place.ts';
+import { type Place, type Roots, regularFile, withPlace } from '../../linux/files/place.ts';
 import { countLines, decodeText } from '../../linux/files/text.ts';
 import { append, writeAtomically } from '../../linux/files/write.ts';
 import type { Requester } from '../../support/limiter.ts';
@@ -41,11 +41,15 @@ async function backUp(place: Place, bytes: Buffer): Promise<string> {
   return join(dirname(place.realPath), name);
 }
 
-async function edit(old: Buffer, place: Place, request: Request, requester: Requester): Promise<string> {
+function checkCreation(place: Place, request: Request): void {
   if (request.file_path.endsWith('/')) throw new FileRefusal("it names a folder. Add the file's name");
   if (place.entry && request.operation === 'create' && !request.overwrite) {
     throw new FileRefusal('it exists already. Edit it, or set overwrite to true');
   }
+}
+
+async function edit(old: Buffer, place: Place, request: Request, requester: Requester): Promise<string> {
+  checkCreation(place, request);
   const file = decodeText(old);
   checkLineCount(file.text);
   const lastView = new LastView(place.realPath, requester);
@@ -74,6 +78,20 @@ async function view(place: Place, request: Request, requester: Requester, maxByt
   const lines = numberedLines(text, request, maxBytes);
   await new LastView(place.realPath, requester).remember(text);
   return lines;
+}
+
+/** Refuses a wrong request, and a path that is closed. It reads no file, since nobody has approved that yet. */
+export async function checkRequest(request: Request, roots: Roots, config: Config): Promise<undefined> {
+  checkUsage(request);
+  const isView = request.operation === 'view';
+  const guard = guardFor(isView ? 'read' : 'write', new OwnFiles(config), config);
+  await withPlace(
+    { roots, path: expandHome(request.file_path), action: isView ? 'view' : 'edit', guard },
+    async (place) => {
+      if (CREATING.includes(request.operation)) checkCreation(place, request);
+      else regularFile(place);
+    },
+  );
 }
 
 /** Carries out `file_edit` calls within `roots`. */

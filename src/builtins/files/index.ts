@@ -5,7 +5,7 @@ import { defineTool } from '../../catalog/tool.ts';
 import type { FilesOptions } from '../../config/types.ts';
 import type { Roots } from '../../linux/files/place.ts';
 import type { Finding, Toolset } from '../toolset.ts';
-import { fileEditor } from './editor.ts';
+import { checkRequest, fileEditor } from './editor.ts';
 import { parameters } from './parameters.ts';
 
 const rootsOf = ({ roots: [first = homedir(), ...others] }: FilesOptions): Roots => [first, ...others];
@@ -41,6 +41,8 @@ export const toolset: Toolset<FilesOptions> = {
         ...parameters,
         file_path: { ...parameters.file_path, description: `A file in ${roots.join(' or ')}.` },
       },
+      changes: ({ operation, dry_run }) => operation !== 'view' && !dry_run,
+      beforeApproval: (request) => checkRequest(request, roots, config),
       run: carryOut,
     });
     return { tools: [fileEdit] };

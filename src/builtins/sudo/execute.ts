@@ -13,7 +13,7 @@ import { streamsFormat, streamsResult } from '../../output/streams.ts';
 import { cleanEnvironment } from '../../process/environment.ts';
 import type { ToolsetContext } from '../toolset.ts';
 import { DesktopPerson } from './person.ts';
-import { parameters, requestFrom } from './request.ts';
+import { checkUsage, parameters, requestFrom } from './request.ts';
 
 const NAME = 'sudo_execute';
 const STDERR_TAIL_BYTES = 4096;
@@ -38,6 +38,7 @@ export function sudoExecute({ options, config, runner, drivers }: ToolsetContext
     annotations: { destructiveHint: true, openWorldHint: true },
     boundsOwnOutput: true,
     parameters,
+    beforeApproval: async (args) => void checkUsage(args),
     async run(args, context) {
       const { call, signal, caller } = context;
       const request = await requestFrom(args, runner, signal);

@@ -43,7 +43,7 @@ type Arguments = ArgumentsOf<typeof parameters>;
 const USER_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.@\\-]*\$?$/u;
 const AUR_HELPER = /(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:\S*\/)?(?:paru|yay|pikaur)(?:\s|$)/;
 
-function check({ command, method, run_as_user, login_shell, preserve_env, working_dir }: Arguments): void {
+export function checkUsage({ command, method, run_as_user, login_shell, preserve_env, working_dir }: Arguments): void {
   if (!command.trim()) throw new UserError('"command" is empty. Give a command line, such as "systemctl status".');
   if (run_as_user && !USER_NAME.test(run_as_user)) {
     throw new UserError(`"run_as_user" must be a user's name, and ${JSON.stringify(run_as_user)} is not one.`);
@@ -57,7 +57,7 @@ function check({ command, method, run_as_user, login_shell, preserve_env, workin
 }
 
 export async function requestFrom(args: Arguments, runner: Runner, signal: AbortSignal): Promise<PrivilegedCommand> {
-  check(args);
+  checkUsage(args);
   const { command, method, working_dir, preserve_env: preserveEnv } = args;
   // Small models send an empty string for what they mean to leave out.
   const user = args.run_as_user || undefined;

@@ -1,6 +1,7 @@
 import { errorResult } from '../../catalog/content.ts';
 import { defineTool, type Tool } from '../../catalog/tool.ts';
 import { ACTIONS, controlUnit, startsUnit } from '../../linux/systemd/control.ts';
+import { findUnit } from '../../linux/systemd/unit.ts';
 import { logExcerpt } from './log-text.ts';
 import { type ManagerFor, name, scope } from './parameters.ts';
 import { stateText } from './unit-text.ts';
@@ -23,6 +24,7 @@ export const controlTool = (managerFor: ManagerFor): Tool =>
     },
     commandLine,
     preview: commandLine,
+    beforeApproval: async ({ name, scope }, context) => void (await findUnit(managerFor(scope, context), name)),
     async run({ name, action, scope }, context) {
       const manager = managerFor(scope, context);
       const since = new Date().toISOString();

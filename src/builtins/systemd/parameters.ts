@@ -1,9 +1,18 @@
 import type { CallContext } from '../../catalog/context.ts';
 import type { Parameter } from '../../catalog/parameter.ts';
 import type { Manager } from '../../linux/systemd/manager.ts';
-import { MAX_NAME_LENGTH, unitName } from '../../linux/systemd/names.ts';
+import { isTemplate, MAX_NAME_LENGTH, unitName } from '../../linux/systemd/names.ts';
+import { lookUpUnit } from '../../linux/systemd/unit.ts';
 
 export type ManagerFor = (scope: Manager['scope'], context: CallContext) => Manager;
+
+/** Refuses a unit outside the limit. The limit goes by a unit's real name, which only systemd knows. */
+export const unitCheck =
+  (managerFor: ManagerFor) =>
+  async (unit: { name: string; scope: Manager['scope'] }, context: CallContext): Promise<undefined> => {
+    const manager = managerFor(unit.scope, context);
+    if (manager.limit && !isTemplate(unit.name)) await lookUpUnit(manager, unit.name);
+  };
 
 export const name = {
   type: 'string',

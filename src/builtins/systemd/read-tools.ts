@@ -6,7 +6,7 @@ import type { Manager } from '../../linux/systemd/manager.ts';
 import { UNIT_TYPES } from '../../linux/systemd/names.ts';
 import { findUnit, lookUpUnit, readUnitFile, requireExisting } from '../../linux/systemd/unit.ts';
 import { logExcerpt, pageText } from './log-text.ts';
-import { type ManagerFor, name, optionalText, scope } from './parameters.ts';
+import { type ManagerFor, name, optionalText, scope, unitCheck } from './parameters.ts';
 import { crashLoopText, listText, statusText } from './unit-text.ts';
 
 const STATUS_LOG_LINES = 10;
@@ -43,6 +43,7 @@ export const readTools = (managerFor: ManagerFor, maxOutputBytes: number): Tool[
       'Check whether a systemd service is running: its state, PID, memory, CPU, uptime, restarts and last log lines.',
     annotations,
     parameters: { name, scope },
+    beforeApproval: unitCheck(managerFor),
     async run({ name, scope }, context) {
       const manager = managerFor(scope, context);
       const unit = await findUnit(manager, name);
@@ -84,6 +85,7 @@ export const readTools = (managerFor: ManagerFor, maxOutputBytes: number): Tool[
       cursor: optionalText('From an earlier result, to read the entries after it.'),
       scope,
     },
+    beforeApproval: unitCheck(managerFor),
     async run({ name, scope, ...query }, context) {
       const manager = managerFor(scope, context);
       const unit = await lookUpUnit(manager, name);
@@ -98,6 +100,7 @@ export const readTools = (managerFor: ManagerFor, maxOutputBytes: number): Tool[
     description: "Show a systemd service's unit file and overrides, to see how it is configured and what it runs.",
     annotations,
     parameters: { name, scope },
+    beforeApproval: unitCheck(managerFor),
     run: ({ name, scope }, context) => readUnitFile(managerFor(scope, context), name),
   }),
 ];

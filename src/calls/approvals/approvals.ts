@@ -1,7 +1,7 @@
 import { type ApprovalRequest, requestFor } from '../../catalog/approval-request.ts';
 import { InputNeeded } from '../../catalog/client-link.ts';
 import type { Arguments } from '../../catalog/parameter.ts';
-import type { Tool, ToolContext } from '../../catalog/tool.ts';
+import { effectsOf, type Tool, type ToolContext } from '../../catalog/tool.ts';
 import type { ApprovalRecord } from '../../state/task.ts';
 import { ownAccount } from '../../support/account.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
@@ -88,7 +88,7 @@ function nobodyToAsk(tool: string, via: readonly ChannelName[], obstacles: reado
 export function createApprovals({ settings, channels, whyNotNow }: ApprovalOptions): Approvals {
   return {
     async require({ tool, revision, args, message }, context) {
-      const effects = await tool.beforeApproval?.(args, context);
+      const effects = await effectsOf(tool, args, context);
       const request = { ...requestFor(tool, args, context.caller, message), ...effects };
       const { via, timeoutSeconds, secondPerson = false } = settings();
       const prompt = { request, timeoutSeconds, revision, secondPerson: tool.secondPerson ?? secondPerson };

@@ -16,7 +16,11 @@ const isOwn = ({ caller }: Visit, task: TaskSummary) => task.caller === caller.n
 const maySee = (visit: Visit, task: TaskSummary) => isOwn(visit, task) || visit.access.seesEveryCaller;
 
 /** Whoever could have said no may also say stop. */
-const mayCancel = (visit: Visit, task: TaskSummary) => isOwn(visit, task) || visit.access.approves(task.tool);
+function mayCancel(visit: Visit, task: TaskSummary & Partial<Task>): boolean {
+  const tool = visit.site.gateway.catalog.tools.find(({ name }) => name === task.tool);
+  const hosts = tool?.hostsOf?.(task.arguments ?? {}) ?? task.approval?.hosts;
+  return isOwn(visit, task) || visit.access.approves(task.tool, hosts);
+}
 
 async function find(visit: Visit, id: string): Promise<Task> {
   const task = await visit.site.tasks.get(id);
@@ -58,7 +62,9 @@ const one: Handler = async (visit, { params }) => ({
 const cancel: Handler = async (visit, { params }) => {
   const task = await find(visit, params.id);
   if (!mayCancel(visit, task)) {
-    throw new UserError(`Only its caller, or a role with ${task.tool} under "approve", may cancel this task.`);
+    throw new UserError(
+      `Only its caller, or a role with ${task.tool} under "approve" for its hosts, may cancel this task.`,
+    );
   }
   await visit.site.gateway.taskRequests.cancel(task.id, visit.caller, { name: task.caller, roles: [] });
   return { redirect: `tasks/${task.id}` };

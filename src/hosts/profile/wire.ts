@@ -34,6 +34,7 @@ export type Request =
   | RunRequest
   | ResourceRequest
   | (Named & { readonly op: 'check'; readonly parameter: string; readonly value: Scalar })
+  | (Named & { readonly op: 'beforeApproval'; readonly args: Arguments; readonly caller: Caller })
   /** `keptBytes`: how much of the output the gateway has already. */
   | { readonly op: 'attach'; readonly id: string; readonly keptBytes: number }
   | { readonly op: 'examine' };

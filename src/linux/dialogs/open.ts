@@ -12,14 +12,20 @@ const STARTING_SECONDS = 2;
 /** The application gets a session of its own and none of the call's pipes, so that it outlives the call. */
 const DETACHED = 'exec setsid --fork --wait xdg-open "$1" </dev/null >/dev/null 2>&1';
 
-/** Opens a file, folder or URL in its default application, and gives what was opened. */
-export async function openOnDesktop(runner: Runner, target: string, signal: AbortSignal): Promise<string> {
+/** Throws if the target may not be opened, or cannot be. */
+export async function prepareOpening(runner: Runner, target: string, signal: AbortSignal) {
   const session = await graphicalEnvironment(runner, signal);
   const checked = await checkedTarget(target, session.HOME ?? '/');
   if (!hasDisplay(session)) throw new UserError(NO_DISPLAY);
   if (!isInstalled('xdg-open', session)) {
     throw new UserError(`xdg-open is not installed. Fix: ${installCommand('xdg-utils')}`);
   }
+  return { session, checked };
+}
+
+/** Opens a file, folder or URL in its default application, and gives what was opened. */
+export async function openOnDesktop(runner: Runner, target: string, signal: AbortSignal): Promise<string> {
+  const { session, checked } = await prepareOpening(runner, target, signal);
   // The user's applications may be in their own folders, and should speak their language.
   const { PATH, LANG } = process.env;
   const env = { ...session, ...(PATH && { PATH: `${session.PATH}:${PATH}` }), ...(LANG && { LANG }) };

@@ -265,6 +265,16 @@ describeNeeding('the systemd toolset', systemdNeeds, () => {
     await shell('systemctl start web');
   });
 
+  test('nobody is asked about a unit that is outside the limit, or is not there', async () => {
+    const options = { control: true, units: ['www', 'absent'], confirm: true };
+    const guarded = await serve('root', options, { spec: { approvals: { via: ['cli'] } } });
+    const stop = (name) => ['service_control', { name, action: 'stop' }];
+    expect(await guarded.error(...stop('private'))).toContain('outside the units');
+    expect(await guarded.error('get_unit_file', { name: 'private' })).toContain('outside the units');
+    expect(await guarded.error(...stop('absent'))).toContain('There is no system unit');
+    expect(await guarded.ok(...stop('web'))).toContain('Status: pending');
+  });
+
   test("manages a user's own units, though the host passed no runtime folder", async () => {
     const user = await serve('lingering', { control: true });
     const notes = { name: 'notes', scope: 'user' };

@@ -1,5 +1,14 @@
 // Two gateways with a state folder each, behind real nginx, on one real PostgreSQL, with a real sshd as their host.
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, inject, onTestFinished, test } from 'vitest';
@@ -80,6 +89,20 @@ describeNeeding('two replicas', { ...postgresNeeds, ...sshdNeeds, nginx: hasProg
       ...{ method: 'POST', redirect: 'manual', headers },
       body: new URLSearchParams(fields),
     });
+
+  test('a task whose command ends before it has detached leaves no file open', SLOW, async () => {
+    const descriptors = `/proc/${a.pid}/fd`;
+    const openFiles = () =>
+      readdirSync(descriptors)
+        .map((fd) => readlinkSync(join(descriptors, fd)))
+        .filter((path) => path.startsWith(folder));
+    for (let round = 0; round < 60; round++) {
+      const taskID = taskIdIn(await a.call('Mark', { word: `fd${round}` }));
+      await a.api(`approvals/${taskID}/approve`, {});
+      expect(await a.call('TaskStatus', { taskID, waitSeconds: 30 })).toContain('Status: completed');
+    }
+    await expect.poll(openFiles).toEqual([]);
+  });
 
   test(
     "a call to one is approved in the other's console, followed and cancelled through either, and in one history",
