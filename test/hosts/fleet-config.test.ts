@@ -1,7 +1,8 @@
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkConfig } from '../../src/app/wiring.ts';
-import { runCli } from '../helpers/cli.ts';
+import { runCli, startCli } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
@@ -110,6 +111,15 @@ describeNeeding('an Ansible inventory', { 'ansible-core': hasProgram('ansible-in
     const files = { 'hosts.ini': 'odd ansible_port="{{ port }}"\n' };
     const { stderr } = await runCli([command, '--config', configFile({ inventory: { ansible: 'hosts.ini' } }, files)]);
     expect(stderr).toContain('warning: a host is left out: host "odd"');
+  });
+
+  test('does not keep "check" from exiting once it has printed', async () => {
+    const config = configFile({ inventory: { ansible: 'hosts.ini' } }, { 'hosts.ini': 'web\n' });
+    const { child, finished } = startCli(['check', '--config', config]);
+    await once(child.stdout, 'data');
+    // A limit for a hang: an idle launcher lasts for 30 s.
+    await expect.poll(() => child.exitCode, { timeout: 15_000 }).toBe(0);
+    await finished;
   });
 
   test('that cannot be parsed is an error, not an empty fleet', async () => {
