@@ -13,7 +13,7 @@ const isWithin = (target, entries) => entries.some((entry) => `${target}/`.start
 function faultsIn(file) {
   const [folder] = file.split('/');
   if (!MAY_IMPORT[folder]) return [`src/${folder}/ is not in scripts/import-rules.js; add it there.`];
-  const allowed = [folder, 'support', ...MAY_IMPORT[folder]];
+  const allowed = [folder, 'support', 'masking', ...MAY_IMPORT[folder]];
   return [...readFileSync(join(source, file), 'utf8').matchAll(IMPORT)]
     .map(([, specifier]) => (specifier.startsWith('.') ? join(dirname(file), specifier) : specifier))
     .filter((target) => isWithin(target, restricted) && !isWithin(target, allowed))

@@ -1,7 +1,7 @@
 // What each folder of src/ may import. `npm run lint` enforces it.
 //
-// An entry is a folder or a file of src/, or a package. Every folder may import itself, support/, and any package that
-// no entry names.
+// An entry is a folder or a file of src/, or a package. Every folder may import itself, support/, masking/, and any
+// package that no entry names.
 const CONFIG_TYPES = ['config/types.ts', 'config/limits.ts'];
 /** What is stored, without any store. Only app/ chooses stores. */
 const STORED_TYPES = ['state/task.ts', 'state/approvals.ts'];
@@ -23,6 +23,7 @@ const BELOW_APP = {
   desktop: ['linux', 'process'],
   linux: ['process'],
   process: ['node:child_process'],
+  masking: [],
   support: [],
 };
 

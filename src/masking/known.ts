@@ -1,0 +1,34 @@
+// The secrets whose values this process knows. They are masked in all that it returns, logs or stores. The list only
+// grows, so that a value stays masked after the config has replaced it.
+import { MASK } from './rule.ts';
+import { spellingsOf } from './spellings.ts';
+
+let known: readonly string[] = [];
+let pattern: RegExp | undefined;
+
+export function rememberSecrets(values: readonly string[]): void {
+  const all = new Set([...known, ...spellingsOf(values)]);
+  if (all.size === known.length) return;
+  known = [...all];
+  // The mask is among them, so that a secret is not found again inside one.
+  const longestFirst = [...known, MASK].sort((a, b) => b.length - a.length);
+  pattern = new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+}
+
+/** In each of their spellings. */
+export const knownSecrets = (): readonly string[] => known;
+
+const maskEachLine = (secret: string) => secret.replace(/[^\n]+/g, MASK);
+
+export const maskKnown = (text: string): string => (pattern ? text.replace(pattern, maskEachLine) : text);
+
+/** A copy of plain data with each of its strings masked. With no secret known, it is the data itself. */
+export function maskKnownIn<Data>(data: Data): Data {
+  if (!pattern) return data;
+  if (typeof data === 'string') return maskKnown(data) as Data;
+  if (Array.isArray(data)) return data.map(maskKnownIn) as Data;
+  const isPlain =
+    typeof data === 'object' && data !== null && [Object.prototype, null].includes(Object.getPrototypeOf(data));
+  if (!isPlain) return data;
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, maskKnownIn(value)])) as Data;
+}

@@ -1,0 +1,105 @@
+import { execFileSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { awkMasker } from '../../src/masking/awk.ts';
+import { maskText } from '../../src/masking/index.ts';
+import { LineStream } from '../../src/masking/stream.ts';
+import { describeNeeding, hasProgram } from '../helpers/suites.ts';
+import { ORDINARY, SECRETS } from './corpus.ts';
+
+const TEXTS = [...SECRETS.map(({ text }) => text), ...ORDINARY];
+
+describe('the corpus', () => {
+  test.each(SECRETS)('$name is masked, line for line, and stays so', ({ text, secrets }) => {
+    const masked = maskText(text);
+    expect(
+      secrets.filter((secret) => masked.includes(secret)),
+      masked,
+    ).toEqual([]);
+    expect(masked.split('\n')).toHaveLength(text.split('\n').length);
+    expect(maskText(masked)).toBe(masked);
+    expect(maskText(`${text}\n`.replaceAll('\n', '\r\n'))).toBe(`${masked}\n`.replaceAll('\n', '\r\n'));
+  });
+
+  test('at most 2% of the ordinary lines lose a word', () => {
+    const changed = ORDINARY.filter((line) => maskText(line) !== line).map(maskText);
+    expect([SECRETS.length >= 80, ORDINARY.length >= 200]).toEqual([true, true]);
+    expect(changed.length, changed.join('\n')).toBeLessThanOrEqual(ORDINARY.length * 0.02);
+  });
+});
+
+test.each([
+  ['PasswordAuthentication no', 'PasswordAuthentication no'],
+  ['password_file = /etc/x', 'password_file = /etc/x'],
+  ['{"password":"a b","port":1}', '{"password":"[secret]","port":1}'],
+  ['PGPASSWORD=abc psql -h db', 'PGPASSWORD=[secret] psql -h db'],
+  ['GET /?token=abc&page=2 HTTP/1.1', 'GET /?token=[secret]&page=2 HTTP/1.1'],
+  ['a:\n  password: |\n    abc\n  host: db', 'a:\n  password: |\n    [secret]\n  host: db'],
+  ['secret:\n  secretName: tls\n  optional: true', 'secret:\n  secretName: tls\n  optional: true'],
+  ['password=[secret]abc', 'password=[secret]'],
+])('%j keeps all but its secret', (text, masked) => {
+  expect(maskText(text)).toBe(masked);
+});
+
+test("a certificate's body stays readable", () => {
+  const text = '-----BEGIN CERTIFICATE-----\nMIIB1nv3nt3dMIIB1nv3nt3dMIIB1nv3nt3d\n-----END CERTIFICATE-----';
+  expect(maskText(text)).toBe(text);
+});
+
+describe('a stream', () => {
+  function streamed(bytes, size) {
+    let stream = new LineStream();
+    const parts = [];
+    for (let at = 0; at < bytes.length; at += size) {
+      parts.push(stream.push(bytes.subarray(at, at + size)));
+      stream = new LineStream(JSON.parse(JSON.stringify(stream.save())));
+    }
+    return Buffer.concat([...parts, stream.end()]);
+  }
+
+  test.each([7, 4096])('in chunks of %d bytes is masked as the whole text is', (size) => {
+    const text = `${TEXTS.join('\n')}\nnaïve ✓`;
+    expect(streamed(Buffer.from(text), size).toString()).toBe(maskText(text));
+  });
+
+  test('loses no secret and no text where a very long line is let out in parts', () => {
+    const item = (password) => `{"url":"pg://a:${password}@db","password":"${password}"},`;
+    expect(streamed(Buffer.from(item('hunter22').repeat(20_000)), 65_521).toString()).toBe(
+      item('[secret]').repeat(20_000),
+    );
+  });
+});
+
+// Each would take hours if a rule went back over the line for each match.
+test.each([
+  'a',
+  ' ',
+  'password',
+  'password=',
+  'token=no ',
+  '"token=',
+  '://a:',
+  '?key=',
+  '<password ',
+  ' -p',
+  'eyJ',
+  "pass '",
+  '\\',
+  '; pwd=a',
+  'a:',
+  'echo a ',
+])('a line of 1 MB of %j ends', (piece) => {
+  expect(maskText(`mysql curl sudo @tcp( ${piece.repeat(1_000_000 / piece.length)}`)).toMatch(/^mysql curl sudo/);
+});
+
+describeNeeding(
+  'in awk',
+  { mawk: hasProgram('mawk'), gawk: hasProgram('gawk'), busybox: hasProgram('busybox') },
+  () => {
+    test.each([['mawk'], ['gawk'], ['busybox', 'awk']])('%s masks the corpus in the same way', (program, ...words) => {
+      const main = '$0 == "==" { forgetBlocks(); print; next } { print masked($0) }';
+      const options = { input: `${TEXTS.join('\n==\n')}\n`, encoding: 'utf8', env: { ...process.env, LC_ALL: 'C' } };
+      const output = execFileSync(program, [...words, awkMasker() + main], options);
+      expect(output.trimEnd().split('\n==\n')).toEqual(TEXTS.map(maskText));
+    });
+  },
+);
