@@ -10,6 +10,7 @@ x-database: &database { name: database, maxLength: 63, validator: '^\w[\w.-]*$' 
 tools:
   - name: PostgresHealth
     description: Show PostgreSQL's connections, waiting and old transactions, replication, and each database's size.
+    mask: true
     <<: *connection
     readOnly: true
     command: psql -XqAtw -v ON_ERROR_STOP=1
@@ -31,6 +32,7 @@ tools:
 
   - name: PostgresActivity
     description: List PostgreSQL's sessions that are not idle, oldest first, and which of them block which.
+    mask: true
     <<: *connection
     readOnly: true
     command: psql -XqAtw -v ON_ERROR_STOP=1
@@ -44,6 +46,7 @@ tools:
 
   - name: PostgresTables
     description: List a database's largest tables, with their dead rows and last vacuum.
+    mask: true
     <<: *connection
     readOnly: true
     parameters: [*database]
@@ -57,25 +60,18 @@ tools:
 
   - name: PostgresDump
     description: Dump a database to a new file in /var/backups/pg, for pg_restore.
+    mask: true
     <<: *connection
     destructive: false
     confirm: Dump the database {{database}} to /var/backups/pg?
     timeoutSeconds: 21600
     parameters: [*database]
-    # The file gets its name only when it is whole, so a failed dump cannot be taken for a backup.
-    command: |
-      set -e
-      umask 077
-      [[ -w /var/backups/pg ]] || { echo "The user $(id -un) cannot write /var/backups/pg. Create it for that user, and list it under the profile's write."; exit 1; }
-      draft=$(mktemp /var/backups/pg/.draft-XXXXXX)
-      trap 'rm -f -- "$draft"' EXIT
-      PGDATABASE={{database}} pg_dump -w --format=custom >"$draft"
-      file=/var/backups/pg/{{database}}-$(date -u +%Y%m%dT%H%M%SZ).dump
-      mv --backup=numbered -- "$draft" "$file"
-      stat -c 'Wrote %n (%s bytes).' -- "$file"
+    source: [pack:postgres/dump.sh]
+    command: dump_database {{database}}
 
   - name: PostgresVacuum
     description: Vacuum and analyse a database. Reads and writes go on meanwhile.
+    mask: true
     <<: *connection
     destructive: false
     confirm: Vacuum the database {{database}}?
@@ -85,12 +81,11 @@ tools:
 
   - name: PostgresEndSession
     description: End one PostgreSQL session, which rolls back its transaction and frees its locks.
+    mask: true
     <<: *connection
     destructive: true
     confirm: End the PostgreSQL session with PID {{pid}}, and roll back its transaction?
     parameters:
       - { name: pid, type: integer, min: 1, max: 4194304 }
-    command: |
-      ended=$(psql -XqAtw -c "select pg_terminate_backend(pid) from pg_stat_activity where pid = {{pid}} and backend_type = 'client backend'") || exit
-      [[ $ended == t ]] || { echo 'No session has that PID. PostgresActivity lists them.'; exit 1; }
-      echo 'The session was ended.'
+    source: [pack:postgres/end-session.sh]
+    command: end_session {{pid}}

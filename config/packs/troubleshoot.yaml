@@ -1,6 +1,5 @@
 # Tools that find out why a server is unwell. None of them changes it.
-# They need bash and the base programs, and say what they could not see. Each script stands alone, so that it can be
-# sent to another host.
+# They need bash and the base programs, and say what they could not see.
 include:
   - troubleshoot/triage.yaml
   - troubleshoot/logs.yaml

@@ -12,7 +12,12 @@ import { reservedNameErrors } from '../config/reserved-names.ts';
 import type { Config, Diagnostic } from '../config/types.ts';
 import { type Confinement, UNCONFINED } from '../declared/confinement.ts';
 import { declaredCatalog } from '../declared/entries.ts';
+import { checkSecrets } from '../declared/secrets.ts';
+import { SERVICE_CONFIG } from '../install/layout.ts';
+import { rememberSecretsAmong } from '../masking/variables.ts';
+import { cleanEnvironment } from '../process/environment.ts';
 import { isActive } from '../state/task.ts';
+import { isRoot } from '../support/account.ts';
 import { confine } from './confinement.ts';
 import type { Services } from './services.ts';
 import { enabledToolsets } from './toolsets.ts';
@@ -59,6 +64,8 @@ export async function buildCatalog(
   config: Config,
   services: Services,
 ): Promise<{ catalog: BuiltCatalog; diagnostics: Diagnostic[] }> {
+  const ofSecrets = checkSecrets(config, config.file === SERVICE_CONFIG && isRoot());
+  if (config.builtins.shell) rememberSecretsAmong(cleanEnvironment(config.builtins.shell.options.envVars));
   const ofProfiles: Diagnostic[] = [];
   const confinement = await confine(config, services, ofProfiles);
   const ofHosts: Diagnostic[] = [];
@@ -94,6 +101,7 @@ export async function buildCatalog(
     },
     diagnostics: [
       ...diagnostics,
+      ...ofSecrets,
       ...ofProfiles,
       ...ofHosts,
       // The loader cannot know a toolset's names, nor which settings are in force after a reload.

@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import { type Logger, pino, stdSerializers } from 'pino';
+import { maskKnown } from '../masking/known.ts';
 import { escapeControls } from '../support/quoting.ts';
 
 /** Some MCP hosts never read stderr. Past this much unread text, lines are dropped. */
@@ -19,7 +20,7 @@ export async function createLogger({
   let dropped = 0;
   const write = (line: string) => {
     if (dropped > 0 || stream.writableLength > MAX_UNREAD_BYTES) dropped++;
-    else if (stream.writable) stream.write(format(line));
+    else if (stream.writable) stream.write(maskKnown(format(line)));
   };
   const logger = pino(
     {

@@ -1,3 +1,4 @@
+import { maskKnown, maskKnownIn } from '../masking/known.ts';
 import { cutTo } from '../support/quoting.ts';
 
 const MAX_VALUE_LENGTH = 4096;
@@ -18,15 +19,15 @@ export function cutWithCount(text: string, most: number): string {
 export const boundedName = (name: string): string => cutWithCount(name, MAX_NAME_LENGTH);
 
 export const boundedCommand = (command: string | undefined): string | undefined =>
-  command && cutWithCount(command, MAX_COMMAND_LENGTH);
+  command && cutWithCount(maskKnown(command), MAX_COMMAND_LENGTH);
 
 function boundedValue<Value>(value: Value): Value | string {
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
   return text.length > MAX_VALUE_LENGTH ? cutWithCount(text, MAX_VALUE_LENGTH) : value;
 }
 
-/** Arguments as a record stores them: a bounded number, each of a bounded size. */
+/** Arguments as a record stores them: with no known secret, and bounded in number and size. */
 export function boundedArguments<Value>(args: Readonly<Record<string, Value>>): Record<string, Value | string> {
   const entries = Object.entries(args).slice(0, MAX_ARGUMENTS);
-  return Object.fromEntries(entries.map(([name, value]) => [boundedName(name), boundedValue(value)]));
+  return Object.fromEntries(entries.map(([name, value]) => [boundedName(name), boundedValue(maskKnownIn(value))]));
 }

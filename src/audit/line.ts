@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { maskKnown } from '../masking/known.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { boundedArguments, boundedCommand, boundedName, cutWithCount } from './bounded-arguments.ts';
 import type { AuditEvent } from './event.ts';
@@ -23,7 +24,7 @@ export function lineOf(event: AuditEvent, outputBytes = 0): AuditLine {
     changes,
     ...rest,
     call: needsRandomId(event) ? randomUUID().slice(-12) : event.call,
-    message: message && cutWithCount(message, MAX_MESSAGE_LENGTH),
+    message: message && cutWithCount(maskKnown(message), MAX_MESSAGE_LENGTH),
     durationMs: durationMs === undefined ? undefined : Math.round(durationMs),
     output: output && outputBytes > 0 ? boundText(output, outputBytes) : undefined,
   };

@@ -11,6 +11,7 @@ import type { Access } from '../catalog/roles.ts';
 import { listingOf, type Tool, type ToolListing } from '../catalog/tool.ts';
 import { endingOf, RateLimitedError } from './audited-errors.ts';
 import { CatalogIndex } from './catalog-index.ts';
+import { maskedContents } from './masked.ts';
 import { Pipeline, type PipelineOptions } from './pipeline.ts';
 import { ResourcePoller } from './resource-poller.ts';
 import { type Shared, sharedWithNobody } from './shared.ts';
@@ -153,7 +154,7 @@ export class Gateway {
   readResource(uri: string, context: CallContext): Promise<{ contents: ResourceContents[]; freshSeconds?: number }> {
     return this.#recorded({ kind: 'resource', name: uri }, context, async () => {
       const resource = await this.#index.resource(uri, context);
-      return { contents: [await resource.read(context)], freshSeconds: resource.intervalSeconds };
+      return { contents: [maskedContents(await resource.read(context))], freshSeconds: resource.intervalSeconds };
     });
   }
 

@@ -6,6 +6,7 @@ import { errorResult, type ToolResult } from '../catalog/content.ts';
 import type { CallContext } from '../catalog/context.ts';
 import { type Arguments, forRecord } from '../catalog/parameter.ts';
 import { needsApproval, type Tool, type ToolContext } from '../catalog/tool.ts';
+import { maskKnown } from '../masking/known.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { Limiter } from '../support/limiter.ts';
@@ -16,6 +17,7 @@ import type { Approvals } from './approvals/approvals.ts';
 import { withWaysToAnswer } from './approvals/waiting-channel.ts';
 import { Call, newCallId } from './call.ts';
 import { CallRecord } from './call-record.ts';
+import { maskedResult } from './masked.ts';
 import type { TaskRegistry } from './tasks/registry.ts';
 import { describeTask } from './tasks/text.ts';
 import { requestKey, WaitingCalls } from './waiting-calls.ts';
@@ -113,7 +115,7 @@ export class Pipeline {
     try {
       if (needsApproval(tool, args)) await context.approve();
       if (tool.async || (request.asTask && !tool.staysCall)) await call.becomeTask();
-      const whole = await this.#inTurn(checked, call, () => tool.run(args, context));
+      const whole = maskedResult(await this.#inTurn(checked, call, () => tool.run(args, context)));
       const result = tool.boundsOwnOutput ? whole : this.#bound(whole, call);
       // A result that cannot be delivered is kept as a task, where its client can look for it.
       if (!tool.staysCall && !call.signal.aborted && request.isCutOff?.()) await call.becomeTask().catch(() => {});
@@ -190,7 +192,7 @@ export class Pipeline {
   }
 
   #explain(error: unknown, tool: Tool, signal: AbortSignal): string {
-    if (error instanceof UserError) return error.message;
+    if (error instanceof UserError) return maskKnown(error.message);
     if (error instanceof InputNeeded)
       return `${tool.name} has a question for the client, which a task cannot ask. Call it directly.`;
     if (signal.aborted) return 'The call was cancelled.';

@@ -12,7 +12,9 @@ import { withPacks } from './packs.ts';
 import { absolutePath } from './paths.ts';
 import { unknownProfiles } from './profiles.ts';
 import { reservedToolNames } from './reserved-names.ts';
+import { resolveSecrets, unknownSecrets } from './secrets.ts';
 import { resolveSettings } from './settings.ts';
+import { withSourceFiles } from './source-files.ts';
 import { Sources } from './sources.ts';
 import { resolveStore } from './store.ts';
 import { checkSupervision } from './supervision.ts';
@@ -65,7 +67,10 @@ function resolveConfig(
   const sections = collectSections(main, sources, diagnostics);
   for (const { tree } of sections) sources.trees.set(tree.source.file, tree);
   const own = mergeEntries(sections, reservedToolNames(settings), diagnostics);
-  const entries = { ...own, tools: withPacks(own.tools, main, sources, diagnostics) };
+  const tools = withPacks(own.tools, main, sources, diagnostics).map((tool) =>
+    withSourceFiles(tool, sources, diagnostics),
+  );
+  const entries = { ...own, tools };
   for (const entry of [...entries.tools, ...entries.resources]) sources.addScript(entry);
   // Without identities all clients are one caller, who is not limited unless the file says so.
   const isUnlimited = typeof access.auth !== 'object' && main.data.spec?.limits?.callsPerMinute === undefined;
@@ -78,13 +83,14 @@ function resolveConfig(
     ...(fleet && { fleet }),
     ...(store && { store }),
     ...entries,
+    ...(main.data.spec?.secrets && { secrets: resolveSecrets(main, env, sources, diagnostics) }),
     limits,
     inputs: sources.inputs,
   };
   diagnostics.push(...laterTrouble(config));
   // What follows compares entries with the settings, which an include does not have.
   if (flags.mayBeInclude && !main.data.spec) return deepFreeze({ ...config, isInclude: true });
-  diagnostics.push(...unknownProfiles(config), ...misplacedEntries(config));
+  diagnostics.push(...unknownProfiles(config), ...unknownSecrets(config), ...misplacedEntries(config));
   checkSupervision(main, config, diagnostics);
   return deepFreeze(config);
 }

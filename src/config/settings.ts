@@ -66,6 +66,7 @@ export function resolveSettings(
     roles,
     audit,
     store,
+    secrets,
     hosts,
     inventory,
     ssh,

@@ -129,6 +129,9 @@ export interface ConfigInputs {
 /** Exactly one of `urlFile`, `urlEnv` and `credential` says where the database's URL is. */
 export type PostgresConfig = Filled<NonNullable<Written<'store'>['postgres']>, 'graceSeconds' | 'historyDays'>;
 
+/** `file` is also filled in for a credential, where systemd has given one. */
+export type SecretConfig = Written<'secrets'>[string] & { readonly origin: Origin };
+
 /** What loading makes of the file. Any other key of `spec` is in a `Config` as it was written. */
 interface Resolved {
   readonly file: string;
@@ -147,6 +150,7 @@ interface Resolved {
   readonly store?: { readonly postgres: PostgresConfig };
   /** Absent where the file has neither `hosts` nor `inventory`. */
   readonly fleet?: FleetConfig;
+  readonly secrets?: Readonly<Record<string, SecretConfig>>;
   readonly limits: Limits;
   readonly tools: readonly ToolConfig[];
   readonly resources: readonly ResourceConfig[];

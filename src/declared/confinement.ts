@@ -5,7 +5,7 @@ import type { Host } from '../hosts/host.ts';
 
 /** The settings of a tool, a resource or a toolset, as far as they bear on its rights. */
 export type Confined = Partial<
-  Pick<ToolConfig, 'profile' | 'hosts' | 'command' | 'workingDir' | 'parameters' | 'envVars' | 'origin'>
+  Pick<ToolConfig, 'profile' | 'hosts' | 'command' | 'workingDir' | 'parameters' | 'envVars' | 'secrets' | 'origin'>
 >;
 
 export interface ResourceParts {

@@ -1,6 +1,6 @@
 // A declared tool with `hosts`. Its paths and programs are judged on each host, just before its command runs there.
 import { isAbsolute } from 'node:path';
-import { secretValues, shown } from '../catalog/arguments.ts';
+import { shown } from '../catalog/arguments.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { Arguments, Scalar, Value } from '../catalog/parameter.ts';
 import type { Tool } from '../catalog/tool.ts';
@@ -18,7 +18,7 @@ import type { EntryScope } from './scope.ts';
 import { scriptSender } from './sent-script.ts';
 
 interface Compiled {
-  readonly format: Omit<ResultFormat, 'secrets'>;
+  formatFor(args: Arguments): ResultFormat;
   commandFor(args: Arguments, caller: Caller): Command;
 }
 
@@ -72,12 +72,12 @@ export function onHosts(
   tool: Tool,
   entry: ToolConfig,
   scope: EntryScope,
-  { format, commandFor }: Compiled,
+  { formatFor, commandFor }: Compiled,
 ): Tool | undefined {
   const withScript = scriptSender(entry, scope);
   return scope.hosts.fleetOf(scope.config)?.place(tool, {
     entry,
-    format: (args) => ({ ...format, secrets: secretValues(args, tool.parameters) }),
+    format: formatFor,
     async prepare(given, host, caller, signal) {
       await requirePrograms(host, entry, signal);
       const args: Record<string, Value | undefined> = Object.assign(Object.create(null), given);

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { maskSecrets, secretValues } from '../catalog/arguments.ts';
+import { maskSecrets } from '../catalog/arguments.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { ObjectSchema } from '../catalog/input-schema.ts';
 import type { Arguments } from '../catalog/parameter.ts';
@@ -17,6 +17,7 @@ import { checkedPaths, holdingPaths } from './checked-paths/index.ts';
 import { unlessSwapped } from './checked-paths/watch.ts';
 import { declaredParameters } from './parameters.ts';
 import type { EntryScope } from './scope.ts';
+import { declaredSecrets } from './secrets.ts';
 import { declaredFolder, declaredVariables } from './surroundings.ts';
 import { compileCommand } from './template/command.ts';
 import { deferred } from './template/deferred.ts';
@@ -67,6 +68,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   const use = { isRemote: entry.hosts !== undefined, isReadOnly: entry.readOnly === true };
   const parameters = declaredParameters(entry.parameters, scope, entry.workingDir, use);
   const variables = declaredVariables(entry, scope);
+  const secrets = declaredSecrets(entry, scope.config, env, parameters);
   const folderFor = declaredFolder(entry, scope) ?? cwd;
   const surroundings = {
     stdin: entry.stdin,
@@ -87,14 +89,18 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     maxStdoutBytes: entry.maxOutputBytes ?? (isBinary(output) ? limits.maxBinaryBytes : limits.maxOutputBytes),
     maxStderrBytes: limits.maxOutputBytes,
     emptyResult: scope.config.emptyResult,
+    mask: entry.mask,
   };
+  const formatFor = (args: Arguments) => ({ ...format, secrets: secrets.toMask(args) });
   if (!entry.hosts && !(await hasRequiredPrograms(entry, env.PATH, scope))) return undefined;
 
   const commandFor = (args: Arguments, caller?: Caller): Command => {
     const invocation = program.render(args);
+    // Only a dry run has no caller.
+    const ofCall = caller ? { ...secrets.variables(), SYSGATE_CALLER: caller.name } : secrets.shownVariables();
     return {
       ...invocation,
-      env: { ...env, ...variables.render(args), ...invocation.env, ...(caller && { SYSGATE_CALLER: caller.name }) },
+      env: { ...env, ...variables.render(args), ...invocation.env, ...ofCall },
       cwd: folderFor(args),
       stdin: stdin?.render(args),
       timeoutSeconds,
@@ -126,9 +132,9 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
       const paths = checkedPaths(entry.parameters, args);
       const command = holdingPaths(commandFor(args, context.caller), paths);
       return unlessSwapped(entry.readOnly ? paths : [], () =>
-        runCommand(scope.host, command, { ...format, secrets: secretValues(args, parameters) }, context),
+        runCommand(scope.host, command, formatFor(args), context),
       );
     },
   });
-  return entry.hosts ? (await import('./on-hosts.ts')).onHosts(tool, entry, scope, { format, commandFor }) : tool;
+  return entry.hosts ? (await import('./on-hosts.ts')).onHosts(tool, entry, scope, { formatFor, commandFor }) : tool;
 }

@@ -36,6 +36,7 @@ function partFor(name: string, config: Config): Config {
     auth: undefined,
     fleet: undefined,
     store: undefined,
+    secrets: undefined,
     prompts: [],
     tools: config.tools.filter(isOwn),
     resources: config.resources.filter(isOwn),

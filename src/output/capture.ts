@@ -39,13 +39,13 @@ export class Capture {
 
   /** With `saved` it goes on from another process's capture, whose output is on disk already. */
   constructor(
-    { output, maxStdoutBytes, maxStderrBytes, secrets }: ResultFormat,
+    { output, maxStdoutBytes, maxStderrBytes, secrets, mask }: ResultFormat,
     private readonly openKept: () => KeptOutput | undefined,
     saved?: SavedCapture,
   ) {
     const open = (index: number, limit: number, kind: string): Stream => {
       const before = saved?.[index];
-      const filter = isBinary(kind) ? undefined : new TextFilter(secrets, isForReader(kind), before?.filter);
+      const filter = isBinary(kind) ? undefined : new TextFilter(secrets, isForReader(kind), before?.filter, mask);
       const stream = new Stream(limit, filter);
       if (before) stream.restore(before);
       return stream;

@@ -17,6 +17,8 @@ export interface ResultFormat {
   readonly maxStderrBytes: number;
   /** Masked wherever they appear in text output. */
   readonly secrets: readonly string[];
+  /** Whether to mask whatever else looks like a secret. */
+  readonly mask?: boolean;
   readonly sandbox?: SandboxFacts;
 }
 

@@ -1,8 +1,11 @@
 // Secrets are masked twice. Before the terminal, since a later frame may overwrite only part of one and leave the rest
-// to be read. After it, since a colour code may have split one, as when grep marks a match.
+// to be read. After it, since a colour code may have split one, as when grep marks a match. The masker's rules, for a
+// tool that asks for them, come last.
 
 import { isUtf8 } from 'node:buffer';
 import { SECRET_MASK } from '../catalog/arguments.ts';
+import { knownSecrets } from '../masking/known.ts';
+import { LineStream, type SavedLines } from '../masking/stream.ts';
 import { Masker } from './masker.ts';
 import { type SavedTerminal, Terminal } from './terminal/terminal.ts';
 
@@ -13,6 +16,7 @@ export interface SavedFilter {
   /** What each of the two maskers holds back. */
   readonly held: readonly string[];
   readonly terminal?: SavedTerminal;
+  readonly lines?: SavedLines;
 }
 
 /** What a stream of text goes through before it is bounded or kept. Each method gives the text that is now final. */
@@ -21,13 +25,16 @@ export class TextFilter {
   #secrets: readonly string[];
   #before: Masker;
   #after: Masker;
+  readonly #lines: LineStream | undefined;
 
-  constructor(secrets: readonly string[], obeysCodes: boolean, saved?: SavedFilter) {
+  /** `secrets` are this command's own. Those that the whole process knows are masked too. */
+  constructor(secrets: readonly string[], obeysCodes: boolean, saved?: SavedFilter, appliesRules = false) {
     const [heldBefore, heldAfter] = saved?.held.map((text) => Buffer.from(text, 'base64')) ?? [];
     const hadTerminal = saved === undefined || saved.terminal !== undefined;
     this.#terminal = obeysCodes && hadTerminal ? new Terminal(saved?.terminal) : undefined;
-    this.#secrets = secrets;
-    this.#before = new Masker(secrets, heldBefore);
+    this.#lines = appliesRules ? new LineStream(saved?.lines) : undefined;
+    this.#secrets = [...new Set([...secrets, ...knownSecrets()])];
+    this.#before = new Masker(this.#secrets, heldBefore);
     this.#after = this.#secondMasker(heldAfter);
   }
 
@@ -35,10 +42,10 @@ export class TextFilter {
     if (this.#terminal && this.#secrets.length === 0 && looksBinary(chunk)) {
       const earlier = this.#terminal.end();
       this.#terminal = undefined;
-      return Buffer.concat([earlier, chunk]);
+      return this.#byRules(Buffer.concat([earlier, chunk]));
     }
     const masked = this.#before.push(chunk);
-    return this.#terminal ? this.#after.push(this.#terminal.push(masked)) : masked;
+    return this.#byRules(this.#terminal ? this.#after.push(this.#terminal.push(masked)) : masked);
   }
 
   /** Masks one more secret from here on. */
@@ -50,14 +57,25 @@ export class TextFilter {
 
   /** The text that is not final yet, as it stands now. */
   peek(): Buffer {
+    // The rules cannot judge half a line.
+    if (this.#lines) return Buffer.alloc(0);
     return this.#secondMasker(this.#after.held).push(this.#terminal?.held ?? Buffer.alloc(0));
   }
 
   release(): Buffer {
-    return this.#after.push(this.#terminal?.release() ?? Buffer.alloc(0));
+    return this.#byRules(this.#after.push(this.#terminal?.release() ?? Buffer.alloc(0)));
   }
 
   end(): Buffer {
+    const rest = this.#rest();
+    return this.#lines ? Buffer.concat([this.#lines.push(rest), this.#lines.end()]) : rest;
+  }
+
+  #byRules(text: Buffer): Buffer {
+    return this.#lines?.push(text) ?? text;
+  }
+
+  #rest(): Buffer {
     const masked = this.#before.end();
     if (!this.#terminal) return masked;
     const shown = Buffer.concat([this.#terminal.push(masked), this.#terminal.end()]);
@@ -66,7 +84,7 @@ export class TextFilter {
 
   save(): SavedFilter {
     const held = [this.#before, this.#after].map((masker) => masker.held.toString('base64'));
-    return { held, terminal: this.#terminal?.save() };
+    return { held, terminal: this.#terminal?.save(), lines: this.#lines?.save() };
   }
 
   /** It counts the mask as a secret, so that a short secret is not found again inside one. */

@@ -11,6 +11,9 @@ import { configFile, tempFolder } from '../helpers/files.ts';
 import { connect, startServer } from '../helpers/server.ts';
 import { taskIdIn, textCalls, UNTIL_GO } from '../helpers/tasks.ts';
 
+/** What each kind's config gives as the secret `KEY`. */
+export const KEY = "it's-a-key";
+
 function toolsIn(folder, settings = {}) {
   const script = { command: 'bash -c {{script}}', parameters: [{ name: 'script', allowCode: true }] };
   const tools = {
@@ -25,6 +28,12 @@ function toolsIn(folder, settings = {}) {
     },
     Steps: { command: 'grep x /dev/null\necho went on\ncd /missing\necho reached', ignoreExitCodes: [1] },
     Secret: { command: 'cat >&2; exit 255', stdin: '{{key}}', parameters: [{ name: 'key', secret: true }] },
+    Token: { command: 'set -x; : "$KEY" ${#KEY}', secrets: ['KEY'] },
+    Masked: {
+      source: ['pack:troubleshoot/common.sh'],
+      command: 'echo token=abc; echo token=abc | mask | grep -c abc; echo "${#KEY}"',
+      mask: true,
+    },
     Read: { command: 'cat -- {{file}}', parameters: [{ name: 'file', type: 'file', under: folder }] },
   };
   const common = { description: 'A test.', workingDir: folder, timeoutSeconds: 60, ...settings };
@@ -36,7 +45,10 @@ export const servedWith =
   (settings = {}, specFor = (_folder) => ({})) =>
   async (tools) => {
     const here = tempFolder();
-    const config = configFile({ tools: tools(here, settings), stateDir: 'state', ...specFor(here) });
+    const config = configFile(
+      { tools: tools(here, settings), stateDir: 'state', secrets: { KEY: { file: 'key' } }, ...specFor(here) },
+      { key: KEY },
+    );
     let server, call;
     async function restart() {
       await server?.stop('SIGKILL');
@@ -62,6 +74,12 @@ function sleeper() {
 
 export function describeHost(name, open) {
   describe(name, () => {
+    test('a secret reaches only the tool that names it, and a script searches masked text', async () => {
+      const { call } = await open(toolsIn);
+      expect(await call('Token', {})).toMatch(/^\++ : '\[secret\]' 10$/m);
+      expect(await call('Masked', {})).toBe('token=[secret]\n0\n0');
+    });
+
     test('values arrive as they are, and a failure has its exit code and its stderr, masked', async () => {
       const { call } = await open(toolsIn);
       const v = `'"$(touch M) \\ ; 漢\n-x`;

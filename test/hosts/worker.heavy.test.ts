@@ -4,7 +4,7 @@ import { beforeAll, vi } from 'vitest';
 import { describeNeeding } from '../helpers/suites.ts';
 import { connectToService, installPackage, packBuild } from '../install/installed.ts';
 import { bootWorkstation, workstationNeeds } from '../rigs/workstation.ts';
-import { describeHost } from './contract.ts';
+import { describeHost, KEY } from './contract.ts';
 
 // The first test also runs an install.
 vi.setConfig({ testTimeout: 180_000 });
@@ -28,8 +28,10 @@ describeNeeding('a profile under an install', workstationNeeds, () => {
     const { call, edit } = await connectToService(machine);
     await edit((spec) => {
       spec.profiles = { ...spec.profiles, jail: { write: [FOLDER] } };
+      spec.secrets = { KEY: { file: 'key' } };
       spec.tools = toolsIn(FOLDER, { profile: 'jail' });
     });
+    await must(`echo "${KEY}" | install -m 640 -g sysgate /dev/stdin /etc/sysgate/key`);
     await must(`mkdir -m 777 ${FOLDER}; sysgate install`);
     const [init] = readFileSync(join(cgroup, 'payload/init.scope/cgroup.procs'), 'utf8').split('\n');
     const restart = () => must('systemctl kill --kill-whom=main -s KILL sysgate; systemctl restart sysgate');

@@ -25,6 +25,10 @@ test('each tool either changes nothing or asks first', () => {
   expect(tools.filter(({ readOnly, confirm }) => Boolean(readOnly) === Boolean(confirm))).toEqual([]);
 });
 
+test('each tool masks its output', () => {
+  expect(toolsOf({ packs: PACK_NAMES }).filter(({ mask }) => !mask)).toEqual([]);
+});
+
 test("the config's own tool of the same name wins", () => {
   const tools = toolsOf({ packs: ['troubleshoot'], tools: [{ name: 'Triage', command: 'echo mine' }] });
   expect(tools.filter(({ name }) => name === 'Triage').map(({ command }) => command)).toEqual(['echo mine']);

@@ -3,17 +3,14 @@ import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
 import { configFile, tempFolder } from '../helpers/files.ts';
 
-function triage() {
+/** Runs `script` after Triage's own files. */
+function withTriage(script, options) {
   const { tools } = loadConfig({ config: configFile({ packs: ['troubleshoot'] }) }, {}).config;
-  return tools.find(({ name }) => name === 'Triage').command;
+  const functions = tools.find(({ name }) => name === 'Triage').command.replace(/triage$/, '');
+  return execFileSync('bash', ['-o', 'pipefail', '-c', functions + script], { encoding: 'utf8', ...options });
 }
 
-/** What Triage's `report` function makes of these lines from its checks. */
-function report(lines) {
-  const [definition] = /^report\(\) \{$.*?^\}$/ms.exec(triage());
-  const input = lines.map((line) => `${line}\n`).join('');
-  return execFileSync('bash', ['-o', 'pipefail', '-c', `${definition}\nreport`], { input, encoding: 'utf8' });
-}
+const report = (lines) => withTriage('report', { input: lines.map((line) => `${line}\n`).join('') });
 
 test('the report is the same whichever check ends first', () => {
   // The first check waits for the last, which also shows that they run side by side.
@@ -22,8 +19,7 @@ test('the report is the same whichever check ends first', () => {
     check_upkeep() { warning 'An update.'; unseen 'cron'; echo >order; }
     for name in disks load open_files certificates network error_logs; do eval "check_$name() { :; }"; done
     mkfifo order`;
-  const script = triage().replace(/^\{$/m, () => `${standIns}\n{`);
-  expect(execFileSync('bash', ['-c', script], { cwd: tempFolder(), encoding: 'utf8' })).toBe(
+  expect(withTriage(`${standIns}\ntriage`, { cwd: tempFolder() })).toBe(
     'WARNING: A unit.\nWARNING: An update.\nCould not see: timers; cron.\n',
   );
 });

@@ -125,7 +125,7 @@ describeNeeding('the troubleshoot pack', systemdNeeds, () => {
 
     test('hides the passwords in a file that is open to all', async () => {
       expect(await root.ok('ReadSystemFile', { path: '/etc/app/app.conf' })).toBe(
-        '1\tuser = ops\n2\tdb_password = [hidden]\n3\t"apiKey": [hidden],\n4\turl = pg://ops:[hidden]@db/x',
+        '1\tuser = ops\n2\tdb_password = [secret]\n3\t"apiKey": "[secret]",\n4\turl = pg://ops:[secret]@db/x',
       );
     });
 

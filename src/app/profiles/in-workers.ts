@@ -3,6 +3,7 @@ import { warningAt } from '../../config/diagnostics.ts';
 import { realPath } from '../../config/paths.ts';
 import type { Config, Diagnostic } from '../../config/types.ts';
 import { type Confined, type Confinement, UNCONFINED } from '../../declared/confinement.ts';
+import { secretVariables } from '../../declared/secrets.ts';
 import { configFilesOf, rightsDigest, surroundingsOf, workerProfiles } from '../../install/needs.ts';
 import { isOpenToAll } from '../../install/ownership.ts';
 import type { InstallRecord } from '../../install/record.ts';
@@ -78,6 +79,7 @@ export function inWorkers(config: Config, workers: Workers, gateway: () => Gatew
         link,
         digest: digestOf(entry),
         envVars: envVarsOf(entry, config),
+        secrets: () => secretVariables(entry.secrets, config),
         paths: pathParameters(entry),
       };
       return workerTool(tool, entry.origin ? options : { ...options, gateway });

@@ -66,7 +66,8 @@ export async function workerCatalog(
     host(entry, local) {
       // The worker's own value of a variable outranks the gateway's.
       const wrap = (command: Command) => {
-        const passed = passableVariables(envVarsOf(entry, config), currentRun.getStore()?.variables ?? {});
+        const names = [...envVarsOf(entry, config), ...(entry.secrets ?? [])];
+        const passed = passableVariables(names, currentRun.getStore()?.variables ?? {});
         return withMemoryLimit({ ...command, env: { TMPDIR: tmpdir(), ...passed, ...command.env } }, profile);
       };
       return wrappedHost(local, { sandbox, written: scriptOf(entry), wrap });

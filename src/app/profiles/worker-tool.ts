@@ -11,6 +11,8 @@ interface WorkerToolOptions {
   readonly link: WorkerLink;
   readonly digest: string;
   readonly envVars: readonly string[];
+  /** Reads the tool's `secrets`, which the worker's own user cannot. */
+  readonly secrets: () => Record<string, string>;
   /** The names of the parameters that name files. */
   readonly paths: readonly string[];
   /** Only for the scratch tools, which copy resources. */
@@ -44,7 +46,7 @@ async function answerWith(gateway: Gateway, { uri }: Question, context: CallCont
 }
 
 /** `tool` as the gateway has it under an install: the same to a client, but run by a worker. */
-export function workerTool(tool: Tool, { link, digest, envVars, paths, gateway }: WorkerToolOptions): Tool {
+export function workerTool(tool: Tool, { link, digest, envVars, secrets, paths, gateway }: WorkerToolOptions): Tool {
   const named = { name: tool.name, digest };
   return {
     ...tool,
@@ -56,7 +58,17 @@ export function workerTool(tool: Tool, { link, digest, envVars, paths, gateway }
       const { call, caller } = context;
       const { id, isTask, isClientsTask } = call;
       const variables = passableVariables(envVars, process.env);
-      const request: RunRequest = { op: 'run', ...named, id, args, caller, variables, isTask, isClientsTask };
+      const request: RunRequest = {
+        op: 'run',
+        ...named,
+        id,
+        args,
+        caller,
+        variables,
+        secrets: secrets(),
+        isTask,
+        isClientsTask,
+      };
       const answer = gateway && ((question: Question) => answerWith(gateway(), question, context));
       return followJob(new WorkerJob({ link, request, keepOutput: () => call.keepOutput(), answer }), context);
     },

@@ -1,4 +1,5 @@
 // `sysgate worker PROFILE`, which systemd starts with that profile's rights.
+
 import { statSync } from 'node:fs';
 import type { ToolsetServices } from '../../builtins/toolset.ts';
 import type { ToolContext } from '../../catalog/tool.ts';
@@ -8,6 +9,8 @@ import { WorkerServer } from '../../hosts/profile/worker/server.ts';
 import { readCopy } from '../../install/copies.ts';
 import { copyOf } from '../../install/layout.ts';
 import { rightsDigest } from '../../install/needs.ts';
+import { rememberSecrets } from '../../masking/known.ts';
+import { rememberSecretsAmong } from '../../masking/variables.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import { toolsetServices } from '../services.ts';
 import { examineWorker } from './examine.ts';
@@ -81,6 +84,8 @@ class Worker {
   #prepareRun(request: RunRequest, { tools, config, sandbox }: WorkerCatalog): Work {
     const { tool } = this.#entry(tools, request);
     if (this.server.runs.has(request.id)) throw new UserError('This call has been started already.');
+    rememberSecrets(Object.values(request.secrets ?? {}));
+    rememberSecretsAmong(request.variables);
     return (wire) => {
       const run = new Run(request, config.limits.maxKeptOutputBytes);
       const work = (context: ToolContext) =>

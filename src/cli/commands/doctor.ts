@@ -15,6 +15,7 @@ import { describeFindings } from '../findings.ts';
 import type { Flags } from '../flags.ts';
 import { print, printable, printJson } from '../output.ts';
 import { asTheServiceHasIt, serviceStartErrors } from '../service-config.ts';
+import { variableFindings } from '../variable-findings.ts';
 
 const DEADLINE_MS = 20_000;
 
@@ -78,7 +79,8 @@ export async function doctor(given: Flags): Promise<void> {
     return { ...report, findings: inWorker ?? report.findings };
   });
   const inUse = [...profiles, ...toolsets.filter(({ enabled }) => enabled)].map(({ findings }) => findings);
-  const healthy = ![start, sandbox, hosts, database, ...inUse].some(lacksSomething);
+  const variables = variableFindings(config);
+  const healthy = ![start, variables, sandbox, hosts, database, ...inUse].some(lacksSomething);
   if (!healthy) process.exitCode = EXIT.failed;
   if (flags.json) {
     const workers = profiles.map(({ profile, findings }) => ({ profile, findings }));
@@ -87,12 +89,14 @@ export async function doctor(given: Flags): Promise<void> {
       file: config.file,
       toolsets,
       ...(start.length > 0 && { start }),
+      ...(variables.length > 0 && { variables }),
       ...(config.fleet && { hosts }),
       ...(config.store && { database }),
       ...(sandbox.length + workers.length > 0 && { sandbox, workers }),
     });
   }
   const sections = [
+    ...(variables.length > 0 ? [describeFindings('secrets and variables', variables)] : []),
     ...(start.length > 0 ? [describeFindings('start', start)] : []),
     ...(sandbox.length > 0 ? [describeFindings('sandbox', sandbox)] : []),
     ...(hosts.length > 0 ? [describeFindings('hosts', hosts)] : []),

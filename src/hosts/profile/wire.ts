@@ -19,6 +19,8 @@ export interface RunRequest extends Named {
   readonly caller: Caller;
   /** The gateway's values for the tool's `envVars`. */
   readonly variables: Readonly<Record<string, string>>;
+  /** The values of the tool's `secrets`. A gateway of an earlier release sends none. */
+  readonly secrets?: Readonly<Record<string, string>>;
   readonly isTask: boolean;
   readonly isClientsTask: boolean;
 }

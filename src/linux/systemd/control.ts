@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { maskText } from '../../masking/index.ts';
 import { succeeded } from '../../process/run-and-collect.ts';
 import { UserError } from '../../support/errors.ts';
 import { packagedPath } from '../../support/package.ts';
@@ -43,7 +44,10 @@ const isDown = ({ properties: { ActiveState, SubState } }: Unit) =>
   ActiveState === 'failed' || SubState?.startsWith('auto-restart') === true;
 
 /** Leaves out systemctl's advice to run other commands. */
-const remarksIn = (stderr: string) => stderr.replace(/^See .* for details\.$/gm, '').trim();
+const remarksIn = (stderr: string) =>
+  maskText(stderr)
+    .replace(/^See .* for details\.$/gm, '')
+    .trim();
 
 export async function controlUnit(manager: Manager, action: Action, name: string): Promise<ControlResult> {
   const before = await findUnit(manager, name);

@@ -1,3 +1,4 @@
+import { textMasker } from '../../masking/index.ts';
 import { runPattern } from '../../process/pattern/pool.ts';
 import { type Collected, succeeded } from '../../process/run-and-collect.ts';
 import { isRoot } from '../../support/account.ts';
@@ -9,6 +10,8 @@ import type { Unit } from './unit.ts';
 export const PRIORITIES = ['emerg', 'alert', 'crit', 'err', 'warning', 'notice', 'info', 'debug'] as const;
 
 const MAX_SEARCHED_ENTRIES = 20_000;
+/** How far back the start of a secret of several lines is looked for. */
+const EARLIER_ENTRIES = 200;
 const OUTPUT = ['--output=json', '--all', '--output-fields=MESSAGE,PRIORITY,SYSLOG_IDENTIFIER,_COMM'];
 
 export interface LogQuery {
@@ -85,6 +88,32 @@ async function matching(entries: LogEntry[], pattern: string, manager: Manager):
   return entries.filter((_, index) => found[index]);
 }
 
+/** Whether a program's first message among `entries` could be the middle of a block, being indented or one word. */
+function mayStartMidway(entries: readonly LogEntry[]): boolean {
+  const firstMessages = new Map(entries.toReversed().map(({ source, message }) => [source, message]));
+  return [...firstMessages.values()].some((message) => /^(\s|- |\S*$)/.test(message));
+}
+
+async function entriesBefore({ cursor }: LogEntry, manager: Manager, unit: Unit): Promise<LogEntry[]> {
+  const range = [...selection(manager, unit, { lines: 0, cursor }), '--reverse', `--lines=${EARLIER_ENTRIES}`];
+  const { stdout } = await journalctl(manager, [...OUTPUT, ...range]);
+  return parseJournal(stdout).slice(1).reverse();
+}
+
+/** `entries`, oldest first, without their secrets. Each line that a program prints is an entry of its own. */
+async function masked(entries: readonly LogEntry[], manager: Manager, unit: Unit): Promise<LogEntry[]> {
+  const [oldest] = entries;
+  const earlier = oldest && mayStartMidway(entries) ? await entriesBefore(oldest, manager, unit) : [];
+  const maskers = new Map<string, (message: string) => string>();
+  const maskEntry = (entry: LogEntry) => {
+    const mask = maskers.get(entry.source) ?? textMasker();
+    maskers.set(entry.source, mask);
+    return { ...entry, message: mask(entry.message) };
+  };
+  return [...earlier, ...entries].map(maskEntry).slice(earlier.length);
+}
+
+/** Gives masked entries, and searches only what it gives, so that a pattern cannot test a guess at a secret. */
 export async function readLog(manager: Manager, unit: Unit, query: LogQuery): Promise<LogPage> {
   if (manager.limit && unit.id.endsWith('.slice')) {
     throw new UserError(
@@ -99,8 +128,9 @@ export async function readLog(manager: Manager, unit: Unit, query: LogQuery): Pr
     manager.scope === 'user' || canReadSystemJournal(manager),
   ]);
   if (!succeeded(result)) throw journalError(manager, result);
-  const read = parseJournal(result.stdout);
-  if (read.length === 0 && !isWhole) throw unreadable(manager);
+  const raw = parseJournal(result.stdout);
+  if (raw.length === 0 && !isWhole) throw unreadable(manager);
+  const read = cursor ? await masked(raw, manager, unit) : (await masked(raw.reverse(), manager, unit)).reverse();
 
   // --after-cursor would skip an entry when the cursor's own does not pass the filters.
   const fresh = read.filter((entry) => entry.cursor !== cursor);

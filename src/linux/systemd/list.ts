@@ -1,3 +1,4 @@
+import { maskText } from '../../masking/index.ts';
 import { succeeded } from '../../process/run-and-collect.ts';
 import { UserError } from '../../support/errors.ts';
 import { failure, type Manager, systemctl } from './manager.ts';
@@ -67,5 +68,6 @@ export async function listUnits(manager: Manager, filter: UnitFilter): Promise<U
     .filter(({ load, active }) => load !== 'not-found' || active !== 'inactive')
     .filter(({ active, sub }) => !filter.state || filter.state === active || filter.state === sub)
     .filter(({ unit }) => isAllowed(unit))
+    .map((row) => ({ ...row, description: maskText(row.description) }))
     .sort((a, b) => (a.unit < b.unit ? -1 : 1));
 }

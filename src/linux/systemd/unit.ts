@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { maskText } from '../../masking/index.ts';
 import { succeeded } from '../../process/run-and-collect.ts';
 import { UserError } from '../../support/errors.ts';
 import { failure, type Manager, query, systemctl } from './manager.ts';
@@ -21,11 +22,18 @@ export interface Unit {
   readonly isRemote?: boolean;
 }
 
+/** A transient unit is described by its command line, and a service words its own status. */
+const withTextMasked = ({ Description = '', StatusText = '', ...others }: Properties): Properties => ({
+  ...others,
+  Description: maskText(Description),
+  StatusText: maskText(StatusText),
+});
+
 /** Applies no limit. */
 export async function showUnits(manager: Manager, names: readonly string[]): Promise<Unit[]> {
   if (names.length === 0) return [];
   const blocks = parseProperties(await query(manager, ['show', `--property=${PROPERTIES}`, '--', ...names]));
-  return blocks.map((properties) => ({
+  return blocks.map(withTextMasked).map((properties) => ({
     id: properties.Id ?? '',
     names: parseNames(properties.Names),
     properties,
@@ -82,7 +90,7 @@ export async function readUnitFile(manager: Manager, name: string): Promise<stri
   const result = await systemctl(manager, ['cat', '--', unit.id]);
   if (!succeeded(result)) throw failure('systemctl', result);
   // stderr warns of a file that has changed since systemd read it.
-  return `${result.stderr}${result.stdout}`.trimEnd();
+  return maskText(`${result.stderr}${result.stdout}`.trimEnd());
 }
 
 /** For where systemd does not account for memory. */

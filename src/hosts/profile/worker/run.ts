@@ -38,7 +38,7 @@ export class Run {
   }
 
   get variables(): RunRequest['variables'] {
-    return this.request.variables;
+    return { ...this.request.variables, ...this.request.secrets };
   }
 
   /** `work` runs the tool, and turns whatever it throws into a message. */
