@@ -73,7 +73,7 @@ export async function kills(rounds, { seed, nodeArgs }) {
   const rule = 'no task with a handle has a wrong output or exit code';
   checkNone('kills', rule, faults.filter(Boolean), `of ${tasks.length}, in ${rounds} rounds of SIGKILL`);
   const recorded = count(/^sysgate:/gm);
-  const stuck = `${count(/: (running|pending),/g)} of ${recorded}; ${recorded - tasks.length} were cut off before their handle`;
+  const stuck = `${count(/: (running|pending|stopping),/g)} of ${recorded}; ${recorded - tasks.length} were cut off before their handle`;
   check('kills', 'no task is stuck', stuck, list.startsWith('No task is pending or running.'));
   checkNone('kills', 'no process left', leftovers);
   await client.close();

@@ -51,7 +51,7 @@ async function ask(client, index, random) {
   const token = `token${index}x`;
   let text = await client.call(tool, { host: 'all', token, seconds: random(3) ? 0 : random(1500) / 1000 });
   const taskID = /sysgate:\/\/tasks\/(\w+)/.exec(text)?.[1];
-  while (/^Status: running/.test(text)) text = await client.call('TaskStatus', { taskID, waitSeconds: 30 });
+  while (/^Status: (running|stopping)/.test(text)) text = await client.call('TaskStatus', { taskID, waitSeconds: 30 });
   return { tool, token, text };
 }
 

@@ -68,7 +68,7 @@ async function playRound(round, random, { replicas, postgres, places }) {
     Object.assign(local, { status: first });
     Object.assign(remote, { status: second });
     Object.assign(guarded, { status: third });
-    const hasEnded = fault === 'kill' ? /^Status: (completed|failed)/ : /^Status: completed/;
+    const hasEnded = fault.startsWith('database') ? /^Status: completed/ : /^Status: (completed|failed)/;
     return [first, second].every((status) => status.startsWith('Status: completed')) && hasEnded.test(third);
   });
   return { tasks: [local, remote, guarded], plain };
@@ -95,8 +95,11 @@ async function judge(rounds, url, places) {
   const linesOf = ({ token }) => lines.filter((line) => line.arguments?.token === token);
   const isRight = ({ status, token }) => status?.startsWith('Status: completed') && status.includes(`ended ${token}`);
   // A call that waits, or has only just been approved, has no job yet that could outlast its gateway.
-  const diedWaiting = ({ tool, fault, status }) =>
-    tool === 'Guarded' && fault === 'kill' && /^Status: failed/.test(status);
+  // One whose gateway was paused for long has failed for good, and must not have run.
+  const diedWaiting = ({ tool, fault, status, token }) =>
+    tool === 'Guarded' &&
+    /^Status: failed/.test(status) &&
+    (fault === 'kill' || (fault === 'pause' && !runs.includes(token)));
   const endsOnce = (call) => {
     const ends = linesOf(call).filter(({ kind, outcome }) => kind === 'tool' && outcome === 'ok');
     return ends.length === 1 && ends[0].isLatest;

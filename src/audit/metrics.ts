@@ -26,7 +26,7 @@ export class Metrics {
   constructor(tasks: () => Promise<readonly TaskSummary[]>) {
     this.#gauge(
       'sysgate_active_tasks',
-      'Tasks that are pending or running.',
+      'Tasks that are pending, running or stopping.',
       // The other metrics matter most while the store is out of reach.
       () =>
         tasks().then(

@@ -14,7 +14,10 @@ import type { Call } from './call.ts';
 
 type Line = Pick<AuditEvent, 'outcome'> & Partial<AuditEvent>;
 
-const outcomeOf = ({ status }: Task) => (status === 'completed' ? 'ok' : status === 'cancelled' ? status : 'error');
+function outcomeOf({ status, wasInterrupted }: Task): AuditEvent['outcome'] {
+  if (status === 'failed') return wasInterrupted ? 'interrupted' : 'error';
+  return status === 'cancelled' ? status : 'ok';
+}
 
 /** The last line of a task that another gateway started. */
 export function endOfTask(task: Task): AuditEvent {
@@ -108,10 +111,10 @@ export class CallRecord {
     this.#end({ outcome: task ? outcomeOf(task) : outcome, output: isKept ? textOf(result) : undefined }, call);
   }
 
-  failed(error: unknown, signal: AbortSignal, call?: Call): void {
+  failed(error: unknown, signal: AbortSignal, call?: Call, task?: Task): void {
     // However a tool words it, work that was stopped midway was not refused.
     const wasStopped = this.#hasRun && signal.aborted && !(error instanceof NotApprovedError);
-    if (wasStopped) this.#end({ outcome: 'cancelled' }, call);
+    if (wasStopped) this.#end({ outcome: task?.wasInterrupted ? 'interrupted' : 'cancelled' }, call);
     else {
       const ending = endingOf(error, signal);
       this.#end({ ...ending, message: ending.message && this.#withoutSecrets(ending.message, call) }, call);

@@ -124,7 +124,7 @@ export class Pipeline {
     } catch (error) {
       const asksClient = error instanceof InputNeeded && !call.isTask;
       const result = asksClient ? undefined : errorResult(this.#explain(error, tool, call.signal));
-      await call.end(result, () => record.failed(error, call.signal, call));
+      await call.end(result, (task) => record.failed(error, call.signal, call, task));
       if (!result) throw error;
       return result;
     }

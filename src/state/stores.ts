@@ -12,7 +12,16 @@ export type * from './approvals.ts';
 export type TaskChanges = Partial<
   Pick<
     Task,
-    'status' | 'message' | 'approval' | 'handle' | 'exitCode' | 'hosts' | 'stopReason' | 'result' | 'finishedAt'
+    | 'status'
+    | 'message'
+    | 'approval'
+    | 'handle'
+    | 'exitCode'
+    | 'hosts'
+    | 'stopReason'
+    | 'wasInterrupted'
+    | 'result'
+    | 'finishedAt'
   >
 >;
 

@@ -56,7 +56,8 @@ export function surplusOutputs(outputs: readonly OutputFacts[], limits: OutputLi
   const newest = rest.findLast(({ task }) => task !== 'active');
   const surplus = surplusOf(
     rest.map((output) => ({
-      ...output,
+      name: output.name,
+      bytes: output.bytes,
       owner: output.name.split('.')[1] ?? '',
       mustStay: output.task === 'active' || output === newest,
     })),

@@ -56,6 +56,8 @@ export interface Task extends Omit<TaskSummary, 'failure'> {
   readonly exitCode?: number;
   readonly hosts?: readonly HostOutcome[];
   readonly stopReason?: string;
+  /** It failed because the process that owned it stopped. */
+  readonly wasInterrupted?: boolean;
   /** Present once the task has finished, in whatever way. */
   readonly result?: ToolResult;
   readonly latestOutput?: string;

@@ -328,6 +328,19 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       expect(await near.tasks.get(waiting)).toMatchObject({ status: 'completed', result: ended('true').result });
     });
 
+    test('finds no answer to act on for a waiting call that was given up meanwhile', async () => {
+      const { url, near, far, cut } = await openAcrossLink({ graceSeconds: 2 });
+      const task = newTask({ status: 'pending' });
+      await far.tasks.admit(task, () => {});
+      await far.approvals.open({ id: task.id });
+      await sql(url, `update sysgate_questions set stage = 'answered', answer = '{"verdict":"approved"}'`);
+      await cut();
+      await endTheWait(url, task.id);
+      const [{ result }] = await takeOver(near, 1);
+      expect(result.content[0].text).toContain('Call the tool again');
+      expect(await sql(url, 'select from sysgate_questions')).toEqual([]);
+    });
+
     test('keeps a request to cancel for its next start', async () => {
       const stateDir = tempFolder();
       const { url, far, cut } = await openAcrossLink({ stateDir });

@@ -203,6 +203,7 @@ export class OwnedTask {
     return {
       ...{ status, exitCode, hosts, stopReason },
       result: interruption ? errorResult([interruption, this.#latest()].join('\n').trimEnd()) : result,
+      wasInterrupted: interruption ? true : undefined,
       message: undefined,
       finishedAt: this.store.now(),
     };

@@ -15,7 +15,7 @@ export class FileStores implements Stores {
     readonly limits: OutputLimits,
   ) {
     this.tasks = new FileTaskStore(new StateFolders(stateDir));
-    this.output = new FileOutputStore(stateDir, limits, (id) => this.tasks.stateOf(id));
+    this.output = new FileOutputStore(stateDir, limits, this.tasks);
     this.approvals = new FileApprovalStore(this.tasks);
   }
 

@@ -80,19 +80,23 @@ class OutputFile implements KeptOutput {
   }
 }
 
+type Measured = Omit<OutputFacts, 'ageMs'> & { readonly writtenAt: number };
+
 /** A file for each call's output, under `stateDir/output`. */
 export class FileOutputStore implements OutputStore {
   #takenBytes = 0;
+  /** A finished task's output no longer changes, so it is measured once. */
+  #ofFinishedTasks = new Map<string, Measured>();
 
   constructor(
     private readonly stateDir: string,
     private readonly limits: OutputLimits,
-    private readonly stateOfTask: (id: string) => OutputFacts['task'],
+    private readonly tasks: { ids(): string[]; stateOf(id: string): OutputFacts['task'] },
   ) {}
 
   write(id: string, caller: string, after?: number): KeptOutput {
     // A task's end is followed by pruning anyway. A failure is the next round's to log.
-    const prune = () => this.stateOfTask(id) || this.prune().catch(() => {});
+    const prune = () => this.tasks.stateOf(id) || this.prune().catch(() => {});
     return new OutputFile(id, keptOutputPath(this.stateDir, id, caller), this.limits.maxKeptOutputBytes, prune, after);
   }
 
@@ -104,12 +108,19 @@ export class FileOutputStore implements OutputStore {
   async prune(takenBytes = this.#takenBytes): Promise<void> {
     this.#takenBytes = takenBytes;
     const folder = join(this.stateDir, 'output');
-    const now = Date.now();
-    const outputs = readdirSync(folder).flatMap((name): OutputFacts[] => {
+    const taskIds = new Set(this.tasks.ids());
+    const measure = (name: string): Measured | [] => {
+      const [id = ''] = name.split('.');
+      const known = taskIds.has(id) && this.#ofFinishedTasks.get(name);
+      if (known) return known;
+      const task = taskIds.has(id) ? this.tasks.stateOf(id) : undefined;
       const stats = statSync(join(folder, name), { throwIfNoEntry: false });
-      const task = this.stateOfTask(name.split('.')[0] ?? '');
-      return stats ? [{ name, bytes: stats.size, ageMs: now - stats.mtimeMs, task }] : [];
-    });
+      return stats ? { name, task, bytes: stats.size, writtenAt: stats.mtimeMs } : [];
+    };
+    const files = readdirSync(folder).flatMap(measure);
+    this.#ofFinishedTasks = new Map(files.filter(({ task }) => task === 'finished').map((file) => [file.name, file]));
+    const now = Date.now();
+    const outputs = files.map(({ name, task, bytes, writtenAt }) => ({ name, task, bytes, ageMs: now - writtenAt }));
     for (const name of surplusOutputs(outputs, this.limits, takenBytes)) rmSync(join(folder, name), { force: true });
   }
 }

@@ -59,5 +59,12 @@ export function readTask(folder: string, id: string): (Task & { readonly isFromN
   // The owner may have finished, or handed the task on, just before it went.
   if (JSON.stringify(readRecord(folder, id)) !== JSON.stringify(record)) return readTask(folder, id);
   const text = latestOutput ? `${reason} Its last output:\n${latestOutput}` : reason;
-  return { ...task, status: 'failed', message: undefined, finishedAt: changedAt(folder), result: errorResult(text) };
+  return {
+    ...task,
+    status: 'failed',
+    message: undefined,
+    finishedAt: changedAt(folder),
+    result: errorResult(text),
+    wasInterrupted: flag !== 'gone',
+  };
 }

@@ -11,6 +11,8 @@ import { columnsOf, storedTaskOf, TASK_COLUMNS, TASK_TABLES, type TaskRow } from
 
 /** A task waits this many times the grace: ten minutes by default, in which a machine can restart. */
 const GRACES_TO_WAIT = 120;
+/** A call that has not run can simply be made again, so it waits only for a gateway that is slow to reconnect. */
+const GRACES_IF_NEVER_RAN = 12;
 
 const NEVER_RAN = 'The gateway stopped while the task was waiting. Call the tool again.';
 const NOT_KNOWN =
@@ -77,22 +79,35 @@ function fateOf(row: OwnerlessRow, { self, canAttach, isKeptHere }: Claimant): '
   if (!isActive(task)) return row.lost_at ? 'wait' : 'claim';
   // In the end, a gateway that lacks some of its hosts follows the others.
   if (row.heirs === 'any') return (task.handle && canAttach(task.handle)) || row.is_overdue ? 'claim' : 'wait';
-  return isFromThisFolder || row.is_overdue || neverRan(row, task) ? 'lose' : 'wait';
+  return isFromThisFolder || row.is_overdue ? 'lose' : 'wait';
 }
 
-async function lose({ query, presence }: Database, row: OwnerlessRow): Promise<void> {
+async function lose(database: Database, row: OwnerlessRow): Promise<void> {
   const task = storedTaskOf(row);
   const reason = neverRan(row, task) ? NEVER_RAN : NOT_KNOWN;
   const result = errorResult(task.latestOutput ? `${reason} Its last output:\n${task.latestOutput}` : reason);
-  const lost: Task = { ...task, status: 'failed', message: undefined, finishedAt: presence.now(), result };
-  // Its gateway may only be paused. With the question gone, it finds no answer to act on when it wakes.
-  await query(
-    `with lost as (
-      update sysgate_tasks set task = $2, summary = $3, is_active = $4, lost_at = now(), latest_output = null
-      where id = $1 and owner is null and is_active returning id
-    ) delete from sysgate_questions where id in (select id from lost)`,
-    columnsOf(lost),
-  );
+  const lost: Task = {
+    ...task,
+    status: 'failed',
+    message: undefined,
+    finishedAt: database.presence.now(),
+    result,
+    wasInterrupted: true,
+  };
+  // Its gateway may only have been paused. It must either take the answer before this, or find no question after it.
+  await database.transaction(async (query) => {
+    const [question] = await query<{ stage: string }>('select stage from sysgate_questions where id = $1 for update', [
+      row.id,
+    ]);
+    if ((question?.stage ?? null) !== row.stage) return;
+    await query(
+      `with lost as (
+        update sysgate_tasks set task = $2, summary = $3, is_active = $4, lost_at = now(), latest_output = null
+        where id = $1 and owner is null and is_active returning id
+      ) delete from sysgate_questions where id in (select id from lost)`,
+      columnsOf(lost),
+    );
+  });
 }
 
 /** Claims or gives up each task that has no owner, where it is time. Gives the IDs of those claimed from others. */
@@ -113,7 +128,7 @@ export async function settleOwnerlessTasks(database: Database, claimant: Claiman
       await query(
         `update sysgate_tasks set awaited_until = now() + $2 * interval '1 ms'
         where id = $1 and owner is null and awaited_until is null`,
-        [row.id, GRACES_TO_WAIT * graceMs],
+        [row.id, (neverRan(row, storedTaskOf(row)) ? GRACES_IF_NEVER_RAN : GRACES_TO_WAIT) * graceMs],
       );
     }
     if (fate !== 'claim') continue;
