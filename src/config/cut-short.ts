@@ -2,18 +2,21 @@
 // that is in force tells what the end of the file used to hold.
 import { isMap, isScalar, isSeq } from 'yaml';
 import { errorAt } from './diagnostics.ts';
+import { FIXED } from './restart.ts';
 import type { Diagnostic } from './types.ts';
 import type { Node, YamlTree } from './yaml-tree.ts';
 
 const END_MARK = '# end';
 
-/** Paths whose loss only takes something away from callers. */
+/** Paths whose loss weakens no guard. */
 const HARMLESS = [
   /^(spec\/)?(tools|contextItems|resources|prompts|include|packs|builtins|hosts|mcpServers)(\/[^/]+)?$/,
   /^spec\/roles\//,
   /^spec\/auth\/(jwt|proxy|tokens(\/\d+)?)$/,
   /^spec\/auth\/.*\/(roles|users)(\/|$)/,
-  /^(metadata|apiVersion|kind|spec\/verbose|spec\/instructions)(\/|$)/,
+  /^(metadata|apiVersion|kind|spec\/(verbose|instructions|console|deferLoading|emptyResult))(\/|$)/,
+  // A reload does not apply these.
+  new RegExp(`^spec/(${Object.values(FIXED).join('|')})(/|$)`),
   /\/(description|title)$/,
   /(^|\/)x-[^/]*(\/|$)/,
 ];

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Config } from './types.ts';
 
 /** The settings that are read once, at the start, each with its key in the file. */
-const FIXED = {
+export const FIXED = {
   listen: 'listenAddr',
   transport: 'transport',
   tmpDir: 'tmpDir',

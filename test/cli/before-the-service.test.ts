@@ -4,7 +4,9 @@ import { runCli } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
 
 const auth = { proxy: { userHeader: 'X-Remote-User' } };
-const profiles = { database: { user: 'no-such-user', groups: ['no-such-group'], write: ['~/dumps'], hide: ['~/keys'] } };
+const profiles = {
+  database: { user: 'no-such-user', groups: ['no-such-group'], write: ['~/dumps'], hide: ['~/keys'] },
+};
 const tools = [{ name: 'Dump', description: 'Dumps.', command: 'id -un', profile: 'database' }];
 
 test('check --as-service needs no install and none of the users, and plain check points to it', async () => {

@@ -77,6 +77,7 @@ test.each([
   ['removing it, with the end mark', `${lessLastLine}# end\n`],
   ['removing the last tool', WHOLE.slice(0, WHOLE.indexOf('    - name: Deploy'))],
   ['adding a tool', `${WHOLE}    - name: New\n      command: echo\n`],
-])('%s is no cut', (_, now) => {
-  expect(comparedWith(WHOLE)(now)).toMatchObject({ loads: true, fault: undefined });
+  ['removing settings that guard nothing', WHOLE, `${WHOLE}  deferLoading: true\n  listenAddr: localhost:1\n`],
+])('%s is no cut', (_, now, before = WHOLE) => {
+  expect(comparedWith(before)(now)).toMatchObject({ loads: true, fault: undefined });
 });

@@ -43,7 +43,7 @@ describeNeeding('sysgate install', workstationNeeds, () => {
     test('says what to do next, and its trial works', async () => {
       expect(printed).toContain('The service is running.');
       expect(printed).toContain('htpasswd -i -B /etc/nginx/sysgate.htpasswd');
-      expect(await must(/sysgate --server .*/.exec(printed)[0])).not.toMatch(
+      expect(await must(/sysgate tool .*/.exec(printed)[0])).not.toMatch(
         /Could not see:.*(sandbox|user)|Note from sysgate/,
       );
     });
@@ -360,6 +360,7 @@ describeNeeding('sysgate install', workstationNeeds, () => {
         input: JSON.stringify({ tools: [{ name: 'More', ...tool }] }),
       });
       await check().finally(() => must('rm /etc/sysgate/conf.d/more.yaml'));
+      await expect.poll(() => probe('echo served')).toBe('served');
     };
 
     test("a tool sees the machine's /tmp", async () => {
@@ -375,14 +376,15 @@ describeNeeding('sysgate install', workstationNeeds, () => {
         await expect.poll(() => call('More').catch(String)).toMatch(/^down\nNote from sysgate: .*"network: true"/);
       }));
 
-    test('sudo is refused before anyone could approve it, and the old config stays in force', () =>
+    test('sudo is refused before anyone could approve it, and read-only tools go on', () =>
       withTool({ command: 'sudo -n id', confirm: true }, async () => {
         expect(await machine.exec('sysgate check')).toMatchObject({
           code: 1,
           stderr: expect.stringMatching(/sudo cannot gain.*"user"/),
         });
-        await must("echo '{' >> /etc/sysgate/conf.d/more.yaml; systemctl stop sysgate-worker-probe.service");
-        expect(await call('Health')).toContain('Welcome to nginx');
+        await must("echo '{' >> /etc/sysgate/conf.d/more.yaml; systemctl stop sysgate-worker-default.service");
+        await expect.poll(() => probe('true')).toContain('config has an error at');
+        expect(await call('SystemInfo')).toContain('Host: rig');
       }));
 
     test('doctor asks the workers', async () => {
@@ -445,7 +447,7 @@ describeNeeding('sysgate install', workstationNeeds, () => {
     });
   });
 
-  test('a service that was set up by hand is judged as it runs, and can be taken over', async () => {
+  test('a service that was set up by hand is judged as it runs, and an install gives the steps to replace it', async () => {
     await must('rm -r /etc/sysgate /etc/systemd/system/sysgate.service.d /var/lib/sysgate');
     await must(`cd /root\n${blocks('Copy the units')}${blocks('Configure')}`, { env: { npm_config_offline: 'true' } });
     await service.edit((spec) => {
@@ -462,11 +464,23 @@ describeNeeding('sysgate install', workstationNeeds, () => {
     await must(blocks('Drop-ins'));
     await call('CreateFile', { path: 'note', content: 'kept\n' });
     expect(await call('Health')).toMatch(/^sysgate\nkept\n.*Welcome to nginx/s);
-    const id = taskIdIn(await call('Job', { name: 'takeover' }));
+    const id = taskIdIn(await call('Job', { name: 'moved' }));
 
-    const { stderr } = await machine.exec('sysgate install');
-    await must(`cat >> ${CONFIG}`, { input: /^ {2}profiles:\n.*\n/m.exec(stderr)[0] });
-    expect(await must('sysgate install; touch /run/takeover.go')).toContain('Commands now run as sysgate_default');
+    const { code, stdout, stderr } = await machine.exec('sysgate install');
+    expect([code, stdout]).toEqual([1, '']);
+    expect(stderr).toContain(blocks('Moving to an install'));
+    await must('touch /run/moved.go');
+    expect(await outcome(id)).toMatch(/exit code 7.*before\nafter/is);
+
+    await service.edit((spec) => Object.assign(spec, { profiles: { default: { network: true } } }));
+    await must(blocks('Moving to an install'));
+    await must(
+      page
+        .match(/ch(own -R|mod 2770) [^`]*FOLDER/g)
+        .join('\n')
+        .replaceAll('FOLDER', '/var/lib/sysgate/scratch'),
+    );
+    expect(await call('ReadFile', { path: 'note' })).toContain('kept');
     expect(await call('Health')).toMatch(/^sysgate_default\nkept\n.*Welcome to nginx/s);
     expect(await outcome(id)).toMatch(/exit code 7.*before\nafter/is);
   });

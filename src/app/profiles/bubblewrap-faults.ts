@@ -10,7 +10,9 @@ import { didYouMean } from '../../support/nearest.ts';
 import { expandHome } from '../../support/paths.ts';
 import { profileOf } from './entries.ts';
 
-const INSTALL = 'Put the config in /etc/sysgate/sysgate.yaml and run "sudo sysgate install", or take the key out.';
+const INSTALL =
+  'Put the config in /etc/sysgate/sysgate.yaml and run "sudo sysgate install", or take the key out. ' +
+  '"sysgate check --as-service" judges it as the service would.';
 
 /** The keys of a profile that bubblewrap cannot enforce, and the paths that it would not find. */
 export function profileFaults(profile: ProfileConfig, { inputs }: Config): Diagnostic[] {

@@ -1,7 +1,10 @@
 import { errorResult } from '../../catalog/content.ts';
 import { defineTool, type Tool } from '../../catalog/tool.ts';
 import { ACTIONS, controlUnit, startsUnit } from '../../linux/systemd/control.ts';
+import type { UnitLimit } from '../../linux/systemd/limit.ts';
+import type { Manager } from '../../linux/systemd/manager.ts';
 import { findUnit } from '../../linux/systemd/unit.ts';
+import { UserError } from '../../support/errors.ts';
 import { logExcerpt } from './log-text.ts';
 import { type ManagerFor, name, scope } from './parameters.ts';
 import { stateText } from './unit-text.ts';
@@ -11,7 +14,16 @@ const LOG_LINES = 20;
 const commandLine = ({ name, action, scope }: { name: string; action: string; scope?: string }) =>
   `systemctl ${scope === 'user' ? '--user ' : ''}${action} ${name}`;
 
-export const controlTool = (managerFor: ManagerFor): Tool =>
+/** `limit` is the list under `control`. The one under `units`, which also holds for reading, is the manager's. */
+async function requireControllable(manager: Manager, name: string, limit: UnitLimit | undefined): Promise<void> {
+  const { id, names } = await findUnit(manager, name);
+  if (!limit || limit.allows(id, names)) return;
+  throw new UserError(
+    `${name} is outside the units that this server may control (${limit.entries.join(', ')}). Its owner can add it to builtins.systemd.control.`,
+  );
+}
+
+export const controlTool = (managerFor: ManagerFor, limit?: UnitLimit): Tool =>
   defineTool({
     name: 'service_control',
     description:
@@ -24,9 +36,11 @@ export const controlTool = (managerFor: ManagerFor): Tool =>
     },
     commandLine,
     preview: commandLine,
-    beforeApproval: async ({ name, scope }, context) => void (await findUnit(managerFor(scope, context), name)),
+    beforeApproval: ({ name, scope }, context) =>
+      requireControllable(managerFor(scope, context), name, limit).then(() => undefined),
     async run({ name, action, scope }, context) {
       const manager = managerFor(scope, context);
+      if (limit) await requireControllable(manager, name, limit);
       const since = new Date().toISOString();
       const { unit, hasFailed, remarks } = await controlUnit(manager, action, name);
       const heading = hasFailed ? `Could not ${action} ${unit.id}.` : `Ran ${action} on ${unit.id}.`;

@@ -25,7 +25,8 @@ export function systemdTools(
     caller,
     remote,
   });
-  const control = options.control ? [controlTool(managerFor)] : [];
+  const controlLimit = typeof options.control === 'object' ? unitLimit(options.control) : undefined;
+  const control = options.control ? [controlTool(managerFor, controlLimit)] : [];
   return [...readTools(managerFor, config.limits.maxOutputBytes), ...control];
 }
 

@@ -3,7 +3,6 @@ import { exposureDiagnostics } from '../../app/exposure.ts';
 import { checkConfig } from '../../app/wiring.ts';
 import type { Catalog } from '../../catalog/catalog.ts';
 import { listingOf } from '../../catalog/tool.ts';
-import type { Diagnostic } from '../../config/types.ts';
 import { takeServiceEnvironment } from '../../install/layout.ts';
 import { recordFor } from '../../install/record.ts';
 import { ANY_MACHINE, planWorkers } from '../../install/workers.ts';
@@ -40,14 +39,6 @@ async function examine(flags: Flags) {
   return checked;
 }
 
-function adviceOn(diagnostics: readonly Diagnostic[], { asService }: Flags): string {
-  if (!hasErrors(diagnostics)) return ' With --strict, a warning fails the check.';
-  const needsInstall = diagnostics.some(
-    ({ severity, message }) => severity === 'error' && message.includes('"sysgate install"'),
-  );
-  return needsInstall && !asService ? ' To judge it as "sysgate install" would serve it, add --as-service.' : '';
-}
-
 export async function check(flags: Flags, file: string): Promise<void> {
   if (file && flags.config !== undefined) throw new UsageError('Name the file once: with --config or without.');
   const { config, catalog, diagnostics } = await examine({ ...flags, config: file || flags.config });
@@ -60,8 +51,8 @@ export async function check(flags: Flags, file: string): Promise<void> {
 
   printDiagnostics(diagnostics);
   const warnings = counted(diagnostics.length - errors, 'warning');
-  if (!valid)
-    return void process.stderr.write(`${counted(errors, 'error')}, ${warnings}.${adviceOn(diagnostics, flags)}\n`);
+  const why = errors === 0 && faults > 0 ? ' With --strict, a warning fails the check.' : '';
+  if (!valid) return void process.stderr.write(`${counted(errors, 'error')}, ${warnings}.${why}\n`);
   const { tools, resources, prompts } = config;
   const entries = [
     counted(tools.length, 'tool'),

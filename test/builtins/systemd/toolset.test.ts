@@ -275,6 +275,16 @@ describeNeeding('the systemd toolset', systemdNeeds, () => {
     expect(await guarded.ok(...stop('web'))).toContain('Status: pending');
   });
 
+  test('a list under control limits only what is changed, by real name and by alias', async () => {
+    const limited = await serve('root', { control: ['www', 'app-*'] });
+    expect(await limited.ok('service_control', { name: 'web', action: 'restart' })).toContain('State: active');
+    for (const name of ['private', 'app-door']) {
+      expect(await limited.error('service_control', { name, action: 'stop' })).toContain('builtins.systemd.control');
+    }
+    expect(await limited.ok('get_service_status', { name: 'private' })).toContain('State: active');
+    expect(await limited.ok('list_failed_services')).toContain('broken.service');
+  });
+
   test("manages a user's own units, though the host passed no runtime folder", async () => {
     const user = await serve('lingering', { control: true });
     const notes = { name: 'notes', scope: 'user' };
