@@ -87,7 +87,7 @@ async function startHttp(parts: OpenGateway, log: Log): Promise<Service> {
     live,
     log,
     vet: (reaches) => guardExposure(live, reaches, log),
-    supervise: (door) => supervision(parts, door, log),
+    supervise: (authentication) => supervision(parts, authentication, log),
   });
   pending.serveWebAt(service.url);
   log.info(

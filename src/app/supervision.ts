@@ -1,4 +1,4 @@
-import type { Door } from '../server/auth/door.ts';
+import type { Authentication } from '../server/auth/authentication.ts';
 import type { Handler } from '../server/http/services.ts';
 import { Refusal } from '../server/http-error.ts';
 import { MemorySessions } from '../state/memory/sessions.ts';
@@ -6,7 +6,7 @@ import type { Log } from '../support/log.ts';
 import type { OpenGateway } from './open-gateway.ts';
 
 /** Serves /console and /api. Their code is loaded with the first request. */
-export function supervision({ gateway, hosts, live, registry, pending }: OpenGateway, door: Door, log: Log): Handler {
+export function supervision({ gateway, hosts, live, registry, pending }: OpenGateway, authentication: Authentication, log: Log): Handler {
   let router: Promise<Handler> | undefined;
   const load = async () =>
     (await import('../console/index.ts')).supervisionRouter({
@@ -22,7 +22,7 @@ export function supervision({ gateway, hosts, live, registry, pending }: OpenGat
         return fleet?.states(caller ? fleet.visibleTo(caller) : fleet.hosts, signal) ?? [];
       },
       async admit(req, res, token) {
-        const grant = await door.admit(req, res, token);
+        const grant = await authentication.admit(req, res, token);
         const { suspension } = live;
         if (suspension && !suspension.admits(grant.caller)) throw new Refusal(503, suspension.reason);
         return grant;

@@ -5,8 +5,8 @@ import type { Diagnostic, Place } from './types.ts';
 
 export const QUOTE_IT = `put the whole value in 'single quotes', or on its own lines below "|"`;
 
-/** Slips that show in the text of a line, and that the parser would describe in its own terms. The first match wins. */
-const SLIPS: readonly (readonly [RegExp, string])[] = [
+/** Typos that show in the text of a line, and that the parser would describe in its own terms. The first match wins. */
+const TYPOS: readonly (readonly [RegExp, string])[] = [
   [/^(?<at>```|~~~)/d, 'this Markdown fence is not YAML; remove the fences and any text outside them'],
   [/^(?<at><{7}|={7}|>{7})/d, 'this is a merge conflict marker; resolve the conflict'],
   [/^ *(?<at>\t+)/d, 'this line is indented with a tab; YAML needs spaces'],
@@ -35,22 +35,22 @@ const ADVICE: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'this line is indented with a tab; YAML needs spaces',
 };
 
-/** The slip on the line of `place`, if it is a known one. */
-export function slipAt(place: Place): Diagnostic | undefined {
-  for (const [pattern, message] of SLIPS) {
+/** The typo on the line of `place`, if it is a known one. */
+export function typoAt(place: Place): Diagnostic | undefined {
+  for (const [pattern, message] of TYPOS) {
     const span = pattern.exec(place.sourceLine.slice(0, MAX_SCANNED))?.indices?.groups?.at;
     if (span) return errorAt({ ...place, column: span[0] + 1, length: span[1] - span[0] }, message);
   }
   return undefined;
 }
 
-/** The parser's errors in plain words. One slip upsets the lines after it, so known causes hide the rest. */
+/** The parser's errors in plain words. One typo upsets the lines after it, so known causes hide the rest. */
 export function explainSyntax(source: SourceText, errors: readonly YAMLError[]): Diagnostic[] {
-  const slips = errors
+  const typos = errors
     .flatMap(({ pos: [start, end] }) => [start, Math.max(start, end - 1)])
-    .map((offset) => slipAt(source.place(offset, offset)))
-    .filter((slip) => slip !== undefined);
-  if (slips.length > 0) return slips;
+    .map((offset) => typoAt(source.place(offset, offset)))
+    .filter((typo) => typo !== undefined);
+  if (typos.length > 0) return typos;
   const byLine = new Map<number, Diagnostic>();
   for (const { code, message, pos } of errors) {
     const place = source.place(...pos);

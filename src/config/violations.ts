@@ -3,7 +3,7 @@ import { nearest } from '../support/nearest.ts';
 import { shortened } from '../support/quoting.ts';
 import { errorAt } from './diagnostics.ts';
 import { configSchema, type FileKind, type Schema, typesOf } from './schema.ts';
-import { QUOTE_IT, slipAt } from './syntax.ts';
+import { QUOTE_IT, typoAt } from './syntax.ts';
 import type { Diagnostic } from './types.ts';
 import type { YamlTree } from './yaml-tree.ts';
 
@@ -141,6 +141,6 @@ export function explainViolations(
     const wantsBlock = keyword === 'type' && typeof error.data === 'string' && /^\S+:\S|^```|\u00a0/.test(error.data);
     const fault = errorAt(place, `${subject} ${complaint(error, schema)}`);
     const quotesText = typeof error.data === 'string' && (keyword === 'type' || keyword === 'pattern');
-    return (wantsBlock && slipAt(place)) || (quotesText ? { ...fault, quotation: shown(error.data) } : fault);
+    return (wantsBlock && typoAt(place)) || (quotesText ? { ...fault, quotation: shown(error.data) } : fault);
   });
 }

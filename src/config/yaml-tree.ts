@@ -2,7 +2,7 @@ import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type YAML
 import { errorAt } from './diagnostics.ts';
 import { parseYaml } from './parse.ts';
 import type { SourceText } from './source-text.ts';
-import { QUOTE_IT, slipAt } from './syntax.ts';
+import { QUOTE_IT, typoAt } from './syntax.ts';
 import type { Diagnostic, Place } from './types.ts';
 
 export type Path = readonly (string | number)[];
@@ -159,8 +159,8 @@ export class YamlTree {
     const seen = new Set<string>();
     for (const { key, value } of map.items) {
       const name = this.#nameOf(key);
-      const slip = /[^\w<-]/.test(name) ? slipAt(this.#placeOf(key)) : undefined;
-      if (slip && slip.place?.column === this.#placeOf(key).column + name.search(/[^\w -]/)) this.errors.push(slip);
+      const typo = /[^\w<-]/.test(name) ? typoAt(this.#placeOf(key)) : undefined;
+      if (typo && typo.place?.column === this.#placeOf(key).column + name.search(/[^\w -]/)) this.errors.push(typo);
       else if (isMap(key) || isSeq(key))
         this.#fail(map, `YAML reads a value that starts with "{{" as a mapping; ${QUOTE_IT}`);
       else if (name === '<<') {

@@ -34,7 +34,7 @@ export function createApp(services: Services, stopping: AbortSignal): Express {
     app.all(endpoint, (req, res) => serveEndpoint(services, endpoint, req, res));
   }
   app.get('/metrics', (req, res) => serveMetrics(services, req, res));
-  app.use(serveResourceMetadata(() => services.door.config));
+  app.use(serveResourceMetadata(() => services.authentication.config));
   app.use(() => {
     throw new Refusal(404, 'No such path. Use /mcp, or /sse for an SSE client. A proxy must strip its own prefix.');
   });

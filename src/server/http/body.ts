@@ -4,7 +4,7 @@ import { INVALID_REQUEST, isJsonContentType, PARSE_ERROR } from '@modelcontextpr
 import { Refusal } from '../http-error.ts';
 import { holdsTooManyValues, nestsTooDeep, TOO_DEEP, TOO_MANY_VALUES } from '../json-limits.ts';
 import { misplacedArguments } from '../misplaced-arguments.ts';
-import { mendSlips } from '../slips.ts';
+import { repairMessage } from '../repair-message.ts';
 
 /** A body up to this size is read without asking. */
 const SMALL_BYTES = 64 * 1024;
@@ -31,7 +31,7 @@ export async function readJsonBody(req: IncomingMessage, maxBytes: number, reser
   if (nestsTooDeep(body)) throw new Refusal(400, TOO_DEEP, INVALID_REQUEST);
   const misplaced = misplacedArguments(body);
   if (misplaced) throw new Refusal(400, misplaced, INVALID_REQUEST);
-  mendSlips(body, text);
+  repairMessage(body, text);
   return body;
 }
 

@@ -1,7 +1,7 @@
 import { classifyInboundRequest } from '@modelcontextprotocol/server';
 import type { Request, Response } from 'express';
 import type { Caller } from '../../catalog/context.ts';
-import { endAtExpiry } from '../auth/door.ts';
+import { endAtExpiry } from '../auth/authentication.ts';
 import { Refusal } from '../http-error.ts';
 import { whenClosed } from '../when-closed.ts';
 import { readJsonBody } from './body.ts';
@@ -22,7 +22,7 @@ const METHODS: Record<Endpoint, readonly string[]> = {
 
 /** Tells which transport a request speaks, and hands it over. */
 export async function serveEndpoint(services: Services, endpoint: Endpoint, req: Request, res: Response) {
-  const grant = await services.door.admit(req, res);
+  const grant = await services.authentication.admit(req, res);
   const { caller } = grant;
   if (!METHODS[endpoint].includes(req.method)) {
     res.setHeader('Allow', METHODS[endpoint].join(', '));

@@ -4,8 +4,8 @@ import type { Services } from './services.ts';
 
 const METRICS_URI = 'sysgate://metrics';
 
-export async function serveMetrics({ door, gateway }: Services, req: Request, res: Response): Promise<void> {
-  const { caller } = await door.admit(req, res);
+export async function serveMetrics({ authentication, gateway }: Services, req: Request, res: Response): Promise<void> {
+  const { caller } = await authentication.admit(req, res);
   if (!gateway.mayRead(caller, METRICS_URI)) {
     const reason = `Your roles do not allow /metrics. Add "${METRICS_URI}" to the resources of one.`;
     gateway.audit.record({ caller, kind: 'auth', outcome: 'refused', reason });

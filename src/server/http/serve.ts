@@ -7,7 +7,7 @@ import type { Config, Reach } from '../../config/types.ts';
 import type { Log } from '../../support/log.ts';
 import { RateLimit } from '../../support/rate-limit.ts';
 import { Authenticator } from '../auth/authenticator.ts';
-import { Door } from '../auth/door.ts';
+import { Authentication } from '../auth/authentication.ts';
 import { createModernHandler } from '../mcp/modern.ts';
 import { createApp, messageClassesFor } from './app.ts';
 import { BodyBudget } from './body-budget.ts';
@@ -34,8 +34,8 @@ interface HttpOptions {
   readonly live: { readonly config: Config; onReload(listener: (config: Config) => void): () => void };
   /** Throws if the config must not be served on such sockets. No request is answered before it returns. */
   vet(reaches: readonly Reach[]): void;
-  /** Makes the handler for /console and /api, which lets its visitors in through the same door. */
-  supervise?(door: Door): RequestHandler;
+  /** Makes the handler for /console and /api, which lets its visitors in with the same authentication. */
+  supervise?(authentication: Authentication): RequestHandler;
 }
 
 /** Opens the socket to its group, which is how a proxy gets in, but only while the config has `auth`. */
@@ -71,17 +71,17 @@ export async function serveHttp({ gateway, log, live, vet, supervise }: HttpOpti
     if (warnings.take('') === 0) log.warn({}, 'Too many connections: some are dropped. Raise limits.maxSessions.');
   });
   const bodies = new BodyBudget(limits.maxBodyBytes);
-  const door = new Door(config, {
+  const authentication = new Authentication(config, {
     authenticator,
     gateway,
     sessions,
     connections,
     maxRequestsPerCaller: maxConnections / 2,
   });
-  const stopFollowing = live.onReload((next) => door.reconfigure(next));
+  const stopFollowing = live.onReload((next) => authentication.reconfigure(next));
   const stopping = new AbortController();
-  const supervision = supervise?.(door);
-  const app = createApp({ gateway, config, log, sessions, bodies, calls, modern, door, supervision }, stopping.signal);
+  const supervision = supervise?.(authentication);
+  const app = createApp({ gateway, config, log, sessions, bodies, calls, modern, authentication, supervision }, stopping.signal);
 
   const serverOptions = { keepAliveTimeout: IDLE_CONNECTION_MS, ...messageClassesFor(app) };
   const { sockets, url, socketPath } = await listen(config.listen, () => createServer(serverOptions));

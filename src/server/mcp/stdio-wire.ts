@@ -7,7 +7,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { holdsTooManyValues, nestsTooDeep, TOO_DEEP, TOO_MANY_VALUES } from '../json-limits.ts';
 import { misplacedArguments } from '../misplaced-arguments.ts';
-import { mendSlips } from '../slips.ts';
+import { repairMessage } from '../repair-message.ts';
 import { boundedLines } from './bounded-lines.ts';
 
 function idOf(value: unknown): RequestId | null {
@@ -54,7 +54,7 @@ export class StdioWire {
     if (nestsTooDeep(value)) return this.#refuse(idOf(value), ProtocolErrorCode.InvalidRequest, TOO_DEEP);
     const misplaced = misplacedArguments(value);
     if (misplaced) return this.#refuse(idOf(value), ProtocolErrorCode.InvalidRequest, misplaced);
-    mendSlips(value, line);
+    repairMessage(value, line);
     try {
       return parseJSONRPCMessage(value);
     } catch {

@@ -1,5 +1,5 @@
 // Clients stray from JSON-RPC and MCP in small ways that the SDK refuses. Go writes null for what it leaves out, PHP
-// writes [] for an empty object, and some hosts pass a model's arguments on as JSON text. Each slip that is mended here
+// writes [] for an empty object, and some hosts pass a model's arguments on as JSON text. Each mistake that is mended here
 // can mean only one thing. Anything else is left as it is, for the SDK to refuse.
 
 import { toObject } from '../catalog/coerce.ts';
@@ -80,7 +80,7 @@ function restoreDigits(messages: unknown[], text: string): void {
 }
 
 /** Mends a message or a batch in place. `text` is the JSON from which it was parsed. */
-export function mendSlips(parsed: unknown, text: string): void {
+export function repairMessage(parsed: unknown, text: string): void {
   const messages = [parsed].flat();
   restoreDigits(messages, text);
   for (const message of messages) mendMessage(message);

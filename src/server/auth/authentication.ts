@@ -24,7 +24,7 @@ interface Options {
 }
 
 /** Lets requests in, and puts them out again when their credential is revoked. */
-export class Door {
+export class Authentication {
   #config: Config;
   /** The open responses, by their caller's name. */
   readonly #inside = new Map<string, Map<ServerResponse, Caller>>();
