@@ -6,7 +6,11 @@ import type { Log } from '../support/log.ts';
 import type { OpenGateway } from './open-gateway.ts';
 
 /** Serves /console and /api. Their code is loaded with the first request. */
-export function supervision({ gateway, hosts, live, registry, pending }: OpenGateway, authentication: Authentication, log: Log): Handler {
+export function supervision(
+  { gateway, hosts, live, registry, pending }: OpenGateway,
+  authentication: Authentication,
+  log: Log,
+): Handler {
   let router: Promise<Handler> | undefined;
   const load = async () =>
     (await import('../console/index.ts')).supervisionRouter({

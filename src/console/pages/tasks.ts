@@ -25,9 +25,7 @@ function mayCancel(visit: Visit, task: TaskSummary & Partial<Task>): boolean {
 async function find(visit: Visit, id: string): Promise<Task> {
   const task = await visit.site.tasks.get(id);
   if (task && maySee(visit, task)) return task;
-  throw new NotFoundError(
-    `There is no task ${shown(id)}. Finished tasks make room for new ones; Activity keeps their record.`,
-  );
+  throw new NotFoundError(`There is no task ${shown(id)}. Old results are removed; Activity keeps their record.`);
 }
 
 function cardOf(visit: Visit, task: TaskSummary & Partial<Task>) {

@@ -6,8 +6,8 @@ import type { Gateway } from '../../calls/gateway.ts';
 import type { Config, Reach } from '../../config/types.ts';
 import type { Log } from '../../support/log.ts';
 import { RateLimit } from '../../support/rate-limit.ts';
-import { Authenticator } from '../auth/authenticator.ts';
 import { Authentication } from '../auth/authentication.ts';
+import { Authenticator } from '../auth/authenticator.ts';
 import { createModernHandler } from '../mcp/modern.ts';
 import { createApp, messageClassesFor } from './app.ts';
 import { BodyBudget } from './body-budget.ts';
@@ -81,7 +81,10 @@ export async function serveHttp({ gateway, log, live, vet, supervise }: HttpOpti
   const stopFollowing = live.onReload((next) => authentication.reconfigure(next));
   const stopping = new AbortController();
   const supervision = supervise?.(authentication);
-  const app = createApp({ gateway, config, log, sessions, bodies, calls, modern, authentication, supervision }, stopping.signal);
+  const app = createApp(
+    { gateway, config, log, sessions, bodies, calls, modern, authentication, supervision },
+    stopping.signal,
+  );
 
   const serverOptions = { keepAliveTimeout: IDLE_CONNECTION_MS, ...messageClassesFor(app) };
   const { sockets, url, socketPath } = await listen(config.listen, () => createServer(serverOptions));
