@@ -64,7 +64,9 @@ export async function buildCatalog(
   config: Config,
   services: Services,
 ): Promise<{ catalog: BuiltCatalog; diagnostics: Diagnostic[] }> {
-  const ofSecrets = checkSecrets(config, config.file === SERVICE_CONFIG && isRoot());
+  // As under `check --as-service` in CI, where the server's secrets are not.
+  const isForAnotherMachine = services.isToBeInstalled && config.file !== SERVICE_CONFIG;
+  const ofSecrets = isForAnotherMachine ? [] : checkSecrets(config, config.file === SERVICE_CONFIG && isRoot());
   if (config.builtins.shell) rememberSecretsAmong(cleanEnvironment(config.builtins.shell.options.envVars));
   const ofProfiles: Diagnostic[] = [];
   const confinement = await confine(config, services, ofProfiles);

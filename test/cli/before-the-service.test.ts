@@ -9,8 +9,9 @@ const profiles = {
 };
 const tools = [{ name: 'Dump', description: 'Dumps.', command: 'id -un', profile: 'database' }];
 
-test('check --as-service needs no install and none of the users, and plain check points to it', async () => {
-  const config = configFile({ auth, profiles, tools });
+test('check --as-service needs no install and none of the users or secrets, and plain check points to it', async () => {
+  const tokens = [{ name: 'ci', tokenFile: 'ci.token' }];
+  const config = configFile({ auth: { ...auth, tokens }, secrets: { KEY: { credential: 'key' } }, profiles, tools });
   expect(await runCli(['check', config])).toMatchObject({ code: 1, stderr: expect.stringContaining('--as-service') });
   expect(await runCli(['check', '--as-service', config, '--strict'])).toMatchObject({ code: 0, stderr: '' });
 });

@@ -114,6 +114,8 @@ describeNeeding('the first week', workstationNeeds, () => {
     });
     expect(await machine.exec('sysgate install --dry-run')).toMatchObject({ code: 0 });
 
+    const withSecret = await dryRunWith((spec) => Object.assign(spec, { secrets: { KEY: { env: 'ABSENT' } } }));
+    expect([withSecret.code, withSecret.stderr]).toEqual([1, expect.stringContaining('ABSENT')]);
     const withAudit = await dryRunWith((spec) => Object.assign(spec, { audit: { file: 'audit.jsonl' } }));
     expect(withAudit.stderr).toContain('may not write /etc/sysgate/audit.jsonl');
     await must(`cp -p /root/good.yaml ${CONFIG}; chmod 700 /etc/sysgate/conf.d`);

@@ -32,10 +32,12 @@ async function examine(flags: Flags) {
   );
   const { config, catalog, diagnostics } = checked;
   if (!config || !catalog) return checked;
-  const tried = hasErrors(diagnostics) ? undefined : await serviceStartErrors(config);
-  const isInstalled = asService || recordFor(config.file) !== undefined;
-  diagnostics.push(...(tried ?? exposureDiagnostics(config, catalog, diagnostics, isInstalled && !config.isInclude)));
   if (asService) await planWorkers(config, ANY_MACHINE, diagnostics);
+  const tried = hasErrors(diagnostics) ? undefined : await serviceStartErrors(config);
+  const isInstalled = !config.isInclude && (asService || recordFor(config.file) !== undefined);
+  const found = tried ?? exposureDiagnostics(config, catalog, diagnostics, isInstalled);
+  // The warnings are about tokens, which only the server has.
+  diagnostics.push(...found.filter(({ severity }) => severity === 'error' || !asService));
   return checked;
 }
 
