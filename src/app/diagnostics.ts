@@ -17,9 +17,12 @@ export function soundlyLoaded<T>(loaded: T | undefined, diagnostics: readonly Di
   return loaded;
 }
 
+const withoutNotes = (diagnostics: readonly Diagnostic[]) => diagnostics.filter(({ severity }) => severity !== 'note');
+
 export function logWarnings(diagnostics: readonly Diagnostic[], log: Log): void {
-  for (const { message, place } of diagnostics)
+  for (const { message, place } of withoutNotes(diagnostics))
     log.warn(place ? { at: `${place.file}:${place.line}:${place.column}` } : {}, message);
 }
 
-export const oneLineEach = (diagnostics: readonly Diagnostic[]): string[] => diagnostics.map(formatForLog);
+export const oneLineEach = (diagnostics: readonly Diagnostic[]): string[] =>
+  withoutNotes(diagnostics).map(formatForLog);

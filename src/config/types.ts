@@ -21,7 +21,8 @@ export type * from './origin-types.ts';
 export type * from './profile-types.ts';
 
 export interface Diagnostic {
-  readonly severity: 'error' | 'warning';
+  /** A note says how a tool is guarded. `check` shows it, and it is no fault. */
+  readonly severity: 'error' | 'warning' | 'note';
   /** The cause and the fix. */
   readonly message: string;
   /** Absent when the cause is a flag, a variable or a file that cannot be read. */

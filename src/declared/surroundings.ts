@@ -50,6 +50,8 @@ function checkRelativePaths({ parameters, subfolder = '' }: ToolConfig, scope: E
   }
 }
 
+const depthOf = (path: string) => path.split('/').filter((name) => name !== '' && name !== '.').length;
+
 /** Gives the folder of a call. A value stays below the fixed part, unless it is the whole and its type is a path. */
 export function declaredFolder(entry: ToolConfig, scope: EntryScope): ((args: Arguments) => string) | undefined {
   const { workingDir, subfolder, parameters } = entry;
@@ -59,11 +61,19 @@ export function declaredFolder(entry: ToolConfig, scope: EntryScope): ((args: Ar
   const [first] = parameterTags(subfolder, parameters);
   const type = first?.at === 0 ? parameters.find(({ name }) => name === first.name)?.type : undefined;
   const startsWithPath = type === 'path' || type === 'directory' || type === 'tmpDir';
+  // With a block, the author has said what an absent value means.
+  const leastDepth = subfolder.includes('{{#') ? 0 : depthOf(subfolder.replace(/\{\{.*?\}\}/g, 'name'));
 
   return (args) => {
     const path = template.render(args);
     if (path.split('/').includes('..'))
       throw new UserError('The working folder cannot hold "..". Name the folder itself.');
+    const namesNoFolder = entry.hasFixedFolder && !entry.readOnly && depthOf(path) < leastDepth;
+    if (namesNoFolder) {
+      throw new UserError(
+        `The working folder must be below ${workingDir}. Name one. Only a tool with "readOnly: true" may leave it out.`,
+      );
+    }
     if (!isAbsolute(path)) return join(workingDir, path);
     if (startsWithPath && (!entry.hasFixedFolder || isWithin(workingDir, path))) return path;
     throw new UserError(`The working folder must be below ${workingDir}. Give a name, with no "/" before it.`);

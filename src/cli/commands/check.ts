@@ -45,14 +45,15 @@ export async function check(flags: Flags, file: string): Promise<void> {
   if (file && flags.config !== undefined) throw new UsageError('Name the file once: with --config or without.');
   const { config, catalog, diagnostics } = await examine({ ...flags, config: file || flags.config });
   const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
-  const faults = flags.strict ? diagnostics.length : errors;
+  const warningCount = diagnostics.filter(({ severity }) => severity === 'warning').length;
+  const faults = flags.strict ? errors + warningCount : errors;
   const valid = faults === 0 && config !== undefined;
   if (!valid) process.exitCode = EXIT.failed;
   const toolList = catalog && !config?.isInclude ? toolListSize(catalog) : undefined;
   if (flags.json) return printJson({ valid, file: config?.file, diagnostics, toolList });
 
   printDiagnostics(diagnostics);
-  const warnings = counted(diagnostics.length - errors, 'warning');
+  const warnings = counted(warningCount, 'warning');
   const why = errors === 0 && faults > 0 ? ' With --strict, a warning fails the check.' : '';
   if (!valid) return void process.stderr.write(`${counted(errors, 'error')}, ${warnings}.${why}\n`);
   const { tools, resources, prompts } = config;

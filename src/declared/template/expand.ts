@@ -9,8 +9,8 @@ export interface Placeholder extends Spot {
   readonly item?: number;
   /** It stands for the value written as JSON. */
   readonly asJson?: boolean;
-  /** It is one of several items that a single tag spreads over as many arguments. */
-  readonly isSpread?: boolean;
+  /** It is the first of several items, and the text before its tag is joined to it alone. */
+  readonly leavesItemsBehind?: boolean;
 }
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i;

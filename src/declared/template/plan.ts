@@ -80,7 +80,11 @@ export function makePlan(
   const inEnvironment = parameters.map(
     (parameter) => [variableOf(parameter), { parameter, written: variableOf(parameter) }] as const,
   );
-  const sources = { variables: new Map([...variables, ...inEnvironment]), references: quoted.references };
+  const sources = {
+    variables: new Map([...variables, ...inEnvironment]),
+    references: quoted.references,
+    isList: form === 'list',
+  };
   const { problems = [], guards = [] } = parameters.length > 0 ? checkScript(tree, sources, surroundings) : {};
   const plain = form === 'file' ? undefined : plainPrograms(tree, variables);
   const programs = form === 'list' || !plain?.some(needsShell) ? plain : undefined;

@@ -80,7 +80,7 @@ export function quote(pieces: readonly Piece[], count: Count): Quoted {
     return name;
   };
 
-  function reference(placeholder: Placeholder, { quoting, argument }: Site): string {
+  function reference(placeholder: Placeholder, { quoting, argument }: Site, isAfterSlash: boolean): string {
     const { parameter, item } = placeholder;
     const [open, close] = AROUND[quoting];
     if (placeholder.asJson) return `${open}\${${declare(placeholder)}}${close}`;
@@ -92,7 +92,8 @@ export function quote(pieces: readonly Piece[], count: Count): Quoted {
       return quoting === 'bare' && argument ? `\${${name}+}` : `${open}\${${name}-}${close}`;
     }
     const length = count(parameter);
-    const nameOf = (item: number) => declare({ ...placeholder, item, isSpread: length > 1 });
+    const nameOf = (item: number) =>
+      declare({ ...placeholder, item, leavesItemsBehind: isAfterSlash && item === 0 && length > 1 });
     const items = Array.from({ length }, (_, at) => `\${${nameOf(at)}}`);
     if (length > 0) return open + items.join(argument ? '" "' : ' ') + close;
     // With no item, the first one's variable is not set.
@@ -121,7 +122,12 @@ export function quote(pieces: readonly Piece[], count: Count): Quoted {
     }
     if (hereDoc?.delimiter?.quoted) quotedHereDocs.add(hereDoc);
     else edits.push(...shield(source, pos, site));
-    edits.push({ pos, end, text: reference(placeholder, site), placeholder });
+    edits.push({
+      pos,
+      end,
+      text: reference(placeholder, site, /\/["']*$/.test(source.slice(Math.max(0, pos - 3), pos))),
+      placeholder,
+    });
   }
 
   const error = syntaxErrorOf(tree);

@@ -1,7 +1,8 @@
 import type { Arguments } from '../../catalog/parameter.ts';
+import type { Diagnostic } from '../../config/types.ts';
 
 export interface TemplateProblem {
-  readonly severity: 'error' | 'warning';
+  readonly severity: Diagnostic['severity'];
   /** The cause and the safe form. */
   readonly message: string;
   /** The part of the template to point at, as written. */

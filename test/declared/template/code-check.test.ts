@@ -153,10 +153,9 @@ it.each([{ enum: ['a'] }, { type: 'integer' }, { type: 'word' }, { type: 'array'
   (x) => expect(compile('sh -c "echo {{x}}"', { x }).problems).toEqual([]),
 );
 
-it('warns where a validator is the only guard', () => {
-  expect(compile('eval {{.x}}', { x: { validator: '^a$' } }).problems).toMatchObject([
-    { severity: 'warning', excerpt: '{{.x}}' },
-  ]);
+it.each(RUNS_CODE)('lets no hostile value past a loose validator in %j', (command) => {
+  const { render } = compile(command, { x: { validator: '.' } });
+  for (const x of ['a; b', '$(a)', 'a[$(b)]', "'", '"']) expect(() => render({ x }), x).toThrow(/allowCode/);
 });
 
 it('shows the safe form and the item, for a list', () => {

@@ -27,12 +27,13 @@ it.each([
   ['nested echo {{x}}', 'onweb'],
   ['bash DIR/job.sh {{x}}', 'job.sh'],
   ['. DIR/lib.sh; remote echo {{x}}', 'lib.sh'],
-])('warns of %s, and names the script that runs the value', (template, file) => {
+])('guards %s, and names the script that runs the value', (template, file) => {
   const { folder, command, shop } = withScripts(template);
   expect(['touch M', ';touch M'].some((value) => shop.isReal(command, value))).toBe(true);
   expect(shop.compile(command).problems).toMatchObject([
-    { severity: 'warning', message: expect.stringContaining(`(in ${folder}/${file})`) },
+    { message: expect.stringContaining(`(in ${folder}/${file})`) },
   ]);
+  for (const value of ['touch M', ';touch M']) expect(shop.defence(command, value)).toMatch(/^(error|refused)$/);
 });
 
 it.each(['retry echo {{x}}', 'echo {{x}} | onweb cat', 'again {{x}}', '. DIR/lib.sh; say {{x}}'])(
@@ -46,5 +47,5 @@ it.each(['retry echo {{x}}', 'echo {{x}} | onweb cat', 'again {{x}}', '. DIR/lib
 it("keeps a script's functions from hiding the command's programs", () => {
   const { command, shop } = withScripts('quiet {{x}}; relay "echo {{x}}"');
   expect(shop.isReal(command, ';touch M')).toBe(true);
-  expect(shop.defence(command, ';touch M')).toBe('warning');
+  expect(shop.defence(command, ';touch M')).toBe('refused');
 });

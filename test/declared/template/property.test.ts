@@ -82,8 +82,8 @@ it('reports at load, refuses at the call, or runs harmlessly', { timeout: 600_00
   const counts = { reported: 0, refused: 0, harmless: 0, tried: 0, real: 0 };
   const isStopped = fc.property(commands, (command) => {
     const { problems, call } = shop.compile(command);
-    if (problems.length > 0) {
-      expect(problems[0].message).toMatch(/allowCode|allowLeadingDash/);
+    if (problems.some(({ severity }) => severity === 'error')) {
+      expect(problems[0].message).toMatch(/allowCode/);
       // Every tenth is run with the checks off, to show that the grammar makes commands that do run a value.
       if (counts.reported++ % 10 > 0) return;
       counts.tried++;

@@ -83,7 +83,7 @@ export function workshop() {
     /** What stands between the value and the file. */
     defence(command, value, x = {}, stdin = undefined) {
       const { problems, call } = compile(command, x, stdin);
-      if (problems.length > 0) return problems[0].severity;
+      if (problems.some(({ severity }) => severity === 'error')) return 'error';
       const { refusal, ran } = call(value);
       if (refusal) return 'refused';
       return ran ? 'none' : 'harmless';

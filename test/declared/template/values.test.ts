@@ -14,26 +14,27 @@ describeNeeding('with real programs', Object.fromEntries(PROGRAMS.map((name) => 
     [`sh -c 'git log "$1"' -- {{x}}`, '--output=M', 'refused'],
     ['kubectl exec pod -- git log {{x}}', '--output=M', 'refused'],
     ['prlimit --cpu=5 -- git log {{x}}', '--output=M', 'refused'],
-    ['b={{x}}; git log "${b#origin/}"', 'origin/--output=M', 'warning'],
+    ['b={{x}}; git log "${b#origin/}"', 'origin/--output=M', 'refused'],
     ['docker exec box bash -euo pipefail -c "echo {{x}}"', ';touch M', 'error'],
-    ['echo "echo {{x}}" | docker exec -i box sh', ';touch M', 'warning'],
-    ['sshpass -e ssh h echo {{x}}', ';touch M', 'warning'],
+    ['echo "echo {{x}}" | docker exec -i box sh', ';touch M', 'refused'],
+    ['sshpass -e ssh h echo {{x}}', ';touch M', 'refused'],
     ['SSH="ssh h"; $SSH echo {{x}}', ';touch M', 'error'],
     ['printf -v c "echo %s" {{x}}; sh -c "$c"', ';touch M', 'error'],
     [`env V={{x}} bash -c 'echo $((V))'`, ARITHMETIC, 'error'],
     [': ${n:={{x}}}; echo $((n+1))', ARITHMETIC, 'error'],
-    [`perl -ne 'print if /a/' -- {{x}}`, 'touch M|', 'warning'],
-    ['sqlite3 -readonly db {{x}}', '.shell touch M', 'warning'],
+    [`perl -ne 'print if /a/' -- {{x}}`, 'touch M|', 'refused'],
+    ['sqlite3 -readonly db {{x}}', '.shell touch M', 'error'],
     ['echo "all:;@true" > Makefile; make ENV={{x}}', '$(shell touch M)', 'refused'],
     ...['`touch M`', 'a; touch M', 'a && touch M', 'a | touch M', 'a\ntouch M', 'a > M'].map((value) => [
       `echo 'all:;@echo $(ENV)' > Makefile; make ENV={{x}}`,
       value,
       'refused',
     ]),
-    [`echo 'all:;@echo $(ENV)' > Makefile; ENV={{x}} make`, 'a; touch M', 'warning'],
-    [`echo 'all:;@echo $(ENV)' > Makefile; export ENV={{x}}; sudo -E make`, '$(shell touch M)', 'warning'],
-    ['git -c alias.a={{x}} a', '!touch M', 'warning'],
-    ['tar cf a.tar f; tar xf a.tar --to-command={{x}}', 'touch M', 'warning'],
+    [`echo 'all:;@ENV=$(ENV) true' > Makefile; make ENV={{x}}`, 'a touch M', 'refused'],
+    [`echo 'all:;@echo $(ENV)' > Makefile; ENV={{x}} make`, 'a; touch M', 'refused'],
+    [`echo 'all:;@echo $(ENV)' > Makefile; export ENV={{x}}; sudo -E make`, '$(shell touch M)', 'refused'],
+    ['git -c alias.a={{x}} a', '!touch M', 'error'],
+    ['tar cf a.tar f; tar xf a.tar --to-command={{x}}', 'touch M', 'error'],
   ])('%s does not run %j', (command, value, defence) => {
     const shop = workshop();
     execFileSync('sh', ['-c', 'git init -q; sqlite3 db "create table t (a)"'], { cwd: shop.folder });
@@ -55,7 +56,7 @@ describeNeeding('with real programs', Object.fromEntries(PROGRAMS.map((name) => 
     ['date >& "log-{{x}}.txt"; ls log-*', 'a b', 'log-a b.txt\n'],
   ])('%s works with %j', (command, value, stdout) => {
     const { problems, call } = workshop().compile(command);
-    expect(problems).toEqual([]);
+    expect(problems).toMatchObject(command.includes('make') ? [{ severity: 'note' }] : []);
     expect(call(value)).toEqual({ stdout, status: 0, ran: false });
   });
 });
@@ -71,11 +72,11 @@ it.each([
   [`psql -c "select 1 where u = '{{x}}'"`, `psql -v x={{x}} <<< "select :'x'"`],
   [`jq '.users[] | select(.name == "{{x}}")' f`, 'jq --arg x {{x}}'],
   ['rsync -e "ssh -i {{x}}" a b:', 'enum'],
-  ['b={{x}}; git log "${b#origin/}"', 'Put "--end-of-options" before that argument'],
-])('warns of %s, with the safe form', (command, safeForm) => {
-  expect(compile(command).problems).toMatchObject([
-    { severity: 'warning', message: expect.stringContaining(safeForm) },
-  ]);
+])('guards %s, and names the safe form at load and in a refusal', (command, safeForm) => {
+  const { problems, render } = compile(command);
+  expect(problems).toMatchObject([{ severity: 'note', message: expect.stringContaining(safeForm) }]);
+  expect(() => render({ x: 'a b' })).toThrow(safeForm);
+  expect(() => render({ x: 'ann' })).not.toThrow();
 });
 
 it.each([
@@ -93,7 +94,7 @@ describe('stdin', () => {
   it.each([
     ['bash', 'echo {{x}}', 'error'],
     ['ssh h bash -s', 'echo {{x}}', 'error'],
-    ['docker exec -i box sh', 'echo {{x}}', 'warning'],
+    ['docker exec -i box sh', 'echo {{x}}', 'refused'],
     ['read -r line; eval "echo $line"', '{{x}}', 'error'],
     ['cat', '{{x}}', 'harmless'],
   ])('for %s', (command, stdin, defence) => {
@@ -106,24 +107,37 @@ describe('stdin', () => {
 it.each([
   'f() { [[ $1 =~ ^[a-z]+$ ]] || return; sh -c "echo $1"; }; f {{x}}',
   'read -r n rest <<< "5 {{x}}"; echo $((n))',
-  'printf -v q %q {{x}}; ssh h "ls -- $q"',
+  `printf -v q %q {{x}}; ssh h "ls -- '$q'"`,
   'read -r n < <(echo {{x}} | sed "s/[^0-9]//g"); echo $((n))',
   'read -r n <<< {{x}}; echo "$n" | grep -qx "[0-9]*" || exit; echo $((n))',
   'manage ssh restart {{x}}',
-])('only warns where the script may have made the value safe: %s', (command) => {
-  expect(compile(command).problems).toMatchObject([{ severity: 'warning' }]);
+])('only guards where the script may have made the value safe: %s', (command) => {
+  expect(compile(command).problems).toMatchObject([{ severity: 'note' }]);
 });
 
 it('doubts a word that can name a variable with free text in arithmetic', () => {
   const specs = { x: {}, w: { type: 'word' } };
-  expect(compile('a={{x}}; echo $(( {{w}} ))', specs).problems).toMatchObject([{ severity: 'warning' }]);
+  expect(compile('a={{x}}; echo $(( {{w}} ))', specs).problems).toMatchObject([{ severity: 'note' }]);
 });
 
-it('warns, and ends, where a script is too involved to follow', () => {
-  const levels = Array.from({ length: 30 }, (_, at) => `f${at}() { f${at + 1}; f${at + 1}; }`);
-  const { problems, render } = compile(`${levels.join('\n')}\nf0; ls {{x}}`);
-  expect(() => render({ x: '-l' })).toThrow(/take it for an option/);
-  expect(problems).toMatchObject([{ severity: 'warning', message: expect.stringContaining('too long to follow') }]);
+const levels = Array.from({ length: 30 }, (_, at) => `f${at}() { f${at + 1}; f${at + 1}; }`);
+
+it.each([
+  ['functions that each call the next twice', `${levels.join('\n')}\nf0; ls {{x}}`],
+  ['200 nested substitutions', `echo ${'$(echo '.repeat(200)}{{x}}${')'.repeat(200)}`],
+  ['5,000 nested substitutions', `echo ${'"$(echo '.repeat(5000)}{{x}}${')"'.repeat(5000)}`],
+  ['a value that doubles', `s={{x}}\n${'s="$s$s"\n'.repeat(20)}echo "$s"`],
+  ['fixed text that doubles', `s=abc\n${'s="$s$s"\n'.repeat(40)}echo "$s" {{x}}`],
+  ['a list that doubles', `set -- {{x}}\n${'set -- "$@" "$@"\n'.repeat(40)}echo "$@"`],
+])('refuses %s as too involved', (_, command) => {
+  expect(compile(command).problems).toMatchObject([
+    { severity: 'error', message: expect.stringMatching(/too involved to check|nesting/) },
+  ]);
+});
+
+it('follows a loop over the most items that an array may have', () => {
+  const { render } = compile('{{#each x}}ls -- /srv/{{this}}\n{{/each}}', { x: { type: 'array' } });
+  expect(() => render({ x: Array(10_000).fill('a') })).not.toThrow();
 });
 
 it.each([

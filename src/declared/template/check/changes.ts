@@ -5,6 +5,7 @@ import {
   type Cut,
   distinct,
   EMPTY,
+  type Form,
   holding,
   isNumeric,
   NUMBER,
@@ -23,20 +24,31 @@ const MAX_COMBINATIONS = 32;
 /** The lists of words that a variable or an expansion may be: one list for each way through the script. */
 export type Alternatives = readonly (readonly Word[])[];
 
-function reroute(word: Word, routes: Partial<Record<Route, Route>>): Word {
-  const change = (trace: Trace) => ({ ...trace, route: routes[trace.route] ?? trace.route });
+export function retraced(word: Word, change: (trace: Trace) => Partial<Trace>): Word {
   const parts = word.parts.map((part) =>
-    typeof part === 'string' ? part : { ...part, traces: part.traces.map(change) },
+    typeof part === 'string' ? part : { ...part, traces: part.traces.map((trace) => ({ ...trace, ...change(trace) })) },
   );
   return { ...word, parts };
 }
+
+/** No later step gives the value back as it was. */
+const isLasting = (form: Form | undefined) => form === 'opaque' || form === 'decoded' || form === 'laterLines';
+const isEscaped = (form: Form | undefined) => form === 'json' || form === 'shellQuoted';
+
+/** With no `form`, the values are rewritten in a way that undoes any escaping. */
+export const reformed = (word: Word, form?: Form) =>
+  retraced(word, (trace) => ({ form: isLasting(trace.form) && form !== 'opaque' ? trace.form : form }));
+export const opaque = (word: Word) => reformed(word, 'opaque');
+
+const reroute = (word: Word, routes: Partial<Record<Route, Route>>) =>
+  retraced(word, ({ route }) => ({ route: routes[route] ?? route }));
 
 export const stored = (word: Word) => reroute(word, { filtered: 'doubted' });
 export const carried = (word: Word) => reroute(word, { direct: 'carried', filtered: 'doubted' });
 export const filtered = (word: Word) => reroute(word, { direct: 'filtered', carried: 'doubted' });
 export const doubted = (word: Word) => reroute(word, { direct: 'doubted', carried: 'doubted', filtered: 'doubted' });
 
-const ENDS_PIECE = { lines: /\n[ \t]*$/, words: /\s["']*$/, anywhere: /$/ };
+const ENDS_PIECE = { lines: /\n[ \t]*$/, words: /\s["']*$/, marks: /$/, anywhere: /$/ };
 
 /** The values in any one piece of a word that is cut at `cut`, or in all of it. */
 function piecesOf(word: Word, cut: Cut): Trace[] {
@@ -47,6 +59,7 @@ function piecesOf(word: Word, cut: Cut): Trace[] {
         ...trace,
         leads: trace.leads && isAtStart,
         cut: isAtStart || cut ? widerCut(trace.cut, cut) : undefined,
+        form: isEscaped(trace.form) && cut && cut !== 'lines' ? undefined : trace.form,
       }));
     }
     if (part !== '') isAtStart = cut !== undefined && ENDS_PIECE[cut].test(isAtStart ? `\n${part}` : part);
@@ -107,3 +120,6 @@ export function withoutFinalNewlines({ parts }: Word): Word {
   const last = parts[end] ?? '';
   return wordOf([...parts.slice(0, Math.max(end, 0)), typeof last === 'string' ? last.replace(/\n+$/, '') : last]);
 }
+
+/** What `printf %q` and `${v@Q}` make of a word. It holds for one shell, and only outside other quotes. */
+export const shellQuoted = (word: Word) => reformed(doubted(blur([word])), 'shellQuoted');

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { GAP } from '../words.ts';
-import { behindPrefix, blur, doubted } from './changes.ts';
+import { behindPrefix, blur, doubted, opaque } from './changes.ts';
 import { concat, distinct, EMPTY, tracesIn, type Word, wordKey } from './word.ts';
 
 /** What a name surely ends in, within its last part. */
@@ -39,7 +39,7 @@ export class Files {
 
   /** The values that a glob or a listing may find in the names of files: one hole, or none. */
   get listed(): Word[] {
-    return this.#names.length > 0 ? [doubted(behindPrefix(this.#names))] : [];
+    return this.#names.length > 0 ? [opaque(doubted(behindPrefix(this.#names)))] : [];
   }
 
   /** What was written to each file whose name stands anywhere in these texts. */

@@ -1,62 +1,91 @@
 import type { ParameterConfig } from '../../../config/types.ts';
 import { problemAt, type TemplateProblem } from '../types.ts';
-import { blur, doubted } from './changes.ts';
-import type { Guard } from './guards.ts';
-import { isFreeText, mayHoldDash, mayLead } from './trust.ts';
-import { allTraces, type Trace, tracesIn, type Word, wordKey } from './word.ts';
+import { doubted } from './changes.ts';
+import { type Guard, type PlainGuard, safeFormOf, type WordGuard } from './guards.ts';
+import { type PathRules, pathGuardsOf } from './paths.ts';
+import { plainAt, positionsIn, type Sink } from './sink.ts';
+import { isFreeText, needsCheck } from './trust.ts';
+import { allTraces, holesIn, type Trace, traceKey, tracesIn, type Word, wordKey } from './word.ts';
 
-/** A place where text is run. */
-export interface Sink {
-  /** Completes "{{x}} is in …". */
-  readonly place: string;
-  /** What to write instead. `{{}}` stands for the placeholder. */
-  readonly safeForm: string;
+/**
+ * How sure it is that the words being walked are a command.
+ * - `sure`: free text that is run there is an error.
+ * - `likely`: it is an error only where even a plain word would be run.
+ * - `possible`: nothing is an error.
+ */
+export type Certainty = 'sure' | 'likely' | 'possible';
+
+/** A value in a place where text is parsed. */
+interface Reach extends PlainGuard {
+  /** No guard can help: a plain word would be run too. */
+  readonly runsPlainWord: boolean;
 }
 
-export const LIMIT_IT = 'Limit it with "enum", or with "type: word" or "type: integer"';
-
-function codeProblem({ placeholder }: Trace, { place, safeForm }: Sink, isSure: boolean): TemplateProblem {
+function codeProblem(reach: Reach): TemplateProblem {
+  const { placeholder } = reach.trace;
   const { parameter, written } = placeholder;
-  const allow = `set "allowCode: true" on "${parameter.name}"`;
-  const fix = safeForm.replaceAll('{{}}', () => (written.startsWith('{{') ? written : `"$${written}"`));
-  if (!isSure) {
-    const message = `${written} may reach ${place}, and run as code there. ${fix}. If you know that to be safe, ${allow}.`;
-    return problemAt(placeholder, 'warning', message);
-  }
-  if (parameter.validator !== undefined) {
-    const message = `${written} is in ${place}, and only its validator keeps it from running as code. If that is strict enough, ${allow}.`;
-    return problemAt(placeholder, 'warning', message);
-  }
-  const message = `${written} is in ${place}, so a caller could run any code. ${fix}. If running code is the purpose, ${allow}.`;
+  const harm = reach.runsPlainWord ? 'where even a plain word would be run' : 'so a caller could run any code';
+  const isLimitEnough = !reach.runsPlainWord || !reach.sink.safeForm.includes('type: word');
+  const fix = isLimitEnough ? safeFormOf(reach) : 'List the choices in "enum"';
+  const allow = `If running code is the purpose, set "allowCode: true" on "${parameter.name}".`;
+  return problemAt(placeholder, 'error', `${written} is in ${reach.sink.place}, ${harm}. ${fix}. ${allow}`);
+}
+
+function guardNote(reach: Reach): TemplateProblem {
+  const { placeholder } = reach.trace;
+  const message =
+    `${placeholder.written} may reach ${reach.sink.place}, so a call passes only with ${reach.plain.words}. ` +
+    `${safeFormOf(reach)}. If any text is safe there, set "allowCode: true" on "${placeholder.parameter.name}".`;
+  return problemAt(placeholder, 'note', message);
+}
+
+function secretProblem({ placeholder }: Trace, program: string): TemplateProblem {
+  const { parameter, written } = placeholder;
+  const message =
+    `${written} is a secret among the arguments of ${program}, which every account on the machine can read. Give it ` +
+    `in "stdin" or "env", or through a pipe, as in curl -H @<(echo "Authorization: Bearer {{${parameter.name}}}"). ` +
+    `If the program takes it in no other way, set "allowInArguments: true" on "${parameter.name}".`;
   return problemAt(placeholder, 'error', message);
 }
 
-function optionProblem({ placeholder }: Trace, program: string): TemplateProblem {
-  const end = /^git( |$)/.test(program) ? '"--end-of-options"' : '"--"';
-  const message =
-    `${placeholder.written} is cut, rewritten or passed through a program on its way to ${program}, so it may then ` +
-    `start with "-" and be taken for an option. Put ${end} before that argument, or test it first: ` +
-    `[[ $v != -* ]] || exit 1. If options are the purpose, set "allowLeadingDash: true" on "${placeholder.parameter.name}".`;
-  return problemAt(placeholder, 'warning', message);
-}
-
-const needsCheck = ({ placeholder: { parameter } }: Trace) => isFreeText(parameter) && !parameter.allowCode;
+const startsWithValue = ({ leads, form }: Trace) =>
+  leads && form !== 'opaque' && form !== 'mixed' && form !== 'laterLines';
 
 /** Collects what a walk through a command finds: problems to report at load, and guards to apply at each call. */
 export class Findings {
-  readonly #reached: { readonly trace: Trace; readonly sink: Sink }[] = [];
-  readonly #optionProblems = new Map<ParameterConfig, TemplateProblem>();
+  readonly #reached = new Map<string, Reach>();
+  readonly #secretProblems = new Map<ParameterConfig, TemplateProblem>();
   readonly #guards = new Map<string, Guard>();
   readonly #vetted = new Set<ParameterConfig>();
-  #isGuessing = false;
+  #certainty: Certainty = 'sure';
   #scriptFile: string | undefined;
 
-  /** The words are run as code. */
-  runs(words: readonly Word[], sink: Sink): void {
-    const file = this.#scriptFile;
-    const place = file ? `${sink.place} (in ${file})` : sink.place;
-    for (const trace of allTraces(this.#isGuessing || file ? words.map(doubted) : words)) {
-      if (needsCheck(trace)) this.#reached.push({ trace, sink: { ...sink, place } });
+  constructor(private readonly isReadOnly: boolean) {}
+
+  #here(place: string): string {
+    return this.#scriptFile ? `${place} (in ${this.#scriptFile})` : place;
+  }
+
+  /** The words are run as code, or parsed. */
+  runs(words: readonly Word[], given: Sink): void {
+    const sink = { ...given, place: this.#here(given.place) };
+    const isDoubted = this.#certainty !== 'sure' || this.#scriptFile !== undefined;
+    for (const word of words) {
+      const holes = holesIn(isDoubted ? doubted(word) : word);
+      for (const [at, position] of (holes.length > 0 ? positionsIn(word.text) : []).entries()) {
+        const isAtStart = !position.isQuoted && sink.start?.test(position.before) === true;
+        for (const trace of holes[at]?.traces ?? []) {
+          const { parameter } = trace.placeholder;
+          const plain = needsCheck(parameter) && plainAt(sink, trace, position);
+          if (!plain) continue;
+          // A path with `under` can only choose among the files that the author keeps there.
+          const isRun = isAtStart && startsWithValue(trace) && !parameter.under;
+          const runsPlainWord = (isRun || trace.form === 'decoded') && this.#certainty !== 'possible';
+          const key = [traceKey(trace), plain.words, runsPlainWord].join();
+          if (!this.#reached.has(key))
+            this.#reached.set(key, { against: 'parsing', trace, sink, plain, runsPlainWord });
+        }
+      }
     }
   }
 
@@ -64,16 +93,16 @@ export class Findings {
     this.runs(words.map(doubted), sink);
   }
 
-  /** Runs `look` at words that may or may not be a command. While they only may be, nothing is an error. */
-  guessing<Result>(isGuess: boolean, look: () => Result): Result {
-    const before = this.#isGuessing;
-    this.#isGuessing = isGuess;
+  /** Runs `look` at words that may or may not be a command. What is only possible cannot make a part of it likely. */
+  assuming<Result>(certainty: Certainty | undefined, look: () => Result): Result {
+    const before = this.#certainty;
+    if (certainty && (before !== 'possible' || certainty === 'sure')) this.#certainty = certainty;
     const result = look();
-    this.#isGuessing = before;
+    this.#certainty = before;
     return result;
   }
 
-  /** Runs `look` at a script file that the command names. Nothing there is an error, and a warning names the file. */
+  /** Runs `look` at a script file that the command names. What it finds is doubted, and names the file. */
   within(file: string, look: () => void): void {
     const before = this.#scriptFile;
     this.#scriptFile = file;
@@ -87,38 +116,57 @@ export class Findings {
   }
 
   /** Has each call check the values in these words. */
-  guard(against: Guard['against'], words: readonly Word[]): void {
+  guard(against: WordGuard['against'], words: readonly Word[]): void {
     for (const word of words) {
       if (tracesIn(word).length > 0) this.#guards.set(`${against} ${wordKey(word)}`, { against, word });
     }
   }
 
-  /** `program` would take these arguments for options, were they to start with a dash. */
-  exposes(words: readonly Word[], program: string): void {
+  /** A program would take these arguments for options, were they to start with a dash. */
+  exposes(words: readonly Word[]): void {
     this.guard('option', words);
-    const receiver = this.#scriptFile ? `${program} (in ${this.#scriptFile})` : program;
-    // No call can be checked for a value that is cut anywhere: any dash in it may come first.
-    for (const trace of words.flatMap((word) => tracesIn(blur([word])))) {
+  }
+
+  /** The words may be paths, or hold some. With `staysHere`, a value may not lead out of the working folder either. */
+  usesPaths(words: readonly Word[], staysHere = false): void {
+    const rules: PathRules = { staysHere, isReadOnly: this.isReadOnly };
+    for (const guard of words.flatMap((word) => pathGuardsOf(word, rules))) {
+      const { name, place } = guard;
+      const key = [place, wordKey(name), ...holesIn(name).map(({ isUnquoted }) => isUnquoted)];
+      this.#guards.set(key.join(), guard);
+    }
+  }
+
+  /** The words are arguments of a process, which any account can list. */
+  shows(words: readonly Word[], program: string): void {
+    for (const trace of allTraces(words)) {
       const { parameter } = trace.placeholder;
-      if (trace.cut !== 'anywhere' || !mayHoldDash(parameter) || mayLead(parameter) || parameter.allowCode) continue;
-      if (!this.#optionProblems.has(parameter)) this.#optionProblems.set(parameter, optionProblem(trace, receiver));
+      const isShown = trace.form !== 'opaque' && trace.form !== 'piped';
+      if (!isShown || !parameter.secret || parameter.allowInArguments || this.#secretProblems.has(parameter)) continue;
+      this.#secretProblems.set(parameter, secretProblem(trace, this.#here(program)));
     }
   }
 
   get guards(): Guard[] {
-    return [...this.#guards.values()];
+    return [...this.#guards.values(), ...this.#reached.values()];
+  }
+
+  #isError({ trace: { route, placeholder }, runsPlainWord }: Reach): boolean {
+    const { parameter } = placeholder;
+    const isFollowed = route === 'carried' ? !this.#vetted.has(parameter) : route !== 'doubted';
+    return runsPlainWord || (isFollowed && isFreeText(parameter) && parameter.validator === undefined);
   }
 
   /** The gravest problem of each parameter. */
   get problems(): TemplateProblem[] {
-    const isSure = ({ route, placeholder }: Trace) =>
-      route === 'carried' ? !this.#vetted.has(placeholder.parameter) : route !== 'doubted';
-    const sure = this.#reached.filter(({ trace }) => isSure(trace));
+    const reached = [...this.#reached.values()];
     const problems = new Map<ParameterConfig, TemplateProblem>();
-    for (const { trace, sink } of [...sure, ...this.#reached]) {
-      const { parameter } = trace.placeholder;
-      if (!problems.has(parameter)) problems.set(parameter, codeProblem(trace, sink, isSure(trace)));
+    for (const reach of [...reached.filter((one) => this.#isError(one)), ...reached]) {
+      const { parameter } = reach.trace.placeholder;
+      if (problems.has(parameter)) continue;
+      if (this.#isError(reach)) problems.set(parameter, codeProblem(reach));
+      else if (isFreeText(parameter) && !reach.plain.isWide) problems.set(parameter, guardNote(reach));
     }
-    return [...new Map([...this.#optionProblems, ...problems]).values()];
+    return [...problems.values(), ...this.#secretProblems.values()];
   }
 }

@@ -1,15 +1,47 @@
 // The part of the check that runs at each call. Where only some values would do harm, the command loads, and those
 // values are refused.
 
+import { SECRET_MASK } from '../../../catalog/arguments.ts';
 import type { ParameterConfig } from '../../../config/types.ts';
 import { UserError } from '../../../support/errors.ts';
 import type { Values } from '../variables.ts';
+import { checkPath, type PathGuard } from './paths.ts';
+import type { Plain, Sink } from './sink.ts';
 import { isFreeText, mayLead } from './trust.ts';
 import { type Trace, tracesIn, type Word } from './word.ts';
 
-export interface Guard {
+export interface WordGuard {
   readonly against: 'option' | 'echo' | keyof typeof SECOND_EXPANSIONS;
   readonly word: Word;
+}
+
+/** Only a plain value may go where text might be parsed. */
+export interface PlainGuard {
+  readonly against: 'parsing';
+  readonly trace: Trace;
+  readonly sink: Sink;
+  readonly plain: Plain;
+}
+
+export type Guard = WordGuard | PlainGuard | PathGuard;
+
+export function safeFormOf({ trace, sink }: PlainGuard): string {
+  const { written, parameter } = trace.placeholder;
+  const tag = written.startsWith('{{') ? written : `"$${written}"`;
+  return sink.safeForm.replaceAll('{{}}', () => tag).replaceAll('{{json}}', `{{json ${parameter.name}}}`);
+}
+
+function checkPlain(guard: PlainGuard, values: Values): void {
+  const { trace, sink, plain } = guard;
+  const { parameter } = trace.placeholder;
+  const value = values.asSent(trace.placeholder);
+  if (value === undefined || plain.pattern.test(value)) return;
+  // The mask stands for a secret in a preview.
+  if ([parameter.default].flat().includes(value) || (parameter.secret && value === SECRET_MASK)) return;
+  throw new UserError(
+    `"${parameter.name}" may hold only ${plain.words}, since it may reach ${sink.place}. Send another value. ` +
+      `For the config's author: ${safeFormOf(guard)}; or set "allowCode: true" if any text is safe there.`,
+  );
 }
 
 interface SecondExpansion {
@@ -25,7 +57,7 @@ const REMOTE_SHELL = 'older rsync and scp give to the remote shell. The config c
 /** Places that read their text again, with the characters that they would act on. */
 const SECOND_EXPANSIONS = {
   redirect: { special: /[$`\\'"(){}*?[~]/, why: 'bash would expand after ">&". The config can write "&>" instead' },
-  make: { special: /[$`;&|<>\n]/, why: 'make would expand, or paste into the shell code of a recipe' },
+  socket: { special: /^\/?dev\/(?:tcp|udp)\//, why: 'bash would take for a connection to another machine' },
   remotePath: { special: /[$`;&|<>\n]/, why: REMOTE_SHELL },
   hostAndPath: { special: /^[^:]*:[^$`;&|<>\n]*([$`;&|<>\n])/, why: REMOTE_SHELL },
   outputFile: {
@@ -36,7 +68,12 @@ const SECOND_EXPANSIONS = {
 };
 
 /** A dash at the start of a later piece. `read` and xargs drop the blanks, backslashes and quotes before it. */
-const LATER_DASH = { lines: /\n[\s\\'"]*-/, words: /\s[\\'"]*-/ };
+const LATER_DASH = {
+  lines: { pattern: /\n[\s\\'"]*-/, how: 'has a line that starts with "-"' },
+  words: { pattern: /\s[\\'"]*-/, how: 'has a word that starts with "-"' },
+  marks: { pattern: /[^\p{L}\p{N}]-/u, how: 'has a part that starts with "-", and the command cuts it into parts' },
+  anywhere: { pattern: /-/, how: 'holds a "-", which may come first once the command has cut or rewritten it' },
+};
 
 function refuseDash(parameter: ParameterConfig, how: string): void {
   if (mayLead(parameter)) return;
@@ -46,12 +83,13 @@ function refuseDash(parameter: ParameterConfig, how: string): void {
   );
 }
 
-function checkStart({ placeholder: { parameter }, leads, cut }: Trace, value: string): void {
+function checkStart({ placeholder: { parameter }, leads, cut, form }: Trace, value: string): void {
   if ([parameter.default].flat().includes(value)) return;
   if (leads && (cut ? /^[\s\\'"]*-/ : /^-/).test(value)) refuseDash(parameter, 'starts with "-"');
-  if (cut && cut !== 'anywhere' && LATER_DASH[cut].test(value)) {
-    refuseDash(parameter, `has a ${cut === 'lines' ? 'line' : 'word'} that starts with "-"`);
-  }
+  if (!cut || (parameter.allowCode && (cut === 'marks' || cut === 'anywhere'))) return;
+  // A program that prints a part of what it was given does not start that part within a word.
+  const { pattern, how } = LATER_DASH[form === 'opaque' && cut === 'anywhere' ? 'marks' : cut];
+  if (pattern.test(value)) refuseDash(parameter, how);
 }
 
 function checkOption({ parts }: Word, values: Values): void {
@@ -75,25 +113,28 @@ function checkOption({ parts }: Word, values: Values): void {
   }
 }
 
-/** Throws if a call's values would become an option, or be expanded again. */
+function checkWord({ against, word }: WordGuard, values: Values): void {
+  const textOf = ({ placeholder }: Trace) => values.get(placeholder) ?? '';
+  if (against === 'option' || against === 'echo') {
+    const isExposed = against === 'option' || tracesIn(word).some((trace) => /^-[neE]+$/.test(textOf(trace)));
+    if (isExposed) checkOption(word, values);
+    return;
+  }
+  const { special, whenCut = special, why }: SecondExpansion = SECOND_EXPANSIONS[against];
+  for (const trace of tracesIn(word)) {
+    const { parameter } = trace.placeholder;
+    const found = (trace.cut ? whenCut : special).exec(textOf(trace))?.at(-1);
+    if (found && isFreeText(parameter) && !parameter.allowCode) {
+      throw new UserError(`"${parameter.name}" holds ${JSON.stringify(found)}, which ${why}. Send another value.`);
+    }
+  }
+}
+
+/** Throws if a call's values would become an option or code, or lead a path astray. */
 export function applyGuards(guards: readonly Guard[], values: Values): void {
-  for (const { against, word } of guards) {
-    if (against === 'option') {
-      checkOption(word, values);
-      continue;
-    }
-    for (const { placeholder, cut } of tracesIn(word)) {
-      const { parameter } = placeholder;
-      const value = values.get(placeholder) ?? '';
-      if (against === 'echo') {
-        if (/^-[neE]+$/.test(value)) checkOption(word, values);
-        continue;
-      }
-      const { special, whenCut = special, why }: SecondExpansion = SECOND_EXPANSIONS[against];
-      const found = (cut ? whenCut : special).exec(value)?.at(-1);
-      if (found && isFreeText(parameter) && !parameter.allowCode) {
-        throw new UserError(`"${parameter.name}" holds ${JSON.stringify(found)}, which ${why}. Send another value.`);
-      }
-    }
+  for (const guard of guards) {
+    if (guard.against === 'parsing') checkPlain(guard, values);
+    else if (guard.against === 'path') checkPath(guard, values);
+    else checkWord(guard, values);
   }
 }

@@ -1,10 +1,10 @@
 import type { SyntaxNode } from 'unbash';
 import type { Placeholder } from '../expand.ts';
-import { anyOutput, blur, doubted } from './changes.ts';
+import { anyOutput, blur, doubted, opaque } from './changes.ts';
 import { Files } from './files.ts';
 import { Findings } from './findings.ts';
 import { joinVariables, State, UNSET, type Variable } from './state.ts';
-import { EMPTY, exactly, type Word } from './word.ts';
+import { EMPTY, exactly, type Hole, MAX_PARTS, TooInvolved, type Word } from './word.ts';
 
 /** How values enter a script. */
 export interface Sources {
@@ -12,6 +12,8 @@ export interface Sources {
   readonly variables: ReadonlyMap<string, Placeholder>;
   /** The placeholder that each reference was written as, by its position in the script. */
   readonly references: ReadonlyMap<number, Placeholder>;
+  /** The command is a list of arguments, so even `echo` is a process of its own. */
+  readonly isList: boolean;
 }
 
 /** The two ways into the check that its parts need of each other. Each returns what would be printed. */
@@ -22,10 +24,15 @@ interface Steps {
 
 /** Past this many steps, counting each turn of a loop and each call of a function, the check gives up. */
 const MAX_STEPS = 50_000;
+/** {{#each}} repeats its text for each item of an array. */
+const STEPS_AN_ITEM = 50;
+const PARTS_A_STEP = 20;
+
+const sizeOf = (words: readonly Word[]) => words.reduce((size, { parts }) => size + parts.length, 0);
 
 /** A make-believe bash, which runs a script with holes in place of the values and notes where they go. */
 export class Shell {
-  readonly findings = new Findings();
+  readonly findings: Findings;
   readonly files = new Files();
   /** Each body that a function has been given, as it is not known which branch defined it. */
   functions = new Map<string, Set<SyntaxNode>>();
@@ -38,6 +45,10 @@ export class Shell {
   traps = new Map<string, Word>();
   /** The nested scripts that are being walked. */
   readonly scripts = new Set<string>();
+  /** The holes in the text of those scripts, each of which is parsed with a numbered mark in its place. */
+  readonly pasted: Hole[] = [];
+  /** Whether the author has chosen the folder that the command stands in. */
+  hasChosenFolder = false;
   /** All that each variable has held, for a trap, which may run at any time. */
   readonly everHeld = new Map<string, Variable>();
   /** The `>( )` scripts of the current command, which read what it writes. */
@@ -52,12 +63,13 @@ export class Shell {
   readonly options = new Set<string>();
   readonly #initial = new Map<string, Variable>();
   #steps = 0;
-  #hasGivenUp = false;
 
   constructor(
     readonly sources: Sources,
     private readonly steps: Steps,
+    isReadOnly: boolean,
   ) {
+    this.findings = new Findings(isReadOnly);
     for (const [name, placeholder] of sources.variables) {
       this.#initial.set(name, { lists: [[exactly(placeholder)]], flags: '' });
     }
@@ -72,36 +84,30 @@ export class Shell {
   /** Text that may hold any value, as the environment does. */
   get anyValue(): Word {
     const values = [...this.sources.variables.values()].filter(({ item }) => item === undefined);
-    return doubted(
-      blur(
-        values.map((placeholder) => exactly(placeholder)),
-        'anywhere',
-      ),
-    );
+    const words = values.map((placeholder) => exactly(placeholder));
+    return opaque(doubted(blur(words, 'anywhere')));
   }
 
   walk(node: SyntaxNode | undefined): Word {
     if (!node) return EMPTY;
-    if (++this.#steps <= MAX_STEPS) return this.steps.walk(this, node);
-    return this.#giveUp();
+    this.#spend(1);
+    return this.steps.walk(this, node);
   }
 
   invoke(words: readonly Word[]): Word {
-    return ++this.#steps <= MAX_STEPS ? this.steps.invoke(this, words) : this.#giveUp();
+    this.#spend(1 + sizeOf(words) / PARTS_A_STEP);
+    return this.steps.invoke(this, words);
   }
 
-  /** Nothing more is followed, so any value may be run, and any word of one may be an option. */
-  #giveUp(): Word {
-    if (this.#hasGivenUp) return EMPTY;
-    this.#hasGivenUp = true;
-    const values = [...this.sources.variables.values()].map((placeholder) => exactly(placeholder));
-    this.findings.guard('option', [blur(values, 'words')]);
-    const safeForm = 'Move part of the script to a file of its own';
-    this.findings.mayRun([this.anyValue], { place: 'a part of the script that is too long to follow', safeForm });
-    return EMPTY;
+  #spend(steps: number): void {
+    this.#steps += steps;
+    if (this.#steps > MAX_STEPS + STEPS_AN_ITEM * this.sources.variables.size) throw new TooInvolved();
   }
 
   set(name: string, variable: Variable): void {
+    const size = sizeOf(variable.lists.flat());
+    if (size > MAX_PARTS) throw new TooInvolved();
+    this.#spend(size / PARTS_A_STEP);
     this.state.variables.set(name, variable);
     if (name !== '_') this.everHeld.set(name, joinVariables(this.everHeld.get(name) ?? variable, variable));
   }

@@ -2,13 +2,18 @@ import type { ParameterConfig } from '../../../config/types.ts';
 import { tracesIn, type Word } from './word.ts';
 
 /** Whether a value is one of the author's own choices, a number or a date. */
-const isClosed = ({ enum: choices, type, items }: ParameterConfig) =>
+export const isClosed = ({ enum: choices, type, items }: ParameterConfig) =>
   choices !== undefined || ['number', 'integer', 'boolean', 'date'].includes(items ?? type);
 
 /** Whether a value's type allows no character that a shell acts on. */
 export const isWord = ({ type, items }: ParameterConfig) => ['word', 'host', 'ip'].includes(items ?? type);
 
-export const mayHoldDash = (parameter: ParameterConfig) => !['word', 'ip'].includes(parameter.items ?? parameter.type);
+/** Whether the author has said that a value is a path, and so may be an absolute one. */
+export const isPath = ({ type, items }: ParameterConfig) =>
+  ['path', 'file', 'directory', 'tmpFile', 'tmpDir'].includes(items ?? type);
+
+/** Whether a caller chooses the text, and the author has not agreed to its being run. */
+export const needsCheck = (parameter: ParameterConfig) => !isClosed(parameter) && !parameter.allowCode;
 
 export const isFreeText = (parameter: ParameterConfig) => !isClosed(parameter) && !isWord(parameter);
 

@@ -5,7 +5,7 @@ import type { Placeholder } from '../expand.ts';
 import { GAP } from '../words.ts';
 
 /**
- * How a value got here, which decides between an error and a warning.
+ * How a value got here, which decides between an error and a guard.
  * - `direct`: it was written here, or copied by assignments.
  * - `carried`: by a function's arguments, `read`, the environment and the like.
  * - `filtered`: it went into a program, and this is that program's output.
@@ -13,9 +13,25 @@ import { GAP } from '../words.ts';
  */
 export type Route = 'direct' | 'carried' | 'filtered' | 'doubted';
 
-/** Where a value may have been cut, so that a later piece of it now comes first. Each includes the one before. */
-const CUTS = [undefined, 'lines', 'words', 'anywhere'] as const;
+/**
+ * Where a value may have been cut, so that a later piece of it now comes first. Each includes the one before.
+ * `marks` is after any character that is no letter or digit.
+ */
+const CUTS = [undefined, 'lines', 'words', 'marks', 'anywhere'] as const;
 export type Cut = (typeof CUTS)[number];
+
+/**
+ * What the text is, where it is no longer the value or a piece of it.
+ * - `opaque`: what a program made of it, which may hold the value but is seldom just that.
+ * - `mixed`: the value among other text, after a filter such as `tr`.
+ * - `decoded`: the value after `base64 -d` or the like, so that a plain one can be any text.
+ * - `piped`: the name of a pipe that gives it, as `<( )` is.
+ * - `json`, `shellQuoted`: the value, escaped for that language.
+ * - `basename`, `afterSlash`: the last name in it, as `basename` takes it, or all after its last slash.
+ * - `laterLines`: a number, and any lines of the value after its first.
+ */
+export type Form =
+  'opaque' | 'mixed' | 'decoded' | 'piped' | 'json' | 'shellQuoted' | 'basename' | 'afterSlash' | 'laterLines';
 
 export interface Trace {
   readonly placeholder: Placeholder;
@@ -23,12 +39,17 @@ export interface Trace {
   /** Whether the value's first character may be the hole's. */
   readonly leads: boolean;
   readonly cut?: Cut;
+  readonly form?: Form;
+  /** An empty value does not get here, as after `${v:-default}`. */
+  readonly isFilled?: boolean;
 }
 
 export interface Hole {
   readonly traces: readonly Trace[];
   /** `value`: exactly its one trace. `number`: digits only. */
   readonly is?: 'value' | 'number';
+  /** Bash splits it into words, and expands globs in them. */
+  readonly isUnquoted?: boolean;
 }
 
 export type Part = string | Hole;
@@ -41,15 +62,26 @@ export interface Word {
   readonly spreads?: boolean;
 }
 
-export const wordOf = (parts: readonly Part[]): Word => ({
-  parts,
-  text: parts.map((part) => (typeof part === 'string' ? part : GAP)).join(''),
-});
+/** The script cannot be followed in bounded time and memory. */
+export class TooInvolved extends Error {}
+
+/** Bounds on one text or list, which a script can double on each of its lines. */
+export const MAX_PARTS = 50_000;
+const MAX_TEXT_LENGTH = 4 * 1024 * 1024;
+
+export function wordOf(parts: readonly Part[]): Word {
+  if (parts.length > MAX_PARTS) throw new TooInvolved();
+  const text = parts.map((part) => (typeof part === 'string' ? part : GAP)).join('');
+  if (text.length > MAX_TEXT_LENGTH) throw new TooInvolved();
+  return { parts, text };
+}
 
 export const fixed = (text: string) => wordOf([text]);
 export const holding = (traces: readonly Trace[]) => wordOf([{ traces: distinct(traces, traceKey) }]);
 export const exactly = (placeholder: Placeholder, route: Route = 'direct') =>
-  wordOf([{ is: 'value', traces: [{ placeholder, route, leads: true }] }]);
+  wordOf([
+    { is: 'value', traces: [{ placeholder, route, leads: true, form: placeholder.asJson ? 'json' : undefined }] },
+  ]);
 
 export const EMPTY = fixed('');
 export const NUMBER = wordOf([{ is: 'number', traces: [] }]);
@@ -93,7 +125,7 @@ export function distinct<Item>(items: readonly Item[], keyOf: (item: Item) => st
   return items.length < 2 ? items : [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }
 
-export const traceKey = ({ placeholder: { parameter, item, skip }, route, leads, cut }: Trace) =>
-  [parameter.name, item, skip, route, leads, cut].join();
+export const traceKey = ({ placeholder: { parameter, item, skip }, route, leads, cut, form, isFilled }: Trace) =>
+  [parameter.name, item, skip, route, leads, cut, form, isFilled].join();
 
 export const wordKey = (word: Word) => `${word.text}|${word.spreads}|${tracesIn(word).map(traceKey).join(';')}`;

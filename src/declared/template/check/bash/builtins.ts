@@ -1,9 +1,9 @@
 // The builtins that move a value, or evaluate one. Any other is treated as a plain program.
 
-import { behindPrefix, blur, carried, doubted, spreading } from '../changes.ts';
-import { LIMIT_IT } from '../findings.ts';
+import { behindPrefix, blur, carried, doubted, opaque, spreading } from '../changes.ts';
 import { byName, getopt, has, names, valuesFor } from '../programs/getopt.ts';
 import type { Shell } from '../shell.ts';
+import { LIMIT_IT, type Sink, STARTS } from '../sink.ts';
 import { NO_WORDS } from '../state.ts';
 import { mayBeOption } from '../trust.ts';
 import { concat, EMPTY, fixed, holesIn, type Word } from '../word.ts';
@@ -17,10 +17,14 @@ import { evaluateArithmetic, evaluateName, fieldOf, heldValues, read, write, wri
 /** Returns what it prints, if anything. */
 type Builtin = (shell: Shell, args: readonly Word[], name: string) => Word | undefined;
 
-const textFor = (name: string, safeForm = LIMIT_IT) => ({ place: `text that ${name} evaluates`, safeForm });
+const textFor = (name: string, safeForm = LIMIT_IT): Sink => ({
+  place: `text that ${name} evaluates`,
+  safeForm,
+  language: 'shell',
+});
 
 const evaluates: Builtin = (shell, args, name) => {
-  shell.findings.runs(args, textFor(name));
+  shell.findings.runs(args, { ...textFor(name), start: /(^|=)$/ });
   // What an alias or a hashed name stands for is not followed, so its arguments are doubted.
   const defined = name === 'alias' ? args.map(({ text }) => text.split('=')[0] ?? '') : [args.at(-1)?.text ?? ''];
   if (name === 'alias' || name === 'hash') for (const alias of defined) shell.aliases.add(alias);
@@ -32,6 +36,7 @@ const readInput: Builtin = (shell, args, name) => {
   const options = getopt(args, names(isRead ? 'a d i n N p t u' : 'd n O s u C c'));
   const [descriptor] = valuesFor(options, ['u']);
   const input = descriptor && descriptor.text !== '0' ? shell.files.read(`&${descriptor.text}`) : shell.input;
+  shell.findings.usesPaths([input]);
   const targets = [...options.operands, ...valuesFor(options, ['a'])];
   const isList = !isRead || has(options, ['a']);
   const isSplit = isRead && (isList || targets.length > 1);
@@ -42,7 +47,11 @@ const readInput: Builtin = (shell, args, name) => {
   const isWhole =
     isRead && !isSplit && valuesFor(options, ['d']).some(({ text }) => text === '') && holesIn(input).length === 0;
   const value = isWhole ? input : isOneValue ? piece : doubted(piece);
-  if (has(options, ['C'])) shell.findings.runs([...valuesFor(options, ['C']), doubted(input)], textFor(`${name} -C`));
+  if (has(options, ['C']))
+    shell.findings.runs([...valuesFor(options, ['C']), doubted(opaque(input))], {
+      ...textFor(`${name} -C`),
+      start: STARTS.program,
+    });
   for (const target of targets.length > 0 ? targets : [fixed(isRead ? 'REPLY' : 'MAPFILE')]) {
     writeNamed(shell, target, isList ? spreading(value) : value);
   }
@@ -59,7 +68,7 @@ const test: Builtin = (shell, args, name) => {
     if (isCompared) shell.findings.vets([arg]);
     const isLast = at === args.length - (name === '[' ? 2 : 1);
     const isOperand = isCompared || isLast || /^-[b-np-zA-Z]$/.test(textAt(at - 1));
-    if (arg.spreads || !isOperand) shell.findings.exposes([arg], name);
+    if (arg.spreads || !isOperand) shell.findings.exposes([arg]);
   }
   return undefined;
 };
@@ -68,7 +77,7 @@ const set: Builtin = (shell, args) => {
   const { operands } = getopt(args, ['o']);
   if (args.some(({ text }) => /^(-[a-z]*a[a-z]*|allexport)$/.test(text))) shell.options.add('allexport');
   const endsOptions = args.some(({ text }) => text === '--');
-  if (!endsOptions) shell.findings.exposes(args, 'set');
+  if (!endsOptions) shell.findings.exposes(args);
   if (endsOptions || operands.length > 0) write(shell, '@', [operands.map(carried)]);
   return args.length === 0 ? shell.anyValue : undefined;
 };
@@ -91,8 +100,11 @@ const leave: Builtin = (shell, _, name) => {
 const source: Builtin = (shell, args, name) => {
   const [file = EMPTY, ...rest] = getopt(args, ['p']).operands;
   const script = readFile(shell, file);
-  shell.findings.runs([file, script], { place: `the code that ${name} runs`, safeForm: LIMIT_IT });
-  shell.findings.exposes(rest, name);
+  const sink = { place: `the code that ${name} runs`, safeForm: LIMIT_IT };
+  shell.findings.runs([file], { ...sink, start: STARTS.program });
+  shell.findings.runs([script], sink);
+  shell.findings.usesPaths([file]);
+  shell.findings.exposes(rest);
   shell.sourced.add(file.text);
   if (rest.length > 0) write(shell, '@', [rest.map(carried), ...read(shell, '@')]);
   return runScript(shell, script);
@@ -140,16 +152,18 @@ export const BUILTINS = byName<Builtin>({
     }
   }),
   wait: silent((shell, args) => {
-    shell.findings.exposes(args, 'wait');
+    shell.findings.exposes(args);
     for (const name of valuesFor(getopt(args, ['p']), ['p'])) evaluateName(shell, name);
   }),
   getopts: silent((shell, [, name = EMPTY, ...args]) => {
     evaluateName(shell, name);
     write(shell, 'OPTARG', [[doubted(blur(args.length > 0 ? args : read(shell, '@').flat(), 'anywhere'))]]);
   }),
-  'cd pushd': silent((shell, args, name) => {
-    if (args[0]?.text !== '--') shell.findings.exposes(args, name);
-    const folder = doubted(behindPrefix([...args, ...read(shell, 'PWD').flat()]));
+  'cd pushd': silent((shell, args) => {
+    if (args[0]?.text !== '--') shell.findings.exposes(args);
+    shell.findings.usesPaths(args);
+    shell.hasChosenFolder = true;
+    const folder = opaque(doubted(behindPrefix([...args, ...read(shell, 'PWD').flat()])));
     for (const variable of names('PWD OLDPWD DIRSTACK')) write(shell, variable, [[folder]]);
   }),
   'pwd dirs': (shell) => blur(read(shell, 'PWD').flat()),

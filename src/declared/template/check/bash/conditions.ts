@@ -22,9 +22,19 @@ const GROUP_OF_DIGITS = new RegExp(String.raw`^\((${DIGITS})+\)$`);
 
 /** A copy of the state in which the variable that `node` expands holds what `narrow` leaves of each of its values. */
 function narrowed(state: State, node: SyntaxNode, narrow: (word: Word) => readonly Word[]): State {
-  const [, name] = /^"?\$\{?([A-Za-z_]\w*)\}?"?$/.exec('text' in node ? node.text : '') ?? [];
+  const [, name] = /^"?\$\{?([A-Za-z_]\w*|[1-9])\}?"?$/.exec('text' in node ? node.text : '') ?? [];
   const known = state.copy();
   if (!name || /[aAn]/.test(state.get(name).flags)) return known;
+  if (/\d/.test(name)) {
+    const at = Number(name) - 1;
+    const lists = state.get('@').lists.flatMap((list) => {
+      const word = list[at];
+      const isPlaceKnown = word && !list.slice(0, at + 1).some(({ spreads }) => spreads);
+      return isPlaceKnown ? narrow(word).map((narrower) => list.with(at, narrower)) : [list];
+    });
+    known.variables.set('@', { flags: '', lists: either(lists) });
+    return known;
+  }
   const { flags, lists } = state.get(name);
   const words = lists.flatMap(([word = EMPTY]) => narrow(word));
   known.variables.set(name, { flags, lists: either(words.map((word) => [word])) });

@@ -1,6 +1,7 @@
 // Turns the words of a script into the arguments or the text that bash would make of them.
 
 import { forEachChild, type SyntaxNode } from 'unbash';
+import { MARKS } from '../../contexts.ts';
 import { YIELDS_NOTHING } from '../../words.ts';
 import {
   type Alternatives,
@@ -8,9 +9,11 @@ import {
   blur,
   combinations,
   oneOf,
+  reformed,
   spreading,
   withoutFinalNewlines,
 } from '../changes.ts';
+import { checkJson } from '../programs/json.ts';
 import type { Shell } from '../shell.ts';
 import { hasFreeText } from '../trust.ts';
 import { concat, fixed, holding, isNumeric, NUMBER, type Part, tracesIn, UNKNOWN, type Word, wordOf } from '../word.ts';
@@ -18,6 +21,10 @@ import { expandParameter, parameter } from './parameters.ts';
 import { evaluateArithmetic, fieldOf, write } from './variables.ts';
 
 const only = (word: Word): Alternatives => [[word]];
+
+/** Text of a script, with the holes that were pasted into it. */
+export const literal = ({ pasted }: Shell, text: string): Word =>
+  wordOf(text.split(MARKS).map((piece, at) => (at % 2 === 0 ? piece : (pasted[Number(piece)] ?? ''))));
 
 /** Joins lists of fields that stand side by side in a word: the last of each runs into the first of the next. */
 function glue(lists: readonly (readonly Word[])[]): Word[] {
@@ -36,7 +43,7 @@ function glue(lists: readonly (readonly Word[])[]): Word[] {
 function split(shell: Shell, word: Word): Word[] {
   const fieldsOfPart = (part: Part): Word[] => {
     if (typeof part === 'string') return part.split(/\s+/).map((text) => wordOf(text ? [text] : []));
-    const whole = wordOf([part]);
+    const whole = wordOf([{ ...part, isUnquoted: true }]);
     if (!hasFreeText(whole)) return [part.is ? whole : spreading(whole)];
     const later = tracesIn(fieldOf(shell, whole)).map((trace) => ({
       ...trace,
@@ -46,6 +53,12 @@ function split(shell: Shell, word: Word): Word[] {
     return [spreading(whole), spreading(holding(later))];
   };
   return glue(word.parts.map(fieldsOfPart));
+}
+
+function pipeOf(shell: Shell, script: SyntaxNode | undefined): Word {
+  const output = shell.subshell(() => shell.walk(script));
+  checkJson(shell, [output]);
+  return reformed(behindPrefix([output]), 'piped');
 }
 
 function childrenOf(node: SyntaxNode): SyntaxNode[] {
@@ -79,15 +92,15 @@ function expand(shell: Shell, node: SyntaxNode, isQuoted: boolean): Alternatives
     case 'ArithmeticWord':
       if (node.parts) return sideBySide(node.parts, true);
       // The parser leaves a lone `$name` as text here.
-      return node.value.startsWith('$') ? parameter(shell, node.value.slice(1)) : only(fixed(node.value));
+      return node.value.startsWith('$') ? parameter(shell, node.value.slice(1)) : only(literal(shell, node.value));
     case 'Word':
-      return node.parts ? sideBySide(node.parts, isQuoted) : only(fixed(node.value));
+      return node.parts ? sideBySide(node.parts, isQuoted) : only(literal(shell, node.value));
     case 'HereDocBody':
-      return node.parts ? sideBySide(node.parts, true) : only(fixed(node.text.replace(/\\([$`\\])/g, '$1')));
+      return node.parts ? sideBySide(node.parts, true) : only(literal(shell, node.text.replace(/\\([$`\\])/g, '$1')));
     case 'Literal':
     case 'SingleQuoted':
     case 'AnsiCQuoted':
-      return only(fixed(node.value.replaceAll('\0', '')));
+      return only(literal(shell, node.value.replaceAll('\0', '')));
     case 'DoubleQuoted':
     case 'LocaleString':
       return node.parts.length > 0 ? sideBySide(node.parts, true) : only(fixed(''));
@@ -95,7 +108,7 @@ function expand(shell: Shell, node: SyntaxNode, isQuoted: boolean): Alternatives
       const pattern =
         node.parts && node.text.includes('$')
           ? [fixed('['), ...node.parts.map((part) => textOf(shell, part)), fixed(']')]
-          : [fixed(node.text)];
+          : [literal(shell, node.text)];
       return only(concat([...pattern, ...(isQuoted ? [] : shell.files.listed)]));
     }
     case 'SimpleExpansion':
@@ -117,7 +130,7 @@ function expand(shell: Shell, node: SyntaxNode, isQuoted: boolean): Alternatives
       walkArithmetic(shell, node.expression);
       return only(NUMBER);
     case 'ProcessSubstitution':
-      if (node.operator === '<') return only(behindPrefix([shell.subshell(() => shell.walk(node.script))]));
+      if (node.operator === '<') return only(pipeOf(shell, node.script));
       if (node.script) shell.readers.push(node.script);
       return only(fixed('/dev/null'));
     case 'Assignment':

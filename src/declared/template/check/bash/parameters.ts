@@ -1,9 +1,9 @@
 // `$name` and `${name…}`.
 
 import type { ParameterExpansionPart, SyntaxNode } from 'unbash';
-import { type Alternatives, blur, carried, doubted, either } from '../changes.ts';
-import { LIMIT_IT } from '../findings.ts';
+import { type Alternatives, blur, carried, either, reformed, retraced, shellQuoted } from '../changes.ts';
 import type { Shell } from '../shell.ts';
+import { LIMIT_IT } from '../sink.ts';
 import { concat, EMPTY, exactly, isFixed, NUMBER, UNKNOWN, type Word } from '../word.ts';
 import { evaluateArithmetic, evaluateName, hasFlag, read, write } from './variables.ts';
 
@@ -68,6 +68,9 @@ function subject(shell: Shell, node: ParameterExpansionPart, textOf: TextOf): Al
   return prefix === '!' ? indirect(shell, lists) : lists;
 }
 
+const rewritten = (word: Word) => reformed(blur([word]));
+const whenFilled = (word: Word) => (word.text.length === 1 ? retraced(word, () => ({ isFilled: true })) : word);
+
 export function expandParameter(
   shell: Shell,
   node: ParameterExpansionPart,
@@ -79,6 +82,8 @@ export function expandParameter(
   const each = (change: (word: Word) => Word) => lists.map((list) => list.map(change));
   const cutAnywhere = (...added: Word[]) => each((word) => blur([word, ...added], 'anywhere'));
   if (operation?.type === 'Remove' || operation?.type === 'Replace') shell.findings.vets(lists.flat());
+  // What follows keeps the values of a word, but not the folder that they were joined to.
+  if (operation && operation.type !== 'Default') shell.findings.usesPaths(lists.flat());
 
   switch (operation?.type) {
     case 'Default': {
@@ -90,15 +95,20 @@ export function expandParameter(
       if (isSet) return lists;
       const assigned = [...lists, ...operand.map((list) => list.map(carried))];
       if (operation.operator.endsWith('=')) write(shell, name, assigned, node.index !== undefined);
-      return either([...lists, ...operand]);
+      const filled = operation.operator.startsWith(':') ? each(whenFilled) : lists;
+      return either([...filled, ...operand]);
     }
-    case 'Remove':
-      textOf(operation.operand);
-      return operation.operator.startsWith('%') ? each((word) => blur([word])) : cutAnywhere();
+    case 'Remove': {
+      const pattern = textOf(operation.operand).text;
+      if (operation.operator.startsWith('%')) return each(rewritten);
+      const rest = (word: Word) => blur([word], /[/:=.,@_ ]$/.test(pattern) ? 'marks' : 'anywhere');
+      const isLastName = operation.operator === '##' && pattern === '*/';
+      return each((word) => (isLastName ? reformed(rest(word), 'afterSlash') : rest(word)));
+    }
     case 'Replace': {
       const [pattern, replacement] = [textOf(operation.pattern), textOf(operation.replacement)];
       if (operation.operator === '//' && NOT_DIGITS.test(pattern.text) && replacement.text === '') return [[NUMBER]];
-      return /^[^-\0\s&]+$/.test(replacement.text) ? each((word) => blur([word])) : cutAnywhere(replacement);
+      return /^[^-\0\s&]+$/.test(replacement.text) ? each(rewritten) : cutAnywhere(replacement);
     }
     case 'Slice': {
       for (const bound of [operation.offset, operation.length]) if (bound) evaluateArithmetic(shell, textOf(bound));
@@ -107,12 +117,11 @@ export function expandParameter(
         const skipped = offset - (name === '@' ? 1 : 0);
         return lists.map((list) => shifted(list, skipped));
       }
-      return operation.offset.text === '0' ? each((word) => blur([word])) : cutAnywhere();
+      return operation.offset.text === '0' ? each(rewritten) : cutAnywhere();
     }
     case 'Transform':
       if (operation.operand.text === 'P') shell.findings.runs(lists.flat(), { place: 'a prompt', safeForm: LIMIT_IT });
-      // `@Q` quotes for bash alone, and only outside other quotes.
-      return operation.operand.text === 'Q' ? each((word) => doubted(blur([word]))) : cutAnywhere();
+      return operation.operand.text === 'Q' ? each(shellQuoted) : cutAnywhere();
     case 'CaseModification':
       if (operation.operand) textOf(operation.operand);
       return each((word) => blur([word]));

@@ -1,6 +1,7 @@
 // `echo` and `printf`, whose output is known exactly.
 
-import { blur, doubted } from '../changes.ts';
+import { blur, shellQuoted } from '../changes.ts';
+import { checkJson } from '../programs/json.ts';
 import type { Shell } from '../shell.ts';
 import { mayBeOption } from '../trust.ts';
 import { concat, EMPTY, fixed, isFixed, NUMBER, slice, type Word } from '../word.ts';
@@ -21,8 +22,7 @@ const CONVERSION = /(%[-+ #\d.*]*(?:\([^)]*\))?[a-zA-Z%])/;
 function converted(conversion: string, arg: Word): Word {
   if (conversion === '%s') return arg;
   if (/[diouxXfeEgGT]$/.test(conversion)) return NUMBER;
-  // `%q` quotes for bash alone, and only outside other quotes.
-  if (conversion.endsWith('q')) return doubted(blur([arg]));
+  if (conversion.endsWith('q')) return shellQuoted(arg);
   return blur([arg], conversion.endsWith('b') ? 'anywhere' : undefined);
 }
 
@@ -54,12 +54,13 @@ export function printf(shell: Shell, args: readonly Word[]): Word {
   const rest = args.slice(name ? (isSeparate ? 2 : 1) : 0);
   const endsOptions = rest[0]?.text === '--';
   const [template = EMPTY, ...values] = rest.slice(endsOptions ? 1 : 0);
-  if (!endsOptions) shell.findings.exposes([template], 'printf');
+  if (!endsOptions) shell.findings.exposes([template]);
   if (!endsOptions && mayBeOption(template)) {
     const sink = { place: 'the option -v of printf', safeForm: "Give printf a format: printf '%s' {{}}" };
     shell.findings.mayRun([template], sink);
   }
   const output = format(template, values);
+  checkJson(shell, [output]);
   if (!name) return output;
   writeNamed(shell, name, output);
   return EMPTY;

@@ -1,9 +1,10 @@
-import type { Redirection } from 'unbash';
-import { blur, doubted, filtered } from '../changes.ts';
-import { LIMIT_IT } from '../findings.ts';
+import type { Redirection, SyntaxNode } from 'unbash';
+import { blur, doubted, filtered, oneOf, opaque, reformed } from '../changes.ts';
+import { checkJson } from '../programs/json.ts';
 import type { Shell } from '../shell.ts';
+import { LIMIT_IT, STARTS } from '../sink.ts';
 import { concat, EMPTY, fixed, holding, tracesIn, type Word } from '../word.ts';
-import { textOf } from './expansion.ts';
+import { literal, textOf, textsOf } from './expansion.ts';
 import { evaluateName } from './variables.ts';
 
 /** Files that a shell, cron or make runs later, whether or not this command does. */
@@ -13,8 +14,20 @@ const RUN_LATER =
 export function writeFile(shell: Shell, name: Word, content: Word): void {
   shell.files.write(name.text, content);
   shell.files.create([name]);
+  checkJson(shell, [content]);
   if (!RUN_LATER.test(name.text)) return;
-  shell.findings.mayRun([content], { place: 'a file that is run later', safeForm: LIMIT_IT });
+  shell.findings.mayRun([content], { place: 'a file that is run later', safeForm: LIMIT_IT, start: STARTS.job });
+}
+
+/** What came first in the pipe is no longer known. */
+const pipeContent = (word: Word) => reformed(word, 'mixed');
+
+/** The file of a redirection. A value alone does not get to pick any file on the machine to write to. */
+function fileOf(shell: Shell, target: SyntaxNode, isWritten: boolean): Word {
+  const names = textsOf(shell, target);
+  shell.findings.usesPaths(names, isWritten);
+  if (isWritten) shell.findings.guard('socket', names);
+  return oneOf(names);
 }
 
 /** What reading a file may give. Whoever chooses its name chooses what is in it. */
@@ -22,20 +35,22 @@ export function readFile(shell: Shell, name: Word): Word {
   if (/^\/proc\/.*\/(environ|cmdline)$/.test(name.text) && /self|\0/.test(name.text)) return shell.anyValue;
   if (name.text === '/dev/stdin') return shell.input;
   const written = shell.files.read(name.text);
-  const chosen = tracesIn(name).length > 0 ? [filtered(blur([name], 'anywhere'))] : [];
+  const isPipe = tracesIn(name).some(({ form }) => form === 'piped');
+  const content = filtered(blur([name], 'anywhere'));
+  const chosen = tracesIn(name).length > 0 ? [isPipe ? pipeContent(content) : opaque(content)] : [];
   return written.text === '' && chosen.length === 0 ? holding([]) : concat([written, ...chosen]);
 }
 
 function inputOf(shell: Shell, redirect: Redirection): Word {
   if (redirect.type === 'HereDoc') {
-    return redirect.delimiter?.quoted ? fixed(redirect.body.text) : textOf(shell, redirect.body);
+    return redirect.delimiter?.quoted ? literal(shell, redirect.body.text) : textOf(shell, redirect.body);
   }
   const { target, operator } = redirect;
   if (!target) return EMPTY;
   const [first] = target.parts ?? [];
   if (operator === '<' && first?.type === 'ProcessSubstitution') return shell.subshell(() => shell.walk(first.script));
-  const word = textOf(shell, target);
-  if (operator === '<<<') return concat([word, fixed('\n')]);
+  if (operator === '<<<') return concat([textOf(shell, target), fixed('\n')]);
+  const word = fileOf(shell, target, operator === '<>');
   if (operator === '<&') return word.text === '0' ? shell.input : shell.files.read(`&${word.text}`);
   return readFile(shell, word);
 }
@@ -67,7 +82,7 @@ export function withRedirects(shell: Shell, redirects: readonly Redirection[], b
       else shell.files.write(`&${number}`, content);
       continue;
     }
-    const target = redirect.target ? textOf(shell, redirect.target) : EMPTY;
+    const target = redirect.target ? fileOf(shell, redirect.target, true) : EMPTY;
     if (operator === '>&') checkSecondExpansion(shell, target);
     if (operator === '>&' && target.text === '1') addsErrors = true;
     else if (lasts || (number ?? '1') === '1') {

@@ -2,21 +2,26 @@
 
 import { parse, type SyntaxNode } from 'unbash';
 import { syntaxErrorOf } from '../../bash.ts';
+import { mark } from '../../contexts.ts';
 import { GAP } from '../../words.ts';
 import { carried, spreading } from '../changes.ts';
-import { LIMIT_IT, type Sink } from '../findings.ts';
 import type { Shell } from '../shell.ts';
+import { LIMIT_IT, type Sink } from '../sink.ts';
 import { NO_WORDS, type Variable } from '../state.ts';
-import { isWord } from '../trust.ts';
-import { EMPTY, type Hole, UNKNOWN, type Word } from '../word.ts';
+import { EMPTY, type Hole, type Trace, UNKNOWN, type Word } from '../word.ts';
 
 const MAX_DEPTH = 8;
 
-/** Whether a hole is letters or digits, which cannot change the shape of a script. */
-const isPlain = ({ is, traces }: Hole) =>
-  is === 'number' ||
-  (is === 'value' &&
-    traces.every(({ placeholder: { parameter } }) => isWord(parameter) || /^(integer|number)$/.test(parameter.type)));
+/** What a hole is written as in a script. One with values keeps them, so that they are followed there too. */
+function sourceOf(shell: Shell, hole: Hole): string {
+  const isNumber = ({ placeholder: { parameter } }: Trace) =>
+    /^(integer|number)$/.test(parameter.type) && parameter.required;
+  if (hole.is === 'number' || (hole.is === 'value' && hole.traces.every(isNumber))) return '0';
+  if (hole.traces.length === 0) return '${_MCP_UNKNOWN}';
+  // This shell takes off the quoting that was added for it.
+  const traces = hole.traces.map((trace) => (trace.form === 'shellQuoted' ? { ...trace, form: undefined } : trace));
+  return mark(shell.pasted.push({ ...hole, traces }) - 1);
+}
 
 /** Whether all of a script can be read here. */
 export const isReadable = ({ parts }: Word) => parts.every((part) => typeof part === 'string' || part.is !== undefined);
@@ -39,9 +44,7 @@ function inFrame(shell: Shell, name: string, body: () => Word): Word {
 
 /** Walks text that is run as shell code. Values in the text itself are the caller's to report. */
 export function runScript(shell: Shell, script: Word): Word {
-  const source = script.parts.map((part) =>
-    typeof part === 'string' ? part : isPlain(part) ? '0' : '${_MCP_UNKNOWN}',
-  );
+  const source = script.parts.map((part) => (typeof part === 'string' ? part : sourceOf(shell, part)));
   const tree = parse(source.join('').replaceAll(GAP, ''));
   if (syntaxErrorOf(tree)) {
     const given = [...shell.state.get('@').lists.flat(), shell.input];

@@ -1,10 +1,10 @@
 // Reading and setting variables, and the places where bash evaluates a variable's name or value.
 
 import { type Alternatives, blur, carried, either, stored } from '../changes.ts';
-import { LIMIT_IT, type Sink } from '../findings.ts';
 import type { Shell } from '../shell.ts';
-import { isWord, mayHoldDash } from '../trust.ts';
-import { isFixed, NUMBER, slice, tracesIn, type Word } from '../word.ts';
+import { LIMIT_IT, type Sink, STARTS } from '../sink.ts';
+import { needsCheck } from '../trust.ts';
+import { isFixed, NUMBER, slice, type Trace, tracesIn, type Word } from '../word.ts';
 
 /** Variables whose value a shell, an interpreter or the loader runs, or evaluates as arithmetic. */
 const RUN_BY_NAME =
@@ -13,6 +13,10 @@ const RUN_BY_NAME =
 /** Variables that by custom name a program to run, its options, or the place to load code from. */
 const RUN_BY_CUSTOM =
   /(^|_)(COMMAND|CMD|SHELL|R?SSH|RSH|VISUAL|DIFF)$|(EDITOR|PAGER|BROWSER|ASKPASS|OPTS?|OPTIONS|FLAGS)$|^(PATH|LD_\w+|LESS(OPEN|CLOSE)|(PYTHON|NODE_)(PATH|STARTUP)|(PERL5?|RUBY)LIB|GIT_CONFIG\w*)$/;
+
+/** Those among both kinds whose first word is run or loaded. */
+const NAMES_PROGRAM =
+  /(COMMAND|CMD|SSH|RSH|VISUAL|EDITOR|PAGER|ASKPASS)$|^(BASH_(ENV|ALIASES|CMDS)|LD_PRELOAD|PATH|SHELL)$/;
 
 const ARITHMETIC: Sink = { place: 'arithmetic or a subscript', safeForm: 'Give it "type: integer"' };
 const ARITHMETIC_ON_OUTPUT: Sink = {
@@ -34,16 +38,18 @@ export function read(shell: Shell, name: string): Alternatives {
   return target === undefined ? [[shell.anyValue]] : shell.state.get(target).lists;
 }
 
+/** A plain value is harmless itself, but can be the name of a variable that holds another. */
+const mayNameVariable = ({ placeholder, form }: Trace) =>
+  needsCheck(placeholder.parameter) && form !== 'opaque' && form !== 'laterLines';
+
 /** Bash evaluates the text as arithmetic, and so in turn the value of each variable that it names. */
 export function evaluateArithmetic(shell: Shell, word: Word, seen = new Set<string>()): void {
   const traces = tracesIn(word);
   const isFollowed = traces.every(({ route }) => route === 'direct' || route === 'carried');
   shell.findings.runs([stored(word)], isFollowed ? ARITHMETIC : ARITHMETIC_ON_OUTPUT);
-  if (traces.some(({ placeholder: { parameter } }) => isWord(parameter) && !parameter.enum && !parameter.allowCode)) {
-    // Such a value is harmless itself, but can name a variable. Only a `host` can hold the underscores of ours.
-    const namesOurs = traces.some(({ placeholder: { parameter } }) => mayHoldDash(parameter) && isWord(parameter));
+  if (traces.some(mayNameVariable)) {
     const safeForm = 'Give the parameter that is written there "type: integer"';
-    shell.findings.mayRun([...heldValues(shell), ...(namesOurs ? [shell.anyValue] : [])], { ...ARITHMETIC, safeForm });
+    shell.findings.mayRun(heldValues(shell), { ...ARITHMETIC, safeForm });
   }
   for (const name of word.text.match(/[A-Za-z_]\w*/g) ?? []) {
     if (seen.has(name)) continue;
@@ -68,7 +74,9 @@ export function write(shell: Shell, given: string, lists: Alternatives, isPartia
   const { flags, lists: before } = shell.state.get(name);
   if (flags.includes('n')) for (const word of words) evaluateName(shell, word);
   if (flags.includes('i')) for (const word of words) evaluateArithmetic(shell, word);
-  const sink = { place: `the variable ${name}`, safeForm: LIMIT_IT };
+  if (flags.includes('x')) shell.findings.usesPaths(words);
+  const start = NAMES_PROGRAM.test(name) ? STARTS.program : undefined;
+  const sink = { place: `the variable ${name}`, safeForm: LIMIT_IT, start };
   if (RUN_BY_NAME.test(name)) shell.findings.runs(words, sink);
   else if (RUN_BY_CUSTOM.test(name) && (flags.includes('x') || name === 'PATH')) shell.findings.mayRun(words, sink);
 
@@ -116,5 +124,6 @@ export function namedIn(shell: Shell, code: readonly Word[]): Word[] {
 export function fieldOf(shell: Shell, text: Word): Word {
   const separators = shell.state.variables.get('IFS')?.lists.flat() ?? [];
   const isBlank = separators.every((word) => isFixed(word) && word.text.trim() === '');
-  return blur([text], isBlank ? 'words' : 'anywhere');
+  const areMarks = separators.every((word) => /^[^\w\0]*$/.test(word.text));
+  return blur([text], isBlank ? 'words' : areMarks ? 'marks' : 'anywhere');
 }

@@ -1,5 +1,5 @@
 import { GAP } from '../../words.ts';
-import type { Word } from '../word.ts';
+import { slice, type Word } from '../word.ts';
 
 interface Options {
   /** Each option given, by letter or long name, with the argument that holds its value. */
@@ -39,6 +39,9 @@ export const has = ({ given }: Options, wanted: readonly string[]) => given.some
 /** The values of the `wanted` options, and of any option whose name is not fixed. */
 export const valuesFor = ({ given }: Options, wanted: readonly string[]): Word[] =>
   given.flatMap(({ name, value }) => (value && (wanted.includes(name) || name.includes(GAP)) ? [value] : []));
+
+/** An option's value without the option, where the two are one argument. */
+export const bare = (word: Word) => slice(word, /^(--[\w-]+=|-[a-zA-Z](?=.))?/s.exec(word.text)?.[0].length ?? 0);
 
 export const programOf = (word: Word | undefined) => word?.text.split('/').at(-1) ?? '';
 

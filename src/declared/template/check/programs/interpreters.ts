@@ -1,5 +1,6 @@
 // Interpreters of other languages. Their code is not followed: if it can run text at all, its data is doubted.
 
+import { STARTS } from '../sink.ts';
 import { mayBeOption } from '../trust.ts';
 import { fixed, type Word } from '../word.ts';
 import { getopt, has, names, valuesFor } from './getopt.ts';
@@ -16,6 +17,9 @@ interface Language {
   readonly evaluator?: (code: string) => boolean;
   readonly isOperandCode?: boolean;
   readonly permutes?: boolean;
+  readonly isSed?: boolean;
+  /** The options with which it only checks the syntax of a file. */
+  readonly checksOnly?: string;
 }
 
 const AS_ARGUMENT = 'Pass it as an argument after the code and "--", and read it there';
@@ -30,12 +34,22 @@ const awkEvaluates = (code: string) =>
 const sedEvaluates = (code: string) =>
   /(^|[;{\n])\s*(\/[^/]*\/|[\d$,]*)\s*e(\s|;|$)|s(\W)(\\.|(?!\4)[^\\])*\4(\\.|(?!\4)[^\\])*\4[gpiImM\d]*e/.test(code);
 
+const RUNS_ITS_DATA =
+  /\b(system|popen|eval|exec|execSync|shell_exec|passthru)[\s("]*(sys\.(argv|stdin)|os\.environ|input\(|process\.(argv|env)|[$@]?ARGV|\$argv|\$ENV|ENVIRON|\$[\d_])|^e$/;
+
+/** Whether code runs an argument, a variable or a line of input as it is, and not as part of a longer command. */
+export function runsItsData(code: string, args: readonly Word[]): boolean {
+  const [, variable] = /\bsystem\s*\(\s*(\w+)\s*\)/.exec(code) ?? [];
+  return RUNS_ITS_DATA.test(code) || args.some(({ text }) => variable && text.startsWith(`${variable}=`));
+}
+
 function read(language: Language, args: readonly Word[], program: string): CodeUse & { data: readonly Word[] } {
   const { inline, fromFile = inline, valued, safeForm = AS_ARGUMENT, evaluator = evaluates } = language;
   const options = getopt(args, names(`${inline} ${fromFile} ${valued}`.trim()), language.permutes);
   const isGiven = has(options, names(`${inline} ${fromFile}`));
   const [first] = options.operands;
-  const operands = isGiven ? [] : options.operands.slice(0, mayBeOption(first) ? undefined : 1);
+  const runsNoOperand = isGiven || has(options, names(language.checksOnly ?? '-'));
+  const operands = runsNoOperand ? [] : options.operands.slice(0, mayBeOption(first) ? undefined : 1);
   const named = [
     ...(language.fromFile ? valuesFor(options, names(fromFile)) : []),
     ...(language.isOperandCode ? [] : operands),
@@ -43,6 +57,8 @@ function read(language: Language, args: readonly Word[], program: string): CodeU
   return {
     place: `the code that ${program} runs`,
     safeForm,
+    language: language.isSed ? 'sed' : 'code',
+    start: language.isSed ? undefined : STARTS.statement,
     evaluator,
     code: [...valuesFor(options, names(inline)), ...(language.isOperandCode ? operands : [])],
     files: named.filter(({ text }) => text !== '-'),
@@ -80,17 +96,30 @@ const perl: Rule = (args, program) => {
 
 const node: Rule = (args, program) => {
   const spelledOut = args.map((arg) => (arg.text === '-pe' ? fixed('-e') : arg));
-  return read({ inline: 'e p eval print', valued: 'r require import input-type' }, spelledOut, program);
+  return read(
+    { inline: 'e p eval print', valued: 'r require import input-type', checksOnly: 'c check' },
+    spelledOut,
+    program,
+  );
 };
 
 export const INTERPRETER_RULES: Rules = [
   [/^(python|pypy)[\d.]*$/, python],
   [/^perl[\d.]*$/, perl],
-  [/^ruby[\d.]*$/, interpreter({ inline: 'e', valued: 'I r', evaluator: evaluatesOrQuotes })],
+  [/^ruby[\d.]*$/, interpreter({ inline: 'e', valued: 'I r', checksOnly: 'c', evaluator: evaluatesOrQuotes })],
   [/^(lua|luajit|Rscript|tclsh|osascript)[\d.]*$/, interpreter({ inline: 'e', valued: 'I r l' })],
   [/^expect$/, interpreter({ inline: 'c e', fromFile: 'f', valued: '' })],
   [/^(node|nodejs|bun)$/, node],
-  [/^php[\d.]*$/, interpreter({ inline: 'r B R E', fromFile: 'f', valued: 'd c', evaluator: evaluatesOrQuotes })],
+  [
+    /^php[\d.]*$/,
+    interpreter({
+      inline: 'r B R E',
+      fromFile: 'f',
+      valued: 'd c S t rf rc ri',
+      checksOnly: 'l syntax-check',
+      evaluator: evaluatesOrQuotes,
+    }),
+  ],
   [
     /^[gmn]?awk$/,
     interpreter({
@@ -112,6 +141,7 @@ export const INTERPRETER_RULES: Rules = [
       evaluator: sedEvaluates,
       isOperandCode: true,
       permutes: true,
+      isSed: true,
     }),
   ],
 ];

@@ -1,6 +1,8 @@
-import { LIMIT_IT } from '../findings.ts';
+import { LIMIT_IT } from '../sink.ts';
 import type { Word } from '../word.ts';
 import type { CodeUse } from './use.ts';
+
+const LOOKS_LIKE_SQL = /^(--?[\w-]+=)?\s*(select\s.*\sfrom|insert\s+into|update\s.*\sset|delete\s+from)\s/is;
 
 const LOOKS_LIKE_CODE = [
   // A program's name, then arguments.
@@ -26,6 +28,7 @@ export function lookalikes(program: string, args: readonly Word[], input: Word, 
     code: args.filter(
       (arg, at) => looksLikeCode(arg) || (shell >= 0 && at > shell) || (!knowsOptions && isInline(arg, at)),
     ),
+    language: [...args, input].some(({ text }) => LOOKS_LIKE_SQL.test(text)) ? 'sql' : undefined,
     runsInput: shell >= 0 || looksLikeCode(input),
     isDoubt: true,
   };

@@ -2,9 +2,9 @@
 
 import { readFile, writeFile } from '../bash/redirects.ts';
 import { exported, namedIn } from '../bash/variables.ts';
-import { behindPrefix, blur, doubted, filtered } from '../changes.ts';
+import { behindPrefix, blur, doubted, filtered, opaque, reformed, retraced } from '../changes.ts';
 import type { Shell } from '../shell.ts';
-import { allTraces, concat, fixed, holding, isFixed, NUMBER, slice, UNKNOWN, type Word } from '../word.ts';
+import { allTraces, concat, fixed, holding, isFixed, NUMBER, slice, tracesIn, UNKNOWN, type Word } from '../word.ts';
 import { getopt, names, valuesFor } from './getopt.ts';
 import { isPlain } from './plain.ts';
 
@@ -30,6 +30,30 @@ const PRINTS_FULL_PATHS = /^(realpath(?!.* --relative)|readlink -[fem]|mktemp)( 
 const PASSES_LINES = /^(sort|uniq|tac|(head|tail)(?!.* (-c|--bytes))|[ef]?grep(?!.* (-\w*o|--only)))( |$)/s;
 const LISTS_FILES = /^(ls|find|tree|du|rg|[ef]?grep (.* )?-\w*[rR]\w*)( |$)/s;
 const PRINTS_ENVIRONMENT = /^(env|printenv( -0)?|envsubst.*)$/s;
+
+/** Programs that print their input, or pieces of it, much as they got it. */
+const FILTERS =
+  /^(cat|tee|tr|sed|cut|[gm]?awk|head|tail|sort|uniq|rev|tac|[ef]?grep|base(32|64)|xxd|jq|fold|iconv|paste)( |$)/;
+const DECODES = /^(base(32|64|nc) (.* )?(-\w*d|--decode)|xxd (.* )?-\w*r|openssl (base64|enc) (.* )?-d)/s;
+const CUTS_WITHIN_WORDS =
+  /^(sed|rev|fold|tr (.* )?-\w*d|(cut|head|tail) (.* )?(-\w*[bc]|--(bytes|char))|.?grep|.?awk .*sub)/s;
+const PRINTS_ARGUMENT = /^(basename|which|type|expr)$/;
+const PRINTS_JSON = /^jq(?!.* (-[a-zA-Z]*[rj]|--(raw-output|join-output)))/s;
+const PRINTS_FIRST_FIELD = /^(cut -f ?1|awk \{_?print_\$1_?\})$/;
+
+/** What a program may print of the text that it reads. */
+function passedThrough(line: string, input: Word): Word {
+  const [first, second] = input.parts.filter((part) => part !== '');
+  const isTable = typeof first === 'object' && first.is === 'number' && second === '\t' && input.text.length === 3;
+  if (isTable && PRINTS_FIRST_FIELD.test(line)) return retraced(blur([input], 'lines'), () => ({ form: 'laterLines' }));
+  if (DECODES.test(line)) return reformed(blur([input], 'anywhere'), 'decoded');
+  const cut = PASSES_LINES.test(line) ? 'lines' : CUTS_WITHIN_WORDS.test(line) ? 'anywhere' : 'marks';
+  const pieces = blur([input], cut);
+  if (!FILTERS.test(line)) return opaque(pieces);
+  const isValueAlone =
+    /^[\s\0]*$/.test(input.text) && tracesIn(input).every(({ leads, form }) => leads && form !== 'mixed');
+  return reformed(pieces, isValueAlone ? undefined : 'mixed');
+}
 
 /** The arguments that name a file which the program writes. */
 function filesWritten(program: string, args: readonly Word[]): readonly Word[] {
@@ -66,7 +90,8 @@ export function outputOf(shell: Shell, name: Word, program: string, args: readon
   if (program === 'mktemp' && args.every(isFixed)) return fixed('/tmp/tmp.XXXXXXXXXX');
   if (/^(which|command -v|type -[pP]) [\w.-]+$/.test(line)) return fixed(`/usr/bin/${args.at(-1)?.text}`);
   if (PRINTS_FULL_PATHS.test(line)) return filtered(behindPrefix(args));
-  if (PRINTS_PATHS.test(line)) return filtered(concat([blur(operands.slice(0, 1)), behindPrefix(args), ...listed]));
+  if (PRINTS_PATHS.test(line))
+    return opaque(filtered(concat([blur(operands.slice(0, 1)), behindPrefix(args), ...listed])));
 
   // The author's own script may read any value from its environment.
   const isOwnScript =
@@ -76,19 +101,21 @@ export function outputOf(shell: Shell, name: Word, program: string, args: readon
     ...namedIn(shell, args),
     ...(isOwnScript ? [shell.anyValue] : []),
   ];
+  const given = args.filter((arg) => !written.includes(arg));
+  const fromArguments = filtered(blur(given, 'marks'));
   const output = holding(
     allTraces([
-      filtered(blur([input], PASSES_LINES.test(line) ? 'lines' : 'anywhere')),
-      filtered(
-        blur(
-          args.filter((arg) => !written.includes(arg)),
-          'anywhere',
-        ),
-      ),
-      doubted(blur([...contents, ...environment], 'anywhere')),
+      passedThrough(line, filtered(input)),
+      ...contents.map((content) => passedThrough(line, doubted(content))),
+      PRINTS_ARGUMENT.test(program)
+        ? reformed(fromArguments, program === 'basename' ? program : undefined)
+        : opaque(fromArguments),
+      opaque(doubted(blur(environment, 'anywhere'))),
       ...listed,
     ]),
   );
+  if (PRINTS_JSON.test(line)) return retraced(output, () => ({ form: 'json' }));
+  if (program === 'du') return concat([NUMBER, fixed('\t'), output]);
   for (const file of written) writeFile(shell, file, output);
   return output;
 }

@@ -1,5 +1,5 @@
 // An admin's own shell scripts are often wrappers, such as `exec ssh web "$@"`, so a value is followed into them.
-// What is found there is only a warning: the file may change, and a tool with `hosts` runs another machine's copy.
+// What is found there is doubted: the file may change, and a tool with `hosts` runs another machine's copy.
 
 import { statSync } from 'node:fs';
 import { readShellScript, readSourcedFile } from '../../script-file.ts';
@@ -7,8 +7,8 @@ import { runInChild, runWhatIsLeft } from '../bash/scripts.ts';
 import { exported, read } from '../bash/variables.ts';
 import { doubted } from '../changes.ts';
 import type { Shell } from '../shell.ts';
-import { hasFreeText } from '../trust.ts';
-import { EMPTY, fixed, isFixed, type Word } from '../word.ts';
+import { isClosed } from '../trust.ts';
+import { allTraces, EMPTY, fixed, isFixed, type Word } from '../word.ts';
 
 const MAX_SCRIPT_BYTES = 64 * 1024;
 const LOCAL_FOLDERS = ['/usr/local/sbin', '/usr/local/bin'];
@@ -46,18 +46,20 @@ function follow(shell: Shell, path: string, source: string, args: readonly Word[
   Object.assign(shell, { functions, traps, aliases, sourced });
 }
 
-const givesFreeText = (shell: Shell, args: readonly Word[]) =>
-  [...args, shell.input, ...exported(shell, () => true)].some(hasFreeText);
+const givesText = (shell: Shell, args: readonly Word[]) =>
+  allTraces([...args, shell.input, ...exported(shell, () => true)]).some(
+    ({ placeholder }) => !isClosed(placeholder.parameter),
+  );
 
 /** Follows the values into the file that a shell is told to run, as in `bash /opt/job.sh`. */
 export function followOwnFile(shell: Shell, { text: path }: Word, args: readonly Word[]): void {
-  const source = givesFreeText(shell, args) && isOwnFile(path) ? readSourcedFile(path) : undefined;
+  const source = givesText(shell, args) && isOwnFile(path) ? readSourcedFile(path) : undefined;
   if (source) follow(shell, path, source, args);
 }
 
 /** Follows the values into the script that a command names, or into the function of that name in a sourced file. */
 export function followOwnProgram(shell: Shell, name: Word, args: readonly Word[]): void {
-  if (!isFixed(name) || !givesFreeText(shell, args)) return;
+  if (!isFixed(name) || !givesText(shell, args)) return;
   for (const path of [...shell.sourced].filter(isOwnFile)) {
     const source = readSourcedFile(path) ?? '';
     const definitions = [...source.matchAll(/function\s+([\w:.-]+)|([\w:.-]+)\s*\(\s*\)/g)];

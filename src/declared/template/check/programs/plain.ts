@@ -3,7 +3,7 @@ import { names } from './getopt.ts';
 
 /**
  * Programs that are known not to take a command among their operands. So `ssh` in `systemctl status ssh` is only a
- * word, and a `--` is their own. A program that is missing here is doubted, which costs a warning at worst.
+ * word, and a `--` is their own. A program that is missing here is doubted, which narrows its values at worst.
  */
 const PLAIN = new Set(
   names(`apk apt apt-cache apt-get apt-mark awk b2sum base32 base64 basename blkid bzip2 cat chage chattr chgrp chmod

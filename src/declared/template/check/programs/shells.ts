@@ -1,9 +1,9 @@
 // Programs that hand text to a shell.
 
-import { LIMIT_IT } from '../findings.ts';
+import { LIMIT_IT, STARTS } from '../sink.ts';
 import { mayBeOption } from '../trust.ts';
-import { EMPTY, slice, type Word } from '../word.ts';
-import { getopt, has, names, valuesFor } from './getopt.ts';
+import { concat, EMPTY, fillIn, type Word } from '../word.ts';
+import { bare, getopt, has, names, valuesFor } from './getopt.ts';
 import type { CodeUse, Rule, Rules } from './use.ts';
 import { unwrap } from './wrappers.ts';
 
@@ -12,14 +12,13 @@ export const SHELLS = /^((ba|da|z|k|mk|a|c|tc|rba|ya)?sh|fish)$/;
 const AS_ARGUMENT = `Pass it as an argument: sh -c 'echo "$1"' sh {{}}`;
 const AS_INPUT = `Send it as input: ssh host 'read -r x; echo "$x"' <<< {{}}`;
 
-/** An option's value without the option, where the two are one argument. */
-const bare = (word: Word) => slice(word, /^(--[\w-]+=|-[a-zA-Z](?=.))?/s.exec(word.text)?.[0].length ?? 0);
-
 const shell: Rule = (args, program) => {
   const options = getopt(args, names('o O rcfile init-file command'));
   const sink = { place: `the code that ${program} runs`, safeForm: AS_ARGUMENT };
   const startup = { ...sink, code: valuesFor(options, names('rcfile init-file command')) };
   const [first, ...rest] = options.operands;
+  // -n only checks the syntax.
+  if (has(options, ['n']) && !has(options, ['i']) && !mayBeOption(first)) return [];
   if (mayBeOption(first)) return { ...sink, code: options.operands };
   if (has(options, ['c'])) return [startup, { ...sink, code: first ? [first] : [], positional: rest }];
   if (first && first.text !== '-' && !has(options, ['s'])) {
@@ -35,15 +34,18 @@ const ssh: Rule = (args, program) => {
   const after = getopt(before.operands.slice(1), valued);
   const sink = { place: `the command that ${program} runs`, safeForm: AS_INPUT };
   return [
-    { ...sink, code: [...valuesFor(before, ['o', 'F']), ...valuesFor(after, ['o', 'F'])] },
+    { ...sink, start: STARTS.setting, code: [...valuesFor(before, ['o', 'F']), ...valuesFor(after, ['o', 'F'])] },
     { ...sink, code: after.operands, runsInput: after.operands.length === 0, positional: [] },
   ];
 };
 
 /** Kin of ssh, whose options are not known. */
 const remoteShell: Rule = (args, program) => {
-  const { operands } = getopt(args, names('g h H l p t u w'));
-  const code = operands.slice(/^(pssh|parallel-ssh|pdsh|clush|dsh)$/.test(program) ? 0 : 1);
+  const valued = names('e f g h H l M o O p t u w x X errdir extra-arg host hosts outdir par timeout user');
+  const namesHostsByOption = /^(pssh|parallel-ssh|pdsh|clush|dsh)$/.test(program);
+  const sshLike = names('b c D E F i J l L M o p R');
+  const { operands } = getopt(args, namesHostsByOption ? valued : sshLike);
+  const code = namesHostsByOption ? operands : getopt(operands.slice(1), sshLike).operands;
   const place = `the command that ${program} runs`;
   return { place, safeForm: AS_INPUT, code, runsInput: code.length === 0, positional: [], isDoubt: true };
 };
@@ -59,7 +61,11 @@ const su: Rule = (args, program) => {
   const extra = options.operands.filter(({ text }) => text !== '-').slice(1);
   const code = valuesFor(options, scripts).map(bare);
   return [
-    { ...sink, code: [...valuesFor(options, ['s', 'shell']), ...(code.length > 0 ? [] : extra)] },
+    {
+      ...sink,
+      start: STARTS.program,
+      code: [...valuesFor(options, ['s', 'shell']), ...(code.length > 0 ? [] : extra)],
+    },
     { ...sink, code, runsInput: code.length === 0, positional: extra },
   ];
 };
@@ -73,6 +79,7 @@ const loginShell: Rule = (args, program) => {
     place,
     safeForm: usesShell ? 'Drop -i and -s' : LIMIT_IT,
     code: usesShell ? command : [],
+    start: command.length === 0 ? STARTS.line : undefined,
     runsInput: command.length === 0 && (usesShell || program !== 'sudo'),
   };
 };
@@ -90,8 +97,25 @@ const scheduler: Rule = (args, program) => {
   if (has(options, names('l r d c'))) return [];
   const files = program === 'crontab' ? options.operands.filter(({ text }) => text !== '-') : valuesFor(options, ['f']);
   return [
-    script(program, [], files.length === 0),
-    { ...script(program, []), files, positional: undefined, isDoubt: true },
+    { ...script(program, [], files.length === 0), start: STARTS.job },
+    { ...script(program, []), start: STARTS.job, files, positional: undefined, isDoubt: true },
+  ];
+};
+
+/** parallel quotes what follows `:::`, but not for quotes that the command puts around `{}`. */
+const parallel: Rule = (args, program) => {
+  const valued = 'a C d I j L n N P S jobs colsep delimiter delay halt joblog results retries sshlogin timeout tmpdir';
+  const { operands } = getopt(args, names(`${valued} arg-file max-args block block-size workdir`));
+  const end = operands.findIndex(({ text }) => text.startsWith(':::'));
+  const command = end < 0 ? operands : operands.slice(0, end);
+  const line = concat(command, ' ');
+  const items = end < 0 ? [] : operands.slice(end).filter(({ text }) => !text.startsWith(':::'));
+  const lineFor = (item: Word) => (line.text.includes('{}') ? fillIn(line, '{}', item) : concat([line, item], ' '));
+  const inDoubt = { ...script(program, []), positional: undefined, isDoubt: true };
+  return [
+    script(program, command),
+    { ...inDoubt, code: items.map(lineFor), areCommandLines: true },
+    { ...inDoubt, runsInput: end < 0, start: command.length === 0 ? STARTS.line : undefined },
   ];
 };
 
@@ -116,11 +140,12 @@ export const SHELL_RULES: Rules = [
     },
   ],
   [/^env$/, (args, program) => script(program, optionValues(args, 'S split-string', 'u C', false))],
+  [/^parallel$/, parallel],
   [
-    /^(parallel|sg)$/,
-    (args, program) => [
-      { ...script(program, args), positional: undefined, isDoubt: program === 'sg' },
-      { ...script(program, [], true), isDoubt: true },
-    ],
+    /^sg$/,
+    (args, program) => {
+      const code = args.filter(({ text }) => !/^-c?$/.test(text)).slice(1);
+      return { ...script(program, code, code.length === 0), isDoubt: true };
+    },
   ],
 ];

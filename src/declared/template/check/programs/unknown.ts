@@ -1,17 +1,19 @@
 // A program that is not known may be a wrapper, so its arguments are searched for commands. What is found that way
-// is a warning, as it may be no command at all.
+// is guarded, as it may be no command at all.
 
 import { exportVariable } from '../bash/variables.ts';
 import { carried, doubted } from '../changes.ts';
+import type { Certainty } from '../findings.ts';
 import type { Shell } from '../shell.ts';
 import { EMPTY, isFixed, slice, tracesIn, type Word } from '../word.ts';
 import { checkUse, takesCode } from './code.ts';
 import { programOf } from './getopt.ts';
+import { CONTAINER_TOOLS, likelyCommand } from './launchers.ts';
 import { lookalikes } from './lookalikes.ts';
 import { splitAtEnd } from './options.ts';
 import { isPlain } from './plain.ts';
 import { SHELLS } from './shells.ts';
-import { CONTAINER_TOOLS, isWrapper, likelyCommand } from './wrappers.ts';
+import { isWrapper } from './wrappers.ts';
 
 /** Takes each `NAME=value` among a wrapper's arguments to be for the environment of the command that it runs. */
 export function passEnvironment(shell: Shell, args: readonly Word[]): void {
@@ -33,26 +35,35 @@ const startsCommand = (program: string) =>
   CONTAINER_TOOLS.test(program) ||
   /^(eval|find|tar|rsync|make)$/.test(program);
 
-function guess(shell: Shell, before: readonly Word[], words: readonly Word[]): Word {
+/** Most names of programs are also those of services or subcommands, as in `fail2ban-client set ssh`. */
+const isLikelyCommand = (program: string, { text }: Word) =>
+  /^(sudo|doas|nohup|xargs)$/.test(text) || (text === 'ssh' && HAS_SSH_VERB.test(program));
+
+const HAS_SSH_VERB = /^(gcloud|vagrant|podman|docker-machine|minikube|tsh|tailscale|colima|lando|ddev|waypipe)$/;
+
+function guess(shell: Shell, before: readonly Word[], words: readonly Word[], certainty: Certainty): Word {
   return shell.subshell(() => {
-    shell.findings.guessing(true, () => passEnvironment(shell, before));
-    return doubted(shell.findings.guessing(!isSurelyCommand(words), () => shell.invoke(words)));
+    shell.findings.assuming(certainty, () => passEnvironment(shell, before));
+    return doubted(shell.findings.assuming(isSurelyCommand(words) ? 'sure' : certainty, () => shell.invoke(words)));
   });
 }
+
+const NAMED_AS_LAUNCHER = /-(run|attach|exec)$/;
 
 /** The word after a `--` may name a command, which then has options of its own. */
 function guessAfterEnd(shell: Shell, program: string, args: readonly Word[]): void {
   const { operands } = splitAtEnd(program, args);
   const [first, ...rest] = operands;
   if (!first) return;
-  if (isFixed(first)) guess(shell, args, operands);
+  if (isFixed(first) || NAMED_AS_LAUNCHER.test(program))
+    guess(shell, args, operands, !isFixed(first) || startsCommand(programOf(first)) ? 'likely' : 'possible');
   else if (tracesIn(first).every(({ placeholder }) => placeholder.parameter.enum)) {
-    shell.findings.exposes(splitAtEnd('', rest).exposed, program);
+    shell.findings.exposes(splitAtEnd('', rest).exposed);
   }
 }
 
 /** Walks whatever may be a command among a program's arguments, and returns what each would print. */
-export function guessCommands(shell: Shell, program: string, args: readonly Word[]): Word[] {
+export function guessCommands(shell: Shell, program: string, args: readonly Word[], data: readonly Word[]): Word[] {
   const likely = isPlain(program) ? undefined : likelyCommand(program, args);
   // For these, `node` or `mysql` is the name of a package, a unit or a container.
   const takesNames = isPlain(program) || CONTAINER_TOOLS.test(program);
@@ -60,12 +71,12 @@ export function guessCommands(shell: Shell, program: string, args: readonly Word
   if (!isPlain(program)) {
     guessAfterEnd(shell, program, args);
     const input = likely?.command.length ? EMPTY : shell.input;
-    const own = takesNames ? [] : (likely?.own ?? args);
+    const own = takesNames ? [] : (likely?.own ?? data);
     checkUse(shell, program, args, lookalikes(program, own, input, takesCode(program)));
   }
   const outputs = (likely?.own ?? args).flatMap((arg, at) => {
     if (!startsCommand(programOf(arg)) || (isName(arg) && !isSurelyCommand(args.slice(at)))) return [];
-    return [guess(shell, args.slice(0, at), args.slice(at))];
+    return [guess(shell, args.slice(0, at), args.slice(at), isLikelyCommand(program, arg) ? 'likely' : 'possible')];
   });
-  return likely ? [...outputs, guess(shell, likely.own, likely.command)] : outputs;
+  return likely ? [...outputs, guess(shell, likely.own, likely.command, 'likely')] : outputs;
 }

@@ -1,4 +1,4 @@
-import type { Sink } from '../findings.ts';
+import type { Sink } from '../sink.ts';
 import type { Word } from '../word.ts';
 
 /** What a program runs as code. */
@@ -12,8 +12,10 @@ export interface CodeUse extends Sink {
   readonly positional?: readonly Word[];
   /** What in this language's code would run the data that the code is given. */
   readonly evaluator?: (code: string) => boolean;
-  /** A value there is a warning, not an error. */
+  /** Free text there is guarded, and is no error. */
   readonly isDoubt?: boolean;
+  /** Each word of the code is a command line of its own. */
+  readonly areCommandLines?: boolean;
 }
 
 export type Rule = (args: readonly Word[], program: string) => CodeUse | readonly CodeUse[];

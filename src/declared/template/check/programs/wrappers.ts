@@ -1,7 +1,7 @@
 // Programs that are known to run a command from their arguments, and where that command starts.
 
-import { behindPrefix, blur, doubted, spreading } from '../changes.ts';
-import { fillIn, fixed, slice, type Word } from '../word.ts';
+import { behindPrefix, blur, doubted, opaque, spreading } from '../changes.ts';
+import { fillIn, fixed, type Word } from '../word.ts';
 import { byName, getopt, has, names, valuesFor } from './getopt.ts';
 
 /** Each one's options that take a value, and how many operands come before the command. */
@@ -12,20 +12,33 @@ const WRAPPERS = byName<readonly [valued: string, operands?: number]>({
   run0: ['u g D user group chdir setenv unit property'],
   runuser: ['u g G user group supp-group'],
   env: ['u C S a unset chdir split-string argv0'],
-  xargs: ['a d E I L n P s arg-file delimiter max-args max-procs max-chars'],
+  xargs: ['a d E I L n P s arg-file delimiter max-args max-procs max-chars process-slot-var'],
   timeout: ['k s kill-after signal', 1],
   nice: ['n adjustment'],
-  ionice: ['c n p class classdata pid'],
+  ionice: ['c n p P u class classdata pid pgid uid'],
   stdbuf: ['i o e input output error'],
   time: ['f o format output'],
   exec: ['a'],
   flock: ['w E timeout wait conflict-exit-code', 1],
   chroot: ['userspec groups', 1],
-  'taskset chrt gosu su-exec': ['', 1],
+  'taskset gosu su-exec': ['', 1],
+  chrt: ['T P D sched-runtime sched-period sched-deadline', 1],
   nsenter: ['t S G target'],
-  strace: ['e o p s u E P'],
-  'systemd-run': ['u p E M H unit property setenv machine host uid gid slice description working-directory'],
-  'command builtin nohup setsid unshare busybox': [''],
+  strace: [
+    'a b e I o O p P s S u U E X attach output user env trace trace-path string-limit columns signal status inject fault summary-sort-by',
+  ],
+  'systemd-run': [
+    'u p E M H unit property setenv machine host uid gid slice description working-directory nice service-type timer-property on-active on-boot on-calendar on-unit-active',
+  ],
+  unshare: ['R w S G root wd setuid setgid propagation map-user map-group map-users map-groups'],
+  'command builtin nohup setsid busybox': [''],
+});
+
+/** Options with which a wrapper runs no command, and takes files or process IDs. */
+const RUNS_NOTHING = byName({
+  command: 'v V',
+  sudo: 'e l edit list',
+  'taskset chrt ionice': 'p pid',
 });
 
 export const isWrapper = (program: string) => WRAPPERS.has(program);
@@ -41,7 +54,7 @@ export function unwrap(program: string, args: readonly Word[]): Wrapped | undefi
   if (valued === undefined) return undefined;
   const options = getopt(args, names(valued));
   const runsNothing =
-    (program === 'command' && has(options, ['v', 'V'])) || (program === 'runuser' && !has(options, ['u', 'user']));
+    has(options, names(RUNS_NOTHING.get(program) ?? '-')) || (program === 'runuser' && !has(options, ['u', 'user']));
   if (runsNothing) return undefined;
   const operands = options.operands.slice(skipped);
   const setsVariables = program === 'env' || program === 'sudo';
@@ -69,53 +82,10 @@ export function xargsCommand({ own, command }: Wrapped, input: Word): Word[] {
 /** The commands of find's -exec and its kin, with the names that it finds put in. */
 export function findCommands(args: readonly Word[], listed: readonly Word[]): Word[][] {
   const isAction = ({ text }: Word) => /^-(exec|ok)(dir)?$/.test(text);
-  const found = doubted(behindPrefix([...args.slice(0, args.findIndex(isAction)), ...listed]));
+  const found = opaque(doubted(behindPrefix([...args.slice(0, args.findIndex(isAction)), ...listed])));
   return args.flatMap((arg, at) => {
     if (!isAction(arg)) return [];
     const end = args.findIndex(({ text }, index) => index > at && (text === ';' || text === '+'));
     return [args.slice(at + 1, end < 0 ? undefined : end).map((word) => fillIn(word, '{}', found))];
   });
-}
-
-export const CONTAINER_TOOLS = /^(docker|podman|nerdctl|kubectl|oc)(-compose)?$/;
-const SWITCHES = /^(-[ditTqP]+|--(rm|interactive|tty|stdin|detach|privileged|init|read-only|no-deps|quiet)|-.*=.*)$/s;
-
-/** The command in `TOOL exec [OPTIONS] TARGET COMMAND…`, the shape that container and namespace tools share. */
-function unwrapExec(program: string, args: readonly Word[]): Wrapped | undefined {
-  const verbs = CONTAINER_TOOLS.test(program) ? /^(exec|run|debug)$/ : /^exec$/;
-  const verb = args.findIndex(({ text }) => verbs.test(text));
-  if (verb < 0) return undefined;
-  const isOption = (at: number) => args[at]?.text.startsWith('-') && args[at]?.text !== '--';
-  const pastOptions = (from: number) => {
-    let at = from;
-    while (isOption(at)) at += SWITCHES.test(args[at]?.text ?? '') ? 1 : 2;
-    return at;
-  };
-  const target = pastOptions(verb + 1);
-  // kubectl takes options after the target too, up to a `--`.
-  const isKubectl = /^(kubectl|oc)$/.test(program);
-  const end = args.findIndex(({ text }) => text === '--');
-  const endsOwn = end > verb && (isKubectl || end <= pastOptions(target + 1));
-  const start = endsOwn ? end + 1 : isKubectl ? pastOptions(target + 1) : target + 1;
-  const own = args.slice(0, start);
-  const entrypoint = own.flatMap((arg, at) => {
-    if (arg.text.startsWith('--entrypoint=')) return slice(arg, '--entrypoint='.length);
-    return own[at - 1]?.text === '--entrypoint' ? arg : [];
-  });
-  return { own, command: [...entrypoint, ...args.slice(start)] };
-}
-
-/** Programs whose first operand is a command, but whose options are not known here. */
-const RUNS_OPERAND =
-  /^(prlimit|setpriv|sshpass|firejail|fakeroot|numactl|proxychains4?|torsocks|chronic|unbuffer|ltrace|valgrind|npx|systemd-(cat|inhibit)|[\w-]+-(run(-session)?|attach))$/;
-/** Tools of a project, whose `exec` or `run` has no target. */
-const RUNS_IN_PROJECT = /^(bundle|uv|poetry|pipenv|pyenv|rbenv|asdf|conda)$/;
-
-/** Where the command most likely starts, for a program that runs one. */
-export function likelyCommand(program: string, args: readonly Word[]): Wrapped | undefined {
-  const hasVerb = RUNS_IN_PROJECT.test(program) && /^(exec|run)$/.test(args[0]?.text ?? '');
-  if (!hasVerb && !RUNS_OPERAND.test(program)) return unwrapExec(program, args);
-  const count = getopt(args.slice(hasVerb ? 1 : 0), names('f n p t')).operands.length;
-  const start = args.length - count;
-  return { own: args.slice(0, start), command: args.slice(start) };
 }

@@ -1,0 +1,149 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { tempFolder } from '../../helpers/files.ts';
+import { toolWith } from '../../helpers/gateway.ts';
+import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
+import { commandsIn, compile, run } from './rig.ts';
+import { workshop } from './stand-ins.ts';
+
+const errorsOf = (command, x) => compile(command, { x }).problems.filter(({ severity }) => severity === 'error');
+
+it.each(commandsIn('runs-a-word.txt'))('does not load $command, whatever the value must look like', ({ command }) => {
+  for (const x of [{}, { type: 'word' }, { validator: '^[a-z]+$' }]) {
+    expect(errorsOf(command, x), JSON.stringify(x)).toMatchObject([{ message: expect.stringContaining('allowCode') }]);
+  }
+  expect(errorsOf(command, { enum: ['ls'] })).toEqual([]);
+  expect(errorsOf(command, { allowCode: true })).toEqual([]);
+});
+
+it.each(commandsIn('takes-plain-values.txt'))('loads $command, and takes $heading', ({ command, heading }) => {
+  const { problems, render } = compile(command);
+  expect(problems.filter(({ severity }) => severity !== 'note')).toEqual([]);
+  expect(() => render({ x: heading })).not.toThrow();
+});
+
+it.each([
+  [
+    `psql -c "select count(*) from users where name = '{{x}}'"`,
+    ['ann', 'José', 'a.b@example.test', ''],
+    ["x'; delete from users; --", 'a b', 'a\\'],
+  ],
+  ['psql -c "delete from users where id = {{x}}"', ['7', '-1'], ['id', '1--', '1+1']],
+  ['mysql -e "select * from {{x}} where id = 1"', ['app.users'], ['a,b', 'a--', 'a/*']],
+  [`curl --json '{"cents": 100, "reason": "{{x}}"}' http://localhost`, ['late'], ['x", "cents": 99999, "n": "', 'a\\']],
+  [`printf '{"a": [%s]}' {{x}} | curl -d @- http://localhost`, ['1.5'], ['1,2', '1],"b":[2']],
+  [`curl -d '{"a": "{{json x}}"}' http://localhost`, ['a'], [', 1, ']],
+  [`echo '{"name": "{{x}}"}' > settings.json`, ['a'], ['a"']],
+  ['ssh web systemctl status {{x}}', ['getty@tty1.service'], ['a;b', 'a b', '-H', 'a*']],
+  [`sed -i 's/^a=.*/a={{x}}/' f`, ['1.2:3'], ['b/e', 'b&']],
+  [`sed -i 's,^a=.*,a={{x}},' f`, ['/srv/a'], ['b,e']],
+  [`sed -n '{{x}}p' f`, ['1,20'], ['1ereboot']],
+  [`awk '/{{x}}/' f`, ['eth0'], ['a/,/b']],
+  ['read -r n <<< {{x}}; echo $((n))', ['5'], ['_MCP_VAR_y', 'a[1]']],
+])('guards %s behind a validator that allows anything', (command, good, bad) => {
+  const { problems, render } = compile(command, { x: { validator: '.*' } });
+  expect(problems).toMatchObject([{ severity: 'note' }]);
+  for (const x of good) expect(() => render({ x }), x).not.toThrow();
+  for (const x of bad) expect(() => render({ x }), x).toThrow(/"x" (may hold only|starts with)/);
+});
+
+it('does not load a value that is decoded on its way to code', () => {
+  const command = `psql -c "select '$(base64 -d <<< {{x}})'"`;
+  expect(errorsOf(command, { type: 'word' })).toHaveLength(1);
+});
+
+it.each([
+  ['/opt/jobs/{{x}}.sh', { type: 'word' }],
+  ['bash /opt/jobs/{{x}}.sh', { validator: '^[a-z-]+$' }],
+  ['psql -f {{x}}', { type: 'file', under: '/srv/sql' }],
+  ['eval "$(docker-machine env {{x}})"', { type: 'word' }],
+  ['gunzip -c -- {{x}} | psql app', {}],
+  ['f() { case $1 in uptime|date) "$1";; esac; }; f {{x}}', {}],
+])('loads %s, where a value only chooses among what the author has put there', (command, x) => {
+  expect(errorsOf(command, x)).toEqual([]);
+});
+
+it('passes any text through printf %q, and refuses what another shell than bash would misread', () => {
+  const { call } = workshop().compile('ssh h "printf %s $(printf %q {{x}})"');
+  expect(call(`it's; touch M`)).toEqual({ stdout: `it's; touch M`, status: 0, ran: false });
+  expect(call(`\u0001'; touch M`).refusal).toContain('control character');
+});
+
+describe('{{json x}}', () => {
+  const text = `x", "cents": 99999, "n": "\\ \n $(a) '`;
+
+  it.each(
+    [
+      `printf %s '{"reason": {{json x}}}'`,
+      'printf %s "{\\"reason\\": {{json x}}}"',
+      'cat <<E\n{"reason": {{json x}}}\nE',
+      ['printf', '%s', '{"reason": {{json x}}}'],
+    ].map((command) => [command]),
+  )('carries any text in %j', (command) => {
+    expect(JSON.parse(run(command, { x: {} }, { x: text }).stdout)).toEqual({ reason: text });
+  });
+
+  it('keeps the type of a value, in stdin and env too', async () => {
+    const call = await toolWith({
+      command: 'cat; echo "$BODY"',
+      stdin: '{"a": {{json list}}, "b": {{json n}}, "c": {{json none}}}\n',
+      env: { BODY: '{{json text}}' },
+      parameters: [
+        'text',
+        { name: 'list', type: 'array' },
+        { name: 'n', type: 'number' },
+        { name: 'none', required: false },
+      ],
+    });
+    const lines = (await call({ text, list: [text], n: 1.5 })).text.split('\n');
+    expect(lines.map((line) => JSON.parse(line))).toEqual([{ a: [text], b: 1.5, c: null }, text]);
+  });
+
+  it('is named where stdin has a value between quotes of JSON', async () => {
+    const call = await toolWith({ command: 'cat', stdin: '{"reason": "{{x}}"}', parameters: ['x'] });
+    expect((await call({ x: text })).text).toContain('Write {{json x}}');
+    expect((await call({ x: 'late' })).text).toBe('{"reason": "late"}');
+  });
+});
+
+describeNeeding('with a real database', { sqlite3: hasProgram('sqlite3') }, () => {
+  it('keeps the rows that a lookup was asked to delete', async () => {
+    const db = join(tempFolder({}), 'db');
+    execFileSync('sqlite3', [db, "create table users (name); insert into users values ('ann')"]);
+    const command = `sqlite3 ${db} "select count(*) from users where name = '{{name}}'"`;
+    const call = await toolWith({ command, parameters: ['name'], readOnly: true });
+    expect((await call({ name: "x'; delete from users; --" })).text).toContain('"name" may hold only letters');
+    expect((await call({ name: 'ann' })).text).toBe('1');
+  });
+});
+
+describe('a secret', () => {
+  it.each(
+    [
+      'curl -H "Authorization: Bearer {{x}}" http://localhost',
+      'p={{x}}; mysql -p"$p"',
+      'env TOKEN={{x}} deploy',
+      'sudo TOKEN={{x}} deploy',
+      'login "$(base64 <<< {{x}})"',
+      'f() { login "$1"; }; f {{x}}',
+      '/bin/echo {{x}}',
+      ['echo', '{{x}}'],
+    ].map((command) => [command]),
+  )('is no argument in %j', (command) => {
+    expect(errorsOf(command, { secret: true })).toMatchObject([
+      { message: expect.stringContaining('"stdin" or "env"') },
+    ]);
+    expect(errorsOf(command, { secret: true, allowInArguments: true })).toEqual([]);
+  });
+
+  it.each([
+    'curl -H @<(echo "Authorization: Bearer {{x}}") http://localhost',
+    'TOKEN={{x}} deploy',
+    "printf '%s\\n' {{x}} | login --password-stdin",
+    'usermod -p "$(openssl passwd -6 -stdin <<< {{x}})" ann',
+    '[ {{x}} = a ] && echo same',
+  ])('stays out of sight in %s', (command) => {
+    expect(compile(command, { x: { secret: true } }).problems).toEqual([]);
+  });
+});
