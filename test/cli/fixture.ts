@@ -29,7 +29,10 @@ export function writeFixture() {
       tool('Touch', 'touch -- {{path}}', { parameters: ['path'] }),
       tool('Image', ['cat', join(folder, 'image.png')], { output: 'image/png' }),
       tool('Big', 'seq 1 100000', { maxOutputBytes: 1_000_000 }),
-      tool('Wait', 'echo $$ > {{file}}; exec sleep 100', { parameters: ['file'], timeoutSeconds: 100 }),
+      tool('Wait', 'echo $$ > {{file}}; exec sleep 100', {
+        parameters: [{ name: 'file', type: 'path' }],
+        timeoutSeconds: 100,
+      }),
     ],
     resources: Array.from({ length: PAGED }, (_, n) => ({
       uri: `t://r/${n}`,

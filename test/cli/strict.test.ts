@@ -2,13 +2,13 @@ import { expect, test } from 'vitest';
 import { runCli } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
 
-const configWith = (command) =>
+const configWith = (command, type = 'string') =>
   configFile({
-    tools: [{ name: 'T', description: 'A test.', command, parameters: [{ name: 'x', validator: '^a$' }] }],
+    tools: [{ name: 'T', description: 'A test.', command, parameters: [{ name: 'x', type, validator: '^a-?$' }] }],
   });
 
 test('check --strict fails on a warning, which check alone only prints', async () => {
-  const file = configWith('eval {{x}}');
+  const file = configWith('echo {{x}}', 'word');
   expect(await runCli(['check', file])).toMatchObject({ code: 0, stderr: expect.stringContaining('warning') });
   expect(await runCli(['check', '--strict', file])).toMatchObject({
     code: 1,
@@ -21,4 +21,10 @@ test('check --strict fails on a warning, which check alone only prints', async (
 
 test('check --strict passes a config with no warning', async () => {
   expect(await runCli(['check', configWith('echo {{x}}'), '--strict'])).toMatchObject({ code: 0, stderr: '' });
+});
+
+test('check --strict passes a guarded value, and names the safe form', async () => {
+  const { code, stdout, stderr } = await runCli(['check', configWith('ssh web cat {{x}}'), '--strict']);
+  expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining('0 warnings') });
+  expect(stderr).toMatch(/note: .*passes only with letters.*Send it as input/);
 });

@@ -159,7 +159,7 @@ test('a dry run shows the command without secrets, and runs nothing', async () =
     description: 'd',
     command: 'touch -- {{file}} {{key}}',
     workingDir,
-    parameters: ['file', { name: 'key', secret: true }],
+    parameters: ['file', { name: 'key', secret: true, allowInArguments: true }],
   };
   const { gateway } = await openGateway(configFile({ tools: [tool] }));
   const preview = await gateway.previewTool('T', { file: 'made', key: 'hunter2' }, caller);

@@ -19,6 +19,17 @@ function asWord(nodes: readonly TemplateNode[], args: Arguments): Piece[] {
   return [...pieces.map((piece) => (typeof piece === 'string' ? singleQuote(piece) : piece)), ' '];
 }
 
+/** The parser, and each walk through its tree, go one call deeper for each level of a script. */
+function withinStack(plan: () => Plan): Plan {
+  try {
+    return plan();
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const message = 'The command is too involved to check: it nests too deeply. Use variables for its inner parts.';
+    return { problems: [{ severity: 'error', message }], script: '', variables: new Map() };
+  }
+}
+
 interface Planner {
   readonly problems: readonly TemplateProblem[];
   planFor(args: Arguments): Plan;
@@ -52,7 +63,7 @@ export function createPlanner(
     const shape = JSON.stringify([pieces, given.stdin, ...Object.values(given.env)].map((list) => list.map(shapeOf)));
     const known = plans.get(shape);
     if (known) return known;
-    const plan = makePlan(pieces, count, parameters, form, given);
+    const plan = withinStack(() => makePlan(pieces, count, parameters, form, given));
     if (plans.size >= MAX_CACHED_PLANS) plans.clear();
     if (shape.length + plan.script.length <= MAX_CACHED_SHAPE_LENGTH) plans.set(shape, plan);
     return plan;

@@ -15,7 +15,7 @@ spec:
     - name: Hang
       description: Start a child, note its process ID, and wait for it.
       command: sleep 120 & echo $! > "{{.pidFile}}"; wait
-      parameters: ["pidFile"]
+      parameters: [{ name: pidFile, type: path }]
       timeoutSeconds: 120
   resources:
     - uri: simple-mcp://system/motto

@@ -76,7 +76,7 @@ export function checkScript(tree: SyntaxNode, sources: Sources, given: Surroundi
   try {
     follow(shell, tree, given);
   } catch (error) {
-    if (error instanceof TooInvolved || error instanceof RangeError) return notFollowed(sources);
+    if (error instanceof TooInvolved) return notFollowed(sources);
     throw error;
   }
   const { problems, guards } = shell.findings;
