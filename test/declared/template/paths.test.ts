@@ -50,6 +50,9 @@ it.each(
 
 it.each([
   ['rm -rf {{x}}/*', { x: '' }],
+  ['cd {{x}} && rm -rf ./*', { x: '' }],
+  ['cd /srv; cd {{x}}; rm -rf ./*', { x: '..' }],
+  ['for d in /srv/{{x}} /opt/{{x}}; do echo "$d"; done | xargs rm -rf', { x: '..' }],
   ['rm -f /backup/db-{{x}}*', { x: '' }],
   ['rm -rf /srv/{{x}}{{y}}', { x: '.', y: '.' }],
   ['rm -rf /srv/{{x}}/{{y}}', { x: 'a', y: '' }],

@@ -35,6 +35,11 @@ it.each([
   [`printf '{"a": [%s]}' {{x}} | curl -d @- http://localhost`, ['1.5'], ['1,2', '1],"b":[2']],
   [`curl -d '{"a": "{{json x}}"}' http://localhost`, ['a'], [', 1, ']],
   [`echo '{"name": "{{x}}"}' > settings.json`, ['a'], ['a"']],
+  ['[ -e f ] && n={{x}} || n=1; psql <<E\ndelete from users where id = $n\nE', ['7'], ['id']],
+  ['[ -e f ] && n={{x}} || n=b; curl -d @- http://localhost <<E\n{"a": "$n"}\nE', ['a'], ['a"']],
+  ['kubectl apply -f - <<E\nkind: Namespace\nmetadata:\n  name: {{x}}\nE', ['a-b'], ['a\n---\nkind: Pod']],
+  ['ldapsearch -x "(uid={{x}})"', ['ann'], ['*', 'a)(b=c']],
+  ['nft add rule inet filter input ip saddr {{x}} drop', ['192.0.2.0/24'], ['192.0.2.1 accept; flush ruleset']],
   ['ssh web systemctl status {{x}}', ['getty@tty1.service'], ['a;b', 'a b', '-H', 'a*']],
   [`sed -i 's/^a=.*/a={{x}}/' f`, ['1.2:3'], ['b/e', 'b&']],
   [`sed -i 's,^a=.*,a={{x}},' f`, ['/srv/a'], ['b,e']],
@@ -46,6 +51,15 @@ it.each([
   expect(problems).toMatchObject([{ severity: 'note' }]);
   for (const x of good) expect(() => render({ x }), x).not.toThrow();
   for (const x of bad) expect(() => render({ x }), x).toThrow(/"x" (may hold only|starts with)/);
+});
+
+it.each([
+  ['curl -d "name={{x}}&role=user" http://localhost', 'a&role=admin', '--data-urlencode'],
+  ['curl -d {{x}} http://localhost', '@/etc/hosts', '--data-raw'],
+])('refuses in %s the value %s', (command, x, safeForm) => {
+  expect(() => compile(command).render({ x })).toThrow(safeForm);
+  expect(() => compile(command).render({ x: 'two words' })).not.toThrow();
+  expect(() => compile(command.replace('-d', safeForm)).render({ x })).not.toThrow();
 });
 
 it('does not load a value that is decoded on its way to code', () => {

@@ -58,6 +58,8 @@ const REMOTE_SHELL = 'older rsync and scp give to the remote shell. The config c
 const SECOND_EXPANSIONS = {
   redirect: { special: /[$`\\'"(){}*?[~]/, why: 'bash would expand after ">&". The config can write "&>" instead' },
   socket: { special: /^\/?dev\/(?:tcp|udp)\//, why: 'bash would take for a connection to another machine' },
+  upload: { special: /^@/, why: 'curl would take for a file to send. The config can allow it with "--data-raw"' },
+  formField: { special: /&/, why: 'would start another field. The config can allow it with "--data-urlencode"' },
   remotePath: { special: /[$`;&|<>\n]/, why: REMOTE_SHELL },
   hostAndPath: { special: /^[^:]*:[^$`;&|<>\n]*([$`;&|<>\n])/, why: REMOTE_SHELL },
   outputFile: {

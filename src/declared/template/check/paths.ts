@@ -79,7 +79,8 @@ const PATH_TYPE = 'The config can allow other places with "type: path" and "unde
 function faultOf({ name, place, isReadOnly }: PathGuard, texts: readonly string[]): string | undefined {
   const fixedTexts = name.text.split(GAP);
   const path = fixedTexts.map((text, at) => text + (texts[at] ?? '')).join('');
-  if (place === 'first') return path === '' ? 'is empty, which would start the path at "/". Name a folder.' : undefined;
+  if (place === 'first')
+    return path === '' ? 'is empty, so the command would work in another folder. Name one.' : undefined;
   const names = (place === 'url' ? path.replace(/[?#].*/s, '').replace(/%2e/gi, '.') : path).split('/');
   if (names.includes('..')) return `leads out of its folder with "..". ${NAME_ONE} ${PATH_TYPE}`;
   if (place === 'here' && path.startsWith('/')) return `leads out of the working folder. ${NAME_ONE} ${PATH_TYPE}`;

@@ -161,7 +161,9 @@ export const BUILTINS = byName<Builtin>({
   }),
   'cd pushd': silent((shell, args) => {
     if (args[0]?.text !== '--') shell.findings.exposes(args);
-    shell.findings.usesPaths(args);
+    // With an empty name, cd succeeds and stays where it is.
+    const folders = args.map((arg) => concat([arg, fixed('/')]));
+    shell.findings.usesPaths(folders, shell.hasChosenFolder);
     shell.hasChosenFolder = true;
     const folder = opaque(doubted(behindPrefix([...args, ...read(shell, 'PWD').flat()])));
     for (const variable of names('PWD OLDPWD DIRSTACK')) write(shell, variable, [[folder]]);

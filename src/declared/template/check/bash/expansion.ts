@@ -13,7 +13,7 @@ import {
   spreading,
   withoutFinalNewlines,
 } from '../changes.ts';
-import { checkJson } from '../programs/json.ts';
+import { checkJson } from '../programs/documents.ts';
 import type { Shell } from '../shell.ts';
 import { hasFreeText } from '../trust.ts';
 import { concat, fixed, holding, isNumeric, NUMBER, type Part, tracesIn, UNKNOWN, type Word, wordOf } from '../word.ts';

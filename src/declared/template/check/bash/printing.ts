@@ -1,17 +1,21 @@
 // `echo` and `printf`, whose output is known exactly.
 
 import { blur, shellQuoted } from '../changes.ts';
-import { checkJson } from '../programs/json.ts';
+import { checkJson } from '../programs/documents.ts';
 import type { Shell } from '../shell.ts';
 import { mayBeOption } from '../trust.ts';
 import { concat, EMPTY, fixed, isFixed, NUMBER, slice, type Word } from '../word.ts';
 import { writeNamed } from './variables.ts';
+
+/** A path that is printed by itself is there for another command to read. */
+const isPathAlone = ({ text }: Word) => /^\.?\/\S*\n?$/.test(text);
 
 export function echo(shell: Shell, args: readonly Word[]): Word {
   const start = args.findIndex(({ text }) => !/^-[neE]+$/.test(text));
   const words = start < 0 ? [] : args.slice(start);
   const firstFixed = words.findIndex(({ text }) => /[^-neE\0]/.test(text));
   shell.findings.guard('echo', firstFixed < 0 ? words : words.slice(0, firstFixed));
+  shell.findings.usesPaths(words.filter(isPathAlone));
   const line = concat([concat(words, ' '), fixed('\n')]);
   const readsEscapes = args.slice(0, Math.max(start, 0)).some(({ text }) => text.includes('e'));
   return readsEscapes ? blur([line], 'anywhere') : line;
@@ -61,6 +65,7 @@ export function printf(shell: Shell, args: readonly Word[]): Word {
   }
   const output = format(template, values);
   checkJson(shell, [output]);
+  shell.findings.usesPaths([output, ...values].filter(isPathAlone));
   if (!name) return output;
   writeNamed(shell, name, output);
   return EMPTY;

@@ -1,10 +1,11 @@
 import type { Redirection, SyntaxNode } from 'unbash';
+import { GAP } from '../../words.ts';
 import { blur, doubted, filtered, oneOf, opaque, reformed } from '../changes.ts';
-import { checkJson } from '../programs/json.ts';
+import { checkJson } from '../programs/documents.ts';
 import type { Shell } from '../shell.ts';
 import { LIMIT_IT, STARTS } from '../sink.ts';
 import { concat, EMPTY, fixed, holding, tracesIn, type Word } from '../word.ts';
-import { literal, textOf, textsOf } from './expansion.ts';
+import { literal, textsOf } from './expansion.ts';
 import { evaluateName } from './variables.ts';
 
 /** Files that a shell, cron or make runs later, whether or not this command does. */
@@ -41,15 +42,22 @@ export function readFile(shell: Shell, name: Word): Word {
   return written.text === '' && chosen.length === 0 ? holding([]) : concat([written, ...chosen]);
 }
 
+/** Each text that the input may be, one after another. Merged into one hole, they would lose the text around a value. */
+function inputText(shell: Shell, node: SyntaxNode): Word {
+  const texts = textsOf(shell, node);
+  const hasOwnText = texts.some(({ text }) => /[^\s\0]/.test(text) && text.includes(GAP));
+  return hasOwnText ? concat(texts, '\n') : oneOf(texts);
+}
+
 function inputOf(shell: Shell, redirect: Redirection): Word {
   if (redirect.type === 'HereDoc') {
-    return redirect.delimiter?.quoted ? literal(shell, redirect.body.text) : textOf(shell, redirect.body);
+    return redirect.delimiter?.quoted ? literal(shell, redirect.body.text) : inputText(shell, redirect.body);
   }
   const { target, operator } = redirect;
   if (!target) return EMPTY;
   const [first] = target.parts ?? [];
   if (operator === '<' && first?.type === 'ProcessSubstitution') return shell.subshell(() => shell.walk(first.script));
-  if (operator === '<<<') return concat([textOf(shell, target), fixed('\n')]);
+  if (operator === '<<<') return concat([inputText(shell, target), fixed('\n')]);
   const word = fileOf(shell, target, operator === '<>');
   if (operator === '<&') return word.text === '0' ? shell.input : shell.files.read(`&${word.text}`);
   return readFile(shell, word);

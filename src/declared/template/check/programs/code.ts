@@ -5,9 +5,9 @@ import type { Shell } from '../shell.ts';
 import { LIMIT_IT, STARTS } from '../sink.ts';
 import { concat, EMPTY, type Word } from '../word.ts';
 import { commandOptions } from './command-options.ts';
+import { checkJson, checkYaml, guardFormData } from './documents.ts';
 import { bare } from './getopt.ts';
 import { INTERPRETER_RULES, runsItsData } from './interpreters.ts';
-import { checkJson } from './json.ts';
 import { LANGUAGE_RULES } from './languages.ts';
 import { outputFiles, splitAtEnd } from './options.ts';
 import { followOwnFile } from './own-scripts.ts';
@@ -20,6 +20,8 @@ const RULES = [...SHELL_RULES, ...INTERPRETER_RULES, ...LANGUAGE_RULES];
 
 /** After `cd /srv/sites`, a value that these get is meant to name something there. */
 const CHANGES_FILES = /^(rm|rmdir|unlink|shred|truncate|mv|chown|chgrp|chmod)$/;
+
+const READS_YAML = /^(kubectl|oc|helm|(docker|podman)(-compose)?)$/;
 
 const ruleFor = (program: string) => RULES.find(([pattern]) => pattern.test(program))?.[1];
 
@@ -96,7 +98,10 @@ export function checkCode(
   const code = new Set(uses.flatMap((use) => use.code));
   const data = ownArgs.filter((arg) => !code.has(arg));
   checkJson(shell, [...data, shell.input]);
-  shell.findings.usesPaths(data);
+  // In the code of other languages, a slash is as likely to end a pattern.
+  shell.findings.usesPaths(/^(python|node|php)/.test(program) ? ownArgs : data);
+  if (READS_YAML.test(program)) checkYaml(shell, shell.input);
+  if (program === 'curl') guardFormData(shell, args);
   if (CHANGES_FILES.test(program) && shell.hasChosenFolder) shell.findings.usesPaths(data, true);
   if (program === 'tee') shell.findings.usesPaths(data, true);
   const runs = uses.map((use) => checkUse(shell, program, args, use));

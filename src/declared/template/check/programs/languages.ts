@@ -118,6 +118,15 @@ export const LANGUAGE_RULES: Rules = [
   [/^(jq|gojq|yq)$/, jq],
   [/^git$/, git],
   [
+    // It joins its arguments, and reads them as a script.
+    /^nft$/,
+    (args) => {
+      const { operands } = getopt(args, names('f I D file includepath define'));
+      const script = doubt('the commands that nft reads', [concat(operands, ' ')], LIMIT_IT, operands.length === 0);
+      return { ...script, start: STARTS.line };
+    },
+  ],
+  [
     /^(swaymsg|i3-msg)$/,
     (args, program) => {
       const command = concat(getopt(args, names('s t socket type')).operands, ' ');

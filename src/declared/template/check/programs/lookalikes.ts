@@ -1,5 +1,6 @@
 import { LIMIT_IT } from '../sink.ts';
 import type { Word } from '../word.ts';
+import { looksLikeJson } from './documents.ts';
 import type { CodeUse } from './use.ts';
 
 const LOOKS_LIKE_SQL = /^(--?[\w-]+=)?\s*(select\s.*\sfrom|insert\s+into|update\s.*\sset|delete\s+from)\s/is;
@@ -9,11 +10,14 @@ const LOOKS_LIKE_CODE = [
   /^(--?[\w-]+=)?\s*[a-z_./][\w./+-]*\s/,
   /^(--?[\w-]+=)?\s*(SELECT|INSERT|UPDATE|DELETE|CREATE|DROP|ALTER|GRANT|WITH|SHOW|RUN)\s/m,
   /\s(\||&&)\s|;\s|\$\(/,
+  // An LDAP filter.
+  /\(\w+[~<>]?=[^()]*\0/,
   // A call with the value among its arguments.
   /\w\([^()]*\0/,
 ];
 
-const looksLikeCode = ({ text }: Word) => LOOKS_LIKE_CODE.some((pattern) => pattern.test(text));
+const looksLikeCode = (word: Word) =>
+  !looksLikeJson(word) && LOOKS_LIKE_CODE.some((pattern) => pattern.test(word.text));
 
 /**
  * What a program that is not known may well run: text that looks like a command line or a query with a value in it,
