@@ -4,8 +4,6 @@ metadata:
   name: sysgate
 spec:
   instructions: These tools work on a Linux machine. Inspect it before you change anything.
-  promoteWithProgress: true # A slow call becomes a task before a client's 60 s timeout loses it.
-  emptyResult: (no output) # Some models take an empty result for a failure, and call again.
   packs: [troubleshoot]
   builtins:
     systemd: { whereAvailable: true }

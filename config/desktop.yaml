@@ -5,8 +5,6 @@ metadata:
 spec:
   transport: stdio
   deferLoading: true
-  promoteWithProgress: true # A slow call becomes a task before a client's 60 s timeout loses it.
-  emptyResult: (no output) # Some models take an empty result for a failure, and call again.
   instructions: >-
     These tools work on the user's Linux desktop. Find one with linux_system_tool_search, then run it with
     linux_system_tool_call.

@@ -5,8 +5,6 @@ metadata:
 spec:
   listenAddr: unix:/run/sysgate/mcp.sock
   stateDir: /var/lib/sysgate
-  promoteWithProgress: true # A slow call becomes a task before a client's 60 s timeout loses it.
-  emptyResult: (no output) # Some models take an empty result for a failure, and call again.
   include: [conf.d/*.yaml]
   http:
     publicUrl: https://ops.example.com/gw

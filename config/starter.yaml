@@ -6,8 +6,6 @@ metadata:
 
 spec:
   listenAddr: localhost:8080 # Anyone who can reach this address can call the tools.
-  promoteWithProgress: true # A slow call becomes a task before a client's 60 s timeout loses it.
-  emptyResult: (no output) # Some models take an empty result for a failure, and call again.
   # packs: [troubleshoot] # Ready-made tools; docs/packs.md lists them.
   # include: [conf.d/*.yaml] # More tools, resources and prompts.
 

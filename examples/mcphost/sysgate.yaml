@@ -5,8 +5,6 @@ spec:
   deferLoading: true # Two listed tools stand for all the rest.
   limits:
     maxOutputBytes: 2000 # About 700 tokens, so that four results fit. ReadOutput has the rest.
-  promoteWithProgress: true
-  emptyResult: (no output)
   packs: [troubleshoot]
   builtins:
     systemd: { whereAvailable: true }

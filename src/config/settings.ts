@@ -113,6 +113,8 @@ export function resolveSettings(
     maxAsyncTasks: setting('maxAsyncTasks', parseCount) || DEFAULT_MAX_ASYNC_TASKS,
     stateDir,
     promoteAfterSeconds: setting('promoteAfterSeconds', parseSeconds) ?? DEFAULT_PROMOTE_AFTER_SECONDS,
+    promoteWithProgress: spec.promoteWithProgress ?? true,
+    emptyResult: spec.emptyResult ?? '(no output)',
     deferLoading: setting('deferLoading', parseSwitch) ?? false,
     builtins: resolveBuiltins({ tree, data }, flags, env, diagnostics),
     profiles: resolveProfiles({ tree, data }, diagnostics),

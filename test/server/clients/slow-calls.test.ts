@@ -1,17 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parse } from 'yaml';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { toolWith } from '../../helpers/gateway.ts';
 import { connect } from '../../helpers/server.ts';
 import { taskIdIn, textCalls, UNTIL_GO } from '../../helpers/tasks.ts';
-import { shippedText } from './rig.ts';
 
-test('with promoteWithProgress, a client that asks for progress gets a handle, and then the result', async () => {
+test('a client that asks for progress gets a handle, and then the result', async () => {
   const workingDir = tempFolder();
   const tools = [{ name: 'Slow', command: UNTIL_GO, workingDir, timeoutSeconds: 90 }];
-  const spec = { tools, promoteAfterSeconds: 1, promoteWithProgress: true, emptyResult: '(no output)' };
+  const spec = { tools, promoteAfterSeconds: 1 };
   const client = await connect('old-stdio', configFile(spec));
   const [{ text }] = (await client.callTool({ name: 'Slow' }, undefined, { onprogress() {} })).content;
   expect(text).toMatch(/^Status: running/);
@@ -21,7 +19,8 @@ test('with promoteWithProgress, a client that asks for progress gets a handle, a
 });
 
 test.each([
-  ['true', {}, ''],
+  ['true', {}, '(no output)'],
+  ['true', { emptyResult: '' }, ''],
   ['true', { emptyResult: 'Done.' }, 'Done.'],
   [String.raw`printf '\e[0m\n'`, { emptyResult: 'Done.' }, 'Done.'],
   ['echo 0', { emptyResult: 'Done.' }, '0'],
@@ -30,7 +29,8 @@ test.each([
   expect((await (await toolWith({ command }, spec))()).text).toEqual(text);
 });
 
-test.each(['default', 'starter', 'desktop', 'service'])('config/%s.yaml sets both', (name) => {
-  const { spec } = parse(shippedText(`config/${name}.yaml`));
-  expect(spec).toMatchObject({ promoteWithProgress: true, emptyResult: '(no output)' });
+test('with promoteWithProgress off, that client gets the result itself', async () => {
+  const tools = [{ name: 'Slow', command: 'sleep 2; echo done' }];
+  const client = await connect('old-stdio', configFile({ tools, promoteAfterSeconds: 1, promoteWithProgress: false }));
+  expect((await client.callTool({ name: 'Slow' }, undefined, { onprogress() {} })).content[0].text).toBe('done');
 });
