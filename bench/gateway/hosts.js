@@ -1,8 +1,9 @@
 // Calls on other hosts, beside the tools that admins use for that. Every host is one sshd on loopback, under many names.
 import { execFile, execFileSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { sshdNeeds, startSshd } from '../../test/rigs/sshd.js';
-import { interleaved, memoryOf, timed } from './measure.js';
+import { cpuSeconds, interleaved, memoryOf, timed } from './measure.js';
 import { printRow, ratio } from './report.js';
 import { folder, sysgate, WORK, writeConfig } from './servers.js';
 
@@ -22,10 +23,14 @@ async function withSshd(needs, work) {
 }
 
 /** A gateway, and a function that runs the command on the first so many of its hosts and checks the answer. */
-async function gatewayFor(sshd, count) {
+async function gatewayFor(sshd, count, moreTools = []) {
   const hosts = Object.fromEntries(namesOf(count).map((name) => [name, {}]));
   const ssh = { configFile: sshd.sshConfig({}, { User: 'bench' }), connectTimeoutSeconds: 60 };
-  const tools = [{ name: 'Run', description: 'Work.', command, hosts: ['*'] }];
+  const tools = [{ name: 'Run', command }, ...moreTools].map((tool) => ({
+    description: 'Work.',
+    hosts: ['*'],
+    ...tool,
+  }));
   const client = await sysgate.stdio(writeConfig('hosts.yaml', JSON.stringify({ spec: { ssh, hosts, tools } })));
   async function runOn(some) {
     const names = namesOf(some).join(', ');
@@ -112,5 +117,38 @@ export const fleet = () =>
     printRow('200 hosts, warm', 'ms', times, ratio(times));
     const memory = { sysgate: memoryOf(gateway.pid), '1 host': withOne };
     printRow('200 hosts: memory on this machine', 'MB', memory, [(memory.sysgate - withOne) / 199, ' MB a host']);
+    await gateway.close();
+  });
+
+const FLOODS = { lines: 'yes | head -c 16000000', NULs: 'head -c 16000000 /dev/zero' };
+const IDLE_SECONDS = 10;
+
+/** What hosts cost the gateway when they print a lot, and when their tasks print nothing. */
+export const hostLoad = () =>
+  withSshd([], async (sshd) => {
+    const floods = Object.entries(FLOODS).map(([name, flood]) => ({ name, command: flood }));
+    const idle = { name: 'Idle', command: 'sleep 100', async: true, concurrency: 10, timeoutSeconds: 100 };
+    const gateway = await gatewayFor(sshd, 10, [...floods, idle]);
+    const call = async (name, args) => (await gateway.ask('tools/call', { name, arguments: args })).content[0].text;
+    await gateway.runOn(2);
+    for (const { name } of floods) {
+      let answer;
+      void call(name, { host: 'host0, host1' }).then((text) => {
+        answer = text;
+      });
+      let longest = 0;
+      while (!answer) longest = Math.max(longest, (await timed(() => gateway.ask('ping'))).ms);
+      if (!answer.startsWith('2 hosts: 2 ok.')) throw new Error(`Wrong answer: ${answer}`);
+      printRow(`longest ping while 2 hosts each print 16 MB of ${name}`, 'ms', { sysgate: longest });
+    }
+
+    const ids = [];
+    while (ids.length < idle.concurrency) ids.push(/tasks\/(\w+)/.exec(await call('Idle', { host: 'all' }))[1]);
+    await sleep(3000);
+    const before = cpuSeconds(gateway.pid);
+    await sleep(IDLE_SECONDS * 1000);
+    const share = (100 * (cpuSeconds(gateway.pid) - before)) / IDLE_SECONDS;
+    printRow('10 idle tasks on 10 hosts: CPU on this machine', '% of a core', { sysgate: share });
+    await Promise.all(ids.map((taskID) => call('CancelTask', { taskID })));
     await gateway.close();
   });

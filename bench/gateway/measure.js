@@ -45,3 +45,14 @@ export function memoryOf(pid) {
   const kibibytes = (member) => Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${member}/smaps_rollup`, 'utf8'))[1]);
   return familyOf(pid).reduce((sum, member) => sum + kibibytes(member), 0) * 0.001024;
 }
+
+const TICKS_A_SECOND = 100;
+
+/** The processor time of a process and all below it. */
+export function cpuSeconds(pid) {
+  const ticks = familyOf(pid).flatMap((member) => {
+    const stat = readFileSync(`/proc/${member}/stat`, 'utf8');
+    return stat.slice(stat.lastIndexOf(')')).split(' ').slice(12, 14);
+  });
+  return ticks.reduce((sum, count) => sum + Number(count), 0) / TICKS_A_SECOND;
+}

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { floods } from './floods.js';
 import { history } from './history.js';
-import { fleet, hosts } from './hosts.js';
+import { fleet, hostLoad, hosts } from './hosts.js';
 import { callsPerSecond, interleaved, latencies, memoryOf, timed } from './measure.js';
 import { paced } from './paced.js';
 import { profiles } from './profiles.js';
@@ -159,6 +159,7 @@ export const SECTIONS = {
   directory,
   hosts,
   fleet,
+  hostLoad,
   profiles,
   history,
   replicas,

@@ -2,14 +2,13 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { familyOf, median, memoryOf, timed } from './measure.js';
+import { cpuSeconds, median, memoryOf, timed } from './measure.js';
 import { printRow } from './report.js';
 import { folder, sysgate, writeConfig } from './servers.js';
 
 const RUNNING = 200;
 const KEPT = 2000;
 const IDLE_SECONDS = 10;
-const TICKS_A_SECOND = 100;
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
@@ -21,14 +20,6 @@ function serve(name, maxAsyncTasks) {
 
 async function textOf(client, name, args = {}) {
   return (await client.ask('tools/call', { name, arguments: args })).content[0].text;
-}
-
-function cpuSeconds(pid) {
-  const ticks = familyOf(pid).flatMap((member) => {
-    const stat = readFileSync(`/proc/${member}/stat`, 'utf8');
-    return stat.slice(stat.lastIndexOf(')')).split(' ').slice(12, 14);
-  });
-  return ticks.reduce((sum, count) => sum + Number(count), 0) / TICKS_A_SECOND;
 }
 
 async function running() {

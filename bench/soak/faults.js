@@ -58,21 +58,27 @@ function stall() {
   onWrite(crossAnswers);
 }
 
+/** No host gets to read `word` in a request. `other` is as long. */
+function replaceInRequests(word, other) {
+  const { write } = Socket.prototype;
+  Socket.prototype.write = function (data, ...rest) {
+    const at = Buffer.isBuffer(data) ? data.indexOf(word, 'latin1') : -1;
+    if (at >= 0) data.write(other, at, 'latin1');
+    return write.call(this, data, ...rest);
+  };
+}
+
 function spoilLinks() {
   leaveProcess();
   onWrite((text) => text.replace('| end', '| and'));
-  // No host is told to remove a task's folder.
-  const { write } = Socket.prototype;
-  Socket.prototype.write = function (data, ...rest) {
-    const at = Buffer.isBuffer(data) ? data.indexOf('forget_task') : -1;
-    if (at >= 0) data.write('ignore_task', at);
-    return write.call(this, data, ...rest);
-  };
+  replaceInRequests('forget_task', 'ignore_task');
 }
 
 ({
   HTTP: leak,
   links: spoilLinks,
+  // The word that asks for a stop becomes empty fields.
+  cancels: () => replaceInRequests('cancel', '\xfe'.repeat(6)),
   stdio: leak,
   kills: spoilTasks,
   stops: loseHistory,

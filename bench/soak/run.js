@@ -3,6 +3,7 @@ import { availableParallelism, loadavg } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { calls } from './calls.js';
+import { cancels } from './cancels.js';
 import { greedy } from './greedy.js';
 import { kills } from './kills.js';
 import { links } from './links.js';
@@ -20,6 +21,7 @@ const SECTIONS = {
   kills: { run: kills, full: 100, small: 4 },
   stops: { run: stops, full: 40, small: 3 },
   links: { run: links, full: 45, small: 3 },
+  cancels: { run: cancels, full: 12, small: 2 },
   replicas: { run: replicas, full: 200, small: 5 },
   overload: { run: overload, full: 10, small: 2 },
   greedy: { run: greedy, full: 3, small: 2 },
@@ -27,7 +29,7 @@ const SECTIONS = {
 
 function refuse(cause) {
   console.error(`${cause}
-Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [stops[=ROUNDS]] [links[=FAULTS]] [replicas[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
+Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [stops[=ROUNDS]] [links[=FAULTS]] [cancels[=ROUNDS]] [replicas[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
 --seconds N bounds the mixed calls (600).
 With --faulty, faults are planted in the gateway, and every check should fail.`);
   process.exit(2);

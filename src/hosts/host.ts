@@ -71,7 +71,6 @@ export interface Host {
   runnerFor(caller: Caller): Runner;
   /** What is at an absolute path there. Gives nothing where the path cannot be followed. */
   inspect(path: string, signal?: AbortSignal): Promise<PathFacts | undefined>;
-  has(program: string, searchPath?: string): Promise<boolean>;
   /** A handle for a command that has yet to be started with this ID, as in a rollout's later batches. */
   handleFor?(id: string): Handle;
   /** What a result should say of the sandbox in which this command runs. */

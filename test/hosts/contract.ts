@@ -155,3 +155,18 @@ export function describeHost(name, open) {
     });
   });
 }
+
+/** For the hosts that others are built on. `open()` gives one that shares this machine's files. */
+export function testInspect(open) {
+  test('a host tells what is at a path, and where a new one would be', async () => {
+    const host = open();
+    const folder = tempFolder({ file: '' });
+    symlinkSync('file', join(folder, 'link'));
+    symlinkSync('nowhere', join(folder, 'dangling'));
+    const at = (name) => host.inspect(`${folder}/${name}`);
+    expect(await at('link')).toEqual({ realPath: join(folder, 'file'), kind: 'file' });
+    expect(await at('.')).toEqual({ realPath: folder, kind: 'directory' });
+    expect(await at('new/one')).toEqual({ realPath: join(folder, 'new/one') });
+    expect(await at('dangling')).toBeUndefined();
+  });
+}

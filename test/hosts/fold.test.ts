@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Folded } from '../../src/hosts/fold.ts';
+import { quoted } from '../../src/hosts/quote.ts';
 import { MarkedStream } from '../../src/hosts/ssh/marks.ts';
+import { withControlsShown } from '../../src/support/quoting.ts';
 
 const ok = (name, text) => ({ name, outcome: 'ok', text });
 const LINE_BREAKS = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;
@@ -62,4 +64,19 @@ test("a launcher's answers are told from output, wherever the chunks end", () =>
     for (let at = 0; at < stream.length; at += size) marked.write(stream.subarray(at, at + size));
     expect(seen.join('')).toBe('a\xfe\xfema\n<exit 0>b\xfe<end>');
   }
+});
+
+test('quoting spells out what withControlsShown does, and keeps to its room', () => {
+  const piece = fc.constantFrom('a', '\n', '\r', '\t', '\0', 'é', '\x85', '漢', '\u200b', '😀', '\u{e0041}');
+  const text = fc.array(piece, { minLength: 1, maxLength: 300, size: 'max' }).map((pieces) => pieces.join(''));
+  fc.assert(
+    fc.property(text, fc.integer({ min: 20, max: 900 }), (given, room) => {
+      const whole = `| ${withControlsShown(given.replaceAll('\r\n', '\n')).replaceAll('\n', '\n| ')}`;
+      expect(quoted(given).toString()).toBe(whole);
+      const cut = quoted(given, room);
+      const [head, tail = ''] = cut.toString().split(/(?:\n\| )\[\.\.\. the middle was not kept.*\n\| /);
+      expect([whole.startsWith(head), whole.endsWith(tail), cut.length < room + 100]).toEqual([true, true, true]);
+    }),
+    { numRuns: 500 },
+  );
 });

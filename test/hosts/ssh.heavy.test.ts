@@ -7,7 +7,7 @@ import { SshHost } from '../../src/hosts/ssh/host.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { sshdNeeds } from '../rigs/sshd.js';
 import { newTask } from '../state/contract.ts';
-import { describeHost, servedWith } from './contract.ts';
+import { describeHost, servedWith, testInspect } from './contract.ts';
 import { commandOf, fleetSpec, machineOf, run, sshdForSuite } from './ssh-helpers.ts';
 
 const OLD_BASH = process.env.SYSGATE_TEST_BASH44 ?? '';
@@ -28,12 +28,14 @@ describeNeeding('ssh to a host with bash 4.4', { ...sshdNeeds, 'its path in SYSG
 function hostSuite(sshd) {
   const specFor = () => fleetSpec(sshd.sshConfig(), { box: {} });
   describeHost('another host', servedWith({ hosts: ['box'] }, specFor));
+  const open = () => new SshHost(machineOf(sshd.sshConfig()), DEFAULT_LIMITS);
+  testInspect(open);
 
   test.each([
     ['a trickle', 'for i in {1..3000}; do echo $i; (( i % 50 )) || sleep 0.005; done', 3000],
     ['a flood', 'for i in {0..19}; do seq $((i * 5000 + 1)) $((i * 5000 + 5000)); sleep 0.01; done', 100_000],
   ])('no byte is lost or doubled when a job detaches in the midst of %s', async (_, script, last) => {
-    const host = new SshHost(machineOf(sshd.sshConfig()), DEFAULT_LIMITS);
+    const host = open();
     const whole = Array.from({ length: last }, (_, index) => index + 1).join('\n');
     const bounds = { maxStdoutBytes: 1_000_000, maxStderrBytes: 1000 };
     const format = { name: 'T', output: 'text', timeoutSeconds: 50, ignoreExitCodes: [], secrets: [], ...bounds };

@@ -30,6 +30,5 @@ export function wrappedHost(host: Host, { sandbox, written, wrap }: Wrapping): H
     },
     attach: (handle, task, reader) => host.attach(handle, task, reader),
     inspect: (path) => host.inspect(path),
-    has: (program, searchPath) => host.has(program, searchPath),
   };
 }

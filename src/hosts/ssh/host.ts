@@ -1,7 +1,6 @@
 import type { Handle, TaskName } from '../../catalog/job.ts';
 import type { ResultFormat } from '../../output/format.ts';
 import type { Command, Runner } from '../../process/command.ts';
-import { PATH_ON_HOSTS } from '../../process/environment.ts';
 import type { Execution, Host, PathFacts, Reader, StartOptions } from '../host.ts';
 import { SshExecution, type TaskLimits, unsentHandle } from './execution.ts';
 import { Follower, type SshHandle } from './follow.ts';
@@ -33,9 +32,5 @@ export class SshHost implements Host {
 
   inspect(path: string, signal = this.machine.pool.closing): Promise<PathFacts | undefined> {
     return this.machine.inspect(path, signal);
-  }
-
-  async has(program: string, searchPath = PATH_ON_HOSTS): Promise<boolean> {
-    return (await this.machine.missing([program], searchPath, this.machine.pool.closing)).length === 0;
   }
 }
