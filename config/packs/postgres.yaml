@@ -35,11 +35,12 @@ tools:
     mask: true
     <<: *connection
     readOnly: true
-    command: psql -XqAtw -v ON_ERROR_STOP=1
+    source: [pack:mask.sh]
+    command: psql -XqAtw -v ON_ERROR_STOP=1 | mask | sed -E 's/^(.{240}).*/\1/'
     stdin: |
       with busy as (
         select format('PID %s, %s on %s, %s for %s%s: %s', pid, usename, datname, state, date_trunc('second', now() - state_change),
-          ', blocked by PID ' || nullif(array_to_string(pg_blocking_pids(pid), ' and '), ''), left(regexp_replace(query, '\s+', ' ', 'g'), 160)) line
+          ', blocked by PID ' || nullif(array_to_string(pg_blocking_pids(pid), ' and '), ''), regexp_replace(query, '\s+', ' ', 'g')) line
         from pg_stat_activity where backend_type = 'client backend' and state <> 'idle' and pid <> pg_backend_pid() order by xact_start limit 25)
       select coalesce(string_agg(line, E'\n'), 'No session is busy.') from busy;
       select format('Could not see: the sessions of other roles (%s needs pg_monitor).', current_user) where not pg_has_role('pg_monitor', 'usage');

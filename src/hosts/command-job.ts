@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { errorResult } from '../catalog/content.ts';
 import type { Handle, KeptOutput, TaskName } from '../catalog/job.ts';
+import { knownSecrets } from '../masking/known.ts';
 import { Capture, type SavedCapture } from '../output/capture.ts';
 import type { ResultFormat } from '../output/format.ts';
 import { commandEnd, unknownResult } from '../output/result.ts';
@@ -124,7 +125,10 @@ export class CommandJob implements Part {
       markOffset: () => {
         this.#readSoFar = { format: this.#storedFormat, capture: capture.save(), keptBytes: capture.keptBytes };
       },
-      handOverReading: () => ({ format: this.format, capture: capture.handOver() }),
+      handOverReading: () => ({
+        format: { ...this.format, secrets: [...this.format.secrets, ...knownSecrets()] },
+        capture: capture.handOver(),
+      }),
     });
     return handle && { ...handle, ...this.#readSoFar };
   }

@@ -69,7 +69,7 @@ export const BLOCKS: readonly Block[] = [
   },
   {
     cues: NAME_CUES,
-    opens: raw`<[a-z0-9_:.-]{0,40}${SECRET_NAME}( [^<>/]{0,200})?>[ \t]*$`,
+    opens: raw`${INDENT}<[a-z0-9_:.-]{0,40}${SECRET_NAME}( [^<>/]{0,200})?>[ \t]*$`,
     closes: '<',
     maxLines: 100,
     rule: { before: INDENT, value: raw`[^ \t<][^<]*` },

@@ -46,3 +46,5 @@ export interface Block {
 export const CONTEXT_LENGTH = 32;
 
 export const anyOf = (words: string): string => `(${words.trim().split(/\s+/).join('|')})`;
+
+export const group = (cues: string, ...rules: Rule[]): RuleGroup => ({ cues: cues.split(' '), rules });

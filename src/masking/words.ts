@@ -9,16 +9,16 @@ const KINDS_OF_KEY = anyOf(`
 
 const SECRET_WORDS = anyOf(`
   pass(word|wd|phrase|code|wort)?s? pwd? secrets? token psk credentials? salt pepper ${KINDS_OF_KEY}[_.-]?keys?
-  masterauth community key[_-]?base`);
+  masterauth community key[_-]?base (basic|cli|http|proxy)_auth wep_key`);
 
 /** The end of a name whose value is a secret, as in DB_PASSWORD, apiKey or token2. */
-export const SECRET_NAME = `${SECRET_WORDS}([_.-]?${anyOf('[0-9] b64 base64 hash value string plain data')})?`;
+export const SECRET_NAME = `${SECRET_WORDS}([_.-]?${anyOf('[0-9] b64 base64 hash value string plain data prod(uction)? dev staging test old new')})?`;
 
 /** The end of a name whose value may be a secret, as in STRIPE_KEY or PASSWORD_PROD. */
-export const DOUBTFUL_NAME = `${anyOf('pass secret token key auth sig signature session(_?id)? cookie encrypt')}[a-z0-9_.-]{0,24}`;
+export const DOUBTFUL_NAME = `${anyOf('pass secret token key auth _pat sig signature session(_?id)? cookie encrypt')}[a-z0-9_.-]{0,24}`;
 
 export const NAME_CUES = 'pass pw secret token psk credential salt pepper key auth community'.split(' ');
-export const DOUBTFUL_CUES = 'pass secret token key auth sig session cookie encrypt'.split(' ');
+export const DOUBTFUL_CUES = 'pass secret token key auth _pat sig session cookie encrypt'.split(' ');
 
 const THE_MASK = raw`\[secret`;
 const END_OF_NAME = raw`[\]"'\\ \t:=>,(?-]*$`;
@@ -27,16 +27,15 @@ const END_OF_NAME = raw`[\]"'\\ \t:=>,(?-]*$`;
 export const OTHER_NAME = `${anyOf(`
   (by|com|sur|tres|over|under|multi|first|second|single|low|high|ask)[_-]?pass (proxy|cgi|wsgi|grpc|memcached)_?pass
   (^|[^a-z])(no|ask|use|show|allow|permit|require|empty|change|has|is|skip|check)[_-]?(empty)?pass(wd|word)s?
-  ch(g)?passwd /(g)?passwd (next|page|continuation)[_-]?token (existing|pull)[_-]?secrets? (load|set|import)credential
-  ask[a-z-]{0,10}-pass update_password ${THE_MASK}
-  (^|[^a-z_])(old)?pwd=`)}${END_OF_NAME}`;
+  ch(g)?passwd /(g)?passwd (next|page|continuation)[_-]?token (existing|pull)[_-]?secrets? (load|set|import|condition)credential
+  ask[a-z-]{0,10}-pass update_password ${THE_MASK}`)}${END_OF_NAME}`;
 
 /** Names that say what a secret is like, or where it is. */
 export const DESCRIBING_NAME = `(${anyOf(`
   pub(lic)?[_.-]?key[a-z_-]* host_?keys? (sort|cache|primary|foreign|routing|partition|idempotency|gpg)[_.-]?key
   author(s|ity)? keyboard[a-z_]* keymap keywords? signal signed[a-z_-]* passed passive ${THE_MASK}`)}|${anyOf(`
   file path dir url uri endpoint name ids? type method mode algo(rithms?)? encryption format ref fingerprint version
-  time(out)? ttl at expir[a-z]* length size prefix header user(name)? host server provider class ciphers? arn`)})${END_OF_NAME}`;
+  time(out)? ttl _at expir[a-z]* length size prefix header user(name)? host server provider class ciphers? arn`)})${END_OF_NAME}`;
 
 export const DOUBLE_QUOTED = raw`"([^"\\]|\\.)*"?`;
 /** With a quote inside it as SQL, PHP and the shell write one. */
@@ -61,7 +60,7 @@ export const GENERATED = {
 const SETTINGS = anyOf(raw`
   yes no true false on off none null nil undefined ~ 0 1 -1 x \*+ !+ \.\.\. required requisite optional sufficient include
   enabled? disabled? auto always never ask prompt default any all md5 sha(1|256|512) scram-sha-256 yescrypt bcrypt
-  str(ing)? bytes bool(ean)? int hidden [|>][0-9+-]* [{[(\\=] \[[a-z]+=[a-z0-9]+ \[\] [{][}] \(?(null|none|empty|unset)\)`);
+  str(ing)? bytes bool(ean)? int hidden [|>][0-9+-]* [{[(\\=#] [0-9]+/(tcp|udp) \[[a-z]+=[a-z0-9]+ \[\] [{][}] \(?(null|none|empty|unset)\)`);
 
 /** What a log or a comment goes on with after "password:". */
 const MESSAGE_WORDS = anyOf(`
@@ -69,7 +68,7 @@ const MESSAGE_WORDS = anyOf(`
   incorrect wrong failed failure error unable unexpected unknown permission access connection authentication unauthorized
   denied rejected accepted changed unchanged updated created deleted revoked refreshed renewed reset required found
   mismatch timeout context signature open read file files compat command policy bad too ok
-  verified valid loaded saved set empty provided received issued rotated settings options`);
+  verified valid loaded saved set empty provided received issued rotated settings options hash`);
 
 const REFERENCES = anyOf(raw`
   \$[A-Z_][A-Z0-9_]* \$[a-z_]+ \$[0-9] \$[{][A-Za-z_][A-Za-z0-9_.]*(:?[?].*|:?-)?[}]? %[A-Za-z_]+%? <[A-Za-z_-]+> \$?[{][{].* \$\(.* <%.*
@@ -77,7 +76,7 @@ const REFERENCES = anyOf(raw`
 
 const PATHS = raw`(file:|@)?(/${anyOf('etc run var home usr opt srv root tmp dev mnt data proc s?bin lib app')}(/[^ ]*)?|(~|\.\.?|%[a-z]|\$[{]?[A-Z_]+[}]?)/[A-Za-z0-9_./@-]*|(/[a-z_.-]+)+/?)`;
 
-const CALL = raw`[A-Za-z_][A-Za-z_.:]*[([](["'$].*|[a-z_., ]*[\])])`;
+const CALL = raw`[A-Za-z_][A-Za-z_.:]*[([](["'$].*|[\])]|[a-z_., ]{4,}[\])])`;
 
 const capitalised = (words: string) =>
   words.replace(/([(|])([a-z])/g, (_, start, letter) => `${start}[${letter}${letter.toUpperCase()}]`);

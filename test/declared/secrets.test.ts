@@ -6,6 +6,7 @@ import { parse } from 'yaml';
 import { runCli } from '../helpers/cli.ts';
 import { configFile, projectRoot, tempFolder } from '../helpers/files.ts';
 import { caller, openGateway, toolWith } from '../helpers/gateway.ts';
+import { UNTIL_GO } from '../helpers/tasks.ts';
 
 const TOKEN = 'Zq7-orders';
 const FROM_FILE = [{ secrets: { KEY: { file: 'key' } } }, { key: `${TOKEN}\n` }];
@@ -21,6 +22,12 @@ async function api() {
   onTestFinished(() => void server.close());
   return { requests, address: `127.0.0.1:${server.address().port}` };
 }
+
+const textIn = (folder) =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'))
+    .join('\n');
 
 function setVariable(name, value) {
   vi.stubEnv(name, value);
@@ -107,13 +114,21 @@ test("a task's files, the history and the log hold no secret", async () => {
   );
   const { stdout, stderr } = await runCli(['tool', '--config', config, '--verbose', 'T', '--note', TOKEN]);
   expect(stdout).toContain('[secret] pg://app:[secret]@db [secret]');
-  const state = join(dirname(config), 'state');
-  const stored = readdirSync(state, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'))
-    .join('\n');
+  const stored = textIn(join(dirname(config), 'state'));
   expect(stored).toContain('pg://app:[secret]@db');
   expect(stdout + stderr + stored).not.toContain('Zq');
+});
+
+test('a task that has detached masks the secrets of other tools too', async () => {
+  const [spec, files] = FROM_FILE;
+  const tools = [{ name: 'T', async: true, workingDir: '.', command: `${UNTIL_GO}; cat key` }];
+  const config = configFile({ ...spec, tools, stateDir: 'state' }, files);
+  const { call } = await openGateway(config);
+  await call('T', {});
+  writeFileSync(join(dirname(config), 'go'), '');
+  const stored = () => textIn(join(dirname(config), 'state'));
+  await expect.poll(stored).toMatch(/\[secret\]|Zq/);
+  expect(stored()).not.toContain('Zq');
 });
 
 test('a password that is an ordinary word is masked in its own tool alone, and other values nowhere', async () => {

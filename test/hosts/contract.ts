@@ -30,8 +30,8 @@ function toolsIn(folder, settings = {}) {
     Secret: { command: 'cat >&2; exit 255', stdin: '{{key}}', parameters: [{ name: 'key', secret: true }] },
     Token: { command: 'set -x; : "$KEY" ${#KEY}', secrets: ['KEY'] },
     Masked: {
-      source: ['pack:troubleshoot/common.sh'],
-      command: 'echo token=abc; echo token=abc | mask | grep -c abc; echo "${#KEY}"',
+      source: ['pack:mask.sh'],
+      command: 'echo token=abc; echo token=abc | mask | grep -c abc || true; echo "${#KEY}"',
       mask: true,
     },
     Read: { command: 'cat -- {{file}}', parameters: [{ name: 'file', type: 'file', under: folder }] },

@@ -18,7 +18,7 @@ Environment=DB_PASSWORD=Zqenv "API_TOKEN=Zqtwo Zqwords" MODE=prod
 ExecStart=/bin/bash /opt/talk --token Zqoption -H "Authorization: Bearer Zqheader" --password "Zqa Zqb"
 END
   systemctl daemon-reload; systemctl start talk
-  systemd-run --unit=crash sh -c 'echo "error: cannot reach pg://app:Zqurl$(printf %0300d 0)@db"; exit 1' --token Zqtransient
+  systemd-run --unit=crash sh -c 'echo "error: cannot reach pg://app:Zqurl${'0'.repeat(300)}@db"; exit 1' --token Zqtransient
   until grep -q :2631 /proc/net/tcp && journalctl -u talk | grep -q 'line 3' && systemctl -q is-failed crash; do sleep 0.1; done`;
 
 describeNeeding('secrets on a real machine', systemdNeeds, () => {

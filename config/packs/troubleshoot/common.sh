@@ -1,9 +1,6 @@
 set +e # These tools read what they can, and say what they could not.
 export LC_ALL=C
 
-# Hides the secrets in its input. Other programs' text goes through it before it is searched, counted or cut.
-mask() { awk "$SYSGATE_MASK"'{ print masked($0) }'; }
-
 has_gnu() { find / -maxdepth 0 -printf '' 2>/dev/null; }
 
 require_gnu() {

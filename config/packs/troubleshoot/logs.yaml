@@ -27,6 +27,7 @@ tools:
       - { name: path, type: file, under: [/etc, /var/log] }
       - { name: line, description: Where to start., type: integer, required: false, min: 1 }
     source:
+      - pack:mask.sh
       - pack:troubleshoot/common.sh
       - pack:troubleshoot/logs/open-file.sh
       - pack:troubleshoot/logs/file-page.awk

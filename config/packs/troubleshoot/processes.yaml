@@ -6,6 +6,7 @@ tools:
     parameters:
       - { name: port, type: integer, required: false, min: 1, max: 65535 }
     source:
+      - pack:mask.sh
       - pack:troubleshoot/common.sh
       - pack:troubleshoot/processes/command-line.sh
       - pack:troubleshoot/processes/listeners.awk
@@ -19,6 +20,7 @@ tools:
     parameters:
       - { name: pid, type: integer, min: 1 }
     source:
+      - pack:mask.sh
       - pack:troubleshoot/common.sh
       - pack:troubleshoot/processes/command-line.sh
       - pack:troubleshoot/processes/process-details.sh

@@ -6,6 +6,7 @@ tools:
     readOnly: true
     timeoutSeconds: 45
     source:
+      - pack:mask.sh
       - pack:troubleshoot/common.sh
       - pack:troubleshoot/triage/findings.sh
       - pack:troubleshoot/triage/next-call.sh

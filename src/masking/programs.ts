@@ -1,0 +1,112 @@
+// Secrets where particular programs take them: on their command lines, and in their files.
+import { anyOf, group, type Rule } from './rule.ts';
+import { GENERATED, NAME_CUES, OTHER_NAME, PROSE, QUOTED, SECRET_NAME, WORD } from './words.ts';
+
+const raw = String.raw;
+
+/** An option that takes a secret, in the programs named. */
+const option = (programs: string, flag: string, more: Partial<Rule> = {}) =>
+  group(programs, {
+    before: raw`[ \t"']${flag}`,
+    value: WORD,
+    spares: '^-',
+    matchesCase: true,
+    ...more,
+  });
+
+export const COMMAND_LINES = [
+  option('mysql mariadb 7z unrar', '-p', { spares: '^(rint|ath|erm|rune)' }),
+  option('sshpass', '-p *', { unless: '(ssh|scp) .*$' }),
+  option('mongo login', '-p +', { spares: '^-|^[0-9]{2,5}(:[0-9]+)?$', unless: '(mkdir|cp|systemctl|journalctl) .*$' }),
+  option('useradd usermod', '-p +'),
+  option('ssh-keygen', '-[NP] +'),
+  option('freerdp', '/p:'),
+  option('lftp', '-u +[^ ,]{1,64},'),
+  option('-setcookie --oauth2-bearer', '(-setcookie|--oauth2-bearer) +'),
+  option('unseal', 'unseal +', GENERATED),
+  option('redis-cli valkey-cli', '-a +'),
+  option('ldap', '-w *'),
+  option('ipmitool sqlcmd mosquitto_ zip', '-P +'),
+  option('snmp', '-[cAX] +'),
+  option('openssl', '(-k +|pass:)'),
+  option(
+    'curl wget http smbclient',
+    raw`(-[a-zA-Z]{0,6}[uU] *|--(proxy-)?user[ =]|--auth[ =])["']?[^ \t:%"'/]{0,64}[:%]`,
+    { spares: '^(//|[0-9]{1,5}$)' },
+  ),
+  group('htpasswd', {
+    before: 'htpasswd +(-[a-z]*n[a-z]*b[a-z]*|-[a-z]*b[a-z]*n[a-z]*|-[a-z]*b[a-z]* +[^ ]{1,200}) +[^ ]{1,64} +',
+    value: WORD,
+  }),
+  group('rabbitmqctl', { before: '(add_user|change_password) +[^ ]{1,64} +', value: WORD }),
+  group('chpasswd', { before: raw`echo +["']?[a-z0-9_.-]{1,64}:`, value: raw`[^ "'|]+` }),
+  group('sudo --stdin --password-stdin', {
+    before: 'echo +(-n +)?',
+    value: WORD,
+    after: raw` *\| *(sudo +-s|passwd|[a-z]+ login)`,
+  }),
+  {
+    cues: NAME_CUES,
+    rules: [
+      {
+        before: raw`(^|[ \t"'])--?[a-z0-9_.-]{0,40}${SECRET_NAME}([ \t]+|["'], *)`,
+        value: WORD,
+        unless: `${OTHER_NAME}|--no-[a-z-]* +$`,
+        spares: '^[-<>|&]',
+      },
+    ],
+  },
+];
+
+export const FILES_OF_ONE_PROGRAM = [
+  group('identified', { before: 'identified +(with +[a-z0-9_]+ +)?(by|as) +(password +)?', value: WORD }),
+  group('password', { before: 'password for [^ ]{1,100} *= *(password[(])?', value: QUOTED }),
+  group('role user', { before: '(alter|create) (role|user) [^;]{1,200} password +e?', value: QUOTED }),
+  // Commands and directives that end with a name and its value.
+  group('neighbor username mysqladmin nmcli configure config sentinel header -server', {
+    before: raw`${anyOf('neighbor username mysqladmin nmcli configure git.config [a-z_-]{0,20}header')} [^;|&]{0,100}${SECRET_NAME} +|(radius|tacacs)-server key +|sentinel auth-pass [^ ]{1,64} +`,
+    value: WORD,
+    after: '( +always)?;?$',
+    unless: OTHER_NAME,
+    spares: PROSE,
+  }),
+  // MySQL's first start
+  group('temporary', { before: 'temporary password is generated for [^ ]{1,100} ', value: '[^ ]+' }),
+  // RabbitMQ, sendmail, monit, NUT, and PPP's chap-secrets
+  group('<<"', { before: `${SECRET_NAME}, *<<`, value: QUOTED }),
+  group('authinfo:', { before: '"p[:=]', value: '[^"]+' }),
+  group('allow', { before: '(^ *|httpd .{0,100} )allow +[a-z][a-z0-9_-]{0,30}:', value: WORD, spares: ':' }),
+  group('monitor', { before: '^monitor +[^ ]+ +[0-9]+ +[^ ]+ +', value: WORD }),
+  group('*', { before: raw`^"?[a-z][^ \t]*[ \t]+(\*|pptpd|l2tpd)[ \t]+`, value: WORD, after: raw`[ \t]+\*$` }),
+  // netrc and fetchmail
+  group('machine login user', {
+    before: raw`(machine|login|user) +[^ \t:]{1,100} +((there +)?with +)?password +`,
+    value: WORD,
+  }),
+  group('community', { before: raw`^[ \t]*(r[ow]community6?|snmp-server community)[ \t]+`, value: WORD }),
+  group('createuser', { before: raw`[ \t](md5|sha|sha-[0-9]+|aes|des)[ \t]+`, value: WORD }),
+  group('setcredential', { before: '^setcredential=[^:]+:', value: '.+' }),
+  // HAProxy
+  group('stats', { before: 'stats +auth +[^ :]{1,64}:', value: WORD }),
+  // Redis's users, and its log of commands
+  group('user', { before: raw`^user [^>]{1,200}>`, value: '[^ ]+' }),
+  group('"auth"', { before: '"auth" +("[^"]{1,64}" +)?', value: QUOTED, after: '$' }),
+  // ipsec.secrets
+  group('psk eap xauth', { before: ': +(psk|eap|xauth) +', value: WORD }),
+  // debconf's answers
+  group('password', { before: '/[a-z_/-]{0,60}(pass|password)(_again|-again)? +password +', value: WORD }),
+  group(
+    ':',
+    // .pgpass, and Postfix's sasl_passwd
+    {
+      before: raw`^[a-z*/][a-z0-9*/._-]*:([0-9]{4,5}|\*):[a-z0-9*_-]+:[a-z*][a-z0-9*_.@-]*:`,
+      value: raw`[^ \t/][^ \t]*`,
+      after: '$',
+      spares: ':.*:',
+    },
+    { before: raw`^[0-9.]{7,15}:([0-9]{4,5}|\*):[a-z0-9*_-]+:[a-z*][a-z0-9*_.@-]*:`, value: raw`[^ \t]+`, after: '$' },
+    { before: raw`^(\[[a-z0-9.-]+\](:[a-z0-9]+)?|smtp[a-z0-9.:-]+)[ \t]+[^ \t:]+:`, value: raw`[^ \t]+`, after: '$' },
+  ),
+  // PgBouncer's users
+  group('" "', { before: '^"[a-z0-9_.@-]+" +', value: QUOTED, after: '$' }),
+];
