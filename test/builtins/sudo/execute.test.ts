@@ -302,7 +302,8 @@ describeNeeding('sudo_execute', workstationNeeds, () => {
 
     test('with the command, unless started with setsid', async () => {
       const command = 'sleep 907 & setsid -f sleep 908 > /dev/null 2>&1';
-      expect(await run(trusted, { command })).toMatchObject({ exit_code: 0 });
+      const stderr = expect.stringMatching(/left running in the background was ended.*setsid/);
+      expect(await run(trusted, { command })).toMatchObject({ exit_code: 0, stderr });
       expect([await sleepers(907), await sleepers(908)]).toEqual([0, 1]);
     });
   });
