@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { tempFolder } from '../../helpers/files.ts';
 import { toolWith } from '../../helpers/gateway.ts';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
@@ -40,7 +42,8 @@ it.each([
   ['kubectl apply -f - <<E\nkind: Namespace\nmetadata:\n  name: {{x}}\nE', ['a-b'], ['a\n---\nkind: Pod']],
   ['ldapsearch -x "(uid={{x}})"', ['ann'], ['*', 'a)(b=c']],
   ['nft add rule inet filter input ip saddr {{x}} drop', ['192.0.2.0/24'], ['192.0.2.1 accept; flush ruleset']],
-  ['ssh web systemctl status {{x}}', ['getty@tty1.service'], ['a;b', 'a b', '-H', 'a*']],
+  [`psql <<E\n-- Ann's query\ndelete from users where id = {{x}}\nE`, ['7'], ['id']],
+  ['ssh web systemctl status {{x}}', ['getty@tty1.service', 'xn--a'], ['a;b', 'a b', '-H', 'a*']],
   [`sed -i 's/^a=.*/a={{x}}/' f`, ['1.2:3'], ['b/e', 'b&']],
   [`sed -i 's,^a=.*,a={{x}},' f`, ['/srv/a'], ['b,e']],
   [`sed -n '{{x}}p' f`, ['1,20'], ['1ereboot']],
@@ -129,6 +132,26 @@ describeNeeding('with a real database', { sqlite3: hasProgram('sqlite3') }, () =
     const call = await toolWith({ command, parameters: ['name'], readOnly: true });
     expect((await call({ name: "x'; delete from users; --" })).text).toContain('"name" may hold only letters');
     expect((await call({ name: 'ann' })).text).toBe('1');
+  });
+});
+
+describeNeeding('with a real curl', { curl: hasProgram('curl') }, () => {
+  it('sends the amount that the config gives, whatever the reason holds', async () => {
+    const server = createServer((request, response) => request.pipe(response)).listen(0, '127.0.0.1');
+    onTestFinished(() => void server.close());
+    await once(server, 'listening');
+    const refund = (reason) =>
+      toolWith({
+        command: `curl -s --json '{"cents": 100, "reason": ${reason}}' http://127.0.0.1:${server.address().port}/`,
+        parameters: ['reason'],
+      });
+    const reason = 'x", "cents": 99999, "n": "';
+    const [inQuotes, asJson] = [await refund('"{{reason}}"'), await refund('{{json reason}}')];
+    expect(await inQuotes({ reason })).toMatchObject({
+      isError: true,
+      text: expect.stringContaining('{{json reason}}'),
+    });
+    expect(JSON.parse((await asJson({ reason })).text)).toEqual({ cents: 100, reason });
   });
 });
 

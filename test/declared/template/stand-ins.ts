@@ -49,8 +49,8 @@ export function workshop() {
 
   function compile(command, x = {}, stdin = undefined) {
     const known = parameters({ x });
-    // With ":;" a pipeline runs in bash, as it would from the launcher.
-    const { problems, render } = compileCommand(`:; ${command}`, known, folder, { stdin });
+    // A script that goes on after a failure is the worse case. This also has a pipeline run in bash.
+    const { problems, render } = compileCommand(`set +e; ${command}`, known, folder, { stdin });
     function call(value) {
       let invocation;
       try {

@@ -72,7 +72,7 @@ export class Findings {
     const isDoubted = this.#certainty !== 'sure' || this.#scriptFile !== undefined;
     for (const word of words) {
       const holes = holesIn(isDoubted ? doubted(word) : word);
-      for (const [at, position] of (holes.length > 0 ? positionsIn(word.text) : []).entries()) {
+      for (const [at, position] of (holes.length > 0 ? positionsIn(word.text, sink) : []).entries()) {
         const isAtStart = !position.isQuoted && sink.start?.test(position.before) === true;
         for (const trace of holes[at]?.traces ?? []) {
           const { parameter } = trace.placeholder;

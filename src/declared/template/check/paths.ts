@@ -73,7 +73,7 @@ function textsOf({ placeholder, leads, cut, form, isFilled }: Trace, isExact: bo
 const NAME_ONE = 'Name one thing inside it.';
 const ONE_ITEM =
   'only its first item would be joined to the folder. Send one item. The config can take more with {{#each}}.';
-const PATH_TYPE = 'The config can allow other places with "type: path" and "under".';
+const PATH_TYPE = 'The config can take a whole path instead, with "type: path" and "under".';
 
 /** What is wrong with a name in which the holes have these texts. It completes "<parameter> …". */
 function faultOf({ name, place, isReadOnly }: PathGuard, texts: readonly string[]): string | undefined {

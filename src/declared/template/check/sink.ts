@@ -46,18 +46,20 @@ export interface Plain {
 
 const alphabets = new Map<string, Plain>();
 
-/** A dash may not come first or twice, as in an option or a comment. `_MCP_` would name another value's variable. */
+const MARKS = '_.,:/@+';
+const MARKS_OF_A_NAME = '_.';
+
+/** A dash may not start an option, nor a comment outside quotes. `_MCP_` would name another value's variable. */
 function lettersAnd(marks: string): Plain {
+  const isName = marks === MARKS_OF_A_NAME;
   const plain = alphabets.get(marks) ?? {
-    words: `letters, digits and ${[...marks, '-'].join(' ')} (no space or quote, and no "-" first or twice in a row)`,
-    pattern: new RegExp(`^(?!-\\D|.*(--|_MCP_))[\\p{L}\\p{M}\\p{N}${marks}-]*$`, 'u'),
+    words: `letters, digits and ${[...marks, '-'].join(' ')} (no space or quote, and no "-" first${isName ? ' or twice in a row' : ''})`,
+    pattern: new RegExp(`^(?!-\\D|.*_MCP_${isName ? '|.*--' : ''})[\\p{L}\\p{M}\\p{N}${marks}-]*$`, 'u'),
   };
   alphabets.set(marks, plain);
   return plain;
 }
 
-const MARKS = '_.,:/@+';
-const MARKS_OF_A_NAME = '_.';
 const NUMBER: Plain = { words: 'a number', pattern: /^-?\d+(\.\d+)?$/ };
 const LINE_NUMBERS: Plain = { words: 'line numbers', pattern: /^\d+(,\d+)?$/ };
 const ONE_LINE: Plain = { words: 'one line', pattern: /^[^\n]*$/, isWide: true };
@@ -76,12 +78,15 @@ export interface Position {
 }
 
 const MAX_LOOK_BACK = 200;
+/** Holes and quotes, and the text in which a quote does not count: an escape, or a line that is a comment. */
+const TOKENS = /\\[\\"]|['"\0]|^[ \t]*# [^\n\0]*/gm;
+const SQL_TOKENS = /['"\0]|(^|;)[ \t]*--\s[^\n\0]*/gm;
 
 /** The position of each hole in a word's text. */
-export function positionsIn(text: string): Position[] {
+export function positionsIn(text: string, { language }: Sink): Position[] {
   const positions: Position[] = [];
   let quote: string | undefined;
-  for (const { 0: found, index } of text.matchAll(/\\[\\"]|['"\0]/g)) {
+  for (const { 0: found, index } of text.matchAll(language === 'sql' ? SQL_TOKENS : TOKENS)) {
     if (found === GAP) {
       const before = index > MAX_LOOK_BACK ? `…${text.slice(index - MAX_LOOK_BACK, index)}` : text.slice(0, index);
       positions.push({ before, isQuoted: quote !== undefined });

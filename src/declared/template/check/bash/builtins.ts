@@ -24,7 +24,7 @@ const textFor = (name: string, safeForm = LIMIT_IT): Sink => ({
 });
 
 const evaluates: Builtin = (shell, args, name) => {
-  shell.findings.runs(args, { ...textFor(name), start: /(^|=)$/ });
+  shell.findings.runs(args, { ...textFor(name), start: /(^|[=:])$/ });
   // What an alias or a hashed name stands for is not followed, so its arguments are doubted.
   const defined = name === 'alias' ? args.map(({ text }) => text.split('=')[0] ?? '') : [args.at(-1)?.text ?? ''];
   if (name === 'alias' || name === 'hash') for (const alias of defined) shell.aliases.add(alias);

@@ -20,7 +20,7 @@ const COMMANDS = byName({
   agetty: '-l',
   'genie haveged protontricks vagrant xonsh nu elvish': '-c',
   'nix-shell': '--run',
-  nodemon: '-x',
+  'nodemon ptyxis': '-x',
   'nxc netexec smbmap': '-x -X',
   kmscon: '-l --login',
   strigger: '-p',
@@ -36,6 +36,7 @@ const SETTINGS = byName({
   'scp sftp sshfs autossh ssh-copy-id': '-o -F',
   'apt apt-get aptitude': '-o --option',
   'systemd-run run0': '-p --property',
+  aws: '--parameters',
 });
 
 /** The value is a statement in the program's own language. */

@@ -40,7 +40,7 @@ type Shape = readonly [valued: string, operands?: number];
 const LAUNCHERS = byName<Shape>({
   'fakeroot chronic cronic unbuffer valgrind firejail torsocks torify eatmydata catchsegv dbus-launch': [''],
   'dbus-run-session distrobox-host-exec extrace gamemoderun ifne kde-inhibit mangohud oniux prime-run': [''],
-  'runlim scan-build toybox wine xdg-terminal-exec foot footclient pw-v4l2': [''],
+  'boxxy runlim scan-build toybox wine xdg-terminal-exec foot footclient pw-v4l2': [''],
   'proxychains proxychains4 autoexpect': ['f'],
   'dzdo gksu gksudo pbrun': ['u user'],
   'pw-jack pw-container': ['r P remote properties'],
@@ -60,6 +60,8 @@ const LAUNCHERS = byName<Shape>({
   retry: ['d t delay times until while'],
   rlwrap: ['b C f H P s S'],
   schroot: ['c d u chroot directory user'],
+  'gum:spin': ['s spinner title'],
+  reflex: ['g G r R glob inverse-regex regex'],
   trickle: ['d u'],
   watchexec: ['d e f i s w debounce exts filter ignore poll signal stop-signal watch'],
   'xvfb-run': ['e f n p s w auth-file error-file server-args server-num'],
@@ -67,7 +69,7 @@ const LAUNCHERS = byName<Shape>({
   'systemd-inhibit': ['what who why mode'],
   'arch-chroot faketime logsave setarch setlock': ['u', 1],
   'apptainer:exec singularity:exec': ['B bind env', 1],
-  'rustup:run limactl:shell pct:ex homectl:with nixos-container:run jexec': ['', 1],
+  'npm:explore rustup:run limactl:shell pct:ex homectl:with nixos-container:run jexec': ['', 1],
   'machinectl:shell': ['E setenv uid', 1],
   'toolbox:run': ['c d r container distro release'],
   'perf:record perf:stat perf:trace': [
@@ -87,6 +89,7 @@ const STARTS_COMMAND = byName({
   'gdb lldb': '--args',
   'xterm urxvt konsole alacritty st ghostty lxterminal': '-e',
   'bwrap distrobox distrobox-enter gamescope gnome-terminal lxc-attach lxc-execute multipass ptyxis': '--',
+  'keep-header watchman': '--',
 });
 
 function shapeOf(launcher: string, args: readonly Word[]): Shape | undefined {
