@@ -32,6 +32,7 @@ export class Capture {
   readonly sinks: { stdout: Sink; stderr?: Sink };
   readonly #streams: Stream[];
   #keeping = false;
+  #hasFinished = false;
   /** Another process has taken over what the filters held. */
   #hasMoved = false;
   #keptBytes = 0;
@@ -67,6 +68,8 @@ export class Capture {
   keep(): void {
     this.#keepWhatIsFinal();
     for (const stream of this.#streams) this.#release(stream);
+    // A quick command can end before its call has become a task.
+    if (this.#hasFinished) this.#kept?.close();
   }
 
   /** Masks a secret that has become known while the command runs. */
@@ -102,6 +105,7 @@ export class Capture {
 
   finish(): void {
     if (this.#hasMoved) return;
+    this.#hasFinished = true;
     for (const stream of this.#streams) if (stream.filter) this.#take(stream, stream.filter.end());
     this.#kept?.close();
   }

@@ -109,15 +109,15 @@ export function createApprovals({ settings, channels, whyNotNow }: ApprovalOptio
           time: new Date().toISOString(),
           hosts: request.hosts,
         };
-        const hindrance = answer.verdict === 'approved' && whyNotNow?.();
-        if (hindrance) throw new UserError(hindrance);
-        if (answer.verdict === 'approved' && !context.signal.aborted) return signed;
-        const verdict = answer.verdict === 'approved' ? 'cancelled' : answer.verdict;
-        const reason = answer.reason ? `\nTheir reason: ${answer.reason}` : '';
-        throw new NotApprovedError(`${request.tool} was not run: ${REFUSALS[verdict]}.${reason}`, {
-          ...signed,
-          verdict,
-        });
+        const notRun = (why: string) => new NotApprovedError(`${request.tool} was not run: ${why}`, signed);
+        if (answer.verdict !== 'approved') {
+          throw notRun(`${REFUSALS[answer.verdict]}.${answer.reason ? `\nTheir reason: ${answer.reason}` : ''}`);
+        }
+        // The approver has been told that their yes was taken, so it stays on record even if the call cannot run.
+        const hindrance = whyNotNow?.();
+        if (hindrance) throw new NotApprovedError(hindrance, signed);
+        if (context.signal.aborted) throw notRun('it was cancelled just as it was approved.');
+        return signed;
       }
       throw nobodyToAsk(request.tool, via, obstacles);
     },

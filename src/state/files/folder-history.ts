@@ -1,6 +1,6 @@
 // The history of a gateway that has neither an audit file nor a database. Any number of gateways append to one file in
 // the state folder. Whichever finds it full renames it, and removes the oldest of the renamed files.
-import { readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AuditLine, History, HistoryEntry, HistoryFilter } from '../../audit/history.ts';
 import { tryClaim } from '../../process/claim.ts';
@@ -10,8 +10,12 @@ const LIVE_NAME = 'calls.jsonl';
 const FULL_NAME = /^calls\.jsonl-(\d+)$/;
 /** The history is cut back by this share of its limit at a time. */
 const FILE_SHARE = 1 / 8;
-/** A read's line waits this long for others, so that no read waits for the disk. */
-const BATCH_MS = 50;
+/**
+ * To keep calls quick, a gateway writes in turns. The file stays open for a turn, and the lines of reads wait for its
+ * end. A turn lasts this long, or until it has written this share of the limit.
+ */
+const TURN_MS = 50;
+const TURN_SHARE = 1 / 256;
 
 export const historyFileIn = (stateDir: string): string => join(stateDir, 'history', LIVE_NAME);
 
@@ -24,6 +28,8 @@ export class FolderHistory implements History {
   readonly #file: FileHistory;
   readonly #batch: { line: AuditLine; resolve(): void; reject(error: unknown): void }[] = [];
   #timer: NodeJS.Timeout | undefined;
+  #descriptor: number | undefined;
+  #writtenInTurn = 0;
 
   constructor(
     private readonly stateDir: string,
@@ -35,37 +41,49 @@ export class FolderHistory implements History {
 
   append(line: AuditLine): Promise<void> {
     const written = new Promise<void>((resolve, reject) => this.#batch.push({ line, resolve, reject }));
-    if (mayWait(line)) this.#flushSoon();
-    else this.flush();
+    if (!this.#timer) {
+      this.#timer = setTimeout(this.#endTurn, TURN_MS).unref();
+      process.on('exit', this.#endTurn);
+    }
+    if (!mayWait(line)) this.#writeBatch();
+    if (this.#writtenInTurn > this.maxBytes * TURN_SHARE) this.#endTurn();
     return written;
   }
 
   query(filter: HistoryFilter, signal?: AbortSignal): AsyncIterable<HistoryEntry> {
-    this.flush();
+    this.#writeBatch();
     return this.#file.query(filter, signal);
   }
 
-  readonly flush = (): void => {
-    if (this.#timer) process.off('exit', this.flush);
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+  #writeBatch(): void {
     const batch = this.#batch.splice(0);
     if (batch.length === 0) return;
     try {
-      this.#file.write(batch.map(({ line }) => line));
+      this.#descriptor ??= openSync(this.#path, 'a', 0o600);
+      const lines = batch.map(({ line }) => line);
+      this.#writtenInTurn += this.#file.write(lines, this.#descriptor);
       for (const { resolve } of batch) resolve();
-      if (this.#isFull()) this.#rotate();
     } catch (error) {
-      // After a rotation that failed, these have resolved already, and the next write tries again.
       for (const { reject } of batch) reject(error);
     }
-  };
-
-  #flushSoon(): void {
-    if (this.#timer) return;
-    this.#timer = setTimeout(this.flush, BATCH_MS).unref();
-    process.on('exit', this.flush);
   }
+
+  /** Closes the file, since another gateway may have renamed it, and sees to the limit. */
+  readonly #endTurn = (): void => {
+    process.off('exit', this.#endTurn);
+    clearTimeout(this.#timer);
+    this.#writeBatch();
+    const descriptor = this.#descriptor;
+    this.#timer = undefined;
+    this.#descriptor = undefined;
+    this.#writtenInTurn = 0;
+    try {
+      if (descriptor !== undefined) closeSync(descriptor);
+      if (this.#isFull()) this.#rotate();
+    } catch {
+      // The lines are written, and the next turn tries again.
+    }
+  };
 
   #isFull(): boolean {
     return sizeOf(this.#path) >= this.maxBytes * FILE_SHARE;

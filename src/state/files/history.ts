@@ -34,13 +34,14 @@ export class FileHistory implements History {
     this.write([line]);
   }
 
-  /** In one write, so that another process's lines come before or after them. */
-  write(lines: readonly AuditLine[]): void {
+  /** In one write, so that another process's lines come before or after them. Gives the length of the text. */
+  write(lines: readonly AuditLine[], descriptor?: number): number {
     const start = (this.#needsLineBreak ?? endsInHalfALine(this.path)) ? '\n' : '';
-    const texts = lines.map((line) => `${escapeControls(JSON.stringify(line))}\n`);
+    const text = start + lines.map((line) => `${escapeControls(JSON.stringify(line))}\n`).join('');
     this.#needsLineBreak = true;
-    this.#write(start + texts.join(''));
+    this.#write(text, descriptor);
     this.#needsLineBreak = false;
+    return text.length;
   }
 
   async *query(filter: HistoryFilter, signal?: AbortSignal): AsyncGenerator<HistoryEntry> {
@@ -60,8 +61,8 @@ export class FileHistory implements History {
     }
   }
 
-  /** Opens the file anew each time, so that rotation needs no signal and loses nothing. */
-  #write(text: string): void {
-    appendFileSync(this.path, text, { mode: 0o600 });
+  /** Without a descriptor it opens the file anew, so that rotation needs no signal and loses nothing. */
+  #write(text: string, descriptor?: number): void {
+    appendFileSync(descriptor ?? this.path, text, { mode: 0o600 });
   }
 }
