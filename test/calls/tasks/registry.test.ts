@@ -118,8 +118,9 @@ test('a slow call becomes a task without losing a byte, and outlives its request
   expect(readFileSync(filesIn(join(stateDir, 'output'))[0], 'utf8')).toBe(all);
 });
 
-test('a call that asked for progress stays a call', async () => {
-  const { call, go } = await open({ command: `${UNTIL_GO}; echo done`, async: false }, { promoteAfterSeconds: 1 });
+test('with promoteWithProgress off, a call that asked for progress stays a call', async () => {
+  const spec = { promoteAfterSeconds: 1, promoteWithProgress: false };
+  const { call, go } = await open({ command: `${UNTIL_GO}; echo done`, async: false }, spec);
   expect((await call('Job', {}, { progress: ({ progress }) => progress >= 2 && go() })).text).toBe('done');
 });
 

@@ -28,9 +28,3 @@ test.each([
 ])('the result of %s with %j', async (command, spec, text) => {
   expect((await (await toolWith({ command }, spec))()).text).toEqual(text);
 });
-
-test('with promoteWithProgress off, that client gets the result itself', async () => {
-  const tools = [{ name: 'Slow', command: 'sleep 2; echo done' }];
-  const client = await connect('old-stdio', configFile({ tools, promoteAfterSeconds: 1, promoteWithProgress: false }));
-  expect((await client.callTool({ name: 'Slow' }, undefined, { onprogress() {} })).content[0].text).toBe('done');
-});
