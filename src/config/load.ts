@@ -48,6 +48,7 @@ export function loadConfig(
   const main = readConfigFile(file, mayBeInclude ? 'either' : 'main', diagnostics);
   const resolve = (read: ConfigFile) => resolveConfig(read, { ...flags, mayBeInclude }, env, sources, diagnostics);
   if (main) return { config: resolve(main), diagnostics: inOrder(diagnostics) };
+  if (!existsSync(file)) return { diagnostics };
   function guess(): Config | undefined {
     const legible = readDespiteErrors(file);
     return legible && resolve(legible);

@@ -453,7 +453,7 @@ describeNeeding('sysgate install', workstationNeeds, () => {
     await service.edit((spec) => {
       spec.tmpDir = '/var/lib/sysgate/scratch';
       spec.tools.push(
-        { name: 'Health', command: 'id -un; cat note; curl -fsS http://127.0.0.1/' },
+        { name: 'Health', command: 'id -un; cat note; curl -fsS http://127.0.0.1/', workingDir: spec.tmpDir },
         more.tools.find(({ name }) => name === 'Job'),
       );
       delete spec.tools.at(-1).profile;

@@ -10,7 +10,8 @@ const resources = times(limits.pageSize + 1, (index) => ({ uri: `test://r/${inde
 describe('with the defaults', () => {
   const choices = [...times(100, (index) => `a${index}`), 'b'];
   const prompts = [{ name: 'p', template: '{{x}}', parameters: [{ name: 'x', enum: choices }] }];
-  const suite = sharedServer({ resources, prompts });
+  // With no auth, each of the thousand connections below would be looked up in the kernel's table.
+  const suite = sharedServer({ resources, prompts, auth: 'none' });
 
   test('maxSubscriptions', async () => {
     const subscribe = ({ uri }) => suite.client.subscribeResource({ uri });
