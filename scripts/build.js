@@ -20,7 +20,7 @@ const common = {
   target: 'node20',
   logLevel: 'warning',
   // For imports that end in "?raw".
-  loader: { '.sh': 'text', '.awk': 'text' },
+  loader: { '.sh': 'text', '.awk': 'text', '.pl': 'text' },
 };
 
 const compact = {

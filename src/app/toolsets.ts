@@ -1,8 +1,8 @@
 import type { Toolset, ToolsetParts, ToolsetServices } from '../builtins/toolset.ts';
 import { mayChange, type Tool } from '../catalog/tool.ts';
 import { TOOLSET_NAMES } from '../config/builtins.ts';
-import { errorAt } from '../config/diagnostics.ts';
-import { PROFILED_TOOLSETS } from '../config/profiles.ts';
+import { errorAt, warningAt } from '../config/diagnostics.ts';
+import { PROFILED_TOOLSETS, readingEntry } from '../config/profiles.ts';
 import type { Config, Diagnostic, ToolsetConfig, ToolsetName, ToolsetOptions } from '../config/types.ts';
 import { type Confinement, UNCONFINED } from '../declared/confinement.ts';
 import { didYouMean } from '../support/nearest.ts';
@@ -39,12 +39,20 @@ export async function openToolset<Name extends ToolsetName>(
   const confined = PROFILED_TOOLSETS.some((other) => other === name) ? confinement : UNCONFINED;
   const host = confined.host(entry, services.hosts.local);
   const runner = host === services.hosts.local ? services.runner : host.runnerFor(localCaller());
-  const context = { ...services, host, runner, options: entry.options, config };
+  const context = {
+    ...services,
+    host,
+    runner,
+    options: entry.options,
+    config,
+    readsElsewhere: confined.readsElsewhere,
+  };
   return {
     name,
     entry,
     create: () => toolset.create(context),
-    confine: (tool: Tool) => confined.tool(entry, tool),
+    confine: (tool: Tool) => confined.tool((tool.name === 'shell_read' && readingEntry(config)) || entry, tool),
+    unservable: (await toolset.unservable?.(context)) ?? {},
     diagnose: (signal: AbortSignal) => toolset.diagnose(context, signal),
   };
 }
@@ -88,10 +96,14 @@ export async function enabledToolsets(
   const toolsets = await Promise.all(TOOLSET_NAMES.map((name) => openToolset(name, config, services, confinement)));
   return toolsets
     .filter((toolset) => toolset !== undefined)
-    .map(({ name, entry, create, confine }) => {
+    .map(({ name, entry, create, confine, unservable }) => {
       const parts = create();
       diagnostics.push(...unknownNames(name, entry, parts.tools));
-      const tools = exposed(parts.tools, entry).map(confine);
+      for (const [tool, cause] of Object.entries(unservable)) {
+        diagnostics.push(warningAt(entry.origin.locate([]), `${tool} is left out: ${cause}`));
+      }
+      const servable = parts.tools.filter((tool) => !Object.hasOwn(unservable, tool.name));
+      const tools = exposed(servable, entry).map(confine);
       const needsAuth = name !== 'systemd' || tools.some(({ annotations }) => !annotations?.readOnlyHint);
       return { ...parts, name, tools, needsAuth };
     });

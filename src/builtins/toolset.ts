@@ -20,6 +20,8 @@ export interface ToolsetContext<Options> extends ToolsetServices {
   readonly host: Host;
   readonly options: Options;
   readonly config: Config;
+  /** As in `Confinement`. */
+  readonly readsElsewhere?: boolean;
 }
 
 export interface ToolsetParts {
@@ -42,6 +44,8 @@ export const JUDGED_ON_HOSTS: Finding = { status: 'ok', message: 'It runs on oth
 export interface Toolset<Options> {
   /** Has no side effects: it also runs for `check` and for each reload. */
   create(context: ToolsetContext<Options>): ToolsetParts;
+  /** The tools that cannot be served here, each with the cause and the fix. */
+  unservable?(context: ToolsetContext<Options>): Promise<Readonly<Record<string, string>>>;
   /** Whether `whereAvailable` leaves it on here. */
   isAvailable?(): boolean;
   diagnose(context: ToolsetContext<Options>, signal: AbortSignal): Promise<Finding[]>;

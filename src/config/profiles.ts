@@ -10,6 +10,14 @@ import type { WrittenProfile } from './written.ts';
 /** The profile of all that names none. */
 export const DEFAULT_PROFILE = 'default';
 
+/** Under an install, shell_read has a worker of its own by this name. */
+export const READING_PROFILE = 'shell-read';
+
+/** The entry that decides where shell_read runs. Nothing where it is not served. */
+export function readingEntry({ builtins: { shell } }: Pick<Config, 'builtins'>): Config['builtins']['shell'] {
+  return shell?.options.read && !shell.hosts ? { ...shell, profile: READING_PROFILE } : undefined;
+}
+
 /** The toolsets that take a profile. The others act on a person's desktop, as that person. */
 export const PROFILED_TOOLSETS = ['systemd', 'shell', 'files'] as const;
 

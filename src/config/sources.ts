@@ -34,7 +34,8 @@ export class Sources {
 
   get inputs(): ConfigInputs {
     const globs = this.#globs.map(({ directory, pattern }) => ({ directory, pattern }));
-    return { files: this.files.filter((path) => !this.#scripts.has(path)), tokenFiles: [...this.#tokenFiles], globs };
+    const files = this.files.filter((path) => !this.#scripts.has(path));
+    return { files, configFiles: [...this.trees.keys()], tokenFiles: [...this.#tokenFiles], globs };
   }
 
   /** What `look` gives while nothing has changed. */

@@ -123,6 +123,8 @@ export type BuiltinsConfig = { readonly [Name in ToolsetName]?: ToolsetConfig<Na
 /** What a reload reads. Whoever can write any of it can change what the gateway runs. */
 export interface ConfigInputs {
   readonly files: readonly string[];
+  /** Those of `files` that are the config itself, its includes and its packs. */
+  readonly configFiles: readonly string[];
   readonly tokenFiles: readonly string[];
   readonly globs: readonly { readonly directory: string; readonly pattern: string }[];
 }

@@ -15,6 +15,8 @@ export interface ResourceParts {
 
 /** Gives each entry the rights of its profile: by changing where its commands run, or by moving all of it to a worker. */
 export interface Confinement {
+  /** shell_read runs in another process, so this one cannot try whether its sandbox works. */
+  readonly readsElsewhere?: boolean;
   /** Where the entry's commands run on this machine. */
   host(entry: Confined, local: Host): Host;
   tool(entry: Confined, tool: Tool): Tool;

@@ -4,7 +4,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { errorAt } from '../config/diagnostics.ts';
-import { DEFAULT_PROFILE, PROFILED_TOOLSETS } from '../config/profiles.ts';
+import { DEFAULT_PROFILE, PROFILED_TOOLSETS, READING_PROFILE } from '../config/profiles.ts';
 import type { Config, Diagnostic, Origin, ToolConfig } from '../config/types.ts';
 import { OwnFiles } from '../linux/files/own/list.ts';
 import { copyOf } from './layout.ts';
@@ -30,6 +30,7 @@ export function changeableInputs({ inputs }: Config): Diagnostic[] {
 function partFor(name: string, config: Config): Config {
   const isOwn = ({ profile = DEFAULT_PROFILE, hosts }: Pick<ToolConfig, 'profile' | 'hosts'>) =>
     profile === name && !hosts;
+  const isForReading = (toolset: string) => toolset === 'shell' && name === READING_PROFILE;
   const toolsets = PROFILED_TOOLSETS.map((toolset) => [toolset, config.builtins[toolset]] as const);
   return {
     ...config,
@@ -40,7 +41,9 @@ function partFor(name: string, config: Config): Config {
     prompts: [],
     tools: config.tools.filter(isOwn),
     resources: config.resources.filter(isOwn),
-    builtins: Object.fromEntries(toolsets.filter(([, entry]) => entry && isOwn(entry))),
+    builtins: Object.fromEntries(
+      toolsets.filter(([toolset, entry]) => entry && (isOwn(entry) || isForReading(toolset))),
+    ),
     profiles: Object.fromEntries(Object.entries(workerProfiles(config)).filter(([other]) => other === name)),
   };
 }

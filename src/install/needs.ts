@@ -1,9 +1,8 @@
 // What a config asks of the units. When any of it changes, `sysgate install` has to run again.
-import { DEFAULT_PROFILE } from '../config/profiles.ts';
+import { readFileSync } from 'node:fs';
+import { DEFAULT_PROFILE, READING_PROFILE, readingEntry } from '../config/profiles.ts';
 import type { Config, ProfileConfig, ToolConfig } from '../config/types.ts';
 import { digestOf } from '../support/digest.ts';
-import { packagedPath } from '../support/package.ts';
-import { isWithin } from '../support/paths.ts';
 
 /** For a config that has no `default` profile. */
 const UNWRITTEN_DEFAULT: ProfileConfig = {
@@ -15,6 +14,20 @@ const UNWRITTEN_DEFAULT: ProfileConfig = {
   hide: [],
   origin: { directory: '/', locate: () => ({ file: '', line: 1, column: 1, length: 0, sourceLine: '' }) },
 };
+
+/**
+ * The worker of shell_read is root only to build that tool's sandbox and to stop its commands, which run as nobody. They get the
+ * groups for logs, and the groups and `hide` of the shell toolset's own profile.
+ */
+function readingProfile({ groups, hide, origin }: ProfileConfig): ProfileConfig {
+  const hasAdm = /^adm:/m.test(readFileSync('/etc/group', 'utf8'));
+  return {
+    ...{ name: READING_PROFILE, user: 'root', network: false, write: [], origin },
+    capabilities: ['CAP_SYS_ADMIN', 'CAP_SETUID', 'CAP_SETGID', 'CAP_SETPCAP', 'CAP_KILL'],
+    groups: [...new Set(['systemd-journal', ...(hasAdm ? ['adm'] : []), ...groups])],
+    hide: [...new Set(hide.flatMap((path) => (path.startsWith('~') ? ['/home', '/root'] : path)))],
+  };
+}
 
 /** The profiles that get a worker: those of the config, and one for all that names none. */
 export function workerProfiles({
@@ -30,13 +43,9 @@ export function workerProfiles({
     return name !== DEFAULT_PROFILE && users.length > 0 && users.every(({ hosts }) => hosts);
   };
   const local = Object.entries(profiles).filter(([name]) => !isOnlyForHosts(name));
-  return { [DEFAULT_PROFILE]: UNWRITTEN_DEFAULT, ...Object.fromEntries(local) };
-}
-
-/** The files that may hold any tool's `env`. The packs that come with sysgate hold no secret. */
-export function configFilesOf({ inputs }: Config): string[] {
-  const packs = packagedPath('config/packs');
-  return inputs.files.filter((file) => !isWithin(packs, file) && !inputs.tokenFiles.includes(file));
+  const ofShell = profiles[builtins.shell?.profile ?? DEFAULT_PROFILE] ?? UNWRITTEN_DEFAULT;
+  const reading = readingEntry({ builtins }) && { [READING_PROFILE]: readingProfile(ofShell) };
+  return { [DEFAULT_PROFILE]: UNWRITTEN_DEFAULT, ...reading, ...Object.fromEntries(local) };
 }
 
 /** The settings besides profiles that the units depend on. */

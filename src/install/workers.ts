@@ -4,11 +4,11 @@ import { errorAt } from '../config/diagnostics.ts';
 import { realPath } from '../config/paths.ts';
 import type { Config, Diagnostic, ProfileConfig } from '../config/types.ts';
 import { entryAt } from '../linux/files/own/trail.ts';
-import { replaceableLinkTo, scriptFaults, scriptsOfOthers } from '../linux/files/sandbox-paths.ts';
+import { configFilesOf, replaceableLinkTo, scriptFaults, scriptsOfOthers } from '../linux/files/sandbox-paths.ts';
 import { isWithin, isWithinAny } from '../support/paths.ts';
 import { GATEWAY_USER, SERVICE_CONFIG } from './layout.ts';
 import type { Machine } from './machine.ts';
-import { configFilesOf, surroundingsOf, workerProfiles } from './needs.ts';
+import { surroundingsOf, workerProfiles } from './needs.ts';
 import { gatewayPaths } from './units/mounts.ts';
 import type { WorkerPlan } from './units/worker.ts';
 

@@ -9,7 +9,12 @@ import { configFile } from './files.ts';
 
 /** Every built-in tool and prompt, by group, under settings that do not depend on this machine. */
 export async function allBuiltins() {
-  const builtins = { systemd: { control: true }, desktop: { exec: true }, files: { roots: ['/home/USER'] } };
+  const builtins = {
+    systemd: { control: true },
+    shell: { read: true },
+    desktop: { exec: true },
+    files: { roots: ['/home/USER'] },
+  };
   const path = configFile({ builtins, tmpDir: '/SCRATCH' });
   const { config } = loadConfig({ config: path, enable: TOOLSET_NAMES.join(',') }, {});
   const services = { ...toolsetServices(config.limits), registry: { stores: {} }, gateway: () => {} };

@@ -1,4 +1,4 @@
-import { DEFAULT_PROFILE, PROFILED_TOOLSETS } from '../../config/profiles.ts';
+import { DEFAULT_PROFILE, PROFILED_TOOLSETS, READING_PROFILE, readingEntry } from '../../config/profiles.ts';
 import type { Config, Origin, ProfileConfig } from '../../config/types.ts';
 import type { Confined } from '../../declared/confinement.ts';
 
@@ -33,7 +33,10 @@ export function localEntries({ tools, resources, builtins }: Config): LabelledEn
 
 /** The names of the profiles that something on this machine runs with. */
 export const usedProfiles = (config: Config): Set<string> =>
-  new Set(localEntries(config).map(({ entry }) => entry.profile ?? DEFAULT_PROFILE));
+  new Set([
+    ...localEntries(config).map(({ entry }) => entry.profile ?? DEFAULT_PROFILE),
+    ...(readingEntry(config) ? [READING_PROFILE] : []),
+  ]);
 
 export const envVarsOf = (entry: Confined, { builtins: { shell } }: Config): readonly string[] =>
   (entry === shell ? shell.options.envVars : entry.envVars) ?? [];

@@ -6,6 +6,7 @@ import { type Confined, type Confinement, UNCONFINED } from '../../declared/conf
 import type { Hosts } from '../../hosts/hosts.ts';
 import { bubblewrapFault, inBubblewrap } from '../../hosts/profile/bubblewrap.ts';
 import type { View } from '../../hosts/profile/mounts.ts';
+import { secretPaths } from '../../hosts/profile/secret-paths.ts';
 import { wrappedHost } from '../../hosts/profile/wrapped-host.ts';
 import { scriptsOfOthers } from '../../linux/files/sandbox-paths.ts';
 import { workFolder } from '../../linux/work-folder.ts';
@@ -14,7 +15,6 @@ import type { Command } from '../../process/command.ts';
 import { hiddenResources, misspeltHides, profileFaults, unkeptPaths } from './bubblewrap-faults.ts';
 import { localEntries, profileOf } from './entries.ts';
 import { lackingEntries, scriptOf } from './judge.ts';
-import { secretPaths } from './secret-paths.ts';
 
 /** What systemctl and journalctl need of /run. The user's own manager stays hidden: it would start any program. */
 const FOR_SYSTEMD = ['/run/systemd/system', '/run/dbus/system_bus_socket', '/run/log/journal'];

@@ -4,10 +4,11 @@ import { realPath } from '../../config/paths.ts';
 import type { Config, Diagnostic } from '../../config/types.ts';
 import { type Confined, type Confinement, UNCONFINED } from '../../declared/confinement.ts';
 import { secretVariables } from '../../declared/secrets.ts';
-import { configFilesOf, rightsDigest, surroundingsOf, workerProfiles } from '../../install/needs.ts';
+import { rightsDigest, surroundingsOf, workerProfiles } from '../../install/needs.ts';
 import { isOpenToAll } from '../../install/ownership.ts';
 import type { InstallRecord } from '../../install/record.ts';
 import { writableScripts } from '../../install/workers.ts';
+import { configFilesOf } from '../../linux/files/sandbox-paths.ts';
 import { sandboxOf } from '../../output/sandbox/sandbox.ts';
 import { digestOf } from '../../support/digest.ts';
 import { envVarsOf, needsConfining, profileOf } from './entries.ts';
@@ -72,6 +73,7 @@ export function inWorkers(config: Config, workers: Workers, gateway: () => Gatew
   };
   return {
     ...UNCONFINED,
+    readsElsewhere: true,
     tool(entry, tool) {
       const link = linkFor(entry);
       if (!link) return tool;

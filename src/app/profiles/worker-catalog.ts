@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import type { ResourceReader } from '../../builtins/scratch/copy.ts';
 import type { ToolsetServices } from '../../builtins/toolset.ts';
 import type { Tool } from '../../catalog/tool.ts';
+import { READING_PROFILE } from '../../config/profiles.ts';
 import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
 import type { Confinement, ResourceParts } from '../../declared/confinement.ts';
 import { declaredCatalog } from '../../declared/entries.ts';
@@ -14,7 +15,7 @@ import { findProgram } from '../../process/environment.ts';
 import { digestOf } from '../../support/digest.ts';
 import { scratchTools } from '../catalog.ts';
 import { enabledToolsets } from '../toolsets.ts';
-import { envVarsOf } from './entries.ts';
+import { envVarsOf, profileOf } from './entries.ts';
 import { scriptOf } from './judge.ts';
 import { resourceName } from './worker-resource.ts';
 import { passableVariables } from './worker-tool.ts';
@@ -63,6 +64,7 @@ export async function workerCatalog(
   const tools = new Map<string, { digest: string; tool: Tool }>();
   const resources = new Map<string, ResourceParts & { digest: string }>();
   const confinement: Confinement = {
+    readsElsewhere: profile.name !== READING_PROFILE,
     host(entry, local) {
       // The worker's own value of a variable outranks the gateway's.
       const wrap = (command: Command) => {
@@ -73,7 +75,8 @@ export async function workerCatalog(
       return wrappedHost(local, { sandbox, written: scriptOf(entry), wrap });
     },
     tool(entry, tool) {
-      tools.set(tool.name, { digest: digestOf(entry), tool });
+      // The shell toolset is in two workers' copies, and each serves only its own tool of it.
+      if (profileOf(entry, config.profiles) === profile) tools.set(tool.name, { digest: digestOf(entry), tool });
       return tool;
     },
     resource(entry, parts) {

@@ -7,11 +7,12 @@ import { streamsFormat } from '../../output/streams.ts';
 import { messageOf } from '../../support/errors.ts';
 import type { Finding, Toolset, ToolsetContext } from '../toolset.ts';
 import { DEFAULT_SHELL, findDefaultShell, shellCommand, workingFolder } from './command.ts';
+import { sandboxFault, shellRead } from './read/tool.ts';
 
 const NAME = 'shell_execute';
 const DEFAULT_TIMEOUT_SECONDS = 30;
 
-function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, host }: ToolsetContext<ShellOptions>) {
+export function shellExecute({ options: { envVars, maxTimeoutSeconds }, config, host }: ToolsetContext<ShellOptions>) {
   return defineTool({
     name: NAME,
     description:
@@ -50,9 +51,20 @@ function homeFinding(): Finding {
   }
 }
 
+async function readingFinding(mayTry: boolean): Promise<Finding> {
+  const fault = await sandboxFault(mayTry);
+  if (fault) return { status: 'missing', message: `shell_read cannot be served: ${fault}` };
+  return { status: 'ok', message: 'shell_read has what its sandbox needs.' };
+}
+
 export const toolset: Toolset<ShellOptions> = {
-  create: (context) => ({ tools: [shellExecute(context)] }),
-  diagnose: async ({ options }) => [
+  create: (context) => ({ tools: [shellExecute(context), ...(context.options.read ? [shellRead(context)] : [])] }),
+  async unservable({ options, readsElsewhere }): Promise<Record<string, string>> {
+    const fault = options.read && (await sandboxFault(!readsElsewhere));
+    return fault ? { shell_read: fault } : {};
+  },
+  diagnose: async ({ options, readsElsewhere }) => [
+    ...(options.read ? [await readingFinding(!readsElsewhere)] : []),
     findDefaultShell()
       ? { status: 'ok', message: `${findDefaultShell()} is installed.` }
       : { status: 'missing', message: `${DEFAULT_SHELL} is not installed.`, fix: installCommand('bash') },

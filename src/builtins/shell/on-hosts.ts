@@ -6,7 +6,7 @@ import { streamsFormat } from '../../output/streams.ts';
 import { cleanEnvironment } from '../../process/environment.ts';
 import { UserError } from '../../support/errors.ts';
 import { JUDGED_ON_HOSTS, type Toolset, type ToolsetContext } from '../toolset.ts';
-import { toolset as local } from './index.ts';
+import { shellExecute } from './index.ts';
 
 /** `shell_execute` on other machines. The home folder, the PATH and the shell are those of the user there. */
 function shellOnHosts(tool: Tool, { config, hosts, options }: ToolsetContext<ShellOptions>): Tool[] {
@@ -45,6 +45,8 @@ function shellOnHosts(tool: Tool, { config, hosts, options }: ToolsetContext<She
 }
 
 export const toolset: Toolset<ShellOptions> = {
-  create: (context) => ({ tools: local.create(context).tools.flatMap((tool) => shellOnHosts(tool, context)) }),
+  create: (context) => ({ tools: shellOnHosts(shellExecute(context), context) }),
+  unservable: async ({ options }): Promise<Record<string, string>> =>
+    options.read ? { shell_read: 'its sandbox cannot be had on other hosts; take out "read" or "hosts"' } : {},
   diagnose: async () => [JUDGED_ON_HOSTS],
 };

@@ -19,7 +19,7 @@ const FOR_THE_LOADER = /^(LD_\w+|GCONV_PATH|GLIBC_TUNABLES)$/;
 
 const NOT_INSTALLED = () => `bubblewrap is not installed. Run: ${installCommand('bubblewrap')}`;
 
-const programNamed = (name: string) => findProgram(name, `${STANDARD_PATH}:${process.env.PATH ?? ''}`);
+export const programNamed = (name: string) => findProgram(name, `${STANDARD_PATH}:${process.env.PATH ?? ''}`);
 
 type Rights = Pick<ProfileConfig, 'network' | 'memoryMax' | 'maxProcesses'>;
 
@@ -68,6 +68,16 @@ function fixFor(complaint: string): string {
   return 'It needs user namespaces, which a container, a hardened unit or a sysctl may deny. Allow them';
 }
 
+/** Runs a command that starts bubblewrap, and gives why it failed and the fix. Nothing if it worked. */
+export async function trialFault(trial: Command): Promise<string | undefined> {
+  // A runner of its own, since one that is left open would keep `check` from exiting.
+  const runner = new LocalRunner({ maxConcurrentCommands: 1, maxQueuedCommands: 0 });
+  const result = await runAndCollect(runner, trial, new AbortController().signal).finally(() => runner.close());
+  if (succeeded(result)) return undefined;
+  const complaint = result.stderr.trim();
+  return `bubblewrap fails here (${complaint}). ${fixFor(complaint)}, or use "sysgate install".`;
+}
+
 let hasWorked = false;
 
 /** Why bubblewrap cannot confine a command here, and the fix. Nothing if it can. */
@@ -76,13 +86,7 @@ export async function bubblewrapFault(): Promise<string | undefined> {
   if (hasWorked) return undefined;
   const trial = { argv: ['true'], env: { PATH: `${STANDARD_PATH}:${process.env.PATH}` }, cwd: '/', timeoutSeconds: 30 };
   const view = { write: [], hide: ['/sys'], show: [], freeze: [], secrets: [] };
-  // A runner of its own, since one that is left open would keep `check` from exiting.
-  const runner = new LocalRunner({ maxConcurrentCommands: 1, maxQueuedCommands: 0 });
-  const command = inBubblewrap(trial, { network: false }, view);
-  const result = await runAndCollect(runner, command, new AbortController().signal).finally(() => runner.close());
-  hasWorked = succeeded(result);
-  const complaint = result.stderr.trim();
-  return hasWorked
-    ? undefined
-    : `bubblewrap fails here (${complaint}). ${fixFor(complaint)}, or use "sysgate install".`;
+  const fault = await trialFault(inBubblewrap(trial, { network: false }, view));
+  hasWorked = fault === undefined;
+  return fault;
 }

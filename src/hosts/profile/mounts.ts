@@ -1,6 +1,6 @@
 // How a command under bubblewrap sees the file system. A socket can be connected to even on a read-only mount, and the
 // session's bus would start any program outside the sandbox, so /run and /tmp, where sockets live, are replaced.
-import { readdirSync, readlinkSync } from 'node:fs';
+import { readdirSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { entryAt, trailOf } from '../../linux/files/own/trail.ts';
 import { foldersToPin, replaceableLinkTo } from '../../linux/files/sandbox-paths.ts';
@@ -23,6 +23,10 @@ export interface View {
   readonly secrets: readonly string[];
   /** Folders that the command works in, and so must see change. A secret there is only covered. */
   readonly live?: readonly string[];
+  /** Secrets that are only covered, since there are too many to copy each one's folder. */
+  readonly covered?: readonly string[];
+  /** Keeps the machine's own /proc, /run and /tmp, for a command that can open no socket. */
+  readonly seesMachine?: boolean;
 }
 
 interface Mount {
@@ -47,12 +51,17 @@ function layered(...layers: (readonly [Access, readonly string[]])[]): (path: st
 
 /** The view's real paths, and what they add up to. */
 function resolved(view: View) {
-  const [write, hide, secrets] = [existing(view.write), real(view.hide), existing(view.secrets)];
-  const unshown = layered(['none', REPLACED], ['write', write]);
+  const [write, hide, secrets] = [
+    existing(view.write),
+    real(view.hide),
+    existing([...view.secrets, ...(view.covered ?? [])]),
+  ];
+  const replaced = view.seesMachine ? [] : REPLACED;
+  const unshown = layered(['none', replaced], ['write', write]);
   const shown = existing(view.show).filter(
     (path) => unshown(path) === 'none' && !REPLACED.includes(path) && !hide.some((folder) => isWithin(folder, path)),
   );
-  const accessTo = layered(['none', REPLACED], ['read', shown], ['write', write], ['none', [...hide, ...secrets]]);
+  const accessTo = layered(['none', replaced], ['read', shown], ['write', write], ['none', [...hide, ...secrets]]);
   // What is out of sight already needs no mount, and each mount takes time.
   const needsHiding = (path: string) => accessTo(dirname(path)) !== 'none' || [...write, ...shown].includes(path);
   const holdsOpenPart = (folder: string) => write.some((path) => isWithin(folder, path));
@@ -106,10 +115,19 @@ function copying(folder: string, hidden: readonly string[]): Mount[] {
     if (hidden.includes(path)) return [];
     return entry.isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind-try', path, path];
   });
-  return words ? [{ path: folder, words: ['--tmpfs', folder, ...words], closing: ['--remount-ro', folder] }] : [];
+  if (!words) return [];
+  const mode = (statSync(folder).mode & 0o7777).toString(8);
+  return [{ path: folder, words: ['--perms', mode, '--tmpfs', folder, ...words], closing: ['--remount-ro', folder] }];
 }
 
 const binding = (option: string) => (path: string) => ({ path, words: [option, path, path] });
+
+const PRIVATE_MOUNTS: readonly Mount[] = [
+  { path: '/proc', words: ['--proc', '/proc'] },
+  { path: '/run', words: ['--tmpfs', '/run'] },
+  { path: '/tmp', words: ['--perms', '1777', '--tmpfs', '/tmp'] },
+  ...NIXOS_PROGRAMS.map(binding('--ro-bind-try')),
+];
 
 /** bubblewrap's arguments. Of two paths the longer decides, so `write` can open a folder inside a hidden one. */
 export function mountWords(view: View): string[] {
@@ -122,16 +140,14 @@ export function mountWords(view: View): string[] {
   const frozen = existing(view.freeze).filter(isWritable);
   const pinned = foldersToPin([...hidden, ...frozen], isWritable).filter(entryAt);
   const live = real(view.live ?? []);
-  const foldersOfFiles = hidden
-    .filter((path) => !isFolder(path) && (hide.includes(path) || !live.includes(dirname(path))))
-    .map(existingFolderAbove);
+  const isOnlyCovered = (path: string) =>
+    !hide.includes(path) && (live.includes(dirname(path)) || view.covered?.includes(path));
+  const foldersOfFiles = hidden.filter((path) => !isFolder(path) && !isOnlyCovered(path)).map(existingFolderAbove);
   const copied = [...new Set(foldersOfFiles)].filter((folder) => accessTo(folder) === 'read');
   const copies = copied.flatMap((folder) => copying(folder, hidden));
   const mounts: Mount[] = [
-    { path: '/', words: [write.includes('/') ? '--bind' : '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'] },
-    { path: '/run', words: ['--tmpfs', '/run'] },
-    { path: '/tmp', words: ['--perms', '1777', '--tmpfs', '/tmp'] },
-    ...NIXOS_PROGRAMS.map(binding('--ro-bind-try')),
+    { path: '/', words: [write.includes('/') ? '--bind' : '--ro-bind', '/', '/', '--dev', '/dev'] },
+    ...(view.seesMachine ? [] : PRIVATE_MOUNTS),
     ...shown.filter((path) => !copies.some((copy) => copy.path === path)).map(binding('--ro-bind')),
     ...copies,
     ...[...new Set([...write, ...pinned])].filter((path) => path !== '/').map(binding('--bind')),

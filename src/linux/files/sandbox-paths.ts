@@ -1,7 +1,8 @@
 // What every sandbox must know to keep a path hidden or read-only. A mount sticks to a file or folder, and not to its
 // name: it moves with a folder above it that is renamed, and is gone once the file is replaced from outside.
 import { dirname } from 'node:path';
-import { ancestry, isWithinAny } from '../../support/paths.ts';
+import { packagedPath } from '../../support/package.ts';
+import { ancestry, isWithin, isWithinAny } from '../../support/paths.ts';
 import { type FileSettings, OwnFiles } from './own/list.ts';
 import { entryAt, trailOf } from './own/trail.ts';
 
@@ -14,6 +15,12 @@ export function foldersToPin(paths: readonly string[], isWritable: (path: string
 /** A link on the way to `path` that lies in one of the real paths `write`. No mount can hold a link in place. */
 export const replaceableLinkTo = (path: string, write: readonly string[]): string | undefined =>
   trailOf(path).links.find((link) => isWithinAny(write, dirname(link)));
+
+/** The files that may hold any tool's `env`. The packs that come with sysgate hold no secret. */
+export function configFilesOf({ inputs }: { readonly inputs: { readonly configFiles: readonly string[] } }): string[] {
+  const packs = packagedPath('config/packs');
+  return inputs.configFiles.filter((file) => !isWithin(packs, file));
+}
 
 /** The scripts that tools and resources run with other rights than those of the profile `name`. */
 export function scriptsOfOthers(name: string, config: FileSettings): () => string[] {

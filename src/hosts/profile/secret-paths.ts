@@ -4,9 +4,9 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { Config, HostConfig } from '../../config/types.ts';
-import { configFilesOf } from '../../install/needs.ts';
 import { isRotatedCopy } from '../../linux/files/own/list.ts';
 import { ownHomes } from '../../linux/files/private-files.ts';
+import { configFilesOf } from '../../linux/files/sandbox-paths.ts';
 import { expandHome } from '../../support/paths.ts';
 
 const MAX_INCLUDE_DEPTH = 16;
