@@ -448,7 +448,7 @@ describeNeeding('sysgate install', workstationNeeds, () => {
   });
 
   test('a service that was set up by hand is judged as it runs, and an install gives the steps to replace it', async () => {
-    await must('rm -r /etc/sysgate /etc/systemd/system/sysgate.service.d /var/lib/sysgate');
+    await must('rm -r /etc/sysgate /etc/systemd/system/sysgate.service.d /var/lib/sysgate; systemctl start nginx');
     await must(`cd /root\n${blocks('Copy the units')}${blocks('Configure')}`, { env: { npm_config_offline: 'true' } });
     await service.edit((spec) => {
       spec.tmpDir = '/var/lib/sysgate/scratch';
