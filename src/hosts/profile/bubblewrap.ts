@@ -33,6 +33,8 @@ function firstProcess({ memoryMax, maxProcesses }: Rights, programs: readonly (r
     limits.length > 0 ? `ulimit ${limits.join(' ')} || exit 126` : '',
     PIPELINE_FUNCTIONS,
     'unset SHLVL OLDPWD',
+    // What is still ending after a stop was not left behind.
+    'trap exit TERM',
     // The shell's own words on a program that a signal ended are not the command's output.
     `{ (exec 2>&3 3>&-; ${pipelineOver(programs, 1)}${programs.length > 1 ? '; exit_as_pipeline "${PIPESTATUS[@]}"' : ''}); } 3>&2 2> /dev/null`,
     'code=$?',
