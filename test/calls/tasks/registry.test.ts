@@ -140,7 +140,7 @@ test('a secret is never stored, even where the command prints it in pieces', asy
   const { start, finished, stateDir } = await open({
     command,
     stdin: '{{key}}',
-    parameters: [{ name: 'key', secret: true }],
+    parameters: [{ name: 'key', secret: true, allowInArguments: true }],
   });
   expect(await finished(await start({ key: 'hunter2' }))).toContain('Output:\n[secret]\n[secret]');
   for (const path of filesIn(stateDir)) expect(readFileSync(path, 'utf8')).not.toMatch(/hun|ter2/);
