@@ -1,7 +1,7 @@
 // A caller can write any file in the scratch space, and some programs run what they find in the folder where they
 // start. This finds the commands whose `workingDir` is there and that would, so that `check` can warn.
 import { basename, isAbsolute } from 'node:path';
-import { type ToolResult, textOf } from '../catalog/content.ts';
+import { type ToolResult, textOf, withNotes } from '../catalog/content.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { Config, ResourceConfig, ToolConfig } from '../config/types.ts';
 import { simpleCommands } from '../linux/files/own/command-words.ts';
@@ -54,8 +54,8 @@ function loaderIn(words: readonly string[]): { loader: Loader; word: string } | 
 function withScratchNote(result: ToolResult, tmpDir: string): ToolResult {
   const missesRelativePath = /(^|[\s'"‘])[^\s/'"‘]\S*: No such file|No such file or directory: '[^/]/m;
   if (!result.isError || !missesRelativePath.test(textOf(result).slice(-1024))) return result;
-  const text = `Note from sysgate: commands start in a private folder. To start this one in the scratch space, set "workingDir: ${tmpDir}" on the tool.`;
-  return { ...result, content: [...result.content, { type: 'text', text }] };
+  const note = `commands start in a private folder. To start this one in the scratch space, set "workingDir: ${tmpDir}" on the tool.`;
+  return withNotes(result, [note]);
 }
 
 /** A command that misses a file may have been written to start in the scratch space. */

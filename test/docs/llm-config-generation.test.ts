@@ -92,7 +92,7 @@ describeNeeding('in a booted systemd', systemdNeeds, () => {
   /** Runs `command` as a profile's worker, which must be running, sees the files. */
   const inWorker = (profile, command) =>
     machine.exec(`nsenter -m -t "$(systemctl show -P MainPID sysgate-worker-${profile})" \
-      setpriv --reuid=sysgate_${profile} --regid=adm --clear-groups ${command}`);
+      runuser -u "$(systemctl show -P User sysgate-worker-${profile})" -- ${command}`);
 
   test('the config of the prompt installs with no warning', async () => {
     await run('mkdir /root/prompt; cat > /root/prompt/sysgate.yaml', { input: blockIn(prompt, 'yaml') });
@@ -109,7 +109,7 @@ describeNeeding('in a booted systemd', systemdNeeds, () => {
     expect(await call('RecentRequests')).toContain('GET /missing 404');
     expect(await call('SearchLog', '--text', '/missing')).toContain('GET /missing 404');
     expect(await inWorker('logs', 'cat /var/log/nginx/access.log')).toMatchObject({ code: 0 });
-    expect((await inWorker('logs', 'cat /var/log/auth.log')).stderr).toContain('No such file');
+    expect((await inWorker('logs', 'cat /var/log/auth.log')).stderr).toContain('Permission denied');
   });
 
   test('restart-web-server restarts the site once approved, and cannot stop it', async () => {

@@ -11,10 +11,8 @@ spec:
   limits: { callsPerMinute: 60, maxOutputBytes: 16384 }
   profiles:
     logs:
-      groups: [adm] # Debian gives nginx's logs to this group.
-      # adm can read most other logs too, so hide them all.
-      hide: [/var/log, "~"]
-      write: [/var/log/nginx] # Brings this folder back. Its modes still let adm only read.
+      user: www-data # Debian gives nginx's logs to this user. The group adm could read most other logs too.
+      hide: [/var/www, /home]
   tools:
     - name: RecentRequests
       description: Show the newest requests to the web server.

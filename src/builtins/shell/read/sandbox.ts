@@ -22,7 +22,7 @@ const WITH_LIMITS =
   '{ ulimit -c 0 -f 262144; ulimit -d 2097152; ulimit -u 2048; ulimit -t 60; } 2>&-; exec -a bash "$BASH" --norc -c -- "$0"';
 
 /** Takes the filter as printf's escapes. The output pipes are opened to the sandbox's user, for `> /dev/stderr`. */
-const WITH_FILTER = 'chmod a+w /proc/self/fd/[12] 2>&-; exec "$@" 7< <(printf "$0")';
+const WITH_FILTER = 'chmod a+w /proc/$$/fd/[12] 2> /dev/null; exec "$@" 7< <(printf "$0")';
 
 function hasCapability(bit: bigint): boolean {
   const [, effective = '0'] = /^CapEff:\s*(\w+)/m.exec(readFileSync('/proc/self/status', 'utf8')) ?? [];
