@@ -13,11 +13,7 @@ function withOutput(output) {
   const file = join(tempFolder({ output }), 'output');
   const readFile = (start, length) => readRange(file, start, length);
   const store = { read: async (id, asker) => (id === 'abc' && asker === caller.name ? readFile : undefined) };
-  const tool = readOutputTool(
-    () => store,
-    DEFAULT_LIMITS,
-    async () => false,
-  );
+  const tool = readOutputTool(store, DEFAULT_LIMITS, async () => false);
   async function read(args, context) {
     const checked = await checkArguments(tool.name, tool.parameters, { id: 'abc', ...args });
     const [{ text }] = (await tool.run(checked, callContext(context))).content;
