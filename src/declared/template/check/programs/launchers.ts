@@ -40,12 +40,15 @@ type Shape = readonly [valued: string, operands?: number];
 const LAUNCHERS = byName<Shape>({
   'fakeroot chronic cronic unbuffer valgrind firejail torsocks torify eatmydata catchsegv dbus-launch': [''],
   'dbus-run-session distrobox-host-exec extrace gamemoderun ifne kde-inhibit mangohud oniux prime-run': [''],
-  'boxxy runlim scan-build toybox wine xdg-terminal-exec foot footclient pw-v4l2': [''],
+  'boxxy runlim scan-build toybox wine xdg-terminal-exec pw-v4l2': [''],
+  'foot footclient': ['a o T w W app-id override title window-size-chars window-size-pixels'],
   'proxychains proxychains4 autoexpect': ['f'],
   'dzdo gksu gksudo pbrun': ['u user'],
   'pw-jack pw-container': ['r P remote properties'],
   'npx bunx npm:exec npm:x pnpm:exec yarn:exec': ['p c package call'],
-  'mpirun mpiexec srun': ['c n N p t mem ntasks partition'],
+  'mpirun mpiexec srun': [
+    'c J n N p t cpus-per-task job-name jobid mem mem-per-cpu nodes ntasks ntasks-per-node partition time',
+  ],
   'gotty ttyd': ['c i p t client-option credential interface port'],
   sshpass: ['d f p P'],
   prlimit: ['o p output pid'],
@@ -75,7 +78,7 @@ const LAUNCHERS = byName<Shape>({
   'perf:record perf:stat perf:trace': [
     'c C e F G I o p r t u x count cpu event freq output pid repeat tid uid call-graph',
   ],
-  'trace-cmd:record samply:record': ['e l o p P output rate'],
+  'trace-cmd:record samply:record': ['e g l o p P output rate'],
   'bundle:exec uv:run poetry:run pipenv:run pyenv:exec rbenv:exec asdf:exec conda:run devcontainer:exec': [
     'n p name prefix project python with with-requirements workspace-folder',
   ],
