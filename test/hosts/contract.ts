@@ -93,13 +93,15 @@ export function describeHost(name, open) {
       expect(text).not.toContain('reached');
     });
 
-    test('a long output is bounded, and kept whole', async () => {
+    test('a long output is bounded, and the result says how much of it is kept', async () => {
       const { call } = await open(toolsIn);
       const text = await call('Script', { script: 'seq 9999' });
       expect(text).toMatch(/^1\n2\n.*for all of it, call ReadOutput.*\n9999$/s);
       expect(text.length).toBeLessThan(1300);
       const [, id] = /ReadOutput with id "(\w+)"/.exec(text);
       expect(await call('ReadOutput', { id, pattern: '^5000$' })).toContain('5000');
+      const flood = await call('Script', { script: 'yes | head -c 17000000' });
+      expect(flood).toMatch(/for the first 16 MiB \(limits.maxKeptOutputBytes\), call ReadOutput.*\ny$/s);
     });
 
     test('a timeout ends all that the command started', async () => {

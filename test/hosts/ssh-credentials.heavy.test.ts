@@ -55,9 +55,9 @@ describeNeeding('logging in without a plain key file', sshdNeeds, () => {
     const hosts = { ops, lead: ops, late: certifiedKey('late', '-2h:-1h') };
     const sshConfig = sshd.sshConfig(hosts, { IdentityFile: 'none' });
 
-    const { stdout } = await askWhoLogsIn(sshConfig, Object.keys(hosts));
-    expect(stdout).toContain('3 hosts: 2 unreachable, 1 ok.');
-    expect(stdout).toContain('ok: ops\n| ops');
-    expect(stdout).toContain('Permission denied');
+    const { stderr } = await askWhoLogsIn(sshConfig, Object.keys(hosts));
+    expect(stderr).toContain('3 hosts: 2 unreachable, 1 ok.');
+    expect(stderr).toContain('ok: ops\n| ops');
+    expect(stderr).toContain('Permission denied');
   });
 });

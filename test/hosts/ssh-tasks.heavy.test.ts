@@ -146,6 +146,7 @@ describeNeeding('tasks on hosts', sshdNeeds, () => {
     gateway.go('a');
     await gateway.start();
     expect(await gateway.end(id)).toContain('not touched: web3\nok: web1, web2\n| done');
+    expect(await gateway.status(id)).toContain('It stopped early. The gateway that ran it stopped');
     expect(readFileSync(gateway.there('runs'), 'utf8')).toBe('web1\nweb2\n');
     // Only the claim on web3's ID stays, until it expires, so that a late request cannot start.
     await expect.poll(() => taskFolders(sshd).length).toBe(1);
