@@ -103,7 +103,7 @@ export class Pipeline {
     if (tool.staysCall || promoteAfterSeconds === 0) return undefined;
     // Where there is no room for a task, the call simply goes on.
     const promote = () => call.becomeTask().catch(() => {});
-    if (promoteWithProgress) return setTimeout(promote, timerMs(promoteAfterSeconds));
+    if (promoteWithProgress && !request.waitsForResult) return setTimeout(promote, timerMs(promoteAfterSeconds));
     // Progress keeps some clients waiting, but none is sent while a person decides.
     const promoteIfSilent = () => (!request.progress || call.waitsForPerson) && promote();
     return setTimeout(promoteIfSilent, timerMs(promoteAfterSeconds));

@@ -24,6 +24,8 @@ export interface CallContext {
   readonly client?: ClientLink;
   /** Runs a tool as a task, whatever the tool says. */
   readonly asTask?: boolean;
+  /** The client waits for as long as it gets progress, so a slow call need not become a task. */
+  readonly waitsForResult?: boolean;
   /** Whether the way back to the client has broken, though the client did not cancel. */
   readonly isCutOff?: () => boolean;
 }

@@ -195,3 +195,12 @@ test.each([
   await doomed.stop(signal);
   expect(await finished).toMatchObject({ code: 4, stderr: expect.stringMatching(/link to .* was lost/) });
 });
+
+test('a slow call through a server gives its result and exit code, and no handle', async () => {
+  const tools = [{ name: 'Slow', description: 'A test.', command: 'sleep 0.5; echo slept; exit 3' }];
+  const { url } = await startServer(configFile({ tools, promoteAfterSeconds: 0.1 }));
+  for (const transport of ['auto', 'sse']) {
+    const { code, stderr } = await runCli(['--transport', transport, '--server', url, 'tool', 'Slow']);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/exit code 3.*slept/s)]);
+  }
+});

@@ -3,6 +3,9 @@ import { isActive, type Task, type TaskSummary, taskUri } from '../../state/task
 
 const META_KEY = 'sysgate/task';
 
+/** In a request's `_meta`, sets `CallContext.waitsForResult`. */
+export const WAITS_FOR_RESULT_KEY = 'sysgate/waitsForResult';
+
 /** What a program needs to know of a task that a result describes. `isHandle`: this very call became that task. */
 type TaskMeta = Pick<Task, 'id' | 'status'> & { readonly isHandle?: true };
 

@@ -30,8 +30,7 @@ export async function openLocal(flags: Flags, signal: AbortSignal): Promise<Conn
 
   async function callTool(name: string, args: Record<string, unknown>, until = signal) {
     const result = await withTerminalLink(until, (client) =>
-      // Asking for progress keeps a slow call from becoming a task.
-      gateway.callTool(name, args, { caller, signal: until, client, progress() {} }),
+      gateway.callTool(name, args, { caller, signal: until, client, waitsForResult: true, progress() {} }),
     );
     const meta = taskMetaOf(result);
     if (!meta?.isHandle || meta.status === 'pending') return result;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ProtocolError, SdkError, SdkErrorCode, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { WAITS_FOR_RESULT_KEY } from '../../calls/tasks/text.ts';
 import { codeOf, NotFoundError, UserError } from '../../support/errors.ts';
 import { MAX_TIMER_MS } from '../../support/units.ts';
 import { inTime } from '../../support/waiting.ts';
@@ -49,7 +50,12 @@ export async function openRemote(flags: Flags, signal: AbortSignal): Promise<Con
     listTools: async () => (offers.tools ? (await client.listTools(undefined, { signal }).catch(explain)).tools : []),
     // Progress notifications keep a proxy from closing a quiet call.
     callTool: (name, args, until = signal) =>
-      client.callTool({ name, arguments: args }, { ...options, signal: until, onprogress() {} }).catch(explain),
+      client
+        .callTool(
+          { name, arguments: args, _meta: { [WAITS_FOR_RESULT_KEY]: true } },
+          { ...options, signal: until, onprogress() {} },
+        )
+        .catch(explain),
     async listResources() {
       if (!offers.resources) return { resources: [], resourceTemplates: [] };
       const [{ resources }, { resourceTemplates }] = await Promise.all([

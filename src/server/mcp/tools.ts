@@ -1,5 +1,5 @@
 import type { ClientCapabilities, ListToolsResult } from '@modelcontextprotocol/server';
-import { taskMetaOf } from '../../calls/tasks/text.ts';
+import { taskMetaOf, WAITS_FOR_RESULT_KEY } from '../../calls/tasks/text.ts';
 import { errorResult, type ToolResult, textOf } from '../../catalog/content.ts';
 import type { CallContext } from '../../catalog/context.ts';
 import { NotFoundError, UserError } from '../../support/errors.ts';
@@ -36,11 +36,12 @@ function unknownToolResult(error: unknown) {
 export async function callTool(
   { gateway, era }: EraOptions,
   capabilities: ClientCapabilities | undefined,
-  params: { name: string; arguments?: unknown; task?: unknown },
+  params: { name: string; arguments?: unknown; task?: unknown; _meta?: Record<string, unknown> },
   context: CallContext,
 ): Promise<ToolResult> {
+  const waitsForResult = params._meta?.[WAITS_FOR_RESULT_KEY] === true;
   const call = (more?: Partial<CallContext>) =>
-    gateway.callTool(params.name, params.arguments, { ...context, ...more }).catch(unknownToolResult);
+    gateway.callTool(params.name, params.arguments, { ...context, waitsForResult, ...more }).catch(unknownToolResult);
   const asTask = era === 'legacy' && params.task !== undefined;
   const takesTask = era === 'legacy' ? asTask : modernTasks.isDeclaredBy(capabilities);
   if (!takesTask) return call();
