@@ -473,7 +473,9 @@ describeNeeding('sysgate install', workstationNeeds, () => {
     expect(await outcome(id)).toMatch(/exit code 7.*before\nafter/is);
 
     await service.edit((spec) => Object.assign(spec, { profiles: { default: { network: true } } }));
-    await must(blocks('Moving to an install'));
+    expect((await machine.exec(blocks('Moving to an install'))).stderr).toContain(
+      'cannot use /var/lib/sysgate/scratch',
+    );
     await must(
       page
         .match(/ch(own -R|mod 2770) [^`]*FOLDER/g)
