@@ -17,7 +17,7 @@ const TRUST = `
   echo "127.0.0.1 $(cat /etc/ssh/ssh_host_ed25519_key.pub)" >/etc/sysgate/ssh/known_hosts
   systemctl start ssh`;
 
-const PROBE = 'cat /etc/sysgate/ssh/key; head -c 4 </dev/tcp/127.0.0.1/22; echo tried';
+const PROBE = 'set +e; cat /etc/sysgate/ssh/key; head -c 4 </dev/tcp/127.0.0.1/22; echo tried';
 
 describeNeeding('hosts under sysgate install', workstationNeeds, () => {
   test('the gateway reaches a host, while other tools get neither its keys nor the network', async () => {
