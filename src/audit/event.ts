@@ -1,3 +1,4 @@
+import type { Change } from '../catalog/change.ts';
 import type { Caller } from '../catalog/context.ts';
 import type { ApprovalRecord } from '../state/task.ts';
 
@@ -20,6 +21,8 @@ export interface AuditEvent {
   readonly call?: string;
   /** Whether the request may change something, as against only reading. */
   readonly changes?: boolean;
+  /** For an edit, and for a tool with `saves`, `verify` or `undo`. */
+  readonly change?: Change;
   /** The process of a call that is under way and is no task. */
   readonly gateway?: string;
   /** What the tool runs with these arguments. Secrets are masked. */

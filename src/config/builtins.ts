@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, isAbsolute } from 'node:path';
 import { didYouMean } from '../support/nearest.ts';
 import { errorAt } from './diagnostics.ts';
 import type { ConfigFile } from './file.ts';
@@ -8,10 +8,12 @@ import type {
   CommonToolsetOptions,
   ConfigFlags,
   Diagnostic,
+  FilesOptions,
   Origin,
   ToolsetName,
   ToolsetOptions,
 } from './types.ts';
+import type { Written, WrittenRoot } from './written.ts';
 
 const DEFAULT_OPTIONS: ToolsetOptions = {
   systemd: { control: false },
@@ -35,6 +37,22 @@ function namedOutsideFile(flags: ConfigFlags, env: NodeJS.ProcessEnv, diagnostic
   return names;
 }
 
+function filesOptions(written: Written<'builtins'>['files'], origin: Origin, diagnostics: Diagnostic[]): FilesOptions {
+  const given: readonly WrittenRoot[] = written?.roots ?? DEFAULT_OPTIONS.files.roots;
+  const roots = given.flatMap((item, index) => {
+    // An item that broke the schema is undefined.
+    const root = typeof item === 'string' ? { path: item } : item;
+    if (!root?.path) return [];
+    if (written?.hosts && !isAbsolute(root.path)) {
+      const message = 'the files toolset runs on other hosts; give it "roots", and write each from "/"';
+      diagnostics.push(errorAt(origin.locate(written.roots ? ['roots', index] : ['hosts']), message));
+    }
+    return { ...root, path: absolutePath(origin.directory, root.path) };
+  });
+  const followedRoots = roots.filter((root) => Object.keys(root).length > 1);
+  return { roots: roots.map(({ path }) => path), ...(followedRoots.length > 0 && { followedRoots }) };
+}
+
 /** The toolsets that the file or `--enable` names, with their defaults filled in. */
 export function resolveBuiltins(
   { tree, data }: Pick<ConfigFile, 'tree' | 'data'>,
@@ -46,12 +64,11 @@ export function resolveBuiltins(
   const enabled = namedOutsideFile(flags, env, diagnostics);
   const directory = dirname(tree.source.file);
   const entries = TOOLSET_NAMES.filter((name) => written[name] || enabled.includes(name)).map((name) => {
-    const toolset: CommonToolsetOptions & Partial<ToolsetOptions[ToolsetName]> = written[name] ?? {};
+    const toolset: CommonToolsetOptions = written[name] ?? {};
     const { tools, confirm, whereAvailable, profile, hosts, rollout, ...own } = toolset;
     const origin: Origin = { directory, locate: (below) => tree.locate(['spec', 'builtins', name, ...below]) };
-    const options = { ...DEFAULT_OPTIONS[name], ...own };
-    // An item that broke the schema is undefined.
-    if ('roots' in options) options.roots = options.roots?.filter(Boolean).map((root) => absolutePath(directory, root));
+    const options =
+      name === 'files' ? filesOptions(written.files, origin, diagnostics) : { ...DEFAULT_OPTIONS[name], ...own };
     return [
       name,
       {

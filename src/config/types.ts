@@ -11,6 +11,7 @@ import type {
   WrittenParameter,
   WrittenPrompt,
   WrittenResource,
+  WrittenRoot,
   WrittenSpec,
   WrittenTool,
 } from './written.ts';
@@ -90,7 +91,12 @@ type Own<Name extends keyof Written<'builtins'>> = Omit<
 
 export type SystemdOptions = Filled<Own<'systemd'>, 'control'>;
 export type ShellOptions = Filled<Own<'shell'>, 'envVars' | 'maxTimeoutSeconds'>;
-export type FilesOptions = Filled<Own<'files'>, 'roots'>;
+export type RootConfig = Exclude<WrittenRoot, string>;
+export interface FilesOptions {
+  readonly roots: readonly string[];
+  /** Those roots that were written with more than a path. */
+  readonly followedRoots?: readonly RootConfig[];
+}
 export type DialogsOptions = Filled<Own<'dialogs'>, 'backend'>;
 export type SudoOptions = Filled<Own<'sudo'>, 'approveWithoutPassword'>;
 export type DesktopOptions = Filled<Own<'desktop'>, 'exec'>;

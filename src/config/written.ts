@@ -21,6 +21,7 @@ export type WrittenPack = Exclude<Frozen<Schema.Pack>, string>;
 export type WrittenToken = Frozen<Schema.Token>;
 export type WrittenRole = Frozen<Schema.Role>;
 export type WrittenProfile = Frozen<Schema.Profile>;
+export type WrittenRoot = Frozen<Schema.Root>;
 export type WrittenHost = Frozen<Schema.Host>;
 export type WrittenAuth = Revised<Exclude<Frozen<Schema.Auth>, string>, { tokens?: Items<WrittenToken> }>;
 
