@@ -5,7 +5,22 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configFile, tempFolder } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
-import { LINK_SWAPPER } from '../helpers/link-swapper.ts';
+
+/** A Node program that swaps the path in its first argument with the link in its second, until its stdin closes. */
+const LINK_SWAPPER = `
+const { renameSync } = require('node:fs');
+const [path, link] = process.argv.slice(1);
+const aside = path + '.aside';
+process.stdin.on('end', () => process.exit()).resume();
+console.log('swapping');
+const pause = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() * 8);
+(function swap() {
+  renameSync(path, aside); renameSync(link, path);
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+  renameSync(path, link); renameSync(aside, path);
+  pause();
+  setImmediate(swap);
+})();`;
 
 /** A gateway with the tools T0, T1 and so on, whose "f" must stay under `root`. */
 async function served(commands, more = {}) {

@@ -8,7 +8,7 @@ import { bubblewrapFault, inBubblewrap } from '../../hosts/profile/bubblewrap.ts
 import type { View } from '../../hosts/profile/mounts.ts';
 import { secretPaths } from '../../hosts/profile/secret-paths.ts';
 import { wrappedHost } from '../../hosts/profile/wrapped-host.ts';
-import { scriptsOfOthers } from '../../linux/files/sandbox-paths.ts';
+import { configFilesOf, scriptsOfOthers } from '../../linux/files/sandbox-paths.ts';
 import { workFolder } from '../../linux/work-folder.ts';
 import { sandboxOf } from '../../output/sandbox/sandbox.ts';
 import type { Command } from '../../process/command.ts';
@@ -30,7 +30,11 @@ function viewsFor(entry: Confined, profile: ProfileConfig, config: Config, hosts
   const scripts = scriptsOfOthers(profile.name, config);
   // Whoever may write everything can change bash itself.
   const canPlantCode = write.length > 0 && !write.includes('/');
+  const configHoldsValues =
+    typeof config.auth === 'object' || config.tools.some(({ env }) => Object.keys(env).length > 0);
+  const covered = configHoldsValues ? [] : configFilesOf(config);
   return () => ({
+    covered,
     write,
     live,
     hide: profile.hide,

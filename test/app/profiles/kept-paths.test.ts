@@ -72,6 +72,21 @@ describeNeeding('what bubblewrap keeps from a profile', { bubblewrap: hasProgram
     expect(await running).toBe('plainend');
   });
 
+  test("a config with another tool's env, when an editor replaces it while a command runs", async () => {
+    const flags = tempFolder();
+    const tools = [
+      { name: 'Other', description: 'A test.', command: 'true', env: { PGPASSWORD: 'SECRET' } },
+      { ...probe, name: 'Elsewhere', workingDir: flags },
+    ];
+    const config = jailConfig({ write: [flags] }, { tools });
+    const script = `touch up; until [[ -e go ]]; do sleep 0.05; done; cat ${config}`;
+    const running = (await served(config)).call('Elsewhere', { script });
+    await expect.poll(() => existsSync(join(flags, 'up'))).toBe(true);
+    renameSync(join(tempFolder({ saved: readFileSync(config) }), 'saved'), config);
+    writeFileSync(join(flags, 'go'), '');
+    expect((await running).text).toContain('Permission denied');
+  });
+
   test.each([
     ['p/config/secrets.env', /once it is replaced.*hide the folder \S+\/p\/config instead/],
     ['p/later', /once it is made.*create it as a folder/],
