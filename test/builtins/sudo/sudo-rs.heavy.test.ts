@@ -1,4 +1,4 @@
-// Where sudo-rs differs from sudo. `SYSGATE_TEST_SUDO=sudo-rs` runs all of execute.test.ts against it.
+// Where sudo-rs differs from sudo. `SYSGATE_TEST_SUDO=sudo-rs` runs all of execute.heavy.test.ts against it.
 import { beforeAll, expect, test } from 'vitest';
 import { describeNeeding } from '../../helpers/suites.ts';
 import { sudoRsNeeds, useSudoRs } from '../../rigs/sudo-rs.ts';
