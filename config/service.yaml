@@ -22,7 +22,12 @@ spec:
     inspect:
       groups: [systemd-journal, adm]
       capabilities: [CAP_DAC_READ_SEARCH, CAP_SYS_PTRACE]
+    # The kernel shows the firewall's rules only to those who could change them.
+    netfilter: { capabilities: [CAP_NET_ADMIN] }
+    probe: { network: true }
     # database: { user: postgres, write: [/var/backups/pg] }
-    # probe: { network: true }
 
-  packs: [{ name: troubleshoot, profile: inspect }]
+  packs:
+    - { name: troubleshoot, tools: [FirewallRules], profile: netfilter }
+    - { name: troubleshoot, tools: [ProbePort], profile: probe }
+    - { name: troubleshoot, profile: inspect }

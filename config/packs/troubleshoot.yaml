@@ -5,3 +5,5 @@ include:
   - troubleshoot/logs.yaml
   - troubleshoot/files.yaml
   - troubleshoot/processes.yaml
+  - troubleshoot/network.yaml
+  - troubleshoot/history.yaml

@@ -3,7 +3,7 @@
 import { dirname } from 'node:path';
 import { didYouMean } from '../support/nearest.ts';
 import { packagedPath } from '../support/package.ts';
-import { errorAt } from './diagnostics.ts';
+import { errorAt, warningAt } from './diagnostics.ts';
 import { type ConfigFile, readConfigFile } from './file.ts';
 import { collectSections } from './includes.ts';
 import { mergeEntries } from './merge.ts';
@@ -40,10 +40,30 @@ function chosenTools(
 function adapted(tool: ToolConfig, { name: _, tools: __, under, ...passedOn }: WrittenPack, entry: Origin): ToolConfig {
   const locate: Origin['locate'] = (path, excerpt) =>
     (String(path[0]) in passedOn ? entry : tool.origin).locate(path, excerpt);
+  const folders = under && absolutePaths(entry.directory, under);
   const parameters = tool.parameters.map((parameter) =>
-    under && parameter.under ? { ...parameter, under: absolutePaths(entry.directory, under) } : parameter,
+    folders && parameter.under ? { ...parameter, under: folders } : parameter,
   );
-  return { ...tool, ...passedOn, isFromPack: true, parameters, origin: { ...tool.origin, locate } };
+  // So that no hint names a file which would be refused.
+  const env = folders ? { ...tool.env, SYSGATE_UNDER: [folders].flat().join('\n') } : tool.env;
+  return { ...tool, ...passedOn, isFromPack: true, parameters, env, origin: { ...tool.origin, locate } };
+}
+
+/** A tool that is served both on this machine and on hosts needs a second name. Its hints use the same suffix. */
+function renamed(tool: ToolConfig): ToolConfig {
+  const suffix = tool.hosts ? 'OnHosts' : 'Here';
+  return { ...tool, name: tool.name + suffix, env: { ...tool.env, SYSGATE_TOOL_SUFFIX: suffix } };
+}
+
+/** What an entry adds to the tools that are served already. */
+function addedBy(offered: readonly ToolConfig[], served: ReadonlyMap<string, ToolConfig>): ToolConfig[] {
+  const isNew = ({ name }: ToolConfig) => !served.has(name);
+  if (offered.some(isNew)) return offered.filter(isNew);
+  const runsElsewhere = ({ name, hosts }: ToolConfig) => {
+    const earlier = served.get(name);
+    return earlier?.isFromPack && Boolean(earlier.hosts) !== Boolean(hosts);
+  };
+  return offered.filter(runsElsewhere).map(renamed).filter(isNew);
 }
 
 /** The config's own tools, then those of its packs. Of two tools with one name, the earlier stands. */
@@ -54,6 +74,7 @@ export function withPacks(
   diagnostics: Diagnostic[],
 ): ToolConfig[] {
   const tools = new Map(own.map((tool) => [tool.name, tool]));
+  const read = new Map<string, readonly ToolConfig[]>();
   data.spec?.packs?.forEach((written, index) => {
     if (written === undefined) return;
     const pack = typeof written === 'string' ? { name: written } : written;
@@ -66,8 +87,14 @@ export function withPacks(
       diagnostics.push(errorAt(entry.locate(['name']), `there is no pack "${pack.name}".${hint}`));
       return;
     }
-    for (const tool of chosenTools(readPack(pack.name, sources, diagnostics), pack, entry, diagnostics)) {
-      if (!tools.has(tool.name)) tools.set(tool.name, adapted(tool, pack, entry));
+    if (!read.has(pack.name)) read.set(pack.name, readPack(pack.name, sources, diagnostics));
+    const chosen = chosenTools(read.get(pack.name) ?? [], pack, entry, diagnostics);
+    const offered = chosen.map((tool) => adapted(tool, pack, entry));
+    const added = addedBy(offered, tools);
+    for (const tool of added) tools.set(tool.name, tool);
+    if (offered.length > 0 && added.length === 0) {
+      const message = `this entry adds nothing, since each of its tools is served already; put all of the ${pack.name} pack's hosts in one entry, or give the entries different "tools"`;
+      diagnostics.push(warningAt(entry.locate([]), message));
     }
   });
   return [...tools.values()];

@@ -5,6 +5,7 @@ import { basename } from 'node:path';
 import { codeOf } from '../support/errors.ts';
 import { packagedPath } from '../support/package.ts';
 import { singleQuote } from '../support/quoting.ts';
+import { COMMAND_HEADING, sourceHeading } from '../support/source-lines.ts';
 import { errorAt } from './diagnostics.ts';
 import { absolutePath } from './paths.ts';
 import type { Sources } from './sources.ts';
@@ -45,12 +46,12 @@ export function withSourceFiles(tool: ToolConfig, sources: Sources, diagnostics:
     const path = pathOf(written, origin.directory);
     sources.addFile(path);
     try {
-      return shellTextOf(path);
+      return `${sourceHeading(basename(path))}\n${shellTextOf(path)}`;
     } catch (error) {
       const message = `cannot read ${path} (${codeOf(error)}); name a file beside this one, or a pack's as "${IN_A_PACK}FOLDER/FILE"`;
       diagnostics.push(errorAt(origin.locate(['source', index]), message));
       return '';
     }
   });
-  return { ...tool, command: [...texts, command].join('\n') };
+  return { ...tool, command: [...texts, COMMAND_HEADING, command].join('\n') };
 }

@@ -85,9 +85,9 @@ export function onHosts(
         const value = args[parameter.name];
         if (value !== undefined) args[parameter.name] = await checkArgumentOn(host, parameter, value, entry, signal);
       }
-      return {
-        command: holdingPaths(withScript(commandFor(args, caller)), checkedPaths(entry.parameters, args), true),
-      };
+      const command = withScript(commandFor(args, caller));
+      const env = { ...command.env, SYSGATE_HOST: host.machine.target.host.name };
+      return { command: holdingPaths({ ...command, env }, checkedPaths(entry.parameters, args), true) };
     },
   });
 }

@@ -12,6 +12,7 @@ import { codeOf, messageOf, UserError } from '../support/errors.ts';
 
 const MAX_SECRET_BYTES = 64 * 1024;
 const AWK_MASKER = 'SYSGATE_MASK';
+const CLOSED_FILES = 'SYSGATE_CLOSED_FILES';
 
 function readFile(path: string): string {
   try {
@@ -86,6 +87,10 @@ export function checkSecrets({ secrets = {} }: Config, onlyFiles: boolean): Diag
   });
 }
 
+/** For a script that searches whole folders, which the check of its `path` cannot keep from these. One on each line. */
+const closedFiles = ({ stateDir, audit, inputs }: Config) =>
+  [stateDir, audit?.file ?? [], inputs.tokenFiles].flat().join('\n');
+
 /** `env` holds the tool's `env` and `envVars`. */
 export function declaredSecrets(
   entry: ToolConfig,
@@ -96,11 +101,13 @@ export function declaredSecrets(
   const named = [...entry.envVars, ...Object.keys(entry.env)];
   const inEnv = rememberSecretsAmong(Object.fromEntries(named.map((name) => [name, env[name] ?? ''])));
   const usesAwkMasker = String(entry.command).includes(AWK_MASKER);
+  const searchesHere = !entry.hosts && String(entry.command).includes(CLOSED_FILES);
   return {
     /** For a real run. */
     variables: () => ({
       ...secretVariables(entry.secrets, config),
       ...(usesAwkMasker && { [AWK_MASKER]: awkMasker() }),
+      ...(searchesHere && { [CLOSED_FILES]: closedFiles(config) }),
     }),
     /** For a dry run. */
     shownVariables: () => ({

@@ -44,7 +44,8 @@ function oddness(entries: readonly Entry[]): Map<Entry, number> {
 export function entriesOf(answers: readonly Answer[]): Entry[] {
   const alike = new Map<string, Entry>();
   for (const { name, outcome, text } of answers) {
-    const key = `${outcome} ${text}`;
+    // A hint names the host to call next. Hosts that differ only in that share the first one's.
+    const key = `${outcome} ${text.replaceAll(`"host":"${name}"`, '"host":')}`;
     if (!alike.has(key)) alike.set(key, { names: [], outcome, text });
     alike.get(key)?.names.push(name);
   }

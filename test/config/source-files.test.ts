@@ -20,6 +20,15 @@ test('a command calls the functions and the awk programs of its source', async (
   expect((await call({ name: 'a; b' })).text).toBe('A; B {{.STATE}} \\{{X}} {{{Y}}}');
 });
 
+test.each([
+  ['true\nfalse', 'Stopped at line 2 (false).'],
+  ['fail', 'Stopped at line 3 of lib.sh (ls).'],
+])('a failure in %j is counted in its own file', async (command, message) => {
+  const files = { 'a.awk': '{\n print\n}\n', 'lib.sh': '# Fails.\nfail() {\n  ls /absent\n  true\n}\n' };
+  const call = await toolWith({ source: Object.keys(files), command }, {}, files);
+  expect((await call({})).text).toContain(message);
+});
+
 test('the check follows a value into the source', async () => {
   const tools = [{ name: 'T', source: ['lib.sh'], command: 'run {{text}}', parameters: ['text'] }];
   const { code, stderr } = await runCli([

@@ -23,6 +23,11 @@ test('whatever a host prints, and wherever it is cut, each of its lines starts w
   );
 });
 
+test('hosts that differ only in the host of a hint share an entry', () => {
+  const answers = ['web1', 'web2'].map((name) => ok(name, `Next: PortOwner {"host":"${name}"}`));
+  expect(new Folded('summary', answers).whole).toBe('summary\nok: web1, web2\n| Next: PortOwner {"host":"web1"}');
+});
+
 test('among 200 hosts that all differ in their figures, the one that says something else comes first', () => {
   const answers = Array.from({ length: 200 }, (_, index) =>
     ok(

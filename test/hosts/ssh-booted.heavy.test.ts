@@ -103,7 +103,9 @@ describeNeeding('booted hosts', { ...systemdNeeds, ...sshdNeeds }, () => {
     expect(entries.filter((entry) => entry.includes('/srv/data'))).toEqual([
       expect.stringMatching(/^ok: web3\n.*\| CRITICAL: The file system \/srv\/data is 100% full/s),
     ]);
-    expect(await call('LargestFiles', { host: 'web3', path: '/srv/data' })).toContain('/srv/data/app.log');
+    const [, hint] = /Next: LargestFiles (.*\/srv\/data.*)/.exec(text);
+    expect(JSON.parse(hint)).toEqual({ host: 'web3', path: '/srv/data' });
+    expect(await call('LargestFiles', JSON.parse(hint))).toContain('/srv/data/app.log');
   }, 120_000);
 
   test('one approval restarts a service in batches, and the first failure stops it', async () => {

@@ -66,6 +66,13 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       expect(await call('get_service_logs', { name: 'sysgate' })).toContain('Listening');
     });
 
+    test('FirewallRules and ProbePort have the rights that they need', async () => {
+      await must("nft 'add table inet t; add chain inet t c; add rule inet t c tcp dport 9 drop'");
+      expect(await call('FirewallRules')).toBe('inet t chain c:\n  tcp dport 9 drop');
+      await must('nft delete table inet t');
+      expect(await call('ProbePort', { port: 443 })).toMatch(/It speaks TLS.*ops\.example\.com.*\nHTTP\/1\.1 \d+/);
+    });
+
     test('finds the cause of each of six incidents', async () => {
       await stage(machine, SIX_INCIDENTS);
       const triage = await triageShowing(call, SIX_INCIDENTS);

@@ -16,7 +16,7 @@ test.each([
   ['as includes, with a scratch space', { ...asIncludes, tmpDir: 'scratch' }],
 ])('no pack draws a warning, loaded %s', async (_, spec) => {
   const { code, stdout, stderr } = await runCli(['check', '--strict', '--config', configFile(spec)]);
-  expect([code, stderr, stdout]).toEqual([0, '', expect.stringMatching(/27 tools.* 0 warnings/)]);
+  expect([code, stderr, stdout]).toEqual([0, '', expect.stringMatching(/33 tools.* 0 warnings/)]);
 });
 
 test('each tool either changes nothing or asks first', () => {
@@ -32,7 +32,7 @@ test('each tool masks its output', () => {
 test("the config's own tool of the same name wins", () => {
   const tools = toolsOf({ packs: ['troubleshoot'], tools: [{ name: 'Triage', command: 'echo mine' }] });
   expect(tools.filter(({ name }) => name === 'Triage').map(({ command }) => command)).toEqual(['echo mine']);
-  expect(tools).toHaveLength(8);
+  expect(tools).toHaveLength(14);
 });
 
 test('a pack listed twice gives different profiles and hosts to different tools', () => {
@@ -47,6 +47,23 @@ test('a pack listed twice gives different profiles and hosts to different tools'
   expect(tools.map(({ name, profile, hosts }) => [name, profile, hosts])).toEqual([
     ['NginxErrors', 'logs', undefined],
     ['NginxTest', undefined, ['web']],
+  ]);
+});
+
+test.each([
+  [['troubleshoot', { name: 'troubleshoot', hosts: ['web'] }], { Triage: undefined, TriageOnHosts: ['web'] }],
+  [[{ name: 'troubleshoot', hosts: ['web'] }, 'troubleshoot'], { Triage: ['web'], TriageHere: undefined }],
+])('%j serves the pack in both places', (packs, expected) => {
+  const tools = toolsOf({ hosts: { web: {} }, packs });
+  expect(tools).toHaveLength(28);
+  const triages = tools.filter(({ name }) => name.startsWith('Triage'));
+  expect(Object.fromEntries(triages.map(({ name, hosts }) => [name, hosts]))).toStrictEqual(expected);
+});
+
+test('an entry that adds nothing draws a warning', () => {
+  const packs = ['web', 'db'].map((host) => ({ name: 'nginx', hosts: [host] }));
+  expect(load({ hosts: { web: {}, db: {} }, packs }).diagnostics).toMatchObject([
+    { severity: 'warning', message: expect.stringContaining('this entry adds nothing') },
   ]);
 });
 

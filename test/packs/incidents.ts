@@ -235,11 +235,13 @@ export const MORE_INCIDENTS = [
       finding: /Memory is short/,
       cause: [/1 MiB of \d+ MiB is available\. The largest process is \S+ \(PID/, /^Memory: [1-9]/m],
     },
-    'the kernel killed a process for memory (stand-in log)': {
+    'the kernel killed a process for memory, before the last reboot (stand-in log)': {
       stage: `
         script journalctl <<'END'
 #!/bin/bash
-[[ $* =~ --dmesg|_TRANSPORT=kernel ]] || exec /usr/bin/journalctl "$@"
+# The entry is from before the last reboot, and these options keep to the present boot.
+[[ " $* " =~ \\ (--dmesg|-k|--boot|-b)\\  ]] && exit
+[[ $* == *_TRANSPORT=kernel* ]] || exec /usr/bin/journalctl "$@"
 echo '2026-01-05T03:00:00+0000 kernel: Out of memory: Killed process 812 (java) total-vm:9000000kB'
 END`,
       mend: 'rm /usr/local/bin/journalctl',

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { describeNeeding } from '../helpers/suites.ts';
 import { bootSystemd, systemdNeeds } from '../rigs/systemd.ts';
 import { expectSolved, MORE_INCIDENTS, SIX_INCIDENTS, stage, triageShowing } from './incidents.ts';
+import { QUIET_INCIDENTS } from './quiet-incidents.ts';
 import { serveOn } from './rig.ts';
 
 const STOP_STAGED_UNITS = `
@@ -26,12 +27,12 @@ describeNeeding('the troubleshoot pack', systemdNeeds, () => {
     await machine?.stop();
   });
 
-  test('the packaged tool list stays under 12,000 bytes', async () => {
+  test('the packaged tool list stays under 14,000 bytes', async () => {
     const { tools } = await root.client.listTools();
     expect(tools.map(({ name }) => name)).toEqual(
       expect.arrayContaining(['Triage', 'list_services', 'ListeningPorts']),
     );
-    expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(12_000);
+    expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(14_000);
   });
 
   test('a healthy machine raises no alarm of its own', async () => {
@@ -88,13 +89,74 @@ describeNeeding('the troubleshoot pack', systemdNeeds, () => {
     });
   });
   MORE_INCIDENTS.forEach((incidents, index) => void group(`more incidents, part ${index + 1}`, incidents));
+  QUIET_INCIDENTS.forEach((incidents, index) => void group(`quiet incidents, part ${index + 1}`, incidents));
 
-  describe('ReadSystemFile, as root', () => {
+  describe('incidents that leave no error behind', () => {
+    beforeAll(() =>
+      stage(machine, {
+        all: {
+          stage: `
+            printf '#!/bin/sh\\ncd /mnt/offsite 2>/dev/null || exit 1\\n' | script offsite
+            echo '* * * * * root /usr/local/bin/offsite --token Zqcron' >/etc/cron.d/offsite
+            echo '(root) CMD (/usr/local/bin/offsite --token Zqcron)' | systemd-cat --identifier=CRON
+            printf '[Service]\\nType=oneshot\\nExecStart=false\\n' | unit sync.service
+            printf '[Timer]\\nOnActiveSec=0\\nAccuracySec=1us\\n' | unit sync.timer; systemctl start sync.timer
+            cat >/etc/nginx/conf.d/shop.conf <<<'server { listen 82; return 302 http://staging.example.test/; }'
+            touch -d '1 hour ago' /etc/nginx/conf.d/shop.conf
+            systemctl restart nginx ssh
+            nft 'add table inet shop; add chain inet shop input { type filter hook input priority 0; }
+              add rule inet shop input tcp dport 22 accept; add rule inet shop input tcp dport 79-80 counter reject'`,
+        },
+      }),
+    );
+    afterAll(() => machine.exec('nft flush ruleset; rm /etc/cron.d/offsite'));
+
+    test('a cron job that fails with no output, and a timer whose last run failed', async () => {
+      await expect
+        .poll(() => root.ok('ListSchedules'))
+        .toMatch(/sync\.timer: .*last 20.*sync\.service FAILED.*status 1/);
+      expect(await root.ok('ListSchedules')).toMatch(
+        /offsite --token \[secret\]; last run 20.*\n.*\/mnt\/offsite does not exist.*\n.*Next: ReadSystemFile {"path":"\/usr\/local\/bin\/offsite"}/,
+      );
+      expect(await root.ok('ReadSystemFile', { path: '/usr/local/bin/offsite' })).toContain('|| exit 1');
+    });
+
+    test('a firewall rule that blocks a port', async () => {
+      expect(await root.ok('Triage')).toMatch(/port 80, and the firewall may block it.*\n.*FirewallRules {"port":80}/);
+      expect(await root.ok('ProbePort', { port: 80 })).toMatch(/does not accept.*firewall.*Next: FirewallRules/s);
+      expect(await root.ok('FirewallRules', { port: 80 })).toMatch(
+        /^inet shop chain input \(hook input, policy accept\):\n {2}tcp dport 79-80 counter packets [1-9].* reject$/,
+      );
+      expect(await root.ok('FirewallRules')).toContain('dport 22 accept');
+      expect(await plain.ok('FirewallRules')).toContain('Could not see: the firewall');
+    });
+
+    test('a valid but wrong edit an hour ago', async () => {
+      expect(await root.ok('ProbePort', { port: 82 })).toMatch(/302.*Location: http:\/\/staging/s);
+      const changes = await root.ok('RecentChanges', { since: '2h' });
+      expect(changes).toMatch(/\/etc\/nginx\/conf\.d\/shop\.conf.*Packages:.*halfway.*Services:.*Started nginx/s);
+      expect(Buffer.byteLength(changes)).toBeLessThan(3500);
+      expect(await root.ok('SearchFiles', { path: '/etc', text: 'STAGING.example' })).toMatch(
+        /^\/etc\/nginx\/conf\.d\/shop\.conf:1: server/,
+      );
+      expect(await root.ok('ListFiles', { path: '/etc/nginx/conf.d' })).toMatch(
+        /^-rw-r--r-- root:root 63 .* shop\.conf$/m,
+      );
+      expect(await root.error('RecentChanges', { since: 'whenever' })).toContain('Give a time in the past');
+    });
+
+    test('ProbePort tells a closed port from one that does not speak HTTP', async () => {
+      expect(await plain.ok('ProbePort', { port: 9 })).toMatch(/Connection refused\.\nNothing listens there/);
+      expect(await plain.ok('ProbePort', { port: 22 })).toContain('does not speak HTTP, and says: SSH-2.0');
+    });
+  });
+
+  describe('ReadSystemFile and SearchFiles, as root', () => {
     beforeAll(async () => {
       const { code, stderr } = await machine.exec(`
         mkdir -p /etc/app/closed /srv/app; cd /etc/app
-        echo text | tee closed/open.conf private.conf api.key /srv/app/app.conf
-        chmod 750 closed; chmod 640 private.conf
+        echo text | tee closed/open.conf private.conf api.key passwd /srv/app/app.conf /usr/local/bin/private
+        chmod 750 closed; chmod 640 private.conf /usr/local/bin/private
         cat /etc/ssh/ssh_host_ed25519_key | tee bundle.conf >/var/log/leaked.log
         htpasswd -nb ops secret >users
         ln -s /etc/shadow harmless.conf; ln -s /srv/app/app.conf outside.conf; mkfifo pipe
@@ -105,7 +167,8 @@ describeNeeding('the troubleshoot pack', systemdNeeds, () => {
 
     test.each([
       ['/etc/shadow', 'a key or a password file'],
-      ['/etc/passwd', 'a key or a password file'],
+      ['/etc/app/passwd', 'a key or a password file'],
+      ['/usr/local/bin/private', 'not open to all users'],
       ['/etc/ssh/ssh_host_ed25519_key', 'a key or a password file'],
       ['/etc/app/api.key', 'a key or a password file'],
       ['/etc/app/harmless.conf', 'a key or a password file'],
@@ -121,6 +184,18 @@ describeNeeding('the troubleshoot pack', systemdNeeds, () => {
       ['/etc/../proc/self/environ', 'under /etc or /var/log'],
     ])('refuses %s', async (path, reason) => {
       expect(await root.error('ReadSystemFile', { path })).toContain(reason);
+    });
+
+    test('reads /etc/passwd, which holds no secret', async () => {
+      expect(await root.ok('ReadSystemFile', { path: '/etc/passwd' })).toMatch(/^1\troot:x:0:0:root:\/root:/);
+      expect(await root.ok('ReadSystemFile', { path: '/etc/nsswitch.conf' })).toMatch(/passwd: +files/);
+    });
+
+    test('a search answers a right guess at what is refused or masked as it does a wrong one', async () => {
+      const search = (text) => root.ok('SearchFiles', { path: '/etc/app', text });
+      const wrong = await search('no such words');
+      for (const text of ['hunter', 'text', 'OPENSSH', 'ops:$apr1']) expect(await search(text)).toBe(wrong);
+      expect(await search('db_pass')).toContain('/etc/app/app.conf:2: db_password = [secret]\n');
     });
 
     test('hides the passwords in a file that is open to all', async () => {
@@ -141,6 +216,7 @@ describeNeeding('the troubleshoot pack', systemdNeeds, () => {
       const widened = await serveOn(machine, 'root', { packs, audit: { file: '/var/log/audit.jsonl' } });
       expect(await widened.ok('ReadSystemFile', { path: '/srv/app/app.conf' })).toBe('1\ttext');
       expect(await widened.error('ReadSystemFile', { path: '/var/log/audit.jsonl' })).toContain('audit log');
+      expect(await widened.ok('SearchFiles', { path: '/var/log', text: 'ReadSystemFile' })).toContain('No file says');
       await widened.client.close();
     });
   });

@@ -8,3 +8,5 @@ require_gnu() {
   echo "This tool needs GNU's find and coreutils, and this machine has others, such as busybox's."
   exit 1
 }
+
+has() { command -v "$1" >/dev/null; }

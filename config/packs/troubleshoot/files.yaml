@@ -13,12 +13,12 @@ tools:
     command: largest_files {{path}}
 
   - name: InspectPath
-    description: Show the owner and mode of each part of a path. Use it for "permission denied" or a missing file.
+    description: Show the owner and mode of each part of a path, and who has it open. For "permission denied", a missing file or a lock.
     mask: true
     readOnly: true
     parameters:
       - { name: path, description: An absolute path., allowLeadingDash: true }
-    source: [pack:troubleshoot/common.sh, pack:troubleshoot/files/inspect-path.sh]
+    source: [pack:troubleshoot/common.sh, pack:troubleshoot/files/holders.sh, pack:troubleshoot/files/inspect-path.sh]
     command: inspect_path {{path}}
 
   - name: CertificateExpiry
@@ -33,3 +33,12 @@ tools:
       - pack:troubleshoot/files/certificate-expiry.awk
       - pack:troubleshoot/files/certificate-expiry.sh
     command: certificate_expiry {{path}}
+
+  - name: ListFiles
+    description: List a folder, newest first.
+    mask: true
+    readOnly: true
+    parameters:
+      - { name: path, type: directory }
+    source: [pack:troubleshoot/common.sh, pack:troubleshoot/files/list-files.sh]
+    command: list_files {{path}}

@@ -20,11 +20,11 @@ tools:
       {{#if priority}}--priority={{priority}}{{/if}} {{#if kernel}}_TRANSPORT=kernel{{/if}}
 
   - name: ReadSystemFile
-    description: Read a page of a config file, or the end of a log, with line numbers. Keys and private files are refused.
+    description: Read a page of a config file or script, or the end of a log. Keys and private files are refused.
     mask: true
     readOnly: true
     parameters:
-      - { name: path, type: file, under: [/etc, /var/log] }
+      - { name: path, type: file, under: &readable [/etc, /var/log, /usr/local/etc, /usr/local/bin, /usr/local/sbin] }
       - { name: line, description: Where to start., type: integer, required: false, min: 1 }
     source:
       - pack:mask.sh
@@ -33,3 +33,18 @@ tools:
       - pack:troubleshoot/logs/file-page.awk
       - pack:troubleshoot/logs/read-system-file.sh
     command: read_system_file {{path}} {{line}}
+
+  - name: SearchFiles
+    description: Find the config files or logs that say a text.
+    mask: true
+    readOnly: true
+    timeoutSeconds: 45
+    parameters:
+      - { name: path, type: path, under: *readable }
+      - { name: text, maxLength: 200, allowLeadingDash: true }
+    source:
+      - pack:mask.sh
+      - pack:troubleshoot/common.sh
+      - pack:troubleshoot/logs/open-file.sh
+      - pack:troubleshoot/logs/search-files.sh
+    command: search_files {{path}} {{text}}

@@ -8,6 +8,7 @@ tools:
     source:
       - pack:mask.sh
       - pack:troubleshoot/common.sh
+      - pack:troubleshoot/hints.sh
       - pack:troubleshoot/processes/command-line.sh
       - pack:troubleshoot/processes/listeners.awk
       - pack:troubleshoot/processes/port-owner.sh

@@ -8,6 +8,13 @@ tools:
     source:
       - pack:mask.sh
       - pack:troubleshoot/common.sh
+      - pack:troubleshoot/hints.sh
+      - pack:troubleshoot/logs/open-file.sh
+      - pack:troubleshoot/logs/read-hint.sh
+      - pack:troubleshoot/files/holders.sh
+      - pack:troubleshoot/network/firewall.awk
+      - pack:troubleshoot/history/cron-jobs.awk
+      - pack:troubleshoot/history/cron.sh
       - pack:troubleshoot/triage/findings.sh
       - pack:troubleshoot/triage/next-call.sh
       - pack:troubleshoot/triage/last-error.awk
@@ -20,6 +27,8 @@ tools:
       - pack:troubleshoot/triage/processes.sh
       - pack:troubleshoot/triage/certificates.sh
       - pack:troubleshoot/triage/network.sh
+      - pack:troubleshoot/triage/locks.sh
+      - pack:troubleshoot/triage/access.sh
       - pack:troubleshoot/triage/upkeep.sh
       - pack:troubleshoot/triage/report.awk
       - pack:troubleshoot/triage/triage.sh

@@ -2,6 +2,7 @@
 // wherever bash 4.4 or later runs it. What is put in front stands on the first line, which keeps the line numbers.
 
 import { type Command, parse, type Statement, type SyntaxNode } from 'unbash';
+import { linesAsWritten } from '../../support/source-lines.ts';
 import { applyEdits, around, canRewrite, descendants, syntaxErrorOf } from './bash.ts';
 import { exposeFailures } from './hidden-failures.ts';
 import { forgiveBrokenPipes } from './pipelines.ts';
@@ -77,9 +78,10 @@ function lineLabels(script: string, tree: SyntaxNode): string {
       for (const at of [node.pos, node.end]) firstLines.set(lineAt[at] ?? 1, first);
     }
   }
+  const written = linesAsWritten(script);
   const labels = [...firstLines].map(([line, first]) => {
     const names = [...(namesByLine.get(first) ?? [])];
-    return `[${line}]='${first}${names.length > 0 && names.length <= MAX_NAMES ? ` (${names.join(', ')})` : ''}'`;
+    return `[${line}]='${written[first - 1]}${names.length > 0 && names.length <= MAX_NAMES ? ` (${names.join(', ')})` : ''}'`;
   });
   return `_MCP_LINES=(${labels.join(' ')});`;
 }

@@ -17,6 +17,31 @@ walk() {
   done
 }
 
+# Who has the file open, and whether it is a lock that was left behind.
+describe_use() {
+  local holders pid
+  holders=$(holders_of "$1")
+  for pid in $(head -n 5 <<<"$holders"); do
+    echo "Open in: $(cat "/proc/$pid/comm") (PID $pid), unit $(grep -oE '[^/]+\.(service|scope)' "/proc/$pid/cgroup" | tail -n 1 | grep . || echo none)"
+  done
+  if ! sees_all_processes; then echo "Could not see: whether other users' processes have it open (that needs root)."
+  elif [[ -z $holders ]]; then echo 'No process has it open.'; fi
+  pid=$(lock_holder "$1")
+  [[ $pid ]] && echo "Locked by PID $pid."
+  pid=$(pid_in "$1") || return
+  if [[ -d /proc/$pid ]]; then echo "It names PID $pid, which is $(cat "/proc/$pid/comm")."
+  else echo "It names PID $pid, which is not running: the lock is stale."; fi
+}
+
+# A script whose interpreter is missing fails as if the script itself were.
+describe_interpreter() {
+  local line
+  [[ $(stat -c %A -- "$1") == *x* && -r $1 ]] && line=$(head -c 200 -- "$1" | tr -d '\0' | head -n 1) && [[ $line == '#!'* ]] || return
+  [[ $line == *$'\r' ]] && { echo 'Its first line ends in a carriage return (Windows line ends), so its interpreter is not found.'; return; }
+  read -r line _ <<<"${line:2}"
+  [[ -x $line ]] || printf 'Its interpreter %q does not exist.\n' "$line"
+}
+
 # inspect_path PATH
 inspect_path() {
   require_gnu
@@ -28,6 +53,8 @@ inspect_path() {
     echo 'Its links lead to:'
     walk "$real"
   fi
+  [[ -e $real ]] && date -r "$real" "+$(stat -c %s -- "$real") bytes, written %F %T"
+  [[ -f $real ]] && { describe_use "$real"; describe_interpreter "$real"; }
   # PID 1's mounts are the machine's; a sandbox may have made this process's own read-only.
   findmnt --task 1 --noheadings --output TARGET,FSTYPE,VFS-OPTIONS --target "$deepest" 2>/dev/null | tail -n 1 | tr -s ' ' | sed 's/^/Mount: /'
   [[ -e /sys/fs/selinux/enforce ]] && echo "SELinux: $(stat -c %C -- "$deepest")"

@@ -4,7 +4,11 @@ port_owner() {
   local port=$1 listeners holders protocol address number uid inode line pid unit
   shopt -s nullglob
   listeners=$(awk -v wanted="${port:-0}" "$LISTENERS_AWK" /proc/net/{tcp,udp} /proc/net/{tcp,udp}[6] | sort -k3,3n -k1,2 -u)
-  [[ $listeners ]] || { echo "Nothing listens${port:+ on port $port}."; exit; }
+  [[ $listeners ]] || {
+    echo "Nothing listens${port:+ on port $port}."
+    [[ $port ]] && echo "  Next: SearchFiles {\"path\":\"/etc\",\"text\":\"$port\"}" | addressed
+    exit 0
+  }
 
   holders=$(timeout 15 find /proc/[0-9]*/fd -lname 'socket:*' -printf '%l %h\n' 2>/dev/null | sort -t / -k3,3n)
   head -n 40 <<<"$listeners" | while read -r protocol address number uid inode; do

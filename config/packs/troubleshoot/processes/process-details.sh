@@ -1,7 +1,7 @@
 # process_details PID
 process_details() {
   require_gnu
-  local pid=$1 links
+  local pid=$1 links child
   cd "/proc/$pid" 2>/dev/null || { echo "There is no process $pid, or it is hidden from this user."; exit 1; }
   field() { sed -n "s/^$1:\s*//p" status; }
   # The environment is left out, since it often holds secrets.
@@ -14,6 +14,9 @@ process_details() {
     printf "Started %.0f s ago. CPU: %.1f s, %.0f%% on average\n", age, used, (age > 0 ? 100 * used / age : 0) }'
   awk '/^Vm(RSS|HWM|Swap):/ { mib[$1] = $2 / 1024 } END { printf "Memory: %.0f MiB (peak %.0f, in swap %.0f)\n", mib["VmRSS:"], mib["VmHWM:"], mib["VmSwap:"] }' status
   echo "Threads: $(field Threads). Children: $(grep -lsE "^PPid:\s+$pid\$" /proc/[0-9]*/status | wc -l)"
+  grep -lsE "^PPid:\s+$pid\$" /proc/[0-9]*/status | head -n 3 | cut -d / -f 3 | while read -r child; do
+    echo "  Child $child: $(command_line "$child" 120 2>/dev/null)"
+  done
   if ! links=$(find fd -mindepth 1 -printf '%l\n' 2>&1) && [[ $links == *'Permission denied'* ]]; then
     echo "Could not see: its open files, program and folder (they need root, or its own user)."
     exit 0

@@ -2,7 +2,7 @@
 sample() { cat /proc/[0-9]*/stat | sed 's/ (.*) / /' | awk '{ print $1, $2, $3, $13 + $14, $23 }'; }
 
 check_load() {
-  local before after start pid amount load cores total available
+  local before after start pid amount load cores total available hint
   start=$(date +%s%N) before=$(sample)
   sleep 0.5
   after=$(sample)
@@ -24,8 +24,10 @@ check_load() {
   ((amount >= 20)) && warning "$(process "$pid") has $amount zombie children that it does not collect." "$(details "$pid")"
   read -r amount pid < <(awk '$2 == "D" && waits[$1]++ { n++; pid = $1 } END { print n + 0, pid }' <<<"$before"$'\n'"$after")
   ((amount >= 3)) && warning "$amount processes are stuck waiting for a disk or a mount, such as $(process "$pid")." "$(details "$pid")"
+  hint='SearchJournal {"kernel":true}'
+  [[ $pid ]] && hint=$(details "$pid")
   amount=$(sed -n 's/^full avg10=[^ ]* avg60=\([0-9]*\).*/\1/p' /proc/pressure/io)
-  ((amount >= 25)) && warning "The disks are overloaded: all work waited for them $amount% of the last minute." 'SearchJournal {"kernel":true}'
+  ((amount >= 25)) && warning "The disks are overloaded: all work waited for them $amount% of the last minute." "$hint"
   [[ -e /proc/1/comm && $(</proc/1/comm) != bwrap ]] || unseen 'other processes (they are hidden from this user or sandbox)'
 }
 
@@ -41,4 +43,15 @@ check_open_files() {
   read -r size link < <(timeout 10 find /proc/[0-9]*/fd -lname '* (deleted)' ! -lname '/memfd:*' -exec stat -Lc '%s %n' {} + | sort -rn)
   pid=${link#/proc/} pid=${pid%%/*}
   ((size >= 500 * 1024 * 1024)) && warning "$(process "$pid") holds $(mib $((size / 1024))) in $(readlink "$link")." "$(details "$pid")"
+}
+
+check_held_back() {
+  local pid unit
+  sample | awk '$2 == "T" { print $1 }' | while read -r pid; do
+    grep -q '\.service$' "/proc/$pid/cgroup" && warning "$(process "$pid") was stopped by a signal, and does nothing until it gets CONT." "$(details "$pid")"
+  done | head -n 2
+  awk '$1 == "nr_periods" { all = $2 } $1 == "nr_throttled" && $2 > 20 && $2 * 2 > all { split(FILENAME, path, "/"); print path[6] }' \
+    /sys/fs/cgroup/system.slice/*.service/cpu.stat </dev/null | head -n 2 | while read -r unit; do
+    warning "$unit is held back by its CPU quota most of the time. Set: $(unit_settings "$unit")" "$(unit_hint "$unit")"
+  done
 }

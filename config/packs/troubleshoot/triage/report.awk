@@ -6,7 +6,7 @@ bytes + length(text) > 2800 { text = label[$1] ": " substr($2, 1, 70) (length($2
 bytes > 3400 { left++; next }
 { print text; bytes += length(text) + 1 }
 END {
-  if (!found) print "Nothing that was checked needs attention."
   if (left) print left " lesser findings are left out."
+  print (found ? "If none of this is the cause:" : "Nothing that was checked needs attention.") "\n  Next: RecentChanges {}"
   if (unseen) print "Could not see: " unseen "."
 }
