@@ -10,6 +10,7 @@ x-names: &names
 x-changes: &changes
   timeoutSeconds: 3600
   concurrency: 1
+  lock: packages
   env: { DEBIAN_FRONTEND: noninteractive, NEEDRESTART_MODE: l }
 
 tools:
@@ -67,17 +68,19 @@ tools:
     destructive: true
     confirm: Install {{names}}?
     parameters: [*names]
-    source: [pack:packages/manager.sh, pack:packages/install-packages.sh]
+    source: [pack:packages/manager.sh, pack:packages/plan-package-change.sh, pack:packages/install-packages.sh]
+    preview: plan_package_change install {{names}}
     command: install_packages {{names}}
 
   - name: RemovePackages
-    description: Remove packages, and those that need them. Call PlanPackageChange first.
+    description: Remove packages, and those that need them.
     mask: true
     <<: *changes
     destructive: true
     confirm: Remove {{names}}, and every package that needs them?
     parameters: [*names]
-    source: [pack:packages/manager.sh, pack:packages/remove-packages.sh]
+    source: [pack:packages/manager.sh, pack:packages/plan-package-change.sh, pack:packages/remove-packages.sh]
+    preview: plan_package_change remove {{names}}
     command: remove_packages {{names}}
 
   - name: UpgradePackages
@@ -86,5 +89,6 @@ tools:
     <<: *changes
     destructive: true
     confirm: Upgrade all packages? Services may be restarted.
-    source: [pack:packages/manager.sh, pack:packages/upgrade-packages.sh]
+    source: [pack:packages/manager.sh, pack:packages/plan-package-change.sh, pack:packages/upgrade-packages.sh]
+    preview: plan_package_change upgrade
     command: upgrade_packages

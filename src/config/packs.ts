@@ -12,7 +12,7 @@ import type { Sources } from './sources.ts';
 import type { Diagnostic, Origin, ToolConfig } from './types.ts';
 import type { WrittenPack } from './written.ts';
 
-export const PACK_NAMES = ['troubleshoot', 'packages', 'nginx', 'postgres'];
+export const PACK_NAMES = ['troubleshoot', 'repair', 'packages', 'nginx', 'postgres'];
 
 function readPack(name: string, sources: Sources, diagnostics: Diagnostic[]): readonly ToolConfig[] {
   const path = packagedPath(`config/packs/${name}.yaml`);

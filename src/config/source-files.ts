@@ -1,4 +1,4 @@
-// A tool's `source`: files whose text goes before its command. The result is one script, so it is checked, approved
+// A tool's `source`: files whose text goes before its command, and its other steps. Each result is one script, so it is checked, approved
 // and sent to a host or a worker as any other.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
@@ -12,6 +12,7 @@ import type { Sources } from './sources.ts';
 import type { Diagnostic, ToolConfig } from './types.ts';
 
 const IN_A_PACK = 'pack:';
+const SCRIPT_KEYS = ['command', 'preview', 'verify', 'undo'] as const;
 
 let packsFolder: string | undefined;
 
@@ -53,5 +54,7 @@ export function withSourceFiles(tool: ToolConfig, sources: Sources, diagnostics:
       return '';
     }
   });
-  return { ...tool, command: [...texts, COMMAND_HEADING, command].join('\n') };
+  const afterSource = (script: string) => [...texts, COMMAND_HEADING, script].join('\n');
+  const steps = SCRIPT_KEYS.flatMap((key) => (typeof tool[key] === 'string' ? [[key, afterSource(tool[key])]] : []));
+  return { ...tool, ...Object.fromEntries(steps) };
 }

@@ -16,7 +16,7 @@ test.each([
   ['as includes, with a scratch space', { ...asIncludes, tmpDir: 'scratch' }],
 ])('no pack draws a warning, loaded %s', async (_, spec) => {
   const { code, stdout, stderr } = await runCli(['check', '--strict', '--config', configFile(spec)]);
-  expect([code, stderr, stdout]).toEqual([0, '', expect.stringMatching(/33 tools.* 0 warnings/)]);
+  expect([code, stderr, stdout]).toEqual([0, '', expect.stringMatching(/41 tools.* 0 warnings/)]);
 });
 
 test('each tool either changes nothing or asks first', () => {
@@ -69,7 +69,7 @@ test('an entry that adds nothing draws a warning', () => {
 
 test.each([
   ['troubleshot', 'there is no pack "troubleshot". Did you mean "troubleshoot"?'],
-  ['../default', 'The packs are troubleshoot, packages, nginx, postgres.'],
+  ['../default', 'The packs are troubleshoot, repair, packages, nginx, postgres.'],
   ['{ name: nginx, tools: [NginxTset] }', 'the nginx pack has no tool "NginxTset". Did you mean "NginxTest"?'],
   ['{ name: nginx, profile: absent }', 'absent'],
 ])('%s is one error, at its place in the config', (entry, message) => {

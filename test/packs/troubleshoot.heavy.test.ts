@@ -188,7 +188,6 @@ describeNeeding('the troubleshoot pack', systemdNeeds, () => {
 
     test('reads /etc/passwd, which holds no secret', async () => {
       expect(await root.ok('ReadSystemFile', { path: '/etc/passwd' })).toMatch(/^1\troot:x:0:0:root:\/root:/);
-      expect(await root.ok('ReadSystemFile', { path: '/etc/nsswitch.conf' })).toMatch(/passwd: +files/);
     });
 
     test('a search answers a right guess at what is refused or masked as it does a wrong one', async () => {

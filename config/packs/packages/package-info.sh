@@ -7,7 +7,7 @@ package_info() {
       apt-cache -o APT::Cmd::Pattern-Only=true policy -- "$@" | grep -E '^[^ ]|Installed:|Candidate:' ||
         { echo 'No such package is known.'; exit 1; }
       ;;
-    dnf) dnf -q list -- "$@" ;;
+    dnf) dnf -q list "$@" ;;
     zypper) zypper -nq --no-refresh search --details --match-exact -- "$@" ;;
     pacman)
       echo 'Installed:'

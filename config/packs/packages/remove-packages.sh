@@ -8,8 +8,8 @@ remove_packages() {
       dpkg-query --show -- "$@" >/dev/null || exit
       apt-get -qy -o APT::Cmd::Pattern-Only=true -o DPkg::Lock::Timeout=120 -o Dpkg::Use-Pty=0 remove -- "$@"
       ;;
-    dnf) dnf -y remove -- "$@" ;;
+    dnf) dnf -y remove "$@" ;;
     zypper) zypper -n remove -- "$@" ;;
-    pacman) pacman -R --noconfirm -- "$@" ;;
+    pacman) pacman -R --cascade --noconfirm -- "$@" ;;
   esac
 }

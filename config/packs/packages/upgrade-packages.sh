@@ -7,7 +7,7 @@ upgrade_packages() {
         -o Dpkg::Options::=--force-confold upgrade
       ;;
     dnf) dnf -y upgrade ;;
-    zypper) zypper -n update ;;
+    zypper) zypper -n "$(zypper_upgrade)" ;;
     pacman) pacman -Su --noconfirm ;;
   esac
 }

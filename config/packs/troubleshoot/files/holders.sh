@@ -2,7 +2,8 @@ sees_all_processes() { readlink /proc/1/fd/0 >/dev/null 2>&1; }
 
 # holders_of REAL-PATH: the PIDs that have it open.
 holders_of() {
-  timeout 10 find /proc/[0-9]*/fd -mindepth 1 -printf '%h %l\n' 2>/dev/null |
+  # find fails whenever a process ends under it.
+  { timeout 10 find /proc/[0-9]*/fd -mindepth 1 -printf '%h %l\n' 2>/dev/null || true; } |
     WANTED=$1 awk '{ split($1, path, "/") } substr($0, length($1) + 2) == ENVIRON["WANTED"] && !seen[path[3]]++ { print path[3] }'
 }
 
