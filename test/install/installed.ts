@@ -18,7 +18,7 @@ export function packBuild({ must, checkout, program }) {
 /** Follows "Install" in `machine`, a workstation rig, and gives what that printed. */
 export const installPackage = ({ must }) =>
   must(`cd /root\n${blocks('Install')}`, { env: { npm_config_offline: 'true' } }).catch(async (error) => {
-    throw new Error(`${error.message}\n${await must("journalctl -u 'sysgate*' -n 40")}`);
+    throw new Error(`${error.message}\n${await must("journalctl -u 'sysgate*' -n 40 || true")}`);
   });
 
 /** A client on the service's socket, in the place of the proxy. It has no session, so it outlasts restarts. */

@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { loadConfig } from '../../src/config/load.ts';
 import { PACK_NAMES } from '../../src/config/packs.ts';
 import { runCli } from '../helpers/cli.ts';
@@ -17,6 +19,14 @@ test.each([
 ])('no pack draws a warning, loaded %s', async (_, spec) => {
   const { code, stdout, stderr } = await runCli(['check', '--strict', '--config', configFile(spec)]);
   expect([code, stderr, stdout]).toEqual([0, '', expect.stringMatching(/41 tools.* 0 warnings/)]);
+});
+
+test("the installed service's profiles suit the tools that they are given to", async () => {
+  const { profiles, packs } = parse(readFileSync(join(projectRoot, 'config/service.yaml'), 'utf8')).spec;
+  const config = configFile({ listenAddr: 'unix:/run/sysgate/mcp.sock', auth: 'none', profiles, packs });
+  const { stdout, stderr } = await runCli(['check', '--as-service', '--config', config]);
+  expect(stderr).not.toContain('config/packs');
+  expect(stdout).toContain('14 tools');
 });
 
 test('each tool either changes nothing or asks first', () => {

@@ -9,7 +9,7 @@ check_access() {
     [[ ! -d $file || $(stat -Lc %a "$file") == 1777 ]] || warning "$file has mode $(stat -Lc %a "$file"), and should have 1777." "$(call InspectPath path "$file")"
   done
   [[ -c /dev/null && $(stat -c %a /dev/null) == 666 ]] || critical '/dev/null is not a device that all may write.' 'InspectPath {"path":"/dev/null"}'
-  [[ -f /usr/bin/sudo && ! -u /usr/bin/sudo ]] && warning 'sudo cannot work: it has lost its setuid bit.' 'InspectPath {"path":"/usr/bin/sudo"}'
+  file=$(type -P sudo) && [[ ! -u $file ]] && warning 'sudo cannot work: it has lost its setuid bit.' "$(call InspectPath path "$file")"
   find /etc/sudoers /etc/sudoers.d -type f \( ! -user root -o -perm -002 \) | head -n 2 | while IFS= read -r file; do
     warning "sudo ignores $file: it is not root's, or all may write it." "$(call InspectPath path "$file")"
   done

@@ -1,5 +1,6 @@
 lock_files() {
-  timeout 5 find /run /tmp /var/tmp /var/lib /var/spool /var/cache /srv /opt -maxdepth 3 \( -name node_modules -o -name docker -o -name containerd \) -prune -o \
+  local folders=(/run /tmp /var/{tmp,lib,spool,cache} /srv /opt)
+  timeout 5 find "${folders[@]}" -maxdepth 3 \( -name node_modules -o -name docker -o -name containerd \) -prune -o \
     \( -name '*.lock' -o -name '*.lck' -o -name '*.pid' -o -name lock -type f -o -path '/run/lock/*' -type f \) -print | head -n 200
 }
 
