@@ -13,7 +13,6 @@ no-skills: true
 no-agents: true
 no-extensions: true
 
-# Kit puts a slash after the provider, where mcphost has a colon.
 model: "${env://KIT_MODEL:-ollama/qwen3:8b}"
 system-prompt: systemprompt.txt
 max-steps: 40

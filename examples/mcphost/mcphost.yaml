@@ -9,7 +9,7 @@ mcpServers:
     headers: ["Authorization: Bearer ${env://SYSGATE_TOKEN}"]
 
 # Any Ollama model that can call tools.
-model: "${env://MCPHOST_MODEL:-ollama:qwen3:8b}"
+model: "${env://MCPHOST_MODEL:-ollama/qwen3:8b}"
 system-prompt: systemprompt.txt
 # Each wait for a task is a step.
 max-steps: 40
