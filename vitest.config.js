@@ -5,11 +5,11 @@ import { defineConfig } from 'vitest/config';
 
 const root = import.meta.dirname;
 const ALL = ['test/**/*.test.ts'];
+const WITH_RIG = ['test/**/*.{rig,heavy}.test.ts'];
 
-const hasRig = (file) => /\.(rig|heavy)\.test\.ts$/.test(file);
 /** Mocks, fake timers and a changed environment can stay behind in the modules that have seen them. */
 const changesItsProcess = (file) => /\bvi\b|process\.chdir/.test(readFileSync(join(root, file), 'utf8'));
-const isolated = globSync(ALL, { cwd: root }).filter((file) => hasRig(file) || changesItsProcess(file));
+const isolated = globSync(ALL, { cwd: root, ignore: WITH_RIG }).filter(changesItsProcess);
 
 const common = {
   setupFiles: ['test/helpers/pattern-worker.ts'],
@@ -21,6 +21,9 @@ const common = {
   expect: { poll: { timeout: 30_000, interval: 25 } },
 };
 
+/** These tests stay on loopback, and reading a bundle of certificates is a fifth of each start of sysgate. */
+const withoutRig = { ...common, env: { NODE_EXTRA_CA_CERTS: '' } };
+
 export default defineConfig({
   test: {
     globalSetup: ['test/helpers/build.ts'],
@@ -28,9 +31,10 @@ export default defineConfig({
     maxWorkers: 3,
     experimental: common.experimental,
     projects: [
-      { test: { ...common, name: 'isolated', include: isolated } },
+      { test: { ...common, name: 'with a rig', include: WITH_RIG } },
+      { test: { ...withoutRig, name: 'isolated', include: isolated } },
       // Importing src/ costs more than most files' tests do, so these files take turns in the same processes.
-      { test: { ...common, name: 'shared', include: ALL, exclude: isolated, isolate: false } },
+      { test: { ...withoutRig, name: 'shared', include: ALL, exclude: [...WITH_RIG, ...isolated], isolate: false } },
     ],
   },
 });
