@@ -6,7 +6,7 @@ import { describeScreenshot, describeWindow, joinLines, listOf, nameWindow } fro
 import { bounds, overlap } from './geometry.ts';
 import { type Baseline, baselineOf, differences, outline } from './outline.ts';
 import type { Reader } from './reader.ts';
-import { Sightings } from './sightings.ts';
+import { SeenWindows } from './seen-windows.ts';
 import { FOR_LINES, type Survey } from './survey.ts';
 import { listWindows } from './windows.ts';
 
@@ -28,7 +28,7 @@ function coverings(shown: readonly NativeWindow[], all: readonly NativeWindow[])
 
 /** Takes one caller's screenshots and observations, and remembers them. */
 export class Observer {
-  readonly #sightings = new Sightings();
+  readonly #seenWindows = new SeenWindows();
   /** By scope, least recently used first. */
   readonly #baselines = new Map<string, Baseline>();
 
@@ -50,7 +50,7 @@ export class Observer {
     }
     const screenshot = image instanceof UserError ? undefined : image;
     const region = screenshot?.area ?? area;
-    if (region) this.#sightings.record(region, shown, all);
+    if (region) this.#seenWindows.record(region, shown, all);
 
     const text = joinLines(
       windows.length > 0 && `Windows:\n${listOf(windows, 30, describeWindow)}`,
@@ -67,14 +67,14 @@ export class Observer {
     const all = await listWindows(screen, signal);
     const screenshot = await screen.capture(area, MAX_IMAGE_SIDE, signal);
     const seen = all.filter((window) => !window.minimized && overlap(window.area, screenshot.area));
-    this.#sightings.record(screenshot.area, seen, all);
+    this.#seenWindows.record(screenshot.area, seen, all);
     return screenshot;
   }
 
   async checkCoordinates(at: Point, windowId: string | undefined, signal: AbortSignal): Promise<void> {
     const all = await listWindows((await this.reader.connect(signal)).screen, signal);
-    if (windowId) this.#sightings.checkInWindow(at, windowId, all);
-    else this.#sightings.checkOnDesktop(at, all);
+    if (windowId) this.#seenWindows.checkInWindow(at, windowId, all);
+    else this.#seenWindows.checkOnDesktop(at, all);
   }
 
   #elements({ ref, windowId, appName }: Scope, survey: Survey, { diff, maxElements }: How): string {

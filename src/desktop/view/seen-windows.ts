@@ -8,7 +8,7 @@ const MAX_REGIONS = 16;
 const LOOK = 'Call desktop_observe, and take the coordinates from its screenshot.';
 
 /** Where windows were when a caller last looked. Its coordinates hold only while they stay there. */
-export class Sightings {
+export class SeenWindows {
   readonly #windows = new Map<string, NativeWindow>();
   #regions: Rect[] = [];
 
