@@ -20,10 +20,11 @@ async function openSocket(url) {
 }
 
 test('one connection past 4 times maxSessions is dropped', async () => {
-  const { url, pid } = await startServer(configFile({}), { env: HEAP_CAP });
+  const { url, pid } = await startServer(configFile({ auth: 'none' }), { env: HEAP_CAP });
+  // Only a connection that has been let in keeps its place, and /healthz lets nobody in.
   async function isServed() {
     const socket = await openSocket(url);
-    socket.write('GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n');
+    socket.write('GET /mcp HTTP/1.1\r\nHost: localhost\r\n\r\n');
     return new Promise((resolve) => socket.on('data', () => resolve(true)).on('close', () => resolve(false)));
   }
   for (let count = 0; count < CONNECTIONS; count += 100) {

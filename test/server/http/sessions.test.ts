@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { configFile } from '../../helpers/files.ts';
 import { startServer } from '../../helpers/server.ts';
 import {
   expectEnded,
@@ -124,8 +125,10 @@ test('quiet streams carry keepalives, and ask proxies not to buffer', async () =
 });
 
 test('a client that stops reading is refused more work, and then cut off', async () => {
-  const resources = [{ uri: 'test://big', content: 'x'.repeat(60_000) }];
-  const { url, logs } = await startServer(fixtureWith({ verbose: true, resources, limits: { keepaliveSeconds: 1 } }));
+  // A few large answers fill the backlog well before the stalled stream is closed, even on a busy machine.
+  const resources = [{ uri: 'test://big', contentFile: 'big.png' }];
+  const spec = { verbose: true, auth: 'none', resources, limits: { keepaliveSeconds: 1 } };
+  const { url, logs } = await startServer(configFile(spec, { 'big.png': Buffer.alloc(2 ** 21) }));
   const stream = await openSse(url);
   await send(stream.postUrl, { body: initialize });
   stream.res.pause();
