@@ -1,8 +1,7 @@
 import { shown } from '../catalog/arguments.ts';
 import { bareId } from '../state/task.ts';
-import { NotFoundError, UserError } from '../support/errors.ts';
-import { type AuditLine, callOf, type History, type HistoryFilter } from './history.ts';
-import { BadQueryError } from './history-query.ts';
+import { NotFoundError } from '../support/errors.ts';
+import { type AuditLine, callOf, GapError, type History, type HistoryFilter } from './history.ts';
 
 export interface PastCall extends AuditLine {
   readonly id: string;
@@ -32,12 +31,12 @@ export async function readPage(
   let next: string | undefined;
   try {
     for await (const entry of history.query(filter, signal)) {
-      if (calls.length === limit) return { calls, next };
+      if (calls.length === limit) return { calls, next, warning: entry.gap };
       calls.push({ id: entry.id, ...callOf(entry), output: undefined });
       next = entry.cursor;
     }
   } catch (error) {
-    if (error instanceof BadQueryError || !(error instanceof UserError)) throw error;
+    if (!(error instanceof GapError)) throw error;
     return { calls, warning: error.message };
   }
   return { calls };
@@ -60,7 +59,7 @@ export async function readCall(
       if (entry.id === id) merged = { ...callOf(entry), ...merged };
     }
   } catch (error) {
-    if (!merged || !(error instanceof UserError)) throw error;
+    if (!merged || !(error instanceof GapError)) throw error;
   }
   if (!merged) throw new NotFoundError(`There is no call ${shown(id)} in the history.`);
   return { id, ...merged, events };

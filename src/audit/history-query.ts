@@ -4,7 +4,17 @@ import { OUTCOMES } from './event.ts';
 import type { HistoryFilter } from './history.ts';
 
 /** What a person may ask of the history: the flags of `sysgate history`, and the API's parameters. */
-export const QUERY_FIELDS = ['since', 'until', 'caller', 'tool', 'host', 'outcome', 'limit', 'after'] as const;
+export const QUERY_FIELDS = [
+  'since',
+  'until',
+  'caller',
+  'tool',
+  'host',
+  'outcome',
+  'changes',
+  'limit',
+  'after',
+] as const;
 
 export type HistoryQuery = { readonly [Field in (typeof QUERY_FIELDS)[number]]?: string };
 
@@ -43,6 +53,9 @@ export function parseTime(field: string, text: string, now = new Date()): Date {
   );
 }
 
+/** Whether a time, such as "yesterday", means another one later. */
+export const isRelative = (text: string): boolean => !DATE.test(text.trim().toLowerCase());
+
 export function parseLimit(text: string | undefined, most = MAX_LIMIT): number {
   const limit = text ? Number(text) : DEFAULT_LIMIT;
   if (Number.isInteger(limit) && limit >= 1 && limit <= most) return limit;
@@ -53,7 +66,11 @@ export function parseLimit(text: string | undefined, most = MAX_LIMIT): number {
 const namesFor = (caller: string) => [caller, `token:${caller}`, `jwt:${caller}`, `proxy:${caller}`];
 
 /** An empty field, as a form sends it, is no condition. */
-export function parseFilter({ since, until, caller, tool, host, outcome, after }: HistoryQuery): HistoryFilter {
+export function parseFilter(query: HistoryQuery): HistoryFilter {
+  const { since, until, caller, tool, host, outcome, changes, after } = query;
+  if (changes && changes !== 'true' && changes !== 'false') {
+    throw new BadQueryError(`"changes" cannot be ${shown(changes)}. Write true to list only changes.`);
+  }
   if (outcome && !OUTCOMES.some((known) => known === outcome)) {
     throw new BadQueryError(`"outcome" cannot be ${shown(outcome)}. Use one of ${OUTCOMES.join(', ')}.`);
   }
@@ -69,6 +86,7 @@ export function parseFilter({ since, until, caller, tool, host, outcome, after }
     tool: tool?.trim() || undefined,
     host: host?.trim() || undefined,
     outcome: outcome || undefined,
+    changes: changes === 'true' || undefined,
     after: after || undefined,
   };
 }

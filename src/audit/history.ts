@@ -1,6 +1,7 @@
 // The history is the audit trail, read back. A call may have several lines there: one when it starts, one for
 // a verdict, and one when it ends. Each repeats who called what, so the latest line of a call stands for the call.
 import { createHash } from 'node:crypto';
+import { UserError } from '../support/errors.ts';
 import type { AuditEvent } from './event.ts';
 
 /** An event as it is stored. Lines from earlier releases lack the newer fields. */
@@ -25,24 +26,37 @@ export interface HistoryFilter {
   readonly host?: string;
   /** As `callOf` gives it. */
   readonly outcome?: string;
-  /** Goes on after the entry that had this cursor, under the same filter. */
+  /** Only calls for which `isChange` is true. */
+  readonly changes?: boolean;
+  /**
+   * Goes on after the entry that had this cursor, under the same filter. The list stays the one that its first page
+   * began: a call that has ended since keeps its place.
+   */
   readonly after?: string;
 }
 
 export interface HistoryEntry {
   readonly id: string;
   readonly line: AuditLine;
+  /** The entry's place, an "@", and how far the history reached when the list was begun. */
   readonly cursor: string;
+  /** The call's latest line, if that was written after the list was begun. */
+  readonly laterLine?: AuditLine;
+  /** Names what could not be read on the way to this entry. */
+  readonly gap?: string;
   /** The line says that a call is under way, but that call is no task, and its gateway has gone. */
   readonly isInterrupted?: boolean;
 }
+
+/** A part of the history cannot be read. */
+export class GapError extends UserError {}
 
 export interface History {
   /** Lines keep the order of the calls to `append`, whether or not each is waited for. Rejects if the line is lost. */
   append(line: AuditLine): Promise<void>;
   /**
    * Newest first, and read only as far as it is consumed. If a part cannot be read, the rest is given first, and then
-   * a UserError names that part.
+   * a GapError names that part.
    */
   query(filter: HistoryFilter, signal?: AbortSignal): AsyncIterable<HistoryEntry>;
 }
@@ -61,8 +75,17 @@ export function asCall(line: AuditLine): AuditLine {
   return { ...line, kind: 'tool', outcome: line.outcome === 'ok' ? 'started' : line.outcome };
 }
 
-export const callOf = ({ line, isInterrupted }: Pick<HistoryEntry, 'line' | 'isInterrupted'>): AuditLine =>
-  isInterrupted ? { ...asCall(line), outcome: 'interrupted' } : asCall(line);
+export function callOf({ line, laterLine, isInterrupted }: Omit<HistoryEntry, 'id' | 'cursor'>): AuditLine {
+  const call = laterLine ? { ...asCall(laterLine), time: line.time } : asCall(line);
+  return isInterrupted && call.outcome === 'started' ? { ...call, outcome: 'interrupted' } : call;
+}
+
+/** Whether a call may have changed something. Lines of earlier releases do not say, so they count. */
+export const isChange = ({ kind, changes, outcome }: AuditLine): boolean =>
+  kind === 'tool' && changes !== false && outcome !== 'refused' && outcome !== 'asked';
+
+/** The cursor that gives the whole of the list that `cursor` is from. */
+export const startOfList = (cursor: string): string | undefined => /@.*/.exec(cursor)?.[0];
 
 export const isUnderWay = ({ kind, outcome }: Pick<AuditLine, 'kind' | 'outcome'>): boolean =>
   outcome === 'started' || (kind === 'approval' && outcome === 'ok');

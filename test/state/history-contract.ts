@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { startOfList } from '../../src/audit/history.ts';
 import { readCall, readPage } from '../../src/audit/history-calls.ts';
 
 const START = Date.parse('2026-12-01T09:00:00Z');
@@ -132,6 +133,28 @@ export function describeHistory(name, open, afterItsGateway?) {
         await history.append(line(second));
       }
       expect(seen).toEqual(calls.toReversed());
+    });
+
+    test('a call that ends between two pages keeps its place in that list, and reads as ended', async () => {
+      const history = await holding(line(1), line(2, { ...task, outcome: 'started' }), line(3));
+      const { next } = await readPage(history, {}, 1);
+      await history.append(line(4, { ...task, outcome: 'error' }));
+      await history.append(line(5));
+      const { calls } = await readPage(history, { after: next }, 9);
+      expect(calls).toMatchObject([{ id: task.call, outcome: 'error' }, { id: line(1).call }]);
+      expect(secondsOf(await collect(history, { after: startOfList(next) }))).toEqual([3, 2, 1]);
+      expect(secondsOf(await collect(history))).toEqual([5, 4, 3, 1]);
+    });
+
+    test('lists changes alone, with the calls of a release that did not tell them from reads', async () => {
+      const history = await holding(
+        line(1),
+        line(2, { changes: true, arguments: { changes: false } }),
+        line(3, { changes: false, arguments: { changes: true } }),
+        line(4, { changes: true, outcome: 'refused' }),
+        line(5, { kind: 'resource' }),
+      );
+      expect(secondsOf(await collect(history, { changes: true }))).toEqual([2, 1]);
     });
 
     test.each(['yesterday', '2026-12-01', '000000000001'])('refuses %s as a cursor', async (after) => {

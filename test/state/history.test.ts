@@ -1,4 +1,4 @@
-import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
@@ -49,7 +49,7 @@ test.each([
   expect(secondsOf(await collect(history))).toEqual([7, 6, 5, 4, 3, 2, 1]);
 });
 
-test('reads a compressed file of several windows, and lines longer than a chunk', async () => {
+test('reads a compressed file of many chunks, and lines longer than a chunk', async () => {
   const output = 'é'.repeat(100_000);
   const seconds = Array.from({ length: 200 }, (_, second) => second);
   const text = seconds.map((second) => json(line(second, { output }))).join('');
@@ -70,6 +70,55 @@ test('a rotation loses and repeats nothing, during a search or between two pages
   }
   expect(secondsOf(seen)).toEqual([4, 3, 2, 1]);
   expect(secondsOf(await collect(history, { after: next }))).toEqual([3, 2, 1]);
+});
+
+test.each([0, 2, 4])(
+  'a rotation that compresses, after %i calls of a search, loses and repeats nothing',
+  async (count) => {
+    const { file, history } = holding({
+      'audit.jsonl': lines(5, 6),
+      'audit.jsonl.1.gz': gzipSync(lines(3, 4)),
+      'audit.jsonl.2.gz': gzipSync(lines(1, 2)),
+    });
+    const seen = [];
+    for await (const entry of history.query({})) {
+      if (seen.push(entry) !== count + 1) continue;
+      renameSync(`${file}.2.gz`, `${file}.3.gz`);
+      renameSync(`${file}.1.gz`, `${file}.2.gz`);
+      writeFileSync(`${file}.1.gz`, gzipSync(readFileSync(file)));
+      rmSync(file);
+    }
+    expect(secondsOf(seen)).toEqual([6, 5, 4, 3, 2, 1]);
+  },
+);
+
+const upTo = (count) => Array.from({ length: count }, (_, second) => second);
+
+test('a file that is truncated during a search is named', async () => {
+  const { file, history } = holding({ 'audit.jsonl': lines(...upTo(2000)) });
+  const search = async () => {
+    for await (const _ of history.query({})) truncateSync(file);
+  };
+  await expect(search()).rejects.toThrow('audit.jsonl (it was truncated during the search');
+});
+
+test('a compressed file that is cut off gives what it has, and is named on each page past its gap', async () => {
+  const whole = gzipSync(lines(...upTo(900)));
+  const { history } = holding({ 'audit.jsonl': lines(999), 'audit.jsonl.1.gz': whole.subarray(0, whole.length / 2) });
+  const all = await readPage(history, {}, 1000);
+  expect(all.calls.length).toBeGreaterThan(300);
+  expect(secondsOf(all.calls)).toEqual([999, ...upTo(all.calls.length - 1).toReversed()]);
+  for (const { warning } of [all, await readPage(history, {}, 5)]) {
+    expect(warning).toContain('audit.jsonl.1.gz (unexpected end of file)');
+  }
+});
+
+test.each([
+  ['moved', lines(3), [3, 2, 1]],
+  ['kept', lines(1, 2, 3), [3, 2, 1]],
+])('reads a file that was only compressed, with its original %s', async (_, live, expected) => {
+  const { history } = holding({ 'audit.jsonl': live, 'audit.jsonl.gz': gzipSync(lines(1, 2)) });
+  expect(secondsOf(await collect(history))).toEqual(expected);
 });
 
 test('reads what a crash or an editor left, and skips what is no line', async () => {

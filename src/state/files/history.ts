@@ -45,20 +45,22 @@ export class FileHistory implements History {
   }
 
   async *query(filter: HistoryFilter, signal?: AbortSignal): AsyncGenerator<HistoryEntry> {
-    const [{ linesNewestFirst }, { Search }] = await Promise.all([
+    const [{ Gaps, linesNewestFirst }, { Search }] = await Promise.all([
       import('./history-files.ts'),
       import('./history-search.ts'),
     ]);
     const search = new Search(filter);
+    const gaps = new Gaps();
     // Each batch is a separate read, so calls are served in between.
-    for await (const batch of linesNewestFirst(this.path)) {
+    for await (const batch of linesNewestFirst(this.path, gaps, signal)) {
       signal?.throwIfAborted();
       for (const text of batch) {
         const entry = search.consider(text);
-        if (entry) yield entry;
+        if (entry) yield gaps.message ? { ...entry, gap: gaps.message } : entry;
       }
-      if (search.isOver) return;
+      if (search.isOver) break;
     }
+    gaps.throwIfAny();
   }
 
   /** Without a descriptor it opens the file anew, so that rotation needs no signal and loses nothing. */
