@@ -9,3 +9,9 @@ export interface HostState {
   readonly reason?: string;
   readonly fix?: string;
 }
+
+/** The latest check of a host. Until that has an answer, the state is "checking" and there is no time. */
+export interface CheckedHost extends HostState {
+  /** In milliseconds since 1970. */
+  readonly checkedAt?: number;
+}

@@ -4,6 +4,7 @@ import type { Handle, Job, KeptOutput, TaskName } from '../catalog/job.ts';
 import type { Tool } from '../catalog/tool.ts';
 import type { Config, HostConfig, SshConfig } from '../config/types.ts';
 import { messageOf, UserError } from '../support/errors.ts';
+import { HostChecks } from './checks.ts';
 import { CommandJob } from './command-job.ts';
 import { FanOut, type FanOutHandle } from './fan-out.ts';
 import { endedPart, failedEnd, type Part } from './part.ts';
@@ -22,9 +23,10 @@ type KeepOutput = (task: TaskName, after: number) => KeptOutput | undefined;
 export class Fleet {
   /** Those in force, which can lose grants while the rest of the config stays. */
   roles: Config['roles'];
+  readonly checks = new HostChecks((host) => this.#check(host, this.pool.closing));
   readonly #revision: number;
   /** For each tool that runs on hosts, those that a caller may use. */
-  readonly #grants: ((caller: Caller) => readonly HostConfig[])[] = [];
+  readonly #grants = new Map<string, (caller: Caller) => readonly HostConfig[]>();
 
   constructor(
     readonly config: Config,
@@ -40,7 +42,7 @@ export class Fleet {
   place(tool: Tool, placed: Placed): Tool {
     const hosts = select(this.hosts, placed.entry.hosts ?? []);
     const allowed = allowedHosts(tool.name, hosts, () => this.roles);
-    this.#grants.push(allowed);
+    this.#grants.set(tool.name, allowed);
     const { config, ssh } = this;
     return placedTool(tool, placed, { config, ssh, hosts, allowed, open: (host, options) => this.host(host, options) });
   }
@@ -58,25 +60,33 @@ export class Fleet {
   /** The hosts on which some tool may run for this caller. */
   visibleTo(caller: Caller): readonly HostConfig[] {
     if (!this.roles || caller.via === 'local') return this.hosts;
-    const visible = new Set(this.#grants.flatMap((allowed) => allowed(caller)));
+    const visible = new Set([...this.#grants.values()].flatMap((allowed) => allowed(caller)));
     return this.hosts.filter((host) => visible.has(host));
   }
 
-  /** Logs in to each host that has no open connection. */
+  /** The hosts on which this caller may run a tool, or all of its hosts. Nothing for a tool that runs on this machine. */
+  hostsFor(tool: string, caller: Caller = { name: '', roles: [], via: 'local' }): string[] | undefined {
+    return this.#grants
+      .get(tool)?.(caller)
+      .map(({ name }) => name);
+  }
+
+  /** Logs in to each host. */
   states(hosts: readonly HostConfig[], signal: AbortSignal, runAs?: string): Promise<HostState[]> {
-    const stateOf = async (host: HostConfig): Promise<HostState> => {
-      const { name, groups } = host;
-      try {
-        const { variables } = await this.host(host, { runAs }).machine.account(signal);
-        return { name, groups, state: 'ok', user: variables.USER };
-      } catch (error) {
-        signal.throwIfAborted();
-        if (error instanceof Unreachable)
-          return { name, groups, state: error.state, reason: error.reason, fix: error.fix };
-        return { name, groups, state: 'busy', reason: messageOf(error) };
-      }
-    };
-    return Promise.all(hosts.map(stateOf));
+    return Promise.all(hosts.map((host) => this.#check(host, signal, runAs)));
+  }
+
+  async #check(host: HostConfig, signal: AbortSignal, runAs?: string): Promise<HostState> {
+    const { name, groups } = host;
+    try {
+      const { variables } = await this.pool.check(this.host(host, { runAs }).machine.target, signal);
+      return { name, groups, state: 'ok', user: variables.USER };
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof Unreachable)
+        return { name, groups, state: error.state, reason: error.reason, fix: error.fix };
+      return { name, groups, state: 'not checked', reason: messageOf(error) };
+    }
   }
 
   /** Whether this config has every host on which a task is still at work. */

@@ -4,7 +4,7 @@ import type { SshConfig } from '../../config/types.ts';
 import { UserError } from '../../support/errors.ts';
 import { Limiter } from '../../support/limiter.ts';
 import { inTime, unlessAborted } from '../../support/waiting.ts';
-import type { Connection } from './connection.ts';
+import type { Account, Connection } from './connection.ts';
 import { Control } from './control.ts';
 import { Logins } from './logins.ts';
 import type { Target } from './target.ts';
@@ -65,6 +65,17 @@ export class ConnectionPool {
       }
     };
     return this.#turnsOn(target).run(signal, () => this.#inUse.run(signal, lend, caller), caller);
+  }
+
+  /** Logs in anew, since a connection that is open says nothing of the next login. It waits for no command. */
+  async check(target: Target, signal: AbortSignal): Promise<Account> {
+    const key = JSON.stringify(target);
+    const connection = await this.#connect(target, signal, this.#logins);
+    const isSpare = [...this.#idle.values()].some((idle) => idle.key === key);
+    if (isSpare) this.#retire(connection);
+    else this.#rest(connection, key, target.ssh.idleSeconds);
+    this.#makeRoom();
+    return connection.account;
   }
 
   /** The way to follow and stop a host's tasks. Its connection takes no turn, and counts only once it is idle. */
