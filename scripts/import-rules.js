@@ -6,12 +6,14 @@ const CONFIG_TYPES = ['config/types.ts', 'config/limits.ts'];
 /** What is stored, without any store. Only app/ chooses stores. */
 const STORED_TYPES = ['state/task.ts', 'state/approvals.ts'];
 const STORE_INTERFACES = [...STORED_TYPES, 'state/stores.ts', 'state/changes.ts', 'state/surplus.ts'];
+/** How the outcomes of a run on hosts are named and counted. */
+const HOST_WORDING = ['hosts/entries.ts', 'hosts/fold.ts'];
 
 const BELOW_APP = {
   declared: [...CONFIG_TYPES, 'catalog', 'hosts', 'linux', 'output', 'process'],
   builtins: [...CONFIG_TYPES, 'calls', 'catalog', 'desktop', 'hosts', 'linux', 'output', 'process'],
   server: [...CONFIG_TYPES, ...STORED_TYPES, 'audit', 'calls', 'catalog', '@modelcontextprotocol', 'express'],
-  console: [...CONFIG_TYPES, ...STORED_TYPES, 'audit', 'calls', 'catalog', 'express'],
+  console: [...CONFIG_TYPES, ...STORED_TYPES, ...HOST_WORDING, 'audit', 'calls', 'catalog', 'express'],
   calls: [...CONFIG_TYPES, ...STORE_INTERFACES, 'audit', 'catalog', 'linux', 'process'],
   catalog: [],
   audit: [...STORED_TYPES, 'catalog', 'process'],

@@ -1,9 +1,22 @@
+import type { Caller } from '../catalog/context.ts';
+import type { Site } from '../console/site.ts';
+import type { Fleet } from '../hosts/fleet.ts';
 import type { Authentication } from '../server/auth/authentication.ts';
 import type { Handler } from '../server/http/services.ts';
 import { Refusal } from '../server/http-error.ts';
 import { MemorySessions } from '../state/memory/sessions.ts';
 import type { Log } from '../support/log.ts';
 import type { OpenGateway } from './open-gateway.ts';
+
+function hostsFor(fleet: () => Fleet | undefined): Site['hosts'] {
+  const visibleTo = (caller?: Caller) => (caller ? fleet()?.visibleTo(caller) : fleet()?.hosts) ?? [];
+  return {
+    names: (caller) => visibleTo(caller).map(({ name }) => name),
+    afresh: async (caller) => fleet()?.checks.afresh(visibleTo(caller)) ?? [],
+    latest: (caller) => fleet()?.checks.latest(visibleTo(caller)) ?? [],
+    forTool: (tool, caller) => fleet()?.hostsFor(tool, caller),
+  };
+}
 
 /** Serves /console and /api. Their code is loaded with the first request. */
 export function supervision(
@@ -21,10 +34,8 @@ export function supervision(
       sessions: registry.stores.sessions ?? new MemorySessions(),
       config: () => live.config,
       health: () => live.health,
-      async hostStates(caller, signal) {
-        const fleet = hosts.fleetOf(live.config);
-        return fleet?.states(caller ? fleet.visibleTo(caller) : fleet.hosts, signal) ?? [];
-      },
+      output: registry.stores.output,
+      hosts: hostsFor(() => hosts.fleetOf(live.config)),
       async admit(req, res, token) {
         const grant = await authentication.admit(req, res, token);
         const { suspension } = live;

@@ -29,6 +29,8 @@ export interface AuditEvent {
   readonly command?: string;
   readonly profile?: string;
   readonly hosts?: readonly { readonly name: string; readonly outcome: string; readonly exitCode?: number }[];
+  /** Why a run on hosts left some of them untouched. */
+  readonly stopReason?: string;
   readonly approval?: ApprovalRecord;
   readonly outcome: AuditOutcome;
   /** Why it was refused. Never text from a command or a caller, which could hold a secret. */

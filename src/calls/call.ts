@@ -92,6 +92,10 @@ export class Call implements ToolCall {
     return this.#job?.hosts?.();
   }
 
+  get stopReason(): string | undefined {
+    return this.#jobEnd?.stopReason;
+  }
+
   get hasSecretResult(): boolean {
     return this.#hasSecretResult;
   }

@@ -9,12 +9,22 @@ export interface View {
   /** For the browser's tab. The page's own, unless given. */
   readonly title?: string;
   readonly status?: number;
+  /** The script keeps it up to date. */
+  readonly isLive?: boolean;
   /** Sent without the layout, for the script to put into a page. */
   readonly isFragment?: boolean;
 }
 
+interface Download {
+  readonly fileName: string;
+  readonly chunks: AsyncIterable<Buffer>;
+}
+
 /** A redirect's path is relative to /console/. */
-export type Handler = (visit: Visit, req: Request<{ id: string }>) => Promise<View | { readonly redirect: string }>;
+export type Handler = (
+  visit: Visit,
+  req: Request<{ id: string }>,
+) => Promise<View | Download | { readonly redirect: string }>;
 
 /** One entry of the console's menu. Its handlers get only visitors who have been let in. */
 export interface Page {

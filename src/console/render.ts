@@ -2,12 +2,23 @@ import Handlebars from 'handlebars';
 import { withControlsShown } from '../support/quoting.ts';
 import type { View } from './page.ts';
 import layout from './views/layout.hbs';
+import answer from './views/parts/answer.hbs';
+import cancel from './views/parts/cancel.hbs';
+import change from './views/parts/change.hbs';
+import hosts from './views/parts/hosts.hbs';
+import preview from './views/parts/preview.hbs';
+import request from './views/parts/request.hbs';
+import search from './views/parts/search.hbs';
+import state from './views/parts/state.hbs';
+import task from './views/parts/task.hbs';
 
 /** What surrounds every page. */
 interface Frame {
   /** The relative way from this page to /console/. All links are relative, so any prefix of a proxy works. */
   readonly root: string;
   readonly title: string;
+  /** Where a live page is fetched again. */
+  readonly liveUrl?: string;
   readonly server?: string;
   readonly caller?: string;
   readonly canSignOut?: boolean;
@@ -15,6 +26,7 @@ interface Frame {
 }
 
 const handlebars = Handlebars.create();
+handlebars.registerPartial({ answer, cancel, change, hosts, preview, request, search, state, task });
 const compiled = new Map<string, Handlebars.TemplateDelegate>();
 
 function fill(template: string, model: object, root: string, body?: string): string {

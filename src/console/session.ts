@@ -7,7 +7,10 @@ import { hashToken } from '../support/token-hash.ts';
 import type { Site } from './site.ts';
 
 const NAME = 'sysgate_session';
-const COOKIE = new RegExp(`(?:^|; *)${NAME}=([\\w-]{43})(?:;|$)`);
+const COOKIE = new RegExp(`(?<=^|; *)${NAME}(?:_\\d+)?=([\\w-]{43})(?=;|$)`, 'g');
+const MAX_COOKIES = 8;
+const MAX_UNREMOVED = 10_000;
+const RETRY_MS = 1000;
 const LIFETIME_SECONDS = 12 * 3600;
 const CIPHER = 'aes-256-gcm';
 /** A key seals only one token, so the nonce need not vary. */
@@ -26,7 +29,15 @@ function unseal(sealed: string, key: string): string {
   return Buffer.concat([decipher.update(bytes.subarray(0, -TAG_BYTES)), decipher.final()]).toString();
 }
 
-const keyIn = (req: Request) => COOKIE.exec(req.headers.cookie ?? '')?.[1];
+/** A browser sends the cookies of every port of a host name, so some may be those of other gateways. */
+const keysIn = ({ headers }: Request) =>
+  [...(headers.cookie ?? '').matchAll(COOKIE)].slice(0, MAX_COOKIES).map(([, key = '']) => key);
+
+/** With the port that the browser sees, so that signing in to one gateway does not replace the cookie of another. */
+function cookieName({ headers }: Request): string {
+  const port = /:(\d+)$/.exec(headers.origin ?? '')?.[1];
+  return port ? `${NAME}_${port}` : NAME;
+}
 
 /**
  * With no Path, a browser keeps it for the folder of the sign-in page, under whatever prefix a proxy has.
@@ -34,31 +45,63 @@ const keyIn = (req: Request) => COOKIE.exec(req.headers.cookie ?? '')?.[1];
  */
 function setCookie(site: Site, req: Request, res: Response, key: string, seconds: number): void {
   const isHttps = (req.headers.origin ?? site.config().http.publicUrl)?.startsWith('https:');
-  res.append('Set-Cookie', `${NAME}=${key}; Max-Age=${seconds}; HttpOnly; SameSite=Lax${isHttps ? '; Secure' : ''}`);
+  const attributes = `Max-Age=${seconds}; HttpOnly; SameSite=Lax${isHttps ? '; Secure' : ''}`;
+  res.append('Set-Cookie', `${cookieName(req)}=${key}; ${attributes}`);
 }
 
-export async function tokenOfSession({ sessions }: Site, req: Request): Promise<string | undefined> {
-  const key = keyIn(req);
-  const session = key && (await sessions.get(hashToken(key)));
-  return session ? unseal(session.sealedToken, key) : undefined;
-}
+export class Sessions {
+  /** Sessions that have ended while the store was out of reach. */
+  readonly #unremoved = new Set<string>();
+  #retry: NodeJS.Timeout | undefined;
 
-export async function forgetSession({ sessions }: Site, req: Request): Promise<void> {
-  const key = keyIn(req);
-  if (key) await sessions.remove(hashToken(key));
-}
+  constructor(private readonly site: Site) {}
 
-/** Throws, as `admit` does, unless the token is good. */
-export async function signIn(site: Site, req: Request, res: Response, token: string): Promise<void> {
-  const { caller } = await site.admit(req, res, token);
-  await forgetSession(site, req);
-  const key = randomBytes(32).toString('base64url');
-  const expiresAt = Date.now() + LIFETIME_SECONDS * 1000;
-  await site.sessions.put(hashToken(key), { owner: caller.name, sealedToken: seal(token, key), expiresAt });
-  setCookie(site, req, res, key, LIFETIME_SECONDS);
-}
+  async tokenOf(req: Request): Promise<string | undefined> {
+    for (const key of keysIn(req)) {
+      const hash = hashToken(key);
+      const session = !this.#unremoved.has(hash) && (await this.site.sessions.get(hash));
+      if (session) return unseal(session.sealedToken, key);
+    }
+    return undefined;
+  }
 
-export async function signOut(site: Site, req: Request, res: Response): Promise<void> {
-  await forgetSession(site, req);
-  setCookie(site, req, res, '', 0);
+  /** Never fails: what cannot be removed from the store now is removed as soon as it can be. */
+  async forget(req: Request): Promise<void> {
+    for (const hash of keysIn(req).map(hashToken)) {
+      await this.site.sessions.remove(hash).catch(() => this.#removeLater(hash));
+    }
+  }
+
+  /** Throws, as `admit` does, unless the token is good. */
+  async signIn(req: Request, res: Response, token: string): Promise<void> {
+    const { site } = this;
+    const { caller } = await site.admit(req, res, token);
+    await this.forget(req);
+    const key = randomBytes(32).toString('base64url');
+    const expiresAt = Date.now() + LIFETIME_SECONDS * 1000;
+    await site.sessions.put(hashToken(key), { owner: caller.name, sealedToken: seal(token, key), expiresAt });
+    setCookie(site, req, res, key, LIFETIME_SECONDS);
+  }
+
+  async signOut(req: Request, res: Response): Promise<void> {
+    await this.forget(req);
+    setCookie(this.site, req, res, '', 0);
+  }
+
+  #removeLater(hash: string): void {
+    if (this.#unremoved.size < MAX_UNREMOVED) this.#unremoved.add(hash);
+    this.#retry ??= setTimeout(() => this.#removeTheRest(), RETRY_MS).unref();
+  }
+
+  async #removeTheRest(): Promise<void> {
+    this.#retry = undefined;
+    for (const hash of this.#unremoved) {
+      try {
+        await this.site.sessions.remove(hash);
+        this.#unremoved.delete(hash);
+      } catch {
+        return this.#removeLater(hash);
+      }
+    }
+  }
 }

@@ -2,12 +2,13 @@ import type { Request, Response } from 'express';
 import type { ApprovalQueue } from '../calls/approvals/queue.ts';
 import type { Gateway } from '../calls/gateway.ts';
 import type { Caller } from '../catalog/context.ts';
-import type { HostState } from '../catalog/host-state.ts';
+import type { CheckedHost } from '../catalog/host-state.ts';
 import type { Access } from '../catalog/roles.ts';
 import type { SessionStore } from '../catalog/sessions.ts';
 import type { Config, ConfigHealth } from '../config/types.ts';
 import type { Task, TaskSummary } from '../state/task.ts';
 import type { Log } from '../support/log.ts';
+import type { ReadRange } from '../support/read-range.ts';
 
 /** All that the console and the JSON API know of the server. The functions follow reloads. */
 export interface Site {
@@ -15,12 +16,20 @@ export interface Site {
   readonly approvals: ApprovalQueue;
   /** Every caller's. */
   readonly tasks: { list(): Promise<TaskSummary[]>; get(id: string): Promise<Task | undefined> };
+  readonly output: { read(id: string, caller: string): Promise<ReadRange | undefined> };
+  /** Each is about the hosts that `caller` may use, or without a caller about all. */
+  readonly hosts: {
+    names(caller?: Caller): string[];
+    /** Logs in to each, and gives the answers that come quickly. */
+    afresh(caller?: Caller): Promise<CheckedHost[]>;
+    latest(caller?: Caller): CheckedHost[];
+    /** Nothing for a tool that runs on this machine. */
+    forTool(tool: string, caller?: Caller): string[] | undefined;
+  };
   readonly sessions: SessionStore;
   readonly log: Log;
   config(): Config;
   health(): ConfigHealth;
-  /** Logs in to the hosts that `caller` may use, or to all of them. */
-  hostStates(caller: Caller | undefined, signal: AbortSignal): Promise<HostState[]>;
   /** Recognises a caller as for the tools, or throws an error with a `status`. `token` stands for the bearer token. */
   admit(req: Request, res: Response, token?: string): Promise<{ caller: Caller }>;
 }

@@ -1,9 +1,11 @@
 import type { Request, Response } from 'express';
+import { isTaskId } from '../state/task.ts';
 import { Failure } from './failure.ts';
 import type { Site, Visit } from './site.ts';
 
 /** A search of the history can be long, and one caller's must not crowd out the tools. */
 const MAX_OPEN_PER_CALLER = 8;
+const MAX_FOLLOWED = 200;
 
 /** Lets requests in, within each caller's share. They count apart from that caller's tool calls. */
 export class Visits {
@@ -45,4 +47,13 @@ export function textField(fields: unknown, name: string): string | undefined {
   const value = (fields as Record<string, unknown> | undefined)?.[name] ?? undefined;
   if (value === undefined || typeof value === 'string') return value;
   throw new Failure(400, `Give "${name}" once, as text.`);
+}
+
+/** Whether the script asks, for a page that is open. */
+export const isRefresh = ({ query }: Request): boolean => query.follow !== undefined;
+
+/** The calls that such a page shows, and whose course it still follows. */
+export function followedIn({ query }: Request): string[] {
+  const ids = new Set(textField(query, 'follow')?.split(','));
+  return [...ids].filter(isTaskId).slice(0, MAX_FOLLOWED);
 }

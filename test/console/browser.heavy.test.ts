@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { runCli } from '../helpers/cli.ts';
 import { projectRoot, tempFolder } from '../helpers/files.ts';
 import { startReceiver } from '../helpers/receiver.ts';
@@ -10,17 +10,28 @@ import { taskIdIn, textCalls } from '../helpers/tasks.ts';
 import { programs, startExample } from '../rigs/proxy.ts';
 import { PASSWORD } from '../rigs/proxy-programs.ts';
 import { EXAMPLES } from '../server/webauth/shipped.ts';
-import { launchBrowser, openPage, scrollsSideways, signIn } from './browser.ts';
-import { bearer, startTeam, tokenOf, tokensOf } from './rig.ts';
+import { browserForSuite, button, openPage, scrollsSideways, signIn } from './browser.ts';
+import { testActivity } from './pages/activity.ts';
+import { testApprovals } from './pages/approvals.ts';
+import { testFirefox } from './pages/firefox.ts';
+import { testHosts } from './pages/hosts.ts';
+import { testReplicas } from './pages/replicas.ts';
+import { testTasks } from './pages/tasks.ts';
+import { bearer, startTeam, teamForSuite, tokenOf, tokensOf } from './rig.ts';
 
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-
+// The suites in pages/ are parts of this one, so that all share one browser.
 describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl', 'jq'), () => {
-  let browser;
-  beforeAll(async () => {
-    browser = await launchBrowser();
-    return () => browser.close();
+  browserForSuite();
+
+  describe('Approvals and Tasks', () => {
+    const team = teamForSuite();
+    testApprovals(team);
+    testTasks(team);
+    testFirefox(team);
   });
+  testActivity();
+  testHosts();
+  testReplicas();
 
   test('behind nginx, a second person is notified, approves on a phone, and finds it all after a restart', async () => {
     const chat = await startReceiver(([hook]) => `<a href="${JSON.parse(hook.body).url}">Review</a>`);
@@ -48,7 +59,7 @@ describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl',
     const id = taskIdIn(await call('Release', { path: made }));
     await expect.poll(() => chat.requests).toHaveLength(1);
 
-    const page = await openPage(browser, { isMobile: true, hasTouch: true });
+    const page = await openPage({ isMobile: true, hasTouch: true });
     async function followLink() {
       await page.goto(chat.origin);
       await page.getByRole('link', { name: 'Review' }).tap();
@@ -69,7 +80,7 @@ describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl',
     expect(await scrollsSideways(page)).toBe(false);
     expect(existsSync(made)).toBe(false);
     await button(page, 'Approve').tap();
-    await page.getByText('Release goes ahead for token:ops').waitFor();
+    await page.getByText(/^Approved by token:lead at/).waitFor();
     expect(await call('TaskStatus', { taskID: id, waitSeconds: 20 })).toMatch(/Status: completed.*created directory/s);
     expect(existsSync(made)).toBe(true);
 
@@ -92,7 +103,7 @@ describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl',
   test('requests come and go by themselves, never move, and can be denied by keyboard', async () => {
     const { origin, clientOf, api } = await startTeam();
     const ops = await clientOf('ops');
-    const page = await openPage(browser);
+    const page = await openPage();
     await page.goto(`${origin}/console`);
     await signIn(page, tokenOf('lead'));
     await page.getByText('Nothing is waiting').waitFor();
@@ -106,11 +117,11 @@ describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl',
     const place = await card.boundingBox();
 
     await api('admin', `approvals/${first}/approve`, {});
-    await page.locator(`#call-${first}`).getByText('It no longer waits').waitFor();
+    await page.locator(`#call-${first}`).getByText('Approved by token:admin').waitFor();
     expect(await card.boundingBox()).toEqual(place);
     await expect.poll(() => card.getByRole('timer').innerText()).not.toBe(timeLeft);
     await page.keyboard.press('Enter');
-    await page.getByRole('heading', { name: 'Denied' }).waitFor();
+    await page.getByText(/^Denied by token:lead at/).waitFor();
     expect(await ops.end(second)).toContain('Their reason: Not now');
   });
 
@@ -121,7 +132,7 @@ describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl',
     await ops.ask(hostile);
     await ops.call('Echo', { text: hostile });
     const task = taskIdIn(await ops.call('Follow', {}));
-    const page = await openPage(browser);
+    const page = await openPage();
     await page.goto(`${origin}/console/tasks`);
     await signIn(page, tokenOf('lead'));
 
@@ -138,7 +149,7 @@ describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl',
     await page.locator(`#output-${task}`).getByText('line two').waitFor();
     await expectText();
     await button(page.locator(`#task-${task}`), 'Cancel task').click();
-    await page.getByText('cancelled', { exact: true }).waitFor();
+    await page.locator('header').getByText('cancelled').waitFor();
 
     await page.getByRole('link', { name: 'Activity' }).click();
     await page.getByRole('img', { name: /\d calls, 0 failed/ }).waitFor();
@@ -160,7 +171,7 @@ describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl',
 
   for (const [example, check, needs] of EXAMPLES) {
     describeNeeding(`behind ${example}`, needs, () => {
-      test('a person logs in from a link and approves', async () => {
+      test('a person logs in from a link, approves, and finds both names in the history', async () => {
         const tools = [{ name: 'get_it', description: 'd', command: 'echo done', confirm: true }];
         // Basic authentication brings no groups.
         const edits = check === 'password' ? { 'viewer: { ': 'viewer: { approve: ["*"], ' } : {};
@@ -171,7 +182,7 @@ describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl',
         const forged = { 'X-Remote-User': 'root', 'X-Remote-Groups': 'admin' };
         expect([302, 401]).toContain((await fetch(link, { headers: forged, redirect: 'manual' })).status);
 
-        const page = await openPage(browser, { httpCredentials: { username: 'alice', password: PASSWORD } });
+        const page = await openPage({ httpCredentials: { username: 'alice', password: PASSWORD } });
         await page.goto(link);
         if (check === 'sysgate') await signIn(page, await rig.provider.token('ada', rig.url));
         else if (check !== 'password') {
@@ -180,9 +191,16 @@ describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl',
         }
         // The script has loaded, and has worded the time.
         await page.getByText(/\d:\d\d left/).waitFor();
-        expect(await page.locator('.visitor span').innerText()).toMatch(check === 'password' ? ':alice' : ':ada');
+        const approver = await page.locator('.visitor span').innerText();
+        expect(approver).toMatch(check === 'password' ? ':alice' : ':ada');
         await button(page, 'Approve').click();
         expect(await call('TaskStatus', { taskID: id, waitSeconds: 20 })).toMatch(/completed.*done/s);
+        await page.getByText('completed', { exact: true }).waitFor();
+        await page.getByRole('link', { name: 'Activity' }).click();
+        const who = await page.locator('tr', { hasText: 'get_it' }).locator('.who').innerText();
+        expect(who).toMatch(
+          new RegExp(`^${check === 'sysgate' ? 'jwt' : 'proxy'}:alice.*approved by ${approver}$`, 's'),
+        );
       });
     });
   }

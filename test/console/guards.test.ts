@@ -1,10 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'undici';
 import { expect, test } from 'vitest';
 import { MAX_SESSIONS_PER_OWNER } from '../../src/catalog/sessions.ts';
 import { MemorySessions } from '../../src/state/memory/sessions.ts';
 import { taskIdIn } from '../helpers/tasks.ts';
-import { bearer, startTeam, TOOLS, tokenOf, tokensOf } from './rig.ts';
+import { bearer, editSpec, startTeam, TOOLS, tokenOf, tokensOf } from './rig.ts';
 
 /** Not `fetch`, which sets the Sec-Fetch headers itself and follows redirects. */
 async function send(url, headers = {}, form = undefined) {
@@ -17,11 +16,6 @@ async function send(url, headers = {}, form = undefined) {
 async function signIn({ origin }, name) {
   const { headers } = await send(`${origin}/console/sign-in`, {}, { token: tokenOf(name) });
   return { cookie: headers['set-cookie'].split(';')[0] };
-}
-
-function editSpec({ config }, changes) {
-  const { spec } = JSON.parse(readFileSync(config, 'utf8'));
-  writeFileSync(config, JSON.stringify({ spec: { ...spec, ...changes } }));
 }
 
 test('a token is exchanged for a cookie that scripts, other sites and the tools cannot use', async () => {

@@ -1,5 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { afterEach, beforeAll } from 'vitest';
 import { hashToken } from '../../src/support/token-hash.ts';
 import { runCli } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
@@ -9,8 +11,15 @@ import { taskIdIn, textCalls } from '../helpers/tasks.ts';
 export const tokenOf = (name) => `the-token-of-${name}-for-tests`;
 export const bearer = (name) => ({ authorization: `Bearer ${tokenOf(name)}` });
 
-/** ops and ci call tools. lead approves and sees everything. dba approves only Backup. admin does all of it. */
-const PEOPLE = { ops: ['operator'], ci: ['operator'], lead: ['lead'], dba: ['dba'], admin: ['operator', 'lead'] };
+/** ops and ci call tools. lead approves and sees everything. dba approves only Backup, and marker only Mark. admin does all of it. */
+const PEOPLE = {
+  ops: ['operator'],
+  ci: ['operator'],
+  lead: ['lead'],
+  dba: ['dba'],
+  marker: ['marker'],
+  admin: ['operator', 'lead'],
+};
 
 export const tokensOf = (people = PEOPLE) =>
   Object.entries(people).map(([name, roles]) => ({ name, roles, sha256: hashToken(tokenOf(name)) }));
@@ -19,6 +28,7 @@ export const ROLES = {
   operator: { tools: ['*'] },
   lead: { approve: ['*'], history: 'all' },
   dba: { approve: ['Backup'] },
+  marker: { approve: ['Mark'] },
 };
 
 export const TOOLS = [
@@ -38,20 +48,66 @@ export const TOOLS = [
   { name: 'Follow', command: 'touch feed; tail -f feed', workingDir: '.', async: true, timeoutSeconds: 120 },
 ].map((tool) => ({ description: 'A test.', ...tool }));
 
+const MORE_TOOLS = [
+  { name: 'Count', command: 'seq 25000', readOnly: true },
+  { name: 'Backup', command: 'false' },
+  {
+    name: 'Tail',
+    command:
+      'until grep -qx END -- {{name}}; do sleep 0.1; done &\ntail -n +1 -s 0.1 --pid $! -f -- {{name}} | grep -vx --line-buffered END',
+    parameters: [{ name: 'name', type: 'word' }],
+    ...{ workingDir: '.', async: true, concurrency: 9, timeoutSeconds: 120 },
+  },
+].map((tool) => ({ description: 'A test.', ...tool }));
+
+const specWith = (spec) => ({
+  console: true,
+  stateDir: 'state',
+  audit: { file: 'audit.jsonl', outputBytes: 4096 },
+  auth: { tokens: tokensOf() },
+  roles: ROLES,
+  tools: TOOLS,
+  ...spec,
+});
+
+export function editSpec({ config }, changes) {
+  const { spec } = JSON.parse(readFileSync(config, 'utf8'));
+  writeFileSync(config, JSON.stringify({ spec: { ...spec, ...changes } }));
+}
+
 /** A server with a console, an audit file, and a token for each of PEOPLE. Each run of Mark adds its word to `runs()`. */
-export async function startTeam(spec = {}, { files = {}, env = {} } = {}) {
-  const config = configFile(
-    {
-      console: true,
-      stateDir: 'state',
-      audit: { file: 'audit.jsonl', outputBytes: 4096 },
-      auth: { tokens: tokensOf() },
-      roles: ROLES,
-      tools: TOOLS,
-      ...spec,
+export const startTeam = (spec = {}, { files = {}, env = {} } = {}) =>
+  serveTeam(configFile(specWith(spec), files), env);
+
+/** One team for the tests of a suite. Its members are there once the suite has started. No task outlasts its test. */
+export function teamForSuite(specOf = (_folder) => ({}), files = {}) {
+  const team = {
+    /** For the last test of a suite: a server that is started in a test ends with it. */
+    async restart() {
+      await team.server.stop();
+      Object.assign(team, await serveTeam(team.config));
     },
-    files,
-  );
+  };
+  beforeAll(async () => {
+    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'sysgate-test-')));
+    const spec = specWith({ tools: [...TOOLS, ...MORE_TOOLS], limits: { callsPerMinute: 0 }, ...specOf(folder) });
+    const all = { ...files, 'sysgate.yaml': JSON.stringify({ spec }) };
+    for (const [name, text] of Object.entries(all)) writeFileSync(join(folder, name), text);
+    Object.assign(team, await serveTeam(join(folder, 'sysgate.yaml')));
+    return async () => {
+      await team.server.stop();
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    };
+  });
+  afterEach(async () => {
+    for (const [, id] of (await team.page('lead', 'tasks')).matchAll(/tasks\/(\w+)\/cancel/g)) {
+      await fetch(`${team.origin}/console/tasks/${id}/cancel`, { method: 'POST', headers: bearer('lead') });
+    }
+  });
+  return team;
+}
+
+async function serveTeam(config, env = {}) {
   const folder = dirname(config);
   const server = await startServer(config, { env });
   const { origin } = new URL(server.url);

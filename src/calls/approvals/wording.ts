@@ -9,7 +9,7 @@ const MAX_SUMMARY_LENGTH = 300;
 /** Enough spaces would wrap what follows them onto a line of its own, or push it out of sight. */
 const PADDING = / {17,}/g;
 
-const STEP_LABELS = { check: 'Then check', apply: 'Then apply', verify: 'Then verify', undo: 'To undo' };
+export const STEP_LABELS = { check: 'Then check', apply: 'Then apply', verify: 'Then verify', undo: 'To undo' };
 
 function spell(character: string): string {
   if (character === '\n') return '\\n';

@@ -1,3 +1,4 @@
+import { GapError } from '../../audit/history.ts';
 import { readCall, type WholeCall } from '../../audit/history-calls.ts';
 import {
   type Approver,
@@ -8,7 +9,7 @@ import {
 } from '../../calls/approvals/queue.ts';
 import type { ApprovalRequest } from '../../catalog/approval-request.ts';
 import type { ApprovalAnswer, WaitingApproval } from '../../state/approvals.ts';
-import { type NotFoundError, UserError } from '../../support/errors.ts';
+import { NotFoundError, UserError } from '../../support/errors.ts';
 import type { Visit } from '../site.ts';
 
 export const NO_AUTH = 'This server has no "auth", so it cannot tell who you are, and takes no answer here.';
@@ -27,7 +28,7 @@ function missingRight({ caller, access }: Visit, { tool, hosts }: ApprovalReques
 }
 
 /** What became of a request that no longer waits, for whoever could have seen it. The history has that. */
-export async function settledRequest(visit: Visit, id: string): Promise<WholeCall | undefined> {
+async function settledRequest(visit: Visit, id: string): Promise<WholeCall | undefined> {
   const { history } = visit.site.gateway.audit;
   if (!history) return undefined;
   try {
@@ -35,12 +36,12 @@ export async function settledRequest(visit: Visit, id: string): Promise<WholeCal
     const { name: tool = '', caller = '', approval } = call;
     return approval && maySee(visit, { tool, caller, hosts: approval.hosts }) ? call : undefined;
   } catch (error) {
-    if (error instanceof UserError) return undefined;
+    if (error instanceof NotFoundError || error instanceof GapError) return undefined;
     throw error;
   }
 }
 
-export async function whyNotWaiting(visit: Visit, id: string): Promise<NotFoundError> {
+async function whyNotWaiting(visit: Visit, id: string): Promise<NotFoundError> {
   const approval = (await settledRequest(visit, id))?.approval;
   return approval ? noLongerWaiting(id, approval) : notWaiting(id);
 }

@@ -30,7 +30,7 @@ export function narrowed<Filter extends HistoryFilter>({ caller, access }: Visit
 }
 
 /** The history must not tell a caller what their roles hide. */
-function asSeenBy<Call extends PastCall>({ access }: Visit, call: Call): Call {
+export function asSeenBy<Call extends PastCall>({ access }: Visit, call: Call): Call {
   return call.reason === 'forbidden' && !access.seesEveryCaller ? { ...call, reason: 'not_found' } : call;
 }
 

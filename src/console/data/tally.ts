@@ -1,52 +1,61 @@
-import { callOf } from '../../audit/history.ts';
-import { type HistoryQuery, parseFilter } from '../../audit/history-query.ts';
-import { UserError } from '../../support/errors.ts';
+import { type AuditLine, callOf, GapError, isChange } from '../../audit/history.ts';
 import type { Visit } from '../site.ts';
-import { historyOf, narrowed } from './history.ts';
+import { type ActivityQuery, selectedCalls } from './activity.ts';
 
-const DEFAULT_SPAN_MS = 24 * 3600 * 1000;
 const MAX_COUNTED = 100_000;
+const MIN_SPAN_MS = 3600 * 1000;
 
 export interface Counts {
   calls: number;
   failed: number;
   refused: number;
+  changes: number;
 }
 
 interface Tally {
-  readonly from: Date;
-  readonly to: Date;
+  readonly from: number;
+  readonly to: number;
   /** Equal spans of time, oldest first. */
   readonly spans: readonly Counts[];
   readonly total: Counts;
-  /** Earlier calls were not counted: there are too many, or they cannot be read. */
-  readonly isPartial: boolean;
+  /** Why some calls were not counted. */
+  readonly gap?: string;
 }
 
-const noCalls = (): Counts => ({ calls: 0, failed: 0, refused: 0 });
+const noCalls = (): Counts => ({ calls: 0, failed: 0, refused: 0, changes: 0 });
 
-/** Counts the calls that a query finds. Without `since`, those of one day. */
-export async function tally(visit: Visit, query: HistoryQuery, spanCount: number): Promise<Tally> {
-  const filter = parseFilter({ ...query, after: undefined });
-  const to = filter.until ?? new Date();
-  const from = filter.since ?? new Date(to.getTime() - DEFAULT_SPAN_MS);
-  const spanMs = (to.getTime() - from.getTime()) / spanCount;
-  const counted = { from, to, spans: Array.from({ length: spanCount }, noCalls), total: noCalls() };
-  const entries = historyOf(visit).query(narrowed(visit, { ...filter, since: from, until: to }), visit.signal);
+const markOf = (line: AuditLine) => ({ time: Date.parse(line.time), outcome: line.outcome, isChange: isChange(line) });
+
+/** Counts the very calls that the query lists. Without `since`, the spans begin at the oldest of them. */
+export async function tally(visit: Visit, query: ActivityQuery, spanCount: number): Promise<Tally> {
+  const { filter, entries } = selectedCalls(visit, query);
+  const marks: ReturnType<typeof markOf>[] = [];
+  let gap: string | undefined;
   try {
-    for await (const entry of entries) {
-      const line = callOf(entry);
-      if (counted.total.calls === MAX_COUNTED) return { ...counted, isPartial: true };
-      const span = counted.spans[Math.floor((Date.parse(line.time) - from.getTime()) / spanMs)] ?? noCalls();
-      for (const counts of [span, counted.total]) {
-        counts.calls++;
-        if (line.outcome === 'error' || line.outcome === 'interrupted') counts.failed++;
-        if (line.outcome === 'refused') counts.refused++;
+    for await (const entry of entries()) {
+      if (marks.length === MAX_COUNTED) {
+        gap = `Only the latest ${MAX_COUNTED.toLocaleString('en')} are counted.`;
+        break;
       }
+      marks.push(markOf(callOf(entry)));
     }
   } catch (error) {
-    if (error instanceof UserError) return { ...counted, isPartial: true };
-    throw error;
+    if (!(error instanceof GapError)) throw error;
+    gap = error.message;
   }
-  return { ...counted, isPartial: false };
+
+  const to = filter.until?.getTime() ?? Date.now();
+  const from = filter.since?.getTime() ?? marks.reduce((oldest, { time }) => Math.min(oldest, time), to - MIN_SPAN_MS);
+  const spans = Array.from({ length: spanCount }, noCalls);
+  const total = noCalls();
+  for (const mark of marks) {
+    const index = Math.min(spanCount - 1, Math.floor(((mark.time - from) / (to - from)) * spanCount));
+    for (const counts of [spans[index] ?? noCalls(), total]) {
+      counts.calls++;
+      if (mark.outcome === 'error' || mark.outcome === 'interrupted') counts.failed++;
+      if (mark.outcome === 'refused') counts.refused++;
+      if (mark.isChange) counts.changes++;
+    }
+  }
+  return { from, to, spans, total, gap };
 }

@@ -1,81 +1,114 @@
 import { OUTCOMES } from '../../audit/event.ts';
+import { isChange } from '../../audit/history.ts';
 import type { PastCall } from '../../audit/history-calls.ts';
-import { BadQueryError, type HistoryQuery } from '../../audit/history-query.ts';
-import { approvalText, argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../audit/history-text.ts';
+import { BadQueryError, isRelative, parseTime } from '../../audit/history-query.ts';
+import { approvalText, subjectOf, summaryOn } from '../../audit/history-text.ts';
 import { visible } from '../../calls/approvals/wording.ts';
 import { clockText, dayText, durationText, timeText } from '../../support/clock-text.ts';
+import { UnavailableError, UserError } from '../../support/errors.ts';
 import { shortened } from '../../support/quoting.ts';
-import { pastCall, pastCalls, queryIn } from '../data/history.ts';
+import { type ActivityQuery, activityPageOf, activityQueryIn, queryString, SELECTIONS } from '../data/activity.ts';
+import { requireCall } from '../data/call.ts';
+import { changesAmong, startUndo } from '../data/changes.ts';
 import type { Handler, Page } from '../page.ts';
-import listTemplate from '../views/activity.hbs';
-import callTemplate from '../views/call.hbs';
+import template from '../views/activity.hbs';
+import { callPage, callView } from './call.ts';
+import { hostsOf } from './call-parts.ts';
+import { standingTag } from './change.ts';
 import { chart } from './chart.ts';
+import { download, outputPage } from './output.ts';
 
+const ORIGIN = { name: 'activity', title: 'Activity' };
 const MAX_SUMMARY_LENGTH = 200;
+const WHOLE_SECOND_IN_UTC = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/;
 
-const queryString = (query: HistoryQuery) =>
-  new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
+const oneLine = (text: string) => shortened(visible(text), MAX_SUMMARY_LENGTH);
 
 function rowOf(call: PastCall, host: string | undefined) {
-  const { id, caller, outcome, approval, exitCode, durationMs } = call;
+  const { id, caller, outcome, approval, exitCode, durationMs, message, hosts = [] } = call;
   const time = new Date(call.time);
   return {
     ...{ id, caller, outcome, exitCode },
     day: dayText(time),
     clock: clockText(time),
-    subject: shortened(visible(subjectOf(call)), MAX_SUMMARY_LENGTH),
-    summary: shortened(visible(summaryOn(host, call)), MAX_SUMMARY_LENGTH),
+    subject: oneLine(subjectOf(call)),
+    summary: oneLine(summaryOn(host, call)),
+    note: message ? oneLine(message.replaceAll('\n', ' ')) : hosts.length > 1 && hostsOf(hosts)?.tally,
+    isChange: call.changes && isChange(call),
     approval: approval && approvalText({ verdict: approval.verdict, approver: approval.approver }),
     duration: durationMs === undefined ? undefined : durationText(durationMs),
   };
 }
 
+/** The same query with a moment in place of words such as "yesterday", so that a link to it keeps its meaning. */
+function withFixedTimes(query: ActivityQuery): ActivityQuery {
+  const fixed = (field: 'since' | 'until', round: (seconds: number) => number) => {
+    const text = query[field];
+    if (!text || !isRelative(text)) return text;
+    const seconds = round(parseTime(field, text).getTime() / 1000);
+    return new Date(seconds * 1000).toISOString().replace('.000', '');
+  };
+  return { ...query, since: fixed('since', Math.floor), until: fixed('until', Math.ceil) };
+}
+
+/** Such a moment as the form shows it, in the server's zone. */
+function fieldText(time = ''): string {
+  const isMoment = WHOLE_SECOND_IN_UTC.test(time) && !Number.isNaN(Date.parse(time));
+  return isMoment ? timeText(new Date(time)) : time;
+}
+
 const list: Handler = async (visit, req) => {
-  const query = queryIn(req.query);
-  const conditions = queryString({ ...query, after: undefined });
+  const query = activityQueryIn(req.query);
+  const { show = '', after, ...filters } = query;
   const model = {
-    query,
-    conditions,
+    query: { ...query, since: fieldText(query.since), until: fieldText(query.until) },
+    hasFilters: Object.keys(filters).length > 0,
+    isNarrowed: Object.keys(query).length > 0,
+    unfiltered: queryString({ show }),
+    newest: queryString({ show, ...filters }),
+    selections: Object.entries(SELECTIONS).map(([name, title]) => ({
+      ...{ title, isChosen: name === show },
+      conditions: queryString({ show: name, ...filters }),
+    })),
     isOff: !visit.site.gateway.audit.history,
     seesEveryCaller: visit.access.seesEveryCaller,
     outcomes: OUTCOMES.map((name) => ({ name, isChosen: name === query.outcome })),
     zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
   };
-  if (model.isOff) return { template: listTemplate, model };
+  if (model.isOff) return { template, model };
   try {
-    const { calls, next, warning } = await pastCalls(visit, query);
+    const hasRelativeTime = [query.since, query.until].some((time) => time && isRelative(time));
+    if (hasRelativeTime) return { redirect: `activity?${queryString(withFixedTimes(query))}` };
+    const { calls, next, warning, host, wholeList } = await activityPageOf(visit, query);
+    const { changes, warning: ofUndos } = await changesAmong(visit, calls);
+    const tags = new Map(changes.map((past) => [past.id, standingTag(past)]));
     const rows = calls
-      .map((call) => rowOf(call, query.host))
+      .map((call) => ({ ...rowOf(call, host), change: tags.get(call.id) }))
       .map((row, index, all) => ({ ...row, opensDay: row.day !== all[index - 1]?.day }));
-    const earlier = next && queryString({ ...query, after: next });
-    return { template: listTemplate, model: { ...model, rows, warning, earlier } };
+    const links = {
+      earlier: next && queryString({ ...query, after: next }),
+      chart: queryString({ ...query, after: wholeList }),
+      wayBack: model.isNarrowed ? `?${new URLSearchParams({ list: queryString(query) })}` : '',
+    };
+    return { template, model: { ...model, ...links, rows, warning: warning ?? ofUndos } };
   } catch (error) {
     if (!(error instanceof BadQueryError)) throw error;
-    return { template: listTemplate, model: { ...model, mistake: error.message }, status: 400 };
+    return { template, model: { ...model, mistake: error.message }, status: 400 };
   }
 };
 
-const one: Handler = async (visit, { params }) => {
-  const call = await pastCall(visit, params.id);
-  const events = call.events.map(({ time, kind, caller, outcome, approval }) => {
-    const change = outcome === 'started' ? 'started' : `ended: ${outcome}`;
-    const what = kind === 'cancellation' ? `${caller} asked to cancel it` : change;
-    return { time: timeText(new Date(time)), text: kind === 'approval' && approval ? approvalText(approval) : what };
-  });
-  const model = {
-    ...{ id: call.id, outcome: call.outcome, output: call.output, hosts: hostLines(call) },
-    subject: visible(subjectOf(call)),
-    facts: factsOf(call),
-    command: call.command?.split('\n').map(visible).join('\n'),
-    arguments: argumentLines(call.arguments).map(visible).join('\n'),
-    events: events.length > 1 ? events : [],
-    isOutputOff: call.kind === 'tool' && !visit.site.config().audit?.outputBytes,
-  };
-  return { template: callTemplate, model, title: model.subject };
+const undo: Handler = async (visit, req) => {
+  const { id } = (await requireCall(visit, req.params.id)).record;
+  try {
+    return { redirect: `activity/${(await startUndo(visit, id)) ?? id}` };
+  } catch (error) {
+    if (!(error instanceof UserError) || error instanceof UnavailableError) throw error;
+    return callView(visit, req, ORIGIN, { problem: error.message });
+  }
 };
 
 export const activityPage: Page = {
-  name: 'activity',
-  title: 'Activity',
-  get: { '/': list, '/chart': chart, '/:id': one },
+  ...ORIGIN,
+  get: { '/': list, '/chart': chart, '/:id': callPage(ORIGIN), '/:id/output': outputPage, '/:id/download': download },
+  post: { '/:id/undo': undo },
 };

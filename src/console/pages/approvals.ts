@@ -1,25 +1,18 @@
-import { MAX_REASON_LENGTH, type ShownApproval } from '../../calls/approvals/queue.ts';
-import { argumentText, visible, visibleLines, withoutLastBreak } from '../../calls/approvals/wording.ts';
-import { answerCall, NO_AUTH, waitingCalls, whyNotWaiting } from '../data/approvals.ts';
+import { visible } from '../../calls/approvals/wording.ts';
+import { UnavailableError, UserError } from '../../support/errors.ts';
+import { becomes } from '../../support/waiting.ts';
+import { answerCall, NO_AUTH, waitingCalls } from '../data/approvals.ts';
+import { currentCall, requireCall } from '../data/call.ts';
 import type { Handler, Page } from '../page.ts';
 import type { Visit } from '../site.ts';
-import answeredTemplate from '../views/answered.hbs';
 import template from '../views/approvals.hbs';
-import { textField } from '../visits.ts';
+import { followedIn, textField } from '../visits.ts';
+import { callPage, callView } from './call.ts';
+import { requestOf, verdictText } from './call-parts.ts';
 
-function cardOf({ request: _, details, ...call }: ShownApproval) {
-  const { command, message, profile, previews = [], followUps = [] } = details;
-  return {
-    ...call,
-    caller: visible(call.caller),
-    command: command && visibleLines(command),
-    arguments: details.arguments.map(argumentText).map(visible).join('\n'),
-    message: message && visible(withoutLastBreak(message)),
-    profile,
-    previews: previews.map(({ text, hosts }) => ({ text: visibleLines(text), hosts: hosts?.join(', ') })),
-    followUps: followUps.map((followUp) => ({ ...followUp, command: visibleLines(followUp.command) })),
-  };
-}
+const ORIGIN = { name: 'approvals', title: 'Approvals' };
+const VERDICT_WAIT_MS = 2000;
+const VERDICT_POLL_MS = 100;
 
 /** Why this visitor cannot answer calls here. It is shown even while no call is waiting. */
 function hindrance({ site, caller }: Visit): string | undefined {
@@ -29,32 +22,49 @@ function hindrance({ site, caller }: Visit): string | undefined {
   return 'Calls cannot be answered here until "web" is in approvals.via.';
 }
 
-const list: Handler = async (visit, { params }) => {
-  const isOne = params.id !== undefined;
-  const calls = (await waitingCalls(visit)).filter(({ id }) => !isOne || id === params.id);
-  const model = {
-    isOne,
-    approvals: calls.map(cardOf),
-    absence: isOne && calls.length === 0 && (await whyNotWaiting(visit, params.id)).message,
-    hindrance: calls.length === 0 && hindrance(visit),
-    maxReasonLength: MAX_REASON_LENGTH,
-  };
-  return { template, model, status: isOne && calls.length === 0 ? 404 : 200 };
+/** For a card that the visitor still has before them. */
+async function closedCard(visit: Visit, id: string) {
+  const call = await currentCall(visit, id);
+  if (!call) return { id, state: 'hidden', verdict: 'Your roles no longer let you see or answer this call.' };
+  const { record, state, isOver } = call;
+  const verdict = record.approval ? verdictText(record.approval) : 'It no longer waits here.';
+  return { id, state, verdict, isFollowed: !isOver, tool: record.name, caller: visible(record.caller ?? '') };
+}
+
+const list: Handler = async (visit, req) => {
+  const waiting = await waitingCalls(visit);
+  const open = waiting.map((call) => {
+    const { id, tool, caller } = call;
+    return { id, tool, caller: visible(caller), request: requestOf(call), isFollowed: true };
+  });
+  const closedIds = followedIn(req).filter((id) => !waiting.some((call) => call.id === id));
+  const closed = await Promise.all(closedIds.map((id) => closedCard(visit, id)));
+  const model = { cards: [...closed, ...open], hindrance: waiting.length === 0 && hindrance(visit) };
+  return { template, model, isLive: true };
 };
 
+/** Whether the answer counts or comes too late, it leads to the call's page. */
 const answering =
   (verdict: 'approved' | 'denied'): Handler =>
-  async (visit, { params, body }) => {
-    const { id, tool, caller } = await answerCall(visit, params.id, verdict, textField(body, 'reason'));
-    const isApproved = verdict === 'approved';
-    const canFollow = isApproved && (visit.access.seesEveryCaller || caller === visit.caller.name);
-    return { template: answeredTemplate, model: { id, tool, caller, isApproved, canFollow } };
+  async (visit, req) => {
+    const { id } = (await requireCall(visit, req.params.id)).record;
+    const reason = textField(req.body, 'reason');
+    let path = `approvals/${id}`;
+    try {
+      await answerCall(visit, id, verdict, reason);
+    } catch (error) {
+      if (!(error instanceof UserError) || error instanceof UnavailableError) throw error;
+      if (await visit.site.approvals.find(id)) return callView(visit, req, ORIGIN, { problem: error.message, reason });
+      path += `?late=${verdict}`;
+    }
+    const hasVerdict = async () => (await currentCall(visit, id))?.record.approval !== undefined;
+    await becomes(hasVerdict, VERDICT_WAIT_MS, visit.signal, VERDICT_POLL_MS);
+    return { redirect: path };
   };
 
 export const approvalsPage: Page = {
-  name: 'approvals',
-  title: 'Approvals',
-  get: { '/': list, '/:id': list },
+  ...ORIGIN,
+  get: { '/': list, '/:id': callPage(ORIGIN) },
   post: { '/:id/approve': answering('approved'), '/:id/deny': answering('denied') },
   count: async (visit) => (await waitingCalls(visit)).filter(({ obstacle }) => !obstacle).length,
 };

@@ -1,6 +1,6 @@
 import { timeText } from '../../support/clock-text.ts';
 import { counted } from '../../support/units.ts';
-import { queryIn } from '../data/history.ts';
+import { activityQueryIn } from '../data/activity.ts';
 import { type Counts, tally } from '../data/tally.ts';
 import type { Handler } from '../page.ts';
 import template from '../views/chart.hbs';
@@ -13,14 +13,18 @@ const BAR_PITCH = 10;
 const MIN_HEIGHT = 3;
 
 const minuteText = (milliseconds: number) => timeText(new Date(milliseconds)).slice(0, -3);
-const countsText = ({ calls, failed, refused }: Counts) =>
+const signInsText = ({ calls }: Counts) => counted(calls, 'failed sign-in');
+const callsText = ({ calls, failed, refused }: Counts) =>
   `${counted(calls, 'call')}, ${failed} failed, ${refused} refused`;
 
 /** A request of its own, since counting reads far more of the history than a page of calls does. */
 export const chart: Handler = async (visit, req) => {
-  const { from, to, spans, total, isPartial } = await tally(visit, queryIn(req.query), BARS);
+  const query = activityQueryIn(req.query);
+  const { from, to, spans, total, gap } = await tally(visit, query, BARS);
+  const isOfSignIns = query.show === 'sign-ins';
+  const countsText = isOfSignIns ? signInsText : callsText;
   const peak = Math.max(1, ...spans.map(({ calls }) => calls));
-  const spanMs = (to.getTime() - from.getTime()) / BARS;
+  const spanMs = (to - from) / BARS;
 
   // Each layer of a bar starts at the bottom, and covers the layer before it.
   const layersOf = ({ calls, failed, refused }: Counts) =>
@@ -34,13 +38,13 @@ export const chart: Handler = async (visit, req) => {
   const bars = spans.map((counts, index) => ({
     x: index * BAR_PITCH,
     layers: layersOf(counts),
-    label: `${minuteText(from.getTime() + index * spanMs)}: ${countsText(counts)}`,
+    label: `${minuteText(from + index * spanMs)}: ${countsText(counts)}`,
   }));
   const model = {
-    ...{ bars, total, isPartial, width: BARS * BAR_PITCH, height: HEIGHT },
+    ...{ bars, total, gap, isOfSignIns, width: BARS * BAR_PITCH, height: HEIGHT },
     summary: countsText(total),
-    from: minuteText(from.getTime()),
-    to: minuteText(to.getTime()),
+    from: minuteText(from),
+    to: minuteText(to),
   };
   return { template, model, isFragment: true };
 };

@@ -1,76 +1,81 @@
 import { argumentLines } from '../../audit/history-text.ts';
 import { visible } from '../../calls/approvals/wording.ts';
-import { shown } from '../../catalog/arguments.ts';
 import { textOf } from '../../catalog/content.ts';
-import { isActive, type Task, type TaskSummary } from '../../state/task.ts';
+import { isActive, type TaskSummary } from '../../state/task.ts';
 import { durationText, timeText } from '../../support/clock-text.ts';
-import { NotFoundError, UserError } from '../../support/errors.ts';
+import { UserError } from '../../support/errors.ts';
 import { shortened } from '../../support/quoting.ts';
+import { currentCall, requireCall } from '../data/call.ts';
 import type { Handler, Page } from '../page.ts';
 import type { Visit } from '../site.ts';
 import template from '../views/tasks.hbs';
+import { followedIn } from '../visits.ts';
+import { callPage } from './call.ts';
+import { hostsOf } from './call-parts.ts';
 
+const ORIGIN = { name: 'tasks', title: 'Tasks' };
 const MAX_ARGUMENTS_LENGTH = 500;
+const MAX_RESULT_LENGTH = 4000;
 
-const isOwn = ({ caller }: Visit, task: TaskSummary) => task.caller === caller.name;
-const maySee = (visit: Visit, task: TaskSummary) => isOwn(visit, task) || visit.access.seesEveryCaller;
-
-/** Whoever could have said no may also say stop. */
-function mayCancel(visit: Visit, task: TaskSummary & Partial<Task>): boolean {
-  const tool = visit.site.gateway.catalog.tools.find(({ name }) => name === task.tool);
-  const hosts = tool?.hostsOf?.(task.arguments ?? {}) ?? task.approval?.hosts;
-  return isOwn(visit, task) || visit.access.approves(task.tool, hosts);
+function factsOf({ caller, createdAt, finishedAt = Date.now() }: TaskSummary) {
+  const duration = durationText(Math.max(0, finishedAt - createdAt));
+  return { caller: visible(caller), started: timeText(new Date(createdAt)), duration };
 }
 
-async function find(visit: Visit, id: string): Promise<Task> {
-  const task = await visit.site.tasks.get(id);
-  if (task && maySee(visit, task)) return task;
-  throw new NotFoundError(`There is no task ${shown(id)}. Old results are removed; Activity keeps their record.`);
-}
-
-function cardOf(visit: Visit, task: TaskSummary & Partial<Task>) {
-  const { id, tool, caller, status, exitCode, createdAt, finishedAt = Date.now() } = task;
+/** For a task that is active, or was while the visitor looked on. */
+async function wholeCard(visit: Visit, id: string) {
+  const call = await currentCall(visit, id);
+  if (!call?.maySeeOutput) return { id, state: 'hidden', note: 'It is no longer kept, or no longer yours to see.' };
+  const { record, state, task } = call;
+  const isUnderWay = task !== undefined && isActive(task);
   return {
-    ...{ id, tool, caller, status, exitCode },
-    started: timeText(new Date(createdAt)),
-    duration: durationText(Math.max(0, finishedAt - createdAt)),
-    arguments: shortened(visible(argumentLines(task.arguments).join(', ')), MAX_ARGUMENTS_LENGTH),
-    isWaiting: status === 'pending',
-    output: task.result ? textOf(task.result) : (task.latestOutput ?? task.failure),
-    canCancel: isActive(task) && mayCancel(visit, task),
+    ...{ id, state, tool: record.name, exitCode: record.exitCode },
+    isFollowed: task !== undefined && !call.isOver,
+    facts: task && factsOf(task),
+    note: !task && 'Its result is no longer kept.',
+    arguments: shortened(visible(argumentLines(record.arguments).join(', ')), MAX_ARGUMENTS_LENGTH),
+    hosts: hostsOf(record.hosts, task?.stopReason),
+    isUnderWay,
+    hasOutput: task !== undefined,
+    output: task?.result ? shortened(textOf(task.result), MAX_RESULT_LENGTH) : task?.latestOutput,
+    canCancel: isUnderWay && call.mayCancel,
   };
 }
 
-/** Active tasks come first, with their output. A finished one's may be large, so only its own page reads it. */
-const list: Handler = async (visit) => {
-  const { tasks } = visit.site;
-  const newestFirst = (await tasks.list()).filter((task) => maySee(visit, task)).reverse();
-  const active = await Promise.all(
-    newestFirst.filter(isActive).map(async (task) => (await tasks.get(task.id)) ?? task),
-  );
-  const cards = [...active, ...newestFirst.filter((task) => !isActive(task))].map((task) => cardOf(visit, task));
-  return { template, model: { tasks: cards, seesEveryCaller: visit.access.seesEveryCaller } };
-};
-
-const one: Handler = async (visit, { params }) => ({
-  template,
-  model: { tasks: [cardOf(visit, await find(visit, params.id))], isOne: true },
+/** A finished task's record may be large, so this has only its summary. */
+const shortCard = (task: TaskSummary) => ({
+  ...{ id: task.id, tool: task.tool, state: task.status, failure: task.failure },
+  facts: factsOf(task),
 });
 
+const list: Handler = async (visit, req) => {
+  const { site, caller, access } = visit;
+  const tasks = (await site.tasks.list()).filter((task) => task.caller === caller.name || access.seesEveryCaller);
+  const watched = new Set([...followedIn(req), ...tasks.filter(isActive).map(({ id }) => id)]);
+  const model = {
+    active: await Promise.all([...watched].map((id) => wholeCard(visit, id))),
+    finished: tasks
+      .filter(({ id }) => !watched.has(id))
+      .map(shortCard)
+      .reverse(),
+    seesEveryCaller: access.seesEveryCaller,
+  };
+  return { template, model, isLive: true };
+};
+
 const cancel: Handler = async (visit, { params }) => {
-  const task = await find(visit, params.id);
-  if (!mayCancel(visit, task)) {
+  const { record, task, mayCancel } = await requireCall(visit, params.id);
+  if (!mayCancel) {
     throw new UserError(
-      `Only its caller, or a role with ${task.tool} under "approve" for its hosts, may cancel this task.`,
+      `Only its caller, or a role with "history: all" and ${record.name} under "approve" for its hosts, may cancel this task.`,
     );
   }
-  await visit.site.gateway.taskRequests.cancel(task.id, visit.caller, { name: task.caller, roles: [] });
-  return { redirect: `tasks/${task.id}` };
+  if (task) await visit.site.gateway.taskRequests.cancel(task.id, visit.caller, { name: task.caller, roles: [] });
+  return { redirect: `tasks/${record.id}` };
 };
 
 export const tasksPage: Page = {
-  name: 'tasks',
-  title: 'Tasks',
-  get: { '/': list, '/:id': one },
+  ...ORIGIN,
+  get: { '/': list, '/:id': callPage(ORIGIN) },
   post: { '/:id/cancel': cancel },
 };
