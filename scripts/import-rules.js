@@ -10,11 +10,12 @@ const STORE_INTERFACES = [...STORED_TYPES, 'state/stores.ts', 'state/changes.ts'
 const HOST_WORDING = ['hosts/entries.ts', 'hosts/fold.ts'];
 
 const BELOW_APP = {
-  declared: [...CONFIG_TYPES, 'catalog', 'hosts', 'linux', 'output', 'process'],
-  builtins: [...CONFIG_TYPES, 'calls', 'catalog', 'desktop', 'hosts', 'linux', 'output', 'process'],
+  declared: [...CONFIG_TYPES, 'catalog', 'changes', 'hosts', 'linux', 'output', 'process'],
+  builtins: [...CONFIG_TYPES, 'calls', 'catalog', 'changes', 'desktop', 'hosts', 'linux', 'output', 'process'],
   server: [...CONFIG_TYPES, ...STORED_TYPES, 'audit', 'calls', 'catalog', '@modelcontextprotocol', 'express'],
   console: [...CONFIG_TYPES, ...STORED_TYPES, ...HOST_WORDING, 'audit', 'calls', 'catalog', 'express'],
   calls: [...CONFIG_TYPES, ...STORE_INTERFACES, 'audit', 'catalog', 'linux', 'process'],
+  changes: [...CONFIG_TYPES, 'catalog', 'hosts', 'linux', 'output', 'process'],
   catalog: [],
   audit: [...STORED_TYPES, 'catalog', 'process'],
   state: [...CONFIG_TYPES, 'audit', 'catalog', 'process'],

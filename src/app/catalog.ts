@@ -59,6 +59,13 @@ export async function coreTools(
 
 const namesOf = (entries: readonly { name: string }[]) => new Set(entries.map(({ name }) => name));
 
+/** A config that has a tool of one of these names keeps its own. */
+async function changeToolsBeside(tools: readonly Tool[], { gateway }: Services): Promise<Tool[]> {
+  if (!tools.some(({ journal }) => journal)) return [];
+  const { changeTools } = await import('../calls/changes/tools.ts');
+  return changeTools(tools, gateway).filter(({ name }) => !namesOf(tools).has(name));
+}
+
 /** All that a config serves: its own entries, then the built-in ones. */
 export async function buildCatalog(
   config: Config,
@@ -81,6 +88,7 @@ export async function buildCatalog(
     ...hostTools,
     ...(await coreTools(config, services, confinement)),
   ];
+  const forChanges = await changeToolsBeside([...catalog.tools, ...builtins], services);
   // Whoever can call the notifier can forge a notice.
   const guardNotifier = (tool: Tool) =>
     tool.name === config.approvals.notify ? { ...tool, needsGrantByName: true } : tool;
@@ -89,7 +97,7 @@ export async function buildCatalog(
     catalog: {
       ...catalog,
       tools: withToolSearch(
-        [...catalog.tools.map(guardNotifier), ...builtins],
+        [...catalog.tools.map(guardNotifier), ...builtins, ...forChanges],
         config.deferLoading,
         services.gateway,
         config.limits.maxOutputBytes,

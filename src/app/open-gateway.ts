@@ -6,6 +6,7 @@ import type { Config } from '../config/types.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import type { LiveConfig } from './live-config.ts';
 import type { PendingApprovals } from './pending-approvals.ts';
+import type { Settling } from './settling.ts';
 
 /** The parts of a gateway, as `wiring.ts` joins them. */
 export interface OpenGateway {
@@ -18,6 +19,7 @@ export interface OpenGateway {
   readonly audit: AuditTrail;
   readonly live: LiveConfig;
   readonly pending: PendingApprovals;
+  readonly settling: Settling;
   /** Ends the commands that are still running, but for those of tasks that have detached. */
   close(): Promise<void>;
 }

@@ -46,6 +46,7 @@ export function suspensionOf(running: Config, reading: Reading): Suspension {
 
   function servesTool({ name, annotations, confirm, comesWith }: Tool): boolean {
     // These follow and stop tasks, or lead to tools and resources that are judged in their turn.
+    if (typeof comesWith === 'object') return annotations?.readOnlyHint === true;
     if (comesWith) return true;
     return annotations?.readOnlyHint === true && !confirm && (declared.get(name) ?? areToolsetsIntact);
   }

@@ -21,6 +21,7 @@ import { LiveConfig } from './live-config.ts';
 import type { OpenGateway } from './open-gateway.ts';
 import { PendingApprovals } from './pending-approvals.ts';
 import { closeServices, toolsetServices } from './services.ts';
+import { Settling } from './settling.ts';
 import { inMemory, openStorage, type Storage } from './stores.ts';
 
 interface OpenOptions {
@@ -92,6 +93,9 @@ async function assemble(
     gateway.replace(catalog, replicas?.revisionOf(next));
   });
 
+  const settling = new Settling({ gateway, log, savedDays: limits.savedDays, hasReplicas: replicas !== undefined });
+  audit.onEvent = (event) => settling.notice(event);
+
   const parts = {
     get config() {
       return live.config;
@@ -105,7 +109,9 @@ async function assemble(
     audit,
     live,
     pending,
+    settling,
     async close() {
+      settling.close();
       live.stop();
       audit.interruptOpenCalls();
       await registry.close();
@@ -148,6 +154,7 @@ async function start(parts: OpenGateway, storage: Storage, log: Log): Promise<vo
   if (config.transport !== 'stdio') await audit.startMetrics(() => registry.all());
   if (isInstalled) (await import('./profiles/profiles.ts')).keepCopiesFresh(parts, log);
   await registry.start();
+  parts.settling.begin();
 }
 
 /** Throws a UserError that holds every diagnostic if the config has errors. */

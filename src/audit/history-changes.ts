@@ -42,8 +42,12 @@ export async function asChanges(
 ): Promise<PastChange[]> {
   const [oldest] = calls.flatMap(({ change, time }) => (change ? time : [])).sort();
   const undos = oldest ? await undosSince(history, oldest, signal) : [];
-  return calls.flatMap((call) => (call.change ? withUndos(call, call.change, undos) : []));
+  return changesAmong(calls, undos);
 }
+
+/** The same for one who has no more of the history than these calls. */
+export const changesAmong = (calls: readonly PastCall[], undos = calls): PastChange[] =>
+  calls.flatMap((call) => (call.change ? withUndos(call, call.change, undos) : []));
 
 /** Newest first. */
 export async function listChanges(
@@ -53,7 +57,7 @@ export async function listChanges(
   signal?: AbortSignal,
 ): Promise<PastChange[]> {
   const calls: PastCall[] = [];
-  for await (const entry of history.query(filter, signal)) {
+  for await (const entry of history.query({ ...filter, changes: true }, signal)) {
     if (!entry.line.change) continue;
     if (calls.push({ id: entry.id, ...callOf(entry), output: undefined }) === limit) break;
   }
@@ -73,7 +77,8 @@ export async function readChange(
 }
 
 /** As in "made", "put back" or "undone by 3f9c2a71b0de". */
-export function standingOf({ change, undoneBy, undoableOn }: PastChange): string {
+export function standingOf({ change, outcome, undoneBy, undoableOn }: PastChange): string {
+  if (outcome === 'started') return 'under way';
   if (undoneBy.length === 0) return STATE_WORDS[change.state];
   return `${undoableOn.length > 0 ? 'partly undone' : 'undone'} by ${undoneBy.join(', ')}`;
 }

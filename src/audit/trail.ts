@@ -25,6 +25,9 @@ export class AuditTrail implements Audit {
   readonly #openCalls = new OpenCalls();
   readonly #refusals = new RefusalShare();
 
+  /** Hears of each event. */
+  onEvent?: (event: AuditEvent) => void;
+
   get history(): History | undefined {
     return this.#keeping?.history;
   }
@@ -41,6 +44,7 @@ export class AuditTrail implements Audit {
     const hasStarted = this.#openCalls.has(given);
     const event = this.#openCalls.track(given);
     if (event) this.#send(event, hasStarted);
+    this.onEvent?.(given);
   }
 
   /** A call that is cancelled from now on reads as interrupted. */

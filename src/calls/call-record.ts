@@ -1,6 +1,7 @@
 import { type Audit, recordable } from '../audit/audit.ts';
 import type { AuditEvent } from '../audit/event.ts';
 import { SECRET_MASK, shown } from '../catalog/arguments.ts';
+import type { Change } from '../catalog/change.ts';
 import { toObject } from '../catalog/coerce.ts';
 import { type ToolResult, textOf } from '../catalog/content.ts';
 import type { Caller } from '../catalog/context.ts';
@@ -29,6 +30,7 @@ export function endOfTask(task: Task): AuditEvent {
     arguments: task.arguments,
     call: id,
     changes: task.changes ?? true,
+    change: task.change,
     command: task.command,
     profile: task.profile,
     approval,
@@ -50,11 +52,12 @@ export class CallRecord {
   #hasEnded = false;
   #command: string | undefined;
   #changes: boolean | undefined;
+  #pendingChange: Change | undefined;
 
   constructor(
     private readonly audit: Audit,
     readonly id: string,
-    private readonly tool: Tool,
+    private tool: Tool,
     private readonly sent: unknown,
     private readonly caller: Caller,
   ) {}
@@ -67,8 +70,14 @@ export class CallRecord {
     return this.#changes ?? mayChange(this.tool);
   }
 
+  get pendingChange(): Change | undefined {
+    return this.#pendingChange;
+  }
+
   /** Notes the command for these checked arguments, unless no line is kept. */
-  willRun(args: Arguments): void {
+  willRun(tool: Tool, args: Arguments): void {
+    this.tool = tool;
+    this.#pendingChange = tool.journal?.pending(args);
     this.#changes = mayChange(this.tool, args);
     if (this.audit.history) this.#command = commandOf(this.tool, args);
   }
@@ -139,6 +148,14 @@ export class CallRecord {
     this.#hasEnded = true;
   }
 
+  /** A change is on record as not known from when it may begin until its end is told. */
+  #changeFor({ kind, outcome }: Line, call?: Call): Change | undefined {
+    const isApproved = kind === 'approval' && outcome === 'ok';
+    const isCutShort = ['started', 'cancelled', 'interrupted'].includes(outcome) || call?.isEndUnknown;
+    const mayHaveBegun = isApproved || ((this.#hasRun || call?.approval) && isCutShort);
+    return call?.change ?? (mayHaveBegun ? this.#pendingChange : undefined);
+  }
+
   #write(line: Line, call?: Call): void {
     this.audit.record({
       caller: this.caller,
@@ -147,6 +164,7 @@ export class CallRecord {
       arguments: recordable(this.sent, forRecord(this.tool.parameters, call?.disclosed)),
       call: this.id,
       changes: this.changes,
+      change: this.#pendingChange && this.#changeFor(line, call),
       command: this.#command,
       profile: this.tool.profile,
       approval: call?.approval,

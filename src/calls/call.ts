@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { WayToAnswer } from '../catalog/approval.ts';
+import type { Basis, WayToAnswer } from '../catalog/approval.ts';
+import type { Change } from '../catalog/change.ts';
 import type { ToolResult } from '../catalog/content.ts';
 import type { CallContext } from '../catalog/context.ts';
 import type { HostOutcome, Job, JobEnd, KeptOutput } from '../catalog/job.ts';
@@ -22,7 +23,7 @@ type CallState = 'checked' | 'queued' | 'running' | 'ended';
 const DETACH_WAIT_MS = 10_000;
 
 /** What a task stores of the call itself, without secrets. */
-export type CallDetails = Pick<Task, 'arguments' | 'command' | 'changes'>;
+export type CallDetails = Pick<Task, 'arguments' | 'command' | 'changes' | 'change'>;
 
 /** Twelve random hex digits. */
 export const newCallId = (): string => randomUUID().slice(-12);
@@ -33,6 +34,7 @@ export class Call implements ToolCall {
   /** The arguments that the tool has found to hold no secret. */
   readonly disclosed = new Set<string>();
   waysToAnswer?: readonly WayToAnswer[];
+  basis?: Basis;
   readonly #startedAt = performance.now();
   readonly #controller = new AbortController();
   readonly #abort = () => this.stop();
@@ -94,6 +96,15 @@ export class Call implements ToolCall {
 
   get stopReason(): string | undefined {
     return this.#jobEnd?.stopReason;
+  }
+
+  get change(): Change | undefined {
+    return this.#jobEnd?.change;
+  }
+
+  /** Whether its work may or may not have been done. */
+  get isEndUnknown(): boolean {
+    return this.#jobEnd?.isUnknown === true;
   }
 
   get hasSecretResult(): boolean {

@@ -9,6 +9,7 @@ import { type PromptListing, type PromptMessage, promptListingOf } from '../cata
 import type { Resource, ResourceListing, TemplateListing } from '../catalog/resource.ts';
 import type { Access } from '../catalog/roles.ts';
 import { listingOf, type Tool, type ToolListing } from '../catalog/tool.ts';
+import { effectLines, visible } from './approvals/wording.ts';
 import { endingOf, RateLimitedError } from './audited-errors.ts';
 import { CatalogIndex } from './catalog-index.ts';
 import { maskedContents } from './masked.ts';
@@ -111,13 +112,13 @@ export class Gateway {
   }
 
   async previewTool(name: string, sent: unknown, caller: Caller): Promise<string> {
-    const tool = this.#index.tool(name, caller);
-    const given = await checkArguments(name, tool.parameters, sent, this.options.ignoreArguments);
-    const args = (await tool.prepare?.(given, { caller, signal: new AbortController().signal })) ?? given;
-    return (
+    const context = { caller, signal: new AbortController().signal };
+    const { tool, args } = await this.#pipeline.check(this.#index.tool(name, caller), sent, context);
+    const command =
       tool.preview?.(args) ??
-      `${name} is built in. It would run with ${JSON.stringify(maskSecrets(args, tool.parameters))}.`
-    );
+      `${name} is built in. It would run with ${JSON.stringify(maskSecrets(args, tool.parameters))}.`;
+    const effects = tool.showsEffects ? await tool.beforeApproval?.(args, context) : undefined;
+    return [command, ...effectLines(effects ?? {}).map(visible)].join('\n');
   }
 
   async listResources(

@@ -6,6 +6,7 @@ import { errorResult, type ToolResult } from '../catalog/content.ts';
 import type { CallContext } from '../catalog/context.ts';
 import { type Arguments, forRecord } from '../catalog/parameter.ts';
 import { needsApproval, type Tool, type ToolContext } from '../catalog/tool.ts';
+import { inTurn } from '../linux/files/turns.ts';
 import { maskKnown } from '../masking/known.ts';
 import { boundText } from '../support/bounded-output.ts';
 import { messageOf, UserError } from '../support/errors.ts';
@@ -51,19 +52,25 @@ export class Pipeline {
 
   constructor(private readonly options: PipelineOptions) {}
 
-  async call(tool: Tool, revision: number, sent: unknown, request: CallContext): Promise<ToolResult> {
-    const record = new CallRecord(this.options.audit, newCallId(), tool, sent, request.caller);
+  async call(named: Tool, revision: number, sent: unknown, request: CallContext): Promise<ToolResult> {
+    const record = new CallRecord(this.options.audit, newCallId(), named, sent, request.caller);
     try {
-      const given = await checkArguments(tool.name, tool.parameters, sent, this.options.ignoreArguments);
-      const args = tool.prepare ? await tool.prepare(given, request) : given;
-      record.willRun(args);
+      const { tool, args } = await this.check(named, sent, request);
+      record.willRun(tool, args);
       const checked = { tool, revision, args, request, record };
       return needsApproval(tool, args) ? await this.#startUnlessWaiting(checked) : await this.#start(checked);
     } catch (error) {
       record.failed(error, request.signal);
       if (error instanceof InputNeeded) throw error;
-      return errorResult(this.#explain(error, tool, request.signal));
+      return errorResult(this.#explain(error, named, request.signal));
     }
+  }
+
+  /** The arguments as the tool will get them, and the tool that will. */
+  async check(tool: Tool, sent: unknown, request: CallContext): Promise<{ tool: Tool; args: Arguments }> {
+    const given = await checkArguments(tool.name, tool.parameters, sent, this.options.ignoreArguments);
+    const args = tool.prepare ? await tool.prepare(given, request) : given;
+    return tool.resolve ? tool.resolve(args, request) : { tool, args };
   }
 
   /** A repeat of a call that still waits for approval gets that call's handle, so that a person is asked once. */
@@ -88,6 +95,7 @@ export class Pipeline {
       arguments: boundedArguments(maskSecrets(args, forRecord(tool.parameters))),
       command: boundedCommand(record.command),
       changes: record.changes,
+      change: record.pendingChange,
     });
     const call = new Call(record.id, tool, details, request, this.options.tasks);
     const promotion = this.#planPromotion(tool, request, call);
@@ -161,13 +169,19 @@ export class Pipeline {
     return tool.outputSchema && !tool.async ? { ...handle, isError: true } : handle;
   }
 
-  /** Keeps to the tool's `concurrency`. The task registry counts an async tool's runs instead, across gateways. */
+  /** Keeps to the tool's `lock` and `concurrency`. The task registry counts an async tool's runs instead, across gateways. */
   #inTurn({ tool, request, record }: Checked, call: Call, work: () => Promise<ToolResult>): Promise<ToolResult> {
-    const { name, concurrency } = tool;
-    const run = () => {
+    const { name, concurrency, lock } = tool;
+    const start = () => {
       call.enter('running');
       record.starting(call);
       return work();
+    };
+    // The lock's file is a profile's own, so only this holds between workers.
+    const run = () => {
+      if (!lock) return start();
+      call.enter('queued');
+      return inTurn(`lock ${lock}`, { signal: call.signal, caller: request.caller }, start);
     };
     call.signal.throwIfAborted();
     if (concurrency === undefined || tool.async) return run();

@@ -40,9 +40,9 @@ function argumentsOf({ parameters }: Tool, args: Arguments): RequestArgument[] {
 
 /** `message` takes the place of the tool's `confirm` template. */
 export function requestFor(tool: Tool, args: Arguments, caller: Caller, message?: string): ApprovalRequest {
-  const { name, confirm, parameters, profile } = tool;
+  const { name, approvedAs = name, confirm, parameters, profile } = tool;
   return {
-    tool: name,
+    tool: approvedAs,
     caller: caller.name,
     arguments: argumentsOf(tool, args),
     command: commandOf(tool, args),

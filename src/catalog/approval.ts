@@ -15,10 +15,14 @@ export interface FollowUp {
   readonly command: string;
 }
 
+/** A digest of what was previewed, by each host's name, or "" for this machine. If that has changed, nothing runs. */
+export type Basis = Readonly<Record<string, string>>;
+
 /** What a tool tells an approver beyond its command and arguments. The answer is bound to all of it. */
 export interface Effects {
   readonly previews?: readonly Preview[];
   readonly followUps?: readonly FollowUp[];
+  readonly basis?: Basis;
 }
 
 /** Where a person can answer a waiting call: on its page, in a shell on the server, or with `--server`. */

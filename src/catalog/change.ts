@@ -42,12 +42,14 @@ export interface Change {
   readonly tool: string;
   /** The worst of its parts' states. */
   readonly state: ChangeState;
-  /** One for each machine that it reached. None while it is `unknown` as a whole. */
+  /** One for each machine that it reached. */
   readonly parts: readonly ChangePart[];
   /** Its diffs, masked and bounded, with like ones folded. */
   readonly previews?: readonly Preview[];
   /** Whether its tool keeps the means to take it back. */
   readonly isReversible?: boolean;
+  /** For a change on a gateway's own machine: that machine's name and the gateway's state folder. */
+  readonly keptAt?: string;
   /** The ID of the change that this one takes back. */
   readonly undoes?: string;
 }

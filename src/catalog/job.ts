@@ -1,4 +1,5 @@
 import { formatBytes } from '../support/units.ts';
+import type { Change } from './change.ts';
 import type { ToolResult } from './content.ts';
 
 /** The task that a job belongs to. */
@@ -59,6 +60,7 @@ export interface JobEnd {
   readonly isUnknown?: boolean;
   /** Why a run on hosts left some of them untouched. */
   readonly stopReason?: string;
+  readonly change?: Change;
 }
 
 /** The work of one call, wherever it runs. It never waits for anybody to read its output. */

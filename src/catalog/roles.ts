@@ -66,6 +66,7 @@ function compileRole(role: RoleGrant, selectHosts: HostSelector): Access {
   return {
     tool({ name, comesWith, needsGrantByName }) {
       if (needsGrantByName) return tools.includes(name);
+      if (typeof comesWith === 'object') return comesWith.anyOf.some(isTool);
       return comesWith === 'any role' || (comesWith === 'resources' && resources.length > 0) || isTool(name);
     },
     resource: (uri) => isResource(percentDecoded(uri)) && !climbs(uri),

@@ -1,6 +1,7 @@
 import { UserError } from '../support/errors.ts';
-import type { Effects, WayToAnswer } from './approval.ts';
+import type { Basis, Effects, WayToAnswer } from './approval.ts';
 import { maskSecrets } from './arguments.ts';
+import type { Change } from './change.ts';
 import { type ToolResult, textResult } from './content.ts';
 import type { CallContext } from './context.ts';
 import { advertise, type ObjectSchema } from './input-schema.ts';
@@ -16,6 +17,10 @@ export interface ToolCall {
   readonly isClientsTask: boolean;
   /** Set by a channel whose answer comes from outside the call, for the call's handle. */
   waysToAnswer?: readonly WayToAnswer[];
+  /** Set before a person is asked to approve the call. */
+  basis?: Basis;
+  /** What its job has changed, once that has ended. */
+  readonly change?: Change;
   /** Makes `job` the call's work, and gives its result. */
   follow(job: Job): Promise<ToolResult>;
   /** A place for output that is too long for the model, or nothing where none can be kept. */
@@ -56,11 +61,25 @@ export type ToolListing = {
   async?: boolean;
 };
 
+/** What the gateway can do with the journal that a tool keeps on each machine that it changes. */
+export interface Journal {
+  /** As in `Change`. */
+  readonly keptAt?: string;
+  /** The record of a call that has yet to end. Nothing for one that changes nothing. */
+  pending(args: Arguments): Change | undefined;
+  /** How a change ended on this host, or here. One that a crash left half made is put back first. */
+  settle(id: string, host?: string): Promise<Change>;
+  /** Takes a change back. Its arguments are `id` and, on hosts, `host`. */
+  readonly undo?: Tool;
+}
+
 /** A tool from YAML and a built-in one are both this. */
 export interface Tool extends ToolListing {
   readonly parameters: Parameters;
   /** How many runs may be under way at once. */
   readonly concurrency?: number;
+  /** Calls of tools with the same lock take turns. */
+  readonly lock?: string;
   /** Each call needs a person's yes. A function words the question, from arguments with their secrets masked. */
   readonly confirm?: true | ((args: Arguments) => string);
   /** Narrows `confirm` to the calls for which this is true. */
@@ -74,7 +93,7 @@ export interface Tool extends ToolListing {
   /** Its job can outlive the gateway, so a task's handle is held back until the job has detached. */
   readonly detaches?: boolean;
   /** For a tool that reaches only what its caller may use anyway: roles grant it without naming it. */
-  readonly comesWith?: 'any role' | 'resources';
+  readonly comesWith?: 'any role' | 'resources' | { readonly anyOf: readonly string[] };
   /** Over HTTP, only a role that spells out its name grants it. */
   readonly needsGrantByName?: boolean;
   /** Can be called and found by search, but is not listed. */
@@ -92,6 +111,14 @@ export interface Tool extends ToolListing {
    * nobody approves in vain. The caller reads that refusal without any approval.
    */
   beforeApproval?(args: Arguments, context: CallContext): Promise<Effects | undefined>;
+  /** For a tool whose `beforeApproval` a dry run shows too. */
+  readonly showsEffects?: boolean;
+  /** For a tool that keeps a journal of its changes. */
+  readonly journal?: Journal;
+  /** Gives the tool that is to take this call's place, with its rights, approval and work, and its checked arguments. */
+  resolve?(args: Arguments, context: CallContext): Promise<{ tool: Tool; args: Arguments }>;
+  /** The tool whose approvers answer for this one. */
+  readonly approvedAs?: string;
   /** The command for an approver and the history, from arguments with their secrets masked. */
   commandLine?(args: Arguments): string;
   /** What `run` would do with these arguments. */
@@ -99,7 +126,7 @@ export interface Tool extends ToolListing {
   run(args: Arguments, context: ToolContext): Promise<ToolResult>;
 }
 
-interface ToolDefinition<P extends Parameters>
+export interface ToolDefinition<P extends Parameters>
   extends Omit<Tool, 'inputSchema' | 'parameters' | 'run' | 'preview' | 'commandLine' | 'changes' | 'beforeApproval'> {
   readonly parameters: P;
   changes?(args: ArgumentsOf<P>): boolean;

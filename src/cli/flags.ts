@@ -2,7 +2,8 @@ import { Option } from 'commander';
 import type { HistoryQuery } from '../audit/history-query.ts';
 import type { ConfigFlags } from '../config/types.ts';
 
-export interface Flags extends ConfigFlags, HistoryQuery {
+export interface Flags extends ConfigFlags, Omit<HistoryQuery, 'changes'> {
+  readonly changes?: boolean;
   readonly server?: string;
   readonly command?: readonly string[];
   readonly token?: string;
@@ -110,6 +111,7 @@ export const historyOptions = [
   new Option('--tool <name>', "a tool's name, or a resource's URI"),
   new Option('--host <name>', 'only calls that went to this host'),
   new Option('--outcome <outcome>', 'such as ok, error, refused or cancelled'),
+  new Option('--changes', 'only calls that may have changed something'),
   new Option('--limit <count>', 'how many calls to list (default: 50)'),
   new Option('--after <cursor>', 'go on where an earlier list ended'),
   ...json,

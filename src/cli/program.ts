@@ -179,6 +179,13 @@ const COMMANDS: Record<string, Definition> = {
     examples: ['--since yesterday --until today', '--outcome error --server :8080', '3f9c2a71b0de --json'],
     run: async (flags, id) => (await import('./commands/history.ts')).showHistory(flags, id),
   },
+  undo: {
+    summary: 'take back a change',
+    operand: '<id>',
+    options: [...clientOptions, ...dryRun],
+    examples: ['3f9c2a71b0de --config sysgate.yaml', '3f9c2a71b0de --server :8080'],
+    run: async (flags, id) => (await import('./commands/undo.ts')).undo(flags, id),
+  },
   import: {
     summary: 'copy a state folder and audit files into the database of store.postgres',
     operand: '[audit-file]',

@@ -1,4 +1,5 @@
 import { splitAtFirstTag } from '../support/parameter-tags.ts';
+import { checkChange } from './change.ts';
 import { buildConfirmWhen } from './confirm-when.ts';
 import { checkPlacement } from './hosts.ts';
 import { buildParameters, type Fail } from './parameters.ts';
@@ -21,6 +22,7 @@ export function buildTool(written: WrittenTool, origin: Origin, fail: Fail): Too
   }
   checkPlacement(written, fail);
   const parameters = buildParameters(written.parameters, origin.directory, fail);
+  checkChange(written, parameters, fail);
   const [folder, subfolder] = splitAtFirstTag(workingDir ?? '', parameters);
   return {
     description: '',

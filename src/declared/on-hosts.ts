@@ -68,6 +68,22 @@ async function requirePrograms(
     throw new UserError(`The host lacks ${missing.join(' and ')}, which this tool requires. Nothing was run.`);
 }
 
+/** The arguments with their paths as they are on this host. Throws if the tool cannot run there. */
+export async function checkedOn(
+  host: SshHost,
+  entry: ToolConfig,
+  given: Arguments,
+  signal: AbortSignal,
+): Promise<Arguments> {
+  await requirePrograms(host, entry, signal);
+  const args: Record<string, Value | undefined> = Object.assign(Object.create(null), given);
+  for (const parameter of entry.parameters) {
+    const value = args[parameter.name];
+    if (value !== undefined) args[parameter.name] = await checkArgumentOn(host, parameter, value, entry, signal);
+  }
+  return args;
+}
+
 export function onHosts(
   tool: Tool,
   entry: ToolConfig,
@@ -79,12 +95,7 @@ export function onHosts(
     entry,
     format: formatFor,
     async prepare(given, host, caller, signal) {
-      await requirePrograms(host, entry, signal);
-      const args: Record<string, Value | undefined> = Object.assign(Object.create(null), given);
-      for (const parameter of entry.parameters) {
-        const value = args[parameter.name];
-        if (value !== undefined) args[parameter.name] = await checkArgumentOn(host, parameter, value, entry, signal);
-      }
+      const args = await checkedOn(host, entry, given, signal);
       const command = withScript(commandFor(args, caller));
       const env = { ...command.env, SYSGATE_HOST: host.machine.target.host.name };
       return { command: holdingPaths({ ...command, env }, checkedPaths(entry.parameters, args), true) };

@@ -100,8 +100,9 @@ export function declaredSecrets(
 ) {
   const named = [...entry.envVars, ...Object.keys(entry.env)];
   const inEnv = rememberSecretsAmong(Object.fromEntries(named.map((name) => [name, env[name] ?? ''])));
-  const usesAwkMasker = String(entry.command).includes(AWK_MASKER);
-  const searchesHere = !entry.hosts && String(entry.command).includes(CLOSED_FILES);
+  const scripts = String([entry.command, entry.preview, entry.verify, entry.undo]);
+  const usesAwkMasker = scripts.includes(AWK_MASKER);
+  const searchesHere = !entry.hosts && scripts.includes(CLOSED_FILES);
   return {
     /** For a real run. */
     variables: () => ({

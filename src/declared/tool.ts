@@ -23,6 +23,8 @@ import { compileCommand } from './template/command.ts';
 import { deferred } from './template/deferred.ts';
 import { compileText } from './template/text.ts';
 
+const OTHER_COMMANDS = ['preview', 'verify', 'undo'] as const;
+
 function annotationsOf({ readOnly, destructive, idempotent }: ToolConfig): ToolAnnotations | undefined {
   if ((readOnly ?? destructive ?? idempotent) === undefined) return undefined;
   return { readOnlyHint: readOnly, destructiveHint: destructive, idempotentHint: idempotent };
@@ -76,10 +78,17 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     isReadOnly: use.isReadOnly,
     hasWorkingDir: entry.workingDir !== undefined,
   };
-  const compile = () =>
-    compileCommand(entry.command, entry.parameters, entry.origin.directory, surroundings, ignoreExitCodes);
-  // Checking a pack's long scripts would slow every start, and the test suite has checked them.
-  const program = entry.isFromPack ? deferred(compile) : scope.checked('command', compile());
+  const compiled = (key: string, command: ToolConfig['command']) => {
+    const isMain = key === 'command';
+    const around = isMain ? surroundings : { ...surroundings, stdin: undefined };
+    const compile = () =>
+      compileCommand(command, entry.parameters, entry.origin.directory, around, isMain ? ignoreExitCodes : []);
+    // Checking a pack's long scripts would slow every start, and the test suite has checked them.
+    return entry.isFromPack ? deferred(compile) : scope.checked(key, compile());
+  };
+  const program = compiled('command', entry.command);
+  const [preview, verify, undo] = OTHER_COMMANDS.map((key) => (entry[key] ? compiled(key, entry[key]) : undefined));
+  const programs = { command: program, preview, verify, undo };
   const stdin =
     entry.stdin === undefined ? undefined : scope.checked('stdin', compileText(entry.stdin, entry.parameters));
   const confirm = confirmOf(entry, scope);
@@ -94,18 +103,19 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   const formatFor = (args: Arguments) => ({ ...format, secrets: secrets.toMask(args) });
   if (!entry.hosts && !(await hasRequiredPrograms(entry, env.PATH, scope))) return undefined;
 
-  const commandFor = (args: Arguments, caller?: Caller): Command => {
-    const invocation = program.render(args);
+  const commandOf = (key: keyof typeof programs, args: Arguments, caller?: string): Command => {
+    const invocation = (programs[key] ?? program).render(args);
     // Only a dry run has no caller.
-    const ofCall = caller ? { ...secrets.variables(), SYSGATE_CALLER: caller.name } : secrets.shownVariables();
+    const ofCall = caller !== undefined ? { ...secrets.variables(), SYSGATE_CALLER: caller } : secrets.shownVariables();
     return {
       ...invocation,
       env: { ...env, ...variables.render(args), ...invocation.env, ...ofCall },
       cwd: folderFor(args),
-      stdin: stdin?.render(args),
+      stdin: key === 'command' ? stdin?.render(args) : undefined,
       timeoutSeconds,
     };
   };
+  const commandFor = (args: Arguments, caller?: Caller) => commandOf('command', args, caller?.name);
 
   const tool = defineTool({
     ...{ name, title, description, parameters, concurrency, confirm, outputSchema },
@@ -136,5 +146,8 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
       );
     },
   });
+  if (preview || verify || undo || entry.saves || entry.lock) {
+    return (await import('./change.ts')).asChange(tool, entry, scope, { formatFor, programs, commandOf });
+  }
   return entry.hosts ? (await import('./on-hosts.ts')).onHosts(tool, entry, scope, { formatFor, commandFor }) : tool;
 }

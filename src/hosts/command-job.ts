@@ -13,6 +13,8 @@ export interface Prepared {
   readonly command: Command;
   /** In place of the format's own. */
   readonly fields?: ResultFormat['fields'];
+  /** For a command that brings its sandbox along. */
+  readonly sandbox?: ResultFormat['sandbox'];
 }
 
 interface JobRequest extends Pick<StartOptions, 'caller' | 'skipsQueue' | 'holdsTurn'> {
@@ -115,6 +117,11 @@ export class CommandJob implements Part {
     this.#stopping.abort();
   }
 
+  /** For a task whose command is not to outlive the gateway. */
+  keepAllOutput(): void {
+    this.capture.keep();
+  }
+
   async detach(task: TaskName): Promise<Handle | undefined> {
     const { capture } = this;
     this.#isTask = true;
@@ -152,8 +159,8 @@ export class CommandJob implements Part {
     return { ...this.format, secrets: [] };
   }
 
-  #start({ command, fields = this.format.fields }: Prepared, turns: Partial<StartOptions>): Execution {
-    const format = { ...this.format, fields, sandbox: this.host.sandboxOf?.(command) };
+  #start({ command, sandbox, fields = this.format.fields }: Prepared, turns: Partial<StartOptions>): Execution {
+    const format = { ...this.format, fields, sandbox: sandbox ?? this.host.sandboxOf?.(command) };
     this.format = format;
     return this.host.start(command, { ...turns, ...this.#reader, id: this.#id, format, isTask: () => this.#isTask });
   }

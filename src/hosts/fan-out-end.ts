@@ -1,3 +1,4 @@
+import { joinChanges } from '../catalog/change.ts';
 import { errorResult, type ToolResult, textOf, textResult } from '../catalog/content.ts';
 import type { JobEnd, KeptOutput } from '../catalog/job.ts';
 import type { RolloutConfig } from '../config/types.ts';
@@ -38,8 +39,9 @@ function boundedText(folded: Folded, { maxBytes, isTask, keepOutput }: Circumsta
 export function fanOutEnd(ends: readonly HostEnd[], circumstances: Circumstances): JobEnd {
   const hosts = ends.map(({ name, outcome, exitCode }) => ({ name, outcome, exitCode }));
   const isUnknown = ends.some(({ outcome }) => outcome === 'unknown');
+  const change = joinChanges(ends.flatMap((end) => end.change ?? []));
   const [only, second] = ends;
-  if (only && !second) return { result: resultOfOne(only), exitCode: only.exitCode, hosts, isUnknown };
+  if (only && !second) return { result: resultOfOne(only), exitCode: only.exitCode, hosts, isUnknown, change };
 
   const { rollout, stopReason, hasFailedEnough, maxKeptBytes } = circumstances;
   const answers = ends.map(({ name, outcome, result }) => ({
@@ -52,5 +54,5 @@ export function fanOutEnd(ends: readonly HostEnd[], circumstances: Circumstances
   if (stopReason && !hasFailedEnough) summary.push(stopReason);
   const text = boundedText(new Folded(summary.join(' '), answers, maxKeptBytes), circumstances);
   const isError = ends.some(({ outcome }) => outcome !== 'ok');
-  return { result: isError ? errorResult(text) : textResult(text), hosts, isUnknown, stopReason };
+  return { result: isError ? errorResult(text) : textResult(text), hosts, isUnknown, stopReason, change };
 }

@@ -73,6 +73,8 @@ export interface Host {
   inspect(path: string, signal?: AbortSignal): Promise<PathFacts | undefined>;
   /** A handle for a command that has yet to be started with this ID, as in a rollout's later batches. */
   handleFor?(id: string): Handle;
+  /** For a host with a profile: a command that has that profile's rights, or only those to read, wherever it is started here. */
+  confine?(command: Command, readsOnly: boolean): Command;
   /** What a result should say of the sandbox in which this command runs. */
   sandboxOf?(command: Command): SandboxFacts;
 }

@@ -1,6 +1,7 @@
 import type { ToolResult } from '../catalog/content.ts';
 import type { CallContext, Caller } from '../catalog/context.ts';
 import { advertise } from '../catalog/input-schema.ts';
+import type { KeptOutput } from '../catalog/job.ts';
 import type { Arguments, Parameter } from '../catalog/parameter.ts';
 import type { Tool, ToolContext } from '../catalog/tool.ts';
 import type { Config, HostConfig, Placement, SshConfig } from '../config/types.ts';
@@ -39,7 +40,21 @@ interface DriverWork {
   check?(args: Arguments, runner: Runner, account: Account, context: CallContext): Promise<unknown>;
 }
 
-export type Placed = (CommandWork | DriverWork) & {
+/** What the call's output on one machine is to be like. */
+export interface PartOutput {
+  /** Gives the format for one of this many machines. */
+  share(format: ResultFormat): ResultFormat;
+  keepOutput(): KeptOutput | undefined;
+}
+
+/** A tool that makes its own job on each host, and has its own `beforeApproval`. */
+interface JobWork {
+  format?(args: Arguments): ResultFormat;
+  /** Its work must not begin until `turn` resolves. */
+  start(args: Arguments, host: SshHost, context: ToolContext, output: PartOutput, turn: Promise<void>): Part;
+}
+
+export type Placed = (CommandWork | DriverWork | JobWork) & {
   readonly entry: Placement & { readonly profile?: string; readonly maxOutputBytes?: number };
 };
 
@@ -80,10 +95,14 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
         placed.drive(args, runner, account, { ...context, signal }),
       );
     }
-    const format = placed.format(args);
-    return CommandJob.start(host, {
-      format: count === 1 ? format : sharedFormat(format, count, limits.maxKeptOutputBytes),
+    const output: PartOutput = {
+      share: (format) => (count === 1 ? format : sharedFormat(format, count, limits.maxKeptOutputBytes)),
       keepOutput: () => (count === 1 ? context.call.keepOutput() : undefined),
+    };
+    if ('start' in placed) return placed.start(args, host, context, output, turn);
+    return CommandJob.start(host, {
+      format: output.share(placed.format(args)),
+      keepOutput: output.keepOutput,
       async command(signal) {
         await unlessAborted(turn, signal);
         return placed.prepare(args, host, context.caller, signal);
@@ -99,6 +118,7 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
     const host = reach.open(config, { runAs, caller: caller.name });
     const check = async () => {
       if ('prepare' in placed) return placed.prepare(args, host, caller, signal);
+      if ('start' in placed) return undefined;
       return placed.check?.(args, host.runnerFor(), await host.machine.account(signal), { ...context, signal });
     };
     try {
@@ -131,7 +151,7 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
     // What a person approves is this list, whatever a group holds by the time they answer.
     async prepare(args, { caller }) {
       const names = resolveArgument(String(args.host), allowed(caller)).map(({ name }) => name);
-      if (names.length > 1 && 'format' in placed && isBinary(placed.format(args).output)) {
+      if (names.length > 1 && 'format' in placed && isBinary(placed.format?.(args).output ?? '')) {
         throw new UserError(`${tool.name} gives a file, so it runs on one host at a time. Name one.`);
       }
       return { ...args, host: names.join(', ') };

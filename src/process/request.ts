@@ -38,14 +38,18 @@ export function pipelineOver(programs: readonly (readonly string[])[], first: nu
 }
 
 /** A command in the form that the launcher reads: fields that it splits, and never reads as shell text. */
-export function encodeRequest(command: Command, mergeOutput: boolean): Buffer {
+export const encodeRequest = (command: Command, mergeOutput: boolean): Buffer =>
+  encodeFields(fieldsOf(command, mergeOutput));
+
+/** What become-command.sh takes. */
+export function fieldsOf(command: Command, mergeOutput: boolean): string[] {
   const { cwd, stdin = '' } = command;
   const { variables, programs } = splitEnvironment(command);
   const pipeline = programs.length > 1 ? pipelineOver(programs, SETTINGS + variables.length + 1) : '';
   const settings = [mergeOutput ? 'merge' : '', cwd, stdin, String(variables.length), pipeline];
   const fields = [...settings, ...variables, ...programs.flat()];
   checkKernelLimits(fields.slice(SETTINGS).map((field) => Buffer.byteLength(field)));
-  return encodeFields(fields);
+  return fields;
 }
 
 /** Their size, then each field with its end mark. */

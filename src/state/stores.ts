@@ -19,6 +19,7 @@ export type TaskChanges = Partial<
     | 'exitCode'
     | 'hosts'
     | 'stopReason'
+    | 'change'
     | 'wasInterrupted'
     | 'result'
     | 'finishedAt'

@@ -1,4 +1,5 @@
 // A task as it is stored.
+import type { Change } from '../catalog/change.ts';
 import { type ToolResult, textOf } from '../catalog/content.ts';
 import type { Handle, HostOutcome } from '../catalog/job.ts';
 import type { Arguments } from '../catalog/parameter.ts';
@@ -56,6 +57,7 @@ export interface Task extends Omit<TaskSummary, 'failure'> {
   readonly exitCode?: number;
   readonly hosts?: readonly HostOutcome[];
   readonly stopReason?: string;
+  readonly change?: Change;
   /** It failed because the process that owned it stopped. */
   readonly wasInterrupted?: boolean;
   /** Present once the task has finished, in whatever way. */

@@ -47,12 +47,16 @@ describeNeeding('ACLs and attributes', needs, () => {
 
   test("stay where cp is busybox's, which cannot copy them", async () => {
     const { edit, read, root, file, before } = await withAttributes();
-    const cp = join(tempFolder(), 'cp');
-    fs.symlinkSync(needs.busybox, cp);
-    const finding = vi.spyOn(environment, 'findProgram').mockReturnValue(cp);
+    const programs = tempFolder();
+    for (const name of ['cp', 'mv', 'stat', 'sync', 'sha256sum', 'base64', 'readlink', 'chmod', 'cat']) {
+      fs.symlinkSync(needs.busybox, join(programs, name));
+    }
+    const PATH = `${programs}:${environment.STANDARD_PATH}`;
+    const finding = vi.spyOn(environment, 'cleanEnvironment').mockReturnValue({ PATH });
     onTestFinished(() => finding.mockRestore());
+    const { ino } = fs.statSync(file);
     await edit('replace', { old_text: 'two', replacement: '2' });
-    expect(finding).toHaveBeenCalledWith('cp');
+    expect(fs.statSync(file).ino).toBe(ino);
     expect([read(), attributesOf(file), fs.readdirSync(root)]).toEqual(['one\n2\nthree\n', before, ['f']]);
   });
 });

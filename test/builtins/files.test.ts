@@ -77,7 +77,7 @@ test('a dry run gives the diff of the edit, and writes nothing', async () => {
   );
   await edit('create', { file_path: 'new/g', content: 'x', dry_run: true });
   expect([read(), readdirSync(root)]).toEqual([TEXT, ['f']]);
-  expect((await edit('replace', args)).text).toBe(`Edited the file.\n${diff}`);
+  expect((await edit('replace', args)).content[0].text).toBe(`Edited the file.\n${diff}`);
 });
 
 test('an edit too large to compare is still made', async () => {
@@ -187,7 +187,10 @@ test('stays within the roots', async () => {
   }
   await edit('append', { file_path: join(folder, 'b/f'), content: 'x' });
   expect([read('a2/f'), read('b/f')]).toEqual([TEXT, `${TEXT}x\n`]);
-  const findings = await toolset.diagnose({ options: { roots: [roots[0], join(folder, 'c')] } });
+  const findings = await toolset.diagnose({
+    config: { builtins: {} },
+    options: { roots: [roots[0], join(folder, 'c')] },
+  });
   expect(findings.map(({ status }) => status)).toEqual(['ok', 'missing']);
 });
 

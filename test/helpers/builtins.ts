@@ -3,6 +3,7 @@ import { toolsetServices } from '../../src/app/services.ts';
 import { openToolset } from '../../src/app/toolsets.ts';
 import { listHostsTool } from '../../src/builtins/list-hosts.ts';
 import { withToolSearch } from '../../src/builtins/search/tools.ts';
+import { changeTools } from '../../src/calls/changes/tools.ts';
 import { TOOLSET_NAMES } from '../../src/config/builtins.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { configFile } from './files.ts';
@@ -26,5 +27,5 @@ export async function allBuiltins() {
     'With hosts': { tools: [listHostsTool({})] },
   };
   for (const name of TOOLSET_NAMES) groups[name] = (await openToolset(name, config, services)).create();
-  return groups;
+  return { ...groups, 'Where a change can be undone': { tools: changeTools(groups.files.tools, services.gateway) } };
 }

@@ -44,6 +44,9 @@ function viewsFor(entry: Confined, profile: ProfileConfig, config: Config, hosts
   });
 }
 
+/** What was writable stays in sight, but for a /tmp of the command's own. */
+const forReading = (view: View): View => ({ ...view, write: [], show: [...view.show, ...view.write] });
+
 /** The folders in which a new file would become part of the config, unless that is the config's own folder. */
 const includeFolders = ({ inputs }: Config): string[] =>
   inputs.globs.flatMap(({ directory, pattern }) => {
@@ -87,11 +90,11 @@ export async function inBubblewraps(config: Config, hosts: Hosts, diagnostics: D
       // systemctl takes a PID namespace for a chroot, and root's private socket does not work across one.
       const env =
         entry === config.builtins.systemd ? { SYSTEMCTL_FORCE_BUS: '1', SYSTEMD_IGNORE_CHROOT: '1' } : undefined;
-      const wrap = (command: Command) =>
+      const wrap = (command: Command, readsOnly = false) =>
         inBubblewrap(
           { ...command, cwd: staysInside ? privateFolder : command.cwd, env: { ...command.env, ...env } },
           profile,
-          view(),
+          readsOnly ? forReading(view()) : view(),
         );
       return wrappedHost(local, { sandbox: sandboxOf(profile, 'bubblewrap'), written: scriptOf(entry), wrap });
     },

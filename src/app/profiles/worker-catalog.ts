@@ -9,6 +9,7 @@ import type { Confinement, ResourceParts } from '../../declared/confinement.ts';
 import { declaredCatalog } from '../../declared/entries.ts';
 import type { Run } from '../../hosts/profile/worker/run.ts';
 import { wrappedHost } from '../../hosts/profile/wrapped-host.ts';
+import { writingOnlyTo } from '../../linux/landlock.ts';
 import { type Sandbox, sandboxOf } from '../../output/sandbox/sandbox.ts';
 import type { Command } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
@@ -31,11 +32,11 @@ export interface WorkerCatalog {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** The call under way, for its variables and for the tools that ask the gateway for resources. */
-export const currentRun = new AsyncLocalStorage<Run>();
+/** The request under way: its variables, and its call for the tools that ask the gateway for resources. */
+export const currentRequest = new AsyncLocalStorage<{ variables: Record<string, string>; run?: Run }>();
 
 function askGateway<Answer>(uri?: string): Promise<Answer> {
-  const run = currentRun.getStore();
+  const run = currentRequest.getStore()?.run;
   if (!run) throw new Error('Only a call can ask the gateway.');
   return run.ask({ type: 'question', uri });
 }
@@ -47,12 +48,22 @@ const resourcesOfGateway: ResourceReader = {
   },
 };
 
+/** Each of the command's programs, started by these words. */
+function behind(words: readonly string[], command: Command): Command {
+  const prefixed = (argv: readonly string[]) => [...words, ...argv];
+  return { ...command, argv: prefixed(command.argv), pipedTo: command.pipedTo?.map(prefixed) };
+}
+
 /** The unit's MemoryMax needs a memory controller, which a container may lack. This holds each process without one. */
 function withMemoryLimit(command: Command, { memoryMax }: ProfileConfig): Command {
   if (memoryMax === undefined) return command;
-  const prlimit = findProgram('prlimit') ?? 'prlimit';
-  const limited = (argv: readonly string[]) => [prlimit, `--data=${memoryMax}`, '--', ...argv];
-  return { ...command, argv: limited(command.argv), pipedTo: command.pipedTo?.map(limited) };
+  return behind([findProgram('prlimit') ?? 'prlimit', `--data=${memoryMax}`, '--'], command);
+}
+
+/** A worker's mounts are fixed, so a preview loses the right to write by way of Landlock. */
+function forReading(command: Command): Command {
+  const perl = findProgram('perl');
+  return perl ? behind(writingOnlyTo(perl, ['/dev', '/tmp', tmpdir()]), command) : command;
 }
 
 export async function workerCatalog(
@@ -67,9 +78,10 @@ export async function workerCatalog(
     readsElsewhere: profile.name !== READING_PROFILE,
     host(entry, local) {
       // The worker's own value of a variable outranks the gateway's.
-      const wrap = (command: Command) => {
+      const wrap = (given: Command, readsOnly = false) => {
+        const command = readsOnly ? forReading(given) : given;
         const names = [...envVarsOf(entry, config), ...(entry.secrets ?? [])];
-        const passed = passableVariables(names, currentRun.getStore()?.variables ?? {});
+        const passed = passableVariables(names, currentRequest.getStore()?.variables ?? {});
         return withMemoryLimit({ ...command, env: { TMPDIR: tmpdir(), ...passed, ...command.env } }, profile);
       };
       return wrappedHost(local, { sandbox, written: scriptOf(entry), wrap });

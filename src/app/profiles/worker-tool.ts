@@ -46,29 +46,27 @@ async function answerWith(gateway: Gateway, { uri }: Question, context: CallCont
 }
 
 /** `tool` as the gateway has it under an install: the same to a client, but run by a worker. */
-export function workerTool(tool: Tool, { link, digest, envVars, secrets, paths, gateway }: WorkerToolOptions): Tool {
-  const named = { name: tool.name, digest };
+export function workerTool(tool: Tool, options: WorkerToolOptions, isUndo?: true): Tool {
+  const { link, digest, envVars, secrets, paths, gateway } = options;
+  const { journal } = tool;
+  const named = { name: tool.name, digest, isUndo };
+  const passed = () => ({ variables: passableVariables(envVars, process.env), secrets: secrets() });
   return {
     ...tool,
     profile: link.address.profile,
     detaches: true,
-    beforeApproval: (args, { caller, signal }) => link.ask({ op: 'beforeApproval', ...named, args, caller }, signal),
+    beforeApproval: (args, { caller, signal }) =>
+      link.ask({ op: 'beforeApproval', ...named, ...passed(), args, caller }, signal),
     parameters: checkedInWorker(tool.parameters, paths, link, named),
+    journal: journal && {
+      ...journal,
+      settle: (id) => link.ask({ op: 'settle', ...named, ...passed(), id }),
+      undo: journal.undo && workerTool(journal.undo, options, true),
+    },
     run(args, context) {
       const { call, caller } = context;
-      const { id, isTask, isClientsTask } = call;
-      const variables = passableVariables(envVars, process.env);
-      const request: RunRequest = {
-        op: 'run',
-        ...named,
-        id,
-        args,
-        caller,
-        variables,
-        secrets: secrets(),
-        isTask,
-        isClientsTask,
-      };
+      const { id, isTask, isClientsTask, basis } = call;
+      const request: RunRequest = { op: 'run', ...named, ...passed(), id, args, caller, basis, isTask, isClientsTask };
       const answer = gateway && ((question: Question) => answerWith(gateway(), question, context));
       return followJob(new WorkerJob({ link, request, keepOutput: () => call.keepOutput(), answer }), context);
     },

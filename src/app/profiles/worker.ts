@@ -2,8 +2,8 @@
 
 import { statSync } from 'node:fs';
 import type { ToolsetServices } from '../../builtins/toolset.ts';
-import type { ToolContext } from '../../catalog/tool.ts';
-import type { Named, Request, RunRequest, WorkersEnd } from '../../hosts/profile/wire.ts';
+import type { Tool, ToolContext } from '../../catalog/tool.ts';
+import type { Named, Passed, Request, RunRequest, WorkersEnd } from '../../hosts/profile/wire.ts';
 import { Run } from '../../hosts/profile/worker/run.ts';
 import { WorkerServer } from '../../hosts/profile/worker/server.ts';
 import { readCopy } from '../../install/copies.ts';
@@ -14,7 +14,7 @@ import { rememberSecretsAmong } from '../../masking/variables.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import { toolsetServices } from '../services.ts';
 import { examineWorker } from './examine.ts';
-import { currentRun, type WorkerCatalog, workerCatalog } from './worker-catalog.ts';
+import { currentRequest, type WorkerCatalog, workerCatalog } from './worker-catalog.ts';
 import { checkValue, examineCall, explain, runTool, serveResource } from './worker-requests.ts';
 
 /** The worker's copy of the config is not the gateway's, which a renewal may mend. */
@@ -33,6 +33,13 @@ const answering =
       (error) => wire.send({ type: 'failed', message: describe(error) }),
     );
   };
+
+/** Gives the commands that `work` starts what the gateway has passed on, and masks it from now on. */
+function withPassed<T>({ variables = {}, secrets = {} }: Passed, work: () => T, run?: Run): T {
+  rememberSecrets(Object.values(secrets));
+  rememberSecretsAmong(variables);
+  return currentRequest.run({ variables: { ...variables, ...secrets }, run }, work);
+}
 
 class Worker {
   readonly server = new WorkerServer((request, wire) => this.#serve(request, wire));
@@ -69,9 +76,14 @@ class Worker {
         return answering(() => checkValue(tool, request.parameter, request.value));
       }
       case 'beforeApproval': {
-        const { tool } = this.#entry(catalog.tools, request);
+        const { args, caller } = request;
+        const tool = this.#tool(catalog.tools, request);
         const describe = (error: unknown) => explain(error, catalog.sandbox);
-        return answering((signal) => examineCall(tool, request.args, { caller: request.caller, signal }), describe);
+        return answering((signal) => withPassed(request, () => examineCall(tool, args, { caller, signal })), describe);
+      }
+      case 'settle': {
+        const { journal } = this.#tool(catalog.tools, request);
+        return answering(() => withPassed(request, async () => journal?.settle(request.id)));
       }
       default: {
         const parts = this.#entry(catalog.resources, request);
@@ -82,19 +94,24 @@ class Worker {
   }
 
   #prepareRun(request: RunRequest, { tools, config, sandbox }: WorkerCatalog): Work {
-    const { tool } = this.#entry(tools, request);
+    const tool = this.#tool(tools, request);
     if (this.server.runs.has(request.id)) throw new UserError('This call has been started already.');
-    rememberSecrets(Object.values(request.secrets ?? {}));
-    rememberSecretsAmong(request.variables);
     return (wire) => {
       const run = new Run(request, config.limits.maxKeptOutputBytes);
       const work = (context: ToolContext) =>
-        currentRun.run(run, runTool, tool, request.args, context).catch((error) => explain(error, sandbox));
+        withPassed(request, () => runTool(tool, request.args, context), run).catch((error) => explain(error, sandbox));
       this.server.add(request.id, run);
       const reporting = run.report(wire);
       void run.carryOut(work);
       return reporting;
     };
+  }
+
+  #tool(tools: WorkerCatalog['tools'], named: Named): Tool {
+    const { tool } = this.#entry(tools, named);
+    const wanted = named.isUndo ? tool.journal?.undo : tool;
+    if (!wanted) throw new UserError(`${named.name} has no undo. Nothing was run.`);
+    return wanted;
   }
 
   #entry<Entry extends { digest: string }>(entries: ReadonlyMap<string, Entry>, { name, digest }: Named): Entry {

@@ -1,113 +1,186 @@
+// Carries out file_edit's calls. An edit is a change, which changes/ saves, writes, checks and can put back.
 import { dirname, join } from 'node:path';
-import type { Config } from '../../config/types.ts';
-import { editText, readText } from '../../linux/files/edit.ts';
-import { FileRefusal } from '../../linux/files/file-refusal.ts';
-import { OwnFiles } from '../../linux/files/own/list.ts';
+import { textResult } from '../../catalog/content.ts';
+import type { CallContext } from '../../catalog/context.ts';
+import { ChangeJob } from '../../changes/make.ts';
+import type { ChangeMaker, Examined } from '../../changes/maker.ts';
+import type { Site } from '../../changes/site.ts';
+import type { Config, ToolsetConfig } from '../../config/types.ts';
+import type { Part } from '../../hosts/part.ts';
+import { explained, FileRefusal, reasonFor } from '../../linux/files/file-refusal.ts';
 import { pageBytes } from '../../linux/files/page.ts';
-import { type Place, type Roots, regularFile, withPlace } from '../../linux/files/place.ts';
-import { countLines, decodeText } from '../../linux/files/text.ts';
-import { append, writeAtomically } from '../../linux/files/write.ts';
-import type { Requester } from '../../support/limiter.ts';
-import { expandHome } from '../../support/paths.ts';
-import { changedText, checkSize } from './changes.ts';
+import type { Roots } from '../../linux/files/place.ts';
+import { decodeText } from '../../linux/files/text.ts';
+import { inTurn } from '../../linux/files/turns.ts';
+import { Changed, refuseIfBeingWritten, writeAtomically } from '../../linux/files/write.ts';
+import { digestOf } from '../../support/digest.ts';
+import { UserError } from '../../support/errors.ts';
+import { checkExistence, contentDigest, type Draft, draftOf } from './draft.ts';
+import { followUpsOf } from './follow-ups.ts';
 import { LastView } from './last-view.ts';
-import { checkUsage, type Request } from './parameters.ts';
-import { guardFor } from './profile.ts';
+import { type Found, withFile } from './opening.ts';
+import { checkUsage, isEdit, type Request } from './parameters.ts';
 import { numberedLines } from './view.ts';
 
-/** Lines are held and compared one by one. */
-const MAX_LINES = 250_000;
-/** The diff runs on the gateway's own thread. */
-const DIFF_TIMEOUT_MS = 250;
-const CREATING = ['create', 'append', 'prepend'];
+const MAX_ATTEMPTS = 3;
+const NO_CHANGE = 'No change: the file holds that already.';
+const NOT_AS_APPROVED =
+  'it has changed since the edit was approved, so nothing was written. View it, and edit it again';
 
-function checkLineCount(text: string): void {
-  if (countLines(text) > MAX_LINES) throw new FileRefusal(`an edit is limited to files of ${MAX_LINES} lines`);
+interface Settings {
+  readonly roots: Roots;
+  readonly entry: ToolsetConfig<'files'>;
+  readonly config: Config;
 }
 
-async function unifiedDiff({ realPath, entry }: Place, before: string, after: string): Promise<string> {
-  const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import('diff');
-  const options = { context: 3, timeout: DIFF_TIMEOUT_MS, headerOptions: FILE_HEADERS_ONLY };
-  return (
-    createTwoFilesPatch(entry ? realPath : '/dev/null', realPath, before, after, undefined, undefined, options) ??
-    `[Too many changes to show as a diff: ${countLines(before)} lines before, ${countLines(after)} after.]`
-  );
-}
+const basisOf = ({ realPath }: Found, { old }: Draft) => digestOf([realPath, contentDigest(old)]);
 
 /** Returns the path of the copy, which is as private as the file. */
-async function backUp(place: Place, bytes: Buffer): Promise<string> {
+async function backUp({ place }: Found, bytes: Buffer): Promise<string> {
+  if (!place)
+    throw new UserError('create_backup works only on the gateway. Leave it out: UndoChange restores an edit.');
   const name = `.${place.name}.${new Date().toISOString().replace(/[:.]/g, '-')}.bak`;
   await writeAtomically({ ...place, name, entry: undefined }, bytes, { like: place.entry, ifUnchanged: true });
   return join(dirname(place.realPath), name);
 }
 
-function checkCreation(place: Place, request: Request): void {
-  if (request.file_path.endsWith('/')) throw new FileRefusal("it names a folder. Add the file's name");
-  if (place.entry && request.operation === 'create' && !request.overwrite) {
-    throw new FileRefusal('it exists already. Edit it, or set overwrite to true');
+/** One call on one machine. */
+class FileCall {
+  constructor(
+    private readonly request: Request,
+    private readonly site: Site,
+    private readonly context: CallContext,
+    private readonly settings: Settings,
+  ) {}
+
+  examine(): Promise<Examined> {
+    return this.#withFile(async (found) => {
+      if (!isEdit(this.request)) return { previews: [], followUps: [], basis: '' };
+      const { shown: followUps } = this.#followUps(found);
+      try {
+        const draft = await this.#draft(found);
+        const preview = draft.diff?.shown ?? { kind: 'text', text: NO_CHANGE };
+        return { previews: [preview], followUps, basis: basisOf(found, draft) };
+      } catch (error) {
+        // Where a view needs approval, a refusal must not tell the caller what the file holds.
+        const asksForViews = [this.settings.entry.confirm].flat().some((one) => one === true || one === 'file_edit');
+        const reason = asksForViews && reasonFor(error);
+        if (!reason) throw error;
+        return { previews: [{ kind: 'text', text: `The edit will be refused: ${reason}.` }], followUps, basis: '' };
+      }
+    });
   }
-}
 
-async function edit(old: Buffer, place: Place, request: Request, requester: Requester): Promise<string> {
-  checkCreation(place, request);
-  const file = decodeText(old);
-  checkLineCount(file.text);
-  const lastView = new LastView(place.realPath, requester);
-  const isStale = await lastView.isOutdatedBy(file.text);
-  if (isStale && request.line_number) {
-    throw new FileRefusal('it has changed since you last saw it, so line_number is stale. View it again');
-  }
-  const text = await changedText(file, request, requester);
-  const bytes = file.encode(text);
-  checkSize(bytes.length);
-  checkLineCount(text);
-  if (place.entry && bytes.equals(old)) return 'No change: the file holds that already.';
-  const diff = await unifiedDiff(place, file.text, text);
-  if (request.dry_run) return `Dry run: nothing was written.\n${diff}`;
-  requester.signal.throwIfAborted();
-  const backup = request.create_backup && place.entry ? ` The old one is ${await backUp(place, old)}.` : '';
-  if (request.operation === 'append') await append(place, bytes, old.length);
-  else await writeAtomically(place, bytes, { ifUnchanged: true });
-  // The diff shows the caller its own change, but not someone else's.
-  if (!isStale || request.operation === 'create') await lastView.remember(text);
-  return `${place.entry ? 'Edited' : 'Created'} the file.${backup}\n${diff}`;
-}
-
-async function view(place: Place, request: Request, requester: Requester, maxBytes: number): Promise<string> {
-  const { text } = decodeText(await readText(place));
-  const lines = numberedLines(text, request, maxBytes);
-  await new LastView(place.realPath, requester).remember(text);
-  return lines;
-}
-
-/** Refuses a wrong request, and a path that is closed. It reads no file, since nobody has approved that yet. */
-export async function checkRequest(request: Request, roots: Roots, config: Config): Promise<undefined> {
-  checkUsage(request);
-  const isView = request.operation === 'view';
-  const guard = guardFor(isView ? 'read' : 'write', new OwnFiles(config), config);
-  await withPlace(
-    { roots, path: expandHome(request.file_path), action: isView ? 'view' : 'edit', guard },
-    async (place) => {
-      if (CREATING.includes(request.operation)) checkCreation(place, request);
-      else regularFile(place);
-    },
-  );
-}
-
-/** Carries out `file_edit` calls within `roots`. */
-export function fileEditor(roots: Roots, config: Config) {
-  return (request: Request, requester: Requester): Promise<string> => {
-    checkUsage(request);
-    const path = expandHome(request.file_path);
-    const own = new OwnFiles(config);
-    if (request.operation === 'view') {
-      return withPlace({ roots, path, action: 'view', guard: guardFor('read', own, config) }, (place) =>
-        view(place, request, requester, pageBytes(config.limits.maxOutputBytes)),
+  async run(job: ChangeJob): Part['result'] {
+    if (!isEdit(this.request)) return { result: textResult(await this.#withFile((found) => this.#look(found))) };
+    const { lock } = await this.#withFile(async (found) => this.#followUps(found));
+    // An edit that another writer has overtaken starts again.
+    const attempt = async (number: number): Part['result'] => {
+      const end = await this.#withFile((found) =>
+        this.#edit(found, job).catch((error) => {
+          if (!(error instanceof Changed) || number === MAX_ATTEMPTS) throw error;
+        }),
       );
+      return end || attempt(number + 1);
+    };
+    return inTurn(`edit ${this.site.remote?.name} ${lock}`, this.context, () => attempt(1));
+  }
+
+  async #look(found: Found): Promise<string> {
+    if (this.request.operation !== 'view') {
+      const { diff } = await this.#draft(found);
+      return diff ? `Dry run: nothing was written.\n${diff.whole}` : NO_CHANGE;
     }
-    const mayBeNew = CREATING.includes(request.operation);
-    return editText({ roots, path, requester, mayBeNew, guard: guardFor('write', own, config) }, (old, place) =>
-      edit(old, place, request, requester),
-    );
+    const { text } = decodeText((await found.read?.())?.bytes ?? Buffer.alloc(0));
+    const lines = numberedLines(text, this.request, pageBytes(this.settings.config.limits.maxOutputBytes));
+    await this.#lastView(found).remember(text);
+    return lines;
+  }
+
+  async #edit(found: Found, job: ChangeJob): Part['result'] {
+    const { request, context } = this;
+    const approved = job.share.approved();
+    const draft = await this.#draft(found);
+    const { old, bytes, diff, isAppended } = draft;
+    if (approved !== undefined && approved !== basisOf(found, draft)) throw new FileRefusal(NOT_AS_APPROVED);
+    if (!diff) return { result: textResult(NO_CHANGE) };
+    if (old && found.place && !isAppended) await refuseIfBeingWritten(found.place);
+    const backup = request.create_backup && old ? ` The old one is ${await backUp(found, old)}.` : '';
+
+    const change = {
+      about: { ...this.#about(found), tool: 'file_edit', isReversible: true, previews: [diff.shown] },
+      followUps: this.#followUps(found),
+      content: isAppended ? bytes.subarray(old?.length) : bytes,
+      plan: {
+        action: isAppended ? 'append' : 'write',
+        file: found.realPath,
+        // Another program may add lines too.
+        expected: isAppended ? undefined : contentDigest(old),
+        after: contentDigest(bytes),
+        looks_for_writers: !found.place && !isAppended,
+      },
+    };
+    context.signal.throwIfAborted();
+    const end = await job.changeFiles(change, (outcome, isMade) => {
+      const done = `${old ? 'Edited' : 'Created'} the file.${backup} ${outcome}`.trim();
+      return `${isMade ? done : `${outcome}\nThe edit was:`}\n${diff.whole}`;
+    });
+    // The diff shows the caller its own change, but not someone else's.
+    const hasSeenAll = !draft.isStale || request.operation === 'create';
+    if (end.change?.state === 'made' && hasSeenAll) await this.#lastView(found).remember(draft.text);
+    return end;
+  }
+
+  #withFile<T>(work: (found: Found) => Promise<T>): Promise<T> {
+    const { request, site, settings } = this;
+    const { file_path: path, operation } = request;
+    const use = operation === 'view' ? 'read' : 'write';
+    checkUsage(request);
+    return withFile(site, { ...settings, path, use, signal: this.context.signal }, (found) => {
+      checkExistence(found, request);
+      return work(found);
+    }).catch((error) => {
+      throw explained(error, use === 'read' ? 'view' : 'edit', path);
+    });
+  }
+
+  #draft(found: Found): Promise<Draft> {
+    return draftOf(found, this.request, this.#lastView(found), this.context);
+  }
+
+  #lastView({ realPath }: Found): LastView {
+    return new LastView(`${this.site.remote?.name ?? ''}${realPath}`, this.context);
+  }
+
+  #about({ realPath, root }: Found) {
+    return { caller: this.context.caller.name, args: { file: realPath, root } };
+  }
+
+  #followUps(found: Found) {
+    return followUpsOf(this.settings.entry.options, this.#about(found), this.site);
+  }
+}
+
+export function fileEditor(settings: Settings): ChangeMaker {
+  const { entry } = settings;
+  // The pipeline has checked the arguments against the tool's parameters.
+  return {
+    entry,
+    examine: (args, site, context) => new FileCall(args as Request, site, context, settings).examine(),
+    start: (args, share) =>
+      new ChangeJob(share, (job) => {
+        const context = { ...share.context, signal: job.signal };
+        return new FileCall(args as Request, share.site, context, settings).run(job);
+      }),
+    journal: {
+      isReversible: true,
+      followUps: (about, site) => followUpsOf(entry.options, about, site),
+      async checkUndo({ args }, site, signal) {
+        const path = String(args.file);
+        await withFile(site, { ...settings, path, use: 'write', signal }, async () => {}).catch((error) => {
+          throw explained(error, 'edit', path);
+        });
+      },
+    },
   };
 }

@@ -1,12 +1,12 @@
 import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { defineTool } from '../../catalog/tool.ts';
+import { changingTool, describeTool } from '../../changes/tool.ts';
 import type { FilesOptions } from '../../config/types.ts';
 import type { Roots } from '../../linux/files/place.ts';
-import type { Finding, Toolset } from '../toolset.ts';
-import { checkRequest, fileEditor } from './editor.ts';
-import { parameters } from './parameters.ts';
+import { type Finding, JUDGED_ON_HOSTS, type Toolset } from '../toolset.ts';
+import { fileEditor } from './editor.ts';
+import { isEdit, parameters } from './parameters.ts';
 
 const rootsOf = ({ roots: [first = homedir(), ...others] }: FilesOptions): Roots => [first, ...others];
 
@@ -28,10 +28,12 @@ async function rootFinding(root: string): Promise<Finding> {
 }
 
 export const toolset: Toolset<FilesOptions> = {
-  create({ options, config }) {
+  create(context) {
+    const { options, config } = context;
+    const entry = config.builtins.files;
+    if (!entry) return { tools: [] };
     const roots = rootsOf(options);
-    const carryOut = fileEditor(roots, config);
-    const fileEdit = defineTool({
+    const fileEdit = describeTool({
       name: 'file_edit',
       description:
         'Read, write or edit a text file: view, create, replace text, insert, append or delete lines. ' +
@@ -41,11 +43,11 @@ export const toolset: Toolset<FilesOptions> = {
         ...parameters,
         file_path: { ...parameters.file_path, description: `A file in ${roots.join(' or ')}.` },
       },
-      changes: ({ operation, dry_run }) => operation !== 'view' && !dry_run,
-      beforeApproval: (request) => checkRequest(request, roots, config),
-      run: carryOut,
+      changes: isEdit,
     });
-    return { tools: [fileEdit] };
+    const tool = changingTool(fileEdit, fileEditor({ roots, entry, config }), context);
+    return { tools: tool ? [tool] : [] };
   },
-  diagnose: ({ options }) => Promise.all(rootsOf(options).map(rootFinding)),
+  diagnose: async ({ options, config }) =>
+    config.builtins.files?.hosts ? [JUDGED_ON_HOSTS] : Promise.all(rootsOf(options).map(rootFinding)),
 };

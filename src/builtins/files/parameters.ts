@@ -41,6 +41,8 @@ export const parameters = {
 
 export type Request = ArgumentsOf<typeof parameters>;
 
+export const isEdit = ({ operation, dry_run }: Request): boolean => operation !== 'view' && !dry_run;
+
 const OPERANDS = ['content', 'old_text', 'pattern', 'replacement', 'line_number', 'end_line'] as const;
 type Operand = (typeof OPERANDS)[number];
 

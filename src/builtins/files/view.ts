@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { countLines, linesOf, withoutEnding } from '../../linux/files/text.ts';
-import { checkLine } from './changes.ts';
+import { checkLine } from './operations.ts';
 import type { Request } from './parameters.ts';
 
 const MAX_LINE_BYTES = 2000;

@@ -4,6 +4,7 @@ import type { Arguments } from '../../catalog/parameter.ts';
 import { effectsOf, type Tool, type ToolContext } from '../../catalog/tool.ts';
 import type { ApprovalRecord } from '../../state/task.ts';
 import { ownAccount } from '../../support/account.ts';
+import { boundText } from '../../support/bounded-output.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import {
   type ApprovalChannel,
@@ -45,11 +46,18 @@ interface ApprovalOptions {
 const whoSitsAt = (channel: ChannelName, { caller }: ToolContext) =>
   channel === 'client' ? caller.name : channel === 'desktop' ? ownAccount()?.username : undefined;
 
-/** A long script must not make a small form unable to ask: there the request goes without its command. */
+/**
+ * A long script or diff must not make a small form unable to ask. There the request goes without its command, and then
+ * with only the start and end of its previews, which say so.
+ */
 function textFor(channel: ApprovalChannel, request: ApprovalRequest): string {
-  const whole = wordRequest(request);
-  const fits = whole.length <= channel.maxLength && (channel.fits?.(whole) ?? true);
-  const text = fits ? whole : wordRequest({ ...request, command: undefined });
+  const { previews = [] } = request;
+  const share = Math.floor(channel.maxLength / 4 / previews.length);
+  const cut = previews.map((preview) => ({ ...preview, text: boundText(preview.text, share) }));
+  const bare = { ...request, command: undefined };
+  const text =
+    [request, bare].map(wordRequest).find((one) => one.length <= channel.maxLength && (channel.fits?.(one) ?? true)) ??
+    wordRequest({ ...bare, previews: cut });
   if (text.length <= channel.maxLength) return text;
   throw new UserError(`the request has ${text.length} characters, and it can show only ${channel.maxLength}`);
 }
@@ -89,6 +97,7 @@ export function createApprovals({ settings, channels, whyNotNow }: ApprovalOptio
   return {
     async require({ tool, revision, args, message }, context) {
       const effects = await effectsOf(tool, args, context);
+      context.call.basis = effects?.basis;
       const request = { ...requestFor(tool, args, context.caller, message), ...effects };
       const { via, timeoutSeconds, secondPerson = false } = settings();
       const prompt = { request, timeoutSeconds, revision, secondPerson: tool.secondPerson ?? secondPerson };

@@ -1,5 +1,5 @@
 // The text of a request, for a form, a dialog, a terminal or a notification.
-import type { Preview, WayToAnswer } from '../../catalog/approval.ts';
+import type { Effects, Preview, WayToAnswer } from '../../catalog/approval.ts';
 import type { ApprovalRequest, RequestArgument } from '../../catalog/approval-request.ts';
 import { SECRET_MASK } from '../../catalog/arguments.ts';
 import { escapeControls, jsonEscape, shellWord, shortened } from '../../support/quoting.ts';
@@ -38,9 +38,14 @@ const commandLines = (label: string, command: string) =>
 const previewLines = ({ text, hosts }: Preview) =>
   block(hosts ? `Preview on ${hosts.join(', ')}` : 'Preview', withoutLastBreak(text).split('\n'));
 
+export const effectLines = ({ previews = [], followUps = [] }: Effects): string[] => [
+  ...previews.flatMap(previewLines),
+  ...followUps.flatMap((followUp) => commandLines(STEP_LABELS[followUp.step], followUp.command)),
+];
+
 /** Plain text, to be shown whole and never as markup. Its only control characters are its own line breaks. */
 export function wordRequest(request: ApprovalRequest): string {
-  const { tool, caller, arguments: args, message, command, profile, previews = [], followUps = [] } = request;
+  const { tool, caller, arguments: args, message, command, profile } = request;
   return [
     ...(command ? commandLines('Command', command) : []),
     ...(profile ? [`Profile: ${profile}`] : []),
@@ -48,8 +53,7 @@ export function wordRequest(request: ApprovalRequest): string {
     `Caller: ${caller}`,
     ...(args.length > 0 ? block('Arguments', args.map(argumentText)) : ['Arguments: none']),
     ...(message ? [`Message: ${withoutLastBreak(message)}`] : []),
-    ...previews.flatMap(previewLines),
-    ...followUps.flatMap((followUp) => commandLines(STEP_LABELS[followUp.step], followUp.command)),
+    ...effectLines(request),
   ]
     .map(visible)
     .join('\n');

@@ -196,12 +196,13 @@ export class OwnedTask {
     });
   }
 
-  #endingWith({ result, exitCode, hosts, stopReason, isUnknown }: JobEnd): TaskChanges {
+  #endingWith({ result, exitCode, hosts, stopReason, isUnknown, change }: JobEnd): TaskChanges {
     const wasCancelled = this.#state === 'stopping' && !isUnknown;
     const status = !result.isError ? 'completed' : wasCancelled ? 'cancelled' : 'failed';
     const interruption = status === 'failed' && this.#interruption;
     return {
       ...{ status, exitCode, hosts, stopReason },
+      ...(change && { change }),
       result: interruption ? errorResult([interruption, this.#latest()].join('\n').trimEnd()) : result,
       wasInterrupted: interruption ? true : undefined,
       message: undefined,

@@ -1,8 +1,10 @@
 import { withHistory } from '../../app/visit.ts';
 import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } from '../../audit/history-calls.ts';
+import { changesAmong, type PastChange, standingOf } from '../../audit/history-changes.ts';
 import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../audit/history-query.ts';
 import { argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../audit/history-text.ts';
-import { visible } from '../../calls/approvals/wording.ts';
+import { effectLines, visible } from '../../calls/approvals/wording.ts';
+import { type ChangePart, STATE_WORDS, stepsText } from '../../catalog/change.ts';
 import { ConfigError } from '../../config/diagnostics.ts';
 import { timeText } from '../../support/clock-text.ts';
 import { shortened, withControlsShown } from '../../support/quoting.ts';
@@ -35,8 +37,8 @@ function fromConfig(flags: Flags): Source {
 }
 
 /** With times made exact here, since "today" is the day of whoever asks. */
-function queryOf({ since, until, caller, tool, host, outcome, limit, after }: Flags): HistoryQuery {
-  const query = { since, until, caller, tool, host, outcome, limit, after };
+function queryOf({ since, until, caller, tool, host, outcome, changes, limit, after }: Flags): HistoryQuery {
+  const query = { since, until, caller, tool, host, outcome, limit, after, changes: changes ? 'true' : undefined };
   try {
     parseLimit(limit);
     const filter = parseFilter(query);
@@ -46,8 +48,9 @@ function queryOf({ since, until, caller, tool, host, outcome, limit, after }: Fl
   }
 }
 
-function rowOf(call: PastCall, host: string | undefined): string[] {
-  const { id, time, caller = '-', outcome, approval } = call;
+function rowOf(call: PastCall, host: string | undefined, change?: PastChange): string[] {
+  const { id, time, caller = '-', approval } = call;
+  const outcome = change ? standingOf(change) : call.outcome;
   const cells = [
     timeText(new Date(time)),
     id,
@@ -62,13 +65,20 @@ function rowOf(call: PastCall, host: string | undefined): string[] {
 
 function printCalls(calls: readonly PastCall[], host: string | undefined): void {
   const heading = ['TIME', 'ID', 'CALLER', 'TOOL', 'OUTCOME', 'APPROVER', 'WHAT'];
-  const rows = [heading, ...calls.map((call) => rowOf(call, host))];
+  const changes = new Map(changesAmong(calls).map((change) => [change.id, change]));
+  const rows = [heading, ...calls.map((call) => rowOf(call, host, changes.get(call.id)))];
   const widths = heading.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   for (const row of rows) {
     const padded = row.map((cell, column) => cell.padEnd(widths[column] ?? 0));
     print(padded.join('  ').trimEnd());
   }
 }
+
+const partLines = ({ host, state, steps, savedIn }: ChangePart): string[] => [
+  [host, STATE_WORDS[state], stepsText(steps)].filter(Boolean).join(': '),
+  ...steps.flatMap(({ output }) => output?.split('\n') ?? []).map((line) => `  ${line}`),
+  ...(savedIn ? [`Saved copies: ${savedIn}`] : []),
+];
 
 function printCall(call: WholeCall): void {
   print(visible(`${subjectOf(call)}, call ${call.id}`));
@@ -77,6 +87,8 @@ function printCall(call: WholeCall): void {
     Arguments: argumentLines(call.arguments).map(visible),
     Command: call.command?.split('\n').map(visible) ?? [],
     Hosts: hostLines(call).map(visible),
+    Change: call.change?.parts.flatMap(partLines).map(visible) ?? [],
+    Diff: effectLines({ previews: call.change?.previews }).map(visible),
     Output: call.output ? withControlsShown(call.output).split('\n') : [],
   };
   for (const [label, lines] of Object.entries(blocks)) {

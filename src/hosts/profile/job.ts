@@ -78,12 +78,12 @@ export class WorkerJob implements Job {
   }
 
   /** The worker cannot know that the gateway has kept less than it was sent, as on a full disk. */
-  #endWith({ result, exitCode, advice }: RunEnd): JobEnd {
+  #endWith({ result, advice, ...end }: RunEnd): JobEnd {
     const actual = this.#kept?.advice() ?? 'it could not be kept';
-    if (!advice || actual === advice || !this.#wasSentOutput) return { result, exitCode };
+    if (!advice || actual === advice || !this.#wasSentOutput) return { ...end, result };
     return {
       result: withNotes(result, [`the output was stored otherwise than the text above says; ${actual}.`]),
-      exitCode,
+      ...end,
     };
   }
 

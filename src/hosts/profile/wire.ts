@@ -2,6 +2,7 @@
 // A request names an entry of the config and gives its arguments. It never holds a command.
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
+import type { Basis } from '../../catalog/approval.ts';
 import type { Caller } from '../../catalog/context.ts';
 import type { JobEnd } from '../../catalog/job.ts';
 import type { Arguments, Scalar } from '../../catalog/parameter.ts';
@@ -10,17 +11,24 @@ import type { Arguments, Scalar } from '../../catalog/parameter.ts';
 export interface Named {
   readonly name: string;
   readonly digest: string;
+  /** The request is for the tool's undo. */
+  readonly isUndo?: boolean;
 }
 
-export interface RunRequest extends Named {
+/** What a tool's commands get from the gateway. */
+export interface Passed {
+  /** The gateway's values for the tool's `envVars`. */
+  readonly variables?: Readonly<Record<string, string>>;
+  /** The values of the tool's `secrets`. */
+  readonly secrets?: Readonly<Record<string, string>>;
+}
+
+export interface RunRequest extends Named, Passed {
   readonly op: 'run';
   readonly id: string;
   readonly args: Arguments;
   readonly caller: Caller;
-  /** The gateway's values for the tool's `envVars`. */
-  readonly variables: Readonly<Record<string, string>>;
-  /** The values of the tool's `secrets`. A gateway of an earlier release sends none. */
-  readonly secrets?: Readonly<Record<string, string>>;
+  readonly basis?: Basis;
   readonly isTask: boolean;
   readonly isClientsTask: boolean;
 }
@@ -36,7 +44,8 @@ export type Request =
   | RunRequest
   | ResourceRequest
   | (Named & { readonly op: 'check'; readonly parameter: string; readonly value: Scalar })
-  | (Named & { readonly op: 'beforeApproval'; readonly args: Arguments; readonly caller: Caller })
+  | (Named & Passed & { readonly op: 'beforeApproval'; readonly args: Arguments; readonly caller: Caller })
+  | (Named & Passed & { readonly op: 'settle'; readonly id: string })
   /** `keptBytes`: how much of the output the gateway has already. */
   | { readonly op: 'attach'; readonly id: string; readonly keptBytes: number }
   | { readonly op: 'examine' };

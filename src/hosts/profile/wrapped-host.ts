@@ -11,7 +11,7 @@ interface Wrapping {
   /** The entry's command as written. Absent for the shell toolset, whose script is a call's last word. */
   readonly written?: string | readonly string[];
   /** The command to run instead. */
-  wrap(command: Command): Command;
+  wrap(command: Command, readsOnly?: boolean): Command;
 }
 
 /** `host`, with each command wrapped and each result told of its sandbox. */
@@ -20,6 +20,7 @@ export function wrappedHost(host: Host, { sandbox, written, wrap }: Wrapping): H
   const knownLacks = written === undefined ? undefined : lacksIn(written);
   return {
     start: (command, options) => host.start(wrap(command), options),
+    confine: wrap,
     sandboxOf: ({ argv }) => ({
       sandbox,
       lacks: knownLacks ?? lacksIn(argv.at(-1)?.slice(0, MAX_SEARCHED_LENGTH) ?? ''),

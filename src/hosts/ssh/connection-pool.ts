@@ -55,11 +55,12 @@ export class ConnectionPool {
     signal: AbortSignal,
     work: (connection: Connection) => Promise<Result>,
     caller?: string,
+    needsNewLogin = false,
   ): Promise<Result> {
     const lend = async () => {
       this.#inUseCount++;
       try {
-        return await this.#lend(target, signal, this.#logins, work);
+        return await this.#lend(target, signal, this.#logins, work, needsNewLogin);
       } finally {
         this.#inUseCount--;
       }
@@ -128,9 +129,14 @@ export class ConnectionPool {
     signal: AbortSignal,
     logins: Logins,
     work: (connection: Connection) => Promise<Result>,
+    needsNewLogin = false,
   ): Promise<Result> {
     const key = JSON.stringify(target);
-    const connection = (await this.#reuse(key, signal)) ?? (await this.#connect(target, signal, logins));
+    const reused = needsNewLogin ? undefined : await this.#reuse(key, signal);
+    const connection = reused ?? (await this.#connect(target, signal, logins));
+    // The new one takes an old one's place, or they would pile up.
+    const [replaced] = (needsNewLogin && [...this.#idle].find(([, idle]) => idle.key === key)) || [];
+    if (replaced) this.#retire(replaced);
     return work(connection).finally(() => this.#rest(connection, key, target.ssh.idleSeconds));
   }
 

@@ -22,7 +22,13 @@ export class Machine implements Runner {
     readonly target: Target,
     /** Whose share of the turns its commands take. */
     private readonly caller?: string,
+    private readonly needsNewLogin = false,
   ) {}
+
+  /** The same, but each command proves that a login still works. */
+  get overNewLogins(): Runner {
+    return new Machine(this.pool, this.target, this.caller, true);
+  }
 
   async run(command: Command, options: RunOptions): Promise<Outcome> {
     const ending = await this.exchange(commandRequest(command, !options.stderr), options);
@@ -42,6 +48,7 @@ export class Machine implements Runner {
         return exchange.ending;
       },
       this.caller,
+      this.needsNewLogin,
     );
   }
 

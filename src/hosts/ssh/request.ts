@@ -47,10 +47,12 @@ const sizesFirst = (...blocks: Buffer[]): Buffer =>
     ...blocks.map((block) => block.subarray(SIZE_DIGITS)),
   ]);
 
+export const forHosts = (command: Command): Command =>
+  command.env.PATH === STANDARD_PATH ? { ...command, env: { ...command.env, PATH: PATH_ON_HOSTS } } : command;
+
 export function commandRequest(command: Command, mergeOutput: boolean, terms = NO_TASK): Request {
   const { timeoutSeconds } = command;
-  const env = command.env.PATH === STANDARD_PATH ? { ...command.env, PATH: PATH_ON_HOSTS } : command.env;
-  const bytes = sizesFirst(encodeTerms(timeoutSeconds, terms), encodeRequest({ ...command, env }, mergeOutput));
+  const bytes = sizesFirst(encodeTerms(timeoutSeconds, terms), encodeRequest(forHosts(command), mergeOutput));
   return { kind: 'command', bytes, timeoutSeconds };
 }
 

@@ -22,6 +22,9 @@ const SYSTEM_CALLS: Readonly<Record<string, string>> = {
   CAP_SYS_TIME: '@clock',
 };
 
+/** With these a preview gives up its right to write. Before systemd 254, no group has them. */
+const LANDLOCK = 'landlock_create_ruleset landlock_add_rule landlock_restrict_self';
+
 function privilegeLines(profile: ProfileConfig): Line[] {
   if (isFullRoot(profile)) return [];
   const { user, groups, capabilities } = profile;
@@ -36,7 +39,7 @@ function privilegeLines(profile: ProfileConfig): Line[] {
     'RestrictSUIDSGID=yes',
     'LockPersonality=yes',
     // The kernel decides who may read its log, which is what "syslog" does.
-    `SystemCallFilter=${['@system-service @pkey syslog', ...calls].join(' ')}`,
+    `SystemCallFilter=${['@system-service @pkey syslog', LANDLOCK, ...calls].join(' ')}`,
     'SystemCallErrorNumber=EPERM',
   ];
 }

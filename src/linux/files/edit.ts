@@ -13,15 +13,16 @@ const MAX_ATTEMPTS = 3;
 
 interface EditRequest extends Pick<PlaceRequest, 'roots' | 'path' | 'guard'> {
   readonly requester: Requester;
-  /** A file that does not exist counts as empty. */
-  readonly mayBeNew?: boolean;
 }
 
 export async function readText(place: Place): Promise<Buffer> {
   const { path, stats } = regularFile(place);
   if (stats.size > MAX_EDIT_BYTES)
     throw new FileRefusal(`it is larger than the limit of ${formatBytes(MAX_EDIT_BYTES)}`);
-  const { bytes } = await readRange(path, 0, stats.size);
+  return checkText((await readRange(path, 0, stats.size)).bytes);
+}
+
+export function checkText(bytes: Buffer): Buffer {
   if (!isUtf8(bytes)) throw new FileRefusal('it is not UTF-8 text, and an edit would damage it');
   return bytes;
 }
@@ -31,15 +32,14 @@ export async function readText(place: Place): Promise<Buffer> {
  * turns, and one that another writer overtook starts again.
  */
 export async function editText<T>(
-  { requester, mayBeNew, ...where }: EditRequest,
+  { requester, ...where }: EditRequest,
   edit: (bytes: Buffer, place: Place) => Promise<T>,
 ): Promise<T> {
   const request = { ...where, action: 'edit' };
   const attempt = async (number: number): Promise<T> => {
     const done = await withPlace(request, async (place) => {
       try {
-        const bytes = mayBeNew && !place.entry ? Buffer.alloc(0) : await readText(place);
-        return { result: await edit(bytes, place) };
+        return { result: await edit(await readText(place), place) };
       } catch (error) {
         if (!(error instanceof Changed) || number === MAX_ATTEMPTS) throw error;
         return undefined;

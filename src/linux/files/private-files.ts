@@ -34,13 +34,15 @@ const USUAL_HOME = /^\/(root|(var\/)?home\/[^/]+)$/;
 /** Whether its name says that the file or folder is for keys or passwords. */
 export const isNamedAsKey = (path: string): boolean => KEY_FILE.test(path) || KEY_FOLDER.test(path);
 
+export const isPrivateKey = (bytes: Buffer): boolean => PRIVATE_KEY.test(bytes.toString('latin1', 0, SEARCHED_BYTES));
+
 export function holdsPrivateKey(path: string): boolean {
   if (!entryAt(path)?.isFile()) return false;
   let file: number | undefined;
   try {
     file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
     const start = Buffer.allocUnsafe(SEARCHED_BYTES);
-    return PRIVATE_KEY.test(start.toString('latin1', 0, readSync(file, start)));
+    return isPrivateKey(start.subarray(0, readSync(file, start)));
   } catch {
     return false; // Whoever goes on to open it meets the same error.
   } finally {
@@ -71,18 +73,31 @@ export interface Closure {
   readonly reason: string;
 }
 
+/** What a path alone does not tell of its machine. */
+export interface PrivacyFacts {
+  readonly homes: readonly string[];
+  /** Where their hidden links lead. */
+  readonly linked: readonly string[];
+  readonly holdsKey: boolean;
+}
+
+function factsHere(path: string): PrivacyFacts {
+  const homes = ownHomes();
+  return { homes, linked: homes.flatMap(targetsOfHiddenLinks), holdsKey: holdsPrivateKey(path) };
+}
+
 /** Why the real path `path` is closed, unless one of the real paths `roots` is the private entry or lies in it. */
-export function closureOf(path: string, roots: readonly string[]): Closure | undefined {
+export function closureOf(path: string, roots: readonly string[], facts = factsHere(path)): Closure | undefined {
+  const { homes, linked, holdsKey } = facts;
   const isNamed = (entry: string) => roots.some((root) => isWithin(entry, root) && isWithin(root, path));
-  const [homes, way] = [ownHomes(), ancestry(path)];
+  const way = ancestry(path);
 
   // Naming a folder of keys names the keys in it.
   const folder = way.find((entry) => KEY_FOLDER.test(entry));
-  const key = folder ?? (KEY_FILE.test(path) || holdsPrivateKey(path) ? path : undefined);
+  const key = folder ?? (KEY_FILE.test(path) || holdsKey ? path : undefined);
   if (key && !isNamed(key)) return { entry: key, reason: 'it is for keys or passwords' };
 
   const isHome = (entry: string) => homes.includes(entry) || USUAL_HOME.test(entry);
-  const linked = homes.flatMap(targetsOfHiddenLinks);
   const isHidden = (entry: string) =>
     (basename(entry).startsWith('.') && isHome(dirname(entry))) || linked.includes(entry);
   const hidden = way.find((entry) => isHidden(entry) && !isNamed(entry));

@@ -52,33 +52,21 @@ async function takeOver(file: FileHandle, model: Held): Promise<boolean> {
 }
 
 /** Changes the file itself, so all that belongs to it stays. */
-async function inPlace(
-  { path, stats }: Held,
-  flags: string,
-  write: (file: FileHandle) => Promise<void>,
-): Promise<void> {
-  const file = await open(path, flags);
+async function overwrite({ path, stats }: Held, bytes: Uint8Array): Promise<void> {
+  // Another name of the file may lie where the caller is not to write.
+  if (stats.nlink > 1) throw new FileRefusal('it has hard links, and its ACL and attributes cannot be copied here');
+  const file = await open(path, 'r+');
   try {
     if (stats.mode & SETS_IDS) await file.chmod(stats.mode & PERMISSIONS);
-    await write(file);
+    await file.writeFile(bytes);
+    await file.truncate(bytes.length);
     await file.sync();
   } finally {
     await file.close();
   }
 }
 
-/** Another name of the file may lie where the caller is not to write. */
-const hasOtherNames = ({ stats }: Held) => stats.nlink > 1;
-
-function overwrite(old: Held, bytes: Uint8Array): Promise<void> {
-  if (hasOtherNames(old)) throw new FileRefusal('it has hard links, and its ACL and attributes cannot be copied here');
-  return inPlace(old, 'r+', async (file) => {
-    await file.writeFile(bytes);
-    await file.truncate(bytes.length);
-  });
-}
-
-async function refuseIfBeingWritten({ realPath }: Place): Promise<void> {
+export async function refuseIfBeingWritten({ realPath }: Place): Promise<void> {
   const pid = await findWriter(realPath);
   if (pid === undefined) return;
   throw new FileRefusal(
@@ -128,16 +116,4 @@ export async function writeAtomically(
       await rm(draft, { force: true });
     }
   });
-}
-
-/**
- * Saves `bytes`, which are the file's first `oldSize` bytes and more. Only the rest is written, at the file's end as it
- * is then, so that another program's lines are not lost.
- */
-export async function append(place: Place, bytes: Buffer, oldSize: number): Promise<void> {
-  if (!place.entry || hasOtherNames(place.entry)) return writeAtomically(place, bytes, { ifUnchanged: true });
-  const old = regularFile(place);
-  const current = await lstat(`${place.folder.path}/${place.name}`).catch(unlessAbsent);
-  if (current?.ino !== old.stats.ino) throw new Changed();
-  await inPlace(old, 'a', (file) => file.writeFile(bytes.subarray(oldSize)));
 }

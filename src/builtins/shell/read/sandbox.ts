@@ -3,10 +3,10 @@
 import { readFileSync } from 'node:fs';
 import { programNamed } from '../../../hosts/profile/bubblewrap.ts';
 import { mountWords, type View } from '../../../hosts/profile/mounts.ts';
+import { writingOnlyTo } from '../../../linux/landlock.ts';
 import { installCommand } from '../../../linux/packages.ts';
 import type { Command } from '../../../process/command.ts';
 import { UserError } from '../../../support/errors.ts';
-import landlock from './landlock.pl?raw';
 import { seccompProgram } from './seccomp.ts';
 
 /** The only folder that can be written. It is gone after the call. */
@@ -96,7 +96,7 @@ export function readingCommand({ script, view, busFolder, env, cwd, timeoutSecon
     ...['--perms', '1777', '--tmpfs', PRIVATE_FOLDER],
     ...(busFolder ? ['--ro-bind', busFolder, BUS_FOLDER] : []),
     ...['--remount-ro', '/dev', '--chdir', cwd, '--', ...inside],
-    ...[perl, '-e', landlock, '--'],
+    ...writingOnlyTo(perl, ['/dev']),
     ...[bash, '--norc', '-c', WITH_LIMITS, script],
   ];
   const variables = {

@@ -1,3 +1,5 @@
+import type { Basis } from '../../../catalog/approval.ts';
+import type { Change } from '../../../catalog/change.ts';
 import type { ToolResult } from '../../../catalog/content.ts';
 import type { Job, KeptOutput } from '../../../catalog/job.ts';
 import type { ToolCall } from '../../../catalog/tool.ts';
@@ -9,6 +11,8 @@ export class WorkerCall implements ToolCall {
   readonly isClientsTask: boolean;
   isTask = false;
   exitCode: number | undefined;
+  change: Change | undefined;
+  readonly basis: Basis | undefined;
   readonly #stopping = new AbortController();
   #job: Job | undefined;
 
@@ -17,6 +21,7 @@ export class WorkerCall implements ToolCall {
     private readonly kept: KeptOutput,
   ) {
     this.id = request.id;
+    this.basis = request.basis;
     this.isClientsTask = request.isClientsTask;
   }
 
@@ -37,7 +42,8 @@ export class WorkerCall implements ToolCall {
     this.#job = job;
     if (this.signal.aborted) job.stop();
     if (this.isTask) this.#keepAllOutput();
-    const { result, exitCode } = await job.result;
+    const { result, exitCode, change } = await job.result;
+    this.change = change;
     this.exitCode = exitCode;
     return result;
   }

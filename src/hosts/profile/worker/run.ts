@@ -37,10 +37,6 @@ export class Run {
     this.#call = new WorkerCall(request, this.#keptOutput());
   }
 
-  get variables(): RunRequest['variables'] {
-    return { ...this.request.variables, ...this.request.secrets };
-  }
-
   /** `work` runs the tool, and turns whatever it throws into a message. */
   async carryOut(work: (context: ToolContext) => Promise<ToolResult | string>): Promise<void> {
     const call = this.#call;
@@ -53,7 +49,10 @@ export class Run {
     this.#end =
       typeof result === 'string'
         ? { type: 'failed', message: result }
-        : { type: 'done', value: { result, exitCode: call.exitCode, advice: this.#advice } satisfies RunEnd };
+        : {
+            type: 'done',
+            value: { result, exitCode: call.exitCode, change: call.change, advice: this.#advice } satisfies RunEnd,
+          };
     await this.#wire?.send(this.#end);
     if (this.#isDetached && !this.#interruption) setTimeout(this.#finish, HOLD_MS).unref();
     else this.#finish();

@@ -9,7 +9,7 @@ import picomatch from 'picomatch';
 import { isWithin, SPARE_STATE_PREFIX } from '../../../support/paths.ts';
 import { usualWorkFolder } from '../../work-folder.ts';
 import { FileRefusal } from '../file-refusal.ts';
-import { type CommandEntry, filesNamedBy, type NamedFiles } from './named-files.ts';
+import { type CommandEntry, commandsOfRoots, filesNamedBy, type NamedFiles, type WithRoots } from './named-files.ts';
 import { entryAt, type Trail, trailOf } from './trail.ts';
 
 interface Entry extends CommandEntry {
@@ -20,7 +20,7 @@ interface Entry extends CommandEntry {
 }
 
 /** The parts of a config that name files. */
-export interface FileSettings {
+export interface FileSettings extends WithRoots {
   readonly stateDir: string;
   readonly tmpDir?: string;
   readonly audit?: { readonly file?: string };
@@ -134,7 +134,8 @@ export class OwnFiles {
   /** The scripts that the config's commands name. */
   scripts(): string[] {
     const { tools, resources } = this.settings;
-    const named = namedFiles.get(this.settings) ?? filesNamedBy([...tools, ...resources]);
+    const named =
+      namedFiles.get(this.settings) ?? filesNamedBy([...tools, ...resources, ...commandsOfRoots(this.settings)]);
     namedFiles.set(this.settings, named);
     this.#scripts ??= [
       ...[...named.interpreted].filter((path) => !entryAt(this.#trail(path).end)?.isDirectory()),

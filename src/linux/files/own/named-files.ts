@@ -14,6 +14,9 @@ const MAX_FOLDERS = 64;
 /** A tool or a resource, as far as it tells which files get run. */
 export interface CommandEntry {
   readonly command?: string | readonly string[];
+  readonly preview?: string | readonly string[];
+  readonly verify?: string | readonly string[];
+  readonly undo?: string | readonly string[];
   readonly workingDir?: string;
   /** A pack's commands are long, and run no script file. */
   readonly isFromPack?: boolean;
@@ -92,9 +95,31 @@ function addFilesOf({ command = [], workingDir, env, origin }: CommandEntry, nam
   }
 }
 
+interface FilesEntry extends Pick<CommandEntry, 'origin'> {
+  readonly profile?: string;
+  readonly hosts?: readonly string[];
+  readonly options: { readonly followedRoots?: readonly Partial<Record<'check' | 'apply' | 'verify', string>>[] };
+}
+
+export interface WithRoots {
+  readonly builtins?: { readonly files?: FilesEntry };
+}
+
+/** The commands that follow an edit, as entries. */
+export function commandsOfRoots({ builtins: { files } = {} }: WithRoots) {
+  if (!files) return [];
+  const { origin, profile, hosts, options } = files;
+  const commands = (options.followedRoots ?? []).flatMap(({ check, apply, verify }) => [check, apply, verify]);
+  return commands.flatMap((command) => (command ? { command, origin, profile, hosts, workingDir: '/' } : []));
+}
+
 /** The files that commands name in so many words. A path that a command computes is not seen. */
 export function filesNamedBy(entries: readonly CommandEntry[]): NamedFiles {
   const named = { mentioned: new Set<string>(), interpreted: new Set<string>() };
-  for (const entry of entries) if (!entry.isFromPack) addFilesOf(entry, named);
+  for (const entry of entries.filter(({ isFromPack }) => !isFromPack)) {
+    for (const command of [entry.command, entry.preview, entry.verify, entry.undo]) {
+      if (command) addFilesOf({ ...entry, command }, named);
+    }
+  }
   return named;
 }

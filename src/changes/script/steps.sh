@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154 # The files that change.sh joins share their variables.
+# Runs the commands of a plan. Each is an array of the fields that a launcher takes.
+
+# Of a failed step's output, so much of the end is kept.
+most_output=800
+
+pause() {
+  [[ $can_pause ]] || exec 4<> <(:)
+  can_pause=1
+  read -r -t "$1" -u 4
+  return 0
+}
+
+has_step() {
+  local -n sysgate_fields=plan_$1
+  ((${#sysgate_fields[@]} > 0))
+}
+
+# For a subshell. A daemon that the command starts must not hold the lock.
+become_step() {
+  local -n sysgate_fields=plan_$1
+  exec < /dev/null 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
+  set -- "${sysgate_fields[@]}"
+  source ../../process/launcher-script/become-command.sh
+}
+
+# The tool's own command. Its output is the caller's, but not this shell's words on a signal that ended it.
+run_command() { (exec 2>&3 3>&-; become_step command); } 3>&2 2> /dev/null
+
+# Runs a step for at most so many seconds, and sets "output" to the end of what it printed.
+try_step() {
+  local mark=$RANDOM$RANDOM$RANDOM end=$((SECONDS + $2 + 1)) pid line
+  output=
+  exec 7< <(
+    exec 8>&- 9>&-
+    set -m
+    { echo "$BASHPID"; become_step "$1" 2>&1; } &
+    wait $!
+    printf '\n%s %s\n' "$mark" $?
+  )
+  read -r -u 7 pid
+  while ((SECONDS < end)) && IFS= read -r -u 7 -t $((end - SECONDS)) -n $((most_output * 4)) line; do
+    if [[ $line == "$mark "* ]]; then
+      exec 7<&-
+      [[ ${line#* } == 0 ]] && return
+      output+="Exit code ${line#* }."
+      return 1
+    fi
+    [[ $line ]] && keep_output "$line"
+  done
+  exec 7<&-
+  kill -s TERM -- "-$pid" && pause 2 && kill -s KILL -- "-$pid"
+  output+="Stopped after $2 s."
+  return 1
+}
+
+keep_output() {
+  local line=$1 secret
+  for secret in "${plan_secret[@]}"; do line=${line//"$secret"/[secret]}; done
+  output+=$line$'\n'
+  ((${#output} <= most_output)) || output=...${output: -most_output}
+}
+
+# Takes a step's name and its exit code, which it returns.
+note_step() {
+  if (($2 == 0)); then note step "$1 ok$direction"; else note step "$1 failed$direction"$'\n'"$output"; fi
+  return "$2"
+}
+
+run_step() {
+  has_step "$1" || return 0
+  try_step "$1" "$plan_step_seconds"
+  note_step "$1" $?
+}
+
+is_cancelled() { [[ ! $direction && -e $folder/cancel ]]; }
+
+run_verify() {
+  local end=$((SECONDS + plan_verify_seconds))
+  has_step verify || return 0
+  until try_step verify "$plan_verify_seconds"; do
+    if ((SECONDS >= end)) || is_cancelled; then note_step verify 1; return; fi
+    pause 0.25
+  done
+  note_step verify 0
+}

@@ -1,0 +1,92 @@
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { Config } from '../config/types.ts';
+import type { Host } from '../hosts/host.ts';
+import type { Hosts } from '../hosts/hosts.ts';
+import type { SshHost } from '../hosts/ssh/host.ts';
+import { forHosts } from '../hosts/ssh/request.ts';
+import { workFolder } from '../linux/work-folder.ts';
+import type { Command, Runner } from '../process/command.ts';
+import { digestOf } from '../support/digest.ts';
+import type { Plan } from './plan.ts';
+
+/** What a change counts towards `maxSavedTotalBytes` beside its copies. This bounds their number too. */
+const BYTES_EACH = 64 * 1024;
+const DAY_SECONDS = 86_400;
+/** A change on a host waits this long for a new login, beyond the time for two attempts. */
+const ARMED_SLACK_SECONDS = 10;
+
+/** A machine on which a tool makes changes. */
+export interface Site {
+  /** Absent for this machine. */
+  readonly remote?: { readonly name: string; readonly host: SshHost; readonly armedSeconds: number };
+  /** As in `Change`. */
+  readonly keptAt?: string;
+  /** Runs the script, which must be outside the tool's sandbox to keep the copies from the tool. */
+  readonly host: Host;
+  readonly runner: Runner;
+  /** One of the tool's commands as the script must start it. */
+  confine(command: Command, readsOnly?: boolean): Command;
+  sandboxOf?: Host['sandboxOf'];
+  /** The name of a change's folder. */
+  keyOf(id: string): string;
+  /** Where copies and locks are kept, and for how long. Of each list, the script takes the first that it can write. */
+  storage(signal: AbortSignal): Promise<Plan>;
+}
+
+const boundsOf = ({ limits }: Config): Plan => ({
+  file_bytes: limits.maxSavedFileBytes,
+  total_bytes: limits.maxSavedTotalBytes,
+  saved_seconds: limits.savedDays * DAY_SECONDS,
+  bytes_each: BYTES_EACH,
+});
+
+/** Tells replicas apart, since each has only its own machine's copies. */
+export const keptHere = ({ stateDir }: Config): string => `${hostname()}:${stateDir}`;
+
+/** Whether a real path is among any user's saved copies or locks, other than in a state folder. */
+export const isInStore = (path: string): boolean =>
+  /\/sysgate(\/work|-work-\w+)?-(changes|locks)(-\d+)?(\/|$)/.test(path);
+
+/** `confined` is this machine with the tool's profile. */
+export function localSite(config: Config, { local }: Hosts, confined: Host): Site {
+  return {
+    keptAt: keptHere(config),
+    host: local,
+    // A report must not wait behind other commands, or be refused for them.
+    runner: { run: (command, options) => local.runner.run(command, { ...options, skipsQueue: true }) },
+    confine: (command, readsOnly = false) => confined.confine?.(command, readsOnly) ?? command,
+    sandboxOf: confined.sandboxOf,
+    keyOf: (id) => id,
+    async storage() {
+      // A worker cannot enter the state folder. The locks are the user's, so that they hold between configs.
+      const own = workFolder();
+      return {
+        ...boundsOf(config),
+        store: [join(config.stateDir, 'changes'), `${own}-changes`],
+        locks: `${own}-locks`,
+      };
+    },
+  };
+}
+
+export function remoteSite(config: Config, host: SshHost): Site {
+  const { machine } = host;
+  const { name } = machine.target.host;
+  return {
+    remote: { name, host, armedSeconds: Math.ceil(2 * machine.target.ssh.connectTimeoutSeconds) + ARMED_SLACK_SECONDS },
+    host,
+    runner: machine,
+    confine: forHosts,
+    // Hosts may share a home folder.
+    keyOf: (id) => `${id}-${digestOf(name).slice(0, 8)}`,
+    async storage(signal) {
+      const { uid, variables } = await machine.account(signal);
+      const folders = (kind: string) => [
+        `${variables.HOME}/.local/state/sysgate/work-${kind}`,
+        `/var/tmp/sysgate-${kind}-${uid}`,
+      ];
+      return { ...boundsOf(config), store: folders('changes'), locks: folders('locks') };
+    },
+  };
+}

@@ -1,0 +1,137 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { checkConfig } from '../../src/app/wiring.ts';
+import { findProgram } from '../../src/process/environment.ts';
+import { runCli } from '../helpers/cli.ts';
+import { configFile } from '../helpers/files.ts';
+import { describeNeeding } from '../helpers/suites.ts';
+import { asking, gatewayWith, idIn } from './rig.ts';
+
+const deploy = (root, more = {}) => ({
+  name: 'Deploy',
+  description: 'A test.',
+  parameters: ['tag'],
+  workingDir: root,
+  command: 'echo {{tag}} > release; test {{tag}} != crash; echo deployed',
+  preview: 'echo "$(cat release) becomes" {{tag}}',
+  saves: [`${root}/release`],
+  verify: '! grep sick release',
+  verifySeconds: 1,
+  undo: 'echo "from" {{tag}} "to $(cat release)" >> rollbacks',
+  ...more,
+});
+
+const open = (more = {}, spec = () => ({})) =>
+  gatewayWith({ release: 'v1\n', rollbacks: '' }, (root) => ({ tools: [deploy(root, more)], ...spec(root) }));
+
+test('is previewed, approved, verified and undone', async () => {
+  const { call, undo, read } = await open({ confirm: true });
+  const { questions, context } = asking();
+  const made = await call('Deploy', { tag: 'v2 $(id)' }, context);
+  expect(made.text).toBe(`deployed\nPassed: verify.\nTo undo: UndoChange {"id":"${idIn(made)}"}`);
+  expect(questions[0]).toMatch(/v1 becomes v2 \$\(id\)\n.*Saved first: .*Then verify: .*To undo: /s);
+  expect((await undo(made, context)).text).toContain('Passed: undo, verify.');
+  expect([read('release'), read('rollbacks'), questions.length]).toEqual(['v1\n', 'from v2 $(id) to v1\n', 2]);
+});
+
+test.each([
+  ['sick', 'because verify failed:\nsick'],
+  ['crash', 'because it failed. Exit code 1.'],
+])('a deploy of "%s" is put back', async (tag, cause) => {
+  const { call, read } = await open();
+  expect(await call('Deploy', { tag })).toMatchObject({ isError: true, text: expect.stringContaining(cause) });
+  expect([read('release'), read('rollbacks')]).toEqual(['v1\n', `from ${tag} to v1\n`]);
+});
+
+test('a command that runs out of time is put back', async () => {
+  const { call, read } = await open({ command: 'echo {{tag}} > release; sleep 60', timeoutSeconds: 3 });
+  expect((await call('Deploy', { tag: 'v2' })).text).toMatch(/^The change was put back.*timed out after 3 s/s);
+  expect(read('release')).toBe('v1\n');
+});
+
+test.each([
+  ['with', {}],
+  ['without', { saves: undefined, verify: undefined, verifySeconds: undefined, undo: undefined }],
+])('nothing runs if the preview has changed, %s a journal', async (_, more) => {
+  const { call, read, path } = await open({ confirm: true, ...more });
+  const { context } = asking(() => fs.writeFileSync(path('release'), 'mine\n'));
+  expect((await call('Deploy', { tag: 'v2' }, context)).text).toContain('the preview has changed');
+  expect([read('release'), read('rollbacks')]).toEqual(['mine\n', '']);
+  expect((await call('Deploy', { tag: 'v2' }, asking().context)).text).toContain('deployed');
+});
+
+test('a preview that fails refuses the call before anybody is asked', async () => {
+  const { call } = await open({ confirm: true, preview: 'echo no such tag; false' });
+  const { questions, context } = asking();
+  expect([(await call('Deploy', { tag: 'x' }, context)).text, questions]).toEqual([
+    expect.stringMatching(/its preview failed.*no such tag/s),
+    [],
+  ]);
+});
+
+test('an undo that fails is told first, with the copies', async () => {
+  const { call, undo } = await open({ undo: 'echo no way; false' });
+  const { text } = await undo(await call('Deploy', { tag: 'v2' }));
+  expect(text).toMatch(/^THE UNDO FAILED.*\nThe saved copies are in .*undo failed:\nno way/s);
+});
+
+test('a link is put back as a link, and a new file is removed', async () => {
+  const { call, undo, path, root } = await gatewayWith({ a: 'a', b: 'b' }, (root) => ({
+    tools: [
+      { name: 'T', workingDir: root, command: 'ln -sfn b now; touch new', saves: [`${root}/now`, `${root}/new`] },
+    ],
+  }));
+  fs.symlinkSync('a', path('now'));
+  await undo(await call('T', {}));
+  expect([fs.readlinkSync(path('now')), fs.readdirSync(root)]).toEqual(['a', ['a', 'b', 'now']]);
+});
+
+test('tools with one lock never overlap, even in two gateways', async () => {
+  const command = 'mkdir "$BUSY"; sleep 0.1; rmdir "$BUSY"';
+  const spec = (root) => ({
+    tools: ['A', 'B'].map((name) => ({ name, command, env: { BUSY: `${root}/busy` }, lock: `test-${process.pid}` })),
+  });
+  const first = await gatewayWith({}, spec);
+  const second = await gatewayWith({}, () => spec(first.root));
+  const results = await Promise.all([first, second].flatMap(({ call }) => [call('A', {}), call('B', {})]));
+  expect(results.map(({ isError }) => isError)).toEqual([false, false, false, false]);
+});
+
+test('a value cannot lead the saving out of its folder', async () => {
+  const { call } = await open({ saves: ['/srv/app/{{tag}}.env'] });
+  expect((await call('Deploy', { tag: '../../etc/x' })).text).toContain('Cannot save');
+});
+
+test.each([
+  [{ readOnly: true }, 'so it has no change for "saves"'],
+  [{ saves: ['release'] }, 'from "/"'],
+  [{ parameters: [{ name: 'tag', secret: true }] }, '"undo" of tool "Deploy" cannot use "tag"'],
+  [{ preview: 'eval {{tag}}' }, 'eval'],
+  [{ verify: 'curl {{tga}}' }, 'tga'],
+])('%j is an error at load', async (more, message) => {
+  const { diagnostics } = await checkConfig({ config: configFile({ tools: [deploy('/srv', more)] }) });
+  expect(diagnostics).toContainEqual(
+    expect.objectContaining({ severity: 'error', message: expect.stringContaining(message) }),
+  );
+});
+
+test('a person previews, lists and undoes it on the command line', async () => {
+  const { call, read, configPath } = await open();
+  const cli = async (...words) => (await runCli([...words, '--config', configPath])).stdout;
+  expect(await cli('tool', 'Deploy', '--tag', 'v2', '--dry-run')).toContain('Preview:\n  v1 becomes v2\n');
+  const id = idIn(await call('Deploy', { tag: 'v2' }));
+  expect([await cli('undo', id), read('release')]).toEqual([expect.stringContaining('Undid'), 'v1\n']);
+  expect(await cli('history', '--changes')).toMatch(new RegExp(`${id}.*Deploy +undone by`));
+  expect(await cli('history', id)).toContain('save, do, verify');
+});
+
+describeNeeding('under a profile', { bwrap: findProgram('bwrap') }, () => {
+  test('the preview cannot write, and the other steps have only the rights of the profile', async () => {
+    const more = { profile: 'app', confirm: true, preview: 'touch planted 2>&1 || true', verify: 'test ! -w /etc' };
+    const { call, undo, read, path } = await open(more, (root) => ({ profiles: { app: { write: [root] } } }));
+    const { questions, context } = asking();
+    await undo(await call('Deploy', { tag: 'v2' }, context), context);
+    expect([questions[0], fs.existsSync(path('planted'))]).toEqual([expect.stringContaining('Read-only'), false]);
+    expect(read('rollbacks')).toBe('from v2 to v1\n');
+  });
+});

@@ -1,0 +1,182 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { stepsText } from '../../src/catalog/change.ts';
+import { findProgram } from '../../src/process/environment.ts';
+import { describeNeeding } from '../helpers/suites.ts';
+import { asking, gatewayWith, idIn } from './rig.ts';
+
+const plain = (files = { f: 'one\ntwo\n' }, toolset = {}, spec = {}) =>
+  gatewayWith(files, (root) => ({ builtins: { files: { roots: [root], ...toolset } }, ...spec }));
+
+/** "live" stands for a service, which holds the file as it was at the last apply. */
+const followed = (steps = {}, toolset = {}) =>
+  gatewayWith({ f: 'good\n', live: 'good\n' }, (path) => {
+    const root = {
+      path,
+      check: 'if grep typo "$SYSGATE_FILE"; then exit 1; fi',
+      apply: `cp ${path}/f ${path}/live`,
+      verify: `grep -q good ${path}/live || { echo 502 Bad Gateway; exit 22; }`,
+      verifySeconds: 1,
+    };
+    return { builtins: { files: { roots: [{ ...root, ...steps }], ...toolset } } };
+  });
+
+async function lastChange({ call, recordOf }) {
+  const { change } = await recordOf((await call('ListChanges', {})).text.slice(0, 12));
+  return { ...change, steps: stepsText(change.parts[0].steps) };
+}
+
+test('an edit is undone once, and the undo can be undone', async () => {
+  const { replace, undo, read, call, recordOf } = await plain();
+  const edit = await replace('two', '2');
+  const undone = await undo(edit);
+  expect([undone.text, read('f')]).toEqual([expect.stringMatching(/^Undid.*\n-2\n\+two\n/s), 'one\ntwo\n']);
+  expect((await undo(edit)).text).toContain(`it is undone by ${idIn(undone)}`);
+  expect(await recordOf(idIn(edit))).toMatchObject({ undoneBy: [idIn(undone)], undoableOn: [] });
+  expect((await call('ListChanges', { since: '1h' })).text).toMatch(
+    /made: UndoChange undoes.*\n.*undone by.*file_edit/,
+  );
+  await undo(undone);
+  expect(read('f')).toBe('one\n2\n');
+});
+
+test('undoing a new file removes it, and the folders that were made for it', async () => {
+  const { call, undo, root } = await plain({});
+  await undo(await call('file_edit', { file_path: 'a b/c\n/$(d)\\n', operation: 'create', content: 'x\0' }));
+  expect(fs.readdirSync(root)).toEqual([]);
+});
+
+test('an undo refuses a file that has been changed since', async () => {
+  const { replace, undo, read, path } = await plain();
+  const edit = await replace('two', '2');
+  fs.appendFileSync(path('f'), 'mine\n');
+  expect((await undo(edit)).text).toMatch(/has been changed since.*The old copy is in/);
+  expect(read('f')).toBe('one\n2\nmine\n');
+});
+
+test('the approver sees the diff and the steps, and is asked again for the undo', async () => {
+  const { replace, undo, read } = await followed({}, { confirm: 'changes' });
+  const { questions, context } = asking();
+  const edit = await replace('good', 'good too', context);
+  expect([edit.text, read('live')]).toEqual([expect.stringContaining('Passed: check, apply, verify.'), 'good too\n']);
+  await undo(edit, context);
+  expect(read('live')).toBe('good\n');
+  expect(questions).toEqual([
+    expect.stringMatching(/-good\n {2}\+good too\nThen check: .*\nThen apply: .*\nThen verify: /),
+    expect.stringMatching(/Tool: file_edit.*Undo the change.*-good too\n {2}\+good\n/s),
+  ]);
+});
+
+test('nothing is written if the file changes while a person decides', async () => {
+  const { replace, read, path } = await plain(undefined, { confirm: 'changes' });
+  const { context } = asking(() => fs.appendFileSync(path('f'), 'mine\n'));
+  expect((await replace('two', '2', context)).text).toContain('it has changed since the edit was approved');
+  expect(read('f')).toBe('one\ntwo\nmine\n');
+});
+
+test.each([
+  ['typo', /^The change was put back, because check failed:\ntypo\n/, 'save, do, check FAILED; putting back: restore'],
+  [
+    'bad',
+    /^The change was put back, because verify failed:\n502 Bad Gateway\nExit code 22/,
+    'save, do, check, apply, verify FAILED; putting back: restore, apply, verify',
+  ],
+])('an edit to "%s" is put back, and the model is told why', async (replacement, text, steps) => {
+  const rig = await followed();
+  const edit = await rig.replace('good', replacement);
+  expect(edit).toMatchObject({ isError: true, text: expect.stringMatching(text) });
+  expect([idIn(edit), rig.read('f'), rig.read('live')]).toEqual([undefined, 'good\n', 'good\n']);
+  expect(await lastChange(rig)).toMatchObject({ state: 'putBack', steps });
+});
+
+test('a failure to put back comes first, names the copy, and fits in 1,500 bytes', async () => {
+  const rig = await followed({ apply: 'seq 100000; false' });
+  const { text } = await rig.replace('good', 'good too');
+  const [, folder] = /^THE CHANGE FAILED, AND COULD NOT BE PUT BACK.*\nThe saved copies are in (.*)\.\n/.exec(text);
+  expect(fs.readFileSync(join(folder, 'old.0'), 'utf8')).toBe('good\n');
+  expect(Buffer.byteLength(text.slice(0, text.indexOf('--- ')))).toBeLessThan(1500);
+  expect((await rig.call('ListChanges', {})).text).toContain(`Saved copies: ${folder}`);
+});
+
+test('a cancelled change is put back', async () => {
+  const rig = await followed({ verifySeconds: 600 });
+  const cancelling = new AbortController();
+  const edit = rig.replace('good', 'bad', { signal: cancelling.signal });
+  await expect.poll(() => rig.read('live')).toBe('bad\n');
+  cancelling.abort();
+  expect((await edit).text).toContain('put back, because the call was cancelled');
+  expect([rig.read('f'), rig.read('live')]).toEqual(['good\n', 'good\n']);
+});
+
+test('a change whose guard is killed is put back from its journal', async () => {
+  const rig = await followed({ verifySeconds: 600 });
+  const edit = rig.replace('good', 'bad');
+  await expect.poll(() => rig.read('live')).toBe('bad\n');
+  const owners = fs
+    .readdirSync(join(rig.stateDir, 'changes'), { recursive: true })
+    .join()
+    .matchAll(/owner\.(\d+)/g);
+  const [guard] = [...owners].map(([, pid]) => pid).filter((pid) => fs.existsSync(`/proc/${pid}/fd/8`));
+  process.kill(Number(guard), 'SIGKILL');
+  expect((await edit).text).toContain('put back, because it was interrupted');
+  expect([rig.read('f'), rig.read('live')]).toEqual(['good\n', 'good\n']);
+});
+
+test('the history has the diff, masked, and a mask is never written', async () => {
+  const { replace, recordOf, read } = await plain({ f: 'password = hunter2hunter2\nport = 1\n' });
+  const { change } = await recordOf(idIn(await replace('port = 1', 'port = 2')));
+  expect(change.previews[0].text).toContain(' password = [secret]\n-port = 1\n+port = 2\n');
+  expect((await replace('hunter2hunter2', '[secret]')).text).toContain('stands for a masked value');
+  expect(read('f')).toBe('password = hunter2hunter2\nport = 2\n');
+});
+
+test('a file that is too large to save is refused, and the oldest copies go first', async () => {
+  const limits = { maxSavedFileBytes: 8, maxSavedTotalBytes: 150_000 };
+  const { replace, undo, read, stateDir } = await plain({ f: '0\n', large: '123456789' }, {}, { limits });
+  expect((await replace('1', 'x', {}, { file_path: 'large' })).text).toContain('limits.maxSavedFileBytes');
+  expect(read('large')).toBe('123456789');
+  const first = await replace('0', '1');
+  await replace('1', '2');
+  await replace('2', '1');
+  await expect.poll(() => fs.existsSync(join(stateDir, 'changes', idIn(first)))).toBe(false);
+  expect((await undo(first)).text).toContain('its saved copies are gone');
+});
+
+test('a copy past its age goes at the next change', async () => {
+  const { replace, stateDir } = await plain();
+  const [first, second] = [idIn(await replace('one', '1')), idIn(await replace('two', '2'))];
+  const store = join(stateDir, 'changes');
+  const entry = fs.readdirSync(store).find((name) => name.endsWith(`.${first}`));
+  const longAgo = Math.floor(Date.now() / 1000) - 30 * 86_400;
+  fs.renameSync(join(store, entry), join(store, entry.replace(/\d+/, longAgo)));
+  await replace('1', 'one');
+  await expect.poll(() => [first, second].map((id) => fs.existsSync(join(store, id)))).toEqual([false, true]);
+});
+
+test("an undo takes the tool's role, and another's change is not found", async () => {
+  const roles = { editor: { tools: ['file_edit'] }, lead: { tools: ['file_edit'], history: 'all' }, viewer: {} };
+  const { replace, undo, gateway, call } = await plain(undefined, {}, { roles });
+  const as = (name, role) => ({ caller: { name, roles: [role], via: 'token' } });
+  const edit = await replace('two', '2', as('a', 'editor'));
+  expect(gateway.listTools(as('v', 'viewer').caller).map(({ name }) => name)).not.toContain('UndoChange');
+  expect((await call('ListChanges', {}, as('b', 'editor'))).text).toBe('No changes.');
+  expect((await undo(edit, as('b', 'editor'))).text).toContain('There is no change with this ID');
+  expect((await undo(edit, as('c', 'lead'))).text).toContain('Undid');
+});
+
+describeNeeding('an undo', { root: process.getuid() === 0, setfacl: findProgram('setfacl') }, () => {
+  test('restores the bytes, owner, mode, ACL and attributes', async () => {
+    const { replace, undo, path } = await plain({ f: '\uFEFFone\r\ntwo' });
+    const script = 'chown 1234:5678 $0; setfacl -m user:99:r $0; setfattr -n user.a -v b $0; chmod 4750 $0';
+    execFileSync('sh', ['-ec', script, path('f')]);
+    const facts = () =>
+      String(execFileSync('sh', ['-c', 'stat -c "%u %g %a" $0; getfattr -dm- $0 2>&1; od $0', path('f')]));
+    const before = facts();
+    const edit = await replace('two', '2');
+    execFileSync('sh', ['-ec', 'setfacl -b $0; chown 0:0 $0', path('f')]);
+    await undo(edit);
+    expect(facts()).toBe(before);
+  });
+});
