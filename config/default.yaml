@@ -13,7 +13,7 @@ spec:
       readOnly: true
       command: |
         echo "Host: $(uname -n)"
-        echo "System: $(sed -n 's/^PRETTY_NAME=//p' /etc/os-release | tr -d '"')"
+        echo "System: $(sed -n 's/^PRETTY_NAME=//p' /etc/os-release 2>/dev/null | tr -d '"')"
         echo "Kernel: $(uname -srm)"
         echo "CPUs: $(nproc)"
         IFS=. read -r up _ < /proc/uptime

@@ -4,7 +4,7 @@
 // `call(name, args)`, `restart()`, which kills the gateway and starts another, and `here`, which is that folder as the
 // test reaches it.
 import { randomInt } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { configFile, tempFolder } from '../helpers/files.ts';
@@ -26,7 +26,7 @@ function toolsIn(folder, settings = {}) {
       stdin: '{{v}}',
       parameters: ['v'],
     },
-    Steps: { command: 'grep x /dev/null\necho went on\ncd /missing\necho reached', ignoreExitCodes: [1] },
+    Steps: { command: 'grep x /dev/null\ncat <(echo went on)\ncd /missing\necho reached', ignoreExitCodes: [1] },
     Secret: { command: 'cat >&2; exit 255', stdin: '{{key}}', parameters: [{ name: 'key', secret: true }] },
     Token: { command: 'set -x; : "$KEY" ${#KEY}', secrets: ['KEY'] },
     Masked: {
@@ -34,6 +34,7 @@ function toolsIn(folder, settings = {}) {
       command: 'echo token=abc; echo token=abc | mask | grep -c abc || true; echo "${#KEY}"',
       mask: true,
     },
+    Remove: { command: 'rm -r -- {{dir}}', parameters: [{ name: 'dir', type: 'directory', under: folder }] },
     Read: { command: 'cat -- {{file}}', parameters: [{ name: 'file', type: 'file', under: folder }] },
   };
   const common = { description: 'A test.', workingDir: folder, timeoutSeconds: 60, ...settings };
@@ -141,6 +142,16 @@ export function describeHost(name, open) {
       await call('CancelTask', { taskID: stopped });
       expect(await call('TaskStatus', { taskID: stopped, waitSeconds: 30 })).toMatch(/^Status: cancelled/);
       await expect.poll(count).toBe(0);
+    });
+
+    test('a tool that changes things is not given the folder of "under" itself', async () => {
+      const { call, here } = await open(toolsIn);
+      mkdirSync(join(here, 'site'));
+      symlinkSync('.', join(here, 'top'));
+      for (const dir of ['.', 'site/..', 'top', here]) {
+        expect(await call('Remove', { dir }), dir).toContain('must name something inside the folder');
+      }
+      expect(existsSync(join(here, 'site'))).toBe(true);
     });
 
     test('a path is judged where the command runs', async () => {

@@ -1,34 +1,61 @@
 // Where `set -e` misses a failure, or sees one that is none, the script is rewritten. No edit adds or removes a line.
 
-import type { Command, CommandExpansionPart, Redirected, Statement, SyntaxNode } from 'unbash';
+import type { Redirected, Statement, SyntaxNode } from 'unbash';
 import { applyEdits, around, canRewrite, descendants, type Edit } from './bash.ts';
+import { maySayNone, type Substitution, streamsOf, uncheckedIn } from './substitutions.ts';
 
-/** These only show or test their arguments, and `echo "Found: $(grep -c …)"` is meant to go on. */
-const SHOWS = new Set(['echo', 'printf']);
-const TESTS = new Set(['[', 'test', ':']);
-/** A substitution inside one of these may never run, or runs later. */
-const LAZY_PARTS = new Set(['ParameterExpansion', 'ArithmeticExpansion', 'ProcessSubstitution', 'HereDoc']);
 /** A command put in front of this text would change what it reads. */
 const READS_STATUS = /\$\{?(\?|PIPESTATUS)/;
 const CHANGES_A_NUMBER = /\+\+|--|[^=!<>]=[^=]/;
 
 const hasHereDoc = (node: SyntaxNode) => descendants(node).some(({ type }) => type === 'HereDoc');
 
-function substitutionsIn(nodes: readonly SyntaxNode[]): CommandExpansionPart[] {
-  const enter = ({ type }: SyntaxNode) => type !== 'CommandExpansion' && !LAZY_PARTS.has(type);
-  return nodes.flatMap((node) => descendants(node, enter)).filter((node) => node.type === 'CommandExpansion');
+const insert = (pos: number, text: string): Edit => ({ pos, end: pos, text });
+/** Where the commands of a substitution start. */
+const startOf = ({ pos, text }: Substitution) => pos + (text.startsWith('`') ? 1 : 2);
+
+/** Defined at each use, since a script may send one of its functions to another shell. */
+const DEFINE_RETURN = '_mcp_return() { return "$1"; };';
+const NONE_IS_FINE = " trap '(($? != 1)) || exit 0' EXIT; ";
+
+/**
+ * Bash keeps no exit code of a `<(…)`, so each writes its own to a pipe, before its reader can see the end of its output.
+ * The pipe is read once the command has ended. `declare` gives each call of a function its own.
+ */
+function checkStreams(node: SyntaxNode, streams: readonly Substitution[]): [Edit[], Edit[]] {
+  const pipe = `_MCP_PIPE_${node.pos}`;
+  const traps = streams.map((part) => {
+    const fine = maySayNone(part) ? '0|1|141' : '0|141';
+    return insert(
+      startOf(part),
+      ` trap '_MCP_CODE=$?; [[ $_MCP_CODE =~ ^(${fine})$ ]] || echo $_MCP_CODE >&$${pipe}' EXIT; `,
+    );
+  });
+  const [start, end] = around(
+    node,
+    `{ ${DEFINE_RETURN} declare ${pipe}; exec {${pipe}}<> <(:); `,
+    `; _MCP_CODE=$? _MCP_LOST=0; ! read -t 0 -u "$${pipe}" || read -r -u "$${pipe}" _MCP_LOST; exec {${pipe}}>&-; ` +
+      '_mcp_return "$_MCP_LOST"; _mcp_return "$_MCP_CODE" && :; }',
+  );
+  return [[start, ...traps], [end]];
 }
 
-/** The substitutions whose failure bash would pass over, and hand the command an empty word. */
-function uncheckedIn(command: Command, isPiped: boolean): CommandExpansionPart[] {
-  const name = command.name?.value ?? '';
-  const writesFile = command.redirects.some(({ operator }) => operator.includes('>') && operator !== '>&');
-  if (TESTS.has(name) || (SHOWS.has(name) && !writesFile && !isPiped)) return [];
-  const substitutions = substitutionsIn([command]);
-  // An assignment has the status of its last substitution, and may read the assignment before it.
-  const isCheckedAlready = !command.name && substitutions.length === 1;
-  const assignments = command.prefix.filter(({ type }) => type === 'Assignment');
-  return isCheckedAlready || assignments.length > 1 ? [] : substitutions;
+/** A bare `wait` succeeds whatever the jobs did, so it asks for each. One that a signal ended was stopped on purpose. */
+const WAIT_FOR_EACH =
+  `{ ${DEFINE_RETURN} _MCP_LOST=0; for _MCP_JOB in \${_MCP_JOBS-}; do wait "$_MCP_JOB" 2>/dev/null || ` +
+  '{ _MCP_CODE=$?; ((_MCP_CODE >= 127)) || _MCP_LOST=$_MCP_CODE; }; done; _MCP_JOBS=; wait; _mcp_return "$_MCP_LOST"; }';
+
+/** A script that waits for single jobs judges them itself. */
+export function exposeFailedJobs(script: string, tree: SyntaxNode): string {
+  const nodes = descendants(tree, canRewrite);
+  const waits = nodes.filter((node) => node.type === 'Command' && node.name?.value === 'wait');
+  const areAllBare = waits.every(({ pos, end }) => script.slice(pos, end) === 'wait');
+  if (waits.length === 0 || !areAllBare) return script;
+  const jobs = nodes.filter((node) => node.type === 'Statement' && node.background);
+  return applyEdits(script, [
+    ...jobs.map(({ end }) => insert(end, ' _MCP_JOBS+=" $!";')),
+    ...waits.map(({ pos, end }) => ({ pos, end, text: WAIT_FOR_EACH })),
+  ]);
 }
 
 /** `((count++))` has the status 1 when the count was 0. On the left of `&&` that status stays, and stops nothing. */
@@ -41,7 +68,7 @@ function spareCounter({ command, background }: Statement, script: string): Edit[
 
 /** Before bash 5.1, a group or loop whose file cannot be opened is skipped, and the script goes on. */
 function checkOpened(node: Redirected): [Edit[], Edit[]] {
-  const [start, endOfBody] = around(node.command, '{ _MCP_OPENED=; { _MCP_OPENED=1; ', '; }');
+  const [start, endOfBody] = around(node.command, `{ ${DEFINE_RETURN} _MCP_OPENED=; { _MCP_OPENED=1; `, '; }');
   const [, end] = around(node, '', '; _MCP_CODE=$?; test "$_MCP_OPENED"; _mcp_return "$_MCP_CODE" && :; }');
   return [[start], [endOfBody, end]];
 }
@@ -59,22 +86,32 @@ export function exposeFailures(script: string, tree: SyntaxNode): string {
     }),
   );
   const textOf = ({ pos, end }: SyntaxNode) => script.slice(pos, end);
-  const canMove = (part: CommandExpansionPart) => !hasHereDoc(part) && !/^`.*\\/s.test(textOf(part));
-  const canWrap = (node: SyntaxNode) => !jobs.has(node) && !READS_STATUS.test(textOf(node));
-
-  function uncheckedOf(node: SyntaxNode): CommandExpansionPart[] {
-    if (node.type === 'Command') return uncheckedIn(node, piped.has(node));
-    return node.type === 'For' ? substitutionsIn(node.wordlist ?? []) : [];
-  }
+  const canMove = (part: Substitution) => !hasHereDoc(part) && !/^`.*\\/s.test(textOf(part));
+  const hereDocsOf = (node: SyntaxNode) => descendants(node).filter(({ type }) => type === 'HereDocBody');
+  const canWrap = (node: SyntaxNode) =>
+    !jobs.has(node) && ![node, ...hereDocsOf(node)].some((text) => READS_STATUS.test(textOf(text)));
 
   /** `rm -- "$(list)"` becomes `{ out=$(list); rm -- "${out}"; }`, in which the assignment fails. */
-  function assignFirst(node: SyntaxNode, parts: readonly CommandExpansionPart[]): [Edit[], Edit[]] {
+  function assignFirst(
+    node: SyntaxNode,
+    parts: readonly Substitution[],
+    read: readonly Substitution[],
+  ): [Edit[], Edit[]] {
     const assignments = parts.map((part) => {
-      const inner = editsIn(part).map((edit) => ({ ...edit, pos: edit.pos - part.pos, end: edit.end - part.pos }));
+      const edits = [
+        ...(part.type === 'ProcessSubstitution' ? [{ pos: part.pos, end: startOf(part), text: '$( ' }] : []),
+        ...(read.includes(part) && maySayNone(part) ? [insert(startOf(part), NONE_IS_FINE)] : []),
+        ...editsIn(part),
+      ];
+      const inner = edits.map((edit) => ({ ...edit, pos: edit.pos - part.pos, end: edit.end - part.pos }));
       return `_MCP_OUT_${part.pos}=${applyEdits(textOf(part), inner)}; `;
     });
     const [start, end] = around(node, `{ ${assignments.join('')}`, '; }');
-    const uses = parts.map(({ pos, end }) => ({ pos, end, text: `\${_MCP_OUT_${pos}}` }));
+    const uses = parts.map(({ type, pos, end }) => {
+      const output = `\${_MCP_OUT_${pos}}`;
+      const asLines = `<([[ -z ${output} ]] || printf '%s\\n' "${output}")`;
+      return { pos, end, text: type === 'ProcessSubstitution' ? asLines : output };
+    });
     return [[start, ...uses], [end]];
   }
 
@@ -88,11 +125,14 @@ export function exposeFailures(script: string, tree: SyntaxNode): string {
     };
     descendants(root, (node) => {
       if (moved.has(node) || !canRewrite(node)) return false;
-      const parts = uncheckedOf(node);
+      const { needed, read } = uncheckedIn(node, piped.has(node));
+      const parts = [...needed, ...read].toSorted((a, b) => a.pos - b.pos);
       if (parts.length > 0 && parts.every(canMove) && canWrap(node)) {
-        add(assignFirst(node, parts));
+        add(assignFirst(node, parts, read));
         for (const part of parts) moved.add(part);
       }
+      const streams = streamsOf(node).filter((part) => !moved.has(part) && canRewrite(part));
+      if (streams.length > 0 && canWrap(node)) add(checkStreams(node, streams));
       if (node.type === 'Statement') add([[], spareCounter(node, script)]);
       const opensFiles = node.type === 'Redirected' && node.redirects.every(({ type }) => type === 'Redirect');
       if (opensFiles && canWrap(node)) add(checkOpened(node));

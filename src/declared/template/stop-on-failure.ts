@@ -4,7 +4,7 @@
 import { type Command, parse, type Statement, type SyntaxNode } from 'unbash';
 import { linesAsWritten } from '../../support/source-lines.ts';
 import { applyEdits, around, canRewrite, descendants, syntaxErrorOf } from './bash.ts';
-import { exposeFailures } from './hidden-failures.ts';
+import { exposeFailedJobs, exposeFailures } from './hidden-failures.ts';
 import { forgiveBrokenPipes } from './pipelines.ts';
 
 const MAX_NAMES = 3;
@@ -37,7 +37,6 @@ const onFailure = (ignored: string, failure: number) => `
     [[ $BASHPID != $$ ]] || echo '${STOPS}' >&2;
     exit "$_MCP_CODE";
   };
-  _mcp_return() { return "$1"; };
   _mcp_resume() { [[ -z $_MCP_PAUSED ]] || set -e; _MCP_PAUSED=; };
   _MCP_PAUSED= _MCP_FIRST=$LINENO;
   trap '_mcp_failed "$?" "$LINENO" "$BASH_COMMAND"' ERR;
@@ -152,7 +151,12 @@ export function stoppingOnFailure(script: string, ignoreExitCodes: readonly numb
   while (ignoreExitCodes.includes(failure)) failure--;
   const traps = onOneLine(onFailure(ignored, failure));
   if (!isReadable) return `${traps} ${script}`;
-  const rewrites = [exposeFailures, forgiveBrokenPipes, ...(ignored ? [resumeBeforeSettings, markLastExits] : [])];
+  const rewrites = [
+    exposeFailures,
+    exposeFailedJobs,
+    forgiveBrokenPipes,
+    ...(ignored ? [resumeBeforeSettings, markLastExits] : []),
+  ];
   const rewritten = rewrites.reduce((text, rewrite) => rewrite(text, text === script ? tree : parse(text)), script);
   const body = asOneCommand(rewritten, ignored && '_mcp_end');
   return [lineLabels(script, tree), ignored && onOneLine(onEarlyEnd(ignored, failure)), traps, body]

@@ -65,6 +65,46 @@ it.each([
   expect(() => compile(command.replace('-d', safeForm)).render({ x })).not.toThrow();
 });
 
+it.each([
+  [
+    `curl -d '<user><name>{{x}}</name></user>' http://localhost`,
+    "Ann O'Neil &amp; co",
+    ['a</name><admin>', 'a & b'],
+    'XML',
+  ],
+  ['cat > user.xml <<E\n<user name="{{x}}"/>\nE', 'two words', ['a" admin="1', 'a<'], 'XML'],
+  [`body=$(printf '<a>%s</a>' {{x}}); curl -d "$body" http://localhost`, 'a', ['<b/>'], 'XML'],
+  ['curl "http://localhost/s?q={{x}}&limit=1"', 'a/b?c', ['a&admin=1', 'a#'], '--data-urlencode'],
+  ['wget -O- "$API/s?n=1&q={{x}}"', 'a', ['a&admin=1'], '--data-urlencode'],
+  ['curl -X DELETE http://localhost/users/{{x}}/sessions', 'ann', ['ann#', 'ann?'], 'cut off'],
+  ['curl -X DELETE http://localhost/users/{{x}}', 'ann', ['[1-99]', '{ann,bob}'], 'curl -g'],
+  ['curl -H "X-Reason: {{x}}" http://localhost', 'two words', ['a\r\nX-User: root'], 'another header'],
+  ['find /var/log -name "{{x}}*" -delete', 'old', ['', '*', undefined], 'everything'],
+  ['find /var/log -name {{x}} -exec rm {} +', '*.gz', ['*', '*.*'], 'everything'],
+  ['git -C /srv/app clean -fd -- {{x}}', 'build', ['.', '*', './'], 'everything'],
+  ['pkill -f -- {{x}}', 'worker', ['', '.*'], 'everything'],
+  [`sqlite3 app.db "delete from users where name like '{{x}}%'"`, 'test', [''], 'everything'],
+])('keeps the value to its own place in %j', (command, good, bad, said) => {
+  const { render } = compile(command);
+  expect(() => render({ x: good })).not.toThrow();
+  for (const x of bad) expect(() => render({ x }), x).toThrow(said);
+});
+
+it.each([
+  ['echo "usage: add <name>, not {{x}}"', '<a>'],
+  ['curl "http://localhost/s?{{x}}"', 'a=1&b=2'],
+  ['curl -g http://localhost/{{x}}', 'a[1]?b'],
+  ['find /var/log -name "{{x}}*"', ''],
+  ['find /var/log -name "app{{x}}.log" -delete', ''],
+  [`sqlite3 app.db "select * from users where name like '{{x}}%'"`, ''],
+])('lets %j have %j', (command, x) => expect(() => compile(command).render({ x })).not.toThrow());
+
+it('takes a unit in the command of ssh, unless its name has an escape', () => {
+  const { render } = compile('ssh web systemctl restart {{x}}', { x: { type: 'unit' } });
+  expect(() => render({ x: 'getty@tty1.service' })).not.toThrow();
+  expect(() => render({ x: 'a\\x2db.mount' })).toThrow('may hold only');
+});
+
 it('does not load a value that is decoded on its way to code', () => {
   const command = `psql -c "select '$(base64 -d <<< {{x}})'"`;
   expect(errorsOf(command, { type: 'word' })).toHaveLength(1);

@@ -28,7 +28,8 @@ function codeProblem(reach: Reach): TemplateProblem {
   const isLimitEnough = !reach.runsPlainWord || !reach.sink.safeForm.includes('type: word');
   const fix = isLimitEnough ? safeFormOf(reach) : 'List the choices in "enum"';
   const allow = `If running code is the purpose, set "allowCode: true" on "${parameter.name}".`;
-  return problemAt(placeholder, 'error', `${written} is in ${reach.sink.place}, ${harm}. ${fix}. ${allow}`);
+  const narrow = reach.runsPlainWord ? '' : ' With a "validator" it loads, and only plain values pass.';
+  return problemAt(placeholder, 'error', `${written} is in ${reach.sink.place}, ${harm}. ${fix}. ${allow}${narrow}`);
 }
 
 function guardNote(reach: Reach): TemplateProblem {
@@ -154,7 +155,8 @@ export class Findings {
   #isError({ trace: { route, placeholder }, runsPlainWord }: Reach): boolean {
     const { parameter } = placeholder;
     const isFollowed = route === 'carried' ? !this.#vetted.has(parameter) : route !== 'doubted';
-    return runsPlainWord || (isFollowed && isFreeText(parameter) && parameter.validator === undefined);
+    const isNarrowed = parameter.validator !== undefined || (parameter.items ?? parameter.type) === 'unit';
+    return runsPlainWord || (isFollowed && isFreeText(parameter) && !isNarrowed);
   }
 
   /** The gravest problem of each parameter. */

@@ -7,11 +7,11 @@ import { UserError } from '../../../support/errors.ts';
 import type { Values } from '../variables.ts';
 import { checkPath, type PathGuard } from './paths.ts';
 import type { Plain, Sink } from './sink.ts';
-import { isFreeText, mayLead } from './trust.ts';
+import { isClosed, isFreeText, mayLead } from './trust.ts';
 import { type Trace, tracesIn, type Word } from './word.ts';
 
 export interface WordGuard {
-  readonly against: 'option' | 'echo' | keyof typeof SECOND_EXPANSIONS;
+  readonly against: 'option' | 'echo' | 'everything' | keyof typeof SECOND_EXPANSIONS;
   readonly word: Word;
 }
 
@@ -54,12 +54,23 @@ interface SecondExpansion {
 
 const REMOTE_SHELL = 'older rsync and scp give to the remote shell. The config can allow it with "rsync -s"';
 
+const IN_XML = 'is markup in XML. The config can escape the value, and then allow it with "allowCode: true"';
+
 /** Places that read their text again, with the characters that they would act on. */
 const SECOND_EXPANSIONS = {
   redirect: { special: /[$`\\'"(){}*?[~]/, why: 'bash would expand after ">&". The config can write "&>" instead' },
   socket: { special: /^\/?dev\/(?:tcp|udp)\//, why: 'bash would take for a connection to another machine' },
   upload: { special: /^@/, why: 'curl would take for a file to send. The config can allow it with "--data-raw"' },
   formField: { special: /&/, why: 'would start another field. The config can allow it with "--data-urlencode"' },
+  queryField: {
+    special: /[&#]/,
+    why: 'would end its field of the URL. The config can allow it with "curl -G --data-urlencode"',
+  },
+  urlPath: { special: /[?#]/, why: 'would cut off the rest of the path in the URL' },
+  urlRange: { special: /[[{]/, why: 'curl would expand to several URLs. The config can allow it with "curl -g"' },
+  header: { special: /[\r\n](?!$)/, why: 'would start another header' },
+  xmlText: { special: /[<>]|&(?!#?\w+;)/, why: IN_XML },
+  xmlTag: { special: /["']/, why: IN_XML },
   remotePath: { special: /[$`;&|<>\n]/, why: REMOTE_SHELL },
   hostAndPath: { special: /^[^:]*:[^$`;&|<>\n]*([$`;&|<>\n])/, why: REMOTE_SHELL },
   outputFile: {
@@ -115,7 +126,25 @@ function checkOption({ parts }: Word, values: Values): void {
   }
 }
 
+function checkSelection(word: Word, values: Values): void {
+  for (const { placeholder, form, isFilled } of tracesIn(word)) {
+    const { parameter } = placeholder;
+    const value = values.asSent(placeholder) ?? '';
+    const isAuthorsChoice =
+      value === parameter.default || (isClosed(parameter) && value !== '') || (isFilled && !value);
+    if (isAuthorsChoice || form === 'opaque' || !/^[\s*%./]*$/.test(value)) continue;
+    throw new UserError(
+      `"${parameter.name}" is empty, absent or only a wildcard, so the command would act on everything. Name what it ` +
+        'is to act on. The config can allow that with {{#if}} around the pattern, or with a "default".',
+    );
+  }
+}
+
 function checkWord({ against, word }: WordGuard, values: Values): void {
+  if (against === 'everything') {
+    checkSelection(word, values);
+    return;
+  }
   const textOf = ({ placeholder }: Trace) => values.get(placeholder) ?? '';
   if (against === 'option' || against === 'echo') {
     const isExposed = against === 'option' || tracesIn(word).some((trace) => /^-[neE]+$/.test(textOf(trace)));

@@ -17,7 +17,7 @@ import { runWhatIsLeft } from './bash/scripts.ts';
 import { exportVariable } from './bash/variables.ts';
 import { blur } from './changes.ts';
 import type { Guard } from './guards.ts';
-import { checkJson } from './programs/documents.ts';
+import { checkDocuments } from './programs/documents.ts';
 import { invoke } from './programs/invoke.ts';
 import { Shell, type Sources } from './shell.ts';
 import { NO_WORDS } from './state.ts';
@@ -45,10 +45,10 @@ function follow(shell: Shell, tree: SyntaxNode, given: Surroundings<readonly Pie
   shell.hasChosenFolder = given.hasWorkingDir ?? false;
   shell.set('@', NO_WORDS);
   for (const [name, pieces] of Object.entries(given.env ?? {})) exportVariable(shell, name, textOf(pieces));
-  checkJson(shell, [shell.input]);
+  checkDocuments(shell, [shell.input]);
   const run = () =>
     shell.subshell(() => {
-      checkJson(shell, [shell.walk(tree)]);
+      checkDocuments(shell, [shell.walk(tree)]);
       runWhatIsLeft(shell);
       return EMPTY;
     });

@@ -13,7 +13,7 @@ import {
   spreading,
   withoutFinalNewlines,
 } from '../changes.ts';
-import { checkJson } from '../programs/documents.ts';
+import { checkDocuments } from '../programs/documents.ts';
 import type { Shell } from '../shell.ts';
 import { hasFreeText } from '../trust.ts';
 import { concat, fixed, holding, isNumeric, NUMBER, type Part, tracesIn, UNKNOWN, type Word, wordOf } from '../word.ts';
@@ -57,7 +57,7 @@ function split(shell: Shell, word: Word): Word[] {
 
 function pipeOf(shell: Shell, script: SyntaxNode | undefined): Word {
   const output = shell.subshell(() => shell.walk(script));
-  checkJson(shell, [output]);
+  checkDocuments(shell, [output]);
   return reformed(behindPrefix([output]), 'piped');
 }
 

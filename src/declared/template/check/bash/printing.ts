@@ -1,7 +1,7 @@
 // `echo` and `printf`, whose output is known exactly.
 
 import { blur, shellQuoted } from '../changes.ts';
-import { checkJson } from '../programs/documents.ts';
+import { checkDocuments } from '../programs/documents.ts';
 import type { Shell } from '../shell.ts';
 import { mayBeOption } from '../trust.ts';
 import { concat, EMPTY, fixed, isFixed, NUMBER, slice, type Word } from '../word.ts';
@@ -64,7 +64,7 @@ export function printf(shell: Shell, args: readonly Word[]): Word {
     shell.findings.mayRun([template], sink);
   }
   const output = format(template, values);
-  checkJson(shell, [output]);
+  checkDocuments(shell, [output]);
   shell.findings.usesPaths([output, ...values].filter(isPathAlone));
   if (!name) return output;
   writeNamed(shell, name, output);

@@ -1,7 +1,7 @@
 import type { Redirection, SyntaxNode } from 'unbash';
 import { GAP } from '../../words.ts';
 import { blur, doubted, filtered, oneOf, opaque, reformed } from '../changes.ts';
-import { checkJson } from '../programs/documents.ts';
+import { checkDocuments } from '../programs/documents.ts';
 import type { Shell } from '../shell.ts';
 import { LIMIT_IT, STARTS } from '../sink.ts';
 import { concat, EMPTY, fixed, holding, tracesIn, type Word } from '../word.ts';
@@ -15,7 +15,7 @@ const RUN_LATER =
 export function writeFile(shell: Shell, name: Word, content: Word): void {
   shell.files.write(name.text, content);
   shell.files.create([name]);
-  checkJson(shell, [content]);
+  checkDocuments(shell, [content]);
   if (!RUN_LATER.test(name.text)) return;
   shell.findings.mayRun([content], { place: 'a file that is run later', safeForm: LIMIT_IT, start: STARTS.job });
 }

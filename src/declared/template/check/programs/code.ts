@@ -5,7 +5,7 @@ import type { Shell } from '../shell.ts';
 import { LIMIT_IT, STARTS } from '../sink.ts';
 import { concat, EMPTY, type Word } from '../word.ts';
 import { commandOptions } from './command-options.ts';
-import { checkJson, checkYaml, guardFormData } from './documents.ts';
+import { checkDocuments, checkYaml, guardRequest } from './documents.ts';
 import { bare } from './getopt.ts';
 import { INTERPRETER_RULES, runsItsData } from './interpreters.ts';
 import { LANGUAGE_RULES } from './languages.ts';
@@ -13,6 +13,7 @@ import { outputFiles, splitAtEnd } from './options.ts';
 import { followOwnFile } from './own-scripts.ts';
 import { isPlain } from './plain.ts';
 import { guardRemotePaths } from './remote-paths.ts';
+import { guardSelections, guardSqlPatterns } from './selections.ts';
 import { SHELL_RULES, SHELLS } from './shells.ts';
 import type { CodeUse } from './use.ts';
 
@@ -47,6 +48,7 @@ export function checkUse(shell: Shell, program: string, args: readonly Word[], u
     if (use.areCommandLines) for (const line of texts) shell.reading(EMPTY, () => runInChild(shell, bare(line), []));
   });
 
+  if (use.language === 'sql') guardSqlPatterns(shell, texts);
   if (isDoubt) {
     // The check does not read these languages, so a file that such code names may be run too, as by `.read q.sql`.
     const naming = runsInput ? [...args, ...texts] : texts;
@@ -97,11 +99,12 @@ export function checkCode(
   const uses = [ruleFor(program)?.(args, program) ?? [], commandOptions(ownArgs, program)].flat();
   const code = new Set(uses.flatMap((use) => use.code));
   const data = ownArgs.filter((arg) => !code.has(arg));
-  checkJson(shell, [...data, shell.input]);
+  checkDocuments(shell, [...data, shell.input]);
   // In the code of other languages, a slash is as likely to end a pattern.
   shell.findings.usesPaths(/^(python|node|php)/.test(program) ? ownArgs : data);
   if (READS_YAML.test(program)) checkYaml(shell, shell.input);
-  if (program === 'curl') guardFormData(shell, args);
+  if (program === 'curl' || program === 'wget') guardRequest(shell, program, args);
+  guardSelections(shell, program, args);
   if (CHANGES_FILES.test(program) && shell.hasChosenFolder) shell.findings.usesPaths(data, true);
   if (program === 'tee') shell.findings.usesPaths(data, true);
   const runs = uses.map((use) => checkUse(shell, program, args, use));

@@ -1,0 +1,36 @@
+// Patterns that choose what a program destroys. An empty one, or a lone wildcard, would choose everything.
+
+import type { Shell } from '../shell.ts';
+import type { Word } from '../word.ts';
+import { holesWhere } from './documents.ts';
+import { getopt, names } from './getopt.ts';
+
+/** In `app{{x}}.log`, the fixed text is a whole name already. */
+const openEnded = (pattern: Word) =>
+  holesWhere(pattern, (before, after) => /(^|\*\.?)$/.test(before) || /^(\*|$)/.test(after));
+
+function patternsOf(program: string, args: readonly Word[]): readonly Word[] {
+  if (program === 'find') {
+    const deletes = args.some(({ text }) => /^(-delete|rm|shred)$/.test(text));
+    return deletes ? args.filter((_, at) => /^-i?(name|path)$/.test(args[at - 1]?.text ?? '')) : [];
+  }
+  if (program === 'git') {
+    const [verb, ...rest] = getopt(args, names('c C git-dir work-tree')).operands;
+    const discards =
+      /^(clean|rm)$/.test(verb?.text ?? '') && !rest.some(({ text }) => /^(-[a-z]*n|--dry-run)/.test(text));
+    return discards ? getopt(rest, names('e exclude'), true).operands : [];
+  }
+  return program === 'pkill' ? args.slice(-1) : [];
+}
+
+export function guardSelections({ findings }: Shell, program: string, args: readonly Word[]): void {
+  findings.guard('everything', patternsOf(program, args).flatMap(openEnded));
+}
+
+export function guardSqlPatterns({ findings }: Shell, sql: readonly Word[]): void {
+  const isPatternOfChange = (before: string) => /\b(delete|update)\b[^;]*\b(i?like|glob)\s+'[^']*$/i.test(before);
+  findings.guard(
+    'everything',
+    sql.flatMap((text) => holesWhere(text, isPatternOfChange)),
+  );
+}

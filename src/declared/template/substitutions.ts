@@ -1,0 +1,91 @@
+// Which `$(…)` and `<(…)` of a command may fail unnoticed, and which of their exit codes are failures.
+
+import type { Command, CommandExpansionPart, ProcessSubstitutionPart, SyntaxNode } from 'unbash';
+import { descendants } from './bash.ts';
+
+export type Substitution = CommandExpansionPart | ProcessSubstitutionPart;
+
+const TESTS = new Set(['[', 'test', ':']);
+const SHOWS = new Set(['echo', 'printf']);
+/** A substitution inside one of these may never run, or runs in another shell. */
+const NOT_ENTERED = new Set(['ParameterExpansion', 'ArithmeticExpansion', 'CommandExpansion', 'ProcessSubstitution']);
+/** With exit code 1, these say "none" or "no". */
+const SAYS_NONE = /^([efz]?grep|rg|pgrep|pidof|diff|cmp|which|command|type|compgen|lsof|fuser|read|test|\[)$/;
+/** These give a state as their exit code, whichever it is. */
+const GIVES_STATE = /\b(is-(active|enabled|failed|system-running)|systemctl\b.* status|getent|systemd-detect-virt)\b/;
+const REDIRECTS_ERRORS = /[2&]>/;
+
+const partsOf = (nodes: readonly SyntaxNode[], enter = (_node: SyntaxNode) => true) =>
+  nodes.flatMap((root) => descendants(root, (node) => !NOT_ENTERED.has(node.type) && enter(node)));
+const isOutput = (node: SyntaxNode) => node.type === 'CommandExpansion';
+const isInput = (node: SyntaxNode): node is ProcessSubstitutionPart =>
+  node.type === 'ProcessSubstitution' && node.operator === '<';
+const namesIn = (root: SyntaxNode) =>
+  descendants(root).flatMap((node) => (node.type === 'Command' ? [node.name, ...node.args.slice(0, 1)] : []));
+
+export function maySayNone(part: Substitution): boolean {
+  const hasTest = descendants(part).some(({ type }) => type === 'TestCommand');
+  return hasTest || namesIn(part).some((word) => SAYS_NONE.test(word?.text ?? ''));
+}
+
+/** An author who hides a command's errors, or asks for a state, expects it to fail at times. */
+const isMeantToSucceed = ({ text }: Substitution) => !REDIRECTS_ERRORS.test(text) && !GIVES_STATE.test(text);
+
+export interface Unchecked {
+  /** They become arguments, where an empty one does harm whatever its cause. */
+  readonly needed: readonly Substitution[];
+  /** They are text to show or to read, where "none" is an answer too. */
+  readonly read: readonly Substitution[];
+}
+
+const NOTHING: Unchecked = { needed: [], read: [] };
+
+/** The `<(…)` that say what to leave out. From a list that is cut short, the command would take all the rest. */
+function listsOfExceptions({ name, args }: Command): Substitution[] {
+  const program = name?.value ?? '';
+  // A variable cannot hold the NUL that ends each item then.
+  const nulOption = /^(comm|join)$/.test(program) ? /^(-\w*z|--zero)/ : /^(-0|--from0|--null)$/;
+  if (args.some(({ text }) => nulOption.test(text))) return [];
+  const option = program.endsWith('grep') ? /^(-\w*f$|--file)/ : /^--exclude-from/;
+  const isList = (at: number) => {
+    const before = args[at - 1]?.text ?? '';
+    return /^(comm|join)$/.test(program) || option.test(args[at]?.text ?? '') || option.test(before);
+  };
+  return partsOf(args.filter((_, at) => isList(at))).filter(isInput);
+}
+
+function uncheckedInCommand(command: Command, isPiped: boolean): Unchecked {
+  const name = command.name?.value ?? '';
+  const assignments = command.prefix.filter(({ type }) => type === 'Assignment');
+  // An assignment may read the one before it.
+  if (TESTS.has(name) || assignments.length > 1) return NOTHING;
+  const inWords = partsOf([command], ({ type }) => type !== 'HereDoc').filter(isOutput);
+  // An assignment has the status of its last substitution.
+  if (!command.name && inWords.length === 1) return NOTHING;
+  const writesFile = command.redirects.some(({ operator }) => operator.includes('>') && operator !== '>&');
+  if (SHOWS.has(name) && !writesFile && !isPiped) return { needed: [], read: inWords.filter(isMeantToSucceed) };
+  const hereDocs = command.redirects.filter(({ type }) => type === 'HereDoc');
+  const read = [...partsOf(hereDocs).filter(isOutput), ...listsOfExceptions(command)];
+  return { needed: inWords, read: read.filter(isMeantToSucceed) };
+}
+
+/** The substitutions to run before their command, since bash would pass over their failure and hand it an empty text. */
+export function uncheckedIn(node: SyntaxNode, isPiped: boolean): Unchecked {
+  switch (node.type) {
+    case 'Command':
+      return uncheckedInCommand(node, isPiped);
+    case 'For':
+      return { needed: partsOf(node.wordlist ?? []).filter(isOutput), read: [] };
+    case 'Redirected':
+      return { needed: [], read: partsOf(node.redirects).filter(isOutput).filter(isMeantToSucceed) };
+    default:
+      return NOTHING;
+  }
+}
+
+/** The `<(…)` that run beside their command. One that `exec` opens is read later, so there is no time to check it. */
+export function streamsOf(node: SyntaxNode): Substitution[] {
+  const isRead = node.type === 'Command' && node.name !== undefined && node.name.value !== 'exec';
+  const parts = partsOf(node.type === 'Redirected' ? node.redirects : isRead ? [node] : []);
+  return parts.filter(isInput).filter(isMeantToSucceed);
+}
