@@ -17,6 +17,11 @@ export function applyEdits(source: string, edits: readonly Edit[]): string {
   return result + source.slice(at);
 }
 
+export const insert = (pos: number, text: string): Edit => ({ pos, end: pos, text });
+
+/** A command put in front of this text would change what it reads. What a rewrite has added reads only its own status. */
+export const READS_STATUS = /(?<!_MCP_CODE=)\$\{?(\?|PIPESTATUS)/;
+
 /** The edits that put text before and after a node. */
 export const around = ({ pos, end }: SyntaxNode, before: string, after: string): [Edit, Edit] => [
   { pos, end: pos, text: before },

@@ -1,22 +1,29 @@
 // Where `set -e` misses a failure, or sees one that is none, the script is rewritten. No edit adds or removes a line.
 
 import type { Redirected, Statement, SyntaxNode } from 'unbash';
-import { applyEdits, around, canRewrite, descendants, type Edit } from './bash.ts';
-import { maySayNone, type Substitution, streamsOf, uncheckedIn } from './substitutions.ts';
+import { applyEdits, around, canRewrite, descendants, type Edit, insert, READS_STATUS } from './bash.ts';
+import { copiesOf, maySayNone, type Substitution, streamsOf, uncheckedIn } from './substitutions.ts';
 
-/** A command put in front of this text would change what it reads. */
-const READS_STATUS = /\$\{?(\?|PIPESTATUS)/;
 const CHANGES_A_NUMBER = /\+\+|--|[^=!<>]=[^=]/;
 
 const hasHereDoc = (node: SyntaxNode) => descendants(node).some(({ type }) => type === 'HereDoc');
 
-const insert = (pos: number, text: string): Edit => ({ pos, end: pos, text });
 /** Where the commands of a substitution start. */
 const startOf = ({ pos, text }: Substitution) => pos + (text.startsWith('`') ? 1 : 2);
 
 /** Defined at each use, since a script may send one of its functions to another shell. */
 const DEFINE_RETURN = '_mcp_return() { return "$1"; };';
-const NONE_IS_FINE = " trap '(($? != 1)) || exit 0' EXIT; ";
+const NONE_IS_FINE = " trap '_MCP_CODE=$?; ((_MCP_CODE != 1)) || exit 0' EXIT; ";
+
+/** Has a process substitution write its exit code to a descriptor, if it fails. 141 says that its reader had enough. */
+function reportFailure(part: Substitution, descriptor: string): Edit {
+  const fine = maySayNone(part) ? '0|1|141' : '0|141';
+  const report = `_MCP_CODE=$?; [[ $_MCP_CODE =~ ^(${fine})$ ]] || echo $_MCP_CODE >&${descriptor}`;
+  return insert(startOf(part), ` trap '${report}' EXIT; `);
+}
+
+/** Fails with the code that was reported, and otherwise leaves the command's own status. */
+const PASS_ON = '_mcp_return "${_MCP_LOST:-0}"; _mcp_return "$_MCP_CODE" && :; }';
 
 /**
  * Bash keeps no exit code of a `<(…)`, so each writes its own to a pipe, before its reader can see the end of its output.
@@ -24,20 +31,24 @@ const NONE_IS_FINE = " trap '(($? != 1)) || exit 0' EXIT; ";
  */
 function checkStreams(node: SyntaxNode, streams: readonly Substitution[]): [Edit[], Edit[]] {
   const pipe = `_MCP_PIPE_${node.pos}`;
-  const traps = streams.map((part) => {
-    const fine = maySayNone(part) ? '0|1|141' : '0|141';
-    return insert(
-      startOf(part),
-      ` trap '_MCP_CODE=$?; [[ $_MCP_CODE =~ ^(${fine})$ ]] || echo $_MCP_CODE >&$${pipe}' EXIT; `,
-    );
-  });
+  const traps = streams.map((part) => reportFailure(part, `$${pipe}`));
   const [start, end] = around(
     node,
     `{ ${DEFINE_RETURN} declare ${pipe}; exec {${pipe}}<> <(:); `,
     `; _MCP_CODE=$? _MCP_LOST=0; ! read -t 0 -u "$${pipe}" || read -r -u "$${pipe}" _MCP_LOST; exec {${pipe}}>&-; ` +
-      '_mcp_return "$_MCP_LOST"; _mcp_return "$_MCP_CODE" && :; }',
+      PASS_ON,
   );
   return [[start, ...traps], [end]];
+}
+
+/** Bash does not wait for a `>(…)`. Capturing what each reports does, since the capture lasts until all have ended. */
+function checkCopies(node: SyntaxNode, copies: readonly Substitution[]): [Edit[], Edit[]] {
+  const [start, end] = around(
+    node,
+    `{ ${DEFINE_RETURN} { _MCP_LOST=$(exec 98>&1 >&99; `,
+    `); } 99>&1; _MCP_CODE=$? _MCP_LOST=\${_MCP_LOST%%[!0-9]*}; ${PASS_ON}`,
+  );
+  return [[start, ...copies.map((part) => reportFailure(part, '98'))], [end]];
 }
 
 /** A bare `wait` succeeds whatever the jobs did, so it asks for each. One that a signal ended was stopped on purpose. */
@@ -133,6 +144,8 @@ export function exposeFailures(script: string, tree: SyntaxNode): string {
       }
       const streams = streamsOf(node).filter((part) => !moved.has(part) && canRewrite(part));
       if (streams.length > 0 && canWrap(node)) add(checkStreams(node, streams));
+      const copies = copiesOf(node);
+      if (copies.length > 0 && !hasHereDoc(node) && canWrap(node)) add(checkCopies(node, copies));
       if (node.type === 'Statement') add([[], spareCounter(node, script)]);
       const opensFiles = node.type === 'Redirected' && node.redirects.every(({ type }) => type === 'Redirect');
       if (opensFiles && canWrap(node)) add(checkOpened(node));

@@ -1,7 +1,5 @@
 import type { CommandNode, Pipeline, SyntaxNode } from 'unbash';
-import { applyEdits, around, canRewrite, descendants, type Edit } from './bash.ts';
-
-const insert = (pos: number, text: string): Edit => ({ pos, end: pos, text });
+import { applyEdits, around, canRewrite, descendants, type Edit, insert, READS_STATUS } from './bash.ts';
 
 /** Exits with `status`, or with 0 if that tells of SIGPIPE. Each writer of a pipeline has a shell of its own to exit. */
 const forgive = (status: string) => `exit $((${status}==141?0:${status}))`;
@@ -22,6 +20,13 @@ function wrapWhole({ commands }: Pipeline): Edit[] {
   ];
 }
 
+/** Bash tells a trap the wrong line for a pipeline that ends in a loop or a group. */
+function noteLine({ commands, pos, end }: Pipeline, script: string): Edit[] {
+  const [first, last] = [commands[0], commands.at(-1)];
+  if (!first || !last || last.type === 'Command' || READS_STATUS.test(script.slice(pos, end))) return [];
+  return [insert(first.pos, '{ _MCP_STATUS=() _MCP_AT=$LINENO; '), insert(last.end, '; }')];
+}
+
 /** `set -e` holds inside this, as it would not on the left of `||`. */
 const wrapWriter = (writer: CommandNode) => around(writer, `{ trap '${forgive('$?')}' EXIT; ( `, ' ); }');
 
@@ -40,9 +45,11 @@ export function forgiveBrokenPipes(script: string, tree: SyntaxNode): string {
     if (node.type !== 'Pipeline' || node.commands.length < 2 || background.has(node)) return [];
     if (node.commands.every(isSimple)) return wrapWhole(node);
     // Bash suspends `set -e` on the left of `||`, so loops, groups and functions must stay outside it.
-    return node.commands
+    const writers = node.commands
       .slice(0, -1)
       .flatMap((writer) => (isSimple(writer) ? around(writer, '{ ', ` || ${forgive('$?')}; }`) : wrapWriter(writer)));
+    const [start, end] = noteLine(node, script);
+    return start && end ? [start, ...writers, end] : writers;
   });
   return applyEdits(script, edits);
 }

@@ -17,17 +17,21 @@ const STOPS =
 const ENDED_EARLY = 'ignoreExitCodes holds only at its end. To leave early as a success, a script must say "exit 0".';
 
 /**
- * The ERR trap, which takes the exit code, the line and the command. A subshell whose output is captured says nothing:
+ * The ERR trap, which takes the exit code, the line, the command and a pipeline's codes. A subshell whose output is captured says nothing:
  * its parent does, if the failure counts. An ignored code must get past `set -e`, so the trap turns that off, and stops
  * the script by itself from then on. A failed `cd` is never ignored, as the next command would run in the wrong folder.
+ * In `dump | grep x`, grep's harmless code must not hide the failure that left it with no input.
  */
 const onFailure = (ignored: string, failure: number) => `
   _mcp_failed() {
     [[ $- == *e* || $_MCP_PAUSED ]] || return 0;
     _MCP_CODE=$1 _MCP_LINE=$2;
+    if [[ ' 1 ${ignored} ' == *" $1 "* ]]; then
+      for _MCP_PART in "\${@:4}"; do [[ ' 0 1 141 ${ignored} ' == *" $_MCP_PART "* ]] || _MCP_CODE=$_MCP_PART; done;
+    fi;
     [[ $3 != *_MCP_STATUS* ]] || _MCP_LINE=$_MCP_AT;
     _MCP_LINE=$((_MCP_LINE - _MCP_FIRST + 1));
-    if [[ ' ${ignored} ' == *" $1 "* ]]; then
+    if [[ ' ${ignored} ' == *" $_MCP_CODE "* ]]; then
       [[ $3 =~ ^(cd|pushd|popd)( |$) ]] || { _MCP_PAUSED=1; set +e; return 0; };
       _MCP_CODE=${failure};
     fi;
@@ -39,7 +43,7 @@ const onFailure = (ignored: string, failure: number) => `
   };
   _mcp_resume() { [[ -z $_MCP_PAUSED ]] || set -e; _MCP_PAUSED=; };
   _MCP_PAUSED= _MCP_FIRST=$LINENO;
-  trap '_mcp_failed "$?" "$LINENO" "$BASH_COMMAND"' ERR;
+  trap '_mcp_failed "$?" "$LINENO" "$BASH_COMMAND" "\${PIPESTATUS[@]}"' ERR;
   shopt -s inherit_errexit;
   set -eE;`;
 
@@ -144,7 +148,8 @@ export function stoppingOnFailure(script: string, ignoreExitCodes: readonly numb
   const statements = statementsIn(tree);
   if (isReadable && statements.length === 0) return script;
   const runsMore = /\b(eval|source)\b|(^|\s)\.\s/.test(script);
-  if (isReadable && statements.length === 1 && !runsMore) return forgiveBrokenPipes(script, tree);
+  const mayHideFailure = ignoreExitCodes.length > 0 && statements[0]?.command.type === 'Pipeline';
+  if (isReadable && statements.length === 1 && !runsMore && !mayHideFailure) return forgiveBrokenPipes(script, tree);
 
   const ignored = ignoreExitCodes.filter((code) => code !== 0).join(' ');
   let failure = OWN_FAILURE;

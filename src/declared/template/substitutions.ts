@@ -49,7 +49,8 @@ function listsOfExceptions({ name, args }: Command): Substitution[] {
   const option = program.endsWith('grep') ? /^(-\w*f$|--file)/ : /^--exclude-from/;
   const isList = (at: number) => {
     const before = args[at - 1]?.text ?? '';
-    return /^(comm|join)$/.test(program) || option.test(args[at]?.text ?? '') || option.test(before);
+    const isAwksFirstFile = /\bF?NR *== *F?NR\b/.test(before);
+    return /^(comm|join)$/.test(program) || isAwksFirstFile || option.test(args[at]?.text ?? '') || option.test(before);
   };
   return partsOf(args.filter((_, at) => isList(at))).filter(isInput);
 }
@@ -76,6 +77,8 @@ export function uncheckedIn(node: SyntaxNode, isPiped: boolean): Unchecked {
       return uncheckedInCommand(node, isPiped);
     case 'For':
       return { needed: partsOf(node.wordlist ?? []).filter(isOutput), read: [] };
+    case 'Case':
+      return { needed: [], read: partsOf([node.word]).filter(isOutput).filter(isMeantToSucceed) };
     case 'Redirected':
       return { needed: [], read: partsOf(node.redirects).filter(isOutput).filter(isMeantToSucceed) };
     default:
@@ -88,4 +91,11 @@ export function streamsOf(node: SyntaxNode): Substitution[] {
   const isRead = node.type === 'Command' && node.name !== undefined && node.name.value !== 'exec';
   const parts = partsOf(node.type === 'Redirected' ? node.redirects : isRead ? [node] : []);
   return parts.filter(isInput).filter(isMeantToSucceed);
+}
+
+/** The `>(…)` that tee writes to. Another program might leave a daemon with one open, so that it would never end. */
+export function copiesOf(node: SyntaxNode): Substitution[] {
+  if (node.type !== 'Command' || node.name?.value !== 'tee') return [];
+  const parts = partsOf(node.args).filter((part) => part.type === 'ProcessSubstitution');
+  return parts.filter((part) => part.operator === '>' && isMeantToSucceed(part));
 }

@@ -6,9 +6,9 @@ become_program() {
   exec -- "$@"
 }
 
-# As pipefail does, but a writer that SIGPIPE ended has not failed.
+# As pipefail does, but a writer that SIGPIPE ended has not failed, and a 1, which is grep's "none", hides no other code.
 exit_as_pipeline() {
   local status result=0
-  for status in "${@:1:$#-1}"; do (( status == 0 || status == 141 )) || result=$status; done
-  exit $(( ${!#} ? ${!#} : result ))
+  for status in "${@:1:$#-1}"; do (( status == 0 || status == 141 || (status == 1 && result) )) || result=$status; done
+  exit $(( ${!#} > 1 || ! result ? ${!#} : result ))
 }

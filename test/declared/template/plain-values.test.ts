@@ -82,6 +82,7 @@ it.each([
   ['find /var/log -name "{{x}}*" -delete', 'old', ['', '*', undefined], 'everything'],
   ['find /var/log -name {{x}} -exec rm {} +', '*.gz', ['*', '*.*'], 'everything'],
   ['git -C /srv/app clean -fd -- {{x}}', 'build', ['.', '*', './'], 'everything'],
+  ['find /var/log -name "{{x}}*" -print0 | xargs -0 rm --', 'old', ['', '*'], 'everything'],
   ['pkill -f -- {{x}}', 'worker', ['', '.*'], 'everything'],
   [`sqlite3 app.db "delete from users where name like '{{x}}%'"`, 'test', [''], 'everything'],
 ])('keeps the value to its own place in %j', (command, good, bad, said) => {

@@ -47,6 +47,12 @@ const STOPS = [
   ['echo reached | grep -vxFf <(false) | cat', 'line 1'],
   ['false & true &\nsleep 0.1\nwait', 'line 3 (wait)'],
   ['for x in 0 3; do (exit $x) & done; wait', 'line 1'],
+  ['case $(false) in a) ;; *) echo reached;; esac', 'line 1'],
+  ['echo a | tee >(cat > /dev/null; sleep 0.1; false) | cat', 'line 1'],
+  ["awk 'NR==FNR { next } 1' <(echo a; false) <(echo reached) | while read -r x; do echo $x; done", 'line 1'],
+  [':\nfalse | while read -r x; do :; done', 'line 2'],
+  ['sh -c "exit 2" | grep x', 'line 1', [1]],
+  ['cat <(sh -c "exit 2" | grep x)', 'line 1'],
   ['true && false', 'line 1'],
   ['set +e\nfalse\nset -e\nfalse', 'line 4'],
   ['trap "echo bye" EXIT\nfalse', 'line 2'],
@@ -81,6 +87,8 @@ const GOES_ON = [
   ['exec 3< <(echo a); cat <&3; set +e; cat <(false); echo $?', 'a\n0\n'],
   ['set -u; wait; sleep 9 & kill -9 $!; true & wait', ''],
   ['f() { cat <(echo a); { echo b; } < /dev/null; true & wait; }; bash -c "$(declare -f f); f"', 'a\nb\n'],
+  ['echo a | tee >(sleep 0.1; cat > copy) >(grep x) | cat; cat copy', 'a\na\n'],
+  ['case $(grep x /dev/null) in "") echo a;; esac', 'a\n'],
   ['false & wait $! || echo a; wait', 'a\n'],
   ['n=0; ((n++)); let m=0; while ((n--)); do echo a; done', 'a\n'],
   ['{ yes; echo more; } | head -1; f() { yes | cat; }; f | head -1', 'y\ny\n'],
@@ -145,6 +153,14 @@ test.each([
   expect(text).toContain(said);
   expect(text).not.toContain('hunter2');
 });
+
+test.each(['ls /missing | grep x', 'ls /missing* | grep x', 'ls /missing | grep x | sort'])(
+  "grep's ignored code does not hide the failure before it in %s",
+  async (command) => {
+    const call = await toolWith({ command, ignoreExitCodes: [1] });
+    expect(await call()).toMatchObject({ isError: true, text: expect.stringContaining('exit code 2') });
+  },
+);
 
 test("a tool's ignoreExitCodes let its script go on, and a file with its own #! is left as it is", async () => {
   const ignoring = await toolWith({ command: 'grep x /dev/null\necho end', ignoreExitCodes: [1] });

@@ -58,6 +58,8 @@ export class Findings {
   readonly #secretProblems = new Map<ParameterConfig, TemplateProblem>();
   readonly #guards = new Map<string, Guard>();
   readonly #vetted = new Set<ParameterConfig>();
+  readonly #searches: Word[] = [];
+  readonly #deleted = new Set<ParameterConfig>();
   #certainty: Certainty = 'sure';
   #scriptFile: string | undefined;
 
@@ -138,6 +140,15 @@ export class Findings {
     }
   }
 
+  /** The words are patterns by which files are found. They are guarded only if what they find is then deleted. */
+  searchesBy(words: readonly Word[]): void {
+    this.#searches.push(...words);
+  }
+
+  deletes(words: readonly Word[]): void {
+    for (const { placeholder } of allTraces(words)) this.#deleted.add(placeholder.parameter);
+  }
+
   /** The words are arguments of a process, which any account can list. */
   shows(words: readonly Word[], program: string): void {
     for (const trace of allTraces(words)) {
@@ -149,7 +160,10 @@ export class Findings {
   }
 
   get guards(): Guard[] {
-    return [...this.#guards.values(), ...this.#reached.values()];
+    const selections = this.#searches
+      .filter((word) => tracesIn(word).some(({ placeholder }) => this.#deleted.has(placeholder.parameter)))
+      .map((word): Guard => ({ against: 'everything', word }));
+    return [...this.#guards.values(), ...this.#reached.values(), ...selections];
   }
 
   #isError({ trace: { route, placeholder }, runsPlainWord }: Reach): boolean {

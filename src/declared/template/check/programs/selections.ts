@@ -9,10 +9,13 @@ import { getopt, names } from './getopt.ts';
 const openEnded = (pattern: Word) =>
   holesWhere(pattern, (before, after) => /(^|\*\.?)$/.test(before) || /^(\*|$)/.test(after));
 
+const namesToFind = (args: readonly Word[]) =>
+  args.filter((_, at) => /^-i?(name|path)$/.test(args[at - 1]?.text ?? ''));
+
 function patternsOf(program: string, args: readonly Word[]): readonly Word[] {
   if (program === 'find') {
     const deletes = args.some(({ text }) => /^(-delete|rm|shred)$/.test(text));
-    return deletes ? args.filter((_, at) => /^-i?(name|path)$/.test(args[at - 1]?.text ?? '')) : [];
+    return deletes ? namesToFind(args) : [];
   }
   if (program === 'git') {
     const [verb, ...rest] = getopt(args, names('c C git-dir work-tree')).operands;
@@ -25,6 +28,8 @@ function patternsOf(program: string, args: readonly Word[]): readonly Word[] {
 
 export function guardSelections({ findings }: Shell, program: string, args: readonly Word[]): void {
   findings.guard('everything', patternsOf(program, args).flatMap(openEnded));
+  if (program === 'find') findings.searchesBy(namesToFind(args).flatMap(openEnded));
+  if (/^(rm|shred|unlink)$/.test(program)) findings.deletes(args);
 }
 
 export function guardSqlPatterns({ findings }: Shell, sql: readonly Word[]): void {
