@@ -12,6 +12,7 @@ const HOST_WORDING = ['hosts/entries.ts', 'hosts/fold.ts'];
 const BELOW_APP = {
   declared: [...CONFIG_TYPES, 'catalog', 'changes', 'hosts', 'linux', 'output', 'process'],
   builtins: [...CONFIG_TYPES, 'calls', 'catalog', 'changes', 'desktop', 'hosts', 'linux', 'output', 'process'],
+  upstream: [...CONFIG_TYPES, 'catalog', 'hosts', 'linux', 'output', 'process', '@modelcontextprotocol/client'],
   server: [...CONFIG_TYPES, ...STORED_TYPES, 'audit', 'calls', 'catalog', '@modelcontextprotocol', 'express'],
   console: [...CONFIG_TYPES, ...STORED_TYPES, ...HOST_WORDING, 'audit', 'calls', 'catalog', 'express'],
   calls: [...CONFIG_TYPES, ...STORE_INTERFACES, 'audit', 'catalog', 'linux', 'process'],

@@ -8,6 +8,17 @@ export async function timed(work) {
   return { value, ms: performance.now() - started };
 }
 
+/** From the spawn to the answer of the first tools/list. */
+export async function startTime(start) {
+  const { ms, value: client } = await timed(async () => {
+    const started = await start();
+    if ((await started.ask('tools/list')).tools.length === 0) throw new Error('It lists no tools.');
+    return started;
+  });
+  await client.close();
+  return ms;
+}
+
 /** Runs `sample` on each contender in turn, round after round, and gives the median of each one's samples. */
 export async function interleaved(contenders, rounds, sample) {
   const entries = Object.entries(contenders).map(([name, contender]) => ({ name, contender, samples: [] }));

@@ -4,13 +4,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { floods } from './floods.js';
 import { history } from './history.js';
 import { fleet, hostLoad, hosts } from './hosts.js';
-import { callsPerSecond, interleaved, latencies, memoryOf, timed } from './measure.js';
+import { callsPerSecond, interleaved, latencies, memoryOf, startTime } from './measure.js';
 import { paced } from './paced.js';
 import { profiles } from './profiles.js';
 import { replicas } from './replicas.js';
 import { printRow, ratio } from './report.js';
 import { folder, PACKAGED, peers, sysgate, WORK, WORK_TOOLS, writeConfig } from './servers.js';
 import { tasks } from './tasks.js';
+import { servers } from './upstream.js';
 
 const CALLERS = 16;
 const FILES = 50_000;
@@ -21,17 +22,6 @@ async function withAll(starters, work) {
   for (const [name, start] of Object.entries(starters)) clients[name] = await start();
   await work(clients);
   for (const client of Object.values(clients)) await client.close();
-}
-
-/** From the spawn to the answer of the first tools/list. */
-async function startTime(start) {
-  const { ms, value: client } = await timed(async () => {
-    const started = await start();
-    if ((await started.ask('tools/list')).tools.length === 0) throw new Error('It lists no tools.');
-    return started;
-  });
-  await client.close();
-  return ms;
 }
 
 /** Alone, so that it shares Node's own pages only with the benchmark. */
@@ -161,6 +151,7 @@ export const SECTIONS = {
   fleet,
   hostLoad,
   profiles,
+  servers,
   history,
   replicas,
 };

@@ -52,17 +52,12 @@ export const sysgate = {
     asSysgate(overHttp((port) => [SYSGATE, '--config', config, '--listen-addr', `127.0.0.1:${port}`], env, version)),
 };
 
-const proxyArgs = (port) => [
-  PROXY,
-  '--host',
-  '127.0.0.1',
-  '--port',
-  port,
-  '--no-eventStore',
-  '--',
-  process.execPath,
-  COMMANDS,
-];
+/** mcp-proxy over HTTP, in front of a stdio server's script. */
+export const proxyFor = (script) =>
+  overHttp(
+    (port) => [PROXY, '--host', '127.0.0.1', '--port', port, '--no-eventStore', '--', process.execPath, script],
+    env,
+  );
 
 export const peers = {
   stdio: {
@@ -71,6 +66,6 @@ export const peers = {
   },
   HTTP: {
     'plain SDK': () => asPeer(overHttp((port) => [PLAIN, 'http', port], env)),
-    'mcp-proxy': () => asPeer(overHttp(proxyArgs, env)),
+    'mcp-proxy': () => asPeer(proxyFor(COMMANDS)),
   },
 };

@@ -74,8 +74,19 @@ function spoilLinks() {
   replaceInRequests('forget_task', 'ignore_task');
 }
 
+function spoilServers() {
+  leaveProcess();
+  onWrite((text) => {
+    if (text.includes('token00x')) block(2100);
+    const isSpoiltCall = /^\{"method":"tools\/call".*round\d+bad1/.test(text);
+    const answered = text.replace('outcome is not known', 'outcome is now known').replace(/(\\"token\d*)7x/, '$18x');
+    return isSpoiltCall ? text + text : answered;
+  });
+}
+
 ({
   HTTP: leak,
+  servers: spoilServers,
   links: spoilLinks,
   // The word that asks for a stop becomes empty fields.
   cancels: () => replaceInRequests('cancel', '\xfe'.repeat(6)),

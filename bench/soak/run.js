@@ -11,6 +11,7 @@ import { overload } from './overload.js';
 import { replicas } from './replicas.js';
 import { printHeader, verdicts } from './report.js';
 import { killOwnProcesses } from './rig.js';
+import { servers } from './servers.js';
 import { stops } from './stops.js';
 
 /** For all but the mixed calls. */
@@ -23,13 +24,14 @@ const SECTIONS = {
   links: { run: links, full: 45, small: 3 },
   cancels: { run: cancels, full: 12, small: 2 },
   replicas: { run: replicas, full: 200, small: 5 },
+  servers: { run: servers, full: 20, small: 2 },
   overload: { run: overload, full: 10, small: 2 },
   greedy: { run: greedy, full: 3, small: 2 },
 };
 
 function refuse(cause) {
   console.error(`${cause}
-Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [stops[=ROUNDS]] [links[=FAULTS]] [cancels[=ROUNDS]] [replicas[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
+Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [stops[=ROUNDS]] [links[=FAULTS]] [cancels[=ROUNDS]] [replicas[=ROUNDS]] [servers[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
 --seconds N bounds the mixed calls (600).
 With --faulty, faults are planted in the gateway, and every check should fail.`);
   process.exit(2);

@@ -19,12 +19,16 @@ import { cleanEnvironment } from '../process/environment.ts';
 import { isActive } from '../state/task.ts';
 import { isRoot } from '../support/account.ts';
 import { confine } from './confinement.ts';
+import type { PlannedServer } from './running-servers.ts';
 import type { Services } from './services.ts';
 import { enabledToolsets } from './toolsets.ts';
 
 export interface BuiltCatalog extends Catalog {
   /** The ways to reach a person that its toolsets bring. */
   readonly approvalChannels?: readonly ApprovalChannel[];
+  readonly servers?: readonly PlannedServer[];
+  /** Its entries as they are by now, since those of `servers` change while the config stays. */
+  latestEntries?(): Pick<Catalog, 'tools' | 'prompts' | 'sources'>;
 }
 
 /** The scratch tools name no profile. Under an install they run in the default profile's worker. */
@@ -66,7 +70,13 @@ async function changeToolsBeside(tools: readonly Tool[], { gateway }: Services):
   return changeTools(tools, gateway).filter(({ name }) => !namesOf(tools).has(name));
 }
 
-/** All that a config serves: its own entries, then the built-in ones. */
+/** A server's entry never takes a name from one of ours. */
+function withOthers<Entry extends { name: string }>(own: readonly Entry[], others: readonly Entry[]): Entry[] {
+  const taken = namesOf(own);
+  return [...own, ...others.filter(({ name }) => !taken.has(name))];
+}
+
+/** All that a config serves: its own entries, then the built-in ones, then those of other servers. */
 export async function buildCatalog(
   config: Config,
   services: Services,
@@ -93,17 +103,33 @@ export async function buildCatalog(
   const guardNotifier = (tool: Tool) =>
     tool.name === config.approvals.notify ? { ...tool, needsGrantByName: true } : tool;
   const prompts = toolsets.flatMap((toolset) => toolset.prompts ?? []);
+  const servers = config.mcpServers?.length
+    ? (await import('./mcp-servers.ts')).planServers(config, confinement, services.servers)
+    : [];
+  function latestEntries() {
+    const ofServers = servers.map(({ entries }) => entries());
+    const tools = withOthers(
+      [...catalog.tools.map(guardNotifier), ...builtins, ...forChanges],
+      ofServers.flatMap((entries) => entries.tools),
+    );
+    return {
+      tools: withToolSearch(tools, config.deferLoading, services.gateway, config.limits.maxOutputBytes),
+      prompts: withOthers(
+        [...catalog.prompts, ...prompts],
+        ofServers.flatMap((entries) => entries.prompts),
+      ),
+      sources: [
+        ...ofServers.flatMap((entries) => entries.sources),
+        ...catalog.sources,
+        taskResources(services.registry),
+      ],
+    };
+  }
   return {
     catalog: {
       ...catalog,
-      tools: withToolSearch(
-        [...catalog.tools.map(guardNotifier), ...builtins, ...forChanges],
-        config.deferLoading,
-        services.gateway,
-        config.limits.maxOutputBytes,
-      ),
-      prompts: [...catalog.prompts, ...prompts],
-      sources: [...catalog.sources, taskResources(services.registry)],
+      ...latestEntries(),
+      ...(servers.length > 0 && { servers, latestEntries, whenListed: () => services.servers?.listing }),
       roles: config.roles,
       selectHosts: (patterns) => services.hosts.fleetOf(config)?.namesOf(patterns) ?? [],
       needsAuth: toolsets.filter(({ needsAuth }) => needsAuth).map(({ name }) => name),

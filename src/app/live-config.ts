@@ -36,7 +36,8 @@ interface Options {
 
 type Cause = 'request' | 'change';
 
-const entryCount = ({ tools, resources, prompts }: Config) => tools.length + resources.length + prompts.length;
+const entryCount = ({ tools, resources, prompts, mcpServers = [] }: Config) =>
+  tools.length + resources.length + prompts.length + mcpServers.length;
 
 const meaning = ({ config, sources }: Loaded) => JSON.stringify([config, sources.scriptStamps]);
 
@@ -92,6 +93,13 @@ export class LiveConfig {
 
   get catalog(): BuiltCatalog {
     return this.#current.catalog;
+  }
+
+  /** The catalog as clients get it now. */
+  get served(): BuiltCatalog {
+    const { catalog, suspension } = this.#current;
+    const latest = { ...catalog, ...catalog.latestEntries?.() };
+    return suspension ? suspended(latest, suspension) : latest;
   }
 
   /** Present while the files on disk do not load. Nothing may be approved then. */
@@ -160,7 +168,7 @@ export class LiveConfig {
 
   #swap(next: Loaded): void {
     this.#current = next;
-    const served = next.suspension ? suspended(next.catalog, next.suspension) : next.catalog;
+    const { served } = this;
     for (const listener of this.#listeners) listener(next.config, served);
   }
 

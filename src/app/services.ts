@@ -6,11 +6,13 @@ import type { Limits } from '../config/limits.ts';
 import { Hosts } from '../hosts/hosts.ts';
 import { type KeeperPlace, LocalHost } from '../hosts/local/host.ts';
 import { LocalRunner } from '../process/local-runner.ts';
+import type { RunningServers } from './running-servers.ts';
 
 /** The parts that last as long as the process, whatever is reloaded. */
 export interface Services extends ToolsetServices {
   readonly registry: TaskRegistry;
   readonly gateway: () => Gateway;
+  readonly servers?: RunningServers;
   /** Judge the config as the install that is about to be made will run it. */
   readonly isToBeInstalled?: boolean;
 }

@@ -20,7 +20,7 @@ function hostsFor(fleet: () => Fleet | undefined): Site['hosts'] {
 
 /** Serves /console and /api. Their code is loaded with the first request. */
 export function supervision(
-  { gateway, hosts, live, registry, pending }: OpenGateway,
+  { gateway, hosts, live, registry, pending, servers }: OpenGateway,
   authentication: Authentication,
   log: Log,
 ): Handler {
@@ -34,6 +34,7 @@ export function supervision(
       sessions: registry.stores.sessions ?? new MemorySessions(),
       config: () => live.config,
       health: () => live.health,
+      servers: () => servers.statuses,
       output: registry.stores.output,
       hosts: hostsFor(() => hosts.fleetOf(live.config)),
       async admit(req, res, token) {

@@ -36,10 +36,13 @@ export function suspensionOf(running: Config, reading: Reading): Suspension {
   const runsAsBefore = ({ hosts, profile = DEFAULT_PROFILE }: Pick<ToolConfig, 'hosts' | 'profile'>) =>
     (!hosts || hasSameHosts) && isSame(running.profiles[profile], next.profiles[profile]);
 
-  const written = new Set([...next.tools, ...next.resources].map((entry) => JSON.stringify(entry)));
+  const written = new Set(
+    [...next.tools, ...next.resources, ...(next.mcpServers ?? [])].map((entry) => JSON.stringify(entry)),
+  );
   const isIntact = (entry: Pick<ToolConfig, 'hosts' | 'profile'>) =>
     written.has(JSON.stringify(entry)) && runsAsBefore(entry);
   const declared = new Map(running.tools.map((tool) => [tool.name, isIntact(tool)]));
+  const changedServers = running.mcpServers?.filter((server) => !isIntact(server)) ?? [];
   const areToolsetsIntact = Object.entries(running.builtins).every(
     ([name, toolset]) => isSame(toolset, Reflect.get(next.builtins, name)) && runsAsBefore(toolset),
   );
@@ -48,6 +51,7 @@ export function suspensionOf(running: Config, reading: Reading): Suspension {
     // These follow and stop tasks, or lead to tools and resources that are judged in their turn.
     if (typeof comesWith === 'object') return annotations?.readOnlyHint === true;
     if (comesWith) return true;
+    if (changedServers.some(({ prefix }) => name.startsWith(prefix))) return false;
     return annotations?.readOnlyHint === true && !confirm && (declared.get(name) ?? areToolsetsIntact);
   }
 
@@ -57,7 +61,7 @@ export function suspensionOf(running: Config, reading: Reading): Suspension {
       'and serves only the read-only tools that the new text still grants. Its log has the details.',
     admits: ({ via }) => via === 'local' || showsCallers,
     servesTool,
-    servesResources: running.resources.every(isIntact),
+    servesResources: running.resources.every(isIntact) && changedServers.length === 0,
   };
 }
 

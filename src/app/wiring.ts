@@ -20,6 +20,7 @@ import { openHistory } from './history.ts';
 import { LiveConfig } from './live-config.ts';
 import type { OpenGateway } from './open-gateway.ts';
 import { PendingApprovals } from './pending-approvals.ts';
+import { RunningServers } from './running-servers.ts';
 import { closeServices, toolsetServices } from './services.ts';
 import { Settling } from './settling.ts';
 import { inMemory, openStorage, type Storage } from './stores.ts';
@@ -57,8 +58,10 @@ async function assemble(
     jobs: jobFinder(services, stores.output, (): Config => live.config),
     report: (task) => audit.record(endOfTask(task)),
   });
+  // A server's new list is no new revision, which would void the open questions of every other tool.
+  const servers = new RunningServers({ log, onNewLists: () => gateway.replace(live.served, revision) });
   const compile = (next: Config) =>
-    buildCatalog(next, { ...services, registry, gateway: () => gateway, isToBeInstalled });
+    buildCatalog(next, { ...services, registry, servers, gateway: () => gateway, isToBeInstalled });
   const built = await compile(config);
 
   const load = (read: Sources) => loadConfig({ ...flags, config: file }, env, read);
@@ -75,6 +78,7 @@ async function assemble(
   const waiting = (['web', 'cli'] as const).map((name) => waitingChannel(name, () => pending.place()));
   const channels = () => [clientChannel, ...waiting, ...(live.catalog.approvalChannels ?? [])];
   const approvals = createApprovals({ settings: () => live.config.approvals, channels, whyNotNow });
+  let revision = replicas?.revisionOf(config) ?? 0;
   const gateway: Gateway = new Gateway(built.catalog, {
     log,
     limits,
@@ -85,12 +89,14 @@ async function assemble(
     promoteWithProgress: config.promoteWithProgress,
     ignoreArguments: config.ignoreArguments,
     shared: replicas?.shared,
-    revision: replicas?.revisionOf(config),
+    revision,
   });
   live.onReload((next, catalog) => {
     const fleet = services.hosts.fleetOf(next);
     if (fleet) fleet.roles = next.roles;
-    gateway.replace(catalog, replicas?.revisionOf(next));
+    revision = replicas?.revisionOf(next) ?? revision + 1;
+    gateway.replace(catalog, revision);
+    servers.replace(live.catalog.servers);
   });
 
   const settling = new Settling({ gateway, log, savedDays: limits.savedDays, hasReplicas: replicas !== undefined });
@@ -110,11 +116,13 @@ async function assemble(
     live,
     pending,
     settling,
+    servers,
     async close() {
       settling.close();
       live.stop();
       audit.interruptOpenCalls();
       await registry.close();
+      await servers.close();
       await stores.close();
       await closeServices(services);
     },
@@ -155,6 +163,7 @@ async function start(parts: OpenGateway, storage: Storage, log: Log): Promise<vo
   if (isInstalled) (await import('./profiles/profiles.ts')).keepCopiesFresh(parts, log);
   await registry.start();
   parts.settling.begin();
+  parts.servers.replace(parts.catalog.servers);
 }
 
 /** Throws a UserError that holds every diagnostic if the config has errors. */

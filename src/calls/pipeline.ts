@@ -1,11 +1,11 @@
 import type { Audit } from '../audit/audit.ts';
 import { boundedArguments, boundedCommand } from '../audit/bounded-arguments.ts';
-import { checkArguments, maskSecrets } from '../catalog/arguments.ts';
+import { maskSecrets } from '../catalog/arguments.ts';
 import { InputNeeded } from '../catalog/client-link.ts';
 import { errorResult, type ToolResult } from '../catalog/content.ts';
 import type { CallContext } from '../catalog/context.ts';
 import { type Arguments, forRecord } from '../catalog/parameter.ts';
-import { needsApproval, type Tool, type ToolContext } from '../catalog/tool.ts';
+import { argumentsFor, needsApproval, type Tool, type ToolContext } from '../catalog/tool.ts';
 import { inTurn } from '../linux/files/turns.ts';
 import { maskKnown } from '../masking/known.ts';
 import { boundText } from '../support/bounded-output.ts';
@@ -68,7 +68,7 @@ export class Pipeline {
 
   /** The arguments as the tool will get them, and the tool that will. */
   async check(tool: Tool, sent: unknown, request: CallContext): Promise<{ tool: Tool; args: Arguments }> {
-    const given = await checkArguments(tool.name, tool.parameters, sent, this.options.ignoreArguments);
+    const given = await argumentsFor(tool, sent, this.options.ignoreArguments);
     const args = tool.prepare ? await tool.prepare(given, request) : given;
     return tool.resolve ? tool.resolve(args, request) : { tool, args };
   }

@@ -11,6 +11,8 @@ export interface Catalog {
   readonly resources: readonly Resource[];
   readonly sources: readonly ResourceSource[];
   readonly prompts: readonly Prompt[];
+  /** Gives a promise while entries are still being fetched. Some clients list only once, so a list waits for it. */
+  whenListed?(): Promise<unknown> | undefined;
   readonly roles?: RoleGrants;
   /** For the roles' `hosts`. */
   readonly selectHosts?: HostSelector;

@@ -4,6 +4,7 @@ export type ResourceContents =
 export type Content =
   | { type: 'text'; text: string }
   | { type: 'image' | 'audio'; mimeType: string; data: string }
+  | { type: 'resource_link'; uri: string; name: string }
   | { type: 'resource'; resource: ResourceContents };
 
 export type ToolResult = {

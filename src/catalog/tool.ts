@@ -1,6 +1,6 @@
 import { UserError } from '../support/errors.ts';
 import type { Basis, Effects, WayToAnswer } from './approval.ts';
-import { maskSecrets } from './arguments.ts';
+import { checkArguments, maskSecrets } from './arguments.ts';
 import type { Change } from './change.ts';
 import { type ToolResult, textResult } from './content.ts';
 import type { CallContext } from './context.ts';
@@ -104,6 +104,8 @@ export interface Tool extends ToolListing {
   changes?(args: Arguments): boolean;
   /** The hosts that a call will reach, for a tool that runs on hosts. */
   hostsOf?(args: Arguments): readonly string[];
+  /** For a tool whose schema says more than `parameters` can. It takes the place of their check. */
+  checkArguments?(sent: unknown, ignored?: readonly string[]): Promise<Arguments>;
   /** Has the last word on checked arguments, before anybody is asked to approve them. */
   prepare?(args: Arguments, context: CallContext): Promise<Arguments>;
   /**
@@ -149,6 +151,10 @@ export function defineTool<const P extends Parameters>(definition: ToolDefinitio
     },
   };
 }
+
+/** What a caller sent, converted and checked. A name in `ignored` that is no parameter is dropped. */
+export const argumentsFor = (tool: Tool, sent: unknown, ignored?: readonly string[]): Promise<Arguments> =>
+  tool.checkArguments?.(sent, ignored) ?? checkArguments(tool.name, tool.parameters, sent, ignored);
 
 /** Without `args`, whether any call of the tool may. */
 export function mayChange(tool: Tool, args?: Arguments): boolean {

@@ -59,6 +59,12 @@ const COMMANDS: Record<string, Definition> = {
     examples: ['--config sysgate.yaml', 'web,db-01 --json'],
     run: async (flags, pattern) => (await import('./commands/hosts.ts')).listHosts(flags, pattern),
   },
+  servers: {
+    summary: 'start each of mcpServers, and show its state and its tools',
+    options: doctorOptions,
+    examples: ['--config sysgate.yaml', '--json'],
+    run: async (flags) => (await import('./commands/servers.ts')).listServers(flags),
+  },
   init: {
     summary: 'write a commented starter config',
     operand: '[file]',

@@ -20,15 +20,16 @@ export interface ConfigFile {
 }
 
 /**
- * Takes out the setting, or the whole list item, that holds the fault at `path`. A token stays whatever else its entry
- * has, so that a slip there does not read as its removal.
+ * Takes out the setting, or the whole list item or server, that holds the fault at `path`. A token stays whatever else
+ * its entry has, so that a slip there does not read as its removal.
  */
 function discard(data: unknown, path: readonly string[]): void {
   const isInToken = path[1] === 'auth' && path[2] === 'tokens' && path[4] !== 'name';
   let parent = data;
   for (const [index, step] of path.entries()) {
     if (!isRecord(parent)) return;
-    if ((Array.isArray(parent) && !isInToken) || index === path.length - 1) {
+    const isServer = path[1] === 'mcpServers' && index === 2;
+    if ((Array.isArray(parent) && !isInToken) || isServer || index === path.length - 1) {
       delete parent[step];
       return;
     }

@@ -7,6 +7,7 @@ import { type ConfigFile, readConfigFile, readDespiteErrors } from './file.ts';
 import { misplacedEntries, resolveFleet } from './hosts.ts';
 import { collectSections } from './includes.ts';
 import { laterTrouble } from './later-trouble.ts';
+import { resolveServers } from './mcp-servers.ts';
 import { mergeEntries } from './merge.ts';
 import { withPacks } from './packs.ts';
 import { absolutePath } from './paths.ts';
@@ -85,6 +86,7 @@ function resolveConfig(
     ...(store && { store }),
     ...entries,
     ...(main.data.spec?.secrets && { secrets: resolveSecrets(main, env, sources, diagnostics) }),
+    ...(main.data.spec?.mcpServers && { mcpServers: resolveServers(main, diagnostics) }),
     limits,
     inputs: sources.inputs,
   };

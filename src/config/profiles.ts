@@ -72,10 +72,10 @@ export function resolveProfiles({ tree, data }: ConfigFile, diagnostics: Diagnos
   return Object.fromEntries(profiles);
 }
 
-/** An error for each tool, resource and toolset that names a profile which is not defined. */
-export function unknownProfiles({ profiles, tools, resources, builtins }: Config): Diagnostic[] {
+/** An error for each tool, resource, server and toolset that names a profile which is not defined. */
+export function unknownProfiles({ profiles, tools, resources, builtins, mcpServers = [] }: Config): Diagnostic[] {
   const known = Object.keys(profiles);
-  return [...tools, ...resources, ...Object.values(builtins)].flatMap(({ profile, origin }) => {
+  return [...tools, ...resources, ...mcpServers, ...Object.values(builtins)].flatMap(({ profile, origin }) => {
     if (profile === undefined || known.includes(profile)) return [];
     const hint = didYouMean(profile, known) || ' Define it under "profiles:" in the main config file.';
     return errorAt(origin.locate(['profile']), `there is no profile ${JSON.stringify(profile)}.${hint}`);

@@ -31,13 +31,16 @@ export function resolveSecrets(
   return Object.fromEntries(entries);
 }
 
-/** An error for each secret that a tool names and cannot get. */
-export function unknownSecrets({ tools, secrets = {} }: Config): Diagnostic[] {
-  return tools.flatMap((tool) =>
+/** An error for each secret that a tool or a server names and cannot get. */
+export function unknownSecrets({ tools, mcpServers = [], secrets = {} }: Config): Diagnostic[] {
+  return [...tools, ...mcpServers].flatMap((tool) =>
     (tool.secrets ?? []).flatMap((name, index) => {
+      const isServer = 'prefix' in tool;
       const fail = (problem: string) =>
-        errorAt(tool.origin.locate(['secrets', index]), `tool "${tool.name}" ${problem}`);
-      if (Object.hasOwn(tool.env, name) || tool.envVars.includes(name))
+        errorAt(tool.origin.locate(['secrets', index]), `${isServer ? 'server' : 'tool'} "${tool.name}" ${problem}`);
+      // Clients' configs pass a secret on as `TOKEN: ${TOKEN}`.
+      const isSetInEnv = Object.hasOwn(tool.env, name) && !(isServer && tool.env[name] === `\${${name}}`);
+      if (isSetInEnv || tool.envVars.includes(name))
         return fail(`gets ${name} twice; take it out of "env" or "envVars"`);
       if (Object.hasOwn(secrets, name)) return [];
       const hint = didYouMean(name, Object.keys(secrets)) || ` Add it there, as in "${name}: { file: FILE }".`;

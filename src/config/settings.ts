@@ -67,6 +67,7 @@ export function resolveSettings(
     audit,
     store,
     secrets,
+    mcpServers,
     hosts,
     inventory,
     ssh,

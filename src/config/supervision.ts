@@ -6,7 +6,7 @@ import type { Config, Diagnostic, ToolConfig } from './types.ts';
 /** What `approvals.notify` can give its tool. */
 const NOTICE_FIELDS = ['id', 'tool', 'caller', 'summary', 'url'];
 
-type Settings = Pick<Config, 'approvals' | 'auth' | 'roles' | 'tools'>;
+type Settings = Pick<Config, 'approvals' | 'auth' | 'roles' | 'tools' | 'mcpServers'>;
 
 function whyCannotNotify(name: string, tools: readonly ToolConfig[]): string | undefined {
   const tool = tools.find((entry) => entry.name === name);
@@ -37,7 +37,8 @@ export function checkSupervision({ tree, data }: ConfigFile, config: Settings, d
   const webFault = data.spec?.approvals?.via?.includes('web') && whyNobodyAnswersOnWeb(config);
   if (webFault) diagnostics.push(warningAt(at('via'), webFault));
 
-  const wantsSecondPerson = secondPerson || config.tools.some((tool) => tool.secondPerson);
+  const wantsSecondPerson =
+    secondPerson || [...config.tools, ...(config.mcpServers ?? [])].some((entry) => entry.secondPerson);
   if (wantsSecondPerson && !via.includes('web') && !via.includes('cli')) {
     diagnostics.push(errorAt(at('via'), 'a second person can answer only through "web" or "cli"; add one to "via"'));
   }

@@ -141,6 +141,26 @@ export type PostgresConfig = Filled<NonNullable<Written<'store'>['postgres']>, '
 /** `file` is also filled in for a credential, where systemd has given one. */
 export type SecretConfig = Written<'secrets'>[string] & { readonly origin: Origin };
 
+/** One of `mcpServers`, in whichever way its entry spells each setting. It has a `command` or a `url`. */
+export interface ServerConfig extends Entry, Pick<Written<'mcpServers'>[string], 'profile' | 'secondPerson' | 'mask'> {
+  readonly name: string;
+  /** What the names of its tools and prompts start with. */
+  readonly prefix: string;
+  readonly type: 'stdio' | 'http' | 'sse';
+  /** The program and its arguments. */
+  readonly command?: readonly string[];
+  readonly workingDir?: string;
+  readonly env: Readonly<Record<string, string>>;
+  readonly url?: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly secrets: readonly string[];
+  readonly envVars: readonly string[];
+  readonly tools?: readonly string[];
+  readonly excludedTools: readonly string[];
+  readonly confirm: boolean | readonly string[];
+  readonly timeoutSeconds: number;
+}
+
 /** What loading makes of the file. Any other key of `spec` is in a `Config` as it was written. */
 interface Resolved {
   readonly file: string;
@@ -160,6 +180,7 @@ interface Resolved {
   /** Absent where the file has neither `hosts` nor `inventory`. */
   readonly fleet?: FleetConfig;
   readonly secrets?: Readonly<Record<string, SecretConfig>>;
+  readonly mcpServers?: readonly ServerConfig[];
   readonly limits: Limits;
   readonly tools: readonly ToolConfig[];
   readonly resources: readonly ResourceConfig[];

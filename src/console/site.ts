@@ -26,6 +26,8 @@ export interface Site {
     /** Nothing for a tool that runs on this machine. */
     forTool(tool: string, caller?: Caller): string[] | undefined;
   };
+  /** Each of `mcpServers`. */
+  servers(): { name: string; state: string; lastError?: { time: string; message: string } }[];
   readonly sessions: SessionStore;
   readonly log: Log;
   config(): Config;

@@ -1,9 +1,10 @@
 import type { Resource, ResourceSource } from '../catalog/resource.ts';
 import type { Tool } from '../catalog/tool.ts';
-import type { ResourceConfig, ToolConfig } from '../config/types.ts';
+import type { ResourceConfig, ServerConfig, ToolConfig } from '../config/types.ts';
 import type { Host } from '../hosts/host.ts';
+import type { ServerPlace } from '../hosts/profile/server-place.ts';
 
-/** The settings of a tool, a resource or a toolset, as far as they bear on its rights. */
+/** The settings of a tool, a resource, a server or a toolset, as far as they bear on its rights. */
 export type Confined = Partial<
   Pick<ToolConfig, 'profile' | 'hosts' | 'command' | 'workingDir' | 'parameters' | 'envVars' | 'secrets' | 'origin'>
 >;
@@ -21,10 +22,12 @@ export interface Confinement {
   host(entry: Confined, local: Host): Host;
   tool(entry: Confined, tool: Tool): Tool;
   resource(entry: ResourceConfig, parts: ResourceParts): ResourceParts;
+  server(entry: ServerConfig): ServerPlace;
 }
 
 export const UNCONFINED: Confinement = {
   host: (_, local) => local,
   tool: (_, tool) => tool,
   resource: (_, parts) => parts,
+  server: () => ({}),
 };

@@ -41,6 +41,7 @@ function partFor(name: string, config: Config): Config {
     prompts: [],
     tools: config.tools.filter(isOwn),
     resources: config.resources.filter(isOwn),
+    mcpServers: config.mcpServers?.filter((server) => server.command && isOwn(server)),
     builtins: Object.fromEntries(
       toolsets.filter(([toolset, entry]) => entry && (isOwn(entry) || isForReading(toolset))),
     ),

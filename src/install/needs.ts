@@ -35,8 +35,14 @@ export function workerProfiles({
   tools,
   resources,
   builtins,
+  mcpServers = [],
 }: Config): Readonly<Record<string, ProfileConfig>> {
-  const entries: Pick<ToolConfig, 'profile' | 'hosts'>[] = [...tools, ...resources, ...Object.values(builtins)];
+  const entries: Pick<ToolConfig, 'profile' | 'hosts'>[] = [
+    ...tools,
+    ...resources,
+    ...mcpServers,
+    ...Object.values(builtins),
+  ];
   // Its user need not exist on this machine.
   const isOnlyForHosts = (name: string) => {
     const users = entries.filter(({ profile }) => profile === name);
@@ -59,14 +65,16 @@ export interface Surroundings {
   readonly usesSsh: boolean;
 }
 
-export function surroundingsOf({ stateDir, tmpDir, audit, inputs, auth, fleet, store }: Config): Surroundings {
+export function surroundingsOf(config: Config): Surroundings {
+  const { stateDir, tmpDir, audit, inputs, auth, fleet, store, mcpServers = [] } = config;
+  const checksJwts = typeof auth === 'object' && auth.jwt !== undefined;
   return {
     stateDir,
     tmpDir,
     auditFile: audit?.file,
     // Only the service knows these paths, and all of that folder is hidden anyway.
     secretFiles: inputs.tokenFiles.filter((file) => !file.startsWith('/run/credentials/')),
-    gatewayConnects: fleet !== undefined || store !== undefined || (typeof auth === 'object' && auth.jwt !== undefined),
+    gatewayConnects: fleet !== undefined || store !== undefined || checksJwts || mcpServers.some(({ url }) => url),
     usesSsh: fleet !== undefined,
   };
 }

@@ -17,8 +17,8 @@ export function profileOf(entry: Confined, profiles: Config['profiles']): Profil
 export const needsConfining = ({ command, profile }: Confined): boolean =>
   command !== undefined || profile !== undefined;
 
-/** The tools, resources and toolsets that a profile can apply to. */
-export function localEntries({ tools, resources, builtins }: Config): LabelledEntry[] {
+/** The tools, resources, servers and toolsets that a profile can apply to. */
+export function localEntries({ tools, resources, builtins, mcpServers = [] }: Config): LabelledEntry[] {
   const toolsets = PROFILED_TOOLSETS.flatMap((name) => {
     const entry = builtins[name];
     return entry ? { label: `the ${name} toolset`, entry } : [];
@@ -26,6 +26,7 @@ export function localEntries({ tools, resources, builtins }: Config): LabelledEn
   const all: LabelledEntry[] = [
     ...tools.map((entry) => ({ label: `tool "${entry.name}"`, entry })),
     ...resources.filter(needsConfining).map((entry) => ({ label: `resource "${entry.uri}"`, entry })),
+    ...mcpServers.filter(({ command }) => command).map((entry) => ({ label: `server "${entry.name}"`, entry })),
     ...toolsets,
   ];
   return all.filter(({ entry }) => !entry.hosts);

@@ -31,7 +31,7 @@ function viewsFor(entry: Confined, profile: ProfileConfig, config: Config, hosts
   // Whoever may write everything can change bash itself.
   const canPlantCode = write.length > 0 && !write.includes('/');
   const configHoldsValues =
-    typeof config.auth === 'object' || config.tools.some(({ env }) => Object.keys(env).length > 0);
+    typeof config.auth === 'object' || config.mcpServers || config.tools.some(({ env }) => Object.keys(env).length > 0);
   const covered = configHoldsValues ? [] : configFilesOf(config);
   return () => ({
     covered,
@@ -76,6 +76,22 @@ export async function inBubblewraps(config: Config, hosts: Hosts, diagnostics: D
     ...lackingEntries(config, sandboxFor),
   );
 
+  function wrapFor(entry: Confined, profile: ProfileConfig) {
+    const view = viewsFor(entry, profile, config, hosts);
+    // The folder that commands share by default is outside the sandbox.
+    const staysInside = entry.command !== undefined && !entry.workingDir;
+    const privateFolder = [...profile.write, config.tmpDir].includes('/tmp') ? '/dev/shm' : '/tmp';
+    // systemctl takes a PID namespace for a chroot, and root's private socket does not work across one.
+    const env =
+      entry === config.builtins.systemd ? { SYSTEMCTL_FORCE_BUS: '1', SYSTEMD_IGNORE_CHROOT: '1' } : undefined;
+    return (command: Command, readsOnly = false) =>
+      inBubblewrap(
+        { ...command, cwd: staysInside ? privateFolder : command.cwd, env: { ...command.env, ...env } },
+        profile,
+        readsOnly ? forReading(view()) : view(),
+      );
+  }
+
   return {
     ...UNCONFINED,
     // The scratch tools, which have no origin, run no command.
@@ -83,20 +99,12 @@ export async function inBubblewraps(config: Config, hosts: Hosts, diagnostics: D
     host(entry, local) {
       const profile = profileFor(entry);
       if (!profile) return local;
-      const view = viewsFor(entry, profile, config, hosts);
-      // The folder that commands share by default is outside the sandbox.
-      const staysInside = entry.command !== undefined && !entry.workingDir;
-      const privateFolder = [...profile.write, config.tmpDir].includes('/tmp') ? '/dev/shm' : '/tmp';
-      // systemctl takes a PID namespace for a chroot, and root's private socket does not work across one.
-      const env =
-        entry === config.builtins.systemd ? { SYSTEMCTL_FORCE_BUS: '1', SYSTEMD_IGNORE_CHROOT: '1' } : undefined;
-      const wrap = (command: Command, readsOnly = false) =>
-        inBubblewrap(
-          { ...command, cwd: staysInside ? privateFolder : command.cwd, env: { ...command.env, ...env } },
-          profile,
-          readsOnly ? forReading(view()) : view(),
-        );
+      const wrap = wrapFor(entry, profile);
       return wrappedHost(local, { sandbox: sandboxOf(profile, 'bubblewrap'), written: scriptOf(entry), wrap });
+    },
+    server(entry) {
+      const profile = profileFor(entry);
+      return profile ? { profile: profile.name, sandbox: sandboxFor(entry), wrap: wrapFor(entry, profile) } : {};
     },
   };
 }

@@ -90,5 +90,9 @@ export function inWorkers(config: Config, workers: Workers, gateway: () => Gatew
       const link = needsConfining(entry) && linkFor(entry);
       return link ? workerResource(entry, parts, link) : parts;
     },
+    server(entry) {
+      const profile = profileOf(entry, profiles);
+      return profile ? { profile: profile.name, sandbox: sandboxOf(profile, 'worker'), link: linkFor(entry) } : {};
+    },
   };
 }

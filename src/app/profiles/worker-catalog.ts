@@ -4,7 +4,7 @@ import type { ResourceReader } from '../../builtins/scratch/copy.ts';
 import type { ToolsetServices } from '../../builtins/toolset.ts';
 import type { Tool } from '../../catalog/tool.ts';
 import { READING_PROFILE } from '../../config/profiles.ts';
-import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
+import type { Config, Diagnostic, ProfileConfig, ServerConfig } from '../../config/types.ts';
 import type { Confinement, ResourceParts } from '../../declared/confinement.ts';
 import { declaredCatalog } from '../../declared/entries.ts';
 import type { Run } from '../../hosts/profile/worker/run.ts';
@@ -29,6 +29,7 @@ export interface WorkerCatalog {
   readonly confinement: Confinement;
   readonly tools: ReadonlyMap<string, { readonly digest: string; readonly tool: Tool }>;
   readonly resources: ReadonlyMap<string, ResourceParts & { readonly digest: string }>;
+  readonly servers: ReadonlyMap<string, { readonly digest: string; readonly entry: ServerConfig }>;
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -95,9 +96,13 @@ export async function workerCatalog(
       resources.set(resourceName(entry), { ...parts, digest: digestOf(entry) });
       return parts;
     },
+    server: () => ({
+      wrap: (command) => withMemoryLimit({ ...command, env: { TMPDIR: tmpdir(), ...command.env } }, profile),
+    }),
   };
   const { diagnostics } = await declaredCatalog(config, services.hosts, confinement);
   await enabledToolsets(config, services, diagnostics, confinement);
   if (profile.name === 'default') await scratchTools(config, () => resourcesOfGateway, confinement);
-  return { config, profile, sandbox, confinement, tools, resources, diagnostics };
+  const servers = new Map(config.mcpServers?.map((entry) => [entry.name, { entry, digest: digestOf(entry) }]));
+  return { config, profile, sandbox, confinement, tools, resources, servers, diagnostics };
 }

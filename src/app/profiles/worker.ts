@@ -16,6 +16,7 @@ import { toolsetServices } from '../services.ts';
 import { examineWorker } from './examine.ts';
 import { currentRequest, type WorkerCatalog, workerCatalog } from './worker-catalog.ts';
 import { checkValue, examineCall, explain, runTool, serveResource } from './worker-requests.ts';
+import { passableVariables } from './worker-tool.ts';
 
 /** The worker's copy of the config is not the gateway's, which a renewal may mend. */
 class Stale extends UserError {}
@@ -71,6 +72,12 @@ class Worker {
         return answering((signal) => examineWorker(catalog, this.#servicesFor(catalog), signal));
       case 'run':
         return this.#prepareRun(request, catalog);
+      case 'server': {
+        const { entry } = this.#entry(catalog.servers, request);
+        const variables = passableVariables([...entry.envVars, ...entry.secrets], request.variables);
+        const { runForGateway } = await import('../../upstream/program.ts');
+        return (wire) => runForGateway(entry, catalog.confinement.server(entry), variables, wire);
+      }
       case 'check': {
         const { tool } = this.#entry(catalog.tools, request);
         return answering(() => checkValue(tool, request.parameter, request.value));

@@ -62,10 +62,11 @@ export async function doctor(given: Flags): Promise<void> {
   const config = soundConfig(flags);
   const withAllOn = soundConfig({ ...flags, enable: TOOLSET_NAMES.join(',') });
   const services = toolsetServices(config.limits);
-  const [start, sandbox, hosts, database, profiles, here] = await Promise.all([
+  const [start, sandbox, hosts, servers, database, profiles, here] = await Promise.all([
     startFindings(config),
     sandboxFindings(config, services),
     config.fleet ? (await import('./hosts.ts')).hostFindings(config) : [],
+    config.mcpServers?.length ? (await import('./servers.ts')).serverFindings(config) : [],
     config.store ? (await import('../../app/database-findings.ts')).databaseFindings(config.store.postgres) : [],
     examineWorkers(config),
     Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, services))),
@@ -80,7 +81,7 @@ export async function doctor(given: Flags): Promise<void> {
   });
   const inUse = [...profiles, ...toolsets.filter(({ enabled }) => enabled)].map(({ findings }) => findings);
   const variables = variableFindings(config);
-  const healthy = ![start, variables, sandbox, hosts, database, ...inUse].some(lacksSomething);
+  const healthy = ![start, variables, sandbox, hosts, servers, database, ...inUse].some(lacksSomething);
   if (!healthy) process.exitCode = EXIT.failed;
   if (flags.json) {
     const workers = profiles.map(({ profile, findings }) => ({ profile, findings }));
@@ -91,6 +92,7 @@ export async function doctor(given: Flags): Promise<void> {
       ...(start.length > 0 && { start }),
       ...(variables.length > 0 && { variables }),
       ...(config.fleet && { hosts }),
+      ...(servers.length > 0 && { servers }),
       ...(config.store && { database }),
       ...(sandbox.length + workers.length > 0 && { sandbox, workers }),
     });
@@ -100,6 +102,7 @@ export async function doctor(given: Flags): Promise<void> {
     ...(start.length > 0 ? [describeFindings('start', start)] : []),
     ...(sandbox.length > 0 ? [describeFindings('sandbox', sandbox)] : []),
     ...(hosts.length > 0 ? [describeFindings('hosts', hosts)] : []),
+    ...(servers.length > 0 ? [describeFindings('MCP servers', servers)] : []),
     ...(database.length > 0 ? [describeFindings('database', database)] : []),
     ...profiles.map(({ profile, findings }) => describeFindings(`profile ${profile}`, findings)),
     ...toolsets.map((report) => describeFindings(headingOf(report), report.findings)),

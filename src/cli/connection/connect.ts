@@ -8,6 +8,7 @@ import { messageOf } from '../../support/errors.ts';
 import { version } from '../../support/package.ts';
 import { cutTo } from '../../support/quoting.ts';
 import { inTime, unlessAborted } from '../../support/waiting.ts';
+import { mayServeOnlySse, rootCauseOf, statusOf } from '../../upstream/faults.ts';
 import { ConnectionError, UsageError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { printable } from '../output.ts';
@@ -19,20 +20,8 @@ const MAX_PAGES = 100_000;
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 const CONNECT_TIMEOUT_MS = 30_000;
 
-function causesOf(error: unknown): unknown[] {
-  if (!(error instanceof Error)) return [];
-  // The SDK keeps the cause of a failed version probe under `data`.
-  const cause = error.cause ?? (error as { data?: { cause?: unknown } }).data?.cause;
-  return [error, ...causesOf(error instanceof AggregateError ? error.errors[0] : cause)];
-}
-
-function statusOf(error: unknown): unknown {
-  const { status, code, data } = error as { status?: number; code?: unknown; data?: { status?: number } };
-  return status ?? data?.status ?? code;
-}
-
 export function connectionError(label: string, error: unknown): ConnectionError {
-  const reason = printable(cutTo(messageOf(causesOf(error).at(-1) ?? error), 500));
+  const reason = printable(cutTo(messageOf(rootCauseOf(error)), 500));
   const hint = adviceOnConnecting(reason) || adviceOnStatus(statusOf(error));
   return new ConnectionError(`Cannot talk to ${label}: ${reason}${hint}`);
 }
@@ -83,8 +72,7 @@ export async function connect(flags: Flags, signal: AbortSignal): Promise<{ clie
   try {
     return { label, client: await handshake(first, signal) };
   } catch (error) {
-    // These statuses are how a server that has only SSE answers a POST.
-    const mayBeSse = fallback && [400, 404, 405].includes(Number(statusOf(error)));
+    const mayBeSse = fallback && mayServeOnlySse(error);
     const client = mayBeSse && (await handshake(fallback, signal).catch(() => undefined));
     if (client) return { label, client };
     throw connectionError(label, error);

@@ -25,6 +25,7 @@ export async function openLocal(flags: Flags, signal: AbortSignal): Promise<Conn
   if (config) requireOwnFolders(config);
   const opened = await openGateway(flags, stderrLog(flags.verbose));
   const { gateway } = opened;
+  await opened.servers.listing;
   const caller = localCaller();
   const context = { caller, signal };
 

@@ -4,11 +4,11 @@ import { WAITS_FOR_RESULT_KEY } from '../../calls/tasks/text.ts';
 import { codeOf, NotFoundError, UserError } from '../../support/errors.ts';
 import { MAX_TIMER_MS } from '../../support/units.ts';
 import { inTime } from '../../support/waiting.ts';
+import { closeWhenLinkIsLost } from '../../upstream/lost-link.ts';
 import { ConnectionError } from '../exit.ts';
 import type { Flags } from '../flags.ts';
 import { printable } from '../output.ts';
 import { connect, connectionError } from './connect.ts';
-import { closeWhenLinkIsLost } from './lost-link.ts';
 import type { Connection } from './types.ts';
 
 const GOODBYE_MS = 300;

@@ -63,6 +63,10 @@ const list: Handler = async (visit) => {
     supervises,
     ...(supervises && {
       warnings,
+      servers: site.servers().map(({ lastError, ...server }) => ({
+        ...server,
+        lastError: lastError && { ...lastError, time: timeText(new Date(lastError.time)) },
+      })),
       failedReload: failedReload && { ...failedReload, time: timeText(failedReload.time) },
     }),
   };

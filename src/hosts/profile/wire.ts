@@ -46,6 +46,8 @@ export type Request =
   | (Named & { readonly op: 'check'; readonly parameter: string; readonly value: Scalar })
   | (Named & Passed & { readonly op: 'beforeApproval'; readonly args: Arguments; readonly caller: Caller })
   | (Named & Passed & { readonly op: 'settle'; readonly id: string })
+  /** Starts one of `mcpServers`, with the values of its `secrets` and `envVars`. The connection is then its stdio. */
+  | (Named & { readonly op: 'server'; readonly variables: Readonly<Record<string, string>> })
   /** `keptBytes`: how much of the output the gateway has already. */
   | { readonly op: 'attach'; readonly id: string; readonly keptBytes: number }
   | { readonly op: 'examine' };
@@ -54,6 +56,7 @@ export type ToWorker =
   | { readonly type: 'request'; readonly request: Request }
   /** `release`: the result is safe with the gateway. */
   | { readonly type: 'stop' | 'detach' | 'release' }
+  | { readonly type: 'input'; readonly text: string }
   | { readonly type: 'answer'; readonly value?: unknown; readonly error?: string };
 
 /** What the scratch space's copy tools ask of the gateway. With no `uri`, the list of resources. */
@@ -68,7 +71,7 @@ export type FromWorker =
   /** The worker's copy of the config does not have the entry as the gateway does. */
   | { readonly type: 'stale'; readonly message: string }
   | { readonly type: 'latest'; readonly text: string }
-  | { readonly type: 'kept'; readonly base64: string }
+  | { readonly type: 'kept' | 'output'; readonly base64: string }
   | { readonly type: 'detached' }
   | Question
   | { readonly type: 'done'; readonly value?: unknown }

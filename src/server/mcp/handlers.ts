@@ -37,6 +37,8 @@ export function setHandlers(server: Server, options: EraOptions, subscriptions: 
     uri?: string,
   ): Promise<Result> {
     try {
+      const listing = gateway.catalog.whenListed?.();
+      if (listing && request.mcpReq.method.endsWith('/list')) await listing;
       return await work(callContext(options, request));
     } catch (error) {
       // A cancelled request gets no answer, and its failure is no bug.

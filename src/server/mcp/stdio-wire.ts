@@ -5,10 +5,10 @@ import {
   parseJSONRPCMessage,
   type RequestId,
 } from '@modelcontextprotocol/server';
+import { boundedLines } from '../../support/bounded-lines.ts';
 import { holdsTooManyValues, nestsTooDeep, TOO_DEEP, TOO_MANY_VALUES } from '../json-limits.ts';
 import { misplacedArguments } from '../misplaced-arguments.ts';
 import { repairMessage } from '../repair-message.ts';
-import { boundedLines } from './bounded-lines.ts';
 
 function idOf(value: unknown): RequestId | null {
   const { id, method } = Object(value);

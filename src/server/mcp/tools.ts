@@ -39,6 +39,8 @@ export async function callTool(
   params: { name: string; arguments?: unknown; task?: unknown; _meta?: Record<string, unknown> },
   context: CallContext,
 ): Promise<ToolResult> {
+  const listing = gateway.catalog.whenListed?.();
+  if (listing && !gateway.catalog.tools.some(({ name }) => name === params.name)) await listing;
   const waitsForResult = params._meta?.[WAITS_FOR_RESULT_KEY] === true;
   const call = (more?: Partial<CallContext>) =>
     gateway.callTool(params.name, params.arguments, { ...context, waitsForResult, ...more }).catch(unknownToolResult);

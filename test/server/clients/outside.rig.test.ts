@@ -1,7 +1,7 @@
 // Clients that others wrote. Neither is among the project's dependencies.
 import { spawn } from 'node:child_process';
-import { existsSync, realpathSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -9,19 +9,13 @@ import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { YES } from '../../calls/approvals/rig.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
+import { python } from '../../helpers/python.ts';
 import { describeNeeding } from '../../helpers/suites.ts';
 import { taskIdIn, UNTIL_GO } from '../../helpers/tasks.ts';
 import { fromNpm, GREET, serveWithToken, shippedText, userEnvironment } from './rig.ts';
 
 const [REMOTE_PACKAGE] = /mcp-remote@[\d.]+/.exec(shippedText('docs/clients.md'));
 const mcpRemote = fromNpm(REMOTE_PACKAGE, 'mcp-remote');
-
-/** The Python beside the SDK's own command. */
-const python = process.env.PATH.split(':')
-  .map((folder) => join(folder, 'mcp'))
-  .filter(existsSync)
-  .map((program) => join(dirname(realpathSync(program)), 'python'))
-  .find(existsSync);
 
 const specIn = (workingDir) => ({
   approvals: { via: ['client'] },

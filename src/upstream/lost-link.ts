@@ -10,6 +10,9 @@ function watchRequestStreams(transport: Transport, onLoss: () => void): void {
     onmessage?.(message, extra);
   };
   transport.send = (message, options) => {
+    // A cancelled request gets no answer.
+    if ('method' in message && message.method === 'notifications/cancelled')
+      unanswered.delete(message.params?.requestId);
     if (!('id' in message && 'method' in message)) return send(message, options);
     unanswered.add(message.id);
     const onRequestStreamEnd = () => {
