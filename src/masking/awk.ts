@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { packagedPath } from '../support/package.ts';
 import { BLOCKS } from './blocks.ts';
-import { type Block, CONTEXT_LENGTH, type Rule } from './rule.ts';
+import { type Block, CONTEXT_LENGTH, type Rule, type RuleGroup } from './rule.ts';
 import { RULES } from './rules.ts';
 import { HARMLESS, MASKED } from './words.ts';
 
@@ -54,8 +54,17 @@ function ruleCode({
     spares && `!${matches('_judged', literal(spares))}`,
   ];
   const repeat = before.startsWith('^') ? 'if' : 'while';
-  const search = `_startRule(${Number(matchesCase)}); ${repeat} (_isLeft() && match(_ahead, ${pattern(before)}))`;
+  // With nothing after it, "^" would match ahead of the filler, and the search would never move on.
+  const later = before.replace(/\|\^\)$/, ')');
+  const [first, next] = [before, later].map((source) => `match(_ahead, ${pattern(source)})`);
+  const find = later === before ? first : `(_from == 1 ? ${first} : ${next})`;
+  const search = `_startRule(${Number(matchesCase)}); ${repeat} (_isLeft() && ${find})`;
   return `${search} if (${conditions.filter(Boolean).join(' && ')}) _hideValue()`;
+}
+
+function groupCode({ cues, when, rules }: RuleGroup): string {
+  const conditions = [`(${hasCue(cues)})`, when && `_cued ~ ${literal(when, false)}`];
+  return `if (${conditions.filter(Boolean).join(' && ')}) {\n${rules.map(ruleCode).join('\n')}\n}`;
 }
 
 function openingCode({ cues, opens, unless, isIndented = false, maxLines = 0, rule }: Block, index: number): string {
@@ -74,10 +83,7 @@ function build(): string {
     awkFunction('_contextLength()', [`return ${CONTEXT_LENGTH}`]),
     awkFunction('_isHarmless(text)', [`return text ~ ${literal(HARMLESS)}`]),
     awkFunction('_isMasked(text)', [`return text ~ ${literal(MASKED)}`]),
-    awkFunction(
-      '_applyRules()',
-      RULES.map(({ cues, rules }) => `if (${hasCue(cues)}) {\n${rules.map(ruleCode).join('\n')}\n}`),
-    ),
+    awkFunction('_applyRules()', RULES.map(groupCode)),
     awkFunction('_findBlock(source, end)', BLOCKS.map(openingCode)),
     awkFunction(
       '_closes(block)',

@@ -1,6 +1,6 @@
 // Secrets that stand on the lines after their name. The first block that a line opens is the one that counts.
 import type { Block, Rule } from './rule.ts';
-import { GENERATED, NAME_CUES, OTHER_NAME, REST_OF_LINE, SECRET_NAME, WORD } from './words.ts';
+import { CHOSEN, GENERATED, NAME_CUES, OTHER_NAME, PASSWORD_WORD, REST_OF_LINE, SECRET_NAME, WORD } from './words.ts';
 
 const raw = String.raw;
 
@@ -26,7 +26,7 @@ export const BLOCKS: readonly Block[] = [
   },
   {
     cues: ['-----begin'],
-    opens: '-----begin [a-z0-9 ]{0,20}(certificate|public key)[a-z ]{0,10}-----$',
+    opens: '-----begin [a-z0-9 ]{0,20}(certificate|public key|signature)[a-z ]{0,10}-----$',
     closes: '-----end',
     maxLines: 200,
   },
@@ -104,5 +104,31 @@ export const BLOCKS: readonly Block[] = [
     closes: raw`[\])]`,
     maxLines: 100,
     rule: { before: INDENT, value: WORD, ...GENERATED },
+  },
+  // A section that is named after its secret, as a variable is in Terraform.
+  {
+    cues: NAME_CUES,
+    opens: raw`${NAME}[ =:]*[{]$`,
+    unless: '(secrets|credentials)[^a-z]*$',
+    isIndented: true,
+    closes: '[{|<]',
+    maxLines: 8,
+    rule: { before: `${INDENT}"?(default|value|data|text)"? *[=:] *`, value: WORD },
+  },
+  // A table with a column of secrets, as CSV or as a database prints it.
+  {
+    cues: NAME_CUES,
+    opens: `^[a-z_ ",|]*[,|][a-z_ "]*${NAME} *([,|][a-z_ ",|]*)?$`,
+    closes: '^[^,|+]*$|:( |$)|-----begin',
+    maxLines: 1000,
+    rule: { before: '[,|][ "]*', value: PASSWORD_WORD, after: '[ "]*([,|]|$)', ...CHOSEN },
+  },
+  // A sentence that announces a secret on the next line.
+  {
+    cues: NAME_CUES,
+    opens: '(password|passphrase|secret|token|key)( [a-z ]{0,80})?:$',
+    unless: 'public|host key',
+    maxLines: 1,
+    rule: { before: INDENT, value: PASSWORD_WORD, after: '$', ...CHOSEN },
   },
 ];

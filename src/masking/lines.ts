@@ -42,7 +42,11 @@ const compileBlock = ({ cues, opens, unless, closes, isIndented, maxLines = Infi
 });
 
 const compile = () => ({
-  groups: RULES.map(({ cues, rules }) => ({ cues: cuePattern(cues), rules: rules.map(compileRule) })),
+  groups: RULES.map(({ cues, when, rules }) => ({
+    cues: cuePattern(cues),
+    when: optional(when, 'i'),
+    rules: rules.map(compileRule),
+  })),
   blocks: BLOCKS.map(compileBlock),
 });
 
@@ -123,8 +127,8 @@ export class LineMasker {
     if (block && !block.rule && /^[ \t]*[A-Za-z0-9+/=]+$/.test(original)) return given;
     if (!this.open) this.#openBlock(original);
     let line = block?.rule ? applyRule(original, block.rule) : original;
-    for (const { cues, rules } of this.#rules.groups) {
-      if (cues.test(original)) line = rules.reduce(applyRule, line);
+    for (const { cues, when, rules } of this.#rules.groups) {
+      if (cues.test(original) && (!when || when.test(original))) line = rules.reduce(applyRule, line);
     }
     return line + ending;
   }

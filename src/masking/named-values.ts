@@ -4,6 +4,7 @@ import {
   DESCRIBING_NAME,
   DOUBTFUL_CUES,
   DOUBTFUL_NAME,
+  END_OF_NAME,
   GENERATED,
   LINE_START,
   NAME_CUES,
@@ -12,6 +13,7 @@ import {
   QUOTED,
   REST_OF_LINE,
   SECRET_NAME,
+  THE_MASK,
   WORD,
 } from './words.ts';
 
@@ -26,7 +28,7 @@ const NO_SETTING = raw`(--- pass:|\(passwd:|^passwd:|"password:)[ \t]*$`;
 const DIRECTIVE = raw`((set|setenv|env|option|[a-z]+_param|[a-z_]+_header) +\$?)`;
 
 export const NAMED_VALUES: RuleGroup = {
-  cues: NAME_CUES,
+  cues: [...NAME_CUES, 'login', 'connect', 'pdo'],
   rules: [
     // <password>X</password>, and <add key="password" value="X"/>
     named(raw`<[a-z0-9_:.-]{0,40}${SECRET_NAME}( [^<>]{0,200})?>(<!\[cdata\[)?`, '[^<]+', '(</|$)'),
@@ -45,6 +47,16 @@ export const NAMED_VALUES: RuleGroup = {
     named(`; ?[a-z]{0,20}${SECRET_NAME}=`, raw`[^;"']*[^;"' ]`, ' *;'),
     // define('DB_PASSWORD', 'X')
     named(raw`\( *["'][a-z0-9_.-]{0,60}${SECRET_NAME}["'], *`, QUOTED),
+    // ["token", "X"], which a list of names would fit too.
+    { ...named(`${SECRET_NAME}["'], *`, QUOTED), ...GENERATED },
+    // login("user", "X")
+    {
+      before: raw`(login|auth[a-z]{0,10}|credentials?)[ =:]{0,3}[([] *["'][^"']{1,100}["'], *`,
+      value: QUOTED,
+      after: raw` *[\]).]`,
+    },
+    // connect("dsn", "user", "X")
+    { before: raw`(connect|connection|pdo) *[(] *["'][^"']{1,200}["'], *["'][^"']{1,100}["'], *`, value: QUOTED },
     // YAML and INI, where a value may hold spaces. A shell's assignment has its name in capitals, and ends at one.
     {
       before: raw`${LINE_START}[a-z0-9_.-]{0,60}${SECRET_NAME}([ \t]*:[ \t]+|[ \t]+=[ \t]*)`,
@@ -73,9 +85,12 @@ export const NAMED_VALUES: RuleGroup = {
     named(
       raw`(password|passphrase|passwd|psk|[ \t]secret)[ \t]+e?`,
       QUOTED,
-      raw`([ \t]*[;,)]|[ \t]*$| +(valid|login|with|super|create|ssl))`,
+      raw`([ \t]*[;,)]|[ \t]*$| +(valid|login|with|super|create|ssl|[{]))`,
     ),
-    named(raw`${anyOf('requirepass masterauth rootpw bindpw auth_pass insecure-password wpa-psk')}[ \t]+`, WORD),
+    {
+      ...named(raw`${anyOf('requirepass masterauth rootpw bindpw auth_pass insecure-password wpa-psk')}[ \t]+`, WORD),
+      spares: '^--[a-z]+$',
+    },
     { before: raw`(password|secret|key-string|key) [05789] `, value: WORD, after: '( +(role|privilege) .*)?$' },
     // A last word that no sentence would have.
     {
@@ -90,15 +105,17 @@ export const NAMED_VALUES: RuleGroup = {
   ],
 };
 
+const NO_SECRETS_NAME = `${DESCRIBING_NAME}|${THE_MASK}${END_OF_NAME}`;
+
 export const DOUBTFUL_VALUES: RuleGroup = {
   cues: DOUBTFUL_CUES,
   rules: [
-    { before: `${DOUBTFUL_NAME}${ASSIGNS}`, value: WORD, unless: DESCRIBING_NAME, ...GENERATED },
-    { before: raw`(^|[ \t])--?[a-z-]{0,40}(key|auth)[ \t]+`, value: WORD, unless: DESCRIBING_NAME, ...GENERATED },
+    { before: `${DOUBTFUL_NAME}${ASSIGNS}`, value: WORD, unless: NO_SECRETS_NAME, ...GENERATED },
+    { before: raw`(^|[ \t])--?[a-z-]{0,40}(key|auth)[ \t]+`, value: WORD, unless: NO_SECRETS_NAME, ...GENERATED },
     {
-      before: '(pass(word|wd)?|secret|token|api_key)_[a-z0-9_]{1,24}(=|: )',
+      before: '(pass(word|wd)?|secret|token|api_key)_[a-z0-9_]{1,24}( ?= ?|: )',
       value: WORD,
-      unless: DESCRIBING_NAME,
+      unless: NO_SECRETS_NAME,
       needs: ['^[^ ]{6,}$', '[a-z]', '[0-9]|[a-z][A-Z]'],
       spares: '^[a-z]+(-[a-z0-9]+)+$|^(argon2|pbkdf2|sha[0-9])|^[0-9]+[a-z]+$|://',
     },

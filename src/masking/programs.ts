@@ -18,6 +18,19 @@ export const COMMAND_LINES = [
   option('mysql mariadb 7z unrar', '-p', { spares: '^(rint|ath|erm|rune)' }),
   option('sshpass', '-p *', { unless: '(ssh|scp) .*$' }),
   option('mongo login', '-p +', { spares: '^-|^[0-9]{2,5}(:[0-9]+)?$', unless: '(mkdir|cp|systemctl|journalctl) .*$' }),
+  // In any program, -p straight after a user's name.
+  {
+    cues: [' -p'],
+    rules: [
+      {
+        before: ' -u +[a-z][a-z0-9_.@-]{0,64} +-p +',
+        value: WORD,
+        matchesCase: true,
+        needs: ['[A-Za-z].*[0-9]'],
+        spares: '^-|[=/:]',
+      },
+    ],
+  },
   option('useradd usermod', '-p +'),
   option('ssh-keygen', '-[NP] +'),
   option('freerdp', '/p:'),
@@ -40,10 +53,10 @@ export const COMMAND_LINES = [
   }),
   group('rabbitmqctl', { before: '(add_user|change_password) +[^ ]{1,64} +', value: WORD }),
   group('chpasswd', { before: raw`echo +["']?[a-z0-9_.-]{1,64}:`, value: raw`[^ "'|]+` }),
-  group('sudo --stdin --password-stdin', {
+  group('sudo --stdin --password-stdin cryptsetup --passphrase', {
     before: 'echo +(-n +)?',
     value: WORD,
-    after: raw` *\| *(sudo +-s|passwd|[a-z]+ login)`,
+    after: raw` *\| *(sudo +-s|passwd|(sudo +)?cryptsetup|gpg [^|]{0,100}--passphrase|[a-z]+ login)`,
   }),
   {
     cues: NAME_CUES,
@@ -70,8 +83,23 @@ export const FILES_OF_ONE_PROGRAM = [
     unless: OTHER_NAME,
     spares: PROSE,
   }),
-  // MySQL's first start
-  group('temporary', { before: 'temporary password is generated for [^ ]{1,100} ', value: '[^ ]+' }),
+  // A first start that announces a password
+  group('password', {
+    before: 'password [^:=]{0,80}( is ?:?|generated for [^ ]{1,100}| (set|reset|changed) to:?) +',
+    value: '[^ ]+',
+    after: '$',
+    needs: ['^[^ ]{6,}$', '[^A-Za-z./_-].|[0-9]|.[A-Z]'],
+  }),
+  // FTP and POP3
+  group('pass', {
+    before: '(^|[>:] |")PASS ',
+    value: '[^ "]+',
+    after: '"?$',
+    matchesCase: true,
+    spares: '[./]|^[Tt]est',
+  }),
+  // Kickstart
+  group('rootpw', { before: '^rootpw( +--[a-z]+)+ +', value: WORD, spares: '^-' }),
   // RabbitMQ, sendmail, monit, NUT, and PPP's chap-secrets
   group('<<"', { before: `${SECRET_NAME}, *<<`, value: QUOTED }),
   group('authinfo:', { before: '"p[:=]', value: '[^"]+' }),

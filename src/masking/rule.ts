@@ -26,6 +26,8 @@ export interface Rule {
 export interface RuleGroup {
   /** The rules are tried only on a line that holds one of these, in any case. With none, they are tried on all. */
   readonly cues: readonly string[];
+  /** And only on a line that matches this, in any case. It saves trying a rule at each word of every line. */
+  readonly when?: string;
   readonly rules: readonly Rule[];
 }
 

@@ -1,4 +1,5 @@
 // Where secrets stand in a line. The rules run in this order, so the exact ones come before the general ones.
+import { BY_LOOKS } from './looks.ts';
 import { DOUBTFUL_VALUES, NAMED_VALUES } from './named-values.ts';
 import { COMMAND_LINES, FILES_OF_ONE_PROGRAM } from './programs.ts';
 import { anyOf, group, type RuleGroup } from './rule.ts';
@@ -73,6 +74,12 @@ const URLS = [
     cues: NAME_CUES,
     rules: [{ before: `[?&][a-z0-9_.-]{0,40}${SECRET_NAME}=`, value: raw`[^ \t"'&]+`, unless: OTHER_NAME }],
   },
+  // The link in a mail that resets a password, as an access log has it.
+  group('reset invit verif confirm token', {
+    before: '/[a-z_-]{0,20}(reset|invit|verif|confirm|token)[a-z_-]{0,20}/',
+    value: '[a-z0-9_-]{20,}',
+    ...GENERATED,
+  }),
   group('key= sig= signature= code= auth=', {
     before: `[?&][a-z0-9_-]{0,40}${anyOf('key sig signature code auth')}=`,
     value: raw`[^ \t"'&]+`,
@@ -99,20 +106,6 @@ const HEADERS = [
   group('cookie', { before: raw`cookie["']?:[ \t]{0,8}["']?[a-z0-9_.-]{1,64}=`, value: TO_END_OF_HEADER }),
 ];
 
-/** A line of nothing but random characters is a token's own file, or part of a key whose start is out of sight. */
-const LONE_WORD: RuleGroup = {
-  cues: [],
-  rules: [
-    {
-      before: raw`^([0-9]+[:\t])?[ \t]*`,
-      value: '[a-z0-9+/_-]{24,}=*',
-      after: '$',
-      needs: ['[a-z]', '[A-Z][^A-Z]*[A-Z]', '[0-9][A-Za-z+/]+[0-9]'],
-      spares: '[a-z]{4,}[_-][a-z]{4,}[_-]',
-    },
-  ],
-};
-
 export const RULES: readonly RuleGroup[] = [
   ...KEYS_AND_HASHES,
   ...URLS,
@@ -122,5 +115,5 @@ export const RULES: readonly RuleGroup[] = [
   NAMED_VALUES,
   DOUBTFUL_VALUES,
   ...TOKENS,
-  LONE_WORD,
+  ...BY_LOOKS,
 ];

@@ -9,7 +9,7 @@ const KINDS_OF_KEY = anyOf(`
 
 const SECRET_WORDS = anyOf(`
   pass(word|wd|phrase|code|wort)?s? pwd? secrets? token psk credentials? salt pepper ${KINDS_OF_KEY}[_.-]?keys?
-  masterauth community key[_-]?base (basic|cli|http|proxy)_auth wep_key`);
+  kennwort masterauth community key[_-]?base (basic|cli|http|proxy)_auth wep_key`);
 
 /** The end of a name whose value is a secret, as in DB_PASSWORD, apiKey or token2. */
 export const SECRET_NAME = `${SECRET_WORDS}([_.-]?${anyOf('[0-9] b64 base64 hash value string plain data prod(uction)? dev staging test old new')})?`;
@@ -17,11 +17,11 @@ export const SECRET_NAME = `${SECRET_WORDS}([_.-]?${anyOf('[0-9] b64 base64 hash
 /** The end of a name whose value may be a secret, as in STRIPE_KEY or PASSWORD_PROD. */
 export const DOUBTFUL_NAME = `${anyOf('pass secret token key auth _pat sig signature session(_?id)? cookie encrypt')}[a-z0-9_.-]{0,24}`;
 
-export const NAME_CUES = 'pass pw secret token psk credential salt pepper key auth community'.split(' ');
+export const NAME_CUES = 'pass pw secret token psk credential salt pepper key auth community kennwort'.split(' ');
 export const DOUBTFUL_CUES = 'pass secret token key auth _pat sig session cookie encrypt'.split(' ');
 
-const THE_MASK = raw`\[secret`;
-const END_OF_NAME = raw`[\]"'\\ \t:=>,(?-]*$`;
+export const THE_MASK = raw`\[secret`;
+export const END_OF_NAME = raw`[\]"'\\ \t:=>,(?-]*$`;
 
 /** Names that end like a secret's, and are not. */
 export const OTHER_NAME = `${anyOf(`
@@ -32,8 +32,8 @@ export const OTHER_NAME = `${anyOf(`
 
 /** Names that say what a secret is like, or where it is. */
 export const DESCRIBING_NAME = `(${anyOf(`
-  pub(lic)?[_.-]?key[a-z_-]* host_?keys? (sort|cache|primary|foreign|routing|partition|idempotency|gpg)[_.-]?key
-  author(s|ity)? keyboard[a-z_]* keymap keywords? signal signed[a-z_-]* passed passive ${THE_MASK}`)}|${anyOf(`
+  pub(lic)?[_.-]?key[a-z_-]* host_?keys? (sort|cache|primary|foreign|partition|idempotency|gpg)[_.-]?key
+  author(s|ity)? keyboard[a-z_]* keymap keywords? signal signed[a-z_-]* passed passive`)}|${anyOf(`
   file path dir url uri endpoint name ids? type method mode algo(rithms?)? encryption format ref fingerprint version
   time(out)? ttl _at expir[a-z]* length size prefix header user(name)? host server provider class ciphers? arn`)})${END_OF_NAME}`;
 
@@ -57,10 +57,29 @@ export const GENERATED = {
     ^[0-9-]+T[0-9:] ^(ed|ED|x|X)25519 ^[a-z_]+[(=][^=]`),
 };
 
+export const PASSWORD_WORD = '[a-z0-9!#$%^&*_@+?~.-]+';
+
+/** Words that end in a number by nature. */
+const NUMBERED = anyOf(`
+  [Ss]ha [Aa]es [Rr]sa [Ee]d [Cc]urve [Cc]ha [Pp]oly [Bb]ase [Uu]tf [Ii]nt [Ff]loat [Ww]in [Pp]kcs [Aa]md [Aa]r(m|ch) nistp
+  secp [Gg]roup modp ecp [Xx] [Vv] [Rr]fc [Ll]ib [A-Z][A-Z]`);
+
+/**
+ * For a password that a person chose: letters with a number at their end, or digits in place of letters. A key in hex
+ * counts too. A file, a host, an algorithm and a numbered name such as "worker-12" do not.
+ */
+export const CHOSEN = {
+  needs: [
+    '^[^ ]{8,}$',
+    '[a-z]{3,}.*[0-9][0-9!#$%^&*?]+$|[a-z][!#$%^&*][A-Za-z0-9]*[0-9]|[a-z][0134][a-z]+[0134][a-z]|^[0-9a-f]{32,}$',
+  ],
+  spares: raw`\.[A-Za-z0-9]|[0-9]\.$|${NUMBERED}[_-]?[0-9]+([_-]|$)|-[0-9]+$|[0-9]-|-[a-z]?[0-9]|^[-$%#&]|%[0-9A-F][0-9A-F]`,
+};
+
 const SETTINGS = anyOf(raw`
   yes no true false on off none null nil undefined ~ 0 1 -1 x \*+ !+ \.\.\. required requisite optional sufficient include
   enabled? disabled? auto always never ask prompt default any all md5 sha(1|256|512) scram-sha-256 yescrypt bcrypt
-  str(ing)? bytes bool(ean)? int hidden [|>][0-9+-]* [{[(\\=#] [0-9]+/(tcp|udp) \[[a-z]+=[a-z0-9]+ \[\] [{][}] \(?(null|none|empty|unset)\)`);
+  [45]0[0-4] (VAR|var)?(CHAR|char)\([0-9]+\) TEXT text str(ing)? bytes bool(ean)? int hidden [|>][0-9+-]* [{[(\\=#] [0-9]+/(tcp|udp) \[[a-z]+=[a-z0-9]+ \[\] [{][}] \(?(null|none|empty|unset)\)`);
 
 /** What a log or a comment goes on with after "password:". */
 const MESSAGE_WORDS = anyOf(`

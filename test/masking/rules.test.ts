@@ -87,6 +87,10 @@ test.each([
   '; pwd=a',
   'a:',
   'echo a ',
+  'user Abcdefg1 ',
+  'aB1',
+  'login("',
+  'a:b1 ',
 ])('a line of 1 MB of %j ends', (piece) => {
   expect(maskText(`mysql curl sudo @tcp( ${piece.repeat(1_000_000 / piece.length)}`)).toMatch(/^mysql curl sudo/);
 });
@@ -97,7 +101,7 @@ describeNeeding(
   () => {
     test.each([['mawk'], ['gawk'], ['busybox', 'awk']])('%s masks the corpus in the same way', (program, ...words) => {
       const main = '$0 == "==" { forgetBlocks(); print; next } { print masked($0) }';
-      const options = { input: `${TEXTS.join('\n==\n')}\n`, encoding: 'utf8', env: { ...process.env, LC_ALL: 'C' } };
+      const options = { input: `${TEXTS.join('\n==\n')}\n`, encoding: 'utf8', timeout: 60_000, env: { ...process.env, LC_ALL: 'C' } };
       const output = execFileSync(program, [...words, awkMasker() + main], options);
       expect(output.trimEnd().split('\n==\n')).toEqual(TEXTS.map(maskText));
     });
