@@ -71,7 +71,7 @@ async function startStdio(gateway: Gateway, config: Config, log: Log): Promise<S
   const { serveOverStdio } = await import('../server/mcp/stdio.ts');
   const service = serveOverStdio({
     gateway,
-    caller: localCaller(),
+    caller: { ...localCaller(), isOnStdio: true },
     log,
     limits: config.limits,
   });

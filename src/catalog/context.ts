@@ -5,6 +5,8 @@ export interface Caller {
   readonly roles: readonly string[];
   /** How the caller was recognised. `local`: on stdio or the command line. */
   readonly via?: 'token' | 'jwt' | 'proxy' | 'local' | 'none';
+  /** Set for the client on stdio, which is local but speaks for a model. */
+  readonly isOnStdio?: boolean;
 }
 
 interface Progress {

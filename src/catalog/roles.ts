@@ -83,8 +83,8 @@ export function compileRoles(
 ): (caller: Caller) => Access {
   const roles = new Map(Object.entries(grants ?? {}).map(([name, role]) => [name, compileRole(role, selectHosts)]));
   return (caller) => {
-    // Whoever starts the gateway as their own process has its rights anyway.
-    if (caller.via === 'local') return EVERYTHING;
+    // Whoever starts the gateway as their own process has its rights anyway. Their model must still forge no notice.
+    if (caller.via === 'local') return caller.isOnStdio ? WITHOUT_ROLES : EVERYTHING;
     if (!grants) return WITHOUT_ROLES;
     const held = caller.roles.flatMap((name) => roles.get(name) ?? []);
     const approves: Access['approves'] = (tool, hosts) => held.some((role) => role.approves(tool, hosts));

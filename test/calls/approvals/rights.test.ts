@@ -1,6 +1,7 @@
 // Approving is a right that a role gives, and both sides learn the same outcome.
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { bearer, ROLES, startTeam, TOOLS, tokensOf } from '../../console/rig.ts';
+import { runCli } from '../../helpers/cli.ts';
 import { configFile } from '../../helpers/files.ts';
 import { openGateway } from '../../helpers/gateway.ts';
 import { taskIdIn } from '../../helpers/tasks.ts';
@@ -86,6 +87,15 @@ test.each([
     { caller: visitor },
   );
   expect(forged.isError).toBe(!isGranted);
+});
+
+test('a client on stdio cannot call the notifier, while a person at the command line can try it', async () => {
+  const config = configFile({ approvals: { notify: 'Page' }, tools: [{ ...PAGER, workingDir: '.' }] });
+  const server = [process.execPath, inject('program'), '--transport', 'stdio', '--config', config];
+  const call = ['tool', 'Page', '--summary', 'x'];
+  const onStdio = await runCli([...server.map((word) => `--command=${word}`), ...call]);
+  const direct = await runCli(['--config', config, ...call]);
+  expect([onStdio.code, direct.code]).toEqual([3, 0]);
 });
 
 test("a caller's own history does not tell what is forbidden from what is not there", async () => {
