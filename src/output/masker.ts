@@ -13,6 +13,10 @@ function openingIn(bytes: Buffer, secret: Buffer): number {
   return bytes.length;
 }
 
+/** For a stream whose offsets have been given out already. */
+export const maskOfSameLength = (secret: Buffer): Buffer =>
+  Buffer.from(secret.length < MASK.length ? '*'.repeat(secret.length) : SECRET_MASK.padEnd(secret.length, '*'));
+
 /** Masks secrets in a stream, also where one straddles two chunks. */
 export class Masker {
   readonly #secrets: Buffer[];
@@ -21,6 +25,7 @@ export class Masker {
   constructor(
     secrets: readonly string[],
     public held: Buffer = Buffer.alloc(0),
+    private readonly maskOf: (secret: Buffer) => Buffer = () => MASK,
   ) {
     this.#secrets = secrets.map((secret) => Buffer.from(secret)).sort((a, b) => b.length - a.length);
   }
@@ -48,7 +53,7 @@ export class Masker {
         if (search.at < (first?.at ?? decided)) first = search;
       }
       if (!first) break;
-      parts.push(bytes.subarray(position, first.at), MASK);
+      parts.push(bytes.subarray(position, first.at), this.maskOf(first.secret));
       position = first.at + first.secret.length;
     }
     const end = Math.max(position, decided);

@@ -1,5 +1,7 @@
 import { errorResult, withNotes } from '../../catalog/content.ts';
 import type { Handle, Job, JobEnd, KeptOutput } from '../../catalog/job.ts';
+import { knownSecrets, maskKnown } from '../../masking/known.ts';
+import { Masker, maskOfSameLength } from '../../output/masker.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import type { WorkerLink } from './link.ts';
 import type { GatewaysEnd, Question, Request, RunEnd, ToWorker } from './wire.ts';
@@ -17,7 +19,8 @@ export class WorkerJob implements Job {
   readonly #wire: Promise<GatewaysEnd>;
   #latest = '';
   #kept: KeptOutput | undefined;
-  #wasSentOutput = false;
+  /** A worker knows only its own profile's secrets, so the others are masked here, before anything is stored. */
+  #masker: Masker | undefined;
   #onDetached = () => {};
 
   constructor(private readonly options: WorkerJobOptions) {
@@ -55,12 +58,12 @@ export class WorkerJob implements Job {
     for (let message = await wire.next(); message; message = await wire.next()) {
       switch (message.type) {
         case 'latest':
-          this.#latest = message.text;
+          this.#latest = maskKnown(message.text);
           break;
         case 'kept':
-          this.#wasSentOutput = true;
+          this.#masker ??= new Masker(knownSecrets(), undefined, maskOfSameLength);
           this.#kept ??= keepOutput();
-          this.#kept?.write(Buffer.from(message.base64, 'base64'));
+          this.#kept?.write(this.#masker.push(Buffer.from(message.base64, 'base64')));
           break;
         case 'detached':
           this.#onDetached();
@@ -71,6 +74,8 @@ export class WorkerJob implements Job {
         case 'failed':
           throw new UserError(message.message);
         case 'done':
+          // Only now, since the next gateway is sent whatever this one has held back.
+          if (this.#masker) this.#kept?.write(this.#masker.end());
           return this.#endWith(message.value as RunEnd);
       }
     }
@@ -80,7 +85,7 @@ export class WorkerJob implements Job {
   /** The worker cannot know that the gateway has kept less than it was sent, as on a full disk. */
   #endWith({ result, advice, ...end }: RunEnd): JobEnd {
     const actual = this.#kept?.advice() ?? 'it could not be kept';
-    if (!advice || actual === advice || !this.#wasSentOutput) return { ...end, result };
+    if (!advice || actual === advice || !this.#masker) return { ...end, result };
     return {
       result: withNotes(result, [`the output was stored otherwise than the text above says; ${actual}.`]),
       ...end,
