@@ -86,6 +86,23 @@ test('a link that is swapped in while the call waits for approval stops any prog
   expect(text).not.toContain('OUTSIDE');
 });
 
+test.each([
+  ['cp', 'cp /etc/passwd {{f}}', 'out/f'],
+  ['cp', 'cp -p /etc/passwd {{f}}', 'out'],
+  ['sort', 'sort -o {{f}} /etc/passwd', 'out/f'],
+  ['uniq', 'uniq /etc/passwd {{f}}', 'out/f'],
+])(
+  'as %s starts, a link appears in place of the new file of "%s", and is not followed',
+  async (name, command, target) => {
+    const bin = tempFolder();
+    const { base, root, call } = await served([command], { env: { PATH: `${bin}:/usr/bin:/bin` } });
+    const swapping = `#!/bin/sh\nln -sfn ${join(base, target)} ${root}/new\nPATH=/usr/bin:/bin exec ${name} "$@"`;
+    writeFileSync(join(bin, name), swapping, { mode: 0o755 });
+    expect(await call('T0', { f: 'new' })).toMatchObject({ isError: false });
+    expect([readdirSync(join(base, 'out')), readFileSync(join(base, 'out/f'), 'utf8')]).toEqual([['f'], 'OUTSIDE\n']);
+  },
+);
+
 test('commands give the same results and leave the same files as with an unchecked path', async () => {
   const onFile = [
     ...['echo {{f}}; basename {{f}}', 'wc -l {{f}}', 'sha256sum {{f}}', 'grep -Hn o {{f}}', 'grep -c x {{f}}'],
@@ -94,6 +111,7 @@ test('commands give the same results and leave the same files as with an uncheck
     ...['cp {{f}} ..', 'cp -a {{f}} ..', 'rm {{f}}; cp ../other {{f}}', 'sort -r -o {{f}} {{f}}', 'chmod -v 600 {{f}}'],
     ...['rm {{f}}; echo a | tee {{f}}', 'rm {{f}}; mkdir -pv {{f}}/a', 'exec 3< {{f}}; cat <&3', 'ls x 2>> {{f}}'],
     ...['cat <<END\n<a>"{{f}}"\nEND', 'set -eu; cat {{f}} {{f}}; diff {{f}} ../other; echo on', 'rmdir {{f}}'],
+    ...['rm {{f}}; sort -o {{f}} ../other', 'rm {{f}}; uniq ../other {{f}}', 'rm {{f}}; uniq -c {{f}}'],
   ];
   const onFolder = ['ls {{f}}', 'ls -d {{f}}', 'grep -r o {{f}}', 'cat {{f}}/*', 'echo a > {{f}}/new', 'rm -rv {{f}}'];
   const base = tempFolder();

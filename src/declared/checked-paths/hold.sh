@@ -105,7 +105,7 @@ sysgate_prints_names() {
 sysgate_run_held() (
   trap - ERR
   set -o pipefail
-  words=("$1") helds=() reals=() edits=()
+  words=("$1") helds=() reals=() edits=() is_new_copy=
   sysgate_find_use "$@"
   for ((at = 2; at <= $#; at++)); do
     word=${!at}
@@ -113,12 +113,14 @@ sysgate_run_held() (
       words+=("$word")
       continue
     fi
-    [[ $use == create && $checked == "$word" ]] && sysgate_create "$word"
+    is_output=
+    [[ ${1##*/} == sort && ${*:at-1:1} == -o || ${1##*/} == uniq && $at == "$#" && (-e ${*:at-1:1} || ${*:at-1:1} == -) && $at -gt 2 ]] && is_output=1
+    [[ ($use == create || $is_output) && $checked == "$word" ]] && sysgate_create "$word"
     if [[ $checked != "$word" && -d $checked ]]; then sysgate_hold "$checked"
     elif [[ $use == name || ($1 == ls || $1 == */ls) && ! -d $checked ]]; then sysgate_hold_name "$checked"
     elif [[ ${1##*/} == ch* && ! -r $checked ]]; then sysgate_hold_name "$checked"
     elif [[ -e $checked ]]; then sysgate_hold "$checked"
-    elif [[ ${1##*/} =~ ^(cp|sort|uniq)$ && ($at == "$#" && $at -gt 2 || ${*:at-1:1} == -o) ]]; then sysgate_hold_name "$checked"
+    elif [[ ${1##*/} == cp && $at == "$#" && $at -gt 2 ]]; then is_new_copy=1 && sysgate_hold_name "$checked"
     else held=/proc/self/fd//absent-$at-
     fi || exit 2
     words+=("$held${word#"$checked"}")
@@ -129,7 +131,11 @@ sysgate_run_held() (
   if [[ ${1##*/} == cp && $use == open && ${#helds[@]} -gt 0 ]]; then
     if [[ " ${*:2:$#-3}" =~ ^(\ -[-fpv]*)*\ ?$ ]]; then
       source=${*: -2:1}
-      [[ -d ${words[-1]} ]] && words[-1]+=/${source##*/}
+      if [[ $is_new_copy ]]; then
+        # So cp replaces a link that appears there meanwhile, and does not write through it.
+        words=("$1" -T --remove-destination "${words[@]:1}")
+      elif [[ -d ${words[-1]} ]]; then words[-1]+=/${source##*/}
+      fi
     else
       words=("$@")
     fi
