@@ -2,9 +2,11 @@ import { realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { Resource, ResourceSource } from '../../catalog/resource.ts';
 import type { Config, ResourceConfig } from '../../config/types.ts';
+import { isKeyBelow, isPrivateKey } from '../../linux/files/private-files.ts';
 import { accessUnder } from '../../linux/files/profile-paths.ts';
 import { readBounded } from '../../linux/files/read.ts';
 import { fileWithin, isHiddenName, walkFiles } from '../../linux/files/walk.ts';
+import { UserError } from '../../support/errors.ts';
 import { percentDecoded } from '../../support/uri.ts';
 import { isText, mimeTypeOf, toContents } from './contents.ts';
 
@@ -31,10 +33,14 @@ export function directorySource(
     return {
       ...{ uri: uriOf(name), name, description, mimeType, intervalSeconds },
       ...(realName !== name && { leadsTo: uriOf(realName) }),
-      read: async () => toContents(uriOf(name), await bytes(), mimeType),
+      async read() {
+        const content = await bytes();
+        if (!isPrivateKey(content)) return toContents(uriOf(name), content, mimeType);
+        throw new UserError(`${uriOf(name)} holds a private key. Only a resource with "contentFile" serves one.`);
+      },
       async staticText() {
         const content = await bytes();
-        return isText(content) ? content.toString() : '';
+        return isText(content) && !isPrivateKey(content) ? content.toString() : '';
       },
     };
   }
@@ -47,7 +53,8 @@ export function directorySource(
     const realRoot = await realpath(root).catch(() => root);
     return (name: string, real = join(realRoot, name)) => {
       const realName = relative(realRoot, real);
-      const isPrivate = [name, realName].some((path) => path.split('/').some(isHiddenName));
+      const isHidden = [name, realName].some((path) => path.split('/').some(isHiddenName));
+      const isPrivate = isHidden || isKeyBelow(realRoot, real);
       if (isPrivate || accessTo(real) === 'hidden' || own.objection(real, 'read')) return undefined;
       return fileResource(name, realRoot, realName);
     };

@@ -1,10 +1,10 @@
 // What no command in bubblewrap may read, whatever its profile: the gateway's own files, and the keys to other machines.
 import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { Config, HostConfig } from '../../config/types.ts';
-import { isRotatedCopy } from '../../linux/files/own/list.ts';
+import { isBackupOf, isRotatedCopy } from '../../linux/files/own/list.ts';
 import { ownHomes } from '../../linux/files/private-files.ts';
 import { configFilesOf } from '../../linux/files/sandbox-paths.ts';
 import { expandHome } from '../../support/paths.ts';
@@ -62,9 +62,10 @@ function sshPaths({ fleet }: Config, hosts: readonly HostConfig[], write: readon
   ];
 }
 
-function auditFiles(file: string): string[] {
-  const names = orNothing(() => readdirSync(dirname(file))).filter((name) => isRotatedCopy(basename(file), name));
-  return [file, ...names.map((name) => join(dirname(file), name))];
+/** `file`, and the copies of it that lie beside it. */
+function withCopies(file: string, isCopy: (file: string, path: string) => boolean): string[] {
+  const beside = orNothing(() => readdirSync(dirname(file))).map((name) => join(dirname(file), name));
+  return [file, ...beside.filter((path) => isCopy(file, path))];
 }
 
 /** As the disk stands now. `write` is the profile's. */
@@ -73,9 +74,8 @@ export function secretPaths(config: Config, hosts: readonly HostConfig[], write:
   const { XDG_RUNTIME_DIR, SSH_AUTH_SOCK } = process.env;
   return [
     stateDir,
-    ...configFilesOf(config),
-    ...inputs.tokenFiles,
-    ...(audit?.file ? auditFiles(audit.file) : []),
+    ...[...configFilesOf(config), ...inputs.tokenFiles].flatMap((file) => withCopies(file, isBackupOf)),
+    ...(audit?.file ? withCopies(audit.file, isRotatedCopy) : []),
     ...sshPaths(config, hosts, write),
     ...[XDG_RUNTIME_DIR, SSH_AUTH_SOCK].flatMap((path) => path || []),
   ];

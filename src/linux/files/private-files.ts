@@ -34,6 +34,12 @@ const USUAL_HOME = /^\/(root|(var\/)?home\/[^/]+)$/;
 /** Whether its name says that the file or folder is for keys or passwords. */
 export const isNamedAsKey = (path: string): boolean => KEY_FILE.test(path) || KEY_FOLDER.test(path);
 
+/** Whether the real path `path` is named as a key, or lies in a folder of keys. Naming that folder as `root` opens it. */
+export function isKeyBelow(root: string, path: string): boolean {
+  const folder = ancestry(path).find((entry) => KEY_FOLDER.test(entry));
+  return folder ? !isWithin(folder, root) : KEY_FILE.test(path);
+}
+
 export const isPrivateKey = (bytes: Buffer): boolean => PRIVATE_KEY.test(bytes.toString('latin1', 0, SEARCHED_BYTES));
 
 export function holdsPrivateKey(path: string): boolean {

@@ -38,6 +38,7 @@ async function crowdedScratch() {
     },
     {
       's/ci.token': TOKEN,
+      's/ci.token.1': TOKEN,
       's/job.sh': 'echo private',
       's/audit.jsonl.1': 'private',
       's/conf.d/more.yaml': 'tools: [] # private',
@@ -66,7 +67,7 @@ const changes = (path) => [
   ['DeleteFile', { path }],
 ];
 
-test.each(['ci.token', 'hard', 'audit.jsonl', 'audit.jsonl.1', 'job.sh', 'conf.d/more.yaml'])(
+test.each(['ci.token', 'ci.token.1', 'hard', 'audit.jsonl', 'audit.jsonl.1', 'job.sh', 'conf.d/more.yaml'])(
   '%s in the scratch space is out of reach on every route',
   async (path) => {
     const { root, call } = await crowdedScratch();

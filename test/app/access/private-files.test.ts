@@ -68,3 +68,19 @@ test('a directory resource leaves out hidden files, and what the default profile
     await expect(read(`x://site/${name}`), name).rejects.toThrow();
   }
 });
+
+test('a directory resource serves no key or password file, by its name or by what it holds', async () => {
+  const key = `-----BEGIN PRIVATE KEY-----\n${'A'.repeat(64)}\n-----END PRIVATE KEY-----\n`;
+  const files = { 'site/tls/server.key': 'a', 'site/prod.env': 'a', 'site/both.pem': key, 'site/page': 'a' };
+  const resources = [
+    { uri: 'x://site', directory: 'site' },
+    { uri: 'x://named', contentFile: 'site/prod.env' },
+  ];
+  const { call, read } = await openGateway(configFile({ resources }, files));
+  for (const name of ['tls/server.key', 'prod.env'])
+    await expect(read(`x://site/${name}`)).rejects.toThrow('no resource');
+  await expect(read('x://site/both.pem')).rejects.toThrow('holds a private key');
+  expect((await call('SearchResources', { query: 'BEGIN' })).text).toMatch(/^No /);
+  for (const resourceURI of ['x://site/page', 'x://named'])
+    expect((await call('GetResource', { resourceURI })).text).toBe('a');
+});

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { openGateway } from '../../helpers/gateway.ts';
@@ -37,6 +37,16 @@ describeNeeding('what bubblewrap keeps from a profile', { bubblewrap: hasProgram
     vi.stubEnv('HOME', join(dirname(config), 'home'));
     const { run } = await served(config);
     expect(await run('grep -rl SECRET .; cat home/.ssh/id_ed25519 home/keys/open')).toBe('plainend');
+  });
+
+  test("the backups that editors and people leave beside the config and a secret's file", async () => {
+    const files = { db: 'SECRET', 'db.old': 'SECRET', 'db.sql': 'plain' };
+    const config = jailConfig({}, { secrets: { DB: { file: 'db' } } }, files);
+    const { run, path } = await served(config);
+    for (const form of ['@~', '.@.swp', '#@#', '@.bak', '@.2027-01-31', '@.bak-20270131', '@.dpkg-old']) {
+      writeFileSync(path(form.replace('@', basename(config))), 'SECRET');
+    }
+    expect(await run('grep -rl SECRET .; cat db.sql')).toBe('plainend');
   });
 
   test('~/.ssh, also where the config has no hosts, unless "write" names it', async () => {

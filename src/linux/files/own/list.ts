@@ -4,7 +4,7 @@
 // Secrets (tokens, the audit log, the state folder) are closed. Rules (configs and scripts) may be read but not changed,
 // except in the scratch space, where they are closed too, since a command that is handed a file there may write to it.
 import type { Stats } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { basename, dirname, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { isWithin, SPARE_STATE_PREFIX } from '../../../support/paths.ts';
 import { usualWorkFolder } from '../../work-folder.ts';
@@ -38,6 +38,16 @@ export type Use = 'read' | 'write';
 /** logrotate adds to a name: ".1", ".2.gz", "-20250131". */
 export const isRotatedCopy = (log: string, path: string): boolean =>
   path.startsWith(log) && /^([.-]\d|\.gz$)/.test(path.slice(log.length));
+
+/** What editors, package managers and people put around a name: "a~", ".a.swp", "#a#", "a.bak", "a.2025-01-31". */
+const BACKUP_ENDING =
+  /^(~|#|\.~\d+~|[._-](sw[a-p]|un~|bak|backup|old|orig|save|dpkg-\w+|rpm(save|new)|\d+)([._-]?[\d._-]+)?)$/;
+
+export function isBackupOf(file: string, path: string): boolean {
+  const [name, other] = [basename(file), basename(path)];
+  const start = [name, `.${name}`, `#${name}`].find((prefix) => other.startsWith(prefix));
+  return start !== undefined && dirname(file) === dirname(path) && BACKUP_ENDING.test(other.slice(start.length));
+}
 
 const namedFiles = new WeakMap<FileSettings, NamedFiles>();
 
@@ -90,7 +100,8 @@ export class OwnFiles {
   #asSecret(path: string): string | undefined {
     const { audit, inputs } = this.settings;
     if (this.#isState(path)) return "it is in the gateway's state folder";
-    if (this.#isAmong(inputs.tokenFiles, path)) return 'it holds a token';
+    const isBackup = inputs.tokenFiles.some((file) => isBackupOf(this.#trail(file).end, path));
+    if (isBackup || this.#isAmong(inputs.tokenFiles, path)) return 'it holds a token';
     if (!audit?.file) return undefined;
     const isRotated = isRotatedCopy(this.#trail(audit.file).end, path);
     return isRotated || this.#isAmong([audit.file], path) ? "it is the gateway's audit log" : undefined;
