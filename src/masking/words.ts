@@ -103,6 +103,8 @@ const capitalised = (words: string) =>
 /** Values that are no secret whatever their name: a switch, a path, or a reference to the secret. */
 export const HARMLESS = `^(${[
   raw`(${capitalised(SETTINGS)}|YES|NO|TRUE|FALSE|ON|OFF|NULL|ALL|${REFERENCES}|${PATHS}|${CALL})[\])}.:,;]*$`,
+  // The sources that nsswitch.conf lists after "passwd:".
+  '(files|compat)( |$)',
   '!(vault|secret|include|env|Ref|Sub)( |$)',
 ].join('|')})`;
 
