@@ -44,10 +44,12 @@ function ruleCode({
   matchesCase = false,
 }: Rule): string {
   const pattern = (source: string) => literal(source, matchesCase);
+  const hasValue = matches('_rest', pattern(`^(${value})`));
   const conditions = [
     '_passBefore()',
-    unless && `!${matches('_context', pattern(unless))}`,
-    matches('_rest', pattern(`^(${value})`)),
+    // `unless` is the slower test, so it comes second. It overwrites RLENGTH, so the value is matched again.
+    unless && `${hasValue} && !${matches('_context', pattern(unless))}`,
+    hasValue,
     `_passValue(${endMark})`,
     after && `_rest ~ ${pattern(`^(${after})`)}`,
     ...needs.map((need) => matches('_judged', literal(need))),

@@ -42,6 +42,9 @@ const RANDOM_WORDS: RuleGroup = {
   ],
 };
 
+/** A quick test that every line with a chosen password passes, and few others. */
+const HAS_CHOSEN_WORD = '[a-z][_@+~]?[0-9][0-9!#$%^&*?]|[a-z][!#$%^&*]|[a-z][0134][a-z]+[0134][a-z]';
+
 /** As a password policy demands: a capital or a sign, besides letters and digits. */
 const MEETS_POLICY: Rule = {
   before: WORD_START,
@@ -54,7 +57,7 @@ const MEETS_POLICY: Rule = {
 
 const ABOUT_SIGNING_IN: RuleGroup = {
   cues: [...NAME_CUES, ...'login logon user account admin connect sql wpa secure assword'.split(' ')],
-  when: '[a-z][!#$%^&*@_-]?[0-9]',
+  when: HAS_CHOSEN_WORD,
   rules: [MEETS_POLICY],
 };
 
@@ -89,7 +92,7 @@ const LAST_WORD: RuleGroup = {
 /** user:password */
 const PAIRS: RuleGroup = {
   cues: [':'],
-  when: '[a-z0-9]:[a-z]',
+  when: '[a-z0-9]:[a-z][^ ]{7,}',
   rules: [
     {
       before: raw`(^|[ \t"'=,(])[a-z0-9_.@-]{1,64}:`,

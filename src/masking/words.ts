@@ -57,7 +57,7 @@ export const GENERATED = {
     ^[0-9-]+T[0-9:] ^(ed|ED|x|X)25519 ^[a-z_]+[(=][^=]`),
 };
 
-export const PASSWORD_WORD = '[a-z0-9!#$%^&*_@+?~.-]+';
+export const PASSWORD_WORD = '[a-z0-9!#$%^&*_@+?~.-]{8,}';
 
 /** Words that end in a number by nature. */
 const NUMBERED = anyOf(`

@@ -101,7 +101,12 @@ describeNeeding(
   () => {
     test.each([['mawk'], ['gawk'], ['busybox', 'awk']])('%s masks the corpus in the same way', (program, ...words) => {
       const main = '$0 == "==" { forgetBlocks(); print; next } { print masked($0) }';
-      const options = { input: `${TEXTS.join('\n==\n')}\n`, encoding: 'utf8', timeout: 60_000, env: { ...process.env, LC_ALL: 'C' } };
+      const options = {
+        input: `${TEXTS.join('\n==\n')}\n`,
+        encoding: 'utf8',
+        timeout: 60_000,
+        env: { ...process.env, LC_ALL: 'C' },
+      };
       const output = execFileSync(program, [...words, awkMasker() + main], options);
       expect(output.trimEnd().split('\n==\n')).toEqual(TEXTS.map(maskText));
     });
