@@ -13,6 +13,7 @@ import { EXAMPLES } from '../server/webauth/shipped.ts';
 import { browserForSuite, button, openPage, scrollsSideways, signIn } from './browser.ts';
 import { testActivity } from './pages/activity.ts';
 import { testApprovals } from './pages/approvals.ts';
+import { testChanges } from './pages/changes.ts';
 import { testFirefox } from './pages/firefox.ts';
 import { testHosts } from './pages/hosts.ts';
 import { testReplicas } from './pages/replicas.ts';
@@ -30,6 +31,7 @@ describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl',
     testFirefox(team);
   });
   testActivity();
+  testChanges();
   testHosts();
   testReplicas();
 

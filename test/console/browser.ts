@@ -1,33 +1,20 @@
 import { execFileSync } from 'node:child_process';
-import { chromium, firefox } from 'playwright-core';
+import { chromium } from 'playwright-core';
 import { beforeAll, expect, onTestFinished } from 'vitest';
 import { tokenOf } from './rig.ts';
 
 const PHONE = { width: 390, height: 844 };
 export const DESKTOP = { width: 1280, height: 800 };
 
-const pathOf = (program) => execFileSync('bash', ['-c', `command -v ${program}`], { encoding: 'utf8' }).trim();
-
 /** Chromium from PATH. It finds *.example.test on loopback, and no other name at all. */
 export const launchBrowser = () =>
   chromium.launch({
-    executablePath: pathOf('chromium'),
+    executablePath: execFileSync('bash', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
     args: [
       ...['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync'],
       ...['--disable-background-networking', '--disable-component-update'],
       '--host-resolver-rules=MAP *.example.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
     ],
-  });
-
-/** The system's Firefox, over WebDriver BiDi. All but loopback goes to a proxy that is not there. */
-export const launchFirefox = () =>
-  firefox.launch({
-    channel: 'moz-firefox',
-    executablePath: pathOf('firefox-esr'),
-    firefoxUserPrefs: {
-      ...{ 'network.proxy.type': 1, 'network.proxy.socks': '127.0.0.1', 'network.proxy.socks_port': 1 },
-      ...{ 'network.proxy.socks5_remote_dns': true, 'network.proxy.failover_direct': false },
-    },
   });
 
 let browser;

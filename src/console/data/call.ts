@@ -50,8 +50,10 @@ async function recorded({ site, signal }: Visit, id: string): Promise<WholeCall 
   }
 }
 
-function stateOf({ outcome, approval }: WholeCall, task: Task | undefined): string {
+function stateOf({ outcome, approval, task: taskId }: WholeCall, task: Task | undefined): string {
   if (task && isActive(task)) return task.status;
+  const isTaskLost = outcome === 'started' && taskId !== undefined && !task;
+  if (isTaskLost) return 'unknown';
   return STATE_OF_VERDICT[approval?.verdict ?? ''] ?? STATE_OF_OUTCOME[outcome] ?? outcome;
 }
 

@@ -27,16 +27,17 @@ const oneLine = (text: string) => shortened(visible(text), MAX_SUMMARY_LENGTH);
 function rowOf(call: PastCall, host: string | undefined) {
   const { id, caller, outcome, approval, exitCode, durationMs, message, hosts = [] } = call;
   const time = new Date(call.time);
+  const files = new Set(call.change?.parts.flatMap((part) => part.files ?? []));
   return {
     ...{ id, caller, outcome, exitCode },
     day: dayText(time),
     clock: clockText(time),
     subject: oneLine(subjectOf(call)),
-    summary: oneLine(summaryOn(host, call)),
+    summary: oneLine(files.size > 0 && !host ? [...files].join(', ') : summaryOn(host, call)),
     note: message ? oneLine(message.replaceAll('\n', ' ')) : hosts.length > 1 && hostsOf(hosts)?.tally,
     isChange: call.changes && isChange(call),
     approval: approval && approvalText({ verdict: approval.verdict, approver: approval.approver }),
-    duration: durationMs === undefined ? undefined : durationText(durationMs),
+    duration: durationMs === undefined || outcome === 'started' ? undefined : durationText(durationMs),
   };
 }
 
@@ -81,9 +82,11 @@ const list: Handler = async (visit, req) => {
     if (hasRelativeTime) return { redirect: `activity?${queryString(withFixedTimes(query))}` };
     const { calls, next, warning, host, wholeList } = await activityPageOf(visit, query);
     const { changes, warning: ofUndos } = await changesAmong(visit, calls);
+    const requests = calls.some(({ outcome }) => outcome === 'started') ? await visit.site.approvals.list() : [];
+    const waiting = new Set(requests.map(({ id }) => id));
     const tags = new Map(changes.map((past) => [past.id, standingTag(past)]));
     const rows = calls
-      .map((call) => ({ ...rowOf(call, host), change: tags.get(call.id) }))
+      .map((call) => ({ ...rowOf(call, host), change: tags.get(call.id), isWaiting: waiting.has(call.id) }))
       .map((row, index, all) => ({ ...row, opensDay: row.day !== all[index - 1]?.day }));
     const links = {
       earlier: next && queryString({ ...query, after: next }),

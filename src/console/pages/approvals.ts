@@ -58,7 +58,8 @@ const answering =
       path += `?late=${verdict}`;
     }
     const hasVerdict = async () => (await currentCall(visit, id))?.record.approval !== undefined;
-    await becomes(hasVerdict, VERDICT_WAIT_MS, visit.signal, VERDICT_POLL_MS);
+    // The answer stands, even if its record cannot be read just now.
+    await becomes(hasVerdict, VERDICT_WAIT_MS, visit.signal, VERDICT_POLL_MS).catch(() => {});
     return { redirect: path };
   };
 

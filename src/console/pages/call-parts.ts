@@ -58,14 +58,16 @@ export function verdictText({ verdict, approver, time, reason }: ApprovalRecord)
 }
 
 const HOST_ORDER = Object.keys(LABELS);
+const rankOf = ({ outcome, isOutOfReach }: HostOutcome) => HOST_ORDER.indexOf(isOutOfReach ? 'unknown' : outcome);
 
 /** Failures first. The history holds outcomes as any text, since another release may have written them. */
 export function hostsOf(hosts: readonly { name: string; outcome: string }[] | undefined, stopReason?: string) {
   if (!hosts?.length) return undefined;
   const outcomes = hosts as readonly HostOutcome[];
-  const sorted = outcomes.toSorted((a, b) => HOST_ORDER.indexOf(a.outcome) - HOST_ORDER.indexOf(b.outcome));
+  const sorted = outcomes.toSorted((a, b) => rankOf(a) - rankOf(b));
   return {
     tally: tally(outcomes),
+    outOfReach: outcomes.filter(({ isOutOfReach }) => isOutOfReach).length,
     stopReason,
     each: sorted.map((host) => ({ ...host, label: host.isOutOfReach ? 'out of reach' : LABELS[host.outcome] })),
   };

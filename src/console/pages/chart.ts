@@ -42,6 +42,8 @@ export const chart: Handler = async (visit, req) => {
   }));
   const model = {
     ...{ bars, total, gap, isOfSignIns, width: BARS * BAR_PITCH, height: HEIGHT },
+    callsWord: total.calls === 1 ? 'call' : 'calls',
+    changesWord: total.changes === 1 ? 'change' : 'changes',
     summary: countsText(total),
     from: minuteText(from),
     to: minuteText(to),

@@ -32,11 +32,11 @@ async function wholeCard(visit: Visit, id: string) {
     ...{ id, state, tool: record.name, exitCode: record.exitCode },
     isFollowed: task !== undefined && !call.isOver,
     facts: task && factsOf(task),
-    note: !task && 'Its result is no longer kept.',
+    note: task ? state === 'pending' && 'It waits for approval.' : 'Its result is no longer kept.',
     arguments: shortened(visible(argumentLines(record.arguments).join(', ')), MAX_ARGUMENTS_LENGTH),
     hosts: hostsOf(record.hosts, task?.stopReason),
     isUnderWay,
-    hasOutput: task !== undefined,
+    hasOutput: task !== undefined && state !== 'pending',
     output: task?.result ? shortened(textOf(task.result), MAX_RESULT_LENGTH) : task?.latestOutput,
     canCancel: isUnderWay && call.mayCancel,
   };

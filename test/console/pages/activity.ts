@@ -38,10 +38,10 @@ export function testActivity() {
 
     test('changes stand out and can be listed alone, polls are hidden, and a relayed call counts once', async () => {
       const ops = await team.clientOf('ops');
-      const edit = { command: 'str_replace', path: join(team.folder, 'notes.txt'), old_str: 'old', new_str: 'new' };
+      const edit = { operation: 'replace', file_path: 'notes.txt', old_text: 'old', replacement: 'new' };
       await ops.call('file_edit', { ...edit, dry_run: true });
       await ops.call('file_edit', edit);
-      expect(readFileSync(edit.path, 'utf8')).toBe('new\n');
+      expect(readFileSync(join(team.folder, 'notes.txt'), 'utf8')).toBe('new\n');
       await ops.call('linux_system_tool_call', { name: 'Count' });
       await ops.call('ListPendingTasks', {});
       const refusal = await ops.call('Echo', {});
@@ -49,7 +49,7 @@ export function testActivity() {
       const page = await open('activity?caller=OPS');
       expect(await rowsOf(page)).toEqual(['Echo', 'Count', 'file_edit', 'file_edit']);
       expect(await chartOf(page)).toContain('4 calls, 0 failed, 1 refused');
-      expect(await page.locator('tr.change').allInnerTexts()).toEqual([expect.not.stringContaining('dry_run = true')]);
+      expect(await page.locator('tr.change').allInnerTexts()).toEqual([expect.stringMatching(/made.*notes\.txt/s)]);
       await page.getByRole('link', { name: 'Changes' }).click();
       await page.getByRole('img', { name: /1 call,/ }).waitFor();
       expect(await rowsOf(page)).toEqual(['file_edit']);

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { copyFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { describeNeeding } from '../../helpers/suites.ts';
 import { taskIdIn } from '../../helpers/tasks.ts';
 import { fleetSpec, sshdForSuite } from '../../hosts/ssh-helpers.ts';
@@ -24,8 +24,9 @@ export function testHosts() {
       await once(frozen, 'listening');
       return () => Promise.all([link.stop(), frozen.close()]);
     });
+    const knowHostKey = () => copyFileSync(join(sshd.folder, 'known_hosts'), join(sshd.folder, 'web5_hosts'));
     const team = teamForSuite(() => {
-      copyFileSync(join(sshd.folder, 'known_hosts'), join(sshd.folder, 'web5_hosts'));
+      knowHostKey();
       const sshConfig = sshd.sshConfig({
         web4: { Port: link.port },
         web5: { UserKnownHostsFile: join(sshd.folder, 'web5_hosts') },
@@ -76,6 +77,10 @@ export function testHosts() {
       const page = await visit(team, 'lead', 'hosts');
       await page.getByText('5 of 6 can be reached, 1 still being checked').waitFor();
 
+      onTestFinished(() => {
+        link.isDown = false;
+        knowHostKey();
+      });
       link.isDown = true;
       writeFileSync(join(sshd.folder, 'web5_hosts'), `rig ${makeKey(join(sshd.folder, 'another_key'))}\n`);
       await page.reload();
@@ -101,10 +106,9 @@ export function testHosts() {
       await team.restart();
       writeFileSync(sshd.path('/home/web3/go'), '');
       const later = await visit(team, 'lead', `tasks/${id}`);
-      await later
-        .getByText(/^5 hosts.*It stopped early. The gateway that ran it stopped/)
-        .first()
-        .waitFor();
+      await expect
+        .poll(() => later.locator('.record').innerText())
+        .toMatch(/^5 hosts.*stopped early. The gateway that ran/);
       expect(await statesOn(later)).toEqual([
         'web2 failed (3)',
         'web4 not touched',
