@@ -83,6 +83,7 @@ it.each([
   ['find /var/log -name {{x}} -exec rm {} +', '*.gz', ['*', '*.*'], 'everything'],
   ['git -C /srv/app clean -fd -- {{x}}', 'build', ['.', '*', './'], 'everything'],
   ['find /var/log -name "{{x}}*" -print0 | xargs -0 rm --', 'old', ['', '*'], 'everything'],
+  ['find /var/log -mtime +{{x}} -delete', '7', ['-1'], 'negative'],
   ['pkill -f -- {{x}}', 'worker', ['', '.*'], 'everything'],
   [`sqlite3 app.db "delete from users where name like '{{x}}%'"`, 'test', [''], 'everything'],
 ])('keeps the value to its own place in %j', (command, good, bad, said) => {

@@ -11,7 +11,7 @@ import { isClosed, isFreeText, mayLead } from './trust.ts';
 import { type Trace, tracesIn, type Word } from './word.ts';
 
 export interface WordGuard {
-  readonly against: 'option' | 'echo' | 'everything' | keyof typeof SECOND_EXPANSIONS;
+  readonly against: 'option' | 'echo' | 'everything' | 'secondSign' | keyof typeof SECOND_EXPANSIONS;
   readonly word: Word;
 }
 
@@ -140,9 +140,17 @@ function checkSelection(word: Word, values: Values): void {
   }
 }
 
+function checkSign(word: Word, values: Values): void {
+  const negative = tracesIn(word).find(({ placeholder }) => values.get(placeholder)?.startsWith('-'));
+  if (!negative) return;
+  const { name } = negative.placeholder.parameter;
+  throw new UserError(`"${name}" is negative, and follows a "+", so find would match every file. Send 0 or more.`);
+}
+
 function checkWord({ against, word }: WordGuard, values: Values): void {
-  if (against === 'everything') {
-    checkSelection(word, values);
+  if (against === 'everything' || against === 'secondSign') {
+    const check = against === 'everything' ? checkSelection : checkSign;
+    check(word, values);
     return;
   }
   const textOf = ({ placeholder }: Trace) => values.get(placeholder) ?? '';

@@ -28,7 +28,14 @@ function patternsOf(program: string, args: readonly Word[]): readonly Word[] {
 
 export function guardSelections({ findings }: Shell, program: string, args: readonly Word[]): void {
   findings.guard('everything', patternsOf(program, args).flatMap(openEnded));
-  if (program === 'find') findings.searchesBy(namesToFind(args).flatMap(openEnded));
+  if (program === 'find') {
+    findings.searchesBy(namesToFind(args).flatMap(openEnded));
+    const ages = args.filter((_, at) => /^-[acm](time|min)$/.test(args[at - 1]?.text ?? ''));
+    findings.guard(
+      'secondSign',
+      ages.filter(({ text }) => text.startsWith('+')),
+    );
+  }
   if (/^(rm|shred|unlink)$/.test(program)) findings.deletes(args);
 }
 
