@@ -1,6 +1,7 @@
 // Secrets that their name gives away, in any format.
 import { anyOf, type Rule, type RuleGroup } from './rule.ts';
 import {
+  CHOSEN,
   DESCRIBING_NAME,
   DOUBTFUL_CUES,
   DOUBTFUL_NAME,
@@ -92,6 +93,16 @@ export const NAMED_VALUES: RuleGroup = {
       spares: '^--[a-z]+$',
     },
     { before: raw`(password|secret|key-string|key) [05789] `, value: WORD, after: '( +(role|privilege) .*)?$' },
+    // In Vault, Consul and Nomad, a secret's ID is the secret. Elsewhere it is a name, and no UUID.
+    { before: `secret[ _-]?id${ASSIGNS}["']?`, value: '[0-9a-f]{8,}-[0-9a-f-]{27,}' },
+    // A short password straight after its name, where a directive goes on.
+    {
+      before: raw`${SECRET_NAME}[ \t]+`,
+      value: WORD,
+      unless: OTHER_NAME,
+      needs: ['^[a-z]{4,}[0-9]{2,}$'],
+      spares: CHOSEN.spares,
+    },
     // A last word that no sentence would have.
     {
       before: '(password|secret) (is )?',
