@@ -18,14 +18,14 @@ import { testFirefox } from './pages/firefox.ts';
 import { testHosts } from './pages/hosts.ts';
 import { testReplicas } from './pages/replicas.ts';
 import { testTasks } from './pages/tasks.ts';
-import { bearer, startTeam, teamForSuite, tokenOf, tokensOf } from './rig.ts';
+import { bearer, startTeam, teamForSuite, tokenOf, tokensOf, WITH_MARKER } from './rig.ts';
 
 // The suites in pages/ are parts of this one, so that all share one browser.
 describeNeeding('the console in Chromium', programs('chromium', 'nginx', 'curl', 'jq'), () => {
   browserForSuite();
 
   describe('Approvals and Tasks', () => {
-    const team = teamForSuite();
+    const team = teamForSuite(() => WITH_MARKER);
     testApprovals(team);
     testTasks(team);
     testFirefox(team);

@@ -11,13 +11,12 @@ import { taskIdIn, textCalls } from '../helpers/tasks.ts';
 export const tokenOf = (name) => `the-token-of-${name}-for-tests`;
 export const bearer = (name) => ({ authorization: `Bearer ${tokenOf(name)}` });
 
-/** ops and ci call tools. lead approves and sees everything. dba approves only Backup, and marker only Mark. admin does all of it. */
+/** ops and ci call tools. lead approves and sees everything. dba approves only Backup. admin does all of it. */
 const PEOPLE = {
   ops: ['operator'],
   ci: ['operator'],
   lead: ['lead'],
   dba: ['dba'],
-  marker: ['marker'],
   admin: ['operator', 'lead'],
 };
 
@@ -28,7 +27,12 @@ export const ROLES = {
   operator: { tools: ['*'] },
   lead: { approve: ['*'], history: 'all' },
   dba: { approve: ['Backup'] },
-  marker: { approve: ['Mark'] },
+};
+
+/** Adds marker, who approves only Mark and sees no history. */
+export const WITH_MARKER = {
+  auth: { tokens: tokensOf({ ...PEOPLE, marker: ['marker'] }) },
+  roles: { ...ROLES, marker: { approve: ['Mark'] } },
 };
 
 export const TOOLS = [

@@ -80,7 +80,7 @@ export async function callView(
     verdict: record.approval && verdictText(record.approval),
     change: !waiting && (await shownChange(visit, call)),
     message: call.maySeeOutput && record.message,
-    canCancel: task && isActive(task) && call.mayCancel,
+    canCancel: !waiting && task && isActive(task) && call.mayCancel,
     isStopping: state === 'stopping',
     hosts: hostsOf(task?.hosts ?? record.hosts, task?.stopReason ?? record.stopReason),
     facts: factsOf({ ...record, message: undefined }).map((fact) => ({ ...fact, text: visible(fact.text) })),

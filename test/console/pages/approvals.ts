@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { button, card, openPage, signIn, visit } from '../browser.ts';
-import { editSpec, ROLES, startTeam, tokenOf } from '../rig.ts';
+import { editSpec, startTeam, tokenOf, WITH_MARKER } from '../rig.ts';
 
 /** `team` is shared, and is there once the suite has started. */
 export function testApprovals(team) {
@@ -133,7 +133,8 @@ export function testApprovals(team) {
   });
 
   test("a second gateway: it shares no cookie, cards follow an approver's role, and a request expires", async () => {
-    const other = await startTeam();
+    const other = await startTeam(WITH_MARKER);
+    const { roles } = WITH_MARKER;
     const first = await visit(team, 'lead', 'approvals');
     const page = await first.context().newPage();
     await page.goto(`${other.origin}/console/approvals`);
@@ -145,10 +146,10 @@ export function testApprovals(team) {
     const ops = await other.clientOf('ops');
     const request = card(page, await ops.ask('roles'));
     await button(request, 'Approve').waitFor();
-    editSpec(other, { roles: { ...ROLES, lead: { history: 'all' } } });
+    editSpec(other, { roles: { ...roles, lead: { history: 'all' } } });
     await request.getByText('None of your roles has Mark').waitFor();
     expect(await button(request, 'Approve').isDisabled()).toBe(true);
-    editSpec(other, { roles: ROLES, approvals: { timeoutSeconds: 2 } });
+    editSpec(other, { roles, approvals: { timeoutSeconds: 2 } });
     await request.getByText('None of your roles').waitFor({ state: 'detached' });
     expect(await button(request, 'Approve').isEnabled()).toBe(true);
 
