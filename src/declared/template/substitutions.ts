@@ -13,6 +13,7 @@ const NOT_ENTERED = new Set(['ParameterExpansion', 'ArithmeticExpansion', 'Comma
 const SAYS_NONE = /^([efz]?grep|rg|pgrep|pidof|diff|cmp|which|command|type|compgen|lsof|fuser|read|test|\[)$/;
 /** These give a state as their exit code, whichever it is. */
 const GIVES_STATE = /\b(is-(active|enabled|failed|system-running)|systemctl\b.* status|getent|systemd-detect-virt)\b/;
+const STORES_DATA = /^(gzip|pigz|p?bzip2|xz|zstd|lz4|zip|gpg2?|age|openssl|split|dd|\w+sum)$/;
 const REDIRECTS_ERRORS = /[2&]>/;
 
 const partsOf = (nodes: readonly SyntaxNode[], enter = (_node: SyntaxNode) => true) =>
@@ -93,9 +94,15 @@ export function streamsOf(node: SyntaxNode): Substitution[] {
   return parts.filter(isInput).filter(isMeantToSucceed);
 }
 
-/** The `>(…)` that tee writes to. Another program might leave a daemon with one open, so that it would never end. */
+/**
+ * The `>(…)` that tee writes to, and those that pack or encrypt what they are given. Any other might be a daemon's log,
+ * which would never end.
+ */
 export function copiesOf(node: SyntaxNode): Substitution[] {
-  if (node.type !== 'Command' || node.name?.value !== 'tee') return [];
-  const parts = partsOf(node.args).filter((part) => part.type === 'ProcessSubstitution');
-  return parts.filter((part) => part.operator === '>' && isMeantToSucceed(part));
+  if (node.type !== 'Command' || node.name === undefined || node.name.value === 'exec') return [];
+  const isTee = node.name.value === 'tee';
+  const storesData = (part: Substitution) => namesIn(part).some((word) => STORES_DATA.test(word?.text ?? ''));
+  return partsOf([node])
+    .filter((part) => part.type === 'ProcessSubstitution')
+    .filter((part) => part.operator === '>' && isMeantToSucceed(part) && (isTee || storesData(part)));
 }
