@@ -2,63 +2,20 @@
 // wherever bash 4.4 or later runs it. What is put in front stands on the first line, which keeps the line numbers.
 
 import { type Command, parse, type Statement, type SyntaxNode } from 'unbash';
+import { oneScript } from '../../process/shell-files.ts';
 import { linesAsWritten } from '../../support/source-lines.ts';
 import { applyEdits, around, canRewrite, descendants, syntaxErrorOf } from './bash.ts';
 import { exposeFailedJobs, exposeFailures } from './hidden-failures.ts';
 import { forgiveBrokenPipes } from './pipelines.ts';
+import onEarlyEnd from './traps/on-early-end.sh?raw';
+import onFailure from './traps/on-failure.sh?raw';
 
 const MAX_NAMES = 3;
 const PLAIN_NAME = /^[\w./+-]{1,60}$/;
 /** As env(1) and timeout(1) report a failure of their own. */
 const OWN_FAILURE = 125;
 
-const STOPS =
-  'A script stops at its first failed command, unless the config has "|| true" after it or "set +e" before it.';
-const ENDED_EARLY = 'ignoreExitCodes holds only at its end. To leave early as a success, a script must say "exit 0".';
-
-/**
- * The ERR trap, which takes the exit code, the line, the command and a pipeline's codes. A subshell whose output is captured says nothing:
- * its parent does, if the failure counts. An ignored code must get past `set -e`, so the trap turns that off, and stops
- * the script by itself from then on. A failed `cd` is never ignored, as the next command would run in the wrong folder.
- * In `dump | grep x`, grep's harmless code must not hide the failure that left it with no input.
- */
-const onFailure = (ignored: string, failure: number) => `
-  _mcp_failed() {
-    [[ $- == *e* || $_MCP_PAUSED ]] || return 0;
-    _MCP_CODE=$1 _MCP_LINE=$2;
-    if [[ ' 1 ${ignored} ' == *" $1 "* ]]; then
-      for _MCP_PART in "\${@:4}"; do [[ ' 0 1 141 ${ignored} ' == *" $_MCP_PART "* ]] || _MCP_CODE=$_MCP_PART; done;
-    fi;
-    [[ $3 != *_MCP_STATUS* ]] || _MCP_LINE=$_MCP_AT;
-    _MCP_LINE=$((_MCP_LINE - _MCP_FIRST + 1));
-    if [[ ' ${ignored} ' == *" $_MCP_CODE "* ]]; then
-      [[ $3 =~ ^(cd|pushd|popd)( |$) ]] || { _MCP_PAUSED=1; set +e; return 0; };
-      _MCP_CODE=${failure};
-    fi;
-    if [[ $BASHPID == $$ || ($1 != 141 && /dev/stdout -ef /proc/$$/fd/1) ]]; then
-      [[ -z \${_MCP_LINES[_MCP_LINE]-} ]] || echo "Stopped at line \${_MCP_LINES[_MCP_LINE]}." >&2;
-    fi;
-    [[ $BASHPID != $$ ]] || echo '${STOPS}' >&2;
-    exit "$_MCP_CODE";
-  };
-  _mcp_resume() { [[ -z $_MCP_PAUSED ]] || set -e; _MCP_PAUSED=; };
-  _MCP_PAUSED= _MCP_FIRST=$LINENO;
-  trap '_mcp_failed "$?" "$LINENO" "$BASH_COMMAND" "\${PIPESTATUS[@]}"' ERR;
-  shopt -s inherit_errexit;
-  set -eE;`;
-
-/** `cd … || exit 1`, or an error of bash's own, ends a script early with a code that may be among the ignored ones. */
-const onEarlyEnd = (ignored: string, failure: number) => `
-  _mcp_end() { _MCP_END=\${1-$?}; builtin exit "$_MCP_END"; };
-  _mcp_leaving() {
-    [[ ' ${ignored} ' == *" $1 "* && ! -v _MCP_END && $BASHPID == $$ ]] || return 0;
-    echo "The script ended early with code $1, and" '${ENDED_EARLY}' >&2;
-    builtin exit ${failure};
-  };
-  exit() { set -- "\${1-$?}"; _mcp_leaving "$1"; builtin exit "$1"; };
-  trap '_mcp_leaving "$?"' EXIT;`;
-
-const onOneLine = (lines: string) => lines.trim().replace(/\n +/g, ' ');
+const onOneLine = (file: string) => oneScript(file).replace(/\\?\n */g, ' ');
 
 const statementsIn = (root: SyntaxNode, enter?: (node: SyntaxNode) => boolean) =>
   descendants(root, enter).filter((node): node is Statement => node.type === 'Statement');
@@ -154,7 +111,7 @@ export function stoppingOnFailure(script: string, ignoreExitCodes: readonly numb
   const ignored = ignoreExitCodes.filter((code) => code !== 0).join(' ');
   let failure = OWN_FAILURE;
   while (ignoreExitCodes.includes(failure)) failure--;
-  const traps = onOneLine(onFailure(ignored, failure));
+  const traps = `_MCP_IGNORED='${ignored}' _MCP_FAILURE=${failure}; ${onOneLine(onFailure)}`;
   if (!isReadable) return `${traps} ${script}`;
   const rewrites = [
     exposeFailures,
@@ -164,7 +121,5 @@ export function stoppingOnFailure(script: string, ignoreExitCodes: readonly numb
   ];
   const rewritten = rewrites.reduce((text, rewrite) => rewrite(text, text === script ? tree : parse(text)), script);
   const body = asOneCommand(rewritten, ignored && '_mcp_end');
-  return [lineLabels(script, tree), ignored && onOneLine(onEarlyEnd(ignored, failure)), traps, body]
-    .filter(Boolean)
-    .join(' ');
+  return [lineLabels(script, tree), ignored && onOneLine(onEarlyEnd), traps, body].filter(Boolean).join(' ');
 }
