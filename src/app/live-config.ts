@@ -26,6 +26,8 @@ interface Loaded {
   readonly sources: Sources;
   readonly warnings?: readonly string[];
   readonly suspension?: Suspension;
+  /** Revoked access has been taken from it ahead of a reload. */
+  readonly isNarrowed?: boolean;
 }
 
 interface Options {
@@ -174,7 +176,8 @@ export class LiveConfig {
 
   #narrow(access: Access): void {
     const { config, catalog } = this.#current;
-    this.#swap({ ...this.#current, config: { ...config, ...access }, catalog: { ...catalog, roles: access.roles } });
+    const narrowed = { config: { ...config, ...access }, catalog: { ...catalog, roles: access.roles } };
+    this.#swap({ ...this.#current, ...narrowed, isNarrowed: true });
     this.options.log.warn({ config: config.file }, 'Took away the access that the files no longer grant');
   }
 
@@ -244,7 +247,8 @@ export class LiveConfig {
     requireSound(filesCutShort(old.sources, sources));
     logWarnings(diagnostics, log);
     for (const [index, message] of restarts.entries()) log.warn({ setting: needRestart[index] }, message);
-    if (cause === 'request' || this.suspension || meaning(next) !== meaning(this.#current)) return next;
+    const isStandIn = this.suspension !== undefined || this.#current.isNarrowed;
+    if (cause === 'request' || isStandIn || meaning(next) !== meaning(this.#current)) return next;
     this.#current = { ...this.#current, sources, warnings };
     log.info({ config: config.file }, 'Read the config again; nothing to swap');
     return undefined;
