@@ -12,13 +12,15 @@ vi.mock('../../../src/install/layout.ts', async (original) => ({ ...(await origi
 test("a worker guards the scripts of other profiles' tools, and learns nothing else of their commands", () => {
   const folder = tempFolder();
   copyOf.mockImplementation((name) => join(folder, name));
-  const path = configFile({
-    tmpDir: 'scratch',
-    profiles: { admin: { user: 'root' } },
-    tools: [
-      { name: 'T', profile: 'admin', command: `bash job.sh https://ops:hunter2@db/; perl -e 'login("hunter2")'` },
-    ],
-  });
+  const command = `bash job.sh https://ops:hunter2@db/; perl -e 'login("hunter2")'`;
+  const path = configFile(
+    {
+      tmpDir: 'scratch',
+      profiles: { admin: { user: 'root' } },
+      tools: [{ name: 'T', profile: 'admin', workingDir: 'scratch', command }],
+    },
+    { 'scratch/job.sh': '' },
+  );
   const { config } = loadConfig({ config: path }, {});
   writeCopies(config, []);
   const copy = readCopy('default');
