@@ -14,12 +14,13 @@ import { profileOf } from './profiles/entries.ts';
 import type { PlannedServer, RunningServers } from './running-servers.ts';
 
 /** Only a saving of time depends on it, so a file that cannot be read or written is as good as none. */
-function noteFile(stateDir: string, key: string): NoteFile {
-  const path = join(stateDir, 'servers', `${key}.json`);
+function noteFile(stateDir: string, { prefix }: ServerConfig, key: string): NoteFile {
+  const path = join(stateDir, 'servers', `${prefix}notes.json`);
   return {
     read() {
       try {
-        return { ...JSON.parse(readFileSync(path, 'utf8')) };
+        const kept = JSON.parse(readFileSync(path, 'utf8'));
+        return kept.key === key ? { ...kept.notes } : {};
       } catch {
         return {};
       }
@@ -30,7 +31,7 @@ function noteFile(stateDir: string, key: string): NoteFile {
         const owner = statSync(stateDir, { throwIfNoEntry: false })?.uid;
         if (owner !== undefined && owner !== process.getuid?.()) return;
         mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-        replaceFile(path, JSON.stringify(notes));
+        replaceFile(path, JSON.stringify({ key, notes }));
       } catch {
         // The next start lists the server again.
       }
@@ -56,7 +57,7 @@ export function planServers(config: Config, confinement: Confinement, running?: 
       variables: () => ({ ...Object.fromEntries(passed), ...secretVariables(entry.secrets, config) }),
     };
     const key = keyOf(entry, config);
-    const server = running?.find(key) ?? new Server(plan, noteFile(config.stateDir, key));
+    const server = running?.find(key) ?? new Server(plan, noteFile(config.stateDir, entry, key));
     const entries = () => ({
       tools: toolsOf(server, plan, config.limits.maxOutputBytes),
       prompts: promptsOf(server, entry),
