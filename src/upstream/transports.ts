@@ -1,6 +1,5 @@
 // The ways to a server. Each tells `onFault` why it has broken before it closes, which the SDK's own do not.
 import {
-  deserializeMessage,
   type FetchLike,
   type JSONRPCMessage,
   SSEClientTransport,
@@ -19,11 +18,11 @@ const EXIT_WAIT_MS = 2000;
 
 type OnFault = (fault: string) => void;
 
-/** Many servers print a banner or a log on stdout. */
+/** Many servers print a banner or a log on stdout. The SDK checks the shape of what is passed on. */
 function messageIn(line: string): JSONRPCMessage | undefined {
   if (!line.includes('"jsonrpc"')) return undefined;
   try {
-    return deserializeMessage(line.trim());
+    return JSON.parse(line.trim());
   } catch {
     return undefined;
   }

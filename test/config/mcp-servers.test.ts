@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
+import { OwnFiles } from '../../src/linux/files/own/list.ts';
 import { configFile } from '../helpers/files.ts';
 
 const url = 'http://127.0.0.1:9400/mcp';
@@ -38,4 +39,9 @@ test.each([
   [{ a_b: { url }, a__b: { url } }, 'would both name their tools a_b__'],
 ])('reports %j', (mcpServers, message) => {
   expect(load(mcpServers).diagnostics).toMatchObject([{ message: expect.stringContaining(message), place: {} }]);
+});
+
+test("a server's script is closed to a caller's edits", () => {
+  const { config } = load({ s: { command: 'node', args: ['/srv/mcp/server.js'] } });
+  expect(new OwnFiles(config).objection('/srv/mcp/server.js', 'write')).toContain('a script that the gateway');
 });

@@ -22,17 +22,24 @@ export function configFilesOf({ inputs }: { readonly inputs: { readonly configFi
   return inputs.configFiles.filter((file) => !isWithin(packs, file));
 }
 
-/** The scripts that tools and resources run with other rights than those of the profile `name`. */
+/** The scripts that tools, resources and servers run with other rights than those of the profile `name`. */
 export function scriptsOfOthers(name: string, config: FileSettings): () => string[] {
   const isOfOther = ({ profile = 'default', hosts }: FileSettings['tools'][number]) => profile !== name || hosts;
-  const others = { ...config, tools: config.tools.filter(isOfOther), resources: config.resources.filter(isOfOther) };
+  const others = {
+    ...config,
+    tools: config.tools.filter(isOfOther),
+    resources: config.resources.filter(isOfOther),
+    mcpServers: config.mcpServers?.filter(isOfOther),
+  };
   return () => new OwnFiles(others).scripts();
 }
 
 /** How the profile `name`, which may write the real paths `write`, could still choose the script of another's tool. */
 export function scriptFaults(name: string, write: readonly string[], config: FileSettings): string[] {
   if (write.length === 0 || write.includes('/')) return [];
-  const commands = [...config.tools, ...config.resources].flatMap(({ command }) => command ?? []).join('\n');
+  const commands = [...config.tools, ...config.resources, ...(config.mcpServers ?? [])]
+    .flatMap(({ command }) => command ?? [])
+    .join('\n');
   return scriptsOfOthers(name, config)().flatMap((script) => {
     const { end } = trailOf(script);
     const link = replaceableLinkTo(script, write);

@@ -31,6 +31,7 @@ export interface FileSettings extends WithRoots {
   };
   readonly tools: readonly Entry[];
   readonly resources: readonly Entry[];
+  readonly mcpServers?: readonly Entry[];
 }
 
 export type Use = 'read' | 'write';
@@ -144,9 +145,10 @@ export class OwnFiles {
 
   /** The scripts that the config's commands name. */
   scripts(): string[] {
-    const { tools, resources } = this.settings;
+    const { tools, resources, mcpServers = [] } = this.settings;
     const named =
-      namedFiles.get(this.settings) ?? filesNamedBy([...tools, ...resources, ...commandsOfRoots(this.settings)]);
+      namedFiles.get(this.settings) ??
+      filesNamedBy([...tools, ...resources, ...mcpServers, ...commandsOfRoots(this.settings)]);
     namedFiles.set(this.settings, named);
     this.#scripts ??= [
       ...[...named.interpreted].filter((path) => !entryAt(this.#trail(path).end)?.isDirectory()),
