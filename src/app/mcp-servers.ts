@@ -1,9 +1,10 @@
 // Loaded only for a config that has `mcpServers`.
-import { mkdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config, ServerConfig } from '../config/types.ts';
 import type { Confinement } from '../declared/confinement.ts';
 import { secretVariables } from '../declared/secrets.ts';
+import { rememberSecrets } from '../masking/known.ts';
 import { replaceFile } from '../state/files/record.ts';
 import { digestOf } from '../support/digest.ts';
 import { promptsOf, sourcesOf } from '../upstream/documents.ts';
@@ -46,8 +47,16 @@ function keyOf(entry: ServerConfig, { profiles }: Config): string {
   return digestOf([name, type, command, env, workingDir, url, headers, secrets, envVars, profile]);
 }
 
+/** A server with no profile can read the token files, and would hand one caller the token of another. */
+function rememberTokens({ auth }: Config): void {
+  for (const { file, fault } of typeof auth === 'object' ? auth.tokens : []) {
+    if (file && !fault && existsSync(file)) rememberSecrets([readFileSync(file, 'utf8').trim()]);
+  }
+}
+
 /** Nothing starts before the config is in force. */
 export function planServers(config: Config, confinement: Confinement, running?: RunningServers): PlannedServer[] {
+  rememberTokens(config);
   return (config.mcpServers ?? []).map((entry) => {
     rememberSecretsOf(entry);
     const passed = entry.envVars.flatMap((name) => (name in process.env ? [[name, process.env[name]]] : []));

@@ -110,6 +110,12 @@ describe("a block pasted from a client's config", () => {
     expect(textOf(await call('ReadOutput', { id, pattern: '^line 25000$' }))).toContain('line 25000');
   });
 
+  test("it cannot hand a caller another's token", async () => {
+    const { call } = await clientOf('http-2025');
+    const result = await call('filesystem__read_text_file', { path: join(folder, 'lead.token') });
+    expect([textOf(result), result.structuredContent]).toEqual(['[secret]', { content: '[secret]' }]);
+  });
+
   test('the server gets a clean environment', async () => {
     const env = JSON.parse(textOf(await (await clientOf('http-2026')).call('everything__get-env')));
     const allowed = ['COLOUR', 'HOME', 'LANG', 'LOGNAME', 'PATH', 'PWD', 'SHLVL', 'USER', '_'];
