@@ -25,9 +25,11 @@ spec:
     # The kernel shows the firewall's rules only to those who could change them.
     netfilter: { capabilities: [CAP_NET_ADMIN] }
     probe: { network: true }
+    # admin: { user: root, network: true, write: ["/"] }
     # database: { user: postgres, write: [/var/backups/pg] }
 
   packs:
     - { name: troubleshoot, tools: [FirewallRules], profile: netfilter }
     - { name: troubleshoot, tools: [ProbePort], profile: probe }
     - { name: troubleshoot, profile: inspect }
+    # - { name: repair, profile: admin }

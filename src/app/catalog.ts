@@ -19,6 +19,7 @@ import { cleanEnvironment } from '../process/environment.ts';
 import { isActive } from '../state/task.ts';
 import { isRoot } from '../support/account.ts';
 import { confine } from './confinement.ts';
+import { withOwnChanges } from './recent-changes.ts';
 import type { PlannedServer } from './running-servers.ts';
 import type { Services } from './services.ts';
 import { enabledToolsets } from './toolsets.ts';
@@ -102,6 +103,7 @@ export async function buildCatalog(
   // Whoever can call the notifier can forge a notice.
   const guardNotifier = (tool: Tool) =>
     tool.name === config.approvals.notify ? { ...tool, needsGrantByName: true } : tool;
+  const declared = catalog.tools.map((tool) => withOwnChanges(guardNotifier(tool), config, services.gateway));
   const prompts = toolsets.flatMap((toolset) => toolset.prompts ?? []);
   const servers = config.mcpServers?.length
     ? (await import('./mcp-servers.ts')).planServers(config, confinement, services.servers)
@@ -109,7 +111,7 @@ export async function buildCatalog(
   function latestEntries() {
     const ofServers = servers.map(({ entries }) => entries());
     const tools = withOthers(
-      [...catalog.tools.map(guardNotifier), ...builtins, ...forChanges],
+      [...declared, ...builtins, ...forChanges],
       ofServers.flatMap((entries) => entries.tools),
     );
     return {

@@ -97,6 +97,12 @@ END
       finding: /stopped by a signal/,
       cause: [/Unit: frozen\.service/],
     },
+    "logrotate's config is broken": {
+      stage: `printf '/var/log/a.log {\\n  rotate many\\n}\\n' >/etc/logrotate.d/shop`,
+      mend: 'rm /etc/logrotate.d/shop',
+      finding: /logrotate passes over/,
+      cause: [/shop:2 bad rotation count/],
+    },
     "a cron job's program is not on its PATH": {
       stage: `echo '#!/bin/sh' | script tidy; echo '0 3 * * * root tidy' >/etc/cron.d/tidy`,
       mend: 'rm /etc/cron.d/tidy',

@@ -21,8 +21,9 @@ export async function serveOn(machine, user, spec = undefined) {
     (isError) =>
     async (name, args = {}) => {
       const result = await client.callTool({ name, arguments: args });
-      expect(result.isError ?? false, result.content[0].text).toBe(isError);
-      return result.content[0].text;
+      const text = result.content.map((block) => block.text).join('\n');
+      expect(result.isError ?? false, text).toBe(isError);
+      return text;
     };
   return { client, asked, ok: ending(false), error: ending(true) };
 }

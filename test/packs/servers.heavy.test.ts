@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { describeNeeding } from '../helpers/suites.ts';
 import { bootSystemd, systemdNeeds } from '../rigs/systemd.ts';
+import { repairTests } from './repair.ts';
 import { serveOn } from './rig.ts';
 
 /** `publish VERSION` makes a local repository, apt's only source, with shop-app and the shop-lib that it needs. */
@@ -21,7 +22,7 @@ done
 END
   chmod +x /usr/local/bin/publish; publish 1`;
 
-describeNeeding('the packs for packages, nginx and PostgreSQL', systemdNeeds, () => {
+describeNeeding('the packs for packages, repairs, nginx and PostgreSQL', systemdNeeds, () => {
   const servers = [];
   let machine;
 
@@ -65,6 +66,9 @@ describeNeeding('the packs for packages, nginx and PostgreSQL', systemdNeeds, ()
     expect(await ok('PackageInfo', { names })).toContain('Installed: (none)');
     expect(asked).toHaveLength(5);
     expect(asked[1]).toContain('Install shop-app?');
+    expect([asked[1], asked[3], asked[4]]).toEqual(
+      ['Inst shop-lib (1', 'Inst shop-app [1] (2.0', 'Remv shop-app'].map((plan) => expect.stringContaining(plan)),
+    );
 
     for (const name of ['cron-', '--purge', './a.deb', '?installed']) {
       expect(await error('InstallPackages', { names: [name] })).toContain('Invalid arguments');
@@ -98,6 +102,8 @@ describeNeeding('the packs for packages, nginx and PostgreSQL', systemdNeeds, ()
     expect(await ok('NginxErrors')).toMatch(/Connection refused.*\[3 times\]$/);
     expect(await error('NginxErrors', { log: '/etc/shadow' })).toContain('under /var/log/nginx');
   });
+
+  describe('repair', () => repairTests({ shell, serve }));
 
   describe('PostgreSQL', () => {
     const sql = (text) => shell(['psql', '-XAt', 'shop', '-c', text], { user: 'postgres' });

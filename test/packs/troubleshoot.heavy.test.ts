@@ -134,7 +134,10 @@ describeNeeding('the troubleshoot pack', systemdNeeds, () => {
     test('a valid but wrong edit an hour ago', async () => {
       expect(await root.ok('ProbePort', { port: 82 })).toMatch(/302.*Location: http:\/\/staging/s);
       const changes = await root.ok('RecentChanges', { since: '2h' });
-      expect(changes).toMatch(/\/etc\/nginx\/conf\.d\/shop\.conf.*Packages:.*halfway.*Services:.*Started nginx/s);
+      expect(changes).toMatch(
+        /\/etc\/nginx\/conf\.d\/shop\.conf.*Packages:.*install killed.*Services:.*Started nginx/s,
+      );
+      expect(changes).not.toContain('Nothing has changed');
       expect(Buffer.byteLength(changes)).toBeLessThan(3500);
       expect(await root.ok('SearchFiles', { path: '/etc', text: 'STAGING.example' })).toMatch(
         /^\/etc\/nginx\/conf\.d\/shop\.conf:1: server/,

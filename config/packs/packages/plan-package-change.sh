@@ -15,7 +15,7 @@ dnf_plan() {
   [[ $(realpath "$(type -P dnf)") != *dnf5 ]] || cache=/var/cache/libdnf5
   # It writes locks beside its lists and its history, so it gets links to the one and a copy of the other.
   [[ -d $scratch/cache ]] || { cp -rs "$cache" "$scratch/cache" && cp -r /var/lib/dnf "$scratch/state"; } 2>/dev/null || true
-  local places=(--setopt={cachedir,system_cachedir}="$scratch/cache" --setopt=persistdir="$scratch/state" --setopt=logdir="$scratch")
+  local places=(--setopt={cachedir,system_cachedir}"=$scratch/cache" "--setopt=persistdir=$scratch/state" "--setopt=logdir=$scratch")
   plan=$(LC_ALL=C dnf --assumeno --cacheonly "${places[@]}" "$@" 2>&1) || [[ $plan == *'Operation aborted'* ]] || {
     printf '%s\nIf the lists of packages are missing or old, call RefreshPackages.\n' "$plan" >&2
     exit 1

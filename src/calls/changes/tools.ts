@@ -28,7 +28,7 @@ function historyOf({ audit }: Gateway): History {
 }
 
 /** Absent for a caller who sees everybody's calls. */
-const callersFor = (caller: Caller, gateway: Gateway) =>
+export const callersFor = (caller: Caller, gateway: Gateway) =>
   caller.via === 'local' || gateway.accessOf(caller).seesEveryCaller ? undefined : [caller.name];
 
 /** What was changed, in a few words. */

@@ -13,7 +13,7 @@ list_timers() {
 # last_run USER COMMAND, from $log. Only some crons log a failure, and none a success.
 last_run() {
   local line pid status
-  line=$(grep -F -m 1 -e "($1) CMD (${2%%[%\\]*}" <<<"$log") || { echo 'no run is in the journal of the last 8 days'; return; }
+  line=$(grep -F -m 1 -e "($1) CMD (${2%%[%\\]*}" <<<"$log") || { echo 'no run logged in 8 days'; return; }
   pid=${line#*[} pid=${pid%%]*}
   status=$(grep -oE -m 1 "#$pid failed with exit status [0-9]+" <<<"$log")
   echo "last run ${line:0:10} ${line:11:5}${status:+, FAILED with${status#*with}}"

@@ -19,7 +19,7 @@ seconds_at() {
 # changed_files LINES FOLDER...: by the time of the inode's change, which a new mode also sets, and which cannot be put back.
 changed_files() {
   {
-    timeout 10 find "${@:2}" -xdev -maxdepth 6 \( -name node_modules -o -name .git -o -name ld.so.cache \) -prune -o \
+    timeout 10 find "${@:2}" -xdev -maxdepth 6 \( -name node_modules -o -name .git -o -name ld.so.cache -o -path '/etc/*-' -o -name 'rc?.d' \) -prune -o \
       -newerct "@$since" -printf '%C@\t%T@\t%Cm-%Cd %CH:%CM\t%TF %TH:%TM\t%y\t%m %u:%g\t%p\t%l\0' 2>/dev/null
     (($? == 124)) && echo "Could not see: all of ${*:2} within 10 s." >&2
   } | tr '\n\0' '?\n' | sort -rn | awk -F '\t' -v most="$1" "$CHANGED_FILES_AWK"
@@ -57,11 +57,11 @@ recent_changes() {
     changed_files 6 /usr/local /opt /srv /var/www /var/spool/cron /usr/bin /usr/sbin /usr/lib/systemd/system | section 'Programs, sites and crontabs' 10
     changed_packages | section Packages 5
     logged ': (Started|Stopped|Reloaded|Reload failed|Failed to start) ' _PID=1 |
-      grep -vE 'sysgate-|[Ss]ession|[Uu]ser[@ -]|\.(timer|target|path|socket)|Stopped target' | section Services 6
+      grep -vE 'sysgate-|timedated|[Ss]ession|[Uu]ser[@ -]|\.(timer|target|path|socket)|Stopped target' | section Services 6
     logged 'Startup finished' _PID=1 | section Boots 3
     logged 'COMMAND=|(user|group)(add|mod|del)\[|chage\[|passwd\[' --identifier={sudo,useradd,usermod,userdel,groupmod,gpasswd,chage,passwd} |
       section 'sudo and accounts' 4
-  } | grep . || echo 'Nothing has changed.'
+  } | awk '{ print } END { if (!NR) print "Nothing has changed." }'
   [[ -r /etc/shadow ]] || echo "Could not see: folders that are closed to the user $(id -un)."
   [[ $(journalctl --quiet --system --lines=1 2>/dev/null) ]] || echo 'Could not see: restarts (they need the journal, and the group systemd-journal).'
 }

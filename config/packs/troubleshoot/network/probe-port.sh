@@ -11,7 +11,8 @@ ask() {
 ask_with_tls() {
   local certificate
   certificate=$(timeout 3 openssl s_client -connect "$1" </dev/null 2>/dev/null |
-    openssl x509 -noout -subject -enddate -ext subjectAltName 2>/dev/null) || return
+    openssl x509 -noout -subject -enddate -ext subjectAltName 2>/dev/null)
+  [[ $certificate ]] || return
   echo "It speaks TLS, and serves: $(paste -sd ' ' <<<"$certificate" | tr -s ' ' | cut -c 1-300)"
   timeout 5 openssl s_client -quiet -connect "$1" <<<"$REQUEST" 2>/dev/null | head -c 8192 | mask | awk "$ANSWER_AWK"
   return 0

@@ -21,7 +21,7 @@ check_access() {
     [[ $names ]] && warning "sshd refuses the keys in $file, because all may write $names." "$(call InspectPath path "$file")"
   done | head -n 2
   names=$(awk -F : -v today=$(($(date +%s) / 86400)) '$8 != "" && $8 <= today && $8 != 1 || $3 != "" && $5 != "" && $3 + $5 < today || $3 == "0" { printf " %s", $1 }' /etc/shadow)
-  [[ $names ]] && note "These accounts or their passwords have expired, which stops their logins and cron jobs:${names:0:200}" 'SearchJournal {"text":"expired|password change"}'
+  [[ $names ]] && note "These accounts or their passwords have expired, which stops their logins and cron jobs:${names:0:200}" 'RecentChanges {}'
   for file in /run/nologin /etc/nologin; do
     [[ -e $file ]] && warning "Only root can log in, because $file exists." "$(read_hint "$file")"
   done

@@ -28,6 +28,9 @@ lock_for() {
 next_for() {
   local port path files
   path=$(path_in "$1")
+  # systemd does not say which of a unit's paths it missed.
+  [[ $1 == *'working directory'* && $3 =~ WorkingDirectory=(/[^ ]+) ]] && path=${BASH_REMATCH[1]}
+  [[ $1 == *'environment files'* && $3 =~ EnvironmentFile=(/[^ ]+) ]] && path=${BASH_REMATCH[1]}
   case ${1,,} in
     *'already in use'*)
       port=$(grep -oiE "(:|port[ =]|', )[0-9]{2,5}\b" <<<"${1#*[0-9]:[0-9][0-9]:[0-9][0-9]}" | tail -n 1 | tr -dc 0-9)

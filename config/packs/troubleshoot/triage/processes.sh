@@ -1,5 +1,8 @@
 # For each process: PID, state, parent, CPU ticks, pages in memory. The name in between may hold spaces.
-sample() { cat /proc/[0-9]*/stat | sed 's/ (.*) / /' | awk '{ print $1, $2, $3, $13 + $14, $23 }'; }
+# Triage's own process group is left out.
+sample() {
+  cat /proc/$$/stat /proc/[0-9]*/stat | sed 's/ (.*) / /' | awk 'NR == 1 { own = $4 } $4 != own { print $1, $2, $3, $13 + $14, $23 }'
+}
 
 check_load() {
   local before after start pid amount load cores total available hint
@@ -10,7 +13,9 @@ check_load() {
     '$1 in ticks { print int(($4 - ticks[$1]) * 1000 / ms), $1 } { ticks[$1] = $4 }' <<<"$before"$'\n'"$after" | sort -rn)
   read -r load _ </proc/loadavg
   cores=$(grep -c '^cpu[0-9]' /proc/stat)
-  if ((${load%.*} * 2 >= cores * 3)); then
+  if ((${load%.*} * 2 >= cores * 3 && amount < 2)); then
+    note "The load is $load on $cores CPUs, but no process in sight is busy now."
+  elif ((${load%.*} * 2 >= cores * 3)); then
     warning "The load is $load on $cores CPUs. The busiest process is $(process "$pid"), at $amount% of a CPU." "$(details "$pid")"
   elif ((amount >= 50)); then
     note "$(process "$pid") uses $amount% of a CPU." "$(details "$pid")"

@@ -6,7 +6,7 @@ last_error() {
 unit_settings() {
   local keys='Protect(System|Home)|Private(Tmp|Network)|(ReadWrite|ReadOnly|Inaccessible)Paths|IPAddressDeny|Memory(Max|High)|TasksMax'
   keys+='|CPUQuota|Limit[A-Z]+|TimeoutStartSec|RuntimeMaxSec|WatchdogSec|WorkingDirectory|EnvironmentFile|(Condition|Assert)[A-Za-z]+'
-  systemctl cat -- "$1" | mask | sed -nE "/^(($keys)=|Type=(notify|forking))/p; s|^# (/etc/.*\.d/.*\.conf)$|\1:|p" | paste -sd ' '
+  systemctl cat -- "$1" | mask | sed -nE "/^(($keys)=|Type=(notify|forking)|Standard(Output|Error)=[a-z]+:)/p; s|^# (/etc/.*\.d/.*\.conf)$|\1:|p" | paste -sd ' '
 }
 
 # explain_unit NAME WHAT-HAPPENED
@@ -17,6 +17,10 @@ explain_unit() {
   user=$(systemctl show --property=User -- "$1")
   user=${user#User=}
   settings=$(unit_settings "$1")
+  if [[ -z $error && $settings =~ .*Standard(Output|Error)=[a-z]+:(/[^ ]+) ]]; then
+    word=${BASH_REMATCH[2]}
+    is_shown "$word" && error=$(tail -n 200 -- "$word" | mask | grep . | tail -n 1 | cut -c 1-260)
+  fi
   # An error seldom names its config or its lock file, but the service's own script may.
   while read -r word; do
     [[ $word == /* && -f $word ]] && named+=" $(grep -IoE -m 9 '/etc/[A-Za-z0-9_./@+-]+|/[A-Za-z0-9_./@+-]+(lock|\.pid)\b' -- "$word")"

@@ -1,6 +1,6 @@
 check_upkeep() {
   local names pid journal_files=(/var/lib/dpkg/updates/[0-9]*)
-  [[ $(timeout 3 timedatectl show --property=NTPSynchronized --value) == no ]] && note 'The clock is not synchronised.' 'SearchJournal {"text":"timesyncd|chrony|ntp"}'
+  [[ $(timeout 3 timedatectl show --property=NTPSynchronized --value) == no ]] && note 'The clock is not synchronised.' 'SearchJournal {"text":"timesyncd|chrony|ntpd"}'
   [[ -e /run/reboot-required ]] && note 'An update is waiting for a reboot.' 'RecentChanges {"since":"30 days ago"}'
   [[ -e /var/lib/pacman/db.lck ]] && note 'pacman is at work, or has left its lock behind.' 'InspectPath {"path":"/var/lib/pacman/db.lck"}'
   has dpkg-query || return
@@ -15,6 +15,14 @@ check_upkeep() {
   fi
   names=$(dpkg --get-selections | awk '$2 == "hold" { printf " %s", $1 }')
   [[ $names ]] && note "These packages are held, and get no upgrades:${names:0:200}"
+}
+
+check_log_rotation() {
+  local line
+  # With --debug it only reads. It still tries to change its user, which only root may.
+  line=$(timeout 5 logrotate --debug /etc/logrotate.conf 2>&1 | grep -E '^error:|^(warning: )?Ignoring .* (mode|owner|writable)' |
+    grep -vE 'switching|Permission denied|not permitted|state file' | head -n 1 | mask)
+  [[ $line ]] && warning "logrotate passes over some logs: ${line:0:240}" 'ListFiles {"path":"/etc/logrotate.d"}'
 }
 
 check_cron() {
