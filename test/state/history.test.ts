@@ -1,11 +1,13 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readPage } from '../../src/audit/history-calls.ts';
 import { createStateFolder } from '../../src/state/files/folder.ts';
 import { FolderHistory } from '../../src/state/files/folder-history.ts';
 import { FileHistory } from '../../src/state/files/history.ts';
+import { gzipContent } from '../../src/state/files/history-reader.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { at, collect, describeHistory, line, secondsOf } from './history-contract.ts';
 
@@ -56,6 +58,17 @@ test('reads a compressed file of many chunks, and lines longer than a chunk', as
   const entries = await collect(holding({ 'audit.jsonl.1.gz': gzipSync(text, { level: 1 }) }).history);
   expect(secondsOf(entries)).toEqual(seconds.toReversed());
   expect(entries.every((entry) => entry.line.output === output)).toBe(true);
+});
+
+test('a large compressed file is read from the disk once', async () => {
+  const text = Buffer.alloc(40 * 2 ** 20, lines(1));
+  const file = await open(`${holding({ 'audit.jsonl.gz': gzipSync(text, { level: 1 }) }).file}.gz`);
+  onTestFinished(() => file.close());
+  const read = vi.spyOn(file, 'read');
+  let size = 0;
+  for await (const chunk of (await gzipContent(file)).backwards()) size += chunk.length;
+  const positions = read.mock.calls.map(([, , , position]) => position);
+  expect([size, positions]).toEqual([text.length, [...new Set(positions)]]);
 });
 
 test('a rotation loses and repeats nothing, during a search or between two pages', async () => {
