@@ -156,10 +156,11 @@ describeNeeding('tools on hosts', sshdNeeds, () => {
     const spec = fleetSpec(sshd.sshConfig({ dead: { Port: await freePort() } }), { web1: {}, dead: {} });
     const roles = { ...ROLES, operator: { tools: ['*'], hosts: ['web1'] } };
     const { page } = await startTeam({ ...spec, roles, tools: [{ name: 'T', hosts: ['*'], command: 'true' }] });
-    expect(await page('lead', 'hosts')).toMatch(
-      /1 of 2 can be reached.*>dead<.*that sshd runs.*>no connection<.*>web1</s,
-    );
-    expect(await page('ops', 'hosts')).toMatch(/^(?!.*dead).*1 of 1 can be reached/s);
+    // As the open page asks, until each host has answered.
+    await expect
+      .poll(() => page('lead', 'hosts?follow='))
+      .toMatch(/1 of 2 can be reached.*>dead<.*that sshd runs.*>no connection<.*>web1</s);
+    expect(await page('ops', 'hosts?follow=')).toMatch(/^(?!.*dead).*1 of 1 can be reached/s);
   });
 
   test('a tool that only reads runs everywhere unless told otherwise', async () => {

@@ -71,6 +71,7 @@ export async function callView(
   const conditions = queryString(activityQueryIn(list));
   const subject = visible(subjectOf(record));
   const output = await shownOutput(visit, call);
+  const isHereToAnswer = waiting !== undefined && origin.name === 'approvals';
   const model = {
     ...{ id: record.id, subject, state, output },
     back: { title: origin.title, path: conditions ? `${origin.name}?${conditions}` : origin.name },
@@ -80,7 +81,7 @@ export async function callView(
     verdict: record.approval && verdictText(record.approval),
     change: !waiting && (await shownChange(visit, call)),
     message: call.maySeeOutput && record.message,
-    canCancel: !waiting && task && isActive(task) && call.mayCancel,
+    canCancel: !isHereToAnswer && task && isActive(task) && call.mayCancel,
     isStopping: state === 'stopping',
     hosts: hostsOf(task?.hosts ?? record.hosts, task?.stopReason ?? record.stopReason),
     facts: factsOf({ ...record, message: undefined }).map((fact) => ({ ...fact, text: visible(fact.text) })),
