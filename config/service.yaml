@@ -33,3 +33,29 @@ spec:
     - { name: troubleshoot, tools: [ProbePort], profile: probe }
     - { name: troubleshoot, profile: inspect }
     # - { name: repair, profile: admin }
+
+  builtins:
+    systemd: { whereAvailable: true }
+    # To let a model edit these files, uncomment "files" and the profile "admin", and run "sysgate install".
+    # A person approves each diff, and an edit that fails a step is put back. Keep only the roots that you need.
+    # files:
+    #   profile: admin
+    #   confirm: changes
+    #   roots:
+    #     - path: /etc/nginx
+    #       check: nginx -t -q
+    #       apply: systemctl reload nginx
+    #       verify: curl -fsS -o /dev/null http://127.0.0.1/
+    #       verifySeconds: 10
+    #     - path: /etc/ssh
+    #       check: sshd -t
+    #       apply: systemctl reload ssh.service || systemctl reload sshd.service
+    #       verify: systemctl is-active ssh.service sshd.service
+    #     - path: /etc/systemd/system
+    #       check: |
+    #         unit=${SYSGATE_FILE%.d/*}
+    #         if [ -e "$SYSGATE_FILE" ]; then systemd-analyze verify --man=no --recursive-errors=no -- "${unit##*/}"; fi
+    #       apply: systemctl daemon-reload
+    #     - path: /etc/nftables.conf
+    #       check: nft -c -f /etc/nftables.conf
+    #       apply: nft -f /etc/nftables.conf

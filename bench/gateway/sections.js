@@ -1,6 +1,7 @@
 import { closeSync, ftruncateSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { changes } from './changes.js';
 import { floods } from './floods.js';
 import { history } from './history.js';
 import { fleet, hostLoad, hosts } from './hosts.js';
@@ -142,6 +143,7 @@ export const SECTIONS = {
   paced,
   calls,
   floods,
+  changes,
   tasks,
   start,
   memory,

@@ -84,7 +84,15 @@ function spoilServers() {
   });
 }
 
+/** Each gateway tears the first file, and leaves a draft beside it. */
+function spoilChanges() {
+  loseHistory();
+  for (const name of ['0', '.sysgate-draft']) writeFileSync(join(home, 'files', name), 'torn');
+}
+
 ({
+  'changes-here': spoilChanges,
+  'changes-on-a-host': () => {},
   HTTP: leak,
   servers: spoilServers,
   links: spoilLinks,

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -70,6 +70,21 @@ export class Site {
     const spec = { stateDir: this.file('state'), promoteAfterSeconds: 0, ...settings, tools: declared };
     writeFileSync(this.file('next'), JSON.stringify({ spec }));
     renameSync(this.file('next'), this.file('sysgate.yaml'));
+  }
+
+  /** Every call in its history, newest first. */
+  history() {
+    const calls = [];
+    for (let after = []; after; ) {
+      const args = [...this.nodeArgs, 'history', '--json', '--limit', '1000', ...after];
+      const options = { env: { HOME: this.folder }, maxBuffer: 2 ** 26 };
+      const page = JSON.parse(
+        execFileSync(process.execPath, [...args, '--config', this.file('sysgate.yaml')], options),
+      );
+      calls.push(...page.calls);
+      after = page.next && ['--after', page.next];
+    }
+    return calls;
   }
 
   #start(...args) {

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { calls } from './calls.js';
 import { cancels } from './cancels.js';
+import { changes } from './changes.js';
 import { greedy } from './greedy.js';
 import { kills } from './kills.js';
 import { links } from './links.js';
@@ -23,6 +24,7 @@ const SECTIONS = {
   stops: { run: stops, full: 40, small: 3 },
   links: { run: links, full: 45, small: 3 },
   cancels: { run: cancels, full: 12, small: 2 },
+  changes: { run: changes, full: 200, small: 8 },
   replicas: { run: replicas, full: 200, small: 5 },
   servers: { run: servers, full: 20, small: 2 },
   overload: { run: overload, full: 10, small: 2 },
@@ -31,7 +33,7 @@ const SECTIONS = {
 
 function refuse(cause) {
   console.error(`${cause}
-Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [stops[=ROUNDS]] [links[=FAULTS]] [cancels[=ROUNDS]] [replicas[=ROUNDS]] [servers[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
+Usage: npm run soak -- [calls[=CALLS]] [kills[=ROUNDS]] [stops[=ROUNDS]] [links[=FAULTS]] [cancels[=ROUNDS]] [changes[=CHANGES]] [replicas[=ROUNDS]] [servers[=ROUNDS]] [overload[=TIMES_THE_LIMIT]] [greedy[=SECONDS]] [--seed N] [--program FILE]
 --seconds N bounds the mixed calls (600).
 With --faulty, faults are planted in the gateway, and every check should fail.`);
   process.exit(2);

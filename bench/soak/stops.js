@@ -1,5 +1,4 @@
 // Gateways stopped one after another, on one state folder, while ordinary calls change files.
-import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OVER_HTTP, overStdio } from './clients.js';
@@ -40,18 +39,6 @@ async function round(site, index, random) {
   return Promise.all(replies);
 }
 
-function historyOf(site) {
-  const calls = [];
-  for (let after = []; after; ) {
-    const args = [...site.nodeArgs, 'history', '--json', '--limit', '1000', ...after];
-    const options = { env: { HOME: site.folder }, maxBuffer: 2 ** 26 };
-    const page = JSON.parse(execFileSync(process.execPath, [...args, '--config', site.file('sysgate.yaml')], options));
-    calls.push(...page.calls);
-    after = page.next && ['--after', page.next];
-  }
-  return calls;
-}
-
 export async function stops(rounds, { seed, nodeArgs }) {
   const site = new Site('stops', nodeArgs);
   site.configure(TOOLS);
@@ -62,7 +49,7 @@ export async function stops(rounds, { seed, nodeArgs }) {
   await eventually(() => ownProcesses().length === 0, SETTLE_MS, 200);
   const leftovers = ownProcesses().map((pid) => procFile(pid, 'cmdline'));
 
-  const history = historyOf(site);
+  const history = site.history();
   const outcomesOf = ({ token }) =>
     history.filter((call) => call.arguments.token === token).map((call) => call.outcome);
   const begun = calls.filter(({ token }) => existsSync(site.file(`begun-${token}`)));

@@ -11,6 +11,8 @@ import type { Site } from './site.ts';
 
 export const DEFAULT_VERIFY_SECONDS = 30;
 
+export const mentionsReload = (...commands: unknown[]): boolean => /reload|HUP/.test(String(commands));
+
 /** What a journal says of its change: enough to undo it or put it back when the call is long gone. It holds no secret. */
 export interface About {
   readonly tool: string;
@@ -29,6 +31,8 @@ export interface FollowUps extends Partial<Record<FollowUp['step'], Command>> {
   readonly verifySeconds?: number;
   /** For each other step. */
   readonly stepSeconds: number;
+  /** A service is told to reload, and so does not answer by the new files at once. */
+  readonly reloads: boolean;
   /** Masked in the steps' output before it is written down. */
   readonly secrets?: readonly string[];
   /** The file's name of the lock that is held throughout. */

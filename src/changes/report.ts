@@ -91,9 +91,9 @@ export async function askForReport(
 
 /** What the guard must know to finish a change, or to put it back. */
 export function guardPlan(followUps: FollowUps, about: About, { remote }: Site): Plan {
-  const { check, apply, verify, undo, verifySeconds, stepSeconds, secrets } = followUps;
+  const { check, apply, verify, undo, verifySeconds, stepSeconds, secrets, reloads } = followUps;
   return {
-    ...{ check, apply, verify, undo },
+    ...{ check, apply, verify, undo, reloads },
     verify_seconds: verifySeconds,
     step_seconds: Math.ceil(stepSeconds),
     secret: secrets,

@@ -9,7 +9,13 @@ import type { Arguments } from '../catalog/parameter.ts';
 import type { Tool } from '../catalog/tool.ts';
 import { MAX_PREVIEW_BYTES } from '../changes/diff.ts';
 import { ChangeJob } from '../changes/make.ts';
-import { type ChangeMaker, DEFAULT_VERIFY_SECONDS, type FollowUps, type Share } from '../changes/maker.ts';
+import {
+  type ChangeMaker,
+  DEFAULT_VERIFY_SECONDS,
+  type FollowUps,
+  mentionsReload,
+  type Share,
+} from '../changes/maker.ts';
 import { scriptCommand } from '../changes/plan.ts';
 import type { Site } from '../changes/site.ts';
 import { changingTool } from '../changes/tool.ts';
@@ -190,6 +196,7 @@ class DeclaredMaker implements ChangeMaker {
       undo: commandOf('undo'),
       shown: this.#shown(args),
       verifySeconds: entry.verify ? (entry.verifySeconds ?? DEFAULT_VERIFY_SECONDS) : undefined,
+      reloads: mentionsReload(entry.command, entry.undo),
       stepSeconds: entry.timeoutSeconds,
       secrets: this.format(args).secrets,
       lock: this.#lock,

@@ -128,6 +128,8 @@ export async function startSshd({ users = {}, settings = [], program = '/usr/sbi
   return {
     folder,
     port,
+    /** Of a process in the far side's mount namespace. */
+    pid: rig.pid,
     processes,
     path: (inside) => `/proc/${rig.pid}/root${inside}`,
     /** Writes an ssh config for the users and for `hosts`, and gives its path. */

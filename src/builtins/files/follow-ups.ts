@@ -1,4 +1,4 @@
-import { type About, DEFAULT_VERIFY_SECONDS, type FollowUps } from '../../changes/maker.ts';
+import { type About, DEFAULT_VERIFY_SECONDS, type FollowUps, mentionsReload } from '../../changes/maker.ts';
 import type { Site } from '../../changes/site.ts';
 import type { FilesOptions } from '../../config/types.ts';
 import { cleanEnvironment } from '../../process/environment.ts';
@@ -23,6 +23,7 @@ export function followUpsOf(
   return {
     ...Object.fromEntries(commands),
     shown,
+    reloads: mentionsReload(root?.apply),
     stepSeconds: STEP_SECONDS,
     verifySeconds: root?.verify ? (root.verifySeconds ?? DEFAULT_VERIFY_SECONDS) : undefined,
     // A root's check sees all of its files. Other files share 4,096 locks, so that those do not pile up.

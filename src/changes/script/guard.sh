@@ -23,13 +23,27 @@ await_login() {
   note_step login $?
 }
 
+# A reload only sends a signal, and the old processes answer until the service has read its files. That is taken to
+# last a second, and as long again as the reload's own command did.
+await_reload() {
+  [[ $plan_reloads ]] || return 0
+  if has_step verify || [[ $plan_armed_seconds && ! $direction ]]; then pause $((1 + apply_seconds)); fi
+}
+
+apply() {
+  local started=$SECONDS
+  run_step apply || return
+  apply_seconds=$((SECONDS - started))
+}
+
 follow_up() {
   [[ ! $plan_undoes ]] || run_step undo || return
   run_step check && ! is_cancelled || return
   if has_step apply; then
     # If the machine goes down now, whoever puts the change back must know to apply again.
-    : > "$folder/applying" && sync -- "$folder" && run_step apply || return
+    : > "$folder/applying" && sync -- "$folder" && apply || return
   fi
+  await_reload
   run_verify && ! is_cancelled && await_login
 }
 
@@ -43,10 +57,11 @@ put_back() {
   run_step undo || { state=stuck; return; }
   if has_step apply; then
     [[ -e $folder/applying ]] || return
-    run_step apply || { state=stuck; return; }
+    apply || { state=stuck; return; }
   elif has_step check && [[ ! -e $folder/armed ]]; then
     return
   fi
+  await_reload
   run_verify
 }
 
