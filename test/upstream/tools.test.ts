@@ -116,6 +116,14 @@ test('a server gets only the secrets that it names, and a replaced one from its 
   expect(server.pids()).toHaveLength(2);
 });
 
+test('tool search finds and calls its tools', async () => {
+  const server = scripted({}, [{ ...reading('forecast'), description: "Tomorrow's weather." }]);
+  const { gateway, call } = await gatewayFor({ s: server.entry }, { deferLoading: true });
+  expect(gateway.listTools(caller)).toHaveLength(2);
+  expect((await call('linux_system_tool_search', { query: 'weather' })).text).toMatch(/^s__forecast: /);
+  expect((await call('linux_system_tool_call', { name: 's__forecast', arguments: { a: 1 } })).text).toBe('{"a":1}');
+});
+
 test('a slow call becomes a task, and its cancellation reaches the server', async () => {
   const server = scripted();
   const { call } = await gatewayFor({ s: server.entry }, { promoteAfterSeconds: 0.05 });
