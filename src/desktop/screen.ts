@@ -22,6 +22,8 @@ export interface NativeWindow {
   readonly area: Rect;
   readonly focused: boolean;
   readonly minimized: boolean;
+  /** For a modal dialog, on a display that tells: the ID of the window that it blocks. */
+  readonly blocks?: string;
 }
 
 export interface Screenshot {
@@ -67,6 +69,8 @@ export interface Screen {
   findings?(signal: AbortSignal): Promise<ScreenFinding[]>;
   monitors(signal: AbortSignal): Promise<Monitor[]>;
   windows(signal: AbortSignal): Promise<NativeWindow[]>;
+  /** Where the open menus and popovers are, on a display that tells. */
+  popups?(signal: AbortSignal): Promise<Rect[]>;
   /** Resolves once the window has the focus. */
   focusWindow(id: string, signal: AbortSignal): Promise<void>;
   configureWindow(id: string, area: Partial<Rect>, signal: AbortSignal): Promise<void>;

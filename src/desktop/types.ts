@@ -48,6 +48,8 @@ export interface View {
   window(query: string, signal: AbortSignal): Promise<NativeWindow>;
   /** The element as it is now. Refuses a ref that is unknown or stale. */
   resolve(ref: string, signal: AbortSignal): Promise<Element>;
+  /** Every element of a scope, in reading order. */
+  within(scope: Scope, signal: AbortSignal): Promise<Element[]>;
   /** The one element that fits. Refuses none, several, or a search of a partial tree. */
   only(scope: Scope, criteria: Criteria, signal: AbortSignal): Promise<Element>;
   /** The one element that plain words mean. Refuses none, or several that fit alike. */
@@ -114,7 +116,7 @@ export interface Actions {
   ): Promise<void>;
   /** Reads the text back where the control allows it, and gives a remark if the application changed it. */
   type(target: KeyTarget, text: string, how: TypingOptions, signal: AbortSignal): Promise<string | undefined>;
-  /** Replaces a field's text or number, checks or unchecks it, or chooses one of its options. Gives a remark as `type` does. */
+  /** Gives a field a text, number, date or file, checks or unchecks it, or chooses an option. Remarks as `type` does. */
   fill(ref: string, value: string, signal: AbortSignal): Promise<string | undefined>;
   setValue(ref: string, value: string, signal: AbortSignal): Promise<void>;
   /** The text must occur once. */
@@ -123,9 +125,10 @@ export interface Actions {
   configureWindow(id: string, area: Partial<Rect>, signal: AbortSignal): Promise<void>;
   closeWindow(id: string, signal: AbortSignal): Promise<void>;
   writeClipboard(text: string, signal: AbortSignal): Promise<void>;
-  /** By name or desktop-file ID. Waits for its window, and says if that is not ready to be read. */
+  /** By name or desktop-file ID, with a file or URL to open. Waits for its window, and says if that is not ready to be read. */
   launch(
     app: string,
+    open: string | undefined,
     signal: AbortSignal,
   ): Promise<{ app: InstalledApp; pid?: number; window?: NativeWindow; remark?: string }>;
 }

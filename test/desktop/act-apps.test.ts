@@ -48,6 +48,22 @@ test.each([
   expect(execArguments(await findApp('a', env))).toEqual(argv);
 });
 
+test.each([
+  ['app %U', 'https://localhost/a b', ['app', 'https://localhost/a b']],
+  ['app "%f" --new', '/tmp/$(x) %c', ['app', '/tmp/$(x) %c', '--new']],
+  ['app --file=%F', '/tmp/a', ['app', '--file=/tmp/a']],
+])('Exec=%s opens %s', (exec, target, argv) => {
+  expect(execArguments({ exec, name: 'A' }, target)).toEqual(argv);
+});
+
+test.each([
+  ['app 100%%f', '/tmp/a', 'has no place for a file'],
+  ["sh -c 'view %f'", '/tmp/a; reboot', 'has no place for a file'],
+  ['app %f', 'https://localhost/', 'opens no URL'],
+])('Exec=%s is refused %s', (exec, target, message) => {
+  expect(() => execArguments({ exec, name: 'A', file: '/a.desktop' }, target)).toThrow(message);
+});
+
 test('an unclosed quote in Exec is refused', () => {
   expect(() => execArguments({ exec: 'app "a', file: '/a.desktop' })).toThrow('/a.desktop has an unclosed quote');
 });

@@ -1,8 +1,10 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { runCli } from '../helpers/cli.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { costOf, fillForm, refIn, SIGN_UP, visit } from '../rigs/office/jobs.js';
-import { LONG_PARAGRAPH, SECTIONS, sectionText } from '../rigs/office/pages.js';
+import { LOG, LONG_PARAGRAPH, SECTIONS, sectionText } from '../rigs/office/pages.js';
 import { officeNeeds, startOfficeSession } from '../rigs/office/session.ts';
 
 const SLOW = { timeout: 180_000 };
@@ -90,6 +92,11 @@ describeNeeding('real browsers', officeNeeds('chromium', 'mousepad'), () => {
       expect(await act('wait', { window, contains: 'sentence 39 goes' })).toMatch(/It holds "….*Sentence 39/);
     });
 
+    test('a search quotes a long text where it matches', SLOW, async () => {
+      const [best] = (await act('find', { query: 'Sentence 31 goes', app_name })).split('\n');
+      expect(best).toMatch(/text="….*Sentence 31 goes/);
+    });
+
     test.each([
       ['URL bar', /address/i],
       ['document web', /"Field notes"/],
@@ -140,14 +147,41 @@ describeNeeding('real browsers', officeNeeds('chromium', 'mousepad'), () => {
 
     test('a date is filled by its parts, all is read back, and a late button is waited for', SLOW, async () => {
       await visit(act, window, 'localhost/order', 'Place order');
-      const date = refIn(await act('snapshot', { app_name }), /\[date editor\]/);
-      expect(await refusal('fill', { fields: { [date]: '2026-03-04' } })).toMatch(/has parts, such as "Month/);
       await act('fill', { window, fields: { Month: 1, Day: '04', Year: 2026, Volume: 7, Topping: 'Egg' } });
       expect(await act('read', { window })).toMatch(/Year.*: 2026\].*\[slider Volume: 7\].*Ham\nEgg \[selected\]/s);
       const before = office.requests().length;
       await act('fill', { window, fields: { Month: 3, Agreed: true }, click: 'Place order' });
       const sent = () => office.requests().find(({ path }, index) => index >= before && path === '/ordered')?.fields;
       await expect.poll(sent).toEqual({ date: '2026-03-04', volume: '7', topping: 'Egg' });
+    });
+
+    test("a date's parts have their values, and say which date they belong to", SLOW, async () => {
+      await visit(act, window, 'localhost/trip', 'Passport');
+      const lines = (await refusal('fill', { window, fields: { Month: 3 } })).split('\n');
+      expect(lines).toContainEqual(expect.stringMatching(/"Month.*Arrival"/));
+      expect(lines.find((line) => line.includes('Departure"'))).toContain('value=7');
+    });
+
+    test('a date, a time and a file are filled whole, and wrong ones are refused', SLOW, async () => {
+      for (const Arrival of ['2027-02-30', '04/03/2027', '14:30']) {
+        expect(await refusal('fill', { window, fields: { Arrival } })).toContain('in the form 2027-03-04');
+      }
+      const Passport = join(home, `${browser} scan.txt`);
+      expect(await refusal('fill', { window, fields: { Passport } })).toContain('There is no file');
+      writeFileSync(Passport, 'A scan');
+      await act('fill', { window, fields: { Arrival: '2027-03-04', 'Departure month': 11 } });
+      await act('fill', { window, fields: { 'Check-in': '14:30' } });
+      expect(await act('fill', { window, fields: { Passport } })).toBe('Filled 1 of 1 fields.');
+      await act('click', { window, element: 'Book button' });
+      await expect
+        .poll(() => lastRequest('/booked')?.fields)
+        .toEqual({
+          arrival: '2027-03-04',
+          departure: '2026-11-09',
+          time: '14:30',
+          passport: `${browser} scan.txt`,
+          scan: 'A scan',
+        });
     });
 
     test('a wrong option is refused with the right ones, and what was filled is said', SLOW, async () => {
@@ -168,6 +202,16 @@ describeNeeding('real browsers', officeNeeds('chromium', 'mousepad'), () => {
       expect(calls).toBeLessThanOrEqual(4);
       expect(bytes).toBeLessThanOrEqual(4000);
     });
+  });
+
+  test('pages of text are never larger than a result may be, so none loses its middle', SLOW, async () => {
+    await visit(act, 'Firefox', 'localhost/log', 'Line 1 of');
+    const read = (page) => act('read', { window: 'Firefox', page_bytes: 262_144, page });
+    const count = Number(/Page 1 of (\d+)/.exec(await read(1))[1]);
+    let text = '';
+    for (let page = 1; page <= count; page++) text += (await read(page)).replace(/^.*?\n\n/s, '');
+    expect(text.trimEnd()).toBe(LOG);
+    await visit(act, 'Firefox', 'localhost/thanks', 'account number');
   });
 
   test('a browser that another window covers is still read, and only its open tab', SLOW, async () => {

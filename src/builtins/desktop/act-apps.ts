@@ -70,16 +70,23 @@ export const appTools = (desktop: Desktop): Tool[] => [
     staysCall: true,
     parameters: {
       app: { type: 'string', description: 'A name or a desktop-file ID.', required: false, maxLength: 255 },
+      open: {
+        type: 'string',
+        description: "A file's full path or a URL, for it to open.",
+        required: false,
+        maxLength: 4096,
+      },
     },
     changes: ({ app }) => Boolean(app),
-    async run({ app: query }, { caller, signal }) {
+    async run({ app: query, open }, { caller, signal }) {
       const { connect, actions } = desktop.session(caller.name);
+      if (open && !query) throw new UserError('open needs app. Call desktop_launch without either for the list.');
       if (!query) {
         const apps = await installedApps((await connect(signal)).env);
         const lines = apps.map(({ id, name }) => `${quote(id)}: ${quote(name)}`);
         return lines.join('\n') || 'No applications are installed.';
       }
-      const { app, pid, window, remark } = await actions.launch(query, signal);
+      const { app, pid, window, remark } = await actions.launch(query, open || undefined, signal);
       const started = `Started ${quote(app.name)}${pid ? `, process ${pid}` : ''}.`;
       if (window) return joinLines(`${started} Its window ${placeOf(window)}`, remark);
       const cause = pid ? 'It has no window yet' : 'It ended with no new window: it failed, or was already running';

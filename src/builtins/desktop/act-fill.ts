@@ -53,7 +53,8 @@ async function fillAll(
 export const fillTool = (desktop: Desktop): Tool =>
   defineTool({
     name: 'desktop_fill',
-    description: 'Fill several fields in order: replace text, choose options, check boxes.',
+    description:
+      'Fill several fields in order: replace text, choose options, check boxes. A date is 2027-03-04, an upload a full path.',
     annotations: { destructiveHint: true, openWorldHint: true },
     staysCall: true,
     parameters: {

@@ -15,7 +15,7 @@ export const toolset: Toolset<DesktopOptions> = {
   create(context) {
     const desktop = desktopOf(context);
     const scripting = context.options.exec ? execTools(context.drivers.one(Scripts, () => new Scripts(desktop))) : [];
-    const tools = [...seeTools(desktop), ...actTools(desktop), ...scripting];
+    const tools = [...seeTools(desktop, context.config.limits.maxOutputBytes), ...actTools(desktop), ...scripting];
     return { tools: context.options.maskText ? tools.map(withTextMasked) : tools };
   },
   diagnose: (context, signal) => diagnoseDesktop(desktopOf(context), signal),

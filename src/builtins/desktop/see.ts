@@ -14,7 +14,7 @@ const window = optionalText('Only this window: its ID or title.');
 const maxElements = (count: number) =>
   ({ type: 'integer', default: count, min: 1, max: 5000, description: 'The most elements to list.' }) as const;
 
-export function seeTools(desktop: Desktop): Tool[] {
+export function seeTools(desktop: Desktop, maxOutputBytes: number): Tool[] {
   const status = defineTool({
     name: 'desktop_status',
     description: "List the desktop's monitors, windows and applications, and what cannot be done on it.",
@@ -117,5 +117,5 @@ export function seeTools(desktop: Desktop): Tool[] {
     },
   });
 
-  return [status, snapshot, find, readTool(desktop), observe, ...targetTools(desktop), wait];
+  return [status, snapshot, find, readTool(desktop, maxOutputBytes), observe, ...targetTools(desktop), wait];
 }

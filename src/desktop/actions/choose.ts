@@ -3,6 +3,7 @@
 import { UserError } from '../../support/errors.ts';
 import type { TreeLimits, Widget } from '../atspi/types.ts';
 import type { Element } from '../types.ts';
+import { orRefusal } from '../view/absent.ts';
 import { quote } from '../view/format.ts';
 import { named } from '../view/windows.ts';
 import { click } from './click.ts';
@@ -74,6 +75,9 @@ export async function choose(holder: Element, wanted: string, turn: Turn): Promi
   const options = await optionsOf(holder, turn);
   const isDropDown = holder.widget.role === 'combo box';
   if (options.length === 0 && isDropDown) return chooseFromOpenList(holder, wanted, turn);
+  if (options.length === 0 && holder.widget.role === 'push button') {
+    throw new UserError(`${labelOf(holder)} is no field. Click it, or if it asks for a file, give a full path.`);
+  }
   if (options.length === 0) throw new UserError(`${labelOf(holder)} is no field, and has no options. Choose a field.`);
   const option = theOption(holder, options, wanted);
   if (option.states.includes('disabled')) throw new UserError(`The option ${quote(nameOf(option))} is disabled.`);
@@ -84,8 +88,11 @@ export async function choose(holder: Element, wanted: string, turn: Turn): Promi
   const action = option.actions.find((name) => /^(select|check|click|toggle)$/i.test(name));
   const byAction = async () => action !== undefined && accessibility.doAction(option.address, action, signal);
   async function byKeys() {
-    await focusElement(holder, turn);
+    // A list that cannot be given the focus, as in Qt, takes keys once it is open.
+    const mustOpen = (await orRefusal(focusElement(holder, turn))) instanceof UserError;
+    if (mustOpen) await click({ ref: holder.ref }, {}, turn);
     await stepTo(option, options, turn);
+    if (mustOpen) await turn.screen.pressKey('Return', [], turn);
     return true;
   }
   for (const way of isDropDown ? [bySelection, byAction, byKeys] : [byAction, bySelection]) {

@@ -6,6 +6,7 @@ import type { Address, TreeLimits } from '../atspi/types.ts';
 import type { Element } from '../types.ts';
 import { quote, quoteAround } from '../view/format.ts';
 import { proseOf } from '../view/read/prose.ts';
+import { tokensOf } from './tokens.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
 
 /** Text that is not as typed is taken as final once it has stayed the same for this long. */
@@ -82,18 +83,18 @@ export class FieldText {
     }
     const read = isInDocument(field) ? readParagraphs : readField;
     const before = await read();
-    return before === undefined ? undefined : new FieldText(field, before, read, signal);
+    return before === undefined ? undefined : new FieldText(field, before, read, turn);
   }
 
   private constructor(
     private readonly field: Element,
     readonly before: string,
     private readonly read: () => Promise<string | undefined>,
-    private readonly signal: AbortSignal,
+    private readonly turn: Turn,
   ) {}
 
   hasChanged(ms: number): Promise<boolean> {
-    return comesTrue(async () => (await this.read()) !== this.before, ms, this.signal);
+    return comesTrue(async () => (await this.read()) !== this.before, ms, this.turn.signal);
   }
 
   /** Whether the application has put an ending of its own after `text`, as an address bar does. */
@@ -110,11 +111,22 @@ export class FieldText {
     // Text that replaces the same text changes nothing.
     if (replaces && before === text && (await this.read()) === text) return undefined;
     const isCompleted = (held: string) => replaces && text !== '' && held.startsWith(text);
+    const isDone = (held: string) => fits(held) || (held === before && isCompleted(held));
     const letters = letterCount(text) + (replaces ? 0 : letterCount(before));
     const isShort = (held: string) => !isSheetCell(field) && letterCount(held) < letters;
-    const now = await this.#settled((held) => fits(held) || (held === before && isCompleted(held)), isShort);
-    if (now === undefined || (replaces ? now === text : now.includes(text))) return undefined;
     const isLine = !isMultiline(field) && !isInDocument(field) && !isSheetCell(field);
+    let tokens: string[] | undefined;
+    const mayBeOnItsWay = async (held: string) => {
+      // Text that replaced a selection of the same text fits without any change.
+      if (isDone(held) || (held !== before && !isShort(held))) return false;
+      if (isLine) tokens = await tokensOf(field, replaces ? text : before + text, held, this.turn);
+      return !tokens;
+    };
+    const now = await this.#settled(isDone, mayBeOnItsWay);
+    if (tokens) {
+      return `The text went in. The application shows ${tokens.map(quote).join(', ')} beside the field, which now holds ${quote(now ?? '')}.`;
+    }
+    if (now === undefined || (replaces ? now === text : now.includes(text))) return undefined;
     const isUnchanged = now === before && !(replaces && (isSheetCell(field) || isInDocument(field)));
     if (!fits(now) && !isCompleted(now) && (isUnchanged || (isLine && letterCount(now) < letterCount(text)))) {
       throw new UserError(
@@ -125,7 +137,10 @@ export class FieldText {
     return `The text went in, and the application changed it. It now reads ${quoteAround(now, firstDifference(before, now))}.`;
   }
 
-  async #settled(fits: (held: string) => boolean, isShort: (held: string) => boolean): Promise<string | undefined> {
+  async #settled(
+    fits: (held: string) => boolean,
+    mayBeOnItsWay: (held: string) => Promise<boolean>,
+  ): Promise<string | undefined> {
     let now: string | undefined = this.before;
     let changedAt = performance.now();
     const isSettled = async () => {
@@ -133,11 +148,10 @@ export class FieldText {
       if (held !== now) changedAt = performance.now();
       now = held;
       if (held === undefined || (held !== this.before && fits(held))) return true;
-      // Text that replaced a selection of the same text fits without any change.
-      const mayBeOnItsWay = !fits(held) && (held === this.before || isShort(held));
-      return performance.now() - changedAt > (mayBeOnItsWay ? STALLED_MS : SETTLED_MS);
+      const stillMs = performance.now() - changedAt;
+      return stillMs > SETTLED_MS && (!(await mayBeOnItsWay(held)) || stillMs > STALLED_MS);
     };
-    await comesTrue(isSettled, MAX_ARRIVAL_MS, this.signal);
+    await comesTrue(isSettled, MAX_ARRIVAL_MS, this.turn.signal);
     return now;
   }
 }

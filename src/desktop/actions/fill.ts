@@ -1,10 +1,10 @@
 import { UserError } from '../../support/errors.ts';
-import type { TreeLimits, Widget } from '../atspi/types.ts';
 import type { Element } from '../types.ts';
-import { quote } from '../view/format.ts';
 import { isOn } from '../view/roles.ts';
 import { choose } from './choose.ts';
+import { chooseFile } from './choose-file.ts';
 import { click } from './click.ts';
+import { fillParts, partsOf } from './dates.ts';
 import { isEditable, isPassword } from './field-text.ts';
 import { enabledElement } from './places.ts';
 import { type } from './text.ts';
@@ -12,7 +12,7 @@ import { comesTrue, labelOf, type Turn } from './turn.ts';
 import { setValue } from './values.ts';
 
 const EFFECT_MS = 3000;
-const WITH_PARTS: TreeLimits = { maxDepth: 5, maxNodes: 50, deadlineMs: 3000, includeOffscreen: true };
+const PATH = /^~?\//;
 const YES = /^(true|yes|on|checked|1)$/i;
 const NO = /^(false|no|off|unchecked|0)$/i;
 
@@ -44,25 +44,14 @@ async function fillNumber(element: Element, value: string, turn: Turn): Promise<
   return remark;
 }
 
-const spinButtonsIn = (widget: Widget): Widget[] =>
-  widget.children.flatMap((child) => (child.role === 'spin button' ? child : spinButtonsIn(child)));
-
-/** A date or a time is a row of parts, in an order that depends on the locale. Text for the whole lands anywhere. */
-async function refuseIfInParts(element: Element, { accessibility, signal }: Turn): Promise<void> {
-  if (!/^(date editor|panel)$/.test(element.widget.role)) return;
-  const { root } = await accessibility.tree(element.widget.address, WITH_PARTS, signal);
-  const parts = root ? spinButtonsIn(root) : [];
-  if (parts.length < 2) return;
-  const names = parts.map(({ name }) => quote(name)).join(', ');
-  throw new UserError(`${labelOf(element)} has parts, such as ${names}. Fill each by its own label or ref.`);
-}
-
 /** Gives a field of any kind a value. The result is a remark, if the field changed what it was given. */
 export async function fill(ref: string, value: string, turn: Turn): Promise<string | undefined> {
   const element = await enabledElement(ref, turn);
-  await refuseIfInParts(element, turn);
+  const parts = await partsOf(element, turn);
   const { role, states } = element.widget;
-  if (states.includes('checkable')) await setChecked(element, value, turn);
+  if (parts.length > 0) await fillParts(element, parts, value, turn);
+  else if (role === 'push button' && PATH.test(value)) return chooseFile(element, value, turn);
+  else if (states.includes('checkable')) await setChecked(element, value, turn);
   else if (role === 'slider') await setValue(ref, value, turn);
   else if (role === 'spin button') return fillNumber(element, value, turn);
   else if (isEditable(element) || isPassword(element)) return type({ ref }, value, { clearFirst: true }, turn);

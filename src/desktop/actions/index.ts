@@ -55,6 +55,6 @@ export function createActions(connect: Connect, view: View, runner: Runner): Act
     configureWindow: (id, area, signal) => act(signal, ({ screen }) => screen.configureWindow(id, area, signal)),
     closeWindow: (id, signal) => act(signal, ({ screen }) => screen.closeWindow(id, signal)),
     writeClipboard: (text, signal) => act(signal, ({ screen }) => screen.writeClipboard(text, signal)),
-    launch: (app, signal) => act(signal, (turn) => launch(app, runner, turn)),
+    launch: (app, open, signal) => act(signal, (turn) => launch(app, open, runner, turn)),
   };
 }

@@ -4,8 +4,9 @@ import type { NativeWindow, Point, Rect } from '../screen.ts';
 import type { Element, Place } from '../types.ts';
 import { quote } from '../view/format.ts';
 import { contains, overlap, sameArea } from '../view/geometry.ts';
-import { isHidden, isOffscreen } from '../view/nodes.ts';
+import { isGtk4, isHidden, isOffscreen } from '../view/nodes.ts';
 import { TOP_LEVELS } from '../view/survey.ts';
+import { listWindows } from '../view/windows.ts';
 import { isSheetCell } from './field-text.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
 
@@ -29,6 +30,10 @@ async function takesFocus({ id }: NativeWindow, { screen, signal, check }: Turn)
 async function refuseIfBlocked(element: Element, turn: Turn): Promise<void> {
   const { accessibility, screen, signal } = turn;
   if (!element.window || element.window.focused) return;
+  const waitsFor = (title: string) =>
+    new UserError(`${labelOf(element)} waits for the dialog ${quote(title)}. Answer or close that first.`);
+  const blocker = (await listWindows(screen, signal)).find(({ blocks }) => blocks === element.window?.id);
+  if (blocker) throw waitsFor(blocker.title);
   const { address } = element.widget;
   const lineage = [address, ...(await accessibility.ancestors(address, signal))];
   const { root } = await accessibility.tree(lineage.at(-1) ?? address, TOP_LEVELS, signal);
@@ -37,9 +42,9 @@ async function refuseIfBlocked(element: Element, turn: Turn): Promise<void> {
   const modals = tops.filter(({ states }) => states.includes('modal'));
   const dialog = modals[0] ?? tops.find((top) => top.role === 'dialog' && !isOwn(top));
   if (!dialog || modals.some(isOwn)) return;
-  // Qt does not say that a dialog is modal, but then its parent cannot have the focus.
+  // Qt does not say that a dialog is modal, but then no other window of its application can have the focus.
   if (modals.length === 0 && (screen.kind !== 'x11' || (await takesFocus(element.window, turn)))) return;
-  throw new UserError(`${labelOf(element)} waits for the dialog ${quote(dialog.name)}. Answer or close that first.`);
+  throw waitsFor(dialog.name);
 }
 
 export async function enabledElement(ref: string, turn: Turn): Promise<Element> {
@@ -56,21 +61,55 @@ export async function raise(window: NativeWindow | undefined, turn: Turn): Promi
   await turn.screen.focusWindow(window.id, turn.signal);
 }
 
-/** The middle of what shows of it. GTK 4 and Qt call a row visible even when it is scrolled away. */
-async function visibleMiddle(element: Element, { accessibility, signal }: Turn): Promise<Point | undefined> {
-  const { widget, area, window } = element;
-  if (!area || !widget.extents || widget.states.includes('hidden')) return undefined;
-  let shown: Rect | undefined = area;
-  if (!isInMenu(element)) {
-    const [dx, dy] = [area.x - widget.extents.x, area.y - widget.extents.y];
-    const addresses = await accessibility.ancestors(widget.address, signal);
-    for (const above of await Promise.all(addresses.map((address) => accessibility.read(address, signal)))) {
-      if (!above?.extents || !CLIPPING_ROLES.includes(above.role)) continue;
-      shown &&= overlap(shown, { ...above.extents, x: above.extents.x + dx, y: above.extents.y + dy });
-    }
-    if (window) shown &&= overlap(shown, window.area);
+const middleOf = ({ x, y, width, height }: Rect): Point => ({
+  x: Math.floor(x + width / 2),
+  y: Math.floor(y + height / 2),
+});
+
+/** What its scrolling ancestors leave of `extents`, in the same coordinates. */
+const clippedBy = (ancestors: readonly Widget[], extents: Rect): Rect | undefined =>
+  ancestors.reduce<Rect | undefined>(
+    (shown, above) =>
+      shown && above.extents && CLIPPING_ROLES.includes(above.role) ? overlap(shown, above.extents) : shown,
+    extents,
+  );
+
+export async function ancestorsOf({ widget }: Element, { accessibility, signal }: Turn): Promise<Widget[]> {
+  const addresses = await accessibility.ancestors(widget.address, signal);
+  const ancestors = await Promise.all(addresses.map((address) => accessibility.read(address, signal)));
+  return ancestors.filter((above) => above !== undefined);
+}
+
+/**
+ * GTK 4 does not know where its popovers are, but an X11 display does. A popover is the ancestor that has the size of
+ * one of the display's popups. Gives nothing for an element that is in none.
+ */
+async function placeInPopover(element: Element, turn: Turn): Promise<{ shown?: Rect } | undefined> {
+  const { address, extents } = element.widget;
+  const popups = (isGtk4(address) && (await turn.screen.popups?.(turn.signal))) || [];
+  if (!extents || popups.length === 0) return undefined;
+  const ancestors = await ancestorsOf(element, turn);
+  for (const [index, { extents: frame }] of ancestors.entries()) {
+    const popup = popups.findLast(({ width, height }) => width === frame?.width && height === frame.height);
+    if (!popup || !frame) continue;
+    const part = clippedBy(ancestors.slice(0, index), extents);
+    return { shown: part && { ...part, x: popup.x + part.x - frame.x, y: popup.y + part.y - frame.y } };
   }
-  return shown && { x: Math.floor(shown.x + shown.width / 2), y: Math.floor(shown.y + shown.height / 2) };
+  return undefined;
+}
+
+/** The middle of what shows of it. GTK 4 and Qt call a row visible even when it is scrolled away. */
+async function visibleMiddle(element: Element, turn: Turn): Promise<Point | undefined> {
+  const { widget, area, window } = element;
+  if (!widget.extents || isHidden(widget)) return undefined;
+  const inPopover = await placeInPopover(element, turn);
+  if (inPopover) return inPopover.shown && middleOf(inPopover.shown);
+  if (!area || isInMenu(element)) return area && middleOf(area);
+  const [dx, dy] = [area.x - widget.extents.x, area.y - widget.extents.y];
+  const part = clippedBy(await ancestorsOf(element, turn), { ...area, x: widget.extents.x, y: widget.extents.y });
+  const onDesktop = part && { ...part, x: part.x + dx, y: part.y + dy };
+  const shown = onDesktop && window ? overlap(onDesktop, window.area) : onDesktop;
+  return shown && middleOf(shown);
 }
 
 async function refuseIfCovered(point: Point, window: NativeWindow, { screen, signal }: Turn): Promise<void> {

@@ -19,7 +19,7 @@ export const MAX_TYPED_LENGTH = 20_000;
 /** An edit through accessibility is made before it is answered, so this is only for an application that lags. */
 const DIRECT_EDIT_MS = 1000;
 /** A form may check new text on a timer, and until then ignore Return. GTK's file chooser does. */
-const BEFORE_SUBMIT_MS = 400;
+export const BEFORE_SUBMIT_MS = 400;
 const SKIP_MS = 2000;
 /** Longer text may be read only in part, which proves nothing about what was added to it. */
 const MAX_READ_BACK_LENGTH = 500_000;

@@ -1,5 +1,5 @@
 import { UserError } from '../../support/errors.ts';
-import type { Widget } from '../atspi/types.ts';
+import { isDatePart } from '../atspi/hypertext.ts';
 import { quote } from '../view/format.ts';
 import { FieldText, isEditable, isInDocument, isSheetCell } from './field-text.ts';
 import { focusElement } from './focus.ts';
@@ -10,18 +10,12 @@ import { comesTrue, labelOf, type Turn } from './turn.ts';
 const VALUE_MS = 500;
 const KEYS_MS = 3000;
 
-/** As the day of a date does, or the hour of a time. */
-const takesOnlyKeys = ({ role, states }: Widget): boolean => role === 'spin button' && !states.includes('editable');
-
-/** Firefox leaves the value of a date's part at 0, and changes only its text. */
-const numberIn = (widget: Widget): number | undefined =>
-  takesOnlyKeys(widget) && /^\d+$/.test(widget.text ?? '') ? Number(widget.text) : widget.value;
-
 export async function setValue(ref: string, value: string, turn: Turn): Promise<void> {
   const { accessibility, signal } = turn;
   const element = await enabledElement(ref, turn);
   const { address } = element.widget;
-  if (element.widget.value === undefined || isSheetCell(element)) {
+  const holdsNumber = element.widget.value !== undefined || isDatePart(element.widget);
+  if (!holdsNumber || isSheetCell(element)) {
     const text = checkedText(value);
     const held = await FieldText.of(element, turn);
     if (held && (await insert(element, held, text, true, turn))) await held.confirm(text, !isInDocument(element));
@@ -35,18 +29,20 @@ export async function setValue(ref: string, value: string, turn: Turn): Promise<
   let now: number | undefined;
   const hasArrived = async () => {
     const widget = await accessibility.read(address, signal);
-    now = widget && numberIn(widget);
-    return now === undefined || Math.abs(now - number) < 1e-6;
+    now = widget?.value;
+    return !widget || (now !== undefined && Math.abs(now - number) < 1e-6);
   };
   if (await comesTrue(hasArrived, VALUE_MS, signal)) return;
-  if (takesOnlyKeys(element.widget)) {
+  if (isDatePart(element.widget)) {
     await focusElement(element, turn);
     // Or the digits would be added to those last typed there.
     await turn.screen.pressKey('Delete', [], turn);
     await turn.screen.typeText(String(number), turn);
     if (await comesTrue(hasArrived, KEYS_MS, signal)) return;
   }
-  throw new UserError(`${labelOf(element)} did not take ${number}, and now holds ${now}. Give a value in its range.`);
+  throw new UserError(
+    `${labelOf(element)} did not take ${number}, and now holds ${now ?? 'nothing'}. Give a value in its range.`,
+  );
 }
 
 export async function selectText(ref: string, wanted: string, turn: Turn): Promise<void> {

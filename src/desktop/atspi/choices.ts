@@ -13,6 +13,13 @@ export async function chosenOption(visit: Visit, comboBox: Address): Promise<str
   return undefined;
 }
 
+/** GTK 2 never says that a menu's items are showing. They are while the menu is the selected one of its parent. */
+export async function isOpenGtk2Menu(visit: Visit, address: Address, role: string): Promise<boolean> {
+  const parent = visit.route.isGtk2 && role === 'menu' ? await parentOf(visit, address) : undefined;
+  const selected = parent && (await visit.ask(parent, GetSelectedChild, 0));
+  return selected !== undefined && selected[1] === address.path;
+}
+
 /** Asks `holder` to select the option, or else the option's own parent. */
 export async function selectOption(visit: Visit, holder: Address, option: Address): Promise<boolean> {
   const [index = -1, parent] = await Promise.all([visit.ask(option, GetIndexInParent), parentOf(visit, option)]);

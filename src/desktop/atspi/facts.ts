@@ -1,5 +1,16 @@
 import { kindOf } from './kind.ts';
-import { ATSPI, addressOf, CACHE_PATH, type CacheItem, GetAll, GetItems, GetState, keyOf } from './protocol.ts';
+import {
+  ATSPI,
+  addressOf,
+  CACHE_PATH,
+  type CacheItem,
+  GetAll,
+  GetChildAtIndex,
+  GetItems,
+  GetState,
+  isObject,
+  keyOf,
+} from './protocol.ts';
 import { roleName } from './roles.ts';
 import { hasState } from './states.ts';
 import type { Address } from './types.ts';
@@ -33,6 +44,15 @@ async function nameAndChildCount(visit: Visit, address: Address): Promise<[strin
   return [typeof Name === 'string' ? Name : '', typeof ChildCount === 'number' ? ChildCount : undefined];
 }
 
+/** Qt calls a scroll area a filler. Its last child is a filler too, which holds a scroll bar. */
+async function isQtScrollArea(visit: Visit, { address, role, stateWords, childCount }: Facts): Promise<boolean> {
+  if (visit.toolkit !== 'qt' || role !== 'filler' || childCount < 2 || !hasState(stateWords, 'focusable')) return false;
+  const last = await visit.ask(address, GetChildAtIndex, childCount - 1);
+  const inner = last && isObject(last) ? await visit.ask(addressOf(last), GetChildAtIndex, 0) : undefined;
+  const kind = inner && isObject(inner) ? await kindOf(visit, addressOf(inner)) : undefined;
+  return kind !== undefined && roleName(kind.role) === 'scroll bar';
+}
+
 /** Nothing if the widget has gone. */
 export async function askFacts(visit: Visit, address: Address): Promise<Facts | undefined> {
   const [kind, stateWords, [name, childCount = 0]] = await Promise.all([
@@ -41,7 +61,8 @@ export async function askFacts(visit: Visit, address: Address): Promise<Facts | 
     nameAndChildCount(visit, address),
   ]);
   if (!kind || !stateWords || hasState(stateWords, 'defunct')) return undefined;
-  return { address, role: roleName(kind.role), name, stateWords, interfaces: kind.interfaces, childCount };
+  const facts = { address, role: roleName(kind.role), name, stateWords, interfaces: kind.interfaces, childCount };
+  return (await isQtScrollArea(visit, facts)) ? { ...facts, role: 'scroll pane' } : facts;
 }
 
 function wholeFamily(items: readonly CacheItem[], count: number): Address[] | undefined {

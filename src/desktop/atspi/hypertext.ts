@@ -8,6 +8,9 @@ const INLINE = /^(link|static|mark|subscript|superscript|content (deletion|inser
 
 export const isInline = ({ role }: Widget): boolean => INLINE.test(role);
 
+export const isDatePart = ({ role, states }: Pick<Widget, 'role' | 'states'>): boolean =>
+  role === 'spin button' && !states.includes('editable');
+
 const isPlainRun = ({ role, children, actions }: Widget): boolean =>
   role === 'static' && children.length === 0 && !actions.includes('click');
 
@@ -54,8 +57,13 @@ export function withPlainText(widget: Widget): Widget {
   }
   const pieces = piecesOf(widget).map((piece) => (typeof piece === 'string' ? piece : withPlainText(piece)));
   const children = pieces.filter((piece) => typeof piece !== 'string');
-  const inSentence = (piece: string | Widget) =>
-    typeof piece === 'string' ? piece : isInline(piece) ? piece.text || piece.name : '';
+  const isDate = children.some(isDatePart);
+  const inSentence = (piece: string | Widget) => {
+    if (typeof piece === 'string') return piece;
+    return isInline(piece) || (isDate && piece.role !== 'push button')
+      ? piece.text || (piece.value?.toString() ?? piece.name)
+      : '';
+  };
   // Its children have lines of their own, so a widget with no words of its own needs no text.
   const hasWords = withoutMarks(widget.text).trim() !== '' || isInline(widget) || widget.states.includes('editable');
   return { ...widget, text: hasWords ? pieces.map(inSentence).join('') : '', children };

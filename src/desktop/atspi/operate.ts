@@ -4,8 +4,6 @@ import * as atspi from './protocol.ts';
 import type { Address } from './types.ts';
 import type { Visit } from './visit.ts';
 
-const ANYWHERE = 6;
-
 export async function doAction(visit: Visit, address: Address, name: string): Promise<boolean> {
   const actions = (await visit.ask(address, atspi.GetActions)) ?? [];
   const names = await Promise.all(actions.map((_, index) => visit.ask(address, atspi.GetActionName, index)));
@@ -15,9 +13,6 @@ export async function doAction(visit: Visit, address: Address, name: string): Pr
 
 export const grabFocus = async (visit: Visit, address: Address): Promise<boolean> =>
   (await visit.ask(address, atspi.GrabFocus)) === true;
-
-export const scrollIntoView = async (visit: Visit, address: Address): Promise<boolean> =>
-  (await visit.ask(address, atspi.ScrollTo, ANYWHERE)) === true;
 
 export const writeValue = (visit: Visit, address: Address, value: number): Promise<unknown> =>
   visit.askAll(address, atspi.SetProperty, `${atspi.ATSPI}Value`, 'CurrentValue', new Variant('d', value));

@@ -8,6 +8,9 @@ export type Toolkit = 'atk' | 'gtk4' | 'qt';
 export interface Route {
   readonly link: Link;
   readonly toolkit: Toolkit;
+  /** The toolkit's, such as [4, 8, 3]. */
+  readonly version: readonly number[];
+  readonly isGtk2?: boolean;
 }
 
 export interface Kind {
@@ -69,15 +72,17 @@ export class Peer {
   async #findRoute(): Promise<Route> {
     const property = async (name: string) =>
       String((await this.bus.call(this.root, GetProperty, `${ATSPI}Application`, name))?.[0]);
-    const [name, version] = await Promise.all([property('ToolkitName'), property('Version')]);
-    if (/^qt$/i.test(name)) return { link: this.bus, toolkit: 'qt' };
-    if (/^gtk$/i.test(name) && Number.parseInt(version, 10) >= 4) return { link: this.bus, toolkit: 'gtk4' };
+    const [name, written] = await Promise.all([property('ToolkitName'), property('Version')]);
+    const version = written.split('.').map(Number);
+    const [major = 0] = version;
+    if (/^qt$/i.test(name)) return { link: this.bus, toolkit: 'qt', version };
+    if (/^gtk$/i.test(name) && major >= 4) return { link: this.bus, toolkit: 'gtk4', version };
     // Asking also makes GTK 3 fill its cache. The socket of a sandboxed application is out of reach.
     const [address] = (await this.bus.call(this.root, GetOwnAddress)) ?? [];
     const own = address ? await Link.open(address, this.#lifetime.signal).catch(() => undefined) : undefined;
     void own?.closed.then(() => {
       this.#route = undefined;
     });
-    return { link: own ?? this.bus, toolkit: 'atk' };
+    return { link: own ?? this.bus, toolkit: 'atk', version, isGtk2: /^gail$/i.test(name) && major === 2 };
   }
 }

@@ -1,6 +1,8 @@
 import type { Point } from '../screen.ts';
 import { ancestorsOf } from './ancestry.ts';
+import { isOpenGtk2Menu } from './choices.ts';
 import { type Cover, coverBelow, coverOf, isDormant, uncovered } from './covered.ts';
+import { withDrawnState } from './drawn.ts';
 import type { Facts } from './facts.ts';
 import { isInView } from './flow.ts';
 import { originOf } from './geometry.ts';
@@ -19,12 +21,16 @@ export interface Setting {
   readonly inDisabled: boolean;
   readonly inScroller: boolean;
   readonly inTextDocument: boolean;
+  /** It is the only child of a container, or is read by itself. */
+  readonly isAlone: boolean;
+  readonly inOpenGtk2Menu: boolean;
   readonly cover?: Cover;
 }
 
 /** For the widget at which a walk starts. */
 export async function settingOf(visit: Visit, address: Address): Promise<Setting> {
   const ancestors = (await ancestorsOf(visit, address)).filter(({ path }) => path !== ROOT_PATH);
+  const [parent] = ancestors;
   const window = ancestors.at(-1);
   const [origin, roleNumbers, states] = await Promise.all([
     window && originOf(visit, window),
@@ -41,13 +47,18 @@ export async function settingOf(visit: Visit, address: Address): Promise<Setting
     inDisabled: states.some((words) => words && !isEnabled(words)),
     inScroller: roles.reduceRight((isInScroller, role) => scrollsBelow(role, isInScroller), false),
     inTextDocument: roles.includes('document text'),
+    isAlone: true,
+    inOpenGtk2Menu: parent !== undefined && (await isOpenGtk2Menu(visit, parent, roles[0] ?? '')),
     cover: roles.reduceRight((above, role) => coverBelow(role, above), cover),
   };
 }
 
-/** Corrects a widget that shows, and says that it does not. */
-export function corrected(visit: Visit, facts: Facts | undefined, { cover, inTextDocument }: Setting) {
-  if (!facts || !inTextDocument || !isDormant(facts.stateWords)) return facts && uncovered(facts, cover);
-  const showing = { ...facts, stateWords: asShowing(facts.stateWords) };
-  return isInView(visit, facts.address).then((isShown) => (isShown ? showing : facts));
+/** Corrects a widget that shows and says that it does not, or the reverse. */
+export async function corrected(visit: Visit, facts: Facts | undefined, setting: Setting): Promise<Facts | undefined> {
+  if (!facts) return undefined;
+  if (visit.toolkit !== 'atk') return setting.origin ? withDrawnState(visit, facts, setting.isAlone) : facts;
+  if (!isDormant(facts.stateWords)) return facts;
+  if (!setting.inOpenGtk2Menu && !setting.inTextDocument) return uncovered(facts, setting.cover);
+  const isShown = setting.inOpenGtk2Menu || (await isInView(visit, facts.address));
+  return isShown ? { ...facts, stateWords: asShowing(facts.stateWords) } : facts;
 }

@@ -55,6 +55,11 @@ export function hasState(words: readonly number[], state: keyof typeof BITS): bo
 
 export const asShowing = ([low = 0, ...rest]: readonly number[]): number[] => [low | (1 << BITS.showing), ...rest];
 
+export const asNotVisible = ([low = 0, ...rest]: readonly number[]): number[] => [
+  low & ~(1 << BITS.visible) & ~(1 << BITS.showing),
+  ...rest,
+];
+
 /** GTK 4 sets SHOWING on windows alone. */
 export const isShown = (words: readonly number[], toolkit: Toolkit): boolean =>
   hasState(words, toolkit === 'gtk4' ? 'visible' : 'showing');

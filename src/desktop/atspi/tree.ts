@@ -1,4 +1,5 @@
 import { type Children, childrenOf } from './children.ts';
+import { isOpenGtk2Menu } from './choices.ts';
 import { coverBelow, coverOf } from './covered.ts';
 import { askCache, askFacts, type Cache, type Facts, NO_CACHE } from './facts.ts';
 import { originOf } from './geometry.ts';
@@ -113,6 +114,8 @@ export class Walk {
       inDisabled: widget.states.includes('disabled'),
       inScroller: scrollsBelow(widget.role, place.setting.inScroller),
       inTextDocument: place.setting.inTextDocument || widget.role === 'document text',
+      isAlone: children.length === 1 && /^(panel|filler|grouping)$/.test(widget.role),
+      inOpenGtk2Menu: await isOpenGtk2Menu(visit, place.address, widget.role),
       cover: coverBelow(widget.role, cover),
     };
     return { place, widget, children, setting };

@@ -59,6 +59,8 @@ export interface Widget {
   readonly role: string;
   /** Its own, or else that of the label that it is labelled by. */
   readonly name: string;
+  /** The hint that a field without a name shows while it is empty. */
+  readonly placeholder?: string;
   readonly states: readonly State[];
   /** As the toolkit names them. */
   readonly actions: readonly string[];

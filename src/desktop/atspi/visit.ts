@@ -17,7 +17,7 @@ export class Visit {
   constructor(
     readonly bus: Bus,
     readonly peer: Peer,
-    route: Route,
+    readonly route: Route,
     private readonly over: AbortSignal,
   ) {
     this.toolkit = route.toolkit;

@@ -1,20 +1,18 @@
 import { chosenOption } from './choices.ts';
 import { type Facts, supports } from './facts.ts';
-import { RELATION, related } from './flow.ts';
 import { extentsOf } from './geometry.ts';
+import { isDatePart } from './hypertext.ts';
+import { nameOf, placeholderOf } from './names.ts';
 import { GetActionName, GetActions, keyOf } from './protocol.ts';
 import { PASSWORD } from './roles.ts';
 import type { Setting } from './setting.ts';
 import { hasState, isOffscreen, statesOf } from './states.ts';
 import { MASKED, MAX_TEXT, textOf } from './text.ts';
-import type { Address, Grid, State, Widget } from './types.ts';
+import type { Grid, State, Widget } from './types.ts';
 import type { Visit } from './visit.ts';
 
 const TEXT_START = 500;
 const MAX_REMEMBERED_ACTIONS = 2000;
-/** GTK 4 names a nameless widget after its class. */
-const CLASS_NAME = /^(Gtk|Adw)[A-Z]\w+$/;
-const LAYOUT = new Set(['filler', 'viewport', 'separator', 'scroll bar', 'application']);
 const CANVASES = new Set(['panel', 'drawing area', 'canvas']);
 
 export type Branch = Widget & { readonly children: Widget[]; hasOffscreen?: boolean; grid?: Grid };
@@ -31,11 +29,6 @@ async function actionsOf(visit: Visit, { address, role }: Facts): Promise<string
     names.push(name ?? translated);
   }
   return names;
-}
-
-async function labelOf(visit: Visit, address: Address): Promise<string> {
-  const label = await related(visit, address, RELATION.labelledBy);
-  return label ? visit.name(label) : '';
 }
 
 function statesIn({ inDisabled, inScroller }: Setting, facts: Facts, { toolkit }: Visit): State[] {
@@ -63,24 +56,30 @@ async function contentOf(visit: Visit, facts: Facts, limit: number) {
   return (isDropDown && (await chosenOption(visit, facts.address))) || textOf(visit, facts, limit);
 }
 
+/** A browser may leave the value of a date's part at 0. Its text then has the number, or a hint such as "mm". */
+const numberIn = (text: string): number | undefined => (/^\d+$/.test(text) ? Number(text) : undefined);
+
 /** Without its children, and without extents if the setting has no origin. */
 export async function describe(visit: Visit, facts: Facts, setting: Setting, wholeText = false): Promise<Branch> {
   const { origin, inPassword } = setting;
   const { address, role } = facts;
   const isSecret = inPassword || role === PASSWORD;
   const isGtk4 = visit.toolkit === 'gtk4';
-  const ownName = isGtk4 && role !== 'label' && CLASS_NAME.test(facts.name) ? '' : facts.name;
   // Every GTK 4 label lists the actions of its context menu.
   const hasActions = supports(facts, 'Action') && !(isGtk4 && role === 'label');
-  const [name, actions, text, value, extents] = await Promise.all([
-    ownName || LAYOUT.has(role) ? ownName : labelOf(visit, address),
+  const [givenName, actions, text, givenValue, extents] = await Promise.all([
+    nameOf(visit, facts),
     hasActions ? actionsOf(visit, facts) : [],
     isSecret ? undefined : contentOf(visit, facts, wholeText ? MAX_TEXT : TEXT_START),
     !isSecret && supports(facts, 'Value') ? visit.number(address, 'Value', 'CurrentValue') : undefined,
     origin && supports(facts, 'Component') ? extentsOf(visit, address, origin) : undefined,
   ]);
+  // GTK 4 names an empty label after its class.
+  const name = isGtk4 && role === 'label' && text === '' && givenName === 'GtkLabel' ? '' : givenName;
+  const placeholder = name ? undefined : await placeholderOf(visit, facts);
   const states = statesIn(setting, facts, visit);
   const { epoch } = visit.bus;
   if (text === MASKED) return { address, epoch, role: PASSWORD, name, states, actions, extents, children: [] };
-  return { address, epoch, role, name, states, actions, text, value, extents, children: [] };
+  const value = isDatePart({ role, states }) && givenValue === 0 && text ? numberIn(text) : givenValue;
+  return { address, epoch, role, name, placeholder, states, actions, text, value, extents, children: [] };
 }

@@ -1,12 +1,12 @@
 import type { Widget } from '../atspi/types.ts';
 import type { Rect } from '../screen.ts';
-import type { Node } from './nodes.ts';
+import { isInside, type Node } from './nodes.ts';
 
 /** Whether it takes a value itself. Its label usually has the same name. */
 export const isField = ({ role, states }: Widget): boolean =>
   states.includes('editable') ||
   states.includes('checkable') ||
-  /^(combo box|list box|slider|spin button|password text)$/.test(role);
+  /^(combo box|list box|slider|spin button|password text|date editor)$/.test(role);
 
 /** How far a field is from a label that stands to its left, or just above it. */
 function gapBetween(label: Rect, field: Rect): number {
@@ -16,6 +16,13 @@ function gapBetween(label: Rect, field: Rect): number {
   const below = field.y - label.y - label.height;
   const isUnder = below >= 0 && below < label.height && Math.abs(toRight) < label.width;
   return isUnder ? below + label.width : Infinity;
+}
+
+/** The one field in a row or a group, which often has the name that the field lacks. */
+export function fieldInside(holder: Node, nodes: readonly Node[]): Node | undefined {
+  if (!/^(list item|panel|grouping|section|table row)$/.test(holder.widget.role)) return undefined;
+  const [field, other] = nodes.filter((node) => isField(node.widget) && isInside(node, holder));
+  return other || field?.widget.role.startsWith('radio') ? undefined : field;
 }
 
 /** Many forms only put a label beside a nameless field, and do not tell accessibility that the two belong together. */

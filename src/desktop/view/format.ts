@@ -8,7 +8,7 @@ const MAX_ACTIONS = 4;
 const UNSHOWN_STATES = new Set<State>(['focusable', 'selectable', 'checkable']);
 const UNSHOWN_ACTIONS = [
   // "clickable" covers these.
-  /^(click|press|activate|toggle|jump|showmenu|setfocus|check|uncheck|)$/i,
+  /^(click|press|release|activate|toggle|jump|showmenu|setfocus|check|uncheck|)$/i,
   // Browsers give these to every element, and GTK 3 to every cell.
   /^(doDefault|showContextMenu|clickAncestor|scroll[A-Z]\w+|expand or contract|edit)$/,
   // Each GTK 4 widget inherits dozens with a dot in their names.
@@ -25,10 +25,12 @@ const quoteEnd = (text: string): string =>
   quote(text.length > MAX_QUOTED ? `…${text.slice(1 - MAX_QUOTED).replace(/^\p{Cs}/u, '')}` : text);
 
 /** The part of a text that starts a little before `index`. */
-export function quoteAround(text: string, index: number): string {
+export function excerpt(text: string, index: number): string {
   const start = Math.min(index - MAX_QUOTED / 4, text.length - MAX_QUOTED + 1);
-  return quote(start > 1 ? `…${text.slice(start).replace(/^\p{Cs}/u, '')}` : text);
+  return start > 1 ? `…${text.slice(start).replace(/^\p{Cs}/u, '')}` : text;
 }
+
+export const quoteAround = (text: string, index: number): string => quote(excerpt(text, index));
 
 export const nameWidget = (widget: Widget): string =>
   `[${shownRole(widget)}]${widget.name && ` ${quote(widget.name)}`}`;
@@ -47,6 +49,7 @@ export function describeWidget(widget: Widget): string {
   );
   let line = nameWidget(widget);
   if (flags.length > 0) line += ` (${flags.join(', ')})`;
+  if (widget.placeholder) line += ` placeholder=${quote(widget.placeholder)}`;
   const hasValue = value !== undefined && !VALUELESS_ROLE.test(role);
   if (hasValue) line += ` value=${value}`;
   if (text && text !== name && !(hasValue && text === String(value)) && role !== 'password text') {

@@ -8,7 +8,7 @@ import { Reader } from './reader.ts';
 import { unreadiness } from './readiness.ts';
 import { fieldMeant, find, meant, only } from './search.ts';
 import { status } from './status.ts';
-import { FOR_LINES } from './survey.ts';
+import { FOR_LINES, FOR_SEARCH } from './survey.ts';
 import { type WaitScope, waitFor, waitGone, waitWindow } from './wait.ts';
 import { listWindows, named, oneWindow, windowsCalled } from './windows.ts';
 
@@ -50,6 +50,10 @@ export function createView(connect: Connect) {
   const view: View = {
     window: (query, signal) => windowCalled(connect, query, signal),
     resolve: async (ref, signal) => reader.refs.element(await reader.locate(ref, signal)),
+    async within(scope, signal) {
+      const { nodes } = await reader.survey(scope, signal, FOR_SEARCH);
+      return nodes.map((node) => reader.refs.element(node));
+    },
     only: (scope, criteria, signal) => only(reader, scope, criteria, signal),
     meant: (scope, words, signal) => meant(reader, scope, words, signal),
     fieldMeant: (scope, words, signal) => fieldMeant(reader, scope, words, signal),

@@ -1,26 +1,16 @@
 import { becomes } from '../../support/waiting.ts';
 import { keyOf } from '../atspi/protocol.ts';
-import type { Accessibility, Address, Application } from '../atspi/types.ts';
+import type { Accessibility, Application } from '../atspi/types.ts';
 import type { Connection } from '../types.ts';
 import { Unsure } from './absent.ts';
 import { quote } from './format.ts';
-import { applicationNode, asHidden, childNode, isGtk4, type Node, topNode } from './nodes.ts';
+import { applicationNode, childNode, type Node, topNode } from './nodes.ts';
 import { isSame, type Known, stale } from './refs.ts';
 import { TOP_LEVELS } from './survey.ts';
 import { isPopup, listWindows, pairWindows } from './windows.ts';
 
 const BUSY_MS = 5000;
 const BUSY_POLL_MS = 100;
-
-/** GTK 4 calls every widget visible, and only leaves a hidden one out of its parent's children. */
-async function readChild(accessibility: Accessibility, parent: Address, child: Address, signal: AbortSignal) {
-  if (!isGtk4(child)) return accessibility.read(child, signal);
-  const { root, cut } = await accessibility.tree(parent, TOP_LEVELS, signal);
-  const listed = root?.children.find(({ address }) => keyOf(address) === keyOf(child));
-  if (listed) return listed;
-  const widget = await accessibility.read(child, signal);
-  return widget && root && cut !== 'nodes' && cut !== 'time' ? asHidden(widget) : widget;
-}
 
 /** Waits a little for one that is busy, as it is while it saves or opens a dialog. */
 async function applicationOf({ address }: Known, accessibility: Accessibility, signal: AbortSignal) {
@@ -63,8 +53,7 @@ export async function locate({ accessibility, screen }: Connection, known: Known
 
   const window = pairWindows(app, root.children, windows).get(top);
   let node = topNode(top, applicationNode(root, screen.kind), window, !window && isPopup(top));
-  const path = [...ancestors, known.address].slice(topIndex);
-  const steps = path.slice(1).map((step, index) => readChild(accessibility, path[index] ?? step, step, signal));
+  const steps = [...ancestors, known.address].slice(topIndex + 1).map((step) => accessibility.read(step, signal));
   for (const step of await Promise.all(steps)) {
     if (!step) throw gone();
     node = childNode(step, node);

@@ -35,6 +35,11 @@ export function topNode(widget: Widget, parent: Node, window: NativeWindow | und
   return { widget, parent, top: widget.address, window, inPopup, display: parent.display, depth: 1, shown: widget };
 }
 
+export const topOf = (node: Node): Node => (node.parent?.parent ? topOf(node.parent) : node);
+
+export const isInside = (node: Node, outer: Node): boolean =>
+  node.parent !== undefined && (node.parent === outer || isInside(node.parent, outer));
+
 export const isHidden = ({ states }: Widget): boolean => states.includes('hidden');
 
 export const isOffscreen = ({ states }: Widget): boolean => states.includes('offscreen');

@@ -2,21 +2,23 @@
 import { rangeName } from '../atspi/cells.ts';
 import type { Widget } from '../atspi/types.ts';
 import { MAX_QUOTED } from './format.ts';
-import type { Node } from './nodes.ts';
+import { type Node, topOf } from './nodes.ts';
 import type { Refs } from './refs.ts';
 import { isDialog } from './windows.ts';
 
 const MAX_NAMED = 5;
 
-function topOf(node: Node): Node {
-  return node.parent?.parent ? topOf(node.parent) : node;
-}
-
 /** The elements of windows that cannot be used until a modal dialog of their application is answered. */
 export function behindDialogs(nodes: readonly Node[]): Set<Node> {
-  const modals = nodes.filter(({ depth, widget, window }) => depth === 1 && window && widget.states.includes('modal'));
-  const isBlocked = ({ widget, parent, window }: Node) =>
-    window && !window.focused && !isDialog(widget) && modals.some((modal) => modal.parent === parent);
+  const isModal = ({ widget, window }: Node) => window && (window.blocks || widget.states.includes('modal'));
+  const modals = nodes.filter((node) => node.depth === 1 && isModal(node));
+  function isBlocked({ widget, parent, window }: Node): boolean {
+    if (!window || window.focused) return false;
+    if (modals.some((modal) => modal.window?.blocks === window.id)) return true;
+    return (
+      !isDialog(widget) && modals.some((modal) => modal.parent === parent && modal.widget.states.includes('modal'))
+    );
+  }
   return new Set(modals.length > 0 ? nodes.filter((node) => node.depth > 1 && isBlocked(topOf(node))) : []);
 }
 

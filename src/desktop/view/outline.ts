@@ -1,5 +1,5 @@
 import { describeWidget, joinLines } from './format.ts';
-import { idOf, type Node } from './nodes.ts';
+import { idOf, type Node, topOf } from './nodes.ts';
 import { behindDialogs, leftOut } from './omissions.ts';
 import type { Refs } from './refs.ts';
 import type { Survey } from './survey.ts';
@@ -55,11 +55,16 @@ export function outline({ nodes, gaps, notes }: Survey, refs: Refs, { maxDepth, 
   );
 }
 
-/** What each widget's line said, by its ID. */
-export type Baseline = ReadonlyMap<string, string>;
+/** What each widget's line said, by its ID. For an element, also the ID of its window's widget. */
+export type Baseline = ReadonlyMap<string, { readonly line: string; readonly window?: string }>;
 
 export const baselineOf = ({ nodes }: Survey): Baseline =>
-  new Map(nodes.map(({ widget }) => [idOf(widget), describeWidget(widget)]));
+  new Map(
+    nodes.map((node) => {
+      const window = node.depth > 1 ? idOf(topOf(node).widget) : undefined;
+      return [idOf(node.widget), { line: describeWidget(node.widget), window }];
+    }),
+  );
 
 /** At most `limit` lines: `~` changed, `+` new, `-` gone. A partial survey cannot tell what is gone. */
 export function differences(before: Baseline, survey: Survey, refs: Refs, limit: number, goneLimit = limit): string[] {
@@ -68,13 +73,16 @@ export function differences(before: Baseline, survey: Survey, refs: Refs, limit:
   const added: Node[] = [];
   for (const node of survey.nodes) {
     const key = idOf(node.widget);
-    if (before.get(key) !== now.get(key)) (before.has(key) ? changed : added).push(node);
+    if (before.get(key)?.line !== now.get(key)?.line) (before.has(key) ? changed : added).push(node);
   }
-  const gone = survey.gaps.length > 0 ? [] : [...before].filter(([key]) => !now.has(key));
+  // The line of a window that has closed stands for all that was in it.
+  const wentWithWindow = (window?: string) => window !== undefined && before.has(window) && !now.has(window);
+  const gone =
+    survey.gaps.length > 0 ? [] : [...before].filter(([key, { window }]) => !now.has(key) && !wentWithWindow(window));
   const lines = [...changed, ...added]
     .slice(0, limit)
     .map((node, index) => `${index < changed.length ? '~' : '+'} ${refs.line(node)}`);
-  for (const [key, line] of gone.slice(0, Math.min(goneLimit, limit - lines.length)))
+  for (const [key, { line }] of gone.slice(0, Math.min(goneLimit, limit - lines.length)))
     lines.push(`- ${refs.prefixAt(key)}${line}`);
   const more = changed.length + added.length + gone.length - lines.length;
   return more > 0 ? [...lines, `… and ${more} more changes. desktop_snapshot shows the whole.`] : lines;

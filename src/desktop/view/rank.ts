@@ -1,5 +1,7 @@
 import type { Widget } from '../atspi/types.ts';
+import { isField } from './fields.ts';
 import { isOffscreen, type Node } from './nodes.ts';
+import { behindDialogs } from './omissions.ts';
 import { hasRole, isClickable, isCommonRole, isRoleWord } from './roles.ts';
 
 const SMALL_WORDS = new Set(['the', 'a', 'an', 'named', 'called', 'labelled', 'labeled', 'for', 'with']);
@@ -26,6 +28,10 @@ export const wordsOf = (text: string): string[] =>
     .toLowerCase()
     .split(/\s+/)
     .flatMap((part) => part.match(/[\p{L}\p{M}\p{N}]+/gu) ?? (part.replace(/^["'](.+)["']$/, '$1') || []));
+
+/** A field may be named only by an identifier, such as EditorSearchEntry. */
+const partsOfIdentifier = (name: string): string[] =>
+  /^[A-Za-z]+$/.test(name) ? wordsOf(name.replace(/(?<=[a-z])(?=[A-Z])/g, ' ')) : [];
 
 /** Whether the query asks what an element holds, which a closed menu keeps hidden. */
 export const looksInside = (query: string): boolean => wordsOf(query).some((word) => CONTAINING.has(word));
@@ -61,32 +67,43 @@ function wordScore(word: string, name: readonly string[], text: readonly string[
   return name.some(isPart) ? 0.5 : 0;
 }
 
+/** A field may be named together with its group, as in "arrival month". */
+function groupWordsOf({ widget, parent }: Node): string[] {
+  const group = parent?.shown;
+  return group && isField(widget) && /^(date editor|panel|grouping)$/.test(group.role) ? wordsOf(group.name) : [];
+}
+
 /** The nodes that plain words may mean, best first. */
 export function rank(nodes: readonly Node[], query: string): Match[] {
   const { phrase, role, words } = parse(query);
   const inside = looksInside(query);
   if (!phrase) return [];
+  const blocked = behindDialogs(nodes);
 
   function match(node: Node): Match | [] {
     const { widget } = node;
-    const name = wordsOf(widget.name);
+    const name = wordsOf(widget.name || (widget.placeholder ?? ''));
     const isOperable = (isClickable(widget) && widget.role !== 'label') || widget.states.includes('editable');
-    const bonus = (isOperable ? 5 : 0) + (isOffscreen(widget) ? 0 : 2) + (node.depth > 1 ? 1 : 0);
+    const reach = (blocked.has(node) ? 0 : 10) + (isOffscreen(widget) ? 0 : 2);
+    const bonus = (isOperable ? 5 : 0) + reach + (node.depth > 1 ? 1 : 0);
     if (name.join(' ') === phrase) return { node, score: 150 + bonus, complete: true };
     const fitsRole = role !== '' && hasRole(widget, role);
-    const text = wordsOf(widget.text ?? '');
-    const scores = words.map((word) => wordScore(word, name, text));
+    const text = [...wordsOf(widget.text ?? ''), ...partsOfIdentifier(widget.name)];
+    const own = words.map((word) => wordScore(word, name, text));
+    const group = own.some(Boolean) ? groupWordsOf(node) : [];
+    const scores = words.map((word, index) => own[index] || (group.includes(word) ? 0.4 : 0));
     // A word for a role may be meant as a part of the name, as in "insert page".
     const written = isCommonRole(role) ? name : [...name, ...text];
     const namesRole = role !== '' && role.split(' ').every((word) => written.includes(word));
     if (words.length > 0 ? scores.some(Boolean) : fitsRole || namesRole) {
       const share = scores.reduce((sum, score) => sum + score, 0) / (words.length || 1);
       const exact = words.length > 0 && name.join(' ') === words.join(' ');
-      const score = 60 * share + (exact ? 30 : 0) + (fitsRole ? 45 : 0) + bonus;
+      const isQuoted = words.length > 1 && !exact && text.join(' ').includes(phrase);
+      const score = 60 * share + (exact ? 30 : 0) + (isQuoted ? 10 : 0) + (fitsRole ? 45 : 0) + bonus;
       return { node, score, complete: scores.every(Boolean) && (fitsRole || namesRole || !role) };
     }
     const distance = inside && words.length > 0 && (fitsRole || !role) ? distanceTo(words, widget) : Infinity;
-    return distance < Infinity ? { node, score: 100 - distance, complete: true } : [];
+    return distance < Infinity ? { node, score: 100 + reach - distance, complete: true } : [];
   }
 
   return nodes.flatMap(match).sort((a, b) => Number(b.complete) - Number(a.complete) || b.score - a.score);

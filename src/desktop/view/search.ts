@@ -2,23 +2,16 @@ import { UserError } from '../../support/errors.ts';
 import { parseCell } from '../atspi/cells.ts';
 import type { Criteria, Element, Scope } from '../types.ts';
 import { describeCriteria, fitting, nearMisses } from './criteria.ts';
-import { fieldBeside, isField } from './fields.ts';
-import { joinLines, listOf, quote } from './format.ts';
+import { fieldBeside, fieldInside, isField } from './fields.ts';
+import { joinLines, quote } from './format.ts';
+import { listNodes } from './listing.ts';
 import { isOffscreen, type Node } from './nodes.ts';
-import { isLongTable, unsearched } from './omissions.ts';
+import { behindDialogs, isLongTable, unsearched } from './omissions.ts';
 import { looksInside, type Match, rank, wordsOf } from './rank.ts';
 import type { Reader } from './reader.ts';
 import { FOR_SEARCH } from './survey.ts';
 
-const MAX_LISTED = 10;
 const ALL_ROWS = { allRows: true, deadlineMs: 10_000 };
-
-export function listNodes({ refs }: Reader, nodes: readonly Node[], limit = MAX_LISTED): string {
-  return listOf(nodes, limit, (node) => {
-    const place = node.depth > 1 && node.window ? ` in ${quote(node.window.title)}` : '';
-    return refs.line(node) + place;
-  });
-}
 
 /** A word such as B7 also names a cell of a sheet. */
 export const searchLimits = (words: string) => ({
@@ -44,7 +37,8 @@ export async function only(reader: Reader, scope: Scope, criteria: Criteria, sig
     throw new UserError(joinLines('A partial tree may hide a match. Search one window, or use a ref.', ...gaps));
   }
   const found = await fitting(nodes, criteria, (await reader.connect(signal)).accessibility, signal);
-  const inView = found.filter(({ widget }) => !isOffscreen(widget));
+  const blocked = behindDialogs(nodes);
+  const inView = found.filter((node) => !isOffscreen(node.widget) && !blocked.has(node));
   const remarks = [...notes, ...unsearched(nodes, reader.refs)];
   return theOne(
     reader,
@@ -85,11 +79,10 @@ export async function fieldMeant(reader: Reader, scope: Scope, words: string, si
   const fields = bestOf(matches.filter(({ node }) => isField(node.widget)));
   const isExact = ({ widget }: Node) => wordsOf(widget.name).join(' ') === wordsOf(words).join(' ');
   const closest = bestOf(matches);
+  const fieldOf = (node: Node) => fieldBeside(node, nodes) ?? fieldInside(node, nodes);
   // A label with just these words says more than a field that has them among others.
-  const labelled = fields.some(isExact)
-    ? []
-    : closest.filter(isExact).flatMap((node) => fieldBeside(node, nodes) ?? []);
-  const others = fields.length > 0 ? fields : closest.map((node) => fieldBeside(node, nodes) ?? node);
+  const labelled = fields.some(isExact) ? [] : closest.filter(isExact).flatMap((node) => fieldOf(node) ?? []);
+  const others = fields.length > 0 ? fields : closest.map((node) => fieldOf(node) ?? node);
   const best = labelled.length > 0 ? labelled : others;
   return theOne(reader, best, quote(words), matches.map(nodeOf), remarks);
 }
@@ -100,7 +93,7 @@ export async function find(reader: Reader, scope: Scope, words: string, limit: n
   return joinLines(
     nodes.length === 0 && `No element fits ${quote(words)}. Try other words, or desktop_snapshot.`,
     matches[0]?.complete === false && `No element fits all of ${quote(words)}. The closest:`,
-    listNodes(reader, nodes, limit),
+    listNodes(reader, nodes, limit, words),
     ...remarks,
   );
 }

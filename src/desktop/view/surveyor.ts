@@ -1,11 +1,11 @@
 import { UserError } from '../../support/errors.ts';
+import { accessibilityAdvice } from '../accessibility-env.ts';
 import type { Address, Application, Tree, TreeLimits, Widget } from '../atspi/types.ts';
 import type { NativeWindow } from '../screen.ts';
 import type { Connection } from '../types.ts';
 import { Absent, orRefusal, Unsure } from './absent.ts';
 import { describeWindow, quote } from './format.ts';
 import { applicationNode, asHidden, isHidden, type Node, topNode } from './nodes.ts';
-import { TURN_ON } from './readiness.ts';
 import { Survey, TOP_LEVELS, WHOLE } from './survey.ts';
 import { isDialog, isPopup, listWindows, named, noSuchWindow, pairWindows } from './windows.ts';
 
@@ -173,7 +173,7 @@ export class Surveyor {
       if (read.has(window)) continue;
       const [why, fix] = apps.some(owns(window))
         ? ['No elements were matched to', '']
-        : ['No accessibility in', ` ${TURN_ON}`];
+        : ['No accessibility in', ` ${accessibilityAdvice(window)}`];
       this.#survey.notes.push(`${why} ${describeWindow(window)}. Use desktop_observe and coordinates.${fix}`);
     }
     return this.#survey;

@@ -5,8 +5,9 @@ import { Absent, Unsure } from './absent.ts';
 import { Activity } from './activity.ts';
 import { describeCriteria, fitting, nearMisses } from './criteria.ts';
 import { describeWindow, joinLines, listOf, quote } from './format.ts';
+import { listNodes } from './listing.ts';
 import type { Reader } from './reader.ts';
-import { listNodes, searchLimits } from './search.ts';
+import { searchLimits } from './search.ts';
 import { FOR_SEARCH, Survey } from './survey.ts';
 import { listWindows, named, noSuchWindow, windowsCalled } from './windows.ts';
 

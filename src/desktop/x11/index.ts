@@ -12,7 +12,7 @@ import { listMonitors } from './monitors.ts';
 import { NO_OUTLINES, Outlines } from './outlines.ts';
 import { click, drag, movePointer, scroll } from './pointer.ts';
 import { canCapture, NO_CAPTURE, screenshot } from './screenshot.ts';
-import { closeWindow, configureWindow, focusWindow, listWindows } from './windows.ts';
+import { closeWindow, configureWindow, focusWindow, listPopups, listWindows } from './windows.ts';
 
 const NO_MANAGER = 'No EWMH window manager is running, so windows cannot be listed, focused, moved or closed.';
 
@@ -79,6 +79,7 @@ export function x11Screen(env: Readonly<Record<string, string>>): Screen {
     limitations: (signal) => use(signal, ({ x }) => limitationsOf(x)),
     monitors: (signal) => use(signal, ({ x }) => listMonitors(x)),
     windows: (signal) => use(signal, ({ x }) => listWindows(x)),
+    popups: (signal) => use(signal, ({ x }) => listPopups(x)),
     focusWindow: (id, signal) => use(signal, ({ x }) => focusWindow(x, id, signal)),
     configureWindow: (id, area, signal) => use(signal, ({ x }) => configureWindow(x, id, area, signal)),
     closeWindow: (id, signal) => use(signal, ({ x }) => closeWindow(x, id)),

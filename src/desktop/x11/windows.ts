@@ -52,13 +52,15 @@ export async function focusLineage(x: Connection): Promise<number[]> {
 }
 
 async function describe(x: Connection, window: number, focus: number[]): Promise<NativeWindow> {
-  const [title, oldTitle, names, [pid], states, hidden, area] = await Promise.all([
+  const [title, oldTitle, names, [pid], states, hidden, modal, [owner], area] = await Promise.all([
     x.property(window, '_NET_WM_NAME'),
     x.property(window, 'WM_NAME'),
     x.property(window, 'WM_CLASS'),
     x.numbers(window, '_NET_WM_PID'),
     x.numbers(window, '_NET_WM_STATE'),
     x.atom('_NET_WM_STATE_HIDDEN'),
+    x.atom('_NET_WM_STATE_MODAL'),
+    x.numbers(window, 'WM_TRANSIENT_FOR'),
     areaOf(x, window),
   ]);
   const [instance = '', className] = names.toString().split('\0');
@@ -70,6 +72,7 @@ async function describe(x: Connection, window: number, focus: number[]): Promise
     area,
     focused: focus.includes(window),
     minimized: states.includes(hidden),
+    ...(owner && states.includes(modal) ? { blocks: idOf(owner) } : {}),
   };
 }
 
@@ -77,6 +80,17 @@ export async function listWindows(x: Connection): Promise<NativeWindow[]> {
   const [windows, focus] = await Promise.all([managedWindows(x), focusLineage(x)]);
   const described = await Promise.all(windows.map((window) => describe(x, window, focus).catch(ifRefused)));
   return described.filter((window) => window !== undefined);
+}
+
+/** The windows that show and that the window manager does not manage, from bottom to top. */
+export async function listPopups(x: Connection): Promise<Rect[]> {
+  async function areaIfPopup(window: number): Promise<Rect | undefined> {
+    const { mapState, overrideRedirect } = await x.ask('GetWindowAttributes', window);
+    return mapState === VIEWABLE && overrideRedirect ? areaOf(x, window) : undefined;
+  }
+  const { children } = await x.ask('QueryTree', x.root);
+  const areas = await Promise.all(children.map((window) => areaIfPopup(window).catch(ifRefused)));
+  return areas.filter((area) => area !== undefined);
 }
 
 async function tellManager(x: Connection, window: number, message: string, data: number[]): Promise<void> {

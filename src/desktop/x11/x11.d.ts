@@ -52,10 +52,10 @@ declare module 'x11' {
     GetModifierMapping(): number[][];
     GetProperty(remove: number, window: number, name: number, type: number, offset: number, words: number): Property;
     GetSelectionOwner(selection: number): number;
-    GetWindowAttributes(window: number): { mapState: number };
+    GetWindowAttributes(window: number): { mapState: number; overrideRedirect: number };
     InternAtom(onlyIfExists: boolean, name: string): number;
     QueryPointer(window: number): { keyMask: number };
-    QueryTree(window: number): { parent: number };
+    QueryTree(window: number): { parent: number; children: number[] };
     TranslateCoordinates(from: number, to: number, x: number, y: number): { destX: number; destY: number };
   }
 

@@ -3,6 +3,8 @@ export const LONG_PARAGRAPH = Array.from({ length: 40 }, (_, index) => `Sentence
 export const SECTIONS = 150;
 export const sectionText = (number) => `Section ${number} says ${'much the same as the others, '.repeat(5)}and ends.`;
 
+export const LOG = Array.from({ length: 6000 }, (_, index) => `Line ${index + 1} of a long log`).join('\n');
+
 const sections = Array.from({ length: SECTIONS }, (_, index) => `<p>${sectionText(index + 1)}</p>`).join('');
 
 const ARTICLE = `<h1>Field notes</h1>
@@ -65,6 +67,14 @@ const ORDER = `<form method="post" action="/ordered">
 <p><label><input type="checkbox" onchange="setTimeout(() => { send.disabled = false; }, 1000)"> Agreed</label></p>
 <button id="send" disabled>Place order</button></form>`;
 
+/** Two dates with parts of the same names, a time, and a file. */
+const TRIP = `<form action="/booked">
+<p><label>Arrival <input type="date" name="arrival"></label></p>
+<p><label>Departure <input type="date" name="departure" value="2026-07-09"></label></p>
+<p><label>Check-in <input type="time" name="time"></label></p>
+<p><label>Passport <input type="file" name="passport" onchange="files[0].text().then((text) => { scan.value = text; })"></label></p>
+<input type="hidden" id="scan" name="scan"><button>Book</button></form>`;
+
 /** Goes on to the other of two sites, for which a browser makes a new page, until its count is down to 0. */
 const RESTLESS = `<h1>Restless</h1><p id="count"></p>
 <script>
@@ -83,6 +93,9 @@ export const PAGES = {
   '/thanks': ['Thanks', '<h1>Thanks</h1><p>Your account number is 4711, and a letter is on its way.</p>'],
   '/order': ['Order', ORDER],
   '/ordered': ['Ordered', '<h1>Ordered</h1>'],
+  '/log': ['Log', `<pre>${LOG}</pre>`],
+  '/trip': ['Trip', TRIP],
+  '/booked': ['Booked', '<h1>Booked</h1>'],
   '/widgets': ['Widgets', WIDGETS],
   '/restless': ['Restless', RESTLESS],
   '/editor': ['project - Code', EDITOR],

@@ -18,6 +18,29 @@ const FIREFOX = {
   'network.captive-portal-service.enabled': false,
 };
 
+/** A local account with an address, which is enough to write a message. */
+const THUNDERBIRD = {
+  'mail.accountmanager.accounts': 'account1',
+  'mail.accountmanager.defaultaccount': 'account1',
+  'mail.accountmanager.localfoldersserver': 'server1',
+  'mail.account.account1.server': 'server1',
+  'mail.account.account1.identities': 'id1',
+  'mail.server.server1.type': 'none',
+  'mail.server.server1.hostname': 'Local Folders',
+  'mail.server.server1.userName': 'nobody',
+  'mail.identity.id1.useremail': 'ops@example.org',
+  'mail.identity.id1.valid': true,
+  'mail.shell.checkDefaultClient': false,
+  'mailnews.start_page.enabled': false,
+  'termsofuse.bypassNotification': true,
+  'datareporting.policy.dataSubmissionEnabled': false,
+};
+
+const userPreferences = (values) =>
+  Object.entries(values)
+    .map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`)
+    .join('');
+
 const LIBREOFFICE = [
   ['Office.Common/Misc', 'ShowTipOfTheDay', false],
   ['Office.Common/Misc', 'FirstRun', false],
@@ -35,9 +58,13 @@ export const settingsFiles = (home) => ({
   'firefox-policies/policies.json': JSON.stringify({
     policies: { Certificates: { Install: [`${home}/authority.pem`] } },
   }),
-  'firefox-profile/user.js': Object.entries(FIREFOX)
-    .map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`)
-    .join(''),
+  'firefox-profile/user.js': userPreferences(FIREFOX),
+  'thunderbird-profile/user.js': userPreferences(THUNDERBIRD),
+  '.local/share/applications/thunderbird.desktop': launcher(
+    'Thunderbird',
+    `thunderbird --profile ${home}/thunderbird-profile`,
+  ),
+  '.local/share/applications/plain.desktop': launcher('Plain Message', 'env NO_AT_BRIDGE=1 zenity --info'),
   '.local/share/applications/firefox-esr.desktop': launcher(
     'Firefox ESR',
     `firefox-esr --profile ${home}/firefox-profile %u`,

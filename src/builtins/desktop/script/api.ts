@@ -77,7 +77,7 @@ export function scriptGlobals(call: Call) {
       window,
       windows: () => call('windows'),
       apps: () => call('apps'),
-      launch: (app: string) => call('launch', { app }),
+      launch: (app: string, open?: string) => call('launch', { app, open }),
       capture: async (area?: number[]) => {
         const { png, ...rest } = await call<Picture>('capture', { area });
         return withMethods(rest, { png });

@@ -53,7 +53,9 @@ const isBase64 = (data: unknown): boolean =>
 
 const METHODS: Readonly<Record<string, Method>> = {
   apps: method({}, async (_, { connect, signal }) => installedApps((await connect(signal)).env)),
-  launch: method({ app: text }, ({ app }, { actions, signal }) => actions.launch(app, signal)),
+  launch: method({ app: text, open: { ...text, required: false } }, ({ app, open }, { actions, signal }) =>
+    actions.launch(app, open || undefined, signal),
+  ),
   windows: method({}, async (_, { connect, signal }) => (await connect(signal)).screen.windows(signal)),
   window: method({ window: text }, ({ window }, { view, signal }) => view.window(window, signal)),
   focus: method({ window: text }, ({ window }, { actions, signal }) => actions.focusWindow(window, signal)),

@@ -1,15 +1,12 @@
 // Which elements of a scope a reading is about.
 import { UserError } from '../../../support/errors.ts';
-import type { Node } from '../nodes.ts';
+import { listNodes } from '../listing.ts';
+import { isInside, type Node } from '../nodes.ts';
 import type { Reader } from '../reader.ts';
-import { listNodes } from '../search.ts';
 import { isDialog } from '../windows.ts';
 
 const isContent = ({ widget: { role, states } }: Node): boolean =>
   role.startsWith('document') || role === 'terminal' || (role === 'text' && states.includes('multiline'));
-
-const isInside = (node: Node, outer: Node): boolean =>
-  node.parent !== undefined && (node.parent === outer || isInside(node.parent, outer));
 
 /** Of each window, its pages, documents, editors and terminals. A dialog, or a window with none, is read whole. */
 export function contentsIn(nodes: readonly Node[], isRef: boolean): Node[] {
