@@ -11,7 +11,7 @@ spec:
   builtins:
     # Without "confirm", shell gives the model all of your rights, including the means to answer its own approvals.
     shell: { confirm: changes }
-    # The home folder holds files that get run, such as .bashrc. Narrow "roots" before you drop "confirm".
+    # Hidden files are closed until "roots" names them, as with "~/.bashrc". Narrow "roots" before you drop "confirm".
     files: { roots: ["~"], confirm: changes }
     systemd: { control: true, confirm: changes, whereAvailable: true }
     dialogs: {}

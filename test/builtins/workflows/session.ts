@@ -23,8 +23,12 @@ const tickKeys = (indices) => [
 async function sessionOn(machine) {
   await machine.must(['bash', `${machine.checkout}/test/builtins/workflows/machine.sh`, BUILDER_PASSWORD]);
   const desktop = await machine.login(USER);
+  // One workflow edits .bashrc, which is closed until a root names it.
+  const config = '/opt/desktop.yaml';
+  const preset = await machine.must(['cat', `${machine.checkout}/config/desktop.yaml`]);
+  await machine.must(`cat > ${config}`, { input: preset.replace('roots: ["~"]', 'roots: ["~", "~/.bashrc"]') });
   // The client has only tool calls, so approvals come to the desktop.
-  const client = await machine.connect(USER, { config: `${machine.checkout}/config/desktop.yaml` });
+  const client = await machine.connect(USER, { config });
   let calls = new AbortController();
 
   /** Something that the person does: waits for a window, types, presses keys, and sees it close. */
