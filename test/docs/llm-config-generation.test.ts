@@ -30,7 +30,7 @@ function isInSchema(words) {
 
 test('every key that the prompt names is in the JSON Schema', () => {
   const taught = [...prompt.replace(/^```.*?^```/gms, '').matchAll(/`(.+?)`/g)].map(([, words]) => words);
-  const mistakes = ['timeout', 'auth.units', 'type: text'];
+  const mistakes = ['timeoutMinutes', 'auth.units', 'type: text'];
   expect(taught.length).toBeGreaterThan(20);
   expect([...taught, ...mistakes].filter((words) => !isInSchema(words))).toEqual(mistakes);
 });
