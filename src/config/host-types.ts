@@ -8,8 +8,15 @@ export interface HostConfig extends Filled<WrittenHost, 'groups'> {
   readonly ranks?: ReadonlyMap<string, number>;
   /** The key that an inventory names for it. */
   readonly identityFile?: string;
-  /** An inventory's options for ssh, which takes the first value that it is given: before and after the settings above. */
-  readonly sshArguments?: { readonly first: readonly string[]; readonly last: readonly string[] };
+  readonly sshArguments?: SshArguments;
+}
+
+/** An inventory's options for ssh, which takes the first value that it is given: before and after the host's settings. */
+interface SshArguments {
+  readonly first: readonly string[];
+  readonly last: readonly string[];
+  /** Where Ansible would start ssh. Paths in these options, and in the config that they name, start there. */
+  readonly folder: string;
 }
 
 export type SshConfig = Filled<Written<'ssh'>, Exclude<keyof Written<'ssh'>, 'configFile'>>;

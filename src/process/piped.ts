@@ -18,8 +18,12 @@ export interface PipedProgram {
 }
 
 /** Starts a program in a session of its own, where it has no terminal to prompt on. */
-export function startPiped([program = '', ...args]: readonly string[], env: NodeJS.ProcessEnv): Promise<PipedProgram> {
-  return piped(spawn(program, args, { argv0: basename(program), cwd: '/', env, detached: true }), program);
+export function startPiped(
+  [program = '', ...args]: readonly string[],
+  env: NodeJS.ProcessEnv,
+  cwd = '/',
+): Promise<PipedProgram> {
+  return piped(spawn(program, args, { argv0: basename(program), cwd, env, detached: true }), program);
 }
 
 /** The same for a program that may not notice our end. `stop`, or our death, sends its group TERM and, 2 s later, KILL. */

@@ -1,17 +1,19 @@
-// An inventory means what it means to Ansible. No test here logs in anywhere: Ansible is given an ssh that only takes notes.
+// An inventory means what it means to Ansible, which is given an ssh that only takes notes.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { randomFor } from '../../bench/soak/random.js';
 import { checkConfig } from '../../src/app/wiring.ts';
 import { resolveArgument } from '../../src/hosts/selection.ts';
 import { destinationWords } from '../../src/hosts/ssh/target.ts';
-import { runProgram } from '../helpers/cli.ts';
+import { runCli, runProgram } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
+import { sshConfigText, sshdNeeds } from '../rigs/sshd.js';
 import { generateInventory } from './inventory-generator.ts';
+import { sshdForSuite } from './ssh-helpers.ts';
 
 const SEEDS = Array.from({ length: Number(process.env.INVENTORY_SEEDS ?? 6) }, (_, index) => index + 1);
 
@@ -110,6 +112,12 @@ describeNeeding('an inventory, beside Ansible', { 'ansible-core': hasProgram('an
     expect(logs).toMatch(/a host is left out: host .{2}open.{2} has arguments for ssh that cannot be used/);
   });
 
+  test("it is read with a home folder that cannot be written, as in a first install's trial", async () => {
+    vi.stubEnv('HOME', '/proc/none');
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect((await load({ hosts: 'box\n' })).names('all')).toEqual(['box']);
+  });
+
   test('a vault is opened with the ansible.cfg beside the inventory, or named with the fix', async () => {
     const folder = dirname(configFile({}, { password: 'open sesame\n' }));
     const vault = [
@@ -130,5 +138,28 @@ describeNeeding('an inventory, beside Ansible', { 'ansible-core': hasProgram('an
     expect(await problems(files)).toEqual([
       expect.stringMatching(/^error: it uses an Ansible vault.*vault_password_file/),
     ]);
+  });
+});
+
+describeNeeding('an Ansible project', { 'ansible-core': hasProgram('ansible'), ...sshdNeeds }, () => {
+  const sshd = sshdForSuite({ users: { deploy: '/bin/sh' } });
+
+  test("relative paths for ssh start in its folder, and its options cannot make a host's key unknown", async () => {
+    const relative = { Port: sshd.port, User: 'deploy', UserKnownHostsFile: 'known_hosts' };
+    const file = configFile(
+      { inventory: { ansible: 'infra/prod' }, ssh: { connectTimeoutSeconds: 30 } },
+      {
+        'infra/ansible.cfg': '[ssh_connection]\nssh_args = -F ssh.cfg -o UserKnownHostsFile=/dev/null\n',
+        'infra/ssh.cfg': sshConfigText(sshd.folder, { gate: {}, stranger: { HostKeyAlias: 'other' } }, relative),
+        'infra/known_hosts': readFileSync(join(sshd.folder, 'known_hosts'), 'utf8'),
+        'infra/prod/hosts': `direct
+inner ansible_ssh_common_args='-o ProxyCommand="ssh -F ssh.cfg -W %h:%p -q gate"'
+broken ansible_ssh_common_args='-o ProxyCommand="ssh -F ssh.cfg -W %h:%p -q stranger"'
+`,
+      },
+    );
+    const { stdout } = await runCli(['hosts', '--config', file]);
+    expect(stdout).toMatch(/^direct +ok.*\ninner +ok.*\nbroken +unknown host key/);
+    expect(stdout).toContain(`"cd ${dirname(file)}/infra && ssh -F ssh.cfg stranger"`);
   });
 });

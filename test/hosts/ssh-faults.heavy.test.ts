@@ -1,7 +1,8 @@
 // Each fault of a login, against Debian's sshd and a current one.
-import { existsSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { Machine } from '../../src/hosts/ssh/machine.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { freePort, makeKey, sshdNeeds, startSshd } from '../rigs/sshd.js';
@@ -50,7 +51,34 @@ for (const [name, needs, program, settings] of [
           /^The jump host gone is down/,
         ].map((reason) => expect.stringMatching(reason)),
       );
-      expect((await faultOf(config, 'b')).fix).toContain(`"ssh -F ${config} rekeyed"`);
+      expect((await faultOf(config, 'b')).fix).toContain(`"ssh -J jumper -F ${config} rekeyed"`);
+    });
+
+    test("a proxy command's -q hides no cause, and the rest of its words are kept", async () => {
+      const config = sshd.sshConfig({ gone: { Port: await freePort() } });
+      const relay = `"bash -c '[ \\$0 = -q ] || exit; exec 3<>/dev/tcp/%h/%p; cat <&3 & cat >&3'" -q`;
+      const outer = sshd.sshConfig({
+        a: { ProxyCommand: `ssh -F ${config} -W %h:%p -q gone` },
+        b: { ProxyCommand: `ssh gone -F${config} -4qW %h:%p` },
+        c: { ProxyCommand: `ssh -qF ${config} jumper ${relay}` },
+      });
+      for (const host of 'ab') expect((await faultOf(outer, host)).reason).toMatch(/^The jump host gone is down/);
+      expect((await run(machineOf(outer, 'c'), ['echo', 'there'])).stdout).toBe('there\n');
+    });
+
+    test('a key that is missing, or open to others, is named where it is the cause', async () => {
+      const folder = tempFolder();
+      copyFileSync(join(sshd.folder, 'client_key'), join(folder, 'open'));
+      chmodSync(join(folder, 'open'), 0o644);
+      const configFile = sshd.sshConfig({}, { IdentityFile: join(folder, 'none') });
+      async function reasonWith(key, port = sshd.port) {
+        const host = { name: 'box', groups: [], port, identityFile: join(folder, key) };
+        const machine = new Machine(poolOf(), { ...machineOf(configFile).target, host });
+        return (await run(machine, ['true']).catch((error) => error)).reason;
+      }
+      expect(await reasonWith('missing')).toMatch(/could not use its key .*missing not accessible/);
+      expect(await reasonWith('open')).toMatch(/could not use its key .*open": bad permissions/);
+      expect(await reasonWith('missing', await freePort())).toMatch(/^The host is down/);
     });
 
     test('options for other kinds of session break no login, and no master is left', async () => {

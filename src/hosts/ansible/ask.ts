@@ -1,5 +1,6 @@
 // Ansible itself is asked what an inventory means. Only it knows the order of a group, which variable wins, and what a
 // template or a vaulted value stands for. Its debug module answers, and connects to nothing.
+import { tmpdir } from 'node:os';
 import type { Runner } from '../../process/command.ts';
 import { cleanEnvironment, findProgram } from '../../process/environment.ts';
 import { failureOf } from '../../process/outcome.ts';
@@ -87,7 +88,8 @@ export async function askAnsible(inventory: string, folder: string, runner: Runn
   const request = {
     argv: [program, 'localhost', '-i', inventory, '-e', question, '-m', 'debug', '-a', 'msg={{sysgate_question}}'],
     // A dynamic inventory takes its credentials from the environment.
-    env: { ...cleanEnvironment(Object.keys(process.env)), ...ENVIRONMENT },
+    // Ansible's own temporary folder is in the home folder, which a service's user may lack.
+    env: { ...cleanEnvironment(Object.keys(process.env)), ...ENVIRONMENT, ANSIBLE_LOCAL_TEMP: tmpdir() },
     cwd: folder,
     timeoutSeconds: TIMEOUT_SECONDS,
     maxBytes: MAX_ANSWER_BYTES,

@@ -43,7 +43,7 @@ function argumentsOf(name: string, settings: Settings, folder: string): HostConf
   try {
     const first = sshArguments(ssh_args, folder);
     const last = sshArguments(`${ssh_common_args} ${ssh_extra_args}`, folder);
-    return first.length + last.length > 0 ? { first, last } : undefined;
+    return first.length + last.length > 0 ? { first, last, folder } : undefined;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     throw new UserError(

@@ -12,6 +12,8 @@ const DROPPED = [...'CqvtT'];
 const WITH_FILE = [...'iF'];
 /** Ansible's default, and of no use to a gateway, which keeps its own connections. */
 const SHARING = /^\s*Control(Master|Persist|Path)\b/i;
+/** sysgate always checks a host's key. With these, no key could ever be known, nor accepted as the fault advises. */
+const NO_KEY_CHECK = /^\s*(StrictHostKeyChecking\b|UserKnownHostsFile[\s="]+\/dev\/null[\s"]*$)/i;
 
 const FLAGS = Object.fromEntries([
   ...WITH_VALUE.map((flag) => [flag, { type: 'string', short: flag }]),
@@ -24,7 +26,7 @@ export function sshArguments(text: string, folder: string): string[] {
     if (token.kind !== 'option' || DROPPED.includes(token.name)) return [];
     const { name, value } = token;
     if (value === undefined) return `-${name}`;
-    if (name === 'o' && SHARING.test(value)) return [];
+    if (name === 'o' && (SHARING.test(value) || NO_KEY_CHECK.test(value))) return [];
     return [`-${name}`, WITH_FILE.includes(name) ? resolve(folder, expandHome(value)) : value];
   });
 }

@@ -29,22 +29,29 @@ function filesFor(written: string, folder: string): string[] {
   return /[*?]/.test(pattern) ? globSync(pattern, { absolute: true, dot: true, cwd: '/' }) : [pattern];
 }
 
-/** The keys that an ssh config and its includes name. */
-function keysNamedIn(file: string, depth = 0): string[] {
+/** The keys that an ssh config and its includes name, for an ssh that starts in `cwd`. */
+function keysNamedIn(file: string, cwd = process.cwd(), depth = 0): string[] {
   const settings =
     depth < MAX_INCLUDE_DEPTH ? orNothing(() => [...readFileSync(file, 'utf8').matchAll(SSH_SETTING)]) : [];
   return settings.flatMap(([, keyword = '', value = '']) => {
     const words = (value.match(/"[^"]*"|\S+/g) ?? []).map((word) => word.replaceAll('"', ''));
-    if (/^IdentityFile$/i.test(keyword)) return filesFor(words[0] ?? '', process.cwd());
+    if (/^IdentityFile$/i.test(keyword)) return filesFor(words[0] ?? '', cwd);
     const folder = file.startsWith('/etc/ssh/') ? '/etc/ssh' : join(homedir(), '.ssh');
-    return words.flatMap((word) => filesFor(word, folder)).flatMap((included) => keysNamedIn(included, depth + 1));
+    return words.flatMap((word) => filesFor(word, folder)).flatMap((included) => keysNamedIn(included, cwd, depth + 1));
   });
 }
 
 /** The keys that an inventory names for a host, by its own variable or among ssh's options. */
-function keysOf({ identityFile, sshArguments: { first, last } = { first: [], last: [] } }: HostConfig): string[] {
+function keysOf({ identityFile, sshArguments }: HostConfig): string[] {
+  const { first = [], last = [], folder = '/' } = sshArguments ?? {};
   const inOptions = [...[...first, ...last].join('\n').matchAll(/(?:^-i\n?|IdentityFile[= ]+"?)([^"\n]+)/gim)];
-  return [identityFile ?? [], inOptions.map(([, path = '']) => path)].flat().flatMap((path) => filesFor(path, '.'));
+  return [identityFile ?? [], inOptions.map(([, path = '']) => path)].flat().flatMap((path) => filesFor(path, folder));
+}
+
+/** The ssh configs that an inventory names with -F. */
+function configsOf({ sshArguments }: HostConfig): string[] {
+  const words = [...(sshArguments?.first ?? []), ...(sshArguments?.last ?? [])];
+  return words.filter((_, index) => words[index - 1] === '-F');
 }
 
 function sshPaths({ fleet }: Config, hosts: readonly HostConfig[], write: readonly string[]): string[] {
@@ -53,10 +60,13 @@ function sshPaths({ fleet }: Config, hosts: readonly HostConfig[], write: readon
   if (!fleet && write.some((path) => folders.includes(expandHome(path)))) return [];
   const [inventory, ssh] = [fleet?.inventory?.file, fleet?.ssh];
   const configs = [...folders.map((folder) => join(folder, 'config')), ...(fleet ? ['/etc/ssh/ssh_config'] : [])];
-  const variables = inventory ? ['group_vars', 'host_vars'].map((name) => join(dirname(inventory), name)) : [];
+  const project = fleet?.inventory?.folder;
+  const withVariables = inventory && project ? [dirname(inventory), project] : [];
+  const variables = withVariables.flatMap((folder) => [join(folder, 'group_vars'), join(folder, 'host_vars')]);
+  configs.push(...new Set(hosts.flatMap(configsOf)));
   return [
     ...folders,
-    ...[ssh?.configFile ?? [], configs].flat().flatMap((file) => keysNamedIn(file)),
+    ...[ssh?.configFile ?? [], configs].flat().flatMap((file) => keysNamedIn(file, project)),
     ...[ssh?.configFile ?? [], inventory ?? [], variables].flat(),
     ...hosts.flatMap(keysOf),
   ];

@@ -79,5 +79,5 @@ export async function startSsh(target: Target): Promise<PipedProgram> {
   // The host's login shell reads this. It holds no value, and means the same to sh, zsh, csh and fish.
   const command = `exec ${sudo}bash --noprofile --norc -s`;
   const argv = [program, '-T', ...common, ...own, ...words.slice(0, -1), '--', ...words.slice(-1), command];
-  return startPiped(argv, environment(common));
+  return startPiped(argv, environment(common), target.host.sshArguments?.folder);
 }

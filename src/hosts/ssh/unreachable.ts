@@ -25,11 +25,18 @@ interface Cause {
   fix(ssh: string, target: Target): string;
 }
 
-type KnownCause = Cause & { readonly sign: RegExp };
+interface KnownCause extends Cause {
+  /** Finds the line to quote. */
+  readonly sign: RegExp;
+  /** For a sign that is only a warning: the fault that it explains. */
+  readonly explains?: RegExp;
+}
 
 /** What ssh prints after each login, as client.ts and libexec/ssh have it do. */
 export const LOGGED_IN = 'sysgate: logged in';
+/** The command that reaches the jump host follows. Its last word is that host. */
 const JUMPING = 'sysgate: jumping through ';
+const LOGIN_DENIED = /Permission denied \(|Too many authentication failures/;
 
 export const REFUSED = 'login refused';
 export const TURNED_AWAY = 'turned away';
@@ -57,7 +64,14 @@ const BEFORE_LOGIN: readonly KnownCause[] = [
     fix: (ssh) => `run "${ssh}" once as the gateway's user, and compare the fingerprint before you accept it.`,
   },
   {
-    sign: /Permission denied \(|Too many authentication failures/,
+    sign: /Identity file .* not accessible|^Load key "/,
+    explains: LOGIN_DENIED,
+    state: REFUSED,
+    reason: (machine) => `${machine} refused the login, since ssh could not use its key.`,
+    fix: () => "check the key's path, and give the file to the gateway's user with mode 600.",
+  },
+  {
+    sign: LOGIN_DENIED,
     state: REFUSED,
     reason: (machine) => `${machine} refused the login.`,
     fix: (ssh) =>
@@ -138,7 +152,8 @@ const NO_SHELL: Cause = {
 
 /** The machine that ssh had got as far as, and the lines since then. */
 interface Stage {
-  readonly jumpHost?: string;
+  /** The command that reaches the jump host, if that machine is one. */
+  readonly jump?: string;
   readonly isLoggedIn: boolean;
   readonly lines: readonly string[];
 }
@@ -160,7 +175,7 @@ function stageOf(printed: string): Stage {
       lines.push(line.replace(/^(debug\d: )?\S+\(\):\d+ \(.*?\): /, ''));
     }
   }
-  return { jumpHost: pending.at(-1), isLoggedIn, lines };
+  return { jump: pending.at(-1), isLoggedIn, lines };
 }
 
 const linesOf = (text: string) => text.split(/[\r\n]+/).filter((line) => line.trim());
@@ -178,18 +193,21 @@ export class LoginLog {
 
   fault(target: Target, hasTimedOut: boolean): Unreachable {
     const stage = stageOf(this.#printed.err);
-    const { jumpHost, isLoggedIn } = stage;
+    const { jump, isLoggedIn } = stage;
     const lines = [...stage.lines, ...linesOf(this.#printed.out)];
-    const known = (isLoggedIn ? AFTER_LOGIN : BEFORE_LOGIN).find(({ sign }) => lines.some((line) => sign.test(line)));
+    const isPrinted = (sign: RegExp) => lines.some((line) => sign.test(line));
+    const causes = isLoggedIn ? AFTER_LOGIN : BEFORE_LOGIN;
+    const known = causes.find(({ sign, explains = sign }) => isPrinted(sign) && isPrinted(explains));
     const beforeLogin = hasTimedOut ? TIMED_OUT : NO_LOGIN;
     const { state, reason, fix } = known ?? (isLoggedIn ? NO_SHELL : beforeLogin);
     // A login script's question is the last line on stdout, or else the first on stderr.
     const likeliest = isLoggedIn ? (linesOf(this.#printed.out).at(-1) ?? lines[0]) : lines.at(-1);
     const line = known ? lines.find((text) => known.sign.test(text)) : likeliest;
 
-    const machine = jumpHost === undefined ? 'The host' : `The jump host ${quoted(jumpHost)}`;
-    const host = jumpHost === undefined ? target.host : { name: quoted(jumpHost), groups: [] };
-    const ssh = ['ssh', ...destinationWords({ ...target, host })].map(shellWord).join(' ');
+    const machine = jump ? `The jump host ${quoted(jump.slice(jump.lastIndexOf(' ')))}` : 'The host';
+    const command = jump ? escapeControls(jump) : ['ssh', ...destinationWords(target)].map(shellWord).join(' ');
+    const folder = target.host.sshArguments?.folder;
+    const ssh = folder ? `cd ${shellWord(folder)} && ${command}` : command;
     const quote = line ? ` (${quoted(line)})` : '';
     return new Unreachable(state, `${reason(machine).slice(0, -1)}${quote}.`, fix(ssh, target));
   }

@@ -152,5 +152,18 @@ describeNeeding(
       const { run } = await served(jailConfig({ write: [keys] }, { inventory: { ansible: 'hosts.ini' } }, files));
       expect(await run(`cat ${keys}/* hosts.ini`)).toBe('plainend');
     });
+
+    test('so are the key in its own ssh config, and the variables beside its ansible.cfg', async () => {
+      const keys = tempFolder({ deploy: 'SECRET', open: 'plain' });
+      const project = tempFolder({
+        'ansible.cfg': '[ssh_connection]\nssh_args = -F ssh.cfg\n',
+        'ssh.cfg': `IdentityFile ../${basename(keys)}/deploy\n`,
+        'prod/hosts': 'web\n',
+        'group_vars/all.yml': 'word: SECRET\n',
+      });
+      const inventory = { ansible: `${project}/prod/hosts` };
+      const { run } = await served(jailConfig({ write: [keys] }, { inventory }));
+      expect(await run(`cat ${keys}/* ${project}/group_vars/all.yml`)).toBe('plainend');
+    });
   },
 );
