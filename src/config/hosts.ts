@@ -28,8 +28,11 @@ function inventoryAt(file: string, sources: Sources): InventoryConfig {
   const isFolder = existsSync(`${file}/`);
   const own = isFolder ? file : dirname(file);
   const folder = dirname(nearestAnsibleConfig(own) ?? join(own, 'ansible.cfg'));
-  sources.addGlob(folder, 'ansible.cfg');
-  for (const pattern of isFolder ? ['**'] : ['group_vars/**', 'host_vars/**']) sources.addGlob(own, pattern);
+  sources.addMatches(folder, 'ansible.cfg');
+  if (isFolder) sources.addMatches(own, '**');
+  for (const parent of new Set([own, folder])) {
+    for (const pattern of ['group_vars/**', 'host_vars/**']) sources.addMatches(parent, pattern);
+  }
   return { file, folder };
 }
 

@@ -27,6 +27,8 @@ export class Sources {
   readonly #globs: { directory: string; pattern: string; matches: string[] }[] = [];
   readonly #scripts = new Set<string>();
   readonly #tokenFiles = new Set<string>();
+  /** There may be thousands, so among the inputs their globs stand for them. */
+  readonly #onlyMatched = new Set<string>();
 
   get files(): string[] {
     return [...this.#files.keys()];
@@ -34,7 +36,7 @@ export class Sources {
 
   get inputs(): ConfigInputs {
     const globs = this.#globs.map(({ directory, pattern }) => ({ directory, pattern }));
-    const files = this.files.filter((path) => !this.#scripts.has(path));
+    const files = this.files.filter((path) => !this.#scripts.has(path) && !this.#onlyMatched.has(path));
     return { files, configFiles: [...this.trees.keys()], tokenFiles: [...this.#tokenFiles], globs };
   }
 
@@ -50,11 +52,13 @@ export class Sources {
 
   /** Whether a file that is neither config nor token has changed since, as an inventory or ssh's config may. */
   haveOtherInputsChanged(): boolean {
-    const others = this.inputs.files.filter((path) => !this.trees.has(path) && !this.#tokenFiles.has(path));
+    const inputs = [...this.inputs.files, ...this.#onlyMatched];
+    const others = inputs.filter((path) => !this.trees.has(path) && !this.#tokenFiles.has(path));
     return others.some((path) => stampOf(this.#files.get(path)) !== stampOf(statOrNothing(path)));
   }
 
   addFile(path: string): void {
+    this.#onlyMatched.delete(path);
     if (!this.#files.has(path)) this.#files.set(path, statOrNothing(path));
   }
 
@@ -68,6 +72,14 @@ export class Sources {
     const matches = globSync(pattern, globOptions(directory)).sort();
     this.#globs.push({ directory, pattern, matches });
     return matches;
+  }
+
+  /** For files that another program reads: an edit of one counts as a change, as a new match does. */
+  addMatches(directory: string, pattern: string): void {
+    for (const path of this.addGlob(directory, pattern).filter((match) => !this.#files.has(match))) {
+      this.addFile(path);
+      this.#onlyMatched.add(path);
+    }
   }
 
   /** A command that names a file, or would if it were there, is compiled from that file's text. */

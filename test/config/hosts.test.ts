@@ -1,5 +1,9 @@
+import { appendFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { loadConfig } from '../../src/config/load.ts';
+import { Sources } from '../../src/config/sources.ts';
+import { configFile } from '../helpers/files.ts';
 import { faults, sound, toolFile } from './helpers.ts';
 
 test('hosts load with their groups, and ssh with its defaults', () => {
@@ -33,4 +37,17 @@ test.each([
   [['hosts: web', 'parameters: [host]'], 'rename this parameter'],
 ])('a tool with %j is refused', (lines, message) => {
   expect(faults(toolFile('command: date', ...lines))).toEqual([expect.stringContaining(message)]);
+});
+
+const PROJECT = ['ansible.cfg', 'group_vars/all.yml', 'prod/hosts', 'prod/host_vars/web/vars.yml'];
+
+test.each(PROJECT)("an edit of an Ansible project's %s is a change of the config", async (name) => {
+  const files = Object.fromEntries(PROJECT.map((path) => [`infra/${path}`, '\n']));
+  const config = configFile({ inventory: { ansible: 'infra/prod' } }, files);
+  const sources = new Sources();
+  loadConfig({ config }, {}, sources);
+  expect(await sources.look()).toBe(sources.asLoaded);
+  appendFileSync(join(dirname(config), 'infra', name), '# edited\n');
+  expect(await sources.look()).not.toBe(sources.asLoaded);
+  expect(sources.haveOtherInputsChanged()).toBe(true);
 });
