@@ -15,7 +15,7 @@ export const newTask = (fields = {}) => ({
   ...{ status: 'running', createdAt: Date.now(), ...fields },
 });
 
-async function admit({ tasks }, fields) {
+export async function admit({ tasks }, fields) {
   const task = newTask(fields);
   await tasks.admit(task, () => []);
   return task;

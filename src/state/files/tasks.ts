@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Handle } from '../../catalog/job.ts';
 import { isAlive, ownIdentity } from '../../process/identity.ts';
 import type { RoomCheck, TaskChanges, TaskStore } from '../stores.ts';
 import { isActive, isTaskId, oldestFirst, type StoredSummary, summaryOf, type Task } from '../task.ts';
@@ -98,8 +99,12 @@ export class FileTaskStore implements TaskStore {
     this.#unreported.remove(id);
   }
 
-  async takeOver(): Promise<Task[]> {
-    return this.#unreported.takeOver().flatMap((id) => {
+  async takeOver(canAttach: (handle: Handle) => boolean): Promise<Task[]> {
+    const canFollow = (id: string) => {
+      const handle = this.#activeRecord(id)?.handle;
+      return !handle || canAttach(handle);
+    };
+    return this.#unreported.takeOver(canFollow).flatMap((id) => {
       const record = this.#activeRecord(id);
       if (record?.handle) this.handOver(record, ownIdentity());
       const task = readTask(this.folders.ofTask(id), id);
