@@ -91,7 +91,9 @@ export class Fleet {
 
   /** Whether this config has every host on which a task is still at work. */
   hasHostsOf(handle: Handle): boolean {
-    const { members = [] } = handle as Partial<FanOutHandle>;
+    const { members } = handle as FanOutHandle;
+    // No other gateway would make more of a damaged record.
+    if (!Array.isArray(members)) return true;
     return members.every(({ name, end }) => end || this.hosts.some((host) => host.name === name));
   }
 
