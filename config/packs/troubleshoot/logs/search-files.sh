@@ -23,6 +23,11 @@ matches_in() {
       print ENVIRON["FILE"] ":" $1 + first - 1 ": " substr(text, 1, 200) }'
 }
 
+in_time() {
+  timeout 20 "$@" 2>/dev/null
+  (($? != 124)) || echo 'Could not see: all of it within 20 s. Call again with a smaller folder.' >&2
+}
+
 # search_files PATH TEXT
 search_files() {
   require_gnu
@@ -30,8 +35,8 @@ search_files() {
   closed=$(grep . <<<"$SYSGATE_CLOSED_FILES" | xargs -rd '\n' realpath -mq --)
   [[ $2 == *[![:space:]]* && $2 != *$'\n'* ]] || { echo 'Give one line of text to look for.'; exit 1; }
   # grep only picks the files that are worth masking. Nothing that is printed may depend on what it alone saw.
-  timeout 20 find "$1" -type f -size +0 ! -name '*.gz' ! -name '*.journal*' -printf '%T@ %p\0' 2>/dev/null |
-    sort -zrn | cut -zd ' ' -f 2- | xargs -0r timeout 20 grep -lIZsiF -e "$2" -- |
+  in_time find "$1" -type f -size +0 ! -name '*.gz' ! -name '*.journal*' -printf '%T@ %p\0' |
+    sort -zrn | cut -zd ' ' -f 2- | in_time xargs -0r grep -lIZsiF -e "$2" -- |
     while IFS= read -rd '' found; do
       [[ $found == *[[:cntrl:]]* ]] || is_gateways_own "$found" || (matches_in "$found" "$2")
     done | awk 'bytes > 2500 { print "[There are more. Give a smaller folder or a longer text.]"; exit }
