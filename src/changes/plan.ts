@@ -41,7 +41,8 @@ export function scriptCommand(
   const text = lines.join('');
   return {
     argv: ['bash', '--norc', '--noprofile', '-c', SCRIPT, 'sysgate-change', part],
-    env: cleanEnvironment(),
+    // With a locale, each of its small programs would start more slowly.
+    env: { ...cleanEnvironment(), LANG: 'C' },
     cwd: '/',
     stdin: `${Buffer.byteLength(text)}\n${text}${content?.toString('base64') ?? ''}`,
     timeoutSeconds,

@@ -17,7 +17,7 @@ take_entries() {
   local IFS=$'\n' - line value
   set -f
   for line in $2; do
-    [[ $line =~ ^[a-z_]+\  ]] || continue
+    [[ $line == ?*' '* && ${line%% *} != *[!a-z_]* ]] || continue
     printf -v value %b "${line#* }"
     local -n entries=$1_${line%% *}
     entries+=("$value")
@@ -90,13 +90,15 @@ add_to_index() {
 can_spare_copies() { has_ended && [[ $state != stuck ]]; }
 
 remove_old_changes() {
-  local index=("$store"/kept.*) at folder total=0 now state
+  local index=("$store"/kept.*) IFS=. at folder total=0 now state
   printf -v now '%(%s)T' -1
   for ((at = ${#index[@]} - 1; at >= 0; at--)); do
-    [[ ${index[at]##*/} =~ ^kept\.([0-9]+)\.[0-9]+\.([0-9]+)\.([0-9a-z-]+)$ ]] || continue
-    total=$((total + BASH_REMATCH[2] + plan_bytes_each)) folder=$store/${BASH_REMATCH[3]}
-    [[ ${BASH_REMATCH[3]} != "$plan_key" ]] || continue
-    if ((BASH_REMATCH[1] + plan_saved_seconds <= now)) || { ((total > plan_total_bytes)) && can_spare_copies; }; then
+    # shellcheck disable=SC2086 # It is split into fields.
+    set -- ${index[at]##*/}
+    [[ $# == 5 && $2$4 != *[!0-9]* && $5 != *[!0-9a-z-]* ]] || continue
+    total=$((total + $4 + plan_bytes_each)) folder=$store/$5
+    [[ $5 && $5 != "$plan_key" ]] || continue
+    if (($2 + plan_saved_seconds <= now)) || { ((total > plan_total_bytes)) && can_spare_copies; }; then
       rm -rf -- "$folder" "${index[at]}"
     fi
   done
