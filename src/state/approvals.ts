@@ -27,6 +27,8 @@ export interface ApprovalAnswer {
 }
 
 export interface ApprovalStore {
+  /** The clock of its requests' times, where that is not this machine's. */
+  now?(): number;
   /** Who else can answer here: nobody, whoever can write to the state folder, or whoever can use the database. */
   readonly sharedThrough: 'nothing' | 'folder' | 'database';
   /** Puts a request, which can be answered once this resolves. Its task must be pending, and this gateway's. */

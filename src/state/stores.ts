@@ -77,6 +77,8 @@ export interface OutputStore {
 }
 
 export interface Stores {
+  /** Where gateways share the stores and may differ in their limits, those that hold for all. */
+  sharedLimits?(): Promise<OutputLimits>;
   readonly tasks: TaskStore;
   readonly output: OutputStore;
   readonly approvals: ApprovalStore;

@@ -46,14 +46,14 @@ function obstacleFor({ via, secondPerson, request }: WaitingApproval, { name, ac
   return `This call can be answered only ${where}, because "${channel}" is not among its approvals.via.`;
 }
 
-export const shownTo = (approver: Approver, call: WaitingApproval): ShownApproval => ({
+export const shownTo = (approver: Approver, call: WaitingApproval, now: number): ShownApproval => ({
   id: call.id,
   tool: call.request.tool,
   caller: call.request.caller,
   request: wordRequest(call.request),
   details: call.request,
   expiresAt: new Date(call.expiresAt).toJSON(),
-  secondsLeft: Math.max(0, Math.ceil((call.expiresAt - Date.now()) / 1000)),
+  secondsLeft: Math.max(0, Math.ceil((call.expiresAt - now) / 1000)),
   obstacle: obstacleFor(call, approver),
 });
 
@@ -64,6 +64,11 @@ export class ApprovalQueue {
     private readonly stores: () => readonly ApprovalStore[],
     private readonly whyNotNow?: () => string | undefined,
   ) {}
+
+  /** By the clock that the requests' times are from. */
+  now(): number {
+    return this.stores()[0]?.now?.() ?? Date.now();
+  }
 
   /** Oldest first. */
   async list(): Promise<WaitingApproval[]> {

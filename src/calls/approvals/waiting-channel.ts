@@ -36,7 +36,8 @@ function howToAnswer(id: string, ways: readonly WayToAnswer[], secondPerson: boo
 }
 
 /** A timer ignores a clock that is set back, and the date counts the time that the machine was asleep. */
-function deadlineFor(seconds: number, expiresAt: number): { signal: AbortSignal; clear(): void } {
+function deadlineFor(seconds: number): { signal: AbortSignal; clear(): void } {
+  const expiresAt = Date.now() + seconds * 1000;
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(), timerMs(seconds)).unref();
   const clockCheck = setInterval(() => Date.now() > expiresAt && controller.abort(), CLOCK_CHECK_MS).unref();
@@ -63,11 +64,11 @@ export function waitingChannel(name: WaitingChannel, currentPlace: () => Waiting
       const reason = `Not run yet: it needs a person's approval within ${timeoutSeconds} s. ${howToAnswer(id, ways, secondPerson)}`;
       call.waysToAnswer = ways;
       await call.becomeTask(reason);
-      const createdAt = Date.now();
+      const createdAt = store.now?.() ?? Date.now();
       const waiting = { id, request, via, secondPerson, createdAt, expiresAt: createdAt + timeoutSeconds * 1000 };
       await store.open(waiting);
       announce(waiting);
-      const deadline = deadlineFor(timeoutSeconds, waiting.expiresAt);
+      const deadline = deadlineFor(timeoutSeconds);
       const answering = store.wait(id, AbortSignal.any([signal, deadline.signal])).finally(deadline.clear);
       // Whoever gave an answer has been told that it counts, so it does, whatever the time is by now.
       const answer = await call.awaitPerson(reason, answering);

@@ -62,7 +62,8 @@ export class Retention {
   }
 
   async #prune(): Promise<void> {
-    const { stores, limits, maxAsyncTasks } = this.options;
+    const { stores, maxAsyncTasks } = this.options;
+    const limits = (await stores.sharedLimits?.()) ?? this.options.limits;
     const tasks = await stores.tasks.list();
     const expiry = stores.tasks.now() - limits.retentionSeconds * 1000;
     const finished = tasks.filter((task) => !isActive(task)).sort((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0));

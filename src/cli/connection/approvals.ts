@@ -55,11 +55,14 @@ function atStore(
   );
   return {
     whenEmpty,
-    list: async () => (await queue.list()).map((call) => shownTo(approver, call)),
+    list: async () => (await queue.list()).map((call) => shownTo(approver, call, queue.now())),
     async find(id) {
       const call = await queue.find(id);
       if (!call) throw await whyNotWaiting(id);
-      return { call: shownTo(approver, call), answer: (verdict) => queue.answer(call, approver, verdict, reason) };
+      return {
+        call: shownTo(approver, call, queue.now()),
+        answer: (verdict) => queue.answer(call, approver, verdict, reason),
+      };
     },
   };
 }

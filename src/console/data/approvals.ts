@@ -47,7 +47,7 @@ async function whyNotWaiting(visit: Visit, id: string): Promise<NotFoundError> {
 }
 
 function show(visit: Visit, call: WaitingApproval): ShownApproval {
-  const shown = shownTo(approverOf(visit), call);
+  const shown = shownTo(approverOf(visit), call, visit.site.approvals.now());
   return { ...shown, obstacle: missingRight(visit, call.request) ?? shown.obstacle };
 }
 

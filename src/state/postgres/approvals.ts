@@ -22,6 +22,10 @@ export class PostgresApprovalStore implements ApprovalStore {
 
   constructor(private readonly database: Database) {}
 
+  now(): number {
+    return this.database.presence.now();
+  }
+
   async open(waiting: WaitingApproval): Promise<void> {
     await this.database.query(
       `insert into sysgate_questions (id, question, text_digest) values ($1, $2, $3)

@@ -17,6 +17,7 @@ import { DatabaseDown } from './errors.ts';
 import { PostgresHistory } from './history.ts';
 import { PostgresOutputStore } from './output.ts';
 import type { Member } from './presence.ts';
+import { type Retention, sharedRetention } from './retention.ts';
 import { PostgresSessions } from './sessions.ts';
 import { PostgresTaskStore } from './tasks.ts';
 import { PostgresTickets } from './tickets.ts';
@@ -76,7 +77,7 @@ export class PostgresStores implements Stores {
     this.#database = database;
     this.local = new FileStores(folder, options.limits);
     this.history = new PostgresHistory(database, join(folder, 'outbox'), self.id);
-    this.output = new PostgresOutputStore(database, self, this.local);
+    this.output = new PostgresOutputStore(database, self, this.local, this.sharedLimits);
     const flushHistory = () => this.history.flush();
     this.tasks = new PostgresTaskStore({
       ...{ database, self, flushHistory },
@@ -112,9 +113,14 @@ export class PostgresStores implements Stores {
     await this.local.close();
   }
 
+  readonly sharedLimits = (): Promise<Retention> => {
+    const { limits, historyDays } = this.options;
+    return sharedRetention(this.#database.query, this.#self.folder, { ...limits, historyDays });
+  };
+
   /** The task registry prunes tasks and their output. This is for the rest. */
   async prune(): Promise<void> {
-    const { historyDays } = this.options;
+    const { historyDays } = await this.sharedLimits();
     if (historyDays > 0) await this.history.prune(historyDays);
     for (const part of [this.sessions, this.tickets, this.allowances]) await part.prune();
     for (const kept of await this.local.tasks.list()) {

@@ -9,7 +9,7 @@ import { becomes } from '../../support/waiting.ts';
 import { namesIn } from '../files/folder.ts';
 import type { FileStores } from '../files/index.ts';
 import { keptOutputName } from '../files/output.ts';
-import type { OutputStore } from '../stores.ts';
+import type { OutputLimits, OutputStore } from '../stores.ts';
 import { isTaskId } from '../task.ts';
 import type { Database } from './database.ts';
 import { pruneOutputs, rangeReader, storeNextChunk } from './output-rows.ts';
@@ -34,6 +34,7 @@ export class PostgresOutputStore implements OutputStore {
     private readonly database: Database,
     private readonly self: Member,
     private readonly local: FileStores,
+    private readonly sharedLimits: () => Promise<OutputLimits>,
   ) {
     this.#folder = join(local.stateDir, 'output');
   }
@@ -65,7 +66,7 @@ export class PostgresOutputStore implements OutputStore {
 
   async prune(takenBytes = this.#takenBytes): Promise<void> {
     this.#takenBytes = takenBytes;
-    await pruneOutputs(this.database.query, this.local.limits, takenBytes);
+    await pruneOutputs(this.database.query, await this.sharedLimits(), takenBytes);
   }
 
   /** Resolves once the database has all that this machine has of one call's output. */

@@ -101,6 +101,14 @@ export const MIGRATIONS = [
 
   -- Unlogged, so that no call waits for a disk. A crash of the database only makes every allowance whole.
   create unlogged table sysgate_allowances (key text primary key, whole_at float8 not null, granted int not null);`,
+
+  `create table sysgate_retention (
+    folder text primary key, -- the ID of a replica's state folder
+    history_days int not null,
+    seconds float8 not null,
+    bytes float8 not null,
+    seen_at timestamptz not null default now()
+  );`,
 ];
 
 export async function requireUsable(client: ClientBase): Promise<void> {

@@ -28,7 +28,7 @@ describeNeeding('doctor with a database', postgresNeeds, () => {
     expect(await sql(url, "select from pg_tables where tablename like 'sysgate%'")).toEqual([]);
 
     await runCli(['history', '--config', config]);
-    expect(await doctor(config)).toEqual([0, expect.stringMatching(/^ok .*version 1\.$/)]);
+    expect(await doctor(config)).toEqual([0, expect.stringMatching(/^ok .*version 2\.$/)]);
 
     await sql(url, 'insert into sysgate_schema values (99)');
     expect(await doctor(config)).toEqual([1, expect.stringMatching(/^missing .*version 99.*Upgrade sysgate/)]);

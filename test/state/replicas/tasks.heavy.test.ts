@@ -24,11 +24,12 @@ describeNeeding('tasks on replicas', { ...postgresNeeds, ...sshdNeeds, faketime:
   });
   afterAll(() => postgres.stop());
 
-  async function start(url, { host = 'web1', prefix = [] } = {}) {
+  async function start(url, { host = 'web1', prefix = [], spec = {} } = {}) {
     const folder = tempFolder();
     const slow = { command: `echo $$ > pid; echo begun; ${UNTIL_GO}; echo ended`, timeoutSeconds: 170 };
     const tools = [
       { name: 'Quick', command: 'echo done' },
+      { name: 'Asked', command: 'true', confirm: true, concurrency: 5 },
       { name: 'Local', ...slow, workingDir: folder },
       { name: 'Remote', ...slow, workingDir: '/home/web1', hosts: [host] },
     ];
@@ -37,6 +38,7 @@ describeNeeding('tasks on replicas', { ...postgresNeeds, ...sshdNeeds, faketime:
       tools: tools.map((tool) => ({ description: 'A test.', async: true, ...tool })),
       hosts: { [host]: {} },
       ssh: { configFile: sshd.sshConfig(), connectTimeoutSeconds: 60 },
+      ...spec,
     });
     const replica = await startReplica([...prefix, process.execPath, inject('program')], config, join(folder, 'state'));
     onTestFinished(() => replica.stop());
@@ -166,5 +168,41 @@ describeNeeding('tasks on replicas', { ...postgresNeeds, ...sshdNeeds, faketime:
       expect(calls.map(({ id }) => id)).toEqual(ids.toReversed());
       for (const { time } of calls) expect(Math.abs(Date.parse(time) - Date.now())).toBeLessThan(DAY_MS);
     }
+
+    const asked = [await right.begin('Asked'), await wrong.begin('Asked')];
+    for (const replica of [right, wrong]) {
+      const { approvals } = await replica.api('approvals');
+      expect(approvals.map(({ id, secondsLeft }) => [id, secondsLeft > 0 && secondsLeft <= 301])).toEqual(
+        asked.map((id) => [id, true]),
+      );
+    }
+  });
+
+  test('a replica with a shorter retention removes nothing that another still keeps', SLOW, async () => {
+    const url = await postgres.newDatabase();
+    const patient = await start(url);
+    const id = await patient.begin('Quick');
+    await expect.poll(() => patient.api(`history/${id}`)).toMatchObject({ outcome: 'ok' });
+    await patient.stop();
+    await sql(url, 'update sysgate_history set place = place - $1', [3 * DAY_MS * 1000]);
+    // Past both retentions, so that their removal shows that the other replica has pruned.
+    const old = {
+      ...JSON.parse((await sql(url, 'select summary from sysgate_tasks'))[0].summary),
+      id: 'aaaaaaaaaaaa',
+      finishedAt: 1,
+    };
+    await sql(
+      url,
+      'insert into sysgate_tasks (id, task, summary, is_active, is_reported) values ($1, $2, $2, false, true)',
+      [old.id, JSON.stringify(old)],
+    );
+    await sql(url, 'update sysgate_history set place = 1 where serial = (select min(serial) from sysgate_history)');
+
+    const store = { postgres: { urlFile: 'database.url', historyDays: 1 } };
+    const hasty = await start(url, { spec: { store, limits: { retentionSeconds: 0.001 } } });
+    await hasty.reads(old.id).toContain('There is no task');
+    await expect.poll(() => sql(url, 'select from sysgate_history where place = 1')).toEqual([]);
+    expect(await hasty.status(id)).toContain('Status: completed');
+    expect(await hasty.api(`history/${id}`)).toMatchObject({ outcome: 'ok' });
   });
 });
