@@ -2,9 +2,12 @@
 // dnf5 is not among them, so a function stands in for one of its habits: it rejects "--".
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { projectRoot, tempFolder } from '../helpers/files.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
+
+// dnf starts a dozen times, which takes long on a busy machine.
+vi.setConfig({ testTimeout: 180_000 });
 
 const PROGRAMS = ['bwrap', 'dnf', 'zypper', 'pacman', 'rpmbuild', 'createrepo_c'];
 const needs = { root: process.getuid() === 0, ...Object.fromEntries(PROGRAMS.map((name) => [name, hasProgram(name)])) };
