@@ -100,6 +100,17 @@ test('a failure to put back comes first, names the copy, and fits in 1,500 bytes
   expect((await rig.call('ListChanges', {})).text).toContain(`Saved copies: ${folder}`);
 });
 
+test("a root's own script is closed to edits, but not a root that is an executable file", async () => {
+  const script = '#!/bin/sh\ntrue\n';
+  const rig = await gatewayWith({ f: script, 'bin/check': script }, (root) => {
+    const roots = [`${root}/bin`, { path: `${root}/f`, check: `${root}/bin/check ${root}/f` }];
+    return { builtins: { files: { roots } } };
+  });
+  const replace = (name) => rig.replace('true', ':', {}, { file_path: rig.path(name) });
+  expect((await replace('bin/check')).text).toContain('it is a script');
+  expect((await replace('f')).text).toContain('Passed: check.');
+});
+
 test('a cancelled change is put back', async () => {
   const rig = await followed({ verifySeconds: 600 });
   const cancelling = new AbortController();

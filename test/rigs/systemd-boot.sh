@@ -18,11 +18,12 @@ if [[ $1 == --inside ]]; then
   chmod a+x "$root/root"
   mkdir -p "$root$node_prefix"
 
-  # The image's own nspawn, so that this machine needs no systemd.
+  # The image's own nspawn, so that this machine needs no systemd. It would refuse Landlock, which a real machine has.
   libraries=$(echo "$image"/usr/lib/*-linux-gnu)
   SYSTEMD_NSPAWN_UNIFIED_HIERARCHY=1 exec "$libraries"/ld-linux*.so.? --library-path "$libraries:$libraries/systemd" \
     "$image/usr/bin/systemd-nspawn" --quiet --directory="$root" --machine=rig --boot --register=no --keep-unit \
     --private-network --link-journal=no --resolv-conf=off --timezone=off --console=passive \
+    --system-call-filter='landlock_create_ruleset landlock_add_rule landlock_restrict_self' \
     --bind-ro="$node_prefix:/mnt/node" --bind-ro="$checkout:/mnt/checkout" systemd.unit=multi-user.target
 fi
 

@@ -98,7 +98,9 @@ function addFilesOf({ command = [], workingDir, env, origin }: CommandEntry, nam
 interface FilesEntry extends Pick<CommandEntry, 'origin'> {
   readonly profile?: string;
   readonly hosts?: readonly string[];
-  readonly options: { readonly followedRoots?: readonly Partial<Record<'check' | 'apply' | 'verify', string>>[] };
+  readonly options: {
+    readonly followedRoots?: readonly Partial<Record<'path' | 'check' | 'apply' | 'verify', string>>[];
+  };
 }
 
 export interface WithRoots {
@@ -109,7 +111,12 @@ export interface WithRoots {
 export function commandsOfRoots({ builtins: { files } = {} }: WithRoots) {
   if (!files) return [];
   const { origin, profile, hosts, options } = files;
-  const commands = (options.followedRoots ?? []).flatMap(({ check, apply, verify }) => [check, apply, verify]);
+  // A root that is one file is there to be edited, though its commands name it and it is executable, as nftables.conf is.
+  const commands = (options.followedRoots ?? []).flatMap(({ path, check, apply, verify }) =>
+    [check, apply, verify].map((script) =>
+      script?.replace(/[^\s"'=;|&<>()]+/g, (word) => (word === path ? '-' : word)),
+    ),
+  );
   return commands.flatMap((command) => (command ? { command, origin, profile, hosts, workingDir: '/' } : []));
 }
 
