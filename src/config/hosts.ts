@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { hostFault } from '../support/host-names.ts';
 import { errorAt } from './diagnostics.ts';
@@ -23,12 +23,26 @@ function nearestAnsibleConfig(folder: string): string | undefined {
   return folder === '/' ? undefined : nearestAnsibleConfig(dirname(folder));
 }
 
+/** The ssh config and the vault's password file that an ansible.cfg names. */
+function addFilesNamedIn(folder: string, sources: Sources): void {
+  let text: string;
+  try {
+    text = readFileSync(join(folder, 'ansible.cfg'), 'utf8');
+  } catch {
+    return; // Then Ansible has none either, or says why it cannot read it.
+  }
+  const named = (pattern: RegExp) => [...text.matchAll(pattern)].map(([, path = '']) => absolutePath(folder, path));
+  for (const file of named(/^ssh_\w*args\s*[=:].*-F\s*["']?([^\s"']+)/gm)) sources.addFile(file);
+  for (const file of named(/^vault_password_file\s*[=:]\s*(\S+)/gm)) sources.addTokenFile(file);
+}
+
 /** What Ansible reads beside an inventory decides as much as the inventory does, so it is part of the config too. */
 function inventoryAt(file: string, sources: Sources): InventoryConfig {
   const isFolder = existsSync(`${file}/`);
   const own = isFolder ? file : dirname(file);
   const folder = dirname(nearestAnsibleConfig(own) ?? join(own, 'ansible.cfg'));
   sources.addMatches(folder, 'ansible.cfg');
+  addFilesNamedIn(folder, sources);
   if (isFolder) sources.addMatches(own, '**');
   for (const parent of new Set([own, folder])) {
     for (const pattern of ['group_vars/**', 'host_vars/**']) sources.addMatches(parent, pattern);

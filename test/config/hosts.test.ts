@@ -51,3 +51,12 @@ test.each(PROJECT)("an edit of an Ansible project's %s is a change of the config
   expect(await sources.look()).not.toBe(sources.asLoaded);
   expect(sources.haveOtherInputsChanged()).toBe(true);
 });
+
+test("the ssh config and the vault's password that an ansible.cfg names are among the gateway's own files", () => {
+  const settings = '[defaults]\nvault_password_file = .vault\n[ssh_connection]\nssh_args = -C -F ./jump.cfg\n';
+  const config = configFile({ inventory: { ansible: 'hosts' } }, { hosts: '\n', 'ansible.cfg': settings });
+  expect(loadConfig({ config }, {}).config.inputs).toMatchObject({
+    files: expect.arrayContaining([join(dirname(config), 'jump.cfg')]),
+    tokenFiles: [join(dirname(config), '.vault')],
+  });
+});
