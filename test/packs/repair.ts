@@ -18,7 +18,9 @@ export function repairTests({ shell, serve }) {
     await shell(`mkdir /var/log/app; mount -t tmpfs -o size=1m tmpfs /var/log/app
       seq 1000 >${path}; chown daemon:adm ${path}; chmod 640 ${path}
       systemd-run --unit=writer -p Type=exec -p StandardOutput=append:${path} sleep infinity`);
-    const [, copy] = /are in (\S+)/.exec(await ok('RotateLog', { path }));
+    const rotated = await ok('RotateLog', { path });
+    expect(rotated).not.toContain('gzip:');
+    const [, copy] = /are in (\S+)/.exec(rotated);
     expect(asked.at(-1)).toMatch(/under 100 MiB, daemon:adm.*open in: writer\.service/s);
     expect(await shell(`zcat ${copy} | cmp - <(seq 1000); stat -c '%U:%G %a' ${copy}; wc -c <${path}`)).toBe(
       'daemon:adm 640\n0',

@@ -38,7 +38,8 @@ rotate_log() {
   exec 4>"$copy"
   [[ $(readlink /proc/self/fd/4) == "$copy" ]] || refuse "$copy became a link."
   # The second gzip takes what was written meanwhile, so that the log is emptied right after its last line is read.
-  if ! { gzip -1 <&3 >&4 && sync /proc/self/fd/4 && gzip -1 <&3 >&4; }; then
+  # Both read a pipe, since gzip warns when it reads more or less than the size of a file.
+  if ! { cat <&3 | gzip -1 >&4 && sync /proc/self/fd/4 && cat <&3 | gzip -1 >&4; }; then
     rm -f -- "$copy"
     refuse 'The copy could not be written. If the disk is full, TruncateLog needs no space.'
   fi
