@@ -46,5 +46,6 @@ export function makeToken({ out, json }: Flags, name: string): void {
   const lead =
     out === undefined ? 'Give the token to the client; it is not shown again.' : `Wrote the token to ${out}.`;
   const lines = ['  auth:', '    tokens:', `      - name: "${name}"`, `        sha256: "${sha256}"`];
-  process.stderr.write(`${lead} Add this under "spec:" in the config:\n\n${lines.join('\n')}\n`);
+  const advice = 'Merge this into "spec:" in the config. If the config has roles, give the token its "roles" too:';
+  process.stderr.write(`${lead}\n${advice}\n\n${lines.join('\n')}\n`);
 }
