@@ -11,6 +11,8 @@ const spell = (character: string) => (character === '\t' ? '\\t' : `\\u{${charac
 const spelledOut = (text: string) => escapeControls(text, { blanksToo: true, spell });
 
 function shortPath(file: string): string {
+  // A service runs in /, and whoever reads its log does not.
+  if (process.cwd() === '/') return file;
   const near = isAbsolute(file) ? relative(process.cwd(), file) : file;
   return near.startsWith('..') ? file : near;
 }

@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { formatDiagnostic } from '../../src/config/diagnostics.ts';
+import { expect, test, vi } from 'vitest';
+import { formatDiagnostic, formatPlace } from '../../src/config/diagnostics.ts';
 import { faults, load, sound, toolFile } from './helpers.ts';
 
 const shown = (text) => formatDiagnostic(load(text).diagnostics[0]).replace(/^\S*\//, '');
@@ -19,6 +19,15 @@ test('control characters are spelled out, and the marker stays under its text', 
     '  1 | \\t\\u{202e}ab',
     '    |           ^^',
   ]);
+});
+
+test.for([
+  ['/etc/sysgate', 'sysgate.yaml:1:3'],
+  ['/', '/etc/sysgate/sysgate.yaml:1:3'],
+])('from %s, a place reads %s', ([folder, place], { onTestFinished }) => {
+  const cwd = vi.spyOn(process, 'cwd').mockReturnValue(folder);
+  onTestFinished(() => cwd.mockRestore());
+  expect(formatPlace({ file: '/etc/sysgate/sysgate.yaml', line: 1, column: 3 })).toBe(place);
 });
 
 test('a long line is cut around the fault', () => {
