@@ -11,11 +11,13 @@ import { BoundedOutput } from '../support/bounded-output.ts';
 import { digestOf } from '../support/digest.ts';
 import { messageOf } from '../support/errors.ts';
 import { expandHome } from '../support/paths.ts';
+import { inTime } from '../support/waiting.ts';
 import { filledIn, type ServerPlan, type Variables } from './plan.ts';
 
 const KEPT_STDERR_BYTES = 1024;
 /** A rest after each read, so that a flood on stderr costs us little. */
 const STDERR_REST_MS = 10;
+const HANG_UP_WAIT_MS = 5000;
 
 export interface Program {
   readonly output: AsyncIterable<Buffer>;
@@ -63,7 +65,10 @@ async function startInWorker(entry: ServerConfig, link: WorkerLink, variables: V
     try {
       for (let message = await wire.next(); message; message = await wire.next()) {
         if (message.type === 'output') yield Buffer.from(message.base64, 'base64');
-        if (message.type === 'failed') ending = message.message;
+        if (message.type === 'failed') {
+          ending = message.message;
+          wire.end();
+        }
       }
     } finally {
       hasEnded();
@@ -112,4 +117,6 @@ export async function runForGateway(
     .then((program) => passOn(program, wire))
     .catch(messageOf);
   await wire.send({ type: 'failed', message });
+  // The gateway hangs up first. Were it to write to a closed connection, it would lose what it had yet to read.
+  await inTime(HANG_UP_WAIT_MS, wire.closed);
 }
