@@ -12,7 +12,7 @@ const changesItsProcess = (file) => /\bvi\b|process\.chdir/.test(readFileSync(jo
 const isolated = globSync(ALL, { cwd: root, ignore: WITH_RIG }).filter(changesItsProcess);
 
 const common = {
-  setupFiles: ['test/helpers/pattern-worker.ts'],
+  setupFiles: ['test/helpers/pattern-worker.ts', 'test/helpers/known-secrets.ts'],
   // Keeps each transformed source file from one run to the next.
   experimental: { fsModuleCache: true },
   // Limits for a hang, not measures of speed.

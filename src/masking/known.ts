@@ -15,6 +15,12 @@ export function rememberSecrets(values: readonly string[]): void {
   pattern = new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
 }
 
+/** For tests that take turns in one process. */
+export function forgetSecrets(): void {
+  known = [];
+  pattern = undefined;
+}
+
 /** In each of their spellings. */
 export const knownSecrets = (): readonly string[] => known;
 

@@ -70,7 +70,10 @@ async function findChange(id: string, { caller, signal }: CallContext, gateway: 
     if (!(error instanceof NotFoundError)) throw error;
   });
   const [past] = call ? await asChanges(history, [await settled(call, gateway)], signal) : [];
-  if (!past) throw new UserError('There is no change with this ID that you may undo. ListChanges gives the IDs.');
+  if (!past)
+    throw new UserError(
+      'There is no change with this ID that you may undo. ListChanges gives the IDs. Undoing the change of another caller takes a role with "history: all".',
+    );
   return past;
 }
 
