@@ -108,7 +108,9 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       expect(await journal()).toContain(
         'profile "database" is new, and its tools are refused until you run "sysgate install"',
       );
-      await expect.poll(() => call('Health').catch(String)).toMatch(/Nothing was run. Run "sysgate install"/);
+      await expect
+        .poll(() => call('Backup', { db: 'shop' }).catch(String))
+        .toMatch(/Nothing was run. Run "sysgate install"/);
     });
 
     test('a dry run shows the plan and changes nothing', async () => {
@@ -429,6 +431,9 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       for (const cause of ['others than root can change', 'no user absent', "sysgate's own groups"])
         expect(stderr).toContain(cause);
       expect((await machine.exec('sysgate install', { user: 'guest' })).stderr).toContain('needs root');
+      // The service may have read the broken config meanwhile, and then serves only read-only tools.
+      await must('systemctl reload sysgate');
+      await expect.poll(() => probe('echo served')).toBe('served');
     });
 
     test('stopping the socket ends every task, and records it', async () => {

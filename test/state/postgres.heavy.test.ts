@@ -114,7 +114,9 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       await client.query('rollback');
       await migrate(client, [...MIGRATIONS, 'alter table sysgate_tasks add half int']);
       expect(await sql(url, 'select id, half from sysgate_tasks')).toEqual([{ id, half: null }]);
-      await expect(open(url)).rejects.toThrow('has schema version 2, and this sysgate knows only up to 1');
+      await expect(open(url)).rejects.toThrow(
+        `has schema version ${MIGRATIONS.length + 1}, and this sysgate knows only up to ${MIGRATIONS.length}`,
+      );
     });
 
     test('that is newer when a replica comes back is named as that, and not as an outage', async () => {
