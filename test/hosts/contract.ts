@@ -148,7 +148,8 @@ export function describeHost(name, open) {
       const { call, here } = await open(toolsIn);
       mkdirSync(join(here, 'site'));
       symlinkSync('.', join(here, 'top'));
-      for (const dir of ['.', 'site/..', 'top', here]) {
+      const asTheCommandSeesIt = here.replace(/^\/proc\/\d+\/root/, '');
+      for (const dir of ['.', 'site/..', 'top', asTheCommandSeesIt]) {
         expect(await call('Remove', { dir }), dir).toContain('must name something inside the folder');
       }
       expect(existsSync(join(here, 'site'))).toBe(true);

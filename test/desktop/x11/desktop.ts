@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { dirname, join } from 'node:path';
-import { inflateSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
+import { PNG } from 'pngjs';
 import { inject, vi } from 'vitest';
 import { hasProgram } from '../../helpers/suites.ts';
 import { formApp, formNeeds } from '../../rigs/apps/index.ts';
@@ -63,5 +63,5 @@ print(json.dumps({'width': image.get_width(), 'height': image.get_height(), 'col
 
 export async function colorAt(screen, x, y) {
   const { png } = await screen.capture({ x, y, width: 1, height: 1 }, 1, signal);
-  return inflateSync(png.subarray(png.indexOf('IDAT') + 4)).toString('hex', 1);
+  return PNG.sync.read(png).data.toString('hex', 0, 3);
 }

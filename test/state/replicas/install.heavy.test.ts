@@ -29,7 +29,7 @@ describeNeeding('a replica under sysgate install', workstationNeeds, () => {
       const command = 'echo begun; until [ -e /run/go ]; do sleep 0.1; done; echo ended';
       spec.tools = [
         { name: 'Wait', async: true, command, timeoutSeconds: 300 },
-        { name: 'Inspect', command: 'cat /etc/sysgate/database.url || echo tried', profile: 'inspect' },
+        { name: 'Inspect', command: 'cat /etc/sysgate/database.url || true; echo tried', profile: 'inspect' },
       ];
     });
     await machine.must('sysgate install');
