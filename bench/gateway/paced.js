@@ -23,15 +23,20 @@ async function pacedCalls(start) {
 
 export async function paced() {
   const config = writeConfig('work.yaml', `spec:\n  tools:\n${WORK_TOOLS}`);
+  // Such a call is on record before it starts.
+  const changing = writeConfig('changing.yaml', `spec:\n  tools:\n${WORK_TOOLS.replaceAll(', readOnly: true', '')}`);
   for (const transport of ['stdio', 'HTTP']) {
     const starters = {
       sysgate: () => sysgate[transport](config),
       modern: () => sysgate[transport](config, MODERN),
+      mayChange: () => sysgate[transport](changing),
       ...peers[transport],
     };
-    const { modern, ...times } = await interleaved(starters, SERVERS, pacedCalls);
+    const { modern, mayChange, ...times } = await interleaved(starters, SERVERS, pacedCalls);
     printRow(`paced call, ${transport}`, 'ms', times, ratio(times));
     const in2026 = { ...times, sysgate: modern };
     printRow(`paced call, ${transport}, revision ${MODERN}`, 'ms', in2026, ratio(in2026));
+    const notReadOnly = { ...times, sysgate: mayChange };
+    printRow(`paced call, ${transport}, not \`readOnly\``, 'ms', notReadOnly, ratio(notReadOnly));
   }
 }

@@ -28,7 +28,7 @@ export function writeConfig(name, text) {
 }
 
 export const WORK_TOOLS = WORK.map(
-  ({ name, command }) => `    - { name: ${name}, description: Work., command: "${command}" }\n`,
+  ({ name, command }) => `    - { name: ${name}, description: Work., command: "${command}", readOnly: true }\n`,
 ).join('');
 
 /** Adds `call(work)`, which checks the answer. */
