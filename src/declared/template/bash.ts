@@ -1,5 +1,8 @@
 import { forEachChild, type SyntaxNode } from 'unbash';
 
+/** About 80 nested `$(…)`. Without it, whether a deeper script is refused would depend on the size of the stack. */
+const MAX_TREE_DEPTH = 400;
+
 export interface Edit {
   readonly pos: number;
   readonly end: number;
@@ -40,9 +43,12 @@ export function canRewrite(node: SyntaxNode): boolean {
 /** A node and all below it, parents first. `enter` can keep the walk out of a node. */
 export function descendants(root: SyntaxNode, enter: (node: SyntaxNode) => boolean = () => true): SyntaxNode[] {
   const nodes: SyntaxNode[] = [];
+  let depth = 0;
   const visit = (node: SyntaxNode) => {
+    if (++depth > MAX_TREE_DEPTH) throw new RangeError('The script nests too deeply.');
     nodes.push(node);
     if (enter(node)) forEachChild(node, visit);
+    depth--;
   };
   visit(root);
   return nodes;
