@@ -28,6 +28,8 @@ interface Entry {
 export class Logins {
   readonly #underWay: Limiter;
   readonly #entries = new Map<string, Entry>();
+  /** Shared by a host's entries, which differ only in the user that sudo changes to. */
+  readonly #toHost = new Map<string, Limiter>();
   #refusedAt = Number.NEGATIVE_INFINITY;
 
   constructor(maxConnecting: number) {
@@ -58,9 +60,11 @@ export class Logins {
 
   #entryOf({ host, runAs }: Target): Entry {
     const name = `${host.name} ${runAs}`;
+    const logins = this.#toHost.get(host.name) ?? unbounded(MAX_LOGINS_TO_A_HOST);
+    this.#toHost.set(host.name, logins);
     const entry = this.#entries.get(name) ?? {
       firstLogin: unbounded(1),
-      logins: unbounded(MAX_LOGINS_TO_A_HOST),
+      logins,
       hasWorked: false,
     };
     this.#entries.set(name, entry);

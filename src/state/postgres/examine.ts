@@ -5,6 +5,8 @@ import { cannotUse } from './errors.ts';
 import { knownVersion } from './schema.ts';
 import { serversOf } from './servers.ts';
 
+const DEADLINE_MS = 10_000;
+
 /**
  * Gives the schema's version, or throws why a gateway could not use the database. It migrates nothing, since older
  * gateways may still be using it.
@@ -12,7 +14,8 @@ import { serversOf } from './servers.ts';
 export async function examineDatabase(url: string): Promise<number> {
   let client: pg.Client | undefined;
   try {
-    ({ client } = await connectToPrimary(serversOf(url)));
+    const servers = serversOf(url).map((ways) => ways.map((way) => ({ ...way, query_timeout: DEADLINE_MS })));
+    ({ client } = await connectToPrimary(servers));
     const { rows } = await client.query<{ has_tables: boolean; may_create: boolean | null }>(
       `select to_regclass('sysgate_schema') is not null as has_tables,
         has_schema_privilege(current_schema(), 'create') as may_create`,
