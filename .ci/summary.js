@@ -6,6 +6,9 @@ const folder = process.argv[2];
 const failures = [];
 let passed = 0;
 
+const REASON_LENGTH = 600;
+const reasonOf = ({ failureMessages: [message] = [] }) => (message ? `\n  ${message.slice(0, REASON_LENGTH)}` : '');
+
 for (const file of readdirSync(folder).filter((name) => name.endsWith('.status'))) {
   const step = basename(file, '.status');
   const report = join(folder, `${step}.json`);
@@ -16,7 +19,7 @@ for (const file of readdirSync(folder).filter((name) => name.endsWith('.status')
     // A skipped test counts as failed.
     const unpassed = tests.filter((test) => test.status !== 'passed');
     passed += tests.length - unpassed.length;
-    failures.push(...unpassed.map((test) => `${step}: ${test.fullName} (${test.status})`));
+    failures.push(...unpassed.map((test) => `${step}: ${test.fullName} (${test.status})${reasonOf(test)}`));
     if (status !== 'passed' && unpassed.length === 0) failures.push(`${step}: ${name} (${status})`);
   }
   const exitCode = readFileSync(join(folder, file), 'utf8').trim();

@@ -1,6 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { removeFolder } from '../helpers/live-folder.ts';
 
 export const IMAGE = Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 0xff, 0x0a]);
 export const PAGED = 12;
@@ -42,5 +43,5 @@ export function writeFixture() {
   };
   writeFileSync(join(folder, 'image.png'), IMAGE);
   writeFileSync(join(folder, 'sysgate.yaml'), JSON.stringify({ spec }));
-  return { config: join(folder, 'sysgate.yaml'), remove: () => rmSync(folder, { recursive: true, force: true }) };
+  return { config: join(folder, 'sysgate.yaml'), remove: () => removeFolder(folder) };
 }

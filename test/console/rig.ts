@@ -1,10 +1,11 @@
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, beforeAll } from 'vitest';
 import { hashToken } from '../../src/support/token-hash.ts';
 import { runCli } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
+import { removeFolder } from '../helpers/live-folder.ts';
 import { connect, startServer } from '../helpers/server.ts';
 import { taskIdIn, textCalls } from '../helpers/tasks.ts';
 
@@ -100,7 +101,7 @@ export function teamForSuite(specOf = (_folder) => ({}), files = {}) {
     Object.assign(team, await serveTeam(join(folder, 'sysgate.yaml')));
     return async () => {
       await team.server.stop();
-      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+      removeFolder(folder);
     };
   });
   afterEach(async () => {

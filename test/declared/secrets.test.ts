@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -6,6 +6,7 @@ import { parse } from 'yaml';
 import { runCli } from '../helpers/cli.ts';
 import { configFile, projectRoot, tempFolder } from '../helpers/files.ts';
 import { caller, openGateway, toolWith } from '../helpers/gateway.ts';
+import { textIn } from '../helpers/live-folder.ts';
 import { UNTIL_GO } from '../helpers/tasks.ts';
 
 const TOKEN = 'Zq7-orders';
@@ -22,12 +23,6 @@ async function api() {
   onTestFinished(() => void server.close());
   return { requests, address: `127.0.0.1:${server.address().port}` };
 }
-
-const textIn = (folder) =>
-  readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'))
-    .join('\n');
 
 function setVariable(name, value) {
   vi.stubEnv(name, value);

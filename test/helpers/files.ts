@@ -1,14 +1,15 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { removeFolder } from './live-folder.ts';
 
 export const projectRoot = join(import.meta.dirname, '../..');
 
 /** A folder holding `files` (relative path to content), removed when the test ends. Files with `#!` are executable. */
 export function tempFolder(files = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'sysgate-test-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  onTestFinished(() => removeFolder(folder));
   for (const [name, content] of Object.entries(files)) {
     const path = join(folder, name);
     mkdirSync(dirname(path), { recursive: true });

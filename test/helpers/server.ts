@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client, SSEClientTransport, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { inject, onTestFinished, TestRunner } from 'vitest';
+import { removeFolder } from './live-folder.ts';
 
 export const HTTP_KINDS = ['http-2026', 'http-2025', 'sse', 'old-http', 'old-sse'];
 export const STDIO_KINDS = ['stdio-2026', 'stdio-2025', 'old-stdio'];
@@ -23,7 +24,7 @@ function launchPlan(args, env) {
     command: 'setpriv',
     args: ['--pdeathsig', 'TERM', process.execPath, inject('program'), ...args],
     env: { ...Object.fromEntries(inherited), HOME: home, XDG_STATE_HOME: join(home, 'state'), ...env },
-    removeHome: () => rmSync(home, { recursive: true, force: true, maxRetries: 5 }),
+    removeHome: () => removeFolder(home),
   };
 }
 

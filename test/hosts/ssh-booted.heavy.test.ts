@@ -1,10 +1,11 @@
 // Three booted machines, each with its own systemd, sudo and sshd, behind one gateway.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { shellWord } from '../../src/support/quoting.ts';
 import { runCli } from '../helpers/cli.ts';
+import { removeFolder } from '../helpers/live-folder.ts';
 import { connect, startServer } from '../helpers/server.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { taskIdIn, textCalls } from '../helpers/tasks.ts';
@@ -66,7 +67,7 @@ describeNeeding('booted hosts', { ...systemdNeeds, ...sshdNeeds }, () => {
     folder = mkdtempSync(join(tmpdir(), 'sysgate-fleet-'));
     return async () => {
       await Promise.all(Object.values(machines).map((machine) => machine.stop()));
-      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+      removeFolder(folder);
     };
   });
 

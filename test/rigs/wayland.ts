@@ -1,12 +1,13 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { chownSync, cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, normalize, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { inject } from 'vitest';
+import { removeFolder } from '../helpers/live-folder.ts';
 import { formApp } from './apps/index.ts';
 import { sessionEnvironment } from './x11.ts';
 
@@ -106,7 +107,7 @@ export async function startWayland(script, ...scriptArgs) {
       for (const child of applications) child.kill('SIGKILL');
       session.stdin.end();
       await ended;
-      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+      removeFolder(folder);
     },
   };
 }

@@ -1,11 +1,12 @@
 import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import { vi } from 'vitest';
+import { removeFolder } from '../helpers/live-folder.ts';
 import { hasProgram } from '../helpers/suites.ts';
 
 const PROGRAMS = 'Xvfb dbus-daemon openbox dunst notify-send zenity kdialog xdotool xdg-open'.split(' ');
@@ -113,7 +114,7 @@ export async function startX11() {
       for (const child of applications) child.kill('SIGKILL');
       session.stdin.end();
       await ended;
-      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+      removeFolder(folder);
     },
   };
 }

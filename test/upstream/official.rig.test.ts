@@ -7,6 +7,7 @@ import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { runCli } from '../helpers/cli.ts';
 import { configFile, tempFolder } from '../helpers/files.ts';
+import { removeFolder } from '../helpers/live-folder.ts';
 import { python } from '../helpers/python.ts';
 import { connect, startServer } from '../helpers/server.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
@@ -48,7 +49,7 @@ describe("a block pasted from a client's config", () => {
     while (!Object.keys(pasted).every(Set.prototype.has, await served()))
       await new Promise((go) => setTimeout(go, 200));
     await client.close();
-    return () => gateway.stop().then(() => rmSync(folder, { recursive: true }));
+    return () => gateway.stop().then(() => removeFolder(folder));
   });
 
   async function clientOf(kind, name = 'ops', options = {}) {

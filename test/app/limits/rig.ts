@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { removeFolder } from '../../helpers/live-folder.ts';
 import { peakMiB } from '../../helpers/processes.ts';
 import { connect, startServer } from '../../helpers/server.ts';
 
@@ -42,7 +43,7 @@ export function sharedServer(spec) {
   afterAll(async () => {
     await suite.client?.close();
     await suite.server?.stop();
-    rmSync(suite.folder, { recursive: true, force: true, maxRetries: 5 });
+    removeFolder(suite.folder);
   });
   return suite;
 }

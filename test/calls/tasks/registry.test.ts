@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { callContext, caller, openGateway } from '../../helpers/gateway.ts';
+import { textIn } from '../../helpers/live-folder.ts';
 import { isRunning } from '../../helpers/processes.ts';
 import { taskIdIn, UNTIL_GO } from '../../helpers/tasks.ts';
 
@@ -143,7 +144,7 @@ test('a secret is never stored, even where the command prints it in pieces', asy
     parameters: [{ name: 'key', secret: true, allowInArguments: true }],
   });
   expect(await finished(await start({ key: 'hunter2' }))).toContain('Output:\n[secret]\n[secret]');
-  for (const path of filesIn(stateDir)) expect(readFileSync(path, 'utf8')).not.toMatch(/hun|ter2/);
+  expect(textIn(stateDir)).not.toMatch(/hun|ter2/);
 });
 
 test('kept output is bounded in size and age', async () => {

@@ -1,7 +1,8 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, inject, test } from 'vitest';
+import { removeFolder } from '../../helpers/live-folder.ts';
 import { describeNeeding } from '../../helpers/suites.ts';
 import { taskIdIn } from '../../helpers/tasks.ts';
 import { postgresNeeds, sql, startPostgres } from '../../rigs/postgres.js';
@@ -22,7 +23,7 @@ export function testReplicas() {
       return async () => {
         await Promise.all([a.stop(), b.stop()]);
         await postgres.stop();
-        rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+        removeFolder(folder);
       };
     });
 

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, inject } from 'vitest';
 import { configFile, projectRoot, tempFolder } from '../../helpers/files.ts';
+import { removeFolder } from '../../helpers/live-folder.ts';
 import { startServer } from '../../helpers/server.ts';
 
 export const shippedText = (path) => readFileSync(join(projectRoot, path), 'utf8');
@@ -44,7 +45,7 @@ export function sharedServer(spec, options = {}) {
     const config = join(folder, 'sysgate.yaml');
     writeFileSync(config, JSON.stringify({ spec: { stateDir: 'state', ...spec } }));
     Object.assign(server, { config }, await startServer(config, options));
-    return () => server.stop().finally(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+    return () => server.stop().finally(() => removeFolder(folder));
   });
   return server;
 }

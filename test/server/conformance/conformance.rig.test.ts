@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
@@ -7,6 +7,7 @@ import { parse } from 'yaml';
 import { openGateway } from '../../../src/app/wiring.ts';
 import { serveHttp } from '../../../src/server/http/serve.ts';
 import { projectRoot, tempFolder } from '../../helpers/files.ts';
+import { removeFolder } from '../../helpers/live-folder.ts';
 import { describeNeeding } from '../../helpers/suites.ts';
 import { fixturePrompts, fixtureTools } from './fixtures.ts';
 
@@ -87,7 +88,7 @@ describeNeeding('the MCP conformance suite', { 'Node 22 or later (or its path in
     vi.stubEnv('STATE_DIRECTORY', stateDir);
     const service = await serveFixtures();
     url = service.url;
-    return () => service.close().finally(() => rmSync(stateDir, { recursive: true, force: true, maxRetries: 5 }));
+    return () => service.close().finally(() => removeFolder(stateDir));
   });
 
   test.each([

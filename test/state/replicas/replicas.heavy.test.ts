@@ -13,6 +13,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, inject, onTestFinished, test } from 'vitest';
 import { runCli } from '../../helpers/cli.ts';
+import { removeFolder } from '../../helpers/live-folder.ts';
 import { connect } from '../../helpers/server.ts';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
 import { taskIdIn, textCalls } from '../../helpers/tasks.ts';
@@ -55,7 +56,7 @@ describeNeeding('two replicas', { ...postgresNeeds, ...sshdNeeds, nginx: hasProg
   afterAll(async () => {
     await Promise.all([a?.stop(), b?.stop(), nginx?.stop()]);
     await Promise.all([postgres?.stop(), sshd?.stop()]);
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    removeFolder(folder);
   });
 
   beforeEach(() => expect.poll(() => Promise.all([a.isReady(), b.isReady()])).toEqual([true, true]));
