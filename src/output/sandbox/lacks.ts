@@ -12,23 +12,30 @@ interface Lack {
   readonly isFatal?: boolean;
 }
 
-const WRAPPER = String.raw`(?:if|then|elif|else|do|while|until|exec|env|time|nice|nohup|xargs|timeout|!|(?:[A-Za-z_]\w*=|[-\d])[^\s;&|({]*)`;
+const REST_OF_WORD = String.raw`[^\s;&|({]*`;
+/** Only a wrapper has options. So in `a || -u /usr/bin/sudo`, which is part of a test, nothing starts. */
+const WRAPPER = String.raw`(?:exec|env|time|nice|nohup|xargs|timeout)(?:[ \t]+[-\d]${REST_OF_WORD}){0,8}`;
+const BEFORE_NAME = String.raw`(?:if|then|elif|else|do|while|until|!|[A-Za-z_]\w*=${REST_OF_WORD}|${WRAPPER})`;
 
 /** The first of `programs` that `script` starts, with the rest of that line. */
 function startOf(script: string, programs: string): { word: string; rest: string } | undefined {
-  const pattern = String.raw`(?:^|[;&|({\x60])[ \t]*(?:${WRAPPER}[ \t]+){0,8}(?:/[\w/]*/)?(${programs})(?=[\s;)]|$)(.*)`;
+  const pattern = String.raw`(?:^|[;&|({\x60])[ \t]*(?:${BEFORE_NAME}[ \t]+){0,8}(?:/[\w/]*/)?(${programs})(?=[\s;)]|$)(.*)`;
   const [, word, rest = ''] = new RegExp(pattern, 'm').exec(script) ?? [];
   return word ? { word, rest } : undefined;
 }
 
 const HERE_DOCUMENT = /(?<!<)<<-? ?['"]?(\w+)\b.*\n[\s\S]*?^\t*\1$/gm;
+/** An array's items, and a `[[ … ]]`, unless they hold a `$(…)`. */
+const ONLY_WORDS = /=\([^()`]*\)|\[\[ (?:(?!\$\(|\[\[ )[^`\n])*? \]\]/g;
 const CASE_PATTERN = /(?<=(?:\bin|;;)\s{1,80})[^\s(;][^\n(;)]*\)/g;
 
 /** Without comments, and without text that starts no command, such as a message or an awk program. */
 const codeIn = (script: string) =>
   script
     .replace(HERE_DOCUMENT, '')
+    .replaceAll('\\\n', ' ')
     .replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<=^|\s)#.*/gm, (text) => (/^".*\$\(/s.test(text) ? text : '_'))
+    .replace(ONLY_WORDS, '=_')
     .replace(CASE_PATTERN, ';');
 
 /** Database clients use a Unix socket unless a host is named. To MySQL's, `localhost` too means the socket. */

@@ -21,6 +21,10 @@ test.each([
   ['echo "try; curl it" # then sudo it', []],
   ['grep sudo /var/log/auth.log; journalctl -u ssh; dpkg -l curl', []],
   ['case $1 in\n  ssh) echo 22 ;;\n  su | sudo) echo root ;;\nesac', []],
+  ['[[ -f /usr/bin/sudo && ! -u /usr/bin/sudo ]] || [[ -e a && /bin/su -nt a ]]', []],
+  ['files=(/usr/bin/sudo /bin/su); more=(\n  /usr/bin/sudo\n); ls -l \\\n  /usr/bin/sudo', []],
+  ['[[ $(sudo -n id -u) == 0 ]]', ['sudo']],
+  ['ids=($(nice -n 5 /usr/bin/sudo id))', ['sudo']],
   ['cat <<EOF\nsudo apt-get update\nEOF', []],
   ['find /tmp; ps ax; ss -tln', []],
 ])('in a worker, %j lacks %j', (command, words) => {
