@@ -31,12 +31,19 @@ export const around = ({ pos, end }: SyntaxNode, before: string, after: string):
   { pos: end, end, text: after },
 ];
 
+/** Gives the number of the line on which an offset lies. */
+export function lineFinder(script: string): (offset: number) => number {
+  const lines = new Uint32Array(script.length + 1).fill(1);
+  for (let at = 0; at < script.length; at++) lines[at + 1] = (lines[at] ?? 1) + Number(script[at] === '\n');
+  return (offset) => lines[offset] ?? 1;
+}
+
 /** Whether what lies below a node may be edited. */
 export function canRewrite(node: SyntaxNode): boolean {
   // Offsets below escaped backticks are not the script's.
   if (node.type === 'Script') return node.source === undefined;
   // Bash 5.2 prints a substitution and parses it again, and garbles the lists that follow a here-document there.
-  const isSubstitution = node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution';
+  const isSubstitution = /CommandExpansion$|^ProcessSubstitution$/.test(node.type);
   return !isSubstitution || !descendants(node).some(({ type }) => type === 'HereDoc');
 }
 

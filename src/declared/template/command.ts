@@ -40,7 +40,8 @@ function compile(
       const env = environment(parameters, plan.variables, values, form === 'file');
       applyGuards(plan.guards ?? [], values);
       const [argv = [], ...pipedTo] = programsOf(plan, values);
-      const script = form === 'script' && !plan.programs ? plan.script : undefined;
+      const startsPrograms = plan.programs?.length === pipedTo.length + 1;
+      const script = form === 'script' && !startsPrograms ? plan.script : undefined;
       return { argv, env, ...(script && { script }), ...(pipedTo.length > 0 && { pipedTo }) };
     },
   };
@@ -85,7 +86,9 @@ export function compileCommand(
   if (path) return compileFile(path, parameters, surroundings);
   const scripts = new WeakMap<Plan, string>();
   return compile([command], parameters, 'script', surroundings, (plan, values) => {
-    if (plan.programs) return plan.programs.map((words) => fill(words, values));
+    // A pipeline with no shell knows only that a 1 must not hide another program's code.
+    const mayHideFailure = plan.programs?.length !== 1 && ignoreExitCodes.some((code) => code > 1);
+    if (plan.programs && !mayHideFailure) return plan.programs.map((words) => fill(words, values));
     const script = scripts.get(plan) ?? stoppingOnFailure(plan.script, ignoreExitCodes);
     scripts.set(plan, script);
     return [[...BASH, script]];

@@ -2,14 +2,29 @@
 
 import type { Redirected, Statement, SyntaxNode } from 'unbash';
 import { applyEdits, around, canRewrite, descendants, type Edit, insert, READS_STATUS } from './bash.ts';
-import { copiesOf, maySayNone, type Substitution, streamsOf, uncheckedIn } from './substitutions.ts';
+import {
+  conditionOf,
+  copiesOf,
+  maySayNone,
+  type Substitution,
+  startOf,
+  streamsOf,
+  uncheckedIn,
+} from './substitutions.ts';
 
 const CHANGES_A_NUMBER = /\+\+|--|[^=!<>]=[^=]/;
 
 const hasHereDoc = (node: SyntaxNode) => descendants(node).some(({ type }) => type === 'HereDoc');
 
-/** Where the commands of a substitution start. */
-const startOf = ({ pos, text }: Substitution) => pos + (text.startsWith('`') ? 1 : 2);
+/** In `a=1 b=$(echo $a)`, the substitution cannot run before the first assignment. */
+function readsAssignment(node: SyntaxNode, part: Substitution): boolean {
+  const words = new Set(part.text.match(/\w+/g));
+  const prefix = node.type === 'Command' ? node.prefix : [];
+  return prefix.some((earlier) => earlier.type === 'Assignment' && earlier.end < part.pos && words.has(earlier.name));
+}
+
+/** Where `set -e` is suspended, as before `&&`, the command fails in place of running with an empty argument. */
+const UNLESS_FAILED = 'if ((_MCP_CODE=$?)) && [[ $- == *e* ]]; then (exit "$_MCP_CODE"); else ';
 
 /** Defined at each use, since a script may send one of its functions to another shell. */
 const DEFINE_RETURN = '_mcp_return() { return "$1"; };';
@@ -56,12 +71,24 @@ const WAIT_FOR_EACH =
   `{ ${DEFINE_RETURN} _MCP_LOST=0; for _MCP_JOB in \${_MCP_JOBS-}; do wait "$_MCP_JOB" 2>/dev/null || ` +
   '{ _MCP_CODE=$?; ((_MCP_CODE >= 127)) || _MCP_LOST=$_MCP_CODE; }; done; _MCP_JOBS=; wait; _mcp_return "$_MCP_LOST"; }';
 
-/** A script that waits for single jobs judges them itself. */
+/** `wait A B` has only the status of the last. */
+const waitForAll = (jobs: string) =>
+  `{ ${DEFINE_RETURN} _MCP_LOST=0 _MCP_JOB=; for _MCP_JOB in ${jobs}; do wait "$_MCP_JOB" || ` +
+  '{ _MCP_CODE=$?; _MCP_LOST=$_MCP_CODE; }; done; [[ $_MCP_JOB ]] || wait; _mcp_return "$_MCP_LOST"; }';
+
 export function exposeFailedJobs(script: string, tree: SyntaxNode): string {
   const nodes = descendants(tree, canRewrite);
-  const waits = nodes.filter((node) => node.type === 'Command' && node.name?.value === 'wait');
-  const areAllBare = waits.every(({ pos, end }) => script.slice(pos, end) === 'wait');
-  if (waits.length === 0 || !areAllBare) return script;
+  const waits = nodes.filter((node) => node.type === 'Command').filter(({ name }) => name?.value === 'wait');
+  if (waits.length === 0) return script;
+  // A script that names the jobs that it waits for judges them itself.
+  if (waits.some(({ pos, end }) => script.slice(pos, end) !== 'wait')) {
+    const edits = waits.flatMap(({ pos, end, args, redirects }) => {
+      const named = args.map(({ text }) => text).join(' ');
+      const isOneOrNone = /^("?\$!"?|"\$\w+"|-.*|)$/.test(named);
+      return isOneOrNone || redirects.length > 0 ? [] : { pos, end, text: waitForAll(named) };
+    });
+    return applyEdits(script, edits);
+  }
   const jobs = nodes.filter((node) => node.type === 'Statement' && node.background);
   return applyEdits(script, [
     ...jobs.map(({ end }) => insert(end, ' _MCP_JOBS+=" $!";')),
@@ -115,9 +142,10 @@ export function exposeFailures(script: string, tree: SyntaxNode): string {
         ...editsIn(part),
       ];
       const inner = edits.map((edit) => ({ ...edit, pos: edit.pos - part.pos, end: edit.end - part.pos }));
-      return `_MCP_OUT_${part.pos}=${applyEdits(textOf(part), inner)}; `;
+      const assignment = `${conditionOf(part, node)}_MCP_OUT_${part.pos}=${applyEdits(textOf(part), inner)}; `;
+      return read.includes(part) ? assignment : assignment + UNLESS_FAILED;
     });
-    const [start, end] = around(node, `{ ${assignments.join('')}`, '; }');
+    const [start, end] = around(node, `{ ${assignments.join('')}`, `${'; fi'.repeat(parts.length - read.length)}; }`);
     const uses = parts.map(({ type, pos, end }) => {
       const output = `\${_MCP_OUT_${pos}}`;
       const asLines = `<([[ -z ${output} ]] || printf '%s\\n' "${output}")`;
@@ -138,7 +166,7 @@ export function exposeFailures(script: string, tree: SyntaxNode): string {
       if (moved.has(node) || !canRewrite(node)) return false;
       const { needed, read } = uncheckedIn(node, piped.has(node));
       const parts = [...needed, ...read].toSorted((a, b) => a.pos - b.pos);
-      if (parts.length > 0 && parts.every(canMove) && canWrap(node)) {
+      if (parts.length > 0 && parts.every((part) => canMove(part) && !readsAssignment(node, part)) && canWrap(node)) {
         add(assignFirst(node, parts, read));
         for (const part of parts) moved.add(part);
       }

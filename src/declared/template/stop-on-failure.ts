@@ -1,14 +1,16 @@
 // Makes a script stop at its first failed command, and say where. All of it travels in the script's own text, so it holds
 // wherever bash 4.4 or later runs it. What is put in front stands on the first line, which keeps the line numbers.
 
-import { type Command, parse, type Statement, type SyntaxNode } from 'unbash';
+import { parse, type Statement, type SyntaxNode } from 'unbash';
 import { oneScript } from '../../process/shell-files.ts';
 import { linesAsWritten } from '../../support/source-lines.ts';
-import { applyEdits, around, canRewrite, descendants, syntaxErrorOf } from './bash.ts';
+import { applyEdits, around, canRewrite, descendants, lineFinder, syntaxErrorOf } from './bash.ts';
 import { exposeFailedJobs, exposeFailures } from './hidden-failures.ts';
+import { endsOf, NOTE_FAILURE, noteFailedSteps, noteFailedSubstitutions } from './passed-over.ts';
 import { forgiveBrokenPipes } from './pipelines.ts';
 import onEarlyEnd from './traps/on-early-end.sh?raw';
 import onFailure from './traps/on-failure.sh?raw';
+import onPassedOver from './traps/on-passed-over.sh?raw';
 
 const MAX_NAMES = 3;
 const PLAIN_NAME = /^[\w./+-]{1,60}$/;
@@ -25,17 +27,16 @@ const statementsIn = (root: SyntaxNode, enter?: (node: SyntaxNode) => boolean) =
  * line's own text is left out, since it may hold a password.
  */
 function lineLabels(script: string, tree: SyntaxNode): string {
-  const lineAt = new Uint32Array(script.length + 1).fill(1);
-  for (let at = 0; at < script.length; at++) lineAt[at + 1] = (lineAt[at] ?? 1) + Number(script[at] === '\n');
+  const lineAt = lineFinder(script);
   const namesByLine = new Map<number, Set<string>>();
   const firstLines = new Map<number, number>();
   for (const statement of statementsIn(tree, canRewrite)) {
-    const first = lineAt[statement.pos] ?? 1;
+    const first = lineAt(statement.pos);
     const names = namesByLine.get(first) ?? new Set();
     namesByLine.set(first, names);
     for (const node of descendants(statement, ({ type }) => type !== 'CompoundList' && type !== 'Script')) {
       if (node.type === 'Command' && PLAIN_NAME.test(node.name?.text ?? '')) names.add(node.name?.text ?? '');
-      for (const at of [node.pos, node.end]) firstLines.set(lineAt[at] ?? 1, first);
+      for (const at of [node.pos, node.end]) firstLines.set(lineAt(at), first);
     }
   }
   const written = linesAsWritten(script);
@@ -57,31 +58,11 @@ function resumeBeforeSettings(script: string, tree: SyntaxNode): string {
   );
 }
 
-/** The commands after which the script has nothing left to run. */
-function lastCommands(node: SyntaxNode | undefined): Command[] {
-  switch (node?.type) {
-    case 'Command':
-      return [node];
-    case 'Script':
-    case 'CompoundList':
-    case 'AndOr':
-      return lastCommands(node.commands.at(-1));
-    case 'Statement':
-      return lastCommands(node.command);
-    case 'BraceGroup':
-      return lastCommands(node.body);
-    case 'If':
-      return [node.then, ...node.elif.map(({ then }) => then), node.else].flatMap(lastCommands);
-    case 'Case':
-      return node.items.flatMap(({ body }) => lastCommands(body));
-    default:
-      return [];
-  }
-}
-
 /** An `exit` at the script's end is no early one. */
 function markLastExits(script: string, tree: SyntaxNode): string {
-  const exits = lastCommands(tree).flatMap(({ name }) => (name?.value === 'exit' ? [name] : []));
+  const exits = endsOf(tree).flatMap((node) =>
+    node.type === 'Command' && node.name?.value === 'exit' ? node.name : [],
+  );
   return applyEdits(
     script,
     exits.map(({ pos, end }) => ({ pos, end, text: '_mcp_end' })),
@@ -105,7 +86,7 @@ export function stoppingOnFailure(script: string, ignoreExitCodes: readonly numb
   const statements = statementsIn(tree);
   if (isReadable && statements.length === 0) return script;
   const runsMore = /\b(eval|source)\b|(^|\s)\.\s/.test(script);
-  const mayHideFailure = ignoreExitCodes.length > 0 && statements[0]?.command.type === 'Pipeline';
+  const mayHideFailure = ignoreExitCodes.length > 0 && statements[0]?.command.type !== 'Command';
   if (isReadable && statements.length === 1 && !runsMore && !mayHideFailure) return forgiveBrokenPipes(script, tree);
 
   const ignored = ignoreExitCodes.filter((code) => code !== 0).join(' ');
@@ -113,13 +94,25 @@ export function stoppingOnFailure(script: string, ignoreExitCodes: readonly numb
   while (ignoreExitCodes.includes(failure)) failure--;
   const traps = `_MCP_IGNORED='${ignored}' _MCP_FAILURE=${failure}; ${onOneLine(onFailure)}`;
   if (!isReadable) return `${traps} ${script}`;
+  const optsOut = /^set \+e\b/.test(script) && !/\bset -\w*e|errexit/.test(script);
   const rewrites = [
-    exposeFailures,
+    ...(optsOut ? [exposeFailures] : [noteFailedSteps, exposeFailures, noteFailedSubstitutions]),
     exposeFailedJobs,
     forgiveBrokenPipes,
     ...(ignored ? [resumeBeforeSettings, markLastExits] : []),
   ];
-  const rewritten = rewrites.reduce((text, rewrite) => rewrite(text, text === script ? tree : parse(text)), script);
-  const body = asOneCommand(rewritten, ignored && '_mcp_end');
-  return [lineLabels(script, tree), ignored && onOneLine(onEarlyEnd), traps, body].filter(Boolean).join(' ');
+  let [rewritten, rewrittenTree] = [script, tree];
+  for (const rewrite of rewrites) {
+    const text = rewrite(rewritten, rewrittenTree, ignoreExitCodes);
+    if (text !== rewritten) [rewritten, rewrittenTree] = [text, parse(text)];
+  }
+  const notesFailures = rewritten.includes(NOTE_FAILURE);
+  const judgesEnd = notesFailures || ignored !== '';
+  return [
+    lineLabels(script, tree),
+    ...(notesFailures ? [onOneLine(onPassedOver)] : []),
+    ...(judgesEnd ? [onOneLine(onEarlyEnd)] : []),
+    traps,
+    asOneCommand(rewritten, judgesEnd ? '_mcp_end' : ''),
+  ].join(' ');
 }

@@ -1,30 +1,53 @@
 // Which `$(…)` and `<(…)` of a command may fail unnoticed, and which of their exit codes are failures.
 
-import type { Command, CommandExpansionPart, ProcessSubstitutionPart, SyntaxNode } from 'unbash';
+import type {
+  ArithmeticCommandExpansion,
+  Command,
+  CommandExpansionPart,
+  ProcessSubstitutionPart,
+  SyntaxNode,
+} from 'unbash';
 import { descendants } from './bash.ts';
 
-export type Substitution = CommandExpansionPart | ProcessSubstitutionPart;
+export type Substitution = CommandExpansionPart | ArithmeticCommandExpansion | ProcessSubstitutionPart;
 
-const TESTS = new Set(['[', 'test', ':']);
+const TESTS = new Set(['[', 'test']);
 const SHOWS = new Set(['echo', 'printf']);
-/** A substitution inside one of these may never run, or runs in another shell. */
-const NOT_ENTERED = new Set(['ParameterExpansion', 'ArithmeticExpansion', 'CommandExpansion', 'ProcessSubstitution']);
 /** With exit code 1, these say "none" or "no". */
 const SAYS_NONE = /^([efz]?grep|rg|pgrep|pidof|diff|cmp|which|command|type|compgen|lsof|fuser|read|test|\[)$/;
 /** These give a state as their exit code, whichever it is. */
-const GIVES_STATE = /\b(is-(active|enabled|failed|system-running)|systemctl\b.* status|getent|systemd-detect-virt)\b/;
+const GIVES_STATE =
+  /\b(is-(active|enabled|failed|system-running)|systemctl\b.* status|getent|systemd-detect-virt|http_code)\b/;
 const STORES_DATA = /^(gzip|pigz|p?bzip2|xz|zstd|lz4|zip|gpg2?|age|openssl|split|dd|\w+sum)$/;
 const REDIRECTS_ERRORS = /[2&]>/;
 
+const isOutput = (node: SyntaxNode) => node.type === 'CommandExpansion' || node.type === 'ArithmeticCommandExpansion';
+/** What is inside a substitution runs in another shell. */
 const partsOf = (nodes: readonly SyntaxNode[], enter = (_node: SyntaxNode) => true) =>
-  nodes.flatMap((root) => descendants(root, (node) => !NOT_ENTERED.has(node.type) && enter(node)));
-const isOutput = (node: SyntaxNode) => node.type === 'CommandExpansion';
+  nodes.flatMap((root) =>
+    descendants(root, (node) => !isOutput(node) && node.type !== 'ProcessSubstitution' && enter(node)),
+  );
 const isInput = (node: SyntaxNode): node is ProcessSubstitutionPart =>
   node.type === 'ProcessSubstitution' && node.operator === '<';
 const namesIn = (root: SyntaxNode) =>
   descendants(root).flatMap((node) => (node.type === 'Command' ? [node.name, ...node.args.slice(0, 1)] : []));
 
-export function maySayNone(part: Substitution): boolean {
+/** Where the commands of a substitution start. */
+export const startOf = ({ pos, text }: Substitution) => pos + (text.startsWith('`') ? 1 : 2);
+
+/** What to put before `part`, so that it runs only when bash would use it, as in `${x:-$(…)}`. */
+export function conditionOf(part: Substitution, command: SyntaxNode): string {
+  const conditions = partsOf([command]).map((node) => {
+    if (node.type !== 'ParameterExpansion' || node.operation?.type !== 'Default') return '';
+    const { operator, operand } = node.operation;
+    if (part.pos < operand.pos || part.end > operand.end) return '';
+    const variable = node.text.slice(0, node.operation.pos - node.pos);
+    return `[[ ${operator.endsWith('+') ? '-z' : '-n'} ${variable}${operator.replace(/.$/, '+')}1} ]] || `;
+  });
+  return conditions.join('');
+}
+
+export function maySayNone(part: SyntaxNode): boolean {
   const hasTest = descendants(part).some(({ type }) => type === 'TestCommand');
   return hasTest || namesIn(part).some((word) => SAYS_NONE.test(word?.text ?? ''));
 }
@@ -58,9 +81,7 @@ function listsOfExceptions({ name, args }: Command): Substitution[] {
 
 function uncheckedInCommand(command: Command, isPiped: boolean): Unchecked {
   const name = command.name?.value ?? '';
-  const assignments = command.prefix.filter(({ type }) => type === 'Assignment');
-  // An assignment may read the one before it.
-  if (TESTS.has(name) || assignments.length > 1) return NOTHING;
+  if (TESTS.has(name)) return NOTHING;
   const inWords = partsOf([command], ({ type }) => type !== 'HereDoc').filter(isOutput);
   // An assignment has the status of its last substitution.
   if (!command.name && inWords.length === 1) return NOTHING;
@@ -68,7 +89,9 @@ function uncheckedInCommand(command: Command, isPiped: boolean): Unchecked {
   if (SHOWS.has(name) && !writesFile && !isPiped) return { needed: [], read: inWords.filter(isMeantToSucceed) };
   const hereDocs = command.redirects.filter(({ type }) => type === 'HereDoc');
   const read = [...partsOf(hereDocs).filter(isOutput), ...listsOfExceptions(command)];
-  return { needed: inWords, read: read.filter(isMeantToSucceed) };
+  const counts = inWords.filter(({ type }) => type === 'ArithmeticCommandExpansion');
+  const needed = inWords.filter((part) => !counts.includes(part));
+  return { needed, read: [...read, ...counts].filter(isMeantToSucceed) };
 }
 
 /** The substitutions to run before their command, since bash would pass over their failure and hand it an empty text. */
@@ -80,11 +103,20 @@ export function uncheckedIn(node: SyntaxNode, isPiped: boolean): Unchecked {
       return { needed: partsOf(node.wordlist ?? []).filter(isOutput), read: [] };
     case 'Case':
       return { needed: [], read: partsOf([node.word]).filter(isOutput).filter(isMeantToSucceed) };
+    case 'ArithmeticFor':
+      return { needed: [], read: partsOf(node.initialize ? [node.initialize] : []).filter(isOutput) };
     case 'Redirected':
       return { needed: [], read: partsOf(node.redirects).filter(isOutput).filter(isMeantToSucceed) };
     default:
       return NOTHING;
   }
+}
+
+/** The `$(…)` in a test. */
+export function testedIn(node: SyntaxNode): Substitution[] {
+  const isCommand = node.type === 'Command' && TESTS.has(node.name?.value ?? '');
+  const isTest = isCommand || node.type === 'TestCommand' || node.type === 'ArithmeticCommand';
+  return isTest ? partsOf([node]).filter(isOutput).filter(isMeantToSucceed) : [];
 }
 
 /** The `<(…)` that run beside their command. One that `exec` opens is read later, so there is no time to check it. */

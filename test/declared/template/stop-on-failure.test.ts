@@ -55,6 +55,17 @@ const STOPS = [
   ['cat <(sh -c "exit 2" | grep x)', 'line 1'],
   ['true > >(gzip > /missing/a.gz)', 'line 1'],
   ['true && false', 'line 1'],
+  ['ls "${dir:-$(false)}"', 'line 1'],
+  [': "${dir:=$(false)}"', 'line 1'],
+  ['a=1; ls ${a:+"${b-$(false)}"}', 'line 1'],
+  ['a=1; ls "${a#$(false)}"', 'line 1'],
+  ['echo $((1 + $(false) + 1))', 'line 1'],
+  ['for ((n = $(false) + 0; n < 1; n++)); do :; done', 'line 1'],
+  ['A=1 B=$(false) env', 'line 1'],
+  ['false & a=$!; true & wait $a $!', 'line 1'],
+  ['for x in 3 0; do (exit $x) & all+=($!); done; wait "${all[@]}"', 'line 1'],
+  ['false | sh -c "exit 123"', 'line 1', [123]],
+  ['x=$(false | sh -c "exit 123")', 'line 1', [123]],
   ['set +e\nfalse\nset -e\nfalse', 'line 4'],
   ['trap "echo bye" EXIT\nfalse', 'line 2'],
   ['x=$((1 / 0))', 'division by 0'],
@@ -91,6 +102,19 @@ const GOES_ON = [
   ['echo a | tee >(sleep 0.1; cat > copy) >(grep x) | cat; cat copy', 'a\na\n'],
   ['echo a > >(sleep 0.1; gzip > a.gz); zcat a.gz', 'a\n'],
   ['case $(grep x /dev/null) in "") echo a;; esac', 'a\n'],
+  ['a=1; echo "${a:-$(echo ran >&2)}" ${b:+$(false)} "${b:-$(echo c)}"; : "${b:=$(echo d)}"; echo $b', '1 c\nd\n'],
+  ['echo $(($(grep -c x /dev/null) + $(echo 2))); seq $(($(grep -c x /dev/null) + 1))', '2\n1\n'],
+  ['expr "a$(false)" || echo b; none=; true & wait $none', 'b\n'],
+  ['grep -q x /dev/null && :; [ -f a ] && :; ((0)) && :; ! : && :; no=false; $no && :; cat a 2>/dev/null && :', ''],
+  ['has() { grep -q x /dev/null; }; is() { [[ -f a ]]; }; has && :; is && :', ''],
+  ['for x in 1 0; do sh -c "exit $x" && break; done; sh -c "exit 1" && ok=1; sh -c "exit 1" && : || :', ''],
+  ['f() { sh -c "exit 3" && :; }; f || echo $?; if f && :; then :; fi; sh -c "exit 4" && :; echo $?', '3\n4\n'],
+  ['set +e; sh -c "exit 3" && echo a; [ "$(sh -c "exit 3")" ]; set -e', ''],
+  ['sh -c "exit 3" && echo a; [ -z "$(sh -c "exit 3")" ]', '', [3]],
+  ['echo a > f; [ "$(< f)" = a ]; [[ -z $(grep x f) || $(sh -c "exit 3") ]]; [ -z "$(ls b 2>/dev/null)" ]', ''],
+  ['[ "$(yes | head -1)" = y ]; yes | head -1 && echo a', 'y\na\n'],
+  ['until [ "$(test -f f || exit 7; echo a)" ]; do touch f; sleep 0; done', ''],
+  ['f() { sh -c "exit 3" && echo a; echo b; }; bash -c "$(declare -f f); f"', 'b\n'],
   ['false & wait $! || echo a; wait', 'a\n'],
   ['n=0; ((n++)); let m=0; while ((n--)); do echo a; done', 'a\n'],
   ['{ yes; echo more; } | head -1; f() { yes | cat; }; f | head -1', 'y\ny\n'],
@@ -102,6 +126,24 @@ const GOES_ON = [
   ['false; echo $?; false | true; echo "${PIPESTATUS[*]}"', '1\n1 0\n', [1]],
   ['set -euo pipefail\nf() { false; echo a; }; f; (false; echo b); x=$(false; echo c); echo $x', 'a\nb\nc\n', [1]],
   ['false\nset +e\nsh -c "exit 2"', '', [1]],
+];
+
+/** Each goes on as in bash, and the call fails. Then the line and the code that are named. */
+const FAILS_AT_THE_END = [
+  [':\nsh -c "exit 3" && echo skipped', 'line 2 (sh, echo) failed with exit code 3'],
+  ['true && cp /missing a && echo skipped', 'line 1'],
+  ['cd /missing && echo skipped', 'line 1', [1]],
+  ['grep -q x /missing && echo skipped', 'exit code 2'],
+  ['sh -c "exit 3" | grep x && echo skipped', 'exit code 3'],
+  ['save() { cp /missing a; }; save && echo skipped', 'line 1'],
+  ['echo skipped "$(cat /missing)" | cat && echo skipped', 'line 1'],
+  ['seq 3 | while read -r x; do\n  cp /missing a && echo skipped\n  :\ndone', 'line 2'],
+  ['trap : EXIT; IFS=,; set -u; cat /missing - <<E > a && echo skipped\na\nE', 'line 1'],
+  ['if [ -z "$(ls /missing)" ]; then :; else echo skipped; fi', 'exit code 2'],
+  ['[[ -n `cat /missing` ]] && echo skipped', 'line 1'],
+  ['if (($(cat /missing | wc -l) > 0)); then echo skipped; fi', 'line 1'],
+  ['a=/missing b=$(cat $a) c=$(:)', 'line 1'],
+  ['true "$(cat /missing)" & wait', 'line 1'],
 ];
 
 function cases(bash) {
@@ -129,6 +171,23 @@ function cases(bash) {
       expect(run(`${script}\necho end`, ignored)).toMatchObject({ status: 0, stdout: `${printed}end\n` });
     },
   );
+
+  test.each(FAILS_AT_THE_END.map(([script, said, ignored = []]) => ({ script, said, ignored })))(
+    'goes on, and fails at the end: $script, ignoring $ignored',
+    ({ script, said, ignored }) => {
+      const { status, stdout } = run(`${script}\necho end`, ignored);
+      expect(stdout).toMatch(/end\nA command in line .*\n$/);
+      expect(stdout).toContain(said);
+      expect(stdout).not.toContain('skipped');
+      expect([0, ...ignored]).not.toContain(status);
+    },
+  );
+
+  test.each([
+    ['trap : EXIT; [ -z "$(ls /missing)" ] && exit 0; echo more', [], 2],
+    ['cd /missing && grep x a', [1], 125],
+    ['cd / && false | sh -c "exit 123"', [123], 1],
+  ])('%j, ignoring %j, ends with %i', (script, ignored, status) => expect(run(script, ignored).status).toBe(status));
 
   test.each([
     'echo a\nfalse',
@@ -163,6 +222,19 @@ test.each(['ls /missing | grep x', 'ls /missing* | grep x', 'ls /missing | grep 
     expect(await call()).toMatchObject({ isError: true, text: expect.stringContaining('exit code 2') });
   },
 );
+
+test("xargs's ignored code does not hide that find failed", async () => {
+  const call = await toolWith({
+    command: 'find {{dir}} -type c | xargs grep x',
+    parameters: ['dir'],
+    ignoreExitCodes: [123],
+  });
+  expect(await call({ dir: '/missing' })).toMatchObject({
+    isError: true,
+    text: expect.stringContaining('exit code 1.'),
+  });
+  expect(await call({ dir: '/dev/null' })).toMatchObject({ isError: false });
+});
 
 test("a tool's ignoreExitCodes let its script go on, and a file with its own #! is left as it is", async () => {
   const ignoring = await toolWith({ command: 'grep x /dev/null\necho end', ignoreExitCodes: [1] });

@@ -8,10 +8,10 @@ _mcp_failed() {
   _MCP_CODE=$1 _MCP_LINE=$2;
   # In `dump | grep x`, grep's harmless code must not hide the failure that left it with no input.
   if [[ " 1 $_MCP_IGNORED " == *" $1 "* ]]; then
-    for _MCP_PART in "${@:4}"; do [[ " 0 1 141 $_MCP_IGNORED " == *" $_MCP_PART "* ]] || _MCP_CODE=$_MCP_PART; done;
+    for _MCP_PART in "${@:4}"; do [[ " 0 $1 141 $_MCP_IGNORED " == *" $_MCP_PART "* ]] || _MCP_CODE=$_MCP_PART; done;
   fi;
   # shellcheck disable=SC2153
-  [[ $3 != *_MCP_STATUS* ]] || _MCP_LINE=$_MCP_AT;
+  [[ ! $3 =~ ^[\(\ ]*(exit.*)?_MCP_STATUS ]] || _MCP_LINE=$_MCP_AT;
   _MCP_LINE=$((_MCP_LINE - _MCP_FIRST + 1));
   # An ignored code must get past `set -e`, so the trap turns that off, and stops the script by itself from then on.
   if [[ " $_MCP_IGNORED " == *" $_MCP_CODE "* ]]; then
