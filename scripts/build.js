@@ -1,6 +1,6 @@
 // Bundles src/ into dist/, or into the folder named by the first argument.
 import { execFileSync } from 'node:child_process';
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { consoleAssets } from './console-assets.js';
@@ -64,6 +64,14 @@ const buildEntries = () =>
     format: 'esm',
   });
 
+/** esbuild escapes other characters in strings, but not in regular expressions or tagged templates. */
+function requireAscii(file) {
+  const text = readFileSync(file, 'utf8');
+  const at = text.search(/[\x80-\uffff]/);
+  if (at >= 0)
+    throw new Error(`The program must be ASCII. Write ${text[at]} as \\uXXXX in: ${text.slice(at - 40, at + 40)}`);
+}
+
 function writeCodeCache() {
   const hello = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'build', version: '1' } };
   const requests = [{ method: 'initialize', params: hello }, { method: 'tools/list' }];
@@ -80,5 +88,6 @@ function writeCodeCache() {
 rmSync(outdir, { recursive: true, force: true });
 const builds = await Promise.all([buildProgram(), buildEntries(), ...buildLibraries()]);
 writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor(builds));
+requireAscii(join(outdir, 'program.cjs'));
 writeCodeCache();
 writeStamp(outdir, digest);

@@ -3,14 +3,31 @@
 import { join } from 'node:path';
 import { root } from './project.js';
 
-const LIBRARIES = ['@jellybrick/dbus-next', 'diff', 'express', 'pg', 'pngjs', 'prom-client', 'undici', 'x11'];
+const ES_MODULES = ['@modelcontextprotocol/client', '@modelcontextprotocol/client/stdio'];
+const COMMON_JS = [
+  '@jellybrick/dbus-next',
+  'ajv',
+  'ajv/dist/2020.js',
+  'diff',
+  'express',
+  'pg',
+  'pngjs',
+  'prom-client',
+  'raw-body',
+  'undici',
+  'x11',
+];
+const LIBRARIES = [...ES_MODULES, ...COMMON_JS];
 
-const fileOf = (library) => `libraries/${library.split('/').at(-1)}.cjs`;
+const fileOf = (library) => `libraries/${library.replace(/^@.*?\/|\.js$/g, '').replaceAll('/', '-')}.cjs`;
+
+const entryOf = (library) =>
+  ES_MODULES.includes(library) ? `export * from '${library}';` : `module.exports = require('${library}');`;
 
 /** The esbuild options that bundle each library. */
 export const libraryBuilds = (outdir) =>
   LIBRARIES.map((library) => ({
-    stdin: { contents: `module.exports = require('${library}');`, resolveDir: root },
+    stdin: { contents: entryOf(library), resolveDir: root },
     outfile: join(outdir, fileOf(library)),
   }));
 

@@ -12,7 +12,8 @@ const cacheFile = `${import.meta.dirname}/program.cache`;
 
 // V8 ignores a cache that another version wrote.
 const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
-const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+// The build writes only ASCII. Read as Latin-1, a text this long stays outside the heap, where no collection copies it.
+const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
 // The build serves once with this set, so that the cache holds the functions that a start runs.
 if (process.env.SYSGATE_BUILD_CACHE) process.on('exit', () => writeFileSync(cacheFile, script.createCachedData()));
 script.runInThisContext()(load, import.meta.dirname, import.meta.url);

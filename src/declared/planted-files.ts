@@ -52,7 +52,7 @@ function loaderIn(words: readonly string[]): { loader: Loader; word: string } | 
 }
 
 function withScratchNote(result: ToolResult, tmpDir: string): ToolResult {
-  const missesRelativePath = /(^|[\s'"‘])[^\s/'"‘]\S*: No such file|No such file or directory: '[^/]/m;
+  const missesRelativePath = /(^|[\s'"\u2018])[^\s/'"\u2018]\S*: No such file|No such file or directory: '[^/]/m;
   if (!result.isError || !missesRelativePath.test(textOf(result).slice(-1024))) return result;
   const note = `commands start in a private folder. To start this one in the scratch space, set "workingDir: ${tmpDir}" on the tool.`;
   return withNotes(result, [note]);

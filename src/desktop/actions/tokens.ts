@@ -7,7 +7,7 @@ const NEARBY: TreeLimits = { maxDepth: 5, maxNodes: 300, deadlineMs: 3000, inclu
 /** A token may be in the field's own container, or in the one around that. */
 const LEVELS_UP = 2;
 /** Without the cross that removes it. */
-const withoutCross = (text: string): string => text.replace(/[\s×✕✖]+$/u, '').trim();
+const withoutCross = (text: string): string => text.replace(/[\s\u00d7\u2715\u2716]+$/u, '').trim();
 
 function textsIn({ name, text = '', states, children }: Widget): string[] {
   if (states.includes('editable')) return [];

@@ -33,7 +33,7 @@ function causesOf(text: string, sandbox: Sandbox): string[] {
   }
   if (
     kind === 'bubblewrap' &&
-    /(^|[\s'"‘])(\/var)?\/(tmp|run)\/.*No such file|No such file.*\/(tmp|run)\/|to bus/m.test(text)
+    /(^|[\s'"\u2018])(\/var)?\/(tmp|run)\/.*No such file|No such file.*\/(tmp|run)\/|to bus/m.test(text)
   ) {
     causes.push(`${name} has a /tmp and a /run of its own. ${fixWith(sandbox, 'the path in "write"')}`);
   }
