@@ -39,8 +39,12 @@ const buildProgram = () =>
     entryPoints: ['src/cli/main.ts'],
     outfile: join(outdir, 'program.cjs'),
     supported: { 'dynamic-import': false },
-    // yaml's Node build looks up LOG_TOKENS in the environment for each token, and if it is set prints them on stdout.
-    alias: { yaml: './node_modules/yaml/browser/index.js' },
+    alias: {
+      // yaml's Node build looks up LOG_TOKENS in the environment for each token, and if it is set prints them on stdout.
+      yaml: './node_modules/yaml/browser/index.js',
+      // fdir's other build loads picomatch from any node_modules above the program, and not from the bundle.
+      fdir: './node_modules/fdir/dist/index.cjs',
+    },
     define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__url' },
     banner: { js: '(function (require, __dirname, __url) { "use strict";' },
     // "sysgate install" notices an upgrade by this file, so it must change even where only a library did.
