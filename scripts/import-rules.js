@@ -20,7 +20,7 @@ const BELOW_APP = {
   catalog: [],
   audit: [...STORED_TYPES, 'catalog', 'process'],
   state: [...CONFIG_TYPES, 'audit', 'catalog', 'process'],
-  hosts: [...CONFIG_TYPES, 'catalog', 'linux', 'output', 'process', 'state'],
+  hosts: [...CONFIG_TYPES, ...STORE_INTERFACES, 'catalog', 'linux', 'output', 'process'],
   output: ['catalog', 'process'],
   install: ['config', 'linux', 'process'],
   config: [],

@@ -6,24 +6,23 @@ import type { WayToAnswer } from '../catalog/approval.ts';
 import { whyNobodyAnswersOnWeb } from '../config/supervision.ts';
 import type { Config } from '../config/types.ts';
 import type { ApprovalStore, WaitingApproval } from '../state/approvals.ts';
-import { MemoryApprovalStore } from '../state/memory/approvals.ts';
-import type { Stores } from '../state/stores.ts';
 import type { Log } from '../support/log.ts';
 import { notify } from './notify.ts';
 
 interface Options {
   readonly log: Log;
   config(): Config;
-  readonly stores: Stores;
+  readonly shared: ApprovalStore;
+  /** Nothing outside this process can answer what waits here. */
+  readonly own: ApprovalStore;
   gateway(): Gateway;
   whyNotNow(): string | undefined;
 }
 
 /** Decides where a call waits for approval, and which of `web` and `cli` can answer it there. */
 export class PendingApprovals {
-  readonly #inMemory = new MemoryApprovalStore();
   readonly queue = new ApprovalQueue(
-    () => [this.options.stores.approvals, this.#inMemory],
+    () => [this.options.shared, this.options.own],
     () => this.options.whyNotNow(),
   );
   /** The address of /mcp, once this process serves HTTP. */
@@ -38,13 +37,13 @@ export class PendingApprovals {
   /** For a call that is about to wait. */
   place(): WaitingPlace {
     const config = this.options.config();
-    const { approvals: shared } = this.options.stores;
+    const { shared, own } = this.options;
     const obstacles = this.#obstacles(config, shared);
     const via = (['web', 'cli'] as const).filter((name) => config.approvals.via.includes(name) && !obstacles[name]);
     // Whoever can write to the state folder can answer what waits there. Without `cli`, that must not be enough.
     const staysInMemory = shared.sharedThrough === 'folder' && !via.includes('cli');
     return {
-      store: staysInMemory ? this.#inMemory : shared,
+      store: staysInMemory ? own : shared,
       via,
       obstacles,
       waysToAnswer: (id) => this.#waysToAnswer(id, via, config),

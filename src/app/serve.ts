@@ -9,9 +9,8 @@ import { guardExposure } from './exposure.ts';
 import { onHangup } from './hangup.ts';
 import { localCaller } from './local-caller.ts';
 import { createLogger } from './logger.ts';
-import type { OpenGateway } from './open-gateway.ts';
 import { supervision } from './supervision.ts';
-import { openGateway } from './wiring.ts';
+import { type OpenGateway, openGateway } from './wiring.ts';
 
 const STOP_SIGNALS = ['SIGTERM', 'SIGINT'] as const;
 const STDOUT_FLUSH_MS = 3000;

@@ -4,7 +4,8 @@ import type { Gateway } from '../calls/gateway.ts';
 import type { TaskRegistry } from '../calls/tasks/registry.ts';
 import type { Limits } from '../config/limits.ts';
 import { Hosts } from '../hosts/hosts.ts';
-import { type KeeperPlace, LocalHost } from '../hosts/local/host.ts';
+import { LocalHost } from '../hosts/local/host.ts';
+import type { KeeperPlace } from '../hosts/local/keeper-link.ts';
 import { LocalRunner } from '../process/local-runner.ts';
 import type { RunningServers } from './running-servers.ts';
 

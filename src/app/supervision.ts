@@ -4,9 +4,8 @@ import type { Fleet } from '../hosts/fleet.ts';
 import type { Authentication } from '../server/auth/authentication.ts';
 import type { Handler } from '../server/http/services.ts';
 import { Refusal } from '../server/http-error.ts';
-import { MemorySessions } from '../state/memory/sessions.ts';
 import type { Log } from '../support/log.ts';
-import type { OpenGateway } from './open-gateway.ts';
+import type { OpenGateway } from './wiring.ts';
 
 function hostsFor(fleet: () => Fleet | undefined): Site['hosts'] {
   const visibleTo = (caller?: Caller) => (caller ? fleet()?.visibleTo(caller) : fleet()?.hosts) ?? [];
@@ -20,7 +19,7 @@ function hostsFor(fleet: () => Fleet | undefined): Site['hosts'] {
 
 /** Serves /console and /api. Their code is loaded with the first request. */
 export function supervision(
-  { gateway, hosts, live, registry, pending, servers }: OpenGateway,
+  { gateway, hosts, live, registry, pending, servers, sessions }: OpenGateway,
   authentication: Authentication,
   log: Log,
 ): Handler {
@@ -31,7 +30,7 @@ export function supervision(
       approvals: pending.queue,
       // As stored, and so without a secret result.
       tasks: { list: () => registry.all(), get: (id) => registry.stores.tasks.get(id) },
-      sessions: registry.stores.sessions ?? new MemorySessions(),
+      sessions,
       config: () => live.config,
       health: () => live.health,
       servers: () => servers.statuses,

@@ -7,29 +7,48 @@ import { endOfTask } from '../calls/call-record.ts';
 import { Gateway } from '../calls/gateway.ts';
 import { TaskRegistry } from '../calls/tasks/registry.ts';
 import type { Catalog } from '../catalog/catalog.ts';
+import type { SessionStore } from '../catalog/sessions.ts';
 import { loadConfig } from '../config/load.ts';
 import { Sources } from '../config/sources.ts';
 import type { Config, ConfigFlags, Diagnostic } from '../config/types.ts';
+import type { Hosts } from '../hosts/hosts.ts';
 import { recordFor } from '../install/record.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
-import { buildCatalog } from './catalog.ts';
-import { logWarnings, oneLineEach, requireSound, soundlyLoaded } from './diagnostics.ts';
+import { type BuiltCatalog, buildCatalog } from './catalog.ts';
+import { hasErrors, logWarnings, oneLineEach, requireSound, soundlyLoaded } from './diagnostics.ts';
 import { jobFinder } from './find-job.ts';
-import { openHistory } from './history.ts';
 import { LiveConfig } from './live-config.ts';
-import type { OpenGateway } from './open-gateway.ts';
 import { PendingApprovals } from './pending-approvals.ts';
 import { RunningServers } from './running-servers.ts';
 import { closeServices, toolsetServices } from './services.ts';
 import { Settling } from './settling.ts';
 import { inMemory, openStorage, type Storage } from './stores.ts';
 
+/** The parts of a gateway, joined. */
+export interface OpenGateway {
+  /** `config` and `catalog` are getters, which follow reloads. */
+  readonly config: Config;
+  readonly catalog: BuiltCatalog;
+  readonly gateway: Gateway;
+  readonly registry: TaskRegistry;
+  readonly hosts: Hosts;
+  readonly audit: AuditTrail;
+  readonly live: LiveConfig;
+  readonly pending: PendingApprovals;
+  readonly sessions: SessionStore;
+  readonly settling: Settling;
+  readonly servers: RunningServers;
+  /** Ends the commands that are still running, but for those of tasks that have detached. */
+  close(): Promise<void>;
+}
+
 interface OpenOptions {
   /** The path of the bundled keeper program, if it is not beside this one. */
   readonly keeper?: string;
   readonly env?: NodeJS.ProcessEnv;
   readonly isToBeInstalled?: boolean;
+  readonly hasMetrics?: boolean;
 }
 
 const ignore = () => undefined;
@@ -47,12 +66,19 @@ async function assemble(
   storage: Storage,
   flags: ConfigFlags,
   log: Log,
-  { keeper, env, isToBeInstalled }: OpenOptions = {},
+  { keeper, env, isToBeInstalled, hasMetrics }: OpenOptions = {},
 ): Promise<{ parts: OpenGateway; diagnostics: Diagnostic[] }> {
   const { file, limits, maxAsyncTasks, promoteAfterSeconds } = config;
-  const { stores, folder, replicas } = storage;
-  const services = toolsetServices(limits, folder && { stores: folder, program: keeper });
-  const audit = new AuditTrail();
+  const { stores, history, sessions, folder, replicas } = storage;
+  const services = toolsetServices(limits, folder && { folder, program: keeper });
+  const audit: AuditTrail = new AuditTrail({
+    log,
+    history,
+    label: config.audit?.file && !replicas ? 'audit file' : 'history',
+    outputBytes: config.audit?.outputBytes,
+    metrics: hasMetrics ? new (await import('../audit/metrics.ts')).Metrics(() => registry.all()) : undefined,
+    onEvent: (event) => settling.notice(event),
+  });
   const registry = new TaskRegistry({
     ...{ stores, maxAsyncTasks, limits, log },
     jobs: jobFinder(services, stores.output, (): Config => live.config),
@@ -72,7 +98,8 @@ async function assemble(
     whyNotNow,
     log,
     config: () => live.config,
-    stores,
+    shared: stores.approvals,
+    own: storage.privateApprovals,
     gateway: () => gateway,
   });
   const waiting = (['web', 'cli'] as const).map((name) => waitingChannel(name, () => pending.place()));
@@ -100,7 +127,6 @@ async function assemble(
   });
 
   const settling = new Settling({ gateway, log, savedDays: limits.savedDays, hasReplicas: replicas !== undefined });
-  audit.onEvent = (event) => settling.notice(event);
 
   const parts = {
     get config() {
@@ -115,6 +141,7 @@ async function assemble(
     audit,
     live,
     pending,
+    sessions,
     settling,
     servers,
     async close() {
@@ -152,18 +179,14 @@ function createScratchSpace(tmpDir: string): void {
   }
 }
 
-async function start(parts: OpenGateway, storage: Storage, log: Log): Promise<void> {
-  const { config, registry, audit } = parts;
+async function start({ config, catalog, live, registry, settling, servers }: OpenGateway, log: Log): Promise<void> {
   const isInstalled = recordFor(config.file) !== undefined;
   // Under an install, the scratch space belongs to a worker.
   if (config.tmpDir && !isInstalled) createScratchSpace(config.tmpDir);
-  const keeping = openHistory(config, storage);
-  if (keeping) audit.keepIn(keeping, log);
-  if (config.transport !== 'stdio') await audit.startMetrics(() => registry.all());
-  if (isInstalled) (await import('./profiles/profiles.ts')).keepCopiesFresh(parts, log);
+  if (isInstalled) (await import('./profiles/profiles.ts')).keepCopiesFresh(live, log);
   await registry.start();
-  parts.settling.begin();
-  parts.servers.replace(parts.catalog.servers);
+  settling.begin();
+  servers.replace(catalog.servers);
 }
 
 /** Throws a UserError that holds every diagnostic if the config has errors. */
@@ -172,13 +195,13 @@ export async function openGateway(flags: ConfigFlags, log: Log, options?: OpenOp
   const { config, diagnostics: ofLoad } = loadConfig(flags, options?.env, sources);
   const loaded = { config: config ?? soundlyLoaded<Config>(config, ofLoad), diagnostics: ofLoad, sources };
   // A config with errors opens nothing. It is still compiled, so that all of its errors are told at once.
-  const hasErrors = ofLoad.some(({ severity }) => severity === 'error');
-  const storage = hasErrors ? inMemory() : await openStorage(loaded.config, log, options?.env);
+  const storage = hasErrors(ofLoad) ? inMemory() : await openStorage(loaded.config, log, options?.env);
+  const hasMetrics = loaded.config.transport !== 'stdio';
   try {
-    const { parts, diagnostics } = await assemble(loaded, storage, flags, log, options);
+    const { parts, diagnostics } = await assemble(loaded, storage, flags, log, { ...options, hasMetrics });
     requireSound(diagnostics);
     logWarnings(diagnostics, log);
-    await start(parts, storage, log);
+    await start(parts, log);
     return parts;
   } catch (error) {
     await storage.stores.close();

@@ -8,6 +8,8 @@ export interface Audit {
   /** Absent where no lines are kept. */
   readonly history?: History;
   record(event: AuditEvent): void;
+  /** Like `record`. If the line is lost, it resolves with the cause and the fix. */
+  tryRecord(event: AuditEvent): Promise<string | undefined>;
   metrics(): Promise<{ contentType: string; body: string }>;
 }
 

@@ -9,11 +9,14 @@ import type { Arguments } from '../catalog/parameter.ts';
 import { forRecord } from '../catalog/parameter.ts';
 import { commandOf, mayChange, type Tool } from '../catalog/tool.ts';
 import type { ApprovalRecord, Task } from '../state/task.ts';
+import { UserError } from '../support/errors.ts';
 import { NotApprovedError } from './approvals/channel.ts';
 import { endingOf } from './audited-errors.ts';
 import type { Call } from './call.ts';
 
 type Line = Pick<AuditEvent, 'outcome'> & Partial<AuditEvent>;
+
+const formOf = (call: Call) => (call.isTask ? 'task' : 'call');
 
 function outcomeOf({ status, wasInterrupted }: Task): AuditEvent['outcome'] {
   if (status === 'failed') return wasInterrupted ? 'interrupted' : 'error';
@@ -48,6 +51,9 @@ export function endOfTask(task: Task): AuditEvent {
 export class CallRecord {
   readonly #startedAt = performance.now();
   #startedAs: 'call' | 'task' | undefined;
+  /** Resolves with why the latest line was lost, if it was. */
+  #whyLost: Promise<string | undefined> | undefined;
+  #isStarting = false;
   #hasRun = false;
   #hasEnded = false;
   #command: string | undefined;
@@ -82,17 +88,19 @@ export class CallRecord {
     if (this.audit.history) this.#command = commandOf(this.tool, args);
   }
 
-  /** The tool is about to run. A change goes on record first, since the gateway may not live to see its end. */
-  starting(call: Call): void {
-    this.#hasRun = true;
-    if (this.changes) this.started(call);
+  /** Runs the tool. A change goes on record first, or is refused, since the gateway may not live to see its end. */
+  run(call: Call, work: () => Promise<ToolResult>): Promise<ToolResult> {
+    const start = () => {
+      this.#hasRun = true;
+      return work();
+    };
+    return this.changes ? this.#requireOnRecord(call).then(start) : start();
   }
 
   /** Writes one line for the start of an ordinary call, and one when it is a task. */
   started(call: Call): void {
-    const form = call.isTask ? 'task' : 'call';
-    if (this.#hasEnded || this.#startedAs === form) return;
-    this.#startedAs = form;
+    if (this.#hasEnded || this.#startedAs === formOf(call)) return;
+    this.#startedAs = formOf(call);
     this.#write({ outcome: 'started' }, call);
   }
 
@@ -131,6 +139,19 @@ export class CallRecord {
     }
   }
 
+  async #requireOnRecord(call: Call): Promise<void> {
+    this.#isStarting = true;
+    // A task's start may have been written long ago, when it began to wait.
+    if (this.#startedAs && (await this.#whyLost)) this.#startedAs = undefined;
+    this.started(call);
+    const whyLost = await this.#whyLost;
+    // CancelTask is such a tool, and nothing may keep a task from being stopped.
+    if (!whyLost || this.tool.comesWith === 'any role') return;
+    throw new UserError(
+      `Nothing was run. ${this.tool.name} may change something, so it must be on record first, but ${whyLost}. Read-only tools still work.`,
+    );
+  }
+
   /** A message may quote an argument, whole or in part. */
   #withoutSecrets(message: string, call?: Call): string | undefined {
     const sent = toObject(this.sent) ?? {};
@@ -152,12 +173,12 @@ export class CallRecord {
   #changeFor({ kind, outcome }: Line, call?: Call): Change | undefined {
     const isApproved = kind === 'approval' && outcome === 'ok';
     const isCutShort = ['started', 'cancelled', 'interrupted'].includes(outcome) || call?.isEndUnknown;
-    const mayHaveBegun = isApproved || ((this.#hasRun || call?.approval) && isCutShort);
+    const mayHaveBegun = isApproved || ((this.#isStarting || call?.approval) && isCutShort);
     return call?.change ?? (mayHaveBegun ? this.#pendingChange : undefined);
   }
 
   #write(line: Line, call?: Call): void {
-    this.audit.record({
+    this.#whyLost = this.audit.tryRecord({
       caller: this.caller,
       kind: 'tool',
       name: this.tool.name,

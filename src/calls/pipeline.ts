@@ -174,8 +174,7 @@ export class Pipeline {
     const { name, concurrency, lock } = tool;
     const start = () => {
       call.enter('running');
-      record.starting(call);
-      return work();
+      return record.run(call, work);
     };
     // The lock's file is a profile's own, so only this holds between workers.
     const run = () => {

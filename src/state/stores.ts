@@ -1,7 +1,6 @@
 // What sysgate keeps between calls. Each kind of store passes the tests in test/state/contract.ts.
 
 import type { Handle, KeptOutput } from '../catalog/job.ts';
-import type { SessionStore } from '../catalog/sessions.ts';
 import type { Limits } from '../config/limits.ts';
 import type { ReadRange } from '../support/read-range.ts';
 import type { ApprovalStore } from './approvals.ts';
@@ -82,8 +81,6 @@ export interface Stores {
   readonly tasks: TaskStore;
   readonly output: OutputStore;
   readonly approvals: ApprovalStore;
-  /** Present where several gateways must know the console's sign-ins. */
-  readonly sessions?: SessionStore;
   /** Leaves this gateway's unreported tasks to the next. */
   close(): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readPage } from '../../src/audit/history-calls.ts';
@@ -13,7 +13,7 @@ import { at, collect, describeHistory, line, secondsOf } from './history-contrac
 
 function holding(files) {
   const file = join(tempFolder(files), 'audit.jsonl');
-  return { file, history: new FileHistory(file) };
+  return { file, history: new FileHistory(file, dirname(file)) };
 }
 
 const json = (each) => `${JSON.stringify(each)}\n`;

@@ -8,7 +8,7 @@ import { COPIER_SOCKET } from '../../install/layout.ts';
 import { isServiceConfig, recordFor } from '../../install/record.ts';
 import { messageOf } from '../../support/errors.ts';
 import type { Log } from '../../support/log.ts';
-import type { OpenGateway } from '../open-gateway.ts';
+import type { LiveConfig } from '../live-config.ts';
 import type { Services } from '../services.ts';
 import { inBubblewraps } from './in-bubblewrap.ts';
 import { inUnit } from './in-unit.ts';
@@ -18,7 +18,7 @@ import { Workers } from './workers.ts';
 export const workersOf = ({ drivers }: ToolsetServices): Workers => drivers.one(Workers, () => new Workers());
 
 /** Renews the workers' copies with each config that takes force, so that a later mistake in the file cannot reach them. */
-export function keepCopiesFresh({ live }: OpenGateway, log: Log): void {
+export function keepCopiesFresh(live: LiveConfig, log: Log): void {
   const renew = async () => {
     const faults = await renewCopies(COPIER_SOCKET).catch(messageOf);
     if (faults) log.warn({}, `The workers keep their old copies of the config. ${faults}`);

@@ -67,7 +67,7 @@ export async function doctor(given: Flags): Promise<void> {
     sandboxFindings(config, services),
     config.fleet ? (await import('./hosts.ts')).hostFindings(config) : [],
     config.mcpServers?.length ? (await import('./servers.ts')).serverFindings(config) : [],
-    config.store ? (await import('../../app/database-findings.ts')).databaseFindings(config.store.postgres) : [],
+    config.store ? (await import('../../app/database.ts')).databaseFindings(config.store.postgres) : [],
     examineWorkers(config),
     Promise.all(TOOLSET_NAMES.map((name) => examine(name, config, withAllOn, services))),
   ]).finally(() => closeServices(services));

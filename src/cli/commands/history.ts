@@ -1,4 +1,4 @@
-import { withHistory } from '../../app/visit.ts';
+import { withHistory } from '../../app/stores.ts';
 import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } from '../../audit/history-calls.ts';
 import { changesAmong, type PastChange, standingOf } from '../../audit/history-changes.ts';
 import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../audit/history-query.ts';

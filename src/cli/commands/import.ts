@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Importer, type Tally, withDatabase } from '../../app/visit-database.ts';
+import { type Importer, type Tally, withDatabase } from '../../app/database.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
 import type { Config } from '../../config/types.ts';
 import { UserError } from '../../support/errors.ts';

@@ -1,7 +1,7 @@
 // The ways in which the command line reaches the calls that wait: a server's API, the state folder, and the database.
 
 import { localCaller } from '../../app/local-caller.ts';
-import { storesIn } from '../../app/visit.ts';
+import { storesIn } from '../../app/stores.ts';
 import { ApprovalQueue, type Approver, notWaiting, type ShownApproval, shownTo } from '../../calls/approvals/queue.ts';
 import { shown } from '../../catalog/arguments.ts';
 import { formatDiagnostic } from '../../config/diagnostics.ts';
@@ -112,7 +112,7 @@ export async function withApprovals(flags: Flags, work: (source: ApprovalSource)
       whenEmpty: 'No call is waiting for approval.',
       whyNotWaiting: async (id: string) => notWaiting(id),
     };
-    const { withDatabase } = await import('../../app/visit-database.ts');
+    const { withDatabase } = await import('../../app/database.ts');
     return withDatabase(config.store.postgres, ({ approvals }) =>
       work(atStore({ ...place, store: approvals }, approver, flags, whyNotNow)),
     );

@@ -1,23 +1,14 @@
 import { stat } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Caller } from '../../catalog/context.ts';
 import type { Handle, TaskName } from '../../catalog/job.ts';
 import { resolveWithin } from '../../linux/files/confine.ts';
 import type { Command, Runner } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
 import type { LocalRunner } from '../../process/local-runner.ts';
-import type { FileStores } from '../../state/files/index.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Execution, Host, PathFacts, Reader, StartOptions } from '../host.ts';
 import { keptExecution, LocalExecution } from './execution.ts';
-import { KeeperLink } from './keeper-link.ts';
-
-export interface KeeperPlace {
-  /** Where the keeper records its commands. */
-  readonly stores: FileStores;
-  /** The path of the bundled keeper, if it is not beside this program. */
-  readonly program?: string;
-}
+import { KeeperLink, type KeeperPlace } from './keeper-link.ts';
 
 /** This machine, with the gateway's own rights. */
 export class LocalHost implements Host {
@@ -28,7 +19,7 @@ export class LocalHost implements Host {
     readonly runner: LocalRunner,
     keeper?: KeeperPlace,
   ) {
-    this.#keeper = keeper && new KeeperLink(keeper.program ?? join(import.meta.dirname, 'keeper.js'), keeper.stores);
+    this.#keeper = keeper && new KeeperLink(keeper);
   }
 
   start(command: Command, options: StartOptions): Execution {

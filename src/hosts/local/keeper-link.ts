@@ -1,6 +1,7 @@
 // The gateway's side of the hand-over to a keeper. The keeper gets the launcher's sockets, the deadline and the output
 // so far, and becomes the owner of the task's record. The command never notices.
 
+import { join } from 'node:path';
 import { errorResult } from '../../catalog/content.ts';
 import type { Job, JobEnd, TaskName } from '../../catalog/job.ts';
 import type { SavedCapture } from '../../output/capture.ts';
@@ -8,8 +9,7 @@ import type { ResultFormat } from '../../output/format.ts';
 import { KeeperProcess } from '../../process/keeper-process.ts';
 import type { HandOver } from '../../process/supervise.ts';
 import { untilFinished } from '../../state/changes.ts';
-import type { FileStores } from '../../state/files/index.ts';
-import type { OutputLimits } from '../../state/stores.ts';
+import type { OutputLimits, TaskStore } from '../../state/stores.ts';
 import type { Task } from '../../state/task.ts';
 
 interface Output {
@@ -28,16 +28,20 @@ export interface KeeperSettings {
   readonly limits: OutputLimits;
 }
 
+export interface KeeperPlace {
+  /** The state folder, in which the keeper records its commands. */
+  readonly folder: KeeperSettings & { readonly tasks: TaskStore & { handOver(task: Task, owner: string): void } };
+  /** The path of the bundled keeper, if it is not beside this program. */
+  readonly program?: string;
+}
+
 /** One keeper serves all of a gateway's tasks. It is started for the first, and let go after the last. */
 export class KeeperLink {
   #keeper: Promise<KeeperProcess | undefined> | undefined;
   #users = 0;
   readonly #closing = new AbortController();
 
-  constructor(
-    private readonly program: string,
-    private readonly stores: FileStores,
-  ) {}
+  constructor(private readonly place: KeeperPlace) {}
 
   /**
    * Hands a command over, and resolves with whether that worked. If it did not, as when the keeper cannot start or the
@@ -51,7 +55,7 @@ export class KeeperLink {
       const keeper = await this.#readyKeeper();
       if (!keeper || this.#closing.signal.aborted) return false;
       // The record changes owner before the keeper hears of it, so that it never has two writers.
-      const command = handOver(() => this.stores.tasks.handOver(task, keeper.identity));
+      const command = handOver(() => this.place.folder.tasks.handOver(task, keeper.identity));
       if (!command) return false;
       kept = this.follow(task.id);
       await keeper.give(command, { task, ...leave(kept) } satisfies KeptCommand);
@@ -65,7 +69,7 @@ export class KeeperLink {
 
   /** A job that some keeper has, as its record shows it. */
   follow(id: string): Job {
-    const { tasks } = this.stores;
+    const { tasks } = this.place.folder;
     let latest = '';
     const finished = untilFinished(tasks, id, this.#closing.signal, ({ latestOutput = latest }) => {
       latest = latestOutput;
@@ -91,9 +95,9 @@ export class KeeperLink {
     const known = this.#keeper;
     const keeper = await known;
     if (keeper?.isConnected) return keeper;
-    const { stateDir, limits } = this.stores;
-    if (this.#keeper === known)
-      this.#keeper = KeeperProcess.start(this.program, { stateDir, limits } satisfies KeeperSettings);
+    const { folder, program = join(import.meta.dirname, 'keeper.js') } = this.place;
+    const settings: KeeperSettings = { stateDir: folder.stateDir, limits: folder.limits };
+    if (this.#keeper === known) this.#keeper = KeeperProcess.start(program, settings);
     return this.#keeper;
   }
 

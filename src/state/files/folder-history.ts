@@ -2,8 +2,16 @@
 // the state folder. Whichever finds it full renames it, and removes the oldest of the renamed files.
 import { closeSync, openSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AuditLine, History, HistoryEntry, HistoryFilter } from '../../audit/history.ts';
+import {
+  type AuditLine,
+  type History,
+  type HistoryEntry,
+  type HistoryFilter,
+  mayHaveOtherLines,
+} from '../../audit/history.ts';
 import { tryClaim } from '../../process/claim.ts';
+import { codeOf } from '../../support/errors.ts';
+import { createStateFolder } from './folder.ts';
 import { FileHistory } from './history.ts';
 
 const LIVE_NAME = 'calls.jsonl';
@@ -21,7 +29,7 @@ export const historyFileIn = (stateDir: string): string => join(stateDir, 'histo
 
 const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 
-const mayWait = ({ changes, approval, task }: AuditLine) => changes === false && !approval && !task;
+const mayWait = (line: AuditLine) => line.changes === false && !mayHaveOtherLines(line);
 
 export class FolderHistory implements History {
   readonly #path: string;
@@ -36,16 +44,15 @@ export class FolderHistory implements History {
     private readonly maxBytes: number,
   ) {
     this.#path = historyFileIn(stateDir);
-    this.#file = new FileHistory(this.#path);
+    this.#file = new FileHistory(this.#path, stateDir, () => this.#open());
   }
 
   append(line: AuditLine): Promise<void> {
-    const written = new Promise<void>((resolve, reject) => this.#batch.push({ line, resolve, reject }));
     if (!this.#timer) {
       this.#timer = setTimeout(this.#endTurn, TURN_MS).unref();
       process.on('exit', this.#endTurn);
     }
-    if (!mayWait(line)) this.#writeBatch();
+    const written = mayWait(line) ? this.#writeLater(line) : this.#writeNow(line);
     if (this.#writtenInTurn > this.maxBytes * TURN_SHARE) this.#endTurn();
     return written;
   }
@@ -55,13 +62,32 @@ export class FolderHistory implements History {
     return this.#file.query(filter, signal);
   }
 
+  #writeLater(line: AuditLine): Promise<void> {
+    return new Promise((resolve, reject) => this.#batch.push({ line, resolve, reject }));
+  }
+
+  async #writeNow(line: AuditLine): Promise<void> {
+    this.#writeBatch();
+    this.#writtenInTurn += this.#file.writeOrSpare(line);
+  }
+
+  #open(): number {
+    try {
+      this.#descriptor ??= openSync(this.#path, 'a', 0o600);
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') throw error;
+      // Someone has cleared the folder since the gateway started.
+      createStateFolder(this.stateDir);
+      this.#descriptor = openSync(this.#path, 'a', 0o600);
+    }
+    return this.#descriptor;
+  }
+
   #writeBatch(): void {
     const batch = this.#batch.splice(0);
     if (batch.length === 0) return;
     try {
-      this.#descriptor ??= openSync(this.#path, 'a', 0o600);
-      const lines = batch.map(({ line }) => line);
-      this.#writtenInTurn += this.#file.write(lines, this.#descriptor);
+      this.#writtenInTurn += this.#file.write(batch.map(({ line }) => line));
       for (const { resolve } of batch) resolve();
     } catch (error) {
       for (const { reject } of batch) reject(error);

@@ -63,7 +63,7 @@ function isPrivateFolder(path: string): boolean {
 
 /**
  * The state folder, and its spare in memory. The spare takes the calls that wait for approval while the disk is full,
- * since one of them may be the call that frees it.
+ * since one of them may be the call that frees it, and the history's lines about such calls.
  */
 export class StateFolders {
   #spare: string | undefined;
@@ -94,7 +94,7 @@ export class StateFolders {
 
   /** Named after the state folder's inode, which is the same by whatever path a process reaches it. */
   #sparePath(): string | undefined {
-    const stats = this.#spare ? undefined : statSync(this.main, { throwIfNoEntry: false });
+    const stats = this.#spare || !existsSync(this.main) ? undefined : statSync(this.main);
     if (stats) {
       const hash = createHash('sha256').update(`${stats.dev} ${stats.ino} ${stats.birthtimeMs}`);
       this.#spare = SPARE_STATE_PREFIX + hash.digest('hex').slice(0, 24);

@@ -1,6 +1,16 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
-import type { AuditLine, History, HistoryEntry, HistoryFilter } from '../../audit/history.ts';
+import {
+  type AuditLine,
+  type History,
+  type HistoryEntry,
+  type HistoryFilter,
+  mayHaveOtherLines,
+} from '../../audit/history.ts';
 import { escapeControls } from '../../support/quoting.ts';
+import { isDiskFull } from './folder.ts';
+import { SpareLines } from './spare-lines.ts';
+
+const textOf = (line: AuditLine) => `${escapeControls(JSON.stringify(line))}\n`;
 
 /** False where it cannot be told, as for a pipe or a file that may only be written. */
 function endsInHalfALine(path: string): boolean {
@@ -22,26 +32,46 @@ function endsInHalfALine(path: string): boolean {
 export class FileHistory implements History {
   /** After a crash or a failed write, the file may end in half a line. Not known before the first write. */
   #needsLineBreak: boolean | undefined;
+  readonly #spare: SpareLines;
+  #mayHaveSpareLines = true;
 
-  constructor(private readonly path: string) {}
+  /** Without `open`, each write opens the file anew, so that rotation needs no signal and loses nothing. */
+  constructor(
+    private readonly path: string,
+    stateDir: string,
+    private readonly open?: () => number,
+  ) {
+    this.#spare = new SpareLines(stateDir, path);
+  }
 
   /** Throws if the file cannot be written. */
   create(): void {
-    this.#write('');
+    appendFileSync(this.path, '', { mode: 0o600 });
   }
 
   async append(line: AuditLine): Promise<void> {
-    this.write([line]);
+    if (mayHaveOtherLines(line)) this.writeOrSpare(line);
+    else this.write([line]);
   }
 
   /** In one write, so that another process's lines come before or after them. Gives the length of the text. */
-  write(lines: readonly AuditLine[], descriptor?: number): number {
-    const start = (this.#needsLineBreak ?? endsInHalfALine(this.path)) ? '\n' : '';
-    const text = start + lines.map((line) => `${escapeControls(JSON.stringify(line))}\n`).join('');
-    this.#needsLineBreak = true;
-    this.#write(text, descriptor);
-    this.#needsLineBreak = false;
-    return text.length;
+  write(lines: readonly AuditLine[]): number {
+    if (this.#mayHaveSpareLines) this.#moveSpareLines();
+    return this.#write(lines.map(textOf).join(''));
+  }
+
+  /** For a line that must not be lost to a full disk. It never gets ahead of the earlier lines of its call. */
+  writeOrSpare(line: AuditLine): number {
+    const text = textOf(line);
+    const addToSpare = () => this.#spare.add(text, line.outcome === 'refused');
+    try {
+      this.#moveSpareLines();
+      if (!this.#mayHaveSpareLines || !addToSpare()) return this.#write(text);
+    } catch (error) {
+      if (!isDiskFull(error) || !addToSpare()) throw error;
+    }
+    this.#mayHaveSpareLines = true;
+    return 0;
   }
 
   async *query(filter: HistoryFilter, signal?: AbortSignal): AsyncGenerator<HistoryEntry> {
@@ -51,6 +81,7 @@ export class FileHistory implements History {
     ]);
     const search = new Search(filter);
     const gaps = new Gaps();
+    yield* this.#spare.newestFirst().flatMap((text) => search.consider(text) ?? []);
     // Each batch is a separate read, so calls are served in between.
     for await (const batch of linesNewestFirst(this.path, gaps, signal)) {
       signal?.throwIfAborted();
@@ -63,8 +94,15 @@ export class FileHistory implements History {
     gaps.throwIfAny();
   }
 
-  /** Without a descriptor it opens the file anew, so that rotation needs no signal and loses nothing. */
-  #write(text: string, descriptor?: number): void {
-    appendFileSync(descriptor ?? this.path, text, { mode: 0o600 });
+  #moveSpareLines(): void {
+    this.#mayHaveSpareLines = !this.#spare.moveTo((text) => this.#write(text));
+  }
+
+  #write(lines: string): number {
+    const text = (this.#needsLineBreak ?? endsInHalfALine(this.path)) ? `\n${lines}` : lines;
+    this.#needsLineBreak = undefined;
+    appendFileSync(this.open?.() ?? this.path, text, { mode: 0o600 });
+    this.#needsLineBreak = false;
+    return text.length;
   }
 }

@@ -1,4 +1,10 @@
-import type { AuditLine, History, HistoryEntry, HistoryFilter } from '../../audit/history.ts';
+import {
+  type AuditLine,
+  type History,
+  type HistoryEntry,
+  type HistoryFilter,
+  isUnderWay,
+} from '../../audit/history.ts';
 import type { Database } from './database.ts';
 import { type Envelope, insertLines, repeatCounter } from './history-rows.ts';
 import { searchHistory } from './history-search.ts';
@@ -38,7 +44,10 @@ export class PostgresHistory implements History {
   async append(line: AuditLine): Promise<void> {
     this.#place = Math.max(this.#place + 1, Date.parse(line.time) * 1000);
     const repeat = this.#repeatOf(line, JSON.stringify(line));
-    this.#outbox.add(JSON.stringify({ line, writer: this.writer, repeat, place: this.#place } satisfies Envelope));
+    const envelope: Envelope = { line, writer: this.writer, repeat, place: this.#place };
+    const isOnDisk = this.#outbox.add(JSON.stringify(envelope));
+    // A change does not start on the strength of a line that would go with this process.
+    if (!isOnDisk && line.changes && isUnderWay(line)) await this.flush();
   }
 
   async *query(filter: HistoryFilter, signal?: AbortSignal): AsyncGenerator<HistoryEntry> {

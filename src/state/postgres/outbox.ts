@@ -27,8 +27,8 @@ export class Outbox {
     this.#waitingBytes = this.#bytesIn(namesIn(folder));
   }
 
-  /** Throws if the line is lost. */
-  add(text: string): void {
+  /** Throws if the line is lost. False if it is only in memory. */
+  add(text: string): boolean {
     if (this.#waitingBytes > MAX_WAITING_BYTES) throw new Error('too many lines wait for the database');
     if (this.#fileBytes > MAX_FILE_BYTES) this.#beginFile();
     try {
@@ -36,11 +36,13 @@ export class Outbox {
       appendFileSync(join(this.folder, this.#currentName), `${text}\n`, { mode: 0o600 });
       this.#fileBytes += text.length;
       this.#waitingBytes += Buffer.byteLength(text);
+      return true;
     } catch (error) {
       // The file may now end in half a line.
       this.#beginFile();
       if (this.#inMemory.length >= MAX_LINES_IN_MEMORY) throw error;
       this.#inMemory.push(text);
+      return false;
     }
   }
 

@@ -160,7 +160,10 @@ test('kept output is bounded in size and age', async () => {
 });
 
 test('with no writable state folder, tasks work and a warning says that they will not last', async () => {
-  const { start, finished, logs } = await open({ command: 'echo done' }, { stateDir: '/dev/null/state' });
+  const { start, finished, logs } = await open(
+    { command: 'echo done', readOnly: true },
+    { stateDir: '/dev/null/state' },
+  );
   expect(logs.find(({ level }) => level === 'warn').message).toContain('tasks will not last');
   expect(await finished(await start())).toMatch(/^Status: completed\n.*Output:\ndone$/s);
 });

@@ -51,7 +51,7 @@ export function gatewayWith(entries = {}, changedLimits = {}) {
     limits,
     tasks,
     approvals,
-    audit: { record() {} },
+    audit: { record() {}, async tryRecord() {} },
     promoteAfterSeconds: 0,
   });
   return { gateway, catalog, log, logs, limits };
