@@ -226,3 +226,15 @@ describe('a secret', () => {
     expect(compile(command, { x: { secret: true } }).problems).toEqual([]);
   });
 });
+
+it.each([
+  'fleet web {{command}}',
+  'fleet run web {{x}}',
+  'psexec.py admin@web {{x}}',
+  'ddev exec {{x}}',
+  'fleet --run {{x}}',
+])('takes only plain values in %s, where a name says that they are run', (command) => {
+  const { render } = compile(command, { x: {}, command: {} });
+  expect(() => render({ x: 'status', command: 'status' })).not.toThrow();
+  expect(() => render({ x: 'a; b', command: 'a; b' })).toThrow('letters, digits');
+});

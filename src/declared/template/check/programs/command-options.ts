@@ -20,7 +20,10 @@ const COMMANDS = byName({
   agetty: '-l',
   'genie haveged protontricks vagrant xonsh nu elvish': '-c',
   'nix-shell': '--run',
-  'nodemon ptyxis': '-x',
+  'freeze nodemon ptyxis': '-x',
+  logrotate: '-m --mail',
+  sbatch: '--wrap',
+  xe: '-s',
   'nxc netexec smbmap': '-x -X',
   kmscon: '-l --login',
   strigger: '-p',
@@ -46,7 +49,8 @@ const STATEMENTS = byName({
   'asterisk fs_cli': '-x -rx',
   'emacs emacsclient raku scala elixir julia erl bpftrace stap': '-e',
   'ntpq ntpdc openocd smbclient rpcclient tftp usql vtysh': '-c',
-  'clickhouse-client sqlcmd': '-q -Q --query',
+  'clickhouse-client snowsql sqlcmd': '-q -Q --query',
+  matlab: '-r -batch',
 });
 
 /** The value is read as a template or as code, but a plain one is only a name. */
@@ -62,11 +66,11 @@ const TAKES_LINES = byName({
     'c m M n p r s S u w cleanup command-name conclude export-csv export-json export-markdown max-runs min-runs prepare reference runs setup shell style time-unit warmup',
 });
 
-const CUSTOMARY_COMMAND = /^--?([\w-]+-)?(command|cmd|exec|rsh|program|editor|entrypoint|(upload|receive)-pack)$/i;
+const CUSTOMARY_COMMAND = /^--?([\w-]+-)?(commands?|cmd|exec|rsh|program|editor|entrypoint|(upload|receive)-pack)$/i;
 const CUSTOMARY_STATEMENT = /^--?([\w-]+-)?(execute|eval|sql|where)$/i;
-const CUSTOMARY_TEXT = /^--?([\w-]+-)?(script|hook|callback|pager)$/i;
+const CUSTOMARY_TEXT = /^--?([\w-]+-)?(script|hook|callback|pager|run)$/i;
 /** Switches, as in `systemctl --no-pager`. */
-const TAKES_NO_VALUE = /^--?(no|allow|show|skip|list|print|without)-/;
+const TAKES_NO_VALUE = /^--?(no|dry|allow|show|skip|list|print|without)-/;
 /** For these, `--command` picks processes or a view by name. */
 const NAMES_A_PROCESS = /^(fatrace|progress|k9s|ps|pidstat|lsof)$/;
 

@@ -41,12 +41,13 @@ const LAUNCHERS = byName<Shape>({
   'fakeroot chronic cronic unbuffer valgrind firejail torsocks torify eatmydata catchsegv dbus-launch': [''],
   'dbus-run-session distrobox-host-exec extrace gamemoderun ifne kde-inhibit mangohud oniux prime-run': [''],
   'boxxy runlim scan-build toybox wine xdg-terminal-exec pw-v4l2': [''],
+  'cage kdocker sccache ccache zrun pnpx rr:record blackfire:run heroku:run dep:run wine:start': ['a app'],
   'foot footclient': ['a o T w W app-id override title window-size-chars window-size-pixels'],
   'proxychains proxychains4 autoexpect': ['f'],
-  'dzdo gksu gksudo pbrun': ['u user'],
+  'gksu gksudo pbrun': ['u user'],
   'pw-jack pw-container': ['r P remote properties'],
   'npx bunx npm:exec npm:x pnpm:exec yarn:exec': ['p c package call'],
-  'mpirun mpiexec srun': [
+  'mpirun mpiexec srun salloc': [
     'c J n N p t cpus-per-task job-name jobid mem mem-per-cpu nodes ntasks ntasks-per-node partition time',
   ],
   'gotty ttyd': ['c i p t client-option credential interface port'],
@@ -74,14 +75,19 @@ const LAUNCHERS = byName<Shape>({
   'apptainer:exec singularity:exec': ['B bind env', 1],
   'npm:explore rustup:run limactl:shell pct:ex homectl:with nixos-container:run jexec': ['', 1],
   'machinectl:shell': ['E setenv uid', 1],
+  'abduco dtach switch_root systemctl:switch-root': ['e r', 1],
+  'abrt-watch-log': ['F', 1],
+  'flatpak-builder:--run': ['', 2],
+  'systemd-nspawn': ['D E i M u bind bind-ro chdir directory image machine setenv user'],
+  'salt:cmd.run salt:cmd.shell salt-call:cmd.run salt-ssh:cmd.run': [''],
+  rexec: ['h p P u host password port user'],
   'toolbox:run': ['c d r container distro release'],
   'perf:record perf:stat perf:trace': [
     'c C e F G I o p r t u x count cpu event freq output pid repeat tid uid call-graph',
   ],
   'trace-cmd:record samply:record': ['e g l o p P output rate'],
-  'bundle:exec uv:run poetry:run pipenv:run pyenv:exec rbenv:exec asdf:exec conda:run devcontainer:exec': [
-    'n p name prefix project python with with-requirements workspace-folder',
-  ],
+  'bundle:exec uv:run poetry:run pipenv:run pyenv:exec rbenv:exec asdf:exec conda:run mamba:run micromamba:run devcontainer:exec':
+    ['n p name prefix project python with with-requirements workspace-folder'],
   'doppler:run dotenvx:run foreman:run op:run railway:run': ['c e f p config env env-file project'],
   'pueue:add switcherooctl:launch libtool:execute': ['g gpu group'],
 });
@@ -92,13 +98,23 @@ const STARTS_COMMAND = byName({
   'gdb lldb': '--args',
   'xterm urxvt konsole alacritty st ghostty lxterminal': '-e',
   'bwrap distrobox distrobox-enter gamescope gnome-terminal lxc-attach lxc-execute multipass ptyxis': '--',
-  'keep-header watchman': '--',
+  'bear keep-header sequin wait4x watchman': '--',
 });
 
 function shapeOf(launcher: string, args: readonly Word[]): Shape | undefined {
   // It takes a whole context first, unless options give the parts of one.
   if (launcher === 'runcon') return args[0]?.text.startsWith('-') ? ['l r t u range role type user'] : ['', 1];
   return LAUNCHERS.get(launcher);
+}
+
+/** bwrap's options have up to two values each, and its command needs no `--`. */
+function pastBwrapOptions(args: readonly Word[]): number {
+  const takesTwo = /^--((ro-|dev-)?bind(-try|-data)?|symlink|setenv|chmod|file)$/;
+  const takesNone = /^--(unshare-.*|share-net|die-with-parent|new-session|clearenv|as-pid-1|.*abled?-userns)$/;
+  const textAt = (at: number) => args[at]?.text ?? '';
+  let at = 0;
+  while (textAt(at).startsWith('--')) at += takesNone.test(textAt(at)) ? 1 : takesTwo.test(textAt(at)) ? 3 : 2;
+  return at;
 }
 
 const splitAt = (args: readonly Word[], start: number): Wrapped => ({
@@ -111,6 +127,7 @@ export function likelyCommand(program: string, args: readonly Word[]): Wrapped |
   const starters = STARTS_COMMAND.get(program)?.split(' ') ?? [];
   const starter = args.findIndex(({ text }) => starters.includes(text));
   if (starter >= 0) return { own: args.slice(0, starter), command: args.slice(starter + 1) };
+  if (program === 'bwrap') return splitAt(args, pastBwrapOptions(args));
 
   const verb = args.findIndex(({ text }) => LAUNCHERS.has(`${program}:${text}`));
   const shape = shapeOf(verb < 0 ? program : `${program}:${args[verb]?.text}`, args);

@@ -14,7 +14,7 @@ const PLAIN = new Set(
   notify-send nproc nslookup numfmt od openssl pacman passwd paste pg_dump pgrep pidof ping pip pip3 pkill printenv ps
   readlink realpath rev rg rm rmdir rpm rsync scp sed seq service setfacl sha1sum sha256sum sha512sum shuf sleep snap sort
   split ss stat strings sysctl systemctl tac tail tar tee timedatectl touch tr traceroute tree truncate ufw umount uname
-  uniq unlink unzip uptime useradd userdel usermod wall wc wget whereis which who whoami whois xxd xz yes yum zcat zgrep
+  uniq unlink unzip uptime useradd userdel usermod wall wc wget whatis whereis which who whoami whois xxd xz yes yum zcat zgrep
   zip zstd zypper`),
 );
 

@@ -9,7 +9,7 @@ import { EMPTY, isFixed, slice, tracesIn, type Word } from '../word.ts';
 import { checkUse, takesCode } from './code.ts';
 import { programOf } from './getopt.ts';
 import { CONTAINER_TOOLS, likelyCommand } from './launchers.ts';
-import { lookalikes } from './lookalikes.ts';
+import { lookalikes, operandsOfRunner } from './lookalikes.ts';
 import { splitAtEnd } from './options.ts';
 import { isPlain } from './plain.ts';
 import { SHELLS } from './shells.ts';
@@ -72,7 +72,12 @@ export function guessCommands(shell: Shell, program: string, args: readonly Word
     guessAfterEnd(shell, program, args);
     const input = likely?.command.length ? EMPTY : shell.input;
     const own = takesNames ? [] : (likely?.own ?? data);
-    checkUse(shell, program, args, lookalikes(program, own, input, takesCode(program)));
+    const use = lookalikes(program, own, input, takesCode(program));
+    const isUnderstood = takesCode(program) || Boolean(likely?.command.length);
+    checkUse(shell, program, args, {
+      ...use,
+      code: [...use.code, ...(isUnderstood ? [] : operandsOfRunner(program, own))],
+    });
   }
   const outputs = (likely?.own ?? args).flatMap((arg, at) => {
     if (!startsCommand(programOf(arg)) || (isName(arg) && !isSurelyCommand(args.slice(at)))) return [];

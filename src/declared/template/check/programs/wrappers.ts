@@ -7,7 +7,7 @@ import { byName, getopt, has, names, valuesFor } from './getopt.ts';
 /** Each one's options that take a value, and how many operands come before the command. */
 const WRAPPERS = byName<readonly [valued: string, operands?: number]>({
   sudo: ['u g C h p r t T U D R user group host prompt role type chdir chroot close-from other-user command-timeout'],
-  doas: ['u C'],
+  'doas dzdo': ['u C'],
   pkexec: ['user'],
   run0: ['u g D user group chdir setenv unit property'],
   runuser: ['u g G user group supp-group'],
@@ -37,7 +37,7 @@ const WRAPPERS = byName<readonly [valued: string, operands?: number]>({
 /** Options with which a wrapper runs no command, and takes files or process IDs. */
 const RUNS_NOTHING = byName({
   command: 'v V',
-  sudo: 'e l edit list',
+  'sudo dzdo': 'e l edit list',
   'taskset chrt ionice': 'p pid',
 });
 
