@@ -30,7 +30,7 @@ import { digestOf } from '../support/digest.ts';
 import { UserError } from '../support/errors.ts';
 import { COMMAND_HEADING } from '../support/source-lines.ts';
 import { unlessAborted } from '../support/waiting.ts';
-import { checkedPaths, holdingPaths } from './checked-paths/index.ts';
+import { holdingPaths } from './checked-paths/index.ts';
 import { checkedOn } from './on-hosts.ts';
 import type { EntryScope } from './scope.ts';
 import { scriptSender } from './sent-script.ts';
@@ -172,11 +172,10 @@ class DeclaredMaker implements ChangeMaker {
   }
 
   #command(key: Key, args: Arguments, caller: string, { remote }: Site, id?: string): Command {
-    const { parameters, hosts } = this.entry;
     const own = this.compiled.commandOf(key, args, caller);
     const env = { ...own.env, ...(id && { SYSGATE_CHANGE: id }), ...(remote && { SYSGATE_HOST: remote.name }) };
     const command = { ...own, env };
-    return holdingPaths(this.#senders.get(key)?.(command) ?? command, checkedPaths(parameters, args), Boolean(hosts));
+    return holdingPaths(this.#senders.get(key)?.(command) ?? command, this.entry, args);
   }
 
   #shown(args: Arguments): FollowUps['shown'] {

@@ -11,7 +11,7 @@ import type { Command } from '../process/command.ts';
 import { PATH_ON_HOSTS } from '../process/environment.ts';
 import { UserError } from '../support/errors.ts';
 import { isWithin } from '../support/paths.ts';
-import { checkedPaths, holdingPaths } from './checked-paths/index.ts';
+import { holdingPaths } from './checked-paths/index.ts';
 import { pathRuleOf } from './parameters.ts';
 import { MAX_PATH_LENGTH, NOT_THE_ROOT, type PathRule } from './path-rules.ts';
 import type { EntryScope } from './scope.ts';
@@ -98,7 +98,7 @@ export function onHosts(
       const args = await checkedOn(host, entry, given, signal);
       const command = withScript(commandFor(args, caller));
       const env = { ...command.env, SYSGATE_HOST: host.machine.target.host.name };
-      return { command: holdingPaths({ ...command, env }, checkedPaths(entry.parameters, args), true) };
+      return { command: holdingPaths({ ...command, env }, entry, args) };
     },
   });
 }

@@ -13,8 +13,7 @@ import { describeCommand } from '../output/preview.ts';
 import type { Command } from '../process/command.ts';
 import { cleanEnvironment } from '../process/environment.ts';
 import { messageOf } from '../support/errors.ts';
-import { checkedPaths, holdingPaths } from './checked-paths/index.ts';
-import { unlessSwapped } from './checked-paths/watch.ts';
+import { holdingPaths } from './checked-paths/index.ts';
 import { declaredParameters } from './parameters.ts';
 import type { EntryScope } from './scope.ts';
 import { declaredSecrets } from './secrets.ts';
@@ -139,11 +138,8 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
       return `profile: ${entry.profile}\n${describeCommand(shown, entry.envVars)}`;
     },
     run(args, context) {
-      const paths = checkedPaths(entry.parameters, args);
-      const command = holdingPaths(commandFor(args, context.caller), paths);
-      return unlessSwapped(entry.readOnly ? paths : [], () =>
-        runCommand(scope.host, command, formatFor(args), context),
-      );
+      const command = holdingPaths(commandFor(args, context.caller), entry, args);
+      return runCommand(scope.host, command, formatFor(args), context);
     },
   });
   if (preview || verify || undo || entry.saves || entry.lock) {

@@ -191,13 +191,25 @@ describeNeeding('tools on hosts', sshdNeeds, () => {
   });
 
   test('a link that is swapped in on the host after the check is not followed', async () => {
-    const swap = 'cat {{f}}; ln -sf /etc/passwd {{f}}; cat {{f}} || cat < {{f}}';
     const { run: make } = await open({ hosts: ['web1'], command: 'cd "$(mktemp -d)"; echo inside > f; pwd' });
-    const parameters = [{ name: 'f', type: 'file', under: (await make({})).text }];
+    const { text: under } = await make({});
+    const swap = `cat {{f}}; ln -sf /etc/passwd ${under}/f; cat {{f}} || cat < {{f}}`;
+    const parameters = [{ name: 'f', type: 'file', under }];
     const { run } = await open({ hosts: ['web1'], command: swap, parameters });
     const { text } = await run({ f: 'f' });
     expect(text).toMatch(/inside\n.*became a link.*\n.*became a link/);
     expect(text).not.toContain('root:');
+
+    const byName = `sh -c 'mv $0 $0.aside; ln -s /etc/passwd $0; cat $0; mv $0.aside $0' {{f}}`;
+    const other = [{ name: 'f', type: 'file', under: (await make({})).text }];
+    const { run: read } = await open({
+      hosts: ['web1'],
+      command: byName,
+      parameters: other.map((f) => ({ ...f, allowCode: true })),
+    });
+    const withheld = await read({ f: 'f' });
+    expect(withheld.text).toContain('its output is withheld');
+    expect(withheld.text).not.toContain('root:');
   });
 
   // The config's folder is closed to the host's user, so each of these can only have been sent.

@@ -1,60 +1,84 @@
-// A path that has passed `under` can be swapped for a link before the command opens it. hold.sh closes that gap in the
-// command's own process, so it works alike here, in a sandbox and on a host.
-import { parse, type Redirect } from 'unbash';
+// A path that has passed `under` can be swapped for a link before the command opens it. hold.sh and by-name.sh close
+// that gap in the command's own process, so they work alike here, in a sandbox and on a host.
+import { basename } from 'node:path';
+import { parse } from 'unbash';
 import type { Arguments } from '../../catalog/parameter.ts';
-import type { ParameterConfig } from '../../config/types.ts';
+import type { ParameterConfig, ToolConfig } from '../../config/types.ts';
 import type { Command } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
-import { applyEdits, descendants, type Edit } from '../template/bash.ts';
+import { PIPELINE_FUNCTIONS } from '../../process/launcher-script.ts';
+import { pipelineOver } from '../../process/request.ts';
+import { isWithin } from '../../support/paths.ts';
+import byNameFile from './by-name.sh?raw';
 import holdFile from './hold.sh?raw';
+import { FILE_PROGRAMS, heldScript, riskiest, type Use, useByProgram } from './uses.ts';
 
-const HOLD = holdFile.replace(/^ *(#.*\n)?/gm, '');
+const HOLD = `file_programs=' ${FILE_PROGRAMS.join(' ')} '\n${byNameFile}${holdFile}`.replace(/^ *(#.*\n)?/gm, '');
 
-const FILE_OPERATORS = ['<', '>', '>>', '>|', '<>', '&>', '&>>'];
-/** A quoted variable, and perhaps a plain path below it. */
-const VARIABLE_TARGET = /^"\$\{?(\w+)\}?(?:"|"\/[^$`*?[]*|\/[^$`]*")$/;
-const COPIED_VALUE = /\b(\w+)="?\$\{?_MCP_VAR_/g;
+/** Each needs a descriptor of its own. */
+const MAX_HELD_PATHS = 64;
+
+type Entry = Pick<ToolConfig, 'parameters'> & Partial<Pick<ToolConfig, 'readOnly' | 'hosts' | 'isFromPack'>>;
 
 const isConfined = ({ under, type, items }: ParameterConfig) =>
   under !== undefined || ['tmpFile', 'tmpDir'].includes(items ?? type);
 
-/** The real paths that the checks of a call's arguments have given. */
-export const checkedPaths = (parameters: readonly ParameterConfig[], args: Arguments): string[] =>
-  parameters.filter(isConfined).flatMap(({ name }) => [args[name] ?? []].flat().map(String));
-
-/** The script, with each redirection to a value going through hold.sh. */
-function withHeldRedirections(script: string): string {
-  // Holding a new file creates it, which noclobber would then refuse.
-  if (!/[<>]/.test(script) || /noclobber|\bset -\w*C/.test(script)) return script;
-  const copies = [...script.matchAll(COPIED_VALUE)].map(([, name]) => name);
-  const editsOf = ({ pos, operator, target }: Redirect): Edit[] => {
-    const [word, variable = ''] = VARIABLE_TARGET.exec(target?.text ?? '') ?? [];
-    const isValue = variable.startsWith('_MCP_VAR_') || copies.includes(variable);
-    if (!target || !isValue || !FILE_OPERATORS.includes(operator)) return [];
-    return [
-      { pos, end: pos, text: ` 41< "$(sysgate_to_open '${operator}' ${word})" ` },
-      { pos: target.pos, end: target.end, text: `"$(sysgate_opened ${word})"` },
-    ];
-  };
-  // Offsets below escaped backticks are not the script's.
-  const nodes = descendants(parse(script), (node) => node.type !== 'Script' || node.source === undefined);
-  return applyEdits(
-    script,
-    nodes.flatMap((node) => (node.type === 'Redirect' ? editsOf(node) : [])),
-  );
+/** One program of a command as it is to be run, and how it uses the paths. `variables` are those that hold one. */
+function heldProgram(words: readonly string[], paths: readonly string[], variables: readonly string[]) {
+  const [program = ''] = words;
+  const scriptAt = basename(program) === 'bash' ? words.indexOf('-c') + 1 : 0;
+  const script = scriptAt > 0 ? words[scriptAt] : undefined;
+  const others = words.filter((_, at) => at > 0 && at !== scriptAt);
+  const mentions = others.filter((word) => [...paths, ...variables].some((text) => word.includes(text)));
+  if (script !== undefined) {
+    const { text, use } = heldScript(script, parse(script), variables);
+    return {
+      words: words.with(scriptAt, text),
+      use: mentions.length > 0 ? 'changes' : use,
+      needsHolding: true,
+    } as const;
+  }
+  // A script's file finds its values in the environment.
+  const mayUsePath = mentions.length > 0 || (words.length === 1 && program.includes('/'));
+  const isInsideWord = mentions.some((word) => !paths.some((path) => isWithin(path, word)));
+  const byProgram = useByProgram(basename(program));
+  const use: Use = isInsideWord && byProgram === 'held' ? 'changes' : byProgram;
+  return { words, use: mayUsePath ? use : 'held', needsHolding: mayUsePath } as const;
 }
 
-/** `command`, such that it uses `paths` as they were checked or not at all. */
-export function holdingPaths(command: Command, paths: readonly string[], isRemote = false): Command {
+/** `command`, such that it uses the real paths that the checks of `args` have given as they were checked, or not at all. */
+export function holdingPaths(command: Command, entry: Entry, args: Arguments): Command {
+  const paths = entry.parameters.filter(isConfined).flatMap(({ name }) => [args[name] ?? []].flat().map(String));
   if (paths.length === 0) return command;
-  const bash = (!isRemote && findProgram('bash')) || 'bash';
-  const held = (words: readonly string[]) => {
-    const scriptAt = /(^|\/)bash$/.test(words[0] ?? '') ? words.indexOf('-c') + 1 : 0;
-    const rewritten = words.map((word, at) => (at > 0 && at === scriptAt ? withHeldRedirections(word) : word));
-    return [bash, '--norc', '-c', HOLD, 'sysgate', String(paths.length), ...paths, ...rewritten];
+  const bash = (!entry.hosts && findProgram('bash')) || 'bash';
+  const holdsPath = (text = '') => paths.some((path) => text.includes(path));
+  const variables = Object.keys(command.env).filter((name) => holdsPath(command.env[name]));
+  const values = variables.filter((name) => name.startsWith('_MCP_VAR_'));
+  const programs = [command.argv, ...(command.pipedTo ?? [])].map((words) => heldProgram(words, paths, values));
+
+  const canHold = paths.length <= MAX_HELD_PATHS;
+  const isPassedOtherwise =
+    holdsPath(command.stdin) || variables.some((name) => !values.includes(name) && !/^(HOME|PATH|TMPDIR)$/.test(name));
+  const found = riskiest([...programs.map(({ use }) => use), isPassedOtherwise || !canHold ? 'changes' : 'held']);
+  // A pack's scripts open their files themselves, and then ask the kernel where that led.
+  const use = entry.isFromPack ? 'held' : found;
+  const folder = paths.find((path) => isWithin(path, command.cwd)) ?? '';
+  const held = (words: readonly string[], how: Use) => [
+    ...[bash, '--norc', '-c', HOLD, 'sysgate', how, entry.readOnly ? '1' : '', canHold ? '1' : '', folder],
+    ...[String(paths.length), ...paths, ...words],
+  ];
+  if (programs.length === 1) return { ...command, argv: held(programs[0]?.words ?? [], use) };
+
+  const stages = programs.map(({ words, needsHolding }, at) =>
+    needsHolding || at === 0 ? held(words, 'held') : words,
+  );
+  const [argv = [], ...pipedTo] = stages;
+  if (use === 'held') return { ...command, argv, pipedTo };
+  // As one program, so that only the pipeline's last output is relayed.
+  const pipeline = `${PIPELINE_FUNCTIONS}\n${pipelineOver(stages, 1)}; exit_as_pipeline "\${PIPESTATUS[@]}"`;
+  return {
+    ...command,
+    argv: held([bash, '--norc', '-c', pipeline, 'sysgate', ...stages.flat()], use),
+    pipedTo: undefined,
   };
-  const mayUsePath = (words: readonly string[]) =>
-    /(^|\/)bash$/.test(words[0] ?? '') || words.some((word) => paths.some((path) => word.includes(path)));
-  const pipedTo = command.pipedTo?.map((words) => (mayUsePath(words) ? held(words) : words));
-  return { ...command, argv: held(command.argv), pipedTo };
 }

@@ -8,8 +8,7 @@ import { failureOf } from '../../process/outcome.ts';
 import { BoundedOutput, boundText, trimNewlines } from '../../support/bounded-output.ts';
 import { UserError } from '../../support/errors.ts';
 import { formatBytes } from '../../support/units.ts';
-import { checkedPaths, holdingPaths } from '../checked-paths/index.ts';
-import { unlessSwapped } from '../checked-paths/watch.ts';
+import { holdingPaths } from '../checked-paths/index.ts';
 import type { EntryScope } from '../scope.ts';
 import { compileCommand } from '../template/command.ts';
 import { compileText } from '../template/text.ts';
@@ -41,12 +40,9 @@ function commandReader(entry: ResourceConfig, scope: EntryScope): ResourceBody['
       cwd: scope.defaultDirectory,
       timeoutSeconds,
     };
-    const paths = checkedPaths(entry.parameters, args);
+    const held = holdingPaths(command, { parameters: entry.parameters, readOnly: true }, args);
     const options = { signal, stdout: stdout.write, stderr: stderr?.write };
-    const failure = failureOf(
-      await unlessSwapped(paths, () => scope.host.runnerFor(caller).run(holdingPaths(command, paths), options)),
-      entry,
-    );
+    const failure = failureOf(await scope.host.runnerFor(caller).run(held, options), entry);
     if (failure) {
       throw new UserError(
         trimNewlines(`Cannot read ${uri}. ${failure}\n${boundText((stderr ?? stdout).text(), maxOutputBytes)}`),
