@@ -11,11 +11,22 @@ test.each([
   [notifying(page({ parameters: ['summary', 'topic'] })), 'needs "topic"'],
   [{ approvals: { via: ['web'] } }, 'without authentication'],
   [{ approvals: { via: ['web'] }, auth, roles: { ops: {} } }, 'no role has "approve"'],
+  [{ approvals: { via: ['web'] }, auth, roles: { lead: { approve: ['*'] } } }, 'nobody holds a role with "approve"'],
+  [{ console: true, auth, tools: [page({ confirm: true })] }, 'no role has "approve"'],
+  [
+    { console: true, auth, roles: { lead: { approve: ['*'] } }, builtins: { shell: { confirm: true } } },
+    'give "lead" to',
+  ],
   [{ approvals: { via: ['client'], secondPerson: true } }, 'only through "web" or "cli"'],
   [{ approvals: { via: ['desktop'] }, tools: [page({ secondPerson: true })] }, 'only through "web" or "cli"'],
   [{ roles: { ops: { history: 'everything' } } }, 'own'],
 ])('fault %# in the approval settings is reported', (spec, message) => {
   expect(faults(spec).join('\n')).toContain(message);
+});
+
+test.each([{ users: { ana: ['lead'] } }, { rolesHeader: 'X-Roles' }])('an approver given by %j is enough', (more) => {
+  const access = { auth: { proxy: { ...auth.proxy, ...more } }, roles: { lead: { approve: ['*'] } } };
+  expect(faults({ console: true, ...access, tools: [page({ confirm: true })] })).toEqual([]);
 });
 
 test('the console brings the web channel, unless the channels are named', () => {
