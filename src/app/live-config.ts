@@ -1,14 +1,15 @@
 import { statSync } from 'node:fs';
 import { type Access, narrowedAccess, showsCallers } from '../config/current-access.ts';
-import { cutShort } from '../config/cut-short.ts';
 import { ConfigError, formatPlace } from '../config/diagnostics.ts';
 import { leadsInto } from '../config/paths.ts';
 import { keepFixedSettings } from '../config/restart.ts';
 import { Sources } from '../config/sources.ts';
 import type { Config, ConfigHealth, Diagnostic, LoadedConfig } from '../config/types.ts';
+import { findWriter } from '../linux/files/writers.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import type { BuiltCatalog } from './catalog.ts';
+import { filesCutShort, unfinishedTool } from './cut-files.ts';
 import { logWarnings, oneLineEach, requireSound } from './diagnostics.ts';
 import { watchRevocations } from './revocation.ts';
 import { type Suspension, suspended, suspensionOf } from './suspension.ts';
@@ -56,13 +57,6 @@ function objection(old: Loaded, next: Loaded, cause: Cause): string | undefined 
   return exposed && `${exposed} is in the scratch space, where a model can write. Move it out, or send SIGHUP.`;
 }
 
-function filesCutShort(old: Sources, next: Sources): Diagnostic[] {
-  return [...next.trees].flatMap(([file, tree]) => {
-    const before = old.trees.get(file);
-    return (before && cutShort(before, tree)) ?? [];
-  });
-}
-
 function placeOf(error: unknown, file: string): string {
   const diagnostics = error instanceof ConfigError ? error.diagnostics : [];
   const place = diagnostics.find((diagnostic) => diagnostic.severity === 'error' && diagnostic.place)?.place;
@@ -76,6 +70,8 @@ export class LiveConfig {
   #watched: Sources;
   #queue: Promise<unknown> = Promise.resolve();
   #failedReload: ConfigHealth['failedReload'];
+  /** A file that was not loaded because a program was still writing it. Closing it changes nothing that a poll sees. */
+  #openFile: string | undefined;
   #requested = false;
   #stopped = false;
   #vet: ((next: Loaded) => void) | undefined;
@@ -142,7 +138,8 @@ export class LiveConfig {
       const started = performance.now();
       const now = await this.#watched.look().catch(() => this.#watched.asLoaded);
       const rest = Math.min(MAX_REST_MS, Math.max(POLL_MS, (performance.now() - started) * REST_PER_POLL));
-      if (now !== this.#watched.asLoaded && now === previous) await this.#reload('change');
+      const isClosedNow = this.#openFile !== undefined && !(await findWriter(this.#openFile));
+      if (isClosedNow || (now !== this.#watched.asLoaded && now === previous)) await this.#reload('change');
       previous = now;
       schedule(rest);
     };
@@ -196,6 +193,7 @@ export class LiveConfig {
       }
       const sources = new Sources();
       this.#watched = sources;
+      this.#openFile = undefined;
       loaded = load(sources);
       const next = await this.#prepare(loaded, sources, cause);
       if (!next || this.#stopped) return;
@@ -245,6 +243,9 @@ export class LiveConfig {
     const reason = objection(old, next, cause);
     if (reason) throw new UserError(reason);
     requireSound(filesCutShort(old.sources, sources));
+    const unfinished = cause === 'change' ? await unfinishedTool(old, next) : undefined;
+    this.#openFile = unfinished?.openFile;
+    if (unfinished) requireSound([unfinished.error]);
     logWarnings(diagnostics, log);
     for (const [index, message] of restarts.entries()) log.warn({ setting: needRestart[index] }, message);
     const isStandIn = this.suspension !== undefined || this.#current.isNarrowed;

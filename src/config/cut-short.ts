@@ -75,6 +75,19 @@ function isBeginningOf(old: Node | undefined, next: Node, { source }: YamlTree):
   return Boolean(isOpenEnded) && whole.length > part.length && whole.startsWith(part);
 }
 
+/** The name of the tool that the file ends in, if nothing shows that it ends there on purpose. */
+export function openLastTool(tree: YamlTree): string | undefined {
+  if (linesOf(tree).at(-1) === END_MARK) return undefined;
+  let path = '';
+  for (let node = tree.root; (isMap(node) || isSeq(node)) && !node.flow; ) {
+    const last = childrenOf(tree, node).at(-1);
+    if (!last) break;
+    if (/^(\/spec)?\/tools$/.test(path)) return isMap(last.node) && !last.node.flow ? last.identity : undefined;
+    [path, node] = [`${path}/${last.step}`, last.node];
+  }
+  return undefined;
+}
+
 const linesOf = ({ source }: YamlTree) => source.text.trimEnd().split('\n');
 
 /** An error if `now` looks like the first part of a longer file. */

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, existsSync, openSync, writeFileSync, writeSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
@@ -80,6 +80,23 @@ test('a config that is cut short just before "confirm" is not served, even on re
   expect(await save(`${cut}# end\n`)).toBe('Reloaded');
   await text('Write');
   expect(existsSync(path('written'))).toBe(true);
+});
+
+test('a new tool at the end of a file that looks unfinished is not served until the file is whole', async () => {
+  const { live, logs, text, path } = await running({ tools: [read] });
+  const lastVerdict = () => logs.findLast(({ message }) => /^(Not reloaded|Reloaded)/.test(message))?.message;
+  const verdict = () => expect.poll(lastVerdict, { timeout: 30_000 });
+  live.watch();
+  appendFileSync(path('sysgate.yaml'), '    - name: Wipe\n      command: echo /var');
+  await verdict().toContain('"Wipe", which may be cut short: its last line has no line break');
+  await expect(text('Wipe')).rejects.toThrow();
+
+  const descriptor = openSync(path('sysgate.yaml'), 'a');
+  writeSync(descriptor, '/cache\n');
+  await verdict().toContain(`process ${process.pid} is still writing it`);
+  closeSync(descriptor);
+  await verdict().toBe('Reloaded');
+  expect(await text('Wipe')).toBe('/var/cache');
 });
 
 test('a waiting call cannot be approved meanwhile: it goes on waiting, and a yes that gets by runs nothing', async () => {
