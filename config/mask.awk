@@ -7,12 +7,39 @@
 #
 # Every other name starts with "_", to stay clear of the program that these functions are put before.
 
-function masked(line, source,  ending, block) {
+function masked(line, source) { return _maskedByRules(_withoutKnown(line), source) }
+
+# $SYSGATE_KNOWN has four numbers for each secret that the gateway knows, as src/masking/fingerprints.ts makes them.
+function _withoutKnown(line,  at) {
+  if (!("a" in _byte)) {
+    for (at = 1; at < 256; at++) _byte[sprintf("%c", at)] = at
+    _knownCount = split(ENVIRON["SYSGATE_KNOWN"], _known, " ")
+    for (at = 1; at < _knownCount; at += 4) _knownStart[at] = sprintf("%c%c", _known[at + 1] + 0, _known[at + 2] + 0)
+  }
+  # Only the start of a long line is kept, and the first secret is the longest.
+  if (_knownCount && length(line) > 16384 + _known[1]) line = substr(line, 1, 16384 + _known[1])
+  for (at = 1; at < _knownCount; at += 4) {
+    if (index(line, _knownStart[at])) line = _withoutMatches(line, _knownStart[at], _known[at] + 0, _known[at + 3] + 0)
+  }
+  return line
+}
+
+function _withoutMatches(rest, start, size, wanted,  done, found, at, hash) {
+  while ((found = index(rest, start)) && found + size - 1 <= length(rest)) {
+    hash = 0
+    for (at = found; at < found + size; at += int((size + 63) / 64)) hash = (hash * 257 + _byte[substr(rest, at, 1)]) % 1048573
+    done = done (hash == wanted ? substr(rest, 1, found - 1) "[secret]" : substr(rest, 1, found))
+    rest = substr(rest, hash == wanted ? found + size : found + 1)
+  }
+  return done rest
+}
+
+function _maskedByRules(line, source,  ending, block) {
   # awk copies the rest of a line for each match, so a long line is cut, before a word that may be half a secret.
   if (length(line) > 4096) {
     line = substr(line, 1, 4096)
     for (ending = 4096; ending > 3072 && substr(line, ending, 1) != " "; ) ending--
-    return masked(substr(line, 1, ending - 1), source) " [...]"
+    return _maskedByRules(substr(line, 1, ending - 1), source) " [...]"
   }
   ending = sub(/\r$/, "", line) ? "\r" : ""
   if (index(line, "\033")) gsub(/\033\[[0-9;]*[mK]/, "", line)

@@ -1,5 +1,5 @@
 import type { Audit } from '../audit/audit.ts';
-import { boundedArguments, boundedCommand } from '../audit/bounded-arguments.ts';
+import { boundedCall } from '../audit/bounded-arguments.ts';
 import { maskSecrets } from '../catalog/arguments.ts';
 import { InputNeeded } from '../catalog/client-link.ts';
 import { errorResult, type ToolResult } from '../catalog/content.ts';
@@ -92,8 +92,7 @@ export class Pipeline {
   async #start(checked: Checked): Promise<ToolResult> {
     const { tool, args, request, record } = checked;
     const details = () => ({
-      arguments: boundedArguments(maskSecrets(args, forRecord(tool.parameters))),
-      command: boundedCommand(record.command),
+      ...boundedCall(maskSecrets(args, forRecord(tool.parameters)), record.command),
       changes: record.changes,
       change: record.pendingChange,
     });

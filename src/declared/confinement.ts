@@ -6,7 +6,10 @@ import type { ServerPlace } from '../hosts/profile/server-place.ts';
 
 /** The settings of a tool, a resource, a server or a toolset, as far as they bear on its rights. */
 export type Confined = Partial<
-  Pick<ToolConfig, 'profile' | 'hosts' | 'command' | 'workingDir' | 'parameters' | 'envVars' | 'secrets' | 'origin'>
+  Pick<
+    ToolConfig,
+    'profile' | 'hosts' | 'command' | 'workingDir' | 'parameters' | 'envVars' | 'secrets' | 'mask' | 'origin'
+  >
 >;
 
 export interface ResourceParts {

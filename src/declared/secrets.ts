@@ -4,6 +4,7 @@ import { secretValues } from '../catalog/arguments.ts';
 import type { Arguments, Parameters } from '../catalog/parameter.ts';
 import type { Config, Diagnostic, SecretConfig, ToolConfig } from '../config/types.ts';
 import { awkMasker } from '../masking/awk.ts';
+import { fingerprints } from '../masking/fingerprints.ts';
 import { rememberSecrets } from '../masking/known.ts';
 import { MASK } from '../masking/rule.ts';
 import { spellingsOf } from '../masking/spellings.ts';
@@ -12,6 +13,7 @@ import { codeOf, messageOf, UserError } from '../support/errors.ts';
 
 const MAX_SECRET_BYTES = 64 * 1024;
 const AWK_MASKER = 'SYSGATE_MASK';
+const FINGERPRINTS = 'SYSGATE_KNOWN';
 const CLOSED_FILES = 'SYSGATE_CLOSED_FILES';
 
 function readFile(path: string): string {
@@ -107,7 +109,12 @@ export function declaredSecrets(
     /** For a real run. */
     variables: () => ({
       ...secretVariables(entry.secrets, config),
-      ...(usesAwkMasker && { [AWK_MASKER]: awkMasker() }),
+      ...(usesAwkMasker && {
+        [AWK_MASKER]: awkMasker(),
+        [FINGERPRINTS]: fingerprints(entry.hosts !== undefined)
+          .flat()
+          .join(' '),
+      }),
       ...(searchesHere && { [CLOSED_FILES]: closedFiles(config) }),
     }),
     /** For a dry run. */

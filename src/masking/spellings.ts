@@ -47,7 +47,7 @@ function inBase64(value: string): string[] {
 }
 
 /** A log may put its own words before each line. The markers around a key are left, since the rules go by them. */
-const linesOf = (value: string) =>
+export const linesOf = (value: string) =>
   value
     .split('\n')
     .map((line) => line.trim())

@@ -58,6 +58,20 @@ test('each read and each refusal is one line, without secrets', async () => {
   expect(statSync(file).mode & 0o777).toBe(0o600);
 });
 
+test('a command and the text for a file lose their secrets, but no command hides in their place', async () => {
+  const { call, lines, file } = await open({ builtins: { shell: {} }, tmpDir: tempFolder() });
+  const hiding = 'true password=a; echo hidden\npassword=b echo hidden';
+  await call('shell_execute', { command: 'true mysql -pZqone --token "Zq two"' });
+  await call('CreateFile', { path: 'app.yaml', content: 'host: db\npassword: Zq three' });
+  await call('shell_execute', { command: hiding });
+  expect(readFileSync(file, 'utf8')).not.toContain('Zq');
+  expect(lines().filter(({ outcome }) => outcome === 'ok')).toMatchObject([
+    { arguments: { command: 'true mysql -p[secret] --token "[secret]"' } },
+    { arguments: { content: 'host: db\npassword: [secret]' } },
+    { arguments: { command: 'true password=[secret]; echo hidden\npassword=b echo hidden' } },
+  ]);
+});
+
 test('refusals by role and by rate are told apart', async () => {
   const { call, lines } = await open({ auth: 'none', roles: { anonymous: {} }, limits: { callsPerMinute: 1 } });
   await call('Exit').catch(() => {});

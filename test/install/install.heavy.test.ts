@@ -264,7 +264,7 @@ describeNeeding('sysgate install', workstationNeeds, () => {
 
     test('a link that is swapped in after the check is not followed', async () => {
       await service.edit((spec) => {
-        const command = 'cat {{f}}; ln -sf /etc/passwd {{f}}; cat {{f}}';
+        const command = 'cat {{f}}; ln -sf /etc/passwd /tmp/swapped; cat {{f}}';
         spec.tools.push({ name: 'Swap', command, parameters: [{ name: 'f', type: 'file', under: '/tmp' }] });
       });
       await probe('echo inside > /tmp/swapped');

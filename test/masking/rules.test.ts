@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { awkMasker } from '../../src/masking/awk.ts';
+import { fingerprints, rememberFingerprints } from '../../src/masking/fingerprints.ts';
 import { maskText } from '../../src/masking/index.ts';
+import { forgetSecrets, rememberSecrets } from '../../src/masking/known.ts';
 import { LineStream } from '../../src/masking/stream.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
 import { ORDINARY, SECRETS } from './corpus.ts';
@@ -95,6 +97,26 @@ test.each([
   expect(maskText(`mysql curl sudo @tcp( ${piece.repeat(1_000_000 / piece.length)}`)).toMatch(/^mysql curl sudo/);
 });
 
+const BARE = {
+  values: ['plums', 'naïve walnut tree', 'ab'.repeat(100)],
+  text: `plum plplums, naïve walnut tree naïve walnut trek\n${'ab'.repeat(100)}`,
+  masked: 'plum pl[secret], [secret] naïve walnut trek\n[secret]',
+};
+
+function fingerprintsOf(values, isForHost) {
+  rememberSecrets(values);
+  const made = fingerprints(isForHost);
+  forgetSecrets();
+  return made;
+}
+
+test('a worker masks by fingerprints what it does not know, and a host gets none of a short value', () => {
+  expect(fingerprintsOf(BARE.values, true).map(([length]) => length)).toEqual([200, 18]);
+  rememberFingerprints(fingerprintsOf(BARE.values));
+  onTestFinished(() => rememberFingerprints([]));
+  expect(maskText(BARE.text)).toBe(BARE.masked);
+});
+
 describeNeeding(
   'in awk',
   { mawk: hasProgram('mawk'), gawk: hasProgram('gawk'), busybox: hasProgram('busybox') },
@@ -109,6 +131,10 @@ describeNeeding(
       };
       const output = execFileSync(program, [...words, awkMasker() + main], options);
       expect(output.trimEnd().split('\n==\n')).toEqual(TEXTS.map(maskText));
+
+      const env = { ...options.env, SYSGATE_KNOWN: fingerprintsOf(BARE.values).flat().join(' ') };
+      const bare = execFileSync(program, [...words, awkMasker() + main], { ...options, env, input: BARE.text });
+      expect(bare.trimEnd()).toBe(BARE.masked);
     });
   },
 );

@@ -51,3 +51,19 @@ test.each(['.env', '.env.production', '.env-local'])('%s is refused', async (nam
   const read = await reader();
   expect(await read(name, 'ANYTHING=1\n')).toContain('its name is that of a key or a password file');
 });
+
+test('a search answers a right guess at a bare secret as it does a wrong one', async () => {
+  const folder = tempFolder({ 'app.log': 'sending tangerine to the api\n' });
+  const spec = {
+    secrets: { KEY: { file: 'key' } },
+    packs: [{ name: 'troubleshoot', under: [folder] }],
+    resources: [{ uri: 'test://log', contentFile: join(folder, 'app.log') }],
+  };
+  const { call } = await openGateway(configFile(spec, { key: 'tangerine' }));
+  const answers = async (text) => [
+    (await call('SearchFiles', { path: folder, text })).text,
+    (await call('SearchResources', { query: text })).text,
+  ];
+  expect(await answers('sending ta')).toEqual(await answers('sending tx'));
+  expect(await answers('sending')).toEqual([expect.stringContaining('sending [secret] to'), 'test://log']);
+});

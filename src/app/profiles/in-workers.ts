@@ -82,6 +82,7 @@ export function inWorkers(config: Config, workers: Workers, gateway: () => Gatew
         digest: digestOf(entry),
         envVars: envVarsOf(entry, config),
         secrets: () => secretVariables(entry.secrets, config),
+        masks: entry.mask === true || entry === config.builtins.systemd,
         paths: pathParameters(entry),
       };
       return workerTool(tool, entry.origin ? options : { ...options, gateway });

@@ -6,6 +6,7 @@ import { WorkerJob } from '../../hosts/profile/job.ts';
 import type { WorkerLink } from '../../hosts/profile/link.ts';
 import type { Named, Question, RunRequest } from '../../hosts/profile/wire.ts';
 import { followJob } from '../../hosts/run.ts';
+import { fingerprints } from '../../masking/fingerprints.ts';
 
 interface WorkerToolOptions {
   readonly link: WorkerLink;
@@ -13,6 +14,8 @@ interface WorkerToolOptions {
   readonly envVars: readonly string[];
   /** Reads the tool's `secrets`, which the worker's own user cannot. */
   readonly secrets: () => Record<string, string>;
+  /** Whether it masks text by the rules, and so may search or cut it. */
+  readonly masks: boolean;
   /** The names of the parameters that name files. */
   readonly paths: readonly string[];
   /** Only for the scratch tools, which copy resources. */
@@ -47,10 +50,14 @@ async function answerWith(gateway: Gateway, { uri }: Question, context: CallCont
 
 /** `tool` as the gateway has it under an install: the same to a client, but run by a worker. */
 export function workerTool(tool: Tool, options: WorkerToolOptions, isUndo?: true): Tool {
-  const { link, digest, envVars, secrets, paths, gateway } = options;
+  const { link, digest, envVars, secrets, masks, paths, gateway } = options;
   const { journal } = tool;
   const named = { name: tool.name, digest, isUndo };
-  const passed = () => ({ variables: passableVariables(envVars, process.env), secrets: secrets() });
+  const passed = () => ({
+    variables: passableVariables(envVars, process.env),
+    secrets: secrets(),
+    fingerprints: masks ? fingerprints() : undefined,
+  });
   return {
     ...tool,
     profile: link.address.profile,

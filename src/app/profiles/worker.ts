@@ -9,6 +9,7 @@ import { WorkerServer } from '../../hosts/profile/worker/server.ts';
 import { readCopy } from '../../install/copies.ts';
 import { copyOf } from '../../install/layout.ts';
 import { rightsDigest } from '../../install/needs.ts';
+import { rememberFingerprints } from '../../masking/fingerprints.ts';
 import { rememberSecrets } from '../../masking/known.ts';
 import { rememberSecretsAmong } from '../../masking/variables.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
@@ -36,9 +37,10 @@ const answering =
   };
 
 /** Gives the commands that `work` starts what the gateway has passed on, and masks it from now on. */
-function withPassed<T>({ variables = {}, secrets = {} }: Passed, work: () => T, run?: Run): T {
+function withPassed<T>({ variables = {}, secrets = {}, fingerprints }: Passed, work: () => T, run?: Run): T {
   rememberSecrets(Object.values(secrets));
   rememberSecretsAmong(variables);
+  if (fingerprints) rememberFingerprints(fingerprints);
   return currentRequest.run({ variables: { ...variables, ...secrets }, run }, work);
 }
 

@@ -1,5 +1,6 @@
 import type { Gateway } from '../../calls/gateway.ts';
 import type { CallContext } from '../../catalog/context.ts';
+import { maskKnown } from '../../masking/known.ts';
 import { runPattern } from '../../process/pattern/pool.ts';
 
 /** Texts go to the worker process in batches, which bounds both the messages and the memory. */
@@ -31,7 +32,9 @@ async function* batches(gateway: Gateway, context: CallContext): AsyncGenerator<
 /** The templates and resources whose URI, description or fixed content matches. */
 export async function* matchingResources(gateway: Gateway, pattern: string, context: CallContext) {
   for await (const batch of batches(gateway, context)) {
-    const groups = batch.map(({ uri, description, text }) => [uri, description ?? '', text ?? ''].filter(Boolean));
+    const groups = batch.map(({ uri, description, text }) =>
+      [uri, description ?? '', text ?? ''].filter(Boolean).map(maskKnown),
+    );
     const matches = await runPattern('test', { pattern, groups }, context);
     yield* batch.filter((_, index) => matches[index]);
   }

@@ -6,6 +6,7 @@ import type { Basis } from '../../catalog/approval.ts';
 import type { Caller } from '../../catalog/context.ts';
 import type { JobEnd } from '../../catalog/job.ts';
 import type { Arguments, Scalar } from '../../catalog/parameter.ts';
+import type { Fingerprint } from '../../masking/fingerprints.ts';
 
 /** A tool's name or a resource's URI, and the digest of its settings as the gateway has them. */
 export interface Named {
@@ -21,6 +22,8 @@ export interface Passed {
   readonly variables?: Readonly<Record<string, string>>;
   /** The values of the tool's `secrets`. */
   readonly secrets?: Readonly<Record<string, string>>;
+  /** Of all the gateway's secrets, for a tool that masks what it searches. */
+  readonly fingerprints?: readonly Fingerprint[];
 }
 
 export interface RunRequest extends Named, Passed {
