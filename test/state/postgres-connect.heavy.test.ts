@@ -1,5 +1,6 @@
 // URLs beside psql, poolers and standbys. Each is tried by a gateway's start and by the doctor, which must agree.
 import { randomUUID } from 'node:crypto';
+import pg from 'pg';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { Database } from '../../src/state/postgres/database.ts';
 import { examineDatabase } from '../../src/state/postgres/examine.ts';
@@ -7,7 +8,7 @@ import { runProgram } from '../helpers/cli.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { pgbouncerNeeds, startPgbouncer } from '../rigs/pgbouncer.js';
-import { makeCertificate, postgresNeeds, startPostgres } from '../rigs/postgres.js';
+import { makeCertificate, postgresNeeds, sql, startPostgres } from '../rigs/postgres.js';
 import { freePort } from '../rigs/sshd.js';
 
 const IS_ENCRYPTED = 'select ssl from pg_stat_ssl where pid = pg_backend_pid()';
@@ -98,6 +99,22 @@ describeNeeding('connecting to PostgreSQL', { ...postgresNeeds, ...pgbouncerNeed
   test('a pooler whose server is down is an outage', async () => {
     const database = await start(`${await pooled('session', await freePort())}?connect_timeout=2`);
     await expect(database.query('select')).rejects.toThrow('cannot be reached');
+  });
+
+  test('the doctor gives up on a query that gets no answer', async () => {
+    const own = await postgres.newDatabase();
+    await start(own);
+    const holder = new pg.Client(own);
+    await holder.connect();
+    onTestFinished(() => holder.end());
+    await holder.query('begin; lock table sysgate_schema');
+
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const examined = examineDatabase(own).catch((error) => error.message);
+    while ((await sql(own, 'select from pg_locks where not granted')).length === 0);
+    vi.advanceTimersByTime(10_000);
+    expect(await examined).toMatch(/^Cannot use the database \(Query read timeout/);
   });
 
   test('a standby is an outage until it is promoted, and of several hosts the writable one is found', async () => {
