@@ -1,21 +1,24 @@
-// Outside an install, bubblewrap takes from a command what its profile does not name. The sandbox's first process is a
-// bash, which sets the limits, runs the whole pipeline and reaps orphans. When it exits, the kernel ends all the rest.
+// Outside an install, bubblewrap takes from a command what its profile does not name.
 import type { ProfileConfig } from '../../config/types.ts';
 import { installCommand } from '../../linux/packages.ts';
 import type { Command } from '../../process/command.ts';
 import { findProgram, STANDARD_PATH } from '../../process/environment.ts';
-import { PIPELINE_FUNCTIONS } from '../../process/launcher-script.ts';
+import { SHARED_FILES } from '../../process/launcher-script.ts';
 import { LocalRunner } from '../../process/local-runner.ts';
 import { LEFT_IN_SANDBOX } from '../../process/outcome.ts';
 import { pipelineOver } from '../../process/request.ts';
 import { runAndCollect, succeeded } from '../../process/run-and-collect.ts';
+import { oneScript } from '../../process/shell-files.ts';
 import { splitEnvironment } from '../../process/shell-variables.ts';
 import { UserError } from '../../support/errors.ts';
 import { singleQuote } from '../../support/quoting.ts';
+import firstProcessFile from './first-process.sh?raw';
 import { mountWords, type View } from './mounts.ts';
 
 /** These would have bubblewrap itself load code, before there is a sandbox, so they are set only inside. */
 const FOR_THE_LOADER = /^(LD_\w+|GCONV_PATH|GLIBC_TUNABLES)$/;
+
+const FIRST_PROCESS = oneScript(firstProcessFile, SHARED_FILES);
 
 const NOT_INSTALLED = () => `bubblewrap is not installed. Run: ${installCommand('bubblewrap')}`;
 
@@ -29,18 +32,12 @@ function firstProcess({ memoryMax, maxProcesses }: Rights, programs: readonly (r
     // This shell is one of them.
     ...(maxProcesses === undefined ? [] : [`-u ${maxProcesses + 1}`]),
   ];
+  const ending = programs.length > 1 ? '; exit_as_pipeline "${PIPESTATUS[@]}"' : '';
   const script = [
-    limits.length > 0 ? `ulimit ${limits.join(' ')} || exit 126` : '',
-    PIPELINE_FUNCTIONS,
-    'unset SHLVL OLDPWD',
-    // What is still ending after a stop was not left behind.
-    'trap exit TERM',
-    // The shell's own words on a program that a signal ended are not the command's output.
-    `{ (exec 2>&3 3>&-; ${pipelineOver(programs, 1)}${programs.length > 1 ? '; exit_as_pipeline "${PIPESTATUS[@]}"' : ''}); } 3>&2 2> /dev/null`,
-    'code=$?',
-    // Nothing outside can see what the sandbox still holds.
-    `kill -0 -1 2> /dev/null && echo ${singleQuote(`Note from sysgate: ${LEFT_IN_SANDBOX}`)} >&2`,
-    'exit $code',
+    `set_limits() { ${limits.length > 0 ? `ulimit ${limits.join(' ')}` : ':'}; }`,
+    `run_pipeline() { ${pipelineOver(programs, 1)}${ending}; }`,
+    `note_leftovers() { echo ${singleQuote(`Note from sysgate: ${LEFT_IN_SANDBOX}`)}; }`,
+    FIRST_PROCESS,
   ];
   return [programNamed('bash') ?? 'bash', '--norc', '-c', script.join('\n'), 'sysgate', ...programs.flat()];
 }
