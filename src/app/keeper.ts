@@ -36,7 +36,8 @@ async function keep(command: HandedOver, { task, format, capture: saved }: KeptC
 }
 
 async function failIfOwn(id: string, reason: string): Promise<void> {
-  await tasks.update(id, { status: 'failed', result: errorResult(reason), finishedAt: Date.now() }).catch(() => {});
+  const result = errorResult(reason);
+  await tasks.update(id, { status: 'failed', isUnknown: true, result, finishedAt: Date.now() }).catch(() => {});
 }
 
 /** A gateway that dies in the middle of a hand-over leaves a record that names this process, and no command. */

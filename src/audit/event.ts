@@ -6,8 +6,9 @@ import type { ApprovalRecord } from '../state/task.ts';
  * - `started`: the call became a task, or may change something and is about to run.
  * - `asked`: it ended with a question for the client, which may repeat it.
  * - `interrupted`: its gateway stopped first, so any part of its work may have been done.
+ * - `unknown`: its host, worker or server gave no result, so the same holds.
  */
-export const OUTCOMES = ['ok', 'error', 'refused', 'cancelled', 'started', 'asked', 'interrupted'] as const;
+export const OUTCOMES = ['ok', 'error', 'refused', 'cancelled', 'started', 'asked', 'interrupted', 'unknown'] as const;
 
 type AuditOutcome = (typeof OUTCOMES)[number];
 

@@ -6,6 +6,11 @@ import type { PastCall } from './history-calls.ts';
 
 const EFFECTS = { true: 'may change something', false: 'only reads' };
 
+const MEANINGS: Partial<Record<PastCall['outcome'], string>> = {
+  interrupted: 'its gateway stopped first, so any part of its work may have been done',
+  unknown: 'no result came back, so any part of its work may have been done',
+};
+
 /** As in "denied by token:lead (web): Not during the sale". */
 export function approvalText({ verdict, approver, channel, reason }: ApprovalRecord): string {
   return [verdict, approver && ` by ${approver}`, channel && ` (${channel})`, reason && `: ${reason}`].join('');
@@ -36,13 +41,14 @@ export const hostLines = ({ hosts = [] }: PastCall): string[] =>
 /** The facts that fit on a line each, as label and text. */
 export function factsOf(call: PastCall): { label: string; text: string }[] {
   const { time, caller, roles, profile, approval, outcome, reason, message, changes, exitCode, durationMs } = call;
+  const detail = reason ?? MEANINGS[outcome];
   const facts = {
     Time: timeText(new Date(time)),
     Caller: caller && (roles?.length ? `${caller} (${roles.join(', ')})` : caller),
     Profile: profile,
-    Effect: changes === undefined ? undefined : EFFECTS[`${changes}`],
+    Effect: changes === undefined || reason === 'not_found' ? undefined : EFFECTS[`${changes}`],
     Approval: approval && approvalText(approval),
-    Outcome: reason ? `${outcome}: ${reason}` : outcome,
+    Outcome: detail ? `${outcome}: ${detail}` : outcome,
     Message: message,
     'Exit code': exitCode?.toString(),
     Duration: durationMs === undefined ? undefined : durationText(durationMs),

@@ -18,9 +18,16 @@ type Line = Pick<AuditEvent, 'outcome'> & Partial<AuditEvent>;
 
 const formOf = (call: Call) => (call.isTask ? 'task' : 'call');
 
-function outcomeOf({ status, wasInterrupted }: Task): AuditEvent['outcome'] {
-  if (status === 'failed') return wasInterrupted ? 'interrupted' : 'error';
-  return status === 'cancelled' ? status : 'ok';
+function outcomeOf({ status, wasInterrupted, isUnknown }: Task): AuditEvent['outcome'] {
+  if (status !== 'failed') return status === 'cancelled' ? status : 'ok';
+  if (wasInterrupted) return 'interrupted';
+  return isUnknown ? 'unknown' : 'error';
+}
+
+function outcomeOfCall(call: Call, { isError }: ToolResult): AuditEvent['outcome'] {
+  if (!isError) return 'ok';
+  if (call.isEndUnknown) return 'unknown';
+  return call.signal.aborted ? 'cancelled' : 'error';
 }
 
 /** The last line of a task that another gateway started. */
@@ -123,10 +130,10 @@ export class CallRecord {
   }
 
   ended(call: Call, result: ToolResult, task: Task | undefined): void {
-    const outcome = !result.isError ? 'ok' : call.signal.aborted ? 'cancelled' : 'error';
+    const outcome = task ? outcomeOf(task) : outcomeOfCall(call, result);
     // A tool that comes with a role passes on another call's result, which may be a secret one.
     const isKept = this.audit.history && !call.hasSecretResult && !this.tool.comesWith;
-    this.#end({ outcome: task ? outcomeOf(task) : outcome, output: isKept ? textOf(result) : undefined }, call);
+    this.#end({ outcome, output: isKept ? textOf(result) : undefined }, call);
   }
 
   failed(error: unknown, signal: AbortSignal, call?: Call, task?: Task): void {
@@ -172,9 +179,9 @@ export class CallRecord {
   /** A change is on record as not known from when it may begin until its end is told. */
   #changeFor({ kind, outcome }: Line, call?: Call): Change | undefined {
     const isApproved = kind === 'approval' && outcome === 'ok';
-    const isCutShort = ['started', 'cancelled', 'interrupted'].includes(outcome) || call?.isEndUnknown;
+    const isCutShort = ['started', 'cancelled', 'interrupted', 'unknown'].includes(outcome);
     const mayHaveBegun = isApproved || ((this.#isStarting || call?.approval) && isCutShort);
-    return call?.change ?? (mayHaveBegun ? this.#pendingChange : undefined);
+    return call?.change() ?? (mayHaveBegun ? this.#pendingChange : undefined);
   }
 
   #write(line: Line, call?: Call): void {

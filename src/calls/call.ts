@@ -4,7 +4,7 @@ import type { Change } from '../catalog/change.ts';
 import type { ToolResult } from '../catalog/content.ts';
 import type { CallContext } from '../catalog/context.ts';
 import type { HostOutcome, Job, JobEnd, KeptOutput } from '../catalog/job.ts';
-import type { Tool, ToolCall } from '../catalog/tool.ts';
+import type { Tool, ToolCall, ToolContext } from '../catalog/tool.ts';
 import type { ApprovalRecord, Task } from '../state/task.ts';
 import type { OwnedTask } from './tasks/owned-task.ts';
 import type { TaskRegistry } from './tasks/registry.ts';
@@ -23,16 +23,20 @@ type CallState = 'checked' | 'queued' | 'running' | 'ended';
 const DETACH_WAIT_MS = 10_000;
 
 /** What a task stores of the call itself, without secrets. */
-export type CallDetails = Pick<Task, 'arguments' | 'command' | 'changes' | 'change'>;
+type CallDetails = Pick<Task, 'arguments' | 'command' | 'changes' | 'change'>;
 
 /** Twelve random hex digits. */
 export const newCallId = (): string => randomUUID().slice(-12);
+
+/** The context of a call in the gateway, where a person can be asked about it. */
+export type AskingContext = ToolContext & { readonly call: Call };
 
 export class Call implements ToolCall {
   /** Resolves when the call is a task and its client should get the handle. */
   readonly handleDue: Promise<void>;
   /** The arguments that the tool has found to hold no secret. */
   readonly disclosed = new Set<string>();
+  /** Set by a channel whose answer comes from outside the call, for the call's handle. */
   waysToAnswer?: readonly WayToAnswer[];
   basis?: Basis;
   readonly #startedAt = performance.now();
@@ -98,7 +102,7 @@ export class Call implements ToolCall {
     return this.#jobEnd?.stopReason;
   }
 
-  get change(): Change | undefined {
+  change(): Change | undefined {
     return this.#jobEnd?.change;
   }
 
@@ -146,6 +150,7 @@ export class Call implements ToolCall {
     this.#tellTask();
   }
 
+  /** For a channel that has put its question. A task reads as pending, for `reason`, until the answer comes. */
   awaitPerson<Answer>(reason: string, answer: Promise<Answer>): Promise<Answer> {
     this.#pendingReason = reason;
     this.#waitsForPerson = true;
@@ -163,6 +168,7 @@ export class Call implements ToolCall {
     return this.#jobEnd.result;
   }
 
+  /** From here on the work goes on without the request. Throws a UserError where there is no room for a task. */
   becomeTask(pendingReason = this.#pendingReason): Promise<void> {
     this.#pendingReason = pendingReason;
     this.#becomingTask ??= this.#addTask().catch((error) => {

@@ -16,7 +16,7 @@ import { timerMs } from '../support/units.ts';
 import { unlessAborted } from '../support/waiting.ts';
 import type { Approvals } from './approvals/approvals.ts';
 import { withWaysToAnswer } from './approvals/waiting-channel.ts';
-import { Call, newCallId } from './call.ts';
+import { type AskingContext, Call, newCallId } from './call.ts';
 import { CallRecord } from './call-record.ts';
 import { maskedResult } from './masked.ts';
 import type { TaskRegistry } from './tasks/registry.ts';
@@ -146,7 +146,7 @@ export class Pipeline {
       this.waiting.add(requestKey(caller, tool.name, revision, args), call, caller, verdict);
       return verdict;
     };
-    const context: ToolContext = {
+    const context: AskingContext = {
       ...request,
       call,
       signal: call.signal,

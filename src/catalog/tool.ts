@@ -1,5 +1,5 @@
 import { UserError } from '../support/errors.ts';
-import type { Basis, Effects, WayToAnswer } from './approval.ts';
+import type { Basis, Effects } from './approval.ts';
 import { checkArguments, maskSecrets } from './arguments.ts';
 import type { Change } from './change.ts';
 import { type ToolResult, textResult } from './content.ts';
@@ -15,12 +15,10 @@ export interface ToolCall {
   readonly isTask: boolean;
   /** Whether the client chose to make it a task. Such a task gains no rights over a call: it waits for a turn too. */
   readonly isClientsTask: boolean;
-  /** Set by a channel whose answer comes from outside the call, for the call's handle. */
-  waysToAnswer?: readonly WayToAnswer[];
   /** Set before a person is asked to approve the call. */
   basis?: Basis;
   /** What its job has changed, once that has ended. */
-  readonly change?: Change;
+  change(): Change | undefined;
   /** Makes `job` the call's work, and gives its result. */
   follow(job: Job): Promise<ToolResult>;
   /** A place for output that is too long for the model, or nothing where none can be kept. */
@@ -29,10 +27,6 @@ export interface ToolCall {
   keepResultSecret(): void;
   /** For an argument that the tool has found to hold no secret. See `Parameter.recorded`. */
   disclose(argument: string): void;
-  /** From here on the work goes on without the request. Throws a UserError where there is no room for a task. */
-  becomeTask(pendingReason?: string): Promise<void>;
-  /** For a channel that has put its question. A task reads as pending, for `reason`, until the answer comes. */
-  awaitPerson<Answer>(reason: string, answer: Promise<Answer>): Promise<Answer>;
 }
 
 /** Once the call is a task, `signal` aborts only when the task is cancelled or the gateway stops. */

@@ -112,7 +112,7 @@ function placed(tool: Tool, maker: ChangeMaker, surroundings: Surroundings): Too
     },
     async run(args, context) {
       const result = await runner.run(args, context);
-      return framed(result, context.call.change, context.call.id);
+      return framed(result, context.call.change(), context.call.id);
     },
   };
 }

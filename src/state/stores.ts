@@ -20,6 +20,7 @@ export type TaskChanges = Partial<
     | 'stopReason'
     | 'change'
     | 'wasInterrupted'
+    | 'isUnknown'
     | 'result'
     | 'finishedAt'
   >

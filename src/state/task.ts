@@ -60,6 +60,8 @@ export interface Task extends Omit<TaskSummary, 'failure'> {
   readonly change?: Change;
   /** It failed because the process that owned it stopped. */
   readonly wasInterrupted?: boolean;
+  /** It failed with no word on whether its work was done. */
+  readonly isUnknown?: boolean;
   /** Present once the task has finished, in whatever way. */
   readonly result?: ToolResult;
   readonly latestOutput?: string;

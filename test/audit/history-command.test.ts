@@ -22,7 +22,7 @@ test('lists old and new calls, one row each, and shows one in full', async () =>
   const rows = (await history(config)).stdout.trimEnd().split('\n');
   expect(rows).toEqual([
     expect.stringMatching(/^TIME +ID +CALLER +TOOL +OUTCOME/),
-    expect.stringMatching(/Echo +ok/),
+    expect.stringMatching(/Echo +ok +- +change +echo/),
     expect.stringMatching(/^2025-12-02 19:00:00 .*proxy:ops +Note +ok .*text = "\\u001b\[2J\\u202e\\nforged"$/),
     expect.stringMatching(/^2025-12-01 18:30:08 +aaaaaaaaaaaa +token:ci +Deploy +error/),
   ]);
@@ -53,6 +53,18 @@ test('filters by a local day, a bare name and an outcome, and says when there is
 
   const [, cursor] = /--after (\S+),/.exec((await history(config, '--limit', '1')).stderr);
   expect(await names('--after', cursor)).toEqual(['Deploy']);
+});
+
+test("one call shows a refusal's message in its own lines, and what an outcome that is not known means", async () => {
+  const call = { time: '2025-12-01T09:30:00.000Z', kind: 'tool', name: 'Up', changes: true };
+  const lines = [
+    { ...call, call: 'aaaaaaaaaaaa', outcome: 'refused', reason: 'cannot_run', message: 'No.\nOutcome: ok' },
+    { ...call, call: 'bbbbbbbbbbbb', outcome: 'unknown' },
+  ];
+  const text = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+  const config = configFile({ audit: { file: 'audit.jsonl' } }, { 'audit.jsonl': text });
+  expect((await history(config, 'aaaaaaaaaaaa')).stdout).toContain('Message:\n  No.\n  Outcome: ok\n');
+  expect((await history(config, 'bbbbbbbbbbbb')).stdout).toMatch(/Outcome: unknown: .*may have been done/);
 });
 
 test('names the cause and the fix of a mistake', async () => {

@@ -244,6 +244,15 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       expect(await collect(owner, { id: task.call })).toHaveLength(3);
     });
 
+    test("a line that settles a task's change is not taken for a repeat of its end", async () => {
+      const [{ history }] = await openTwo();
+      const task = { call: 'aaaaaaaaaaaa', task: 'aaaaaaaaaaaa', outcome: 'unknown' };
+      for (const [second, state] of ['unknown', 'putBack'].entries()) {
+        await history.append(line(second, { ...task, change: { state, parts: [{ state }] } }));
+      }
+      expect((await readPage(history, {}, 9)).calls).toMatchObject([{ change: { state: 'putBack' } }]);
+    });
+
     test('a search by time finds a line from a clock that was set back', async () => {
       const [{ history }] = await openTwo();
       for (const second of [1, 5000, 2]) await history.append(line(second));

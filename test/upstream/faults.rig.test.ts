@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readPage } from '../../src/audit/history-calls.ts';
 import { runCli } from '../helpers/cli.ts';
 import { configFile, tempFolder } from '../helpers/files.ts';
 import { caller, openGateway } from '../helpers/gateway.ts';
@@ -49,10 +50,11 @@ test.each([
   ['huge', /more than 32(\.0)? MiB/],
 ])('a call that meets "%s" is not known, is not sent again, and the next gets a new server', async (tool, cause) => {
   const server = scripted(tool === 'hang' ? { timeoutSeconds: 1 } : {});
-  const { call, servers } = await gatewayFor({ s: server.entry });
+  const { call, servers, audit } = await gatewayFor({ s: server.entry });
   const { text, isError } = await call(`s__${tool}`);
   expect([isError, text]).toEqual([true, expect.stringMatching(/^The outcome is not known/)]);
   expect(text).toMatch(cause);
+  expect((await readPage(audit.history, { outcome: 'unknown' }, 9)).calls).toMatchObject([{ name: `s__${tool}` }]);
   expect(servers.statuses).toMatchObject([{ state: 'failed', lastError: { message: expect.stringMatching(cause) } }]);
   expect((await call('s__echo', { a: 1 })).text).toBe('{"a":1}');
   expect(server.received('tools/call').map(({ name }) => name)).toEqual([tool, 'echo']);

@@ -1,11 +1,12 @@
 import { type ApprovalRequest, requestFor } from '../../catalog/approval-request.ts';
 import { InputNeeded } from '../../catalog/client-link.ts';
 import type { Arguments } from '../../catalog/parameter.ts';
-import { effectsOf, type Tool, type ToolContext } from '../../catalog/tool.ts';
+import { effectsOf, type Tool } from '../../catalog/tool.ts';
 import type { ApprovalRecord } from '../../state/task.ts';
 import { ownAccount } from '../../support/account.ts';
 import { boundText } from '../../support/bounded-output.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
+import type { AskingContext } from '../call.ts';
 import {
   type ApprovalChannel,
   type ApprovalPrompt,
@@ -27,7 +28,7 @@ interface CallToApprove {
 
 export interface Approvals {
   /** Resolves on a person's yes. Anything else throws a UserError, or InputNeeded. */
-  require(call: CallToApprove, context: ToolContext): Promise<ApprovalRecord>;
+  require(call: CallToApprove, context: AskingContext): Promise<ApprovalRecord>;
 }
 
 /** Each is read for each call, so that a reload takes effect. */
@@ -43,7 +44,7 @@ interface ApprovalOptions {
 }
 
 /** The client's user is the caller, and the desktop is that of the server's account. */
-const whoSitsAt = (channel: ChannelName, { caller }: ToolContext) =>
+const whoSitsAt = (channel: ChannelName, { caller }: AskingContext) =>
   channel === 'client' ? caller.name : channel === 'desktop' ? ownAccount()?.username : undefined;
 
 /**
@@ -65,7 +66,7 @@ function textFor(channel: ApprovalChannel, request: ApprovalRequest): string {
 async function askThrough(
   channel: ApprovalChannel | undefined,
   prompt: Omit<ApprovalPrompt, 'text'>,
-  context: ToolContext,
+  context: AskingContext,
 ): Promise<SignedVerdict> {
   if (!channel) throw new UserError('not available on this server');
   if (prompt.secondPerson && !channel.knowsApprover) {

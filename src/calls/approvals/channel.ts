@@ -1,7 +1,7 @@
 import type { ApprovalRequest } from '../../catalog/approval-request.ts';
-import type { ToolContext } from '../../catalog/tool.ts';
 import type { ApprovalRecord } from '../../state/task.ts';
 import { UserError } from '../../support/errors.ts';
+import type { AskingContext } from '../call.ts';
 
 export type ChannelName = 'client' | 'desktop' | 'web' | 'cli';
 
@@ -37,7 +37,7 @@ export interface ApprovalChannel {
    * Ends by `timeoutSeconds`, and when `context.signal` aborts. If it cannot ask, it throws a UserError that says why,
    * and the next channel gets its turn.
    */
-  ask(prompt: ApprovalPrompt, context: ToolContext): Promise<Verdict | SignedVerdict>;
+  ask(prompt: ApprovalPrompt, context: AskingContext): Promise<Verdict | SignedVerdict>;
 }
 
 /** The call did not get a person's yes. Where no channel could ask, the verdict is `unavailable`. */

@@ -56,7 +56,6 @@ export class OwnedTask {
   #published = '';
   #interruption: string | undefined;
   #isEndStored = false;
-  #isEndUnknown = false;
   #detaching: Promise<boolean> | undefined;
   #saving = Promise.resolve(true);
   readonly #workOver = new AbortController();
@@ -109,10 +108,6 @@ export class OwnedTask {
     return this.#isEndStored;
   }
 
-  get isEndUnknown(): boolean {
-    return this.#isEndUnknown;
-  }
-
   async update(changes: TaskChanges): Promise<void> {
     const isNews = Object.entries(changes).some(([key, value]) => this.#task[key as keyof Task] !== value);
     if (isNews && !this.workOver.aborted) this.#save(changes);
@@ -154,7 +149,6 @@ export class OwnedTask {
     const placeholder = { ...errorResult(SECRET_RESULT), isError: end.result.isError };
     this.#save(ending, end.isSecret ? { ...ending, result: placeholder } : ending);
     this.#state = 'saving';
-    this.#isEndUnknown = end.isUnknown === true;
     this.#workOver.abort();
     this.#saving = this.#saving.then((isSaved) => {
       if (this.#state === 'left') return false;
@@ -205,6 +199,7 @@ export class OwnedTask {
       ...(change && { change }),
       result: interruption ? errorResult([interruption, this.#latest()].join('\n').trimEnd()) : result,
       wasInterrupted: interruption ? true : undefined,
+      isUnknown: isUnknown || undefined,
       message: undefined,
       finishedAt: this.store.now(),
     };

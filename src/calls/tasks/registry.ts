@@ -196,7 +196,7 @@ export class TaskRegistry {
     const stored = await inTime(STORE_WAIT_MS, reading).catch(() => undefined);
     if (!stored) {
       // Another gateway may have learnt the outcome that this one could not.
-      const isInDoubt = owned.state === 'left' || (owned.state === 'saving' && owned.isEndUnknown);
+      const isInDoubt = owned.state === 'left' || (owned.state === 'saving' && owned.task.isUnknown);
       return isInDoubt ? reading : owned.task;
     }
     if (owned.state === 'stopping' && isActive(stored)) return owned.task;

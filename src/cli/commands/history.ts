@@ -48,6 +48,12 @@ function queryOf({ since, until, caller, tool, host, outcome, changes, limit, af
   }
 }
 
+/** Lines of earlier releases do not say. */
+function effectOf({ changes, outcome }: PastCall): string {
+  if (changes === undefined || outcome === 'refused') return '';
+  return changes ? 'change' : 'read';
+}
+
 function rowOf(call: PastCall, host: string | undefined, change?: PastChange): string[] {
   const { id, time, caller = '-', approval } = call;
   const outcome = change ? standingOf(change) : call.outcome;
@@ -58,13 +64,14 @@ function rowOf(call: PastCall, host: string | undefined, change?: PastChange): s
     subjectOf(call),
     outcome,
     approval?.approver ?? '-',
+    effectOf(call),
     summaryOn(host, call),
   ];
   return cells.map((cell) => shortened(visible(cell), MAX_CELL_LENGTH));
 }
 
 function printCalls(calls: readonly PastCall[], host: string | undefined): void {
-  const heading = ['TIME', 'ID', 'CALLER', 'TOOL', 'OUTCOME', 'APPROVER', 'WHAT'];
+  const heading = ['TIME', 'ID', 'CALLER', 'TOOL', 'OUTCOME', 'APPROVER', 'EFFECT', 'WHAT'];
   const changes = new Map(changesAmong(calls).map((change) => [change.id, change]));
   const rows = [heading, ...calls.map((call) => rowOf(call, host, changes.get(call.id)))];
   const widths = heading.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
@@ -82,8 +89,9 @@ const partLines = ({ host, state, steps, savedIn }: ChangePart): string[] => [
 
 function printCall(call: WholeCall): void {
   print(visible(`${subjectOf(call)}, call ${call.id}`));
-  for (const { label, text } of factsOf(call)) print(visible(`${label}: ${text}`));
+  for (const { label, text } of factsOf({ ...call, message: undefined })) print(visible(`${label}: ${text}`));
   const blocks = {
+    Message: call.message?.split('\n').map(visible) ?? [],
     Arguments: argumentLines(call.arguments).map(visible),
     Command: call.command?.split('\n').map(visible) ?? [],
     Hosts: hostLines(call).map(visible),

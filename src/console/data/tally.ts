@@ -52,7 +52,7 @@ export async function tally(visit: Visit, query: ActivityQuery, spanCount: numbe
     const index = Math.min(spanCount - 1, Math.floor(((mark.time - from) / (to - from)) * spanCount));
     for (const counts of [spans[index] ?? noCalls(), total]) {
       counts.calls++;
-      if (mark.outcome === 'error' || mark.outcome === 'interrupted') counts.failed++;
+      if (['error', 'interrupted', 'unknown'].includes(mark.outcome)) counts.failed++;
       if (mark.outcome === 'refused') counts.refused++;
       if (mark.isChange) counts.changes++;
     }

@@ -77,6 +77,7 @@ export class KeeperLink {
     const endOf = (task: Task | undefined): JobEnd => ({
       result: task?.result ?? errorResult("The task's record is out of reach, so its outcome is not known."),
       exitCode: task?.exitCode,
+      isUnknown: !task || task.isUnknown || task.wasInterrupted,
     });
     return {
       result: finished.then(endOf),

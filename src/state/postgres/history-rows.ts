@@ -44,7 +44,8 @@ export function repeatCounter(): (line: AuditLine, text: string) => number {
 function finalityOf({ kind, outcome, exitCode, hosts }: AuditLine): number {
   if (kind === 'approval' || outcome === 'started') return 0;
   if (outcome === 'interrupted') return 1;
-  return outcome === 'error' && exitCode === undefined && !hosts ? 1 : 2;
+  const hasFailed = outcome === 'error' || outcome === 'unknown';
+  return hasFailed && exitCode === undefined && !hosts ? 1 : 2;
 }
 
 function rowOf({ line, writer, repeat, place, timeMs = Date.parse(line.time) }: Envelope) {
@@ -52,8 +53,10 @@ function rowOf({ line, writer, repeat, place, timeMs = Date.parse(line.time) }: 
   const finality = finalityOf(line);
   // A gateway that is killed just after it wrote a task's end leaves the next owner to write that again.
   const isEndOfTask = line.kind === 'tool' && finality > 0 && line.task === call;
+  // A later line that settles its change is no such repeat.
+  const states = line.change?.parts.map(({ state }) => state) ?? [];
   return {
-    fingerprint: digestOf(isEndOfTask ? [call, line.outcome, line.exitCode] : [line, repeat]),
+    fingerprint: digestOf(isEndOfTask ? [call, line.outcome, line.exitCode, ...states] : [line, repeat]),
     writer: isEndOfTask ? '' : writer,
     place,
     time_ms: timeMs,

@@ -119,6 +119,7 @@ test('a task whose keeper is killed ends, and reads as failed', async () => {
   process.kill(ownerPid(stateDir, taskID), 'SIGKILL');
   expect(await call('TaskStatus', { taskID, waitSeconds: 40 })).toMatch(/^Status: failed.*was killed/s);
   await expect.poll(() => isRunning(job)).toBe(false);
+  await expect.poll(() => readFileSync(join(stateDir, 'history/calls.jsonl'), 'utf8')).toContain('"outcome":"unknown"');
 });
 
 test('two gateways on one state folder keep to the limit together', async () => {

@@ -74,6 +74,7 @@ test.each([
   const { job, cancelled } = await startAndCancel(await startGateway(tempFolder()));
   job.end(end);
   expect(await cancelled).toMatchObject({ status, result: end.result });
+  expect((await cancelled).isUnknown).toBe(end.isUnknown);
 });
 
 test('a second call of an async tool is told that the first waits for approval', async () => {

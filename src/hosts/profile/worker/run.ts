@@ -1,12 +1,11 @@
-// One call inside a worker. The worker cannot reach the state folder, so what a task stores goes to the gateway, and
+// One run of a tool inside a worker. The worker cannot reach the state folder, so what a task stores goes to the gateway, and
 // is also held here until the gateway has the result: a gateway that restarts asks for what it missed.
 
 import { errorResult, type ToolResult } from '../../../catalog/content.ts';
-import { type KeptOutput, readingAdvice } from '../../../catalog/job.ts';
-import type { ToolContext } from '../../../catalog/tool.ts';
+import { type Job, type JobEnd, type KeptOutput, readingAdvice } from '../../../catalog/job.ts';
+import type { ToolCall, ToolContext } from '../../../catalog/tool.ts';
 import { UserError } from '../../../support/errors.ts';
 import type { FromWorker, Question, RunEnd, RunRequest, ToWorker, WorkersEnd } from '../wire.ts';
-import { WorkerCall } from './call.ts';
 
 const LATEST_MS = 200;
 /** How long a task's result waits for a gateway. */
@@ -15,7 +14,9 @@ const HOLD_MS = 24 * 3600 * 1000;
 export class Run {
   /** Resolves when nothing is left to do or to hand over. */
   readonly over: Promise<void>;
-  readonly #call: WorkerCall;
+  readonly #stopping = new AbortController();
+  #job: Job | undefined;
+  #jobEnd: JobEnd | undefined;
   readonly #kept: Buffer[] = [];
   #keptBytes = 0;
   #advice: string | undefined;
@@ -34,25 +35,22 @@ export class Run {
     this.over = new Promise((resolve) => {
       this.#finish = resolve;
     });
-    this.#call = new WorkerCall(request, this.#keptOutput());
   }
 
   /** `work` runs the tool, and turns whatever it throws into a message. */
   async carryOut(work: (context: ToolContext) => Promise<ToolResult | string>): Promise<void> {
-    const call = this.#call;
+    const { caller } = this.request;
     const timer = setInterval(() => this.#sendLatest(), LATEST_MS);
-    if (this.request.isTask) await call.becomeTask();
     const approve = () => Promise.reject(new UserError('A tool in a worker cannot ask for approval.'));
-    const outcome = await work({ caller: this.request.caller, signal: call.signal, call, approve });
+    const outcome = await work({ caller, signal: this.#stopping.signal, call: this.#asToolSeesIt(), approve });
     clearInterval(timer);
-    const result = this.#interruption ? errorResult(`${this.#interruption}\n${call.latest()}`.trim()) : outcome;
+    const result = this.#interruption
+      ? errorResult(`${this.#interruption}\n${this.#job?.latest() ?? ''}`.trim())
+      : outcome;
     this.#end =
       typeof result === 'string'
         ? { type: 'failed', message: result }
-        : {
-            type: 'done',
-            value: { result, exitCode: call.exitCode, change: call.change, advice: this.#advice } satisfies RunEnd,
-          };
+        : { type: 'done', value: { ...this.#jobEnd, result, advice: this.#advice } satisfies RunEnd };
     await this.#wire?.send(this.#end);
     if (this.#isDetached && !this.#interruption) setTimeout(this.#finish, HOLD_MS).unref();
     else this.#finish();
@@ -69,7 +67,7 @@ export class Run {
     if (this.#wire !== wire) return;
     this.#wire = undefined;
     this.#onAnswer?.({ type: 'answer', error: 'The gateway has stopped. Call the tool again.' });
-    if (!this.#isDetached) this.#call.stop();
+    if (!this.#isDetached) this.#stop();
   }
 
   ask<Answer>(question: Question): Promise<Answer> {
@@ -83,22 +81,58 @@ export class Run {
   interrupt(reason: string): void {
     this.#interruption = reason;
     if (this.#end) this.#finish();
-    this.#call.stop();
+    this.#stop();
+  }
+
+  get #isTask(): boolean {
+    return this.request.isTask || this.#isDetached;
+  }
+
+  #asToolSeesIt(): ToolCall {
+    const { id, isTask, isClientsTask, basis } = this.request;
+    const kept = this.#keptOutput();
+    return {
+      ...{ id, isTask, isClientsTask, basis },
+      follow: (job) => this.#follow(job),
+      change: () => this.#jobEnd?.change,
+      keepOutput: () => kept,
+      // Only the gateway stores results and arguments.
+      keepResultSecret() {},
+      disclose() {},
+    };
+  }
+
+  async #follow(job: Job): Promise<ToolResult> {
+    this.#job = job;
+    if (this.#stopping.signal.aborted) job.stop();
+    if (this.#isTask) this.#keepAllOutput();
+    this.#jobEnd = await job.result;
+    return this.#jobEnd.result;
+  }
+
+  /** A worker has no keeper, so its job gives no handle. */
+  #keepAllOutput(): void {
+    this.#job?.detach({ id: this.request.id, caller: this.request.caller.name }).catch(() => {});
+  }
+
+  #stop(): void {
+    this.#stopping.abort();
+    this.#job?.stop();
   }
 
   #take(message: ToWorker): void {
-    if (message.type === 'stop') this.#call.stop();
+    if (message.type === 'stop') this.#stop();
     if (message.type === 'release' && this.#end) this.#finish();
     if (message.type === 'answer') this.#onAnswer?.(message);
     if (message.type === 'detach' && !this.#end) {
+      if (!this.#isTask) this.#keepAllOutput();
       this.#isDetached = true;
-      void this.#call.becomeTask();
       void this.#wire?.send({ type: 'detached' });
     }
   }
 
   #sendLatest(): void {
-    const text = this.#call.latest();
+    const text = this.#job?.latest() ?? '';
     if (text !== this.#latest) void this.#wire?.send({ type: 'latest', text });
     this.#latest = text;
   }
