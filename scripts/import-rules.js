@@ -5,7 +5,7 @@
 const CONFIG_TYPES = ['config/types.ts', 'config/limits.ts'];
 /** What is stored, without any store. Only app/ chooses stores. */
 const STORED_TYPES = ['state/task.ts', 'state/approvals.ts'];
-const STORE_INTERFACES = [...STORED_TYPES, 'state/stores.ts', 'state/changes.ts', 'state/surplus.ts'];
+const STORE_INTERFACES = [...STORED_TYPES, 'state/stores.ts', 'state/watching.ts', 'state/surplus.ts'];
 /** How the outcomes of a run on hosts are named and counted. */
 const HOST_WORDING = ['hosts/entries.ts', 'hosts/fold.ts'];
 

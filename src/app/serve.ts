@@ -1,3 +1,4 @@
+import { closeSync, constants, openSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,7 +7,6 @@ import type { Config, ConfigFlags } from '../config/types.ts';
 import type { Log } from '../support/log.ts';
 import { version } from '../support/package.ts';
 import { guardExposure } from './exposure.ts';
-import { onHangup } from './hangup.ts';
 import { localCaller } from './local-caller.ts';
 import { createLogger } from './logger.ts';
 import { supervision } from './supervision.ts';
@@ -15,6 +15,8 @@ import { type OpenGateway, openGateway } from './wiring.ts';
 const STOP_SIGNALS = ['SIGTERM', 'SIGINT'] as const;
 const STDOUT_FLUSH_MS = 3000;
 const STDERR_FLUSH_MS = 250;
+/** A shell passes SIGHUP on to its jobs just before it gives up the terminal. */
+const SECOND_LOOK_MS = 1000;
 
 interface Service {
   /** Resolves when the only client has gone. */
@@ -99,4 +101,25 @@ async function startHttp(parts: OpenGateway, log: Log): Promise<Service> {
 async function flush(stream: Writable, milliseconds: number): Promise<void> {
   if (stream.writableLength === 0 || !stream.writable) return;
   await Promise.race([new Promise((resolve) => stream.write('', resolve)), sleep(milliseconds)]);
+}
+
+function hasControllingTerminal(): boolean {
+  try {
+    closeSync(openSync('/dev/tty', constants.O_RDONLY | constants.O_NONBLOCK));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Calls `listener` on a SIGHUP that means the controlling terminal has gone, not on one that asks for a reload. */
+function onHangup(listener: () => void): void {
+  if (!hasControllingTerminal()) return;
+  const look = () => {
+    if (!hasControllingTerminal()) listener();
+  };
+  process.on('SIGHUP', () => {
+    look();
+    setTimeout(look, SECOND_LOOK_MS).unref();
+  });
 }

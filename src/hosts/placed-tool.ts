@@ -58,7 +58,7 @@ export type Placed = (CommandWork | DriverWork | JobWork) & {
   readonly entry: Placement & { readonly profile?: string; readonly maxOutputBytes?: number };
 };
 
-interface Reach {
+interface ToolHosts {
   readonly config: Config;
   readonly ssh: SshConfig;
   readonly hosts: readonly HostConfig[];
@@ -67,7 +67,7 @@ interface Reach {
 }
 
 /** Only a tool that changes nothing runs everywhere without being told to. */
-function hostParameter({ annotations }: Tool, { hosts }: Reach): Parameter {
+function hostParameter({ annotations }: Tool, { hosts }: ToolHosts): Parameter {
   const description = 'Hosts or groups, with commas between. ListHosts names them.';
   const hasDefault = annotations?.readOnlyHint === true || hosts.length === 1;
   return { type: 'string', description, maxLength: MAX_ARGUMENT_LENGTH, ...(hasDefault && { default: 'all' }) };
@@ -82,12 +82,12 @@ function sharedFormat(format: ResultFormat, count: number, maxKeptBytes: number)
 /** From the argument as `prepare` leaves it. */
 const hostsOf = (args: Arguments) => String(args.host).split(', ');
 
-export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
-  const { allowed, ssh } = reach;
-  const { limits, profiles } = reach.config;
+export function placedTool(tool: Tool, placed: Placed, toolHosts: ToolHosts): Tool {
+  const { allowed, ssh } = toolHosts;
+  const { limits, profiles } = toolHosts.config;
   const { profile, rollout, maxOutputBytes = Math.min(FOLDED_BYTES, limits.maxOutputBytes) } = placed.entry;
   const runAs = profile === undefined ? undefined : profiles?.[profile]?.user;
-  const parameters = { host: hostParameter(tool, reach), ...tool.parameters };
+  const parameters = { host: hostParameter(tool, toolHosts), ...tool.parameters };
 
   function partOn(host: SshHost, args: Arguments, context: ToolContext, count: number, turn: Promise<void>): Part {
     if ('drive' in placed) {
@@ -115,7 +115,7 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
     const { caller } = context;
     const deadline = AbortSignal.timeout(CHECK_MS);
     const signal = AbortSignal.any([context.signal, deadline]);
-    const host = reach.open(config, { runAs, caller: caller.name });
+    const host = toolHosts.open(config, { runAs, caller: caller.name });
     const check = async () => {
       if ('prepare' in placed) return placed.prepare(args, host, caller, signal);
       if ('start' in placed) return undefined;
@@ -165,7 +165,7 @@ export function placedTool(tool: Tool, placed: Placed, reach: Reach): Tool {
       const members = chosen
         .sort((a, b) => names.indexOf(a.name) - names.indexOf(b.name))
         .map((config) => {
-          const host = reach.open(config, { runAs, caller: context.caller.name });
+          const host = toolHosts.open(config, { runAs, caller: context.caller.name });
           return {
             name: config.name,
             create: (turn: Promise<void>) => partOn(host, args, context, names.length, turn),

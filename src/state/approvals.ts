@@ -1,5 +1,6 @@
 import { type ApprovalRequest, isRequest } from '../catalog/approval-request.ts';
 import { digestOf } from '../support/digest.ts';
+import { UserError } from '../support/errors.ts';
 
 /** The channels whose answer comes later, from outside the call. */
 export type WaitingChannel = 'web' | 'cli';
@@ -53,3 +54,9 @@ export function isWaitingApproval(data: unknown): data is WaitingApproval {
   const hasTerms = Array.isArray(via) && typeof secondPerson === 'boolean';
   return typeof id === 'string' && isRequest(request) && hasTerms && [createdAt, expiresAt].every(Number.isFinite);
 }
+
+export const notTaken = (): UserError =>
+  new UserError('The answer had no effect: the gateway did not take it. Check that the gateway is running.');
+
+export const answeredAlready = (id: string): UserError =>
+  new UserError(`The answer had no effect: task ${id} was answered, cancelled or timed out in the meantime.`);

@@ -6,8 +6,6 @@ import type { ReadRange } from '../support/read-range.ts';
 import type { ApprovalStore } from './approvals.ts';
 import type { StoredSummary, Task, TaskSummary } from './task.ts';
 
-export type * from './approvals.ts';
-
 export type TaskChanges = Partial<
   Pick<
     Task,

@@ -2,7 +2,7 @@
 // second gateway would. Stores that only one gateway can reach have no `another`, and keep no output.
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { newCallId } from '../../src/calls/call.ts';
-import { untilFinished } from '../../src/state/changes.ts';
+import { untilFinished } from '../../src/state/watching.ts';
 
 export const OUTPUT_LIMITS = { maxKeptOutputBytes: 1000, maxKeptTotalBytes: 1500, retentionSeconds: 3600 };
 

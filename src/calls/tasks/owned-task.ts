@@ -1,8 +1,8 @@
 import { errorResult } from '../../catalog/content.ts';
 import type { Job, JobEnd } from '../../catalog/job.ts';
-import { watchUntil } from '../../state/changes.ts';
 import { TakenOver, type TaskChanges, type TaskStore } from '../../state/stores.ts';
 import { asStopping, isActive, type Task } from '../../state/task.ts';
+import { watchUntil } from '../../state/watching.ts';
 
 const PUBLISH_MS = 200;
 

@@ -1,9 +1,9 @@
 import { textOf } from '../../catalog/content.ts';
 import type { Caller } from '../../catalog/context.ts';
 import type { Resource, ResourceSource } from '../../catalog/resource.ts';
-import { watchUntil } from '../../state/changes.ts';
 import type { TaskStore } from '../../state/stores.ts';
 import { isActive, isTaskUri, type Task, type TaskSummary, taskUri } from '../../state/task.ts';
+import { watchUntil } from '../../state/watching.ts';
 import type { TaskRegistry } from './registry.ts';
 import { describeTask } from './text.ts';
 

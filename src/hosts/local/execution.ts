@@ -1,22 +1,9 @@
-import type { Handle, Job } from '../../catalog/job.ts';
+import type { Handle } from '../../catalog/job.ts';
 import type { Command } from '../../process/command.ts';
 import type { LocalRunner } from '../../process/local-runner.ts';
 import type { HandOver } from '../../process/supervise.ts';
 import type { Detaching, Ending, Execution, StartOptions } from '../host.ts';
-import type { KeeperLink } from './keeper-link.ts';
-
-const HANDLE: Handle = { kind: 'local' };
-
-/** A command in a keeper's care. */
-export function keptExecution(kept: Job, signal: AbortSignal): Execution {
-  if (signal.aborted) kept.stop();
-  signal.addEventListener('abort', () => kept.stop());
-  return {
-    ending: kept.result.then((end) => ({ kind: 'recorded', end })),
-    latest: () => kept.latest(),
-    detach: async () => HANDLE,
-  };
-}
+import { type KeeperLink, LOCAL_HANDLE } from './keeper-link.ts';
 
 /** A command on this machine. The gateway supervises it until it detaches, and a keeper from then on. */
 export class LocalExecution implements Execution {
@@ -58,10 +45,10 @@ export class LocalExecution implements Execution {
   async detach({ task, handOverReading }: Detaching): Promise<Handle | undefined> {
     const handOver = await this.#started;
     if (!handOver || !this.keeper) return undefined;
-    const isKept = await this.keeper.take(task, handOver, (kept) => {
-      this.#kept = keptExecution(kept, this.options.signal);
+    const isKept = await this.keeper.take(task, handOver, this.options.signal, (kept) => {
+      this.#kept = kept;
       return handOverReading();
     });
-    return isKept ? HANDLE : undefined;
+    return isKept ? LOCAL_HANDLE : undefined;
   }
 }

@@ -7,7 +7,7 @@ import { findProgram } from '../../process/environment.ts';
 import type { LocalRunner } from '../../process/local-runner.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Execution, Host, PathFacts, Reader, StartOptions } from '../host.ts';
-import { keptExecution, LocalExecution } from './execution.ts';
+import { LocalExecution } from './execution.ts';
 import { KeeperLink, type KeeperPlace } from './keeper-link.ts';
 
 /** This machine, with the gateway's own rights. */
@@ -28,7 +28,7 @@ export class LocalHost implements Host {
 
   attach(_handle: Handle, { id }: TaskName, { signal }: Reader): Execution {
     if (!this.#keeper) throw new UserError('This gateway has no state folder.');
-    return keptExecution(this.#keeper.follow(id), signal);
+    return this.#keeper.follow(id, signal);
   }
 
   runnerFor({ name }: Caller): Runner {

@@ -3,14 +3,18 @@
 
 import { join } from 'node:path';
 import { errorResult } from '../../catalog/content.ts';
-import type { Job, JobEnd, TaskName } from '../../catalog/job.ts';
+import type { Handle, JobEnd, TaskName } from '../../catalog/job.ts';
 import type { SavedCapture } from '../../output/capture.ts';
 import type { ResultFormat } from '../../output/format.ts';
 import { KeeperProcess } from '../../process/keeper-process.ts';
 import type { HandOver } from '../../process/supervise.ts';
-import { untilFinished } from '../../state/changes.ts';
 import type { OutputLimits, TaskStore } from '../../state/stores.ts';
 import type { Task } from '../../state/task.ts';
+import { untilFinished } from '../../state/watching.ts';
+import type { Execution } from '../host.ts';
+
+/** The task's record says the rest. */
+export const LOCAL_HANDLE: Handle = { kind: 'local' };
 
 interface Output {
   readonly format: ResultFormat;
@@ -35,6 +39,12 @@ export interface KeeperPlace {
   readonly program?: string;
 }
 
+const endOf = (task: Task | undefined): JobEnd => ({
+  result: task?.result ?? errorResult("The task's record is out of reach, so its outcome is not known."),
+  exitCode: task?.exitCode,
+  isUnknown: !task || task.isUnknown || task.wasInterrupted,
+});
+
 /** One keeper serves all of a gateway's tasks. It is started for the first, and let go after the last. */
 export class KeeperLink {
   #keeper: Promise<KeeperProcess | undefined> | undefined;
@@ -47,9 +57,14 @@ export class KeeperLink {
    * Hands a command over, and resolves with whether that worked. If it did not, as when the keeper cannot start or the
    * disk is full, the command stays with the gateway. `leave` is called at the moment that the gateway stops reading.
    */
-  async take(name: TaskName, handOver: HandOver, leave: (kept: Job) => Output): Promise<boolean> {
+  async take(
+    name: TaskName,
+    handOver: HandOver,
+    signal: AbortSignal,
+    leave: (kept: Execution) => Output,
+  ): Promise<boolean> {
     const task: Task = { tool: '', arguments: {}, status: 'running', createdAt: Date.now(), ...name };
-    let kept: Job | undefined;
+    let kept: Execution | undefined;
     this.#users++;
     try {
       const keeper = await this.#readyKeeper();
@@ -57,33 +72,30 @@ export class KeeperLink {
       // The record changes owner before the keeper hears of it, so that it never has two writers.
       const command = handOver(() => this.place.folder.tasks.handOver(task, keeper.identity));
       if (!command) return false;
-      kept = this.follow(task.id);
+      kept = this.follow(task.id, signal);
       await keeper.give(command, { task, ...leave(kept) } satisfies KeptCommand);
       return true;
     } catch {
       return false;
     } finally {
-      void Promise.allSettled([kept?.result]).then(() => this.#releaseIfUnused(--this.#users));
+      void Promise.allSettled([kept?.ending]).then(() => this.#releaseIfUnused(--this.#users));
     }
   }
 
-  /** A job that some keeper has, as its record shows it. */
-  follow(id: string): Job {
+  /** A command that some keeper has, as its record shows it. `signal` stops it. */
+  follow(id: string, signal: AbortSignal): Execution {
     const { tasks } = this.place.folder;
+    const stop = () => void tasks.requestCancel(id).catch(() => {});
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
     let latest = '';
     const finished = untilFinished(tasks, id, this.#closing.signal, ({ latestOutput = latest }) => {
       latest = latestOutput;
     });
-    const endOf = (task: Task | undefined): JobEnd => ({
-      result: task?.result ?? errorResult("The task's record is out of reach, so its outcome is not known."),
-      exitCode: task?.exitCode,
-      isUnknown: !task || task.isUnknown || task.wasInterrupted,
-    });
     return {
-      result: finished.then(endOf),
+      ending: finished.then((task) => ({ kind: 'recorded', end: endOf(task) })),
       latest: () => latest,
-      stop: () => void tasks.requestCancel(id).catch(() => {}),
-      detach: async () => ({ kind: 'local' }),
+      detach: async () => LOCAL_HANDLE,
     };
   }
 

@@ -1,9 +1,14 @@
 import { becomes } from '../../support/waiting.ts';
-import { isSameRequest } from '../approvals.ts';
-import { watchUntil } from '../changes.ts';
-import type { ApprovalAnswer, ApprovalStore, WaitingApproval } from '../stores.ts';
+import {
+  type ApprovalAnswer,
+  type ApprovalStore,
+  answeredAlready,
+  isSameRequest,
+  notTaken,
+  type WaitingApproval,
+} from '../approvals.ts';
 import { oldestFirst } from '../task.ts';
-import { answeredAlready, notTaken } from '../wording.ts';
+import { watchUntil } from '../watching.ts';
 import { RequestFile } from './request-file.ts';
 import type { FileTaskStore } from './tasks.ts';
 

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWaitingApproval } from '../approvals.ts';
-import type { ApprovalAnswer, WaitingApproval } from '../stores.ts';
+import { type ApprovalAnswer, isWaitingApproval, type WaitingApproval } from '../approvals.ts';
 import { namesIn, tryRename } from './folder.ts';
 
 const MAX_FILE_BYTES = 8_000_000;

@@ -1,7 +1,11 @@
 import { unlessAborted } from '../../support/waiting.ts';
-import { isSameRequest } from '../approvals.ts';
-import type { ApprovalAnswer, ApprovalStore, WaitingApproval } from '../stores.ts';
-import { answeredAlready } from '../wording.ts';
+import {
+  type ApprovalAnswer,
+  type ApprovalStore,
+  answeredAlready,
+  isSameRequest,
+  type WaitingApproval,
+} from '../approvals.ts';
 
 interface Open {
   readonly waiting: WaitingApproval;

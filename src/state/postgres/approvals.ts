@@ -1,11 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { digestOf } from '../../support/digest.ts';
 import { UserError } from '../../support/errors.ts';
-import { isWaitingApproval } from '../approvals.ts';
-import { watchUntil } from '../changes.ts';
-import type { ApprovalAnswer, ApprovalStore, WaitingApproval } from '../stores.ts';
+import {
+  type ApprovalAnswer,
+  type ApprovalStore,
+  answeredAlready,
+  isWaitingApproval,
+  notTaken,
+  type WaitingApproval,
+} from '../approvals.ts';
 import { oldestFirst } from '../task.ts';
-import { answeredAlready, notTaken } from '../wording.ts';
+import { watchUntil } from '../watching.ts';
 import type { Database } from './database.ts';
 import { DatabaseDown } from './errors.ts';
 

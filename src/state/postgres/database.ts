@@ -4,7 +4,7 @@ import type { Log } from '../../support/log.ts';
 import { inTime } from '../../support/waiting.ts';
 import { Client, setTimeouts } from './connect.ts';
 import { DatabaseDown, explained } from './errors.ts';
-import { type Member, Presence } from './presence.ts';
+import { Presence, type Replica } from './presence.ts';
 import { serversOf, type Way } from './servers.ts';
 
 const POOL_SIZE = 8;
@@ -21,7 +21,7 @@ interface DatabaseOptions {
   readonly url: string;
   /** How long a gateway may be without a connection before it counts as gone. */
   readonly graceSeconds: number;
-  readonly member?: Member;
+  readonly member?: Replica;
   readonly log?: Log;
 }
 

@@ -16,7 +16,7 @@ import { Database } from './database.ts';
 import { DatabaseDown } from './errors.ts';
 import { PostgresHistory } from './history.ts';
 import { PostgresOutputStore } from './output.ts';
-import type { Member } from './presence.ts';
+import type { Replica } from './presence.ts';
 import { type Retention, sharedRetention } from './retention.ts';
 import { PostgresSessions } from './sessions.ts';
 import { PostgresTaskStore } from './tasks.ts';
@@ -63,7 +63,7 @@ export class PostgresStores implements Stores {
   readonly tickets: PostgresTickets;
   readonly allowances: PostgresAllowances;
   readonly #database: Database;
-  readonly #self: Member;
+  readonly #self: Replica;
   #timer: NodeJS.Timeout | undefined;
   #pruneAt = 0;
   #lastFault = '';

@@ -13,7 +13,7 @@ import type { OutputLimits, OutputStore } from '../stores.ts';
 import { isTaskId } from '../task.ts';
 import type { Database } from './database.ts';
 import { pruneOutputs, rangeReader, storeNextChunk } from './output-rows.ts';
-import type { Member } from './presence.ts';
+import type { Replica } from './presence.ts';
 
 /** A result can reach its client, and the client another replica, before the output has arrived. */
 const ARRIVAL_MS = 300;
@@ -32,7 +32,7 @@ export class PostgresOutputStore implements OutputStore {
 
   constructor(
     private readonly database: Database,
-    private readonly self: Member,
+    private readonly self: Replica,
     private readonly local: FileStores,
     private readonly sharedLimits: () => Promise<OutputLimits>,
   ) {

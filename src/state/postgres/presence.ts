@@ -16,7 +16,7 @@ const BEAT_MS = 1000;
 const RECONNECT_MS = 250;
 
 /** A gateway, as the others know it. */
-export interface Member {
+export interface Replica {
   readonly id: string;
   readonly folder: string;
   readonly process: string;
@@ -27,7 +27,7 @@ interface PresenceOptions {
   readonly silenceMs: number;
   readonly log?: Log;
   /** Absent for a command that only visits. */
-  readonly member?: Member;
+  readonly member?: Replica;
   /** Called with the server that was found, which after a failover is another. */
   onConnect(way: Way): void;
 }

@@ -5,7 +5,7 @@ import type { Handle } from '../../catalog/job.ts';
 import { isAlive } from '../../process/identity.ts';
 import { isActive, type Task } from '../task.ts';
 import type { Database } from './database.ts';
-import type { Member } from './presence.ts';
+import type { Replica } from './presence.ts';
 import { LOCKS } from './schema.ts';
 import { columnsOf, storedTaskOf, TASK_COLUMNS, TASK_TABLES, type TaskRow } from './task-rows.ts';
 
@@ -27,16 +27,16 @@ interface OwnerlessRow extends TaskRow {
 }
 
 /** A gateway that looks for tasks to take over. */
-export interface Claimant {
-  readonly self: Member;
+interface Claimant {
+  readonly self: Replica;
   canAttach(handle: Handle): boolean;
   /** Whether a keeper has recorded the task in this gateway's folder. */
   isKeptHere(id: string): boolean;
 }
 
-export async function removeGoneReplicas(database: Database, self: Member): Promise<void> {
+export async function removeGoneReplicas(database: Database, self: Replica): Promise<void> {
   const { query, presence, graceMs } = database;
-  const sameFolder = await query<Member>('select id, process from sysgate_replicas where folder = $1', [self.folder]);
+  const sameFolder = await query<Replica>('select id, process from sysgate_replicas where folder = $1', [self.folder]);
   const knownDead = sameFolder.filter((other) => other.id !== self.id && !isAlive(other.process)).map(({ id }) => id);
   // A restart of the database drops every lock. Only a gateway that has been back for the grace can judge the others.
   const canJudge = presence.connectedForMs > graceMs;
@@ -53,7 +53,7 @@ export async function removeGoneReplicas(database: Database, self: Member): Prom
 }
 
 /** Whether `self` owns the task, or can again. A yes is also a sign of life, so it stays true for at least the grace. */
-export async function confirmOwner({ query }: Database, self: Member, id: string): Promise<boolean> {
+export async function confirmOwner({ query }: Database, self: Replica, id: string): Promise<boolean> {
   await query(
     'update sysgate_tasks set owner = $1, awaited_until = null where id = $2 and owner is null and last_owner = $1',
     [self.id, id],

@@ -1,5 +1,5 @@
 // A task as its row holds it.
-import type { ApprovalAnswer } from '../stores.ts';
+import type { ApprovalAnswer } from '../approvals.ts';
 import { asStopping, isActive, summaryOf, type Task } from '../task.ts';
 
 export interface TaskRow {

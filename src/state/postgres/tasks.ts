@@ -16,14 +16,14 @@ import {
 import type { Database, Query } from './database.ts';
 import { DatabaseDown } from './errors.ts';
 import type { PostgresOutputStore } from './output.ts';
-import type { Member } from './presence.ts';
+import type { Replica } from './presence.ts';
 import { LOCKS } from './schema.ts';
 import { confirmOwner, removeGoneReplicas, settleOwnerlessTasks } from './takeover.ts';
 import { columnsOf, heirsOf, TASK_COLUMNS, TASK_TABLES, type TaskRow, taskOf } from './task-rows.ts';
 
 interface Parts {
   readonly database: Database;
-  readonly self: Member;
+  readonly self: Replica;
   /** Where this machine's keepers record their jobs. */
   readonly kept: FileTaskStore;
   readonly output: PostgresOutputStore;
