@@ -1,12 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { becomes } from '../../support/waiting.ts';
 
 const POLL_MS = 50;
-/** polkit-agent-helper-1, as the kernel shortens it. */
-const HELPER = 'polkit-agent-he\n';
+/** A helper tells polkit of the answer just before it exits. */
+const EXIT_MS = 500;
+/** polkit-agent-helper-1, as the kernel shortens it, not yet exited, and with root's rights. */
+const RUNNING_HELPER = /^Name:\tpolkit-agent-he\n.*^State:\t[^ZX].*^Uid:\t\d+\t0\t/ms;
 
-function isHelper(pid: string): boolean {
+function isRunningHelper(pid: string): boolean {
   try {
-    return readFileSync(`/proc/${pid}/comm`, 'utf8') === HELPER;
+    return RUNNING_HELPER.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
   } catch {
     return false;
   }
@@ -16,16 +19,20 @@ const processIds = () => readdirSync('/proc').filter((name) => /^\d+$/.test(name
 
 /**
  * pkexec does not say whether it asked anyone, and pkcheck may not put pkexec's own question to the rules. But every
- * agent runs polkit's helper while it asks. The function returned ends the watch and says whether a new one was seen.
+ * agent runs polkit's helper while it asks. A prompt that is still open once pkexec has its answer is another program's.
  */
-export function watchForPolkitPrompt(): () => boolean {
+export function watchForPolkitPrompt(signal: AbortSignal) {
   const earlier = new Set(processIds());
-  let seen = false;
+  const helpers = new Set<string>();
   const timer = setInterval(() => {
-    seen ||= processIds().some((pid) => !earlier.has(pid) && isHelper(pid));
+    for (const pid of processIds()) if (!earlier.has(pid) && isRunningHelper(pid)) helpers.add(pid);
   }, POLL_MS);
-  return () => {
-    clearInterval(timer);
-    return seen;
-  };
+  const stop = () => clearInterval(timer);
+
+  async function wasAnswered(): Promise<boolean> {
+    stop();
+    const haveExited = async () => ![...helpers].some(isRunningHelper);
+    return helpers.size > 0 && becomes(haveExited, EXIT_MS, signal, POLL_MS);
+  }
+  return { wasAnswered, stop };
 }

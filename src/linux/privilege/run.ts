@@ -53,12 +53,12 @@ async function authenticateWithPolkit(
   person: Person,
   { env, signal }: Surroundings,
 ): Promise<Admission> {
-  const endWatch = watchForPolkitPrompt();
+  const prompt = watchForPolkitPrompt(signal);
   try {
     const admission = await whileGuarded(env, () => authenticate(start(), person, signal));
-    return 'wasAsked' in admission ? { ...admission, wasAsked: endWatch() } : admission;
+    return 'wasAsked' in admission ? { ...admission, wasAsked: await prompt.wasAnswered() } : admission;
   } finally {
-    endWatch();
+    prompt.stop();
   }
 }
 

@@ -262,6 +262,22 @@ describeNeeding('sudo_execute', workstationNeeds, () => {
       await expectApproval('trusted', { method: 'pkexec' });
     });
 
+    test("with such a rule, though another program's polkit prompt opens in the same moment", async () => {
+      // The rule has polkit's real helper started, as an agent would, and says yes while that waits for a password.
+      const prompts = `while read _ < /run/asked; do
+        (echo cookie; sleep 600) | /usr/lib/polkit-1/polkit-agent-helper-1 admin &
+      done`;
+      await machine.must('mkfifo -m 666 /run/asked');
+      await machine.must(['systemd-run', '--unit=prompts', 'bash', '-c', prompts]);
+      onTestFinished(async () => void (await machine.must('systemctl stop prompts')));
+      const opening = 'polkit.spawn(["/bin/sh", "-c", "echo > /run/asked; sleep 0.5"]);';
+      const rule = `if (subject.user == "guest") { ${opening} return polkit.Result.YES; }`;
+      await install('/etc/polkit-1/rules.d/10-slow.rules', `polkit.addRule(function (action, subject) { ${rule} });`);
+      await expect.poll(async () => (await machine.exec('pkexec bash -c :; exit', { user: 'guest' })).code).toBe(0);
+      await expectApproval('guest', { method: 'pkexec' });
+      await machine.must('pgrep polkit-agent-he');
+    });
+
     test('but a NOPASSWD rule for single commands changes nothing', async () => {
       await install('/etc/sudoers.d/single', 'admin ALL=(ALL) NOPASSWD: /usr/bin/true, /usr/bin/id');
       expect(await typing(PASSWORDS.admin, { command: 'id -un' })).toMatchObject({ stdout: 'root\n' });
