@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { BOOT_ID } from '../process/identity.ts';
 import { digestOf } from '../support/digest.ts';
 import { packagedPath, version } from '../support/package.ts';
 import * as layout from './layout.ts';
@@ -25,6 +26,7 @@ function sysusers(names: readonly string[]): string {
 function tmpfiles(names: readonly string[]): string {
   return fileText([
     `d ${layout.COPIES_FOLDER} 0755 root root`,
+    `C ${layout.BOOT_ID_COPY} 0444 root root - ${BOOT_ID}`,
     ...names.map((name) => `d ${dirname(layout.copyOf(name))} 0750 root ${layout.accountOf(name)}`),
     `d ${layout.HOMES_FOLDER} 0755 root root`,
     `e ${layout.HOMES_FOLDER}/*/tmp - - - 10d`,

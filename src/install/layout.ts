@@ -20,6 +20,7 @@ export const SCRATCH_GROUP = 'sysgate-scratch';
 /** Connecting to it has the workers' copies of the config written anew. */
 export const COPIER_SOCKET = '/run/sysgate/config.sock';
 export const COPIES_FOLDER = '/run/sysgate-config';
+export const BOOT_ID_COPY = `${COPIES_FOLDER}/.boot-id`;
 export const HOMES_FOLDER = '/var/lib/sysgate-workers';
 
 /** A user and a group. The "_" keeps a profile named "proxy" from being the group sysgate-proxy. */

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 
-const BOOT_ID = '/proc/sys/kernel/random/boot_id';
+export const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 
 let bootId: string | undefined;
 

@@ -2,8 +2,9 @@
 // where the gateway's files and the profile's `hide` are.
 import { accessUnder } from '../../linux/files/profile-paths.ts';
 import { foldersToPin } from '../../linux/files/sandbox-paths.ts';
+import { BOOT_ID } from '../../process/identity.ts';
 import { isWithin, isWithinAny } from '../../support/paths.ts';
-import { HOMES_FOLDER, LOG_FOLDER, SSH_FOLDER, STATE_FOLDER } from '../layout.ts';
+import { BOOT_ID_COPY, HOMES_FOLDER, LOG_FOLDER, SSH_FOLDER, STATE_FOLDER } from '../layout.ts';
 import type { Surroundings } from '../needs.ts';
 import { type Line, pathLines, word } from './text.ts';
 
@@ -45,6 +46,8 @@ export function mountLines({ write, hide, configFiles, scripts }: Paths, surroun
     !writesEverywhere && 'ProtectSystem=strict',
     !writesEverywhere && 'ProtectKernelTunables=yes',
     !writesEverywhere && 'ProtectControlGroups=yes',
+    // Those two mount a new /proc. In a container that has the host's boot ID, for which `journalctl -b` finds nothing.
+    !writesEverywhere && `BindReadOnlyPaths=-${BOOT_ID_COPY}:${BOOT_ID}`,
     ...pathLines(
       'ReadOnlyPaths',
       LEFT_WRITABLE.filter((path) => !isWithinAny(write, path) && !hidden.includes(path)),

@@ -82,6 +82,10 @@ describeNeeding('shell_read on a booted machine', workstationNeeds, () => {
       }
     });
 
+    test("this boot is the container's, and not its host's", async () => {
+      expect((await read('journalctl -b -u broken')).stdout).toContain('it broke');
+    });
+
     test('no command changes anything', () => expectNothingChanged(read, CONFIG));
 
     test('a stopped command is pointed to shell_execute, which keeps its own rights', async () => {
