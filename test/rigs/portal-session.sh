@@ -27,6 +27,7 @@ start_gnome() {
 }
 
 start_kde() {
+  printf '[Layout]\nLayoutList=us,de\nUse=true\n' >"$HOME/.config/kxkbrc"
   # The installed file asks for a capability to raise its priority, and does not start in a container that lacks it.
   cp /usr/bin/kwin_wayland "$XDG_RUNTIME_DIR/"
   start env -u WAYLAND_DISPLAY -u QT_QPA_PLATFORM "$XDG_RUNTIME_DIR/kwin_wayland" \

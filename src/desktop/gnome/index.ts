@@ -11,6 +11,7 @@ import type { PortalTraits, Shell } from '../portal/shell.ts';
 import type { Screen } from '../screen.ts';
 import { type Session, Unsupported } from '../wayland/programs.ts';
 import { watchWindow } from '../wayland/watch.ts';
+import { gnomeLayout } from './layout.ts';
 import { listMonitors } from './monitors.ts';
 import { GnomeWindows } from './windows.ts';
 
@@ -31,7 +32,8 @@ const LIMITS = [
   'GNOME lists only windows that have accessibility, and can focus only those on the current workspace.',
 ];
 
-function gnomeShell({ env }: Session, accessibility: Accessibility, bus: KeptBus, input: PortalInput): Shell {
+function gnomeShell(session: Session, accessibility: Accessibility, bus: KeptBus, input: PortalInput): Shell {
+  const { env } = session;
   const listing = new GnomeWindows(accessibility);
   const windows = async (signal: AbortSignal) => listing.list(await listMonitors(await bus.get()), signal);
 
@@ -77,6 +79,7 @@ function gnomeShell({ env }: Session, accessibility: Accessibility, bus: KeptBus
   return {
     means: 'accessibility',
     limits: LIMITS,
+    layout: (signal) => gnomeLayout(session, signal),
     windows,
     focusWindow,
     monitors: async () => (await listMonitors(await bus.get())).map(({ scale: _, ...monitor }) => monitor),

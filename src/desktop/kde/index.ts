@@ -5,6 +5,7 @@ import type { Monitor, NativeWindow, Screen } from '../screen.ts';
 import type { Session } from '../wayland/programs.ts';
 import { watchWindow } from '../wayland/watch.ts';
 import { WindowIds } from '../wayland/window-ids.ts';
+import { kdeLayout } from './layout.ts';
 import { askKwin, type Command } from './script.ts';
 
 const TRAITS: PortalTraits = {
@@ -19,10 +20,10 @@ const TRAITS: PortalTraits = {
 /** KWin tells windows of one title apart as "Title <2>", which the application does not know. */
 const TWIN_MARK = / <\d+>\u200e$/;
 
-function kwinShell({ env }: Session, bus: KeptBus): Shell {
+function kwinShell(session: Session, bus: KeptBus): Shell {
   const ids = new WindowIds();
   const ask = async <T>(command: Command, argument: object, signal: AbortSignal) =>
-    askKwin<T>(await bus.get(), env, command, argument, signal);
+    askKwin<T>(await bus.get(), session.env, command, argument, signal);
 
   async function windows(signal: AbortSignal): Promise<NativeWindow[]> {
     const listed = await ask<NativeWindow[]>('windows', {}, signal);
@@ -40,6 +41,7 @@ function kwinShell({ env }: Session, bus: KeptBus): Shell {
   return {
     means: 'KWin scripts',
     limits: [],
+    layout: async () => kdeLayout(session, await bus.get()),
     windows,
     monitors: (signal) => ask<Monitor[]>('monitors', {}, signal),
     focusWindow: async (id, signal) => (await tell('focus', id, signal)).focused(),

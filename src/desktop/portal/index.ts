@@ -6,7 +6,7 @@ import { boundsOf } from '../wayland/monitors.ts';
 import { type Session, Unsupported } from '../wayland/programs.ts';
 import { KeptBus } from './bus.ts';
 import { PortalInput } from './input.ts';
-import { portalKeyboard, UNICODE_LIMIT } from './keyboard.ts';
+import { portalKeyboard, TEXT_LIMIT } from './keyboard.ts';
 import { portalPointer } from './pointer.ts';
 import { PortalCamera } from './screenshot.ts';
 import type { PortalTraits, Shell } from './shell.ts';
@@ -15,7 +15,6 @@ const FIRST_WITH_RESTORE_TOKENS = 2;
 const FORGETS_CONSENT =
   'The pointer and keys work, but this portal cannot remember consent: the user may be asked again each time that ' +
   'sysgate starts.';
-const LAYOUT_LIMIT = 'ASCII characters that the active keyboard layout lacks, as a Cyrillic one does, are not typed.';
 
 /** A desktop whose input and screenshots go through the standard portals, and whose windows through its own shell. */
 export function portalScreen(
@@ -27,7 +26,7 @@ export function portalScreen(
   const input = new PortalInput(session, bus, traits);
   const camera = new PortalCamera(session.env, bus, traits);
   const shell = shellOn(bus, input);
-  const { means, limits, ...windowsAndMonitors } = shell;
+  const { means, limits, layout: _, ...windowsAndMonitors } = shell;
 
   /** Asks the user nothing. */
   async function findings(signal: AbortSignal): Promise<ScreenFinding[]> {
@@ -39,7 +38,7 @@ export function portalScreen(
       finding('Screenshots are taken through the Screenshot portal.', () => camera.requirePortal()),
       finding('The clipboard works through wl-clipboard.', () => requireClipboard(session)),
     ]);
-    return [...checked, ...[...limits, UNICODE_LIMIT, LAYOUT_LIMIT, NO_OUTLINE].map(neverPossible)];
+    return [...checked, ...[...limits, TEXT_LIMIT, NO_OUTLINE].map(neverPossible)];
   }
 
   return {

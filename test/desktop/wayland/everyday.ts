@@ -5,6 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { TOOLKITS } from '../../rigs/apps/index.ts';
 
 const TEXT = 'Grüße 漢字 🙂';
+export const ASCII = String.fromCharCode(...Array.from({ length: 95 }, (_, index) => 32 + index));
 
 // A whole desktop that draws in software is slow on a busy machine.
 vi.setConfig({ testTimeout: 240_000 });

@@ -1,9 +1,9 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
 import { formNeeds } from '../../rigs/apps/index.ts';
 import { operatorOf } from '../../rigs/apps/operator.ts';
 import { gnomeNeeds, startGnome } from '../../rigs/portals.ts';
-import { everydayTests, openForm, screenshotOf } from './everyday.ts';
+import { ASCII, everydayTests, openForm, screenshotOf } from './everyday.ts';
 
 const needs = {
   ...gnomeNeeds,
@@ -59,6 +59,23 @@ describeNeeding('a model at a GNOME desktop', needs, () => {
     }
     const refusal = await model.refusal('window', { action: 'resize', window: form.title, width: 600, height: 640 });
     expect(refusal).toContain('GNOME lets no other program move or resize a window');
+  });
+
+  test('types what the keyboard layout lacks, or refuses it', async () => {
+    const { rig, model } = desktop;
+    const useLayout = (name) =>
+      rig.run(['gsettings', 'set', 'org.gnome.desktop.input-sources', 'sources', `[('xkb', '${name}')]`]);
+    onTestFinished(async () => void (await useLayout('us')));
+    await useLayout('de');
+    const form = await openForm(desktop, 'gtk3');
+    await model.act('click', { ref: await form.ref('notes') });
+    await model.act('type', { text: ASCII });
+    await form.field('notes').toBe(ASCII);
+
+    await useLayout('ru');
+    await model.act('type', { text: 'ls -l' });
+    await form.field('notes').toBe(`${ASCII}ls -l`);
+    expect(await model.refusal('key', { key: 'Ctrl+a' })).toContain('keyboard layout "ru", so nothing was sent');
   });
 
   test('leaves the consent dialog to the user, and takes no for an answer', async () => {

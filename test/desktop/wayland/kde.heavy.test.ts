@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
 import { formNeeds } from '../../rigs/apps/index.ts';
 import { operatorOf } from '../../rigs/apps/operator.ts';
 import { kdeNeeds, startKde } from '../../rigs/portals.ts';
-import { everydayTests, openForm, screenshotOf } from './everyday.ts';
+import { ASCII, everydayTests, openForm, screenshotOf } from './everyday.ts';
 
 const needs = {
   ...kdeNeeds,
@@ -59,5 +59,19 @@ describeNeeding('a model at a KDE desktop', needs, () => {
     await model.act('key', { key: 'Shift+Tab' });
     expect(await model.refusal('type', { text: 'b漢' })).toMatch(/Nothing was typed.*desktop_clipboard/);
     expect(form.state().keys).not.toContain('b');
+  });
+
+  test('types the same text in a second layout, whose keys differ from those of the first', async () => {
+    const { rig, model } = desktop;
+    const layouts = ['--session', '--print-reply', '--dest=org.kde.keyboard', '/Layouts'];
+    const useLayout = (index) =>
+      rig.run(['dbus-send', ...layouts, 'org.kde.KeyboardLayouts.setLayout', `uint32:${index}`]);
+    onTestFinished(async () => void (await useLayout(0)));
+    const form = await openForm(desktop, 'qt');
+    await model.act('click', { ref: await form.ref('notes') });
+    await useLayout(1);
+    await model.act('type', { text: ASCII });
+    await form.field('notes').toBe(ASCII);
+    expect(await model.refusal('key', { key: 'Ctrl+z' })).toContain('keyboard layout "de", so nothing was sent');
   });
 });
