@@ -66,11 +66,24 @@ describeNeeding('filling and reading forms', { ...x11Needs, ...formNeeds }, () =
     await printed.toBe('Norway\n');
   });
 
+  test("in Qt, a field goes by the label beside it or its tooltip, and not by its group's title or a button", async () => {
+    const printed = await show('/usr/bin/python3', '-B', join(import.meta.dirname, '../rigs/apps/qt_labels.py'));
+    await act('fill', { window: 'Choice', fields: { Find: 'pear', 'Tab size': 8, 'Match case': true } });
+    await printed.toMatch(/^pear\n8\nTrue\n$/);
+    expect(await act('snapshot')).toContain('[checkbox] "Match case"');
+  });
+
   test('an option is chosen in GTK 4, which lists none until it is open', async () => {
     const printed = await show('/usr/bin/python3', '-B', join(import.meta.dirname, '../rigs/apps/gtk4_choice.py'));
     expect(await refusal('fill', { window: 'Choice', fields: { Country: 'Narnia' } })).toContain('"Norway", "Peru"');
     await act('fill', { window: 'Choice', fields: { Country: 'Peru' } });
     await printed.toMatch(/Peru\n$/);
+    const noSeason = await refusal('fill', { window: 'Choice', fields: { Season: 'Monsoon' } });
+    expect(noSeason).toContain('Its options: "Spring", "Summer", "Winter".');
+    await act('fill', { window: 'Choice', fields: { Season: 'Winter' } });
+    await printed.toMatch(/Winter\n$/);
+    const read = expect.poll(() => act('read', { window: 'Choice' }));
+    await read.toMatch(/\[combo box Country: Peru\].*\[combo box Season: Winter\]/s);
   });
 
   test.each([

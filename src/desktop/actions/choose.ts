@@ -10,7 +10,7 @@ import { click } from './click.ts';
 import { focusElement } from './focus.ts';
 import { comesTrue, labelOf, type Turn } from './turn.ts';
 
-const WITH_OPTIONS: TreeLimits = { maxDepth: 8, maxNodes: 2000, deadlineMs: 5000, includeHidden: true };
+const WITH_OPTIONS: TreeLimits = { maxDepth: 14, maxNodes: 2000, deadlineMs: 5000, includeHidden: true };
 const OPTION_ROLE = /^(.*menu item|list item|table cell|radio button|page tab)$/;
 const SHOWN_MS = 1500;
 const OPEN_SECONDS = 3;
@@ -18,8 +18,16 @@ const MAX_LISTED = 30;
 
 const nameOf = (widget: Widget): string => widget.name || widget.text || widget.children.map(nameOf).join('');
 
-const optionsIn = (widget: Widget): Widget[] =>
-  widget.children.flatMap((child) => (OPTION_ROLE.test(child.role) ? child : optionsIn(child)));
+/** A GTK 4 drop-down may draw what is chosen as a list of that one item, and have no other list until it is open. */
+const showsChoice = ({ role, states, children }: Widget): boolean =>
+  role === 'list' && children.length === 1 && !states.includes('hidden');
+
+function optionsIn(holder: Widget, isInDropDown = holder.role === 'combo box'): Widget[] {
+  return holder.children.flatMap((child) => {
+    if (isInDropDown && showsChoice(child)) return [];
+    return OPTION_ROLE.test(child.role) ? child : optionsIn(child, isInDropDown);
+  });
+}
 
 async function optionsOf({ widget }: Element, { accessibility, signal }: Turn): Promise<Widget[]> {
   const { root } = await accessibility.tree(widget.address, WITH_OPTIONS, signal);

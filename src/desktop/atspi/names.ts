@@ -3,6 +3,7 @@ import type { Facts } from './facts.ts';
 import { RELATION, related } from './flow.ts';
 import { GetAttributes } from './protocol.ts';
 import { hasState } from './states.ts';
+import type { Address } from './types.ts';
 import type { Visit } from './visit.ts';
 
 /** GTK 4 names a nameless widget after its class. */
@@ -23,16 +24,22 @@ function gtk4Name(name: string, role: string): string {
   return isClass ? '' : withoutRepeat(name);
 }
 
+/** Qt gives a tooltip as it was written, which may be HTML. */
+async function tooltipOf(visit: Visit, address: Address): Promise<string> {
+  const tooltip = await visit.property(address, 'Accessible', 'Description');
+  if (typeof tooltip !== 'string') return '';
+  return visit.toolkit === 'qt' && tooltip.startsWith('<') ? tooltip.replace(/<[^<>]*>/g, '').trim() : tooltip;
+}
+
 export async function nameOf(visit: Visit, { address, role, name }: Facts): Promise<string> {
   const cleaned = (given: string) => (visit.toolkit === 'gtk4' && role !== 'label' ? gtk4Name(given, role) : given);
   const own = cleaned(name);
   if (own || LAYOUT.has(role)) return own;
   const label = await related(visit, address, RELATION.labelledBy);
   const labelled = label ? cleaned(await visit.name(label)) : '';
-  if (labelled || !/^(push|toggle) button$/.test(role)) return labelled;
-  // A button that shows only an icon is described by its tooltip.
-  const description = await visit.property(address, 'Accessible', 'Description');
-  return typeof description === 'string' ? description : '';
+  // A button that shows only an icon is described by its tooltip. To Qt, one that stays down is a check box.
+  const mayBeIcon = /^(push|toggle) button$/.test(role) || (visit.toolkit === 'qt' && role === 'check box');
+  return labelled || (mayBeIcon ? tooltipOf(visit, address) : '');
 }
 
 /** Asked only of a field that has no name. */

@@ -25,13 +25,15 @@ export function fieldInside(holder: Node, nodes: readonly Node[]): Node | undefi
   return other || field?.widget.role.startsWith('radio') ? undefined : field;
 }
 
+/** GTK 3 and Qt name a drop-down list after its option, and Qt a nameless field after the group that it is in. */
+const hasOwnName = ({ widget, parent }: Node): boolean =>
+  widget.name !== '' && widget.role !== 'combo box' && widget.name !== parent?.widget.name;
+
 /** Many forms only put a label beside a nameless field, and do not tell accessibility that the two belong together. */
 export function fieldBeside(label: Node, nodes: readonly Node[]): Node | undefined {
   const { role, extents } = label.widget;
   if (role !== 'label' || !extents) return undefined;
   const gapTo = ({ widget }: Node) => (widget.extents ? gapBetween(extents, widget.extents) : Infinity);
-  // GTK 3 and Qt name a drop-down list after its option.
-  const isUnnamed = (widget: Widget) => !widget.name || widget.role === 'combo box';
-  const fields = nodes.filter((node) => node.top === label.top && isField(node.widget) && isUnnamed(node.widget));
+  const fields = nodes.filter((node) => node.top === label.top && isField(node.widget) && !hasOwnName(node));
   return fields.filter((node) => gapTo(node) < Infinity).sort((a, b) => gapTo(a) - gapTo(b))[0];
 }

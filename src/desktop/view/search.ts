@@ -80,8 +80,9 @@ export async function fieldMeant(reader: Reader, scope: Scope, words: string, si
   const isExact = ({ widget }: Node) => wordsOf(widget.name).join(' ') === wordsOf(words).join(' ');
   const closest = bestOf(matches);
   const fieldOf = (node: Node) => fieldBeside(node, nodes) ?? fieldInside(node, nodes);
-  // A label with just these words says more than a field that has them among others.
-  const labelled = fields.some(isExact) ? [] : closest.filter(isExact).flatMap((node) => fieldOf(node) ?? []);
+  // A label with just these words says more than a field that has them among others, or a button of the same name.
+  const labels = bestOf(matches.filter(({ node }) => isExact(node) && fieldOf(node)));
+  const labelled = fields.some(isExact) ? [] : labels.flatMap((node) => fieldOf(node) ?? []);
   const others = fields.length > 0 ? fields : closest.map((node) => fieldOf(node) ?? node);
   const best = labelled.length > 0 ? labelled : others;
   return theOne(reader, best, quote(words), matches.map(nodeOf), remarks);

@@ -12,6 +12,7 @@ export const TOOLKITS = ['gtk3', 'gtk4', 'qt'];
 export const formNeeds = {
   'python3-gi and gir1.2-gtk-3.0': hasGtk('3.0'),
   'gir1.2-gtk-4.0': hasGtk('4.0'),
+  'gir1.2-adw-1': runs("import gi; gi.require_version('Adw', '1')"),
   'python3-pyqt5': runs('import PyQt5'),
 };
 

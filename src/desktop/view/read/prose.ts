@@ -44,8 +44,16 @@ export function describeGrid({ rows, columns, range, isSheet }: Grid): string {
   return `cells ${rangeName(range)}${whole}`;
 }
 
+const labelsIn = ({ role, name, children }: Widget): string[] =>
+  role === 'label' && name ? [name] : children.flatMap(labelsIn);
+
+/** A GTK 4 drop-down has no text. What is chosen is its last label, after any title. */
+const textOfControl = (widget: Widget): string | undefined =>
+  widget.role === 'combo box' ? (widget.text ?? labelsIn(widget).at(-1)) : widget.text;
+
 function controlText(widget: Widget): string {
-  const { role, name, text, value, states } = widget;
+  const { role, name, value, states } = widget;
+  const text = textOfControl(widget);
   if (role === 'password text') return '[password]';
   // An empty number field has the value 0, and a slider may have an empty text beside its value.
   const content = states.includes('editable') ? (text ?? value) : text || value;
