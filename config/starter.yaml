@@ -5,7 +5,7 @@ metadata:
   name: my-machine
 
 spec:
-  listenAddr: localhost:8080 # Anyone who can reach this address can call the tools.
+  listenAddr: localhost:8080 # With no "auth", only you and root can call the tools.
   # packs: [troubleshoot] # Ready-made tools; docs/packs.md lists them.
   # include: [conf.d/*.yaml] # More tools, resources and prompts.
 
