@@ -12,7 +12,7 @@ import { unlessAborted } from '../support/waiting.ts';
 import { finish } from './finish.ts';
 import type { About, FollowUps, Share } from './maker.ts';
 import { type Plan, scriptCommand } from './plan.ts';
-import { changeIn, guardPlan } from './report.ts';
+import { changeIn, guardPlan, quickReport } from './report.ts';
 import { outcomeText } from './wording.ts';
 
 /** The script's exit codes for a file that is not as it was seen, and for any other refusal. */
@@ -106,11 +106,13 @@ export class ChangeJob implements Part {
     const { site, context } = this.share;
     const { armedSeconds } = site.remote ?? {};
     this.#status = 'Checking the change.';
-    const finished = await finish(site, context.call.id, {
+    const finishing = {
       ...{ signal: this.signal, mayStartLate },
       guardPlan: guardPlan(followUps, about, site),
       patienceSeconds: (armedSeconds ?? 0) + (followUps.verifySeconds ?? 0) + PATIENCE_SECONDS,
-    });
+    };
+    const quick = mayStartLate ? undefined : await quickReport(site, context.call.id);
+    const finished = quick ?? (await finish(site, context.call.id, finishing));
     const change = changeIn(finished, about, site);
     const isUnknown = change.state === 'unknown';
     const text = outcomeText(finished, this.signal.aborted, about.isReversible ? armedSeconds : undefined);

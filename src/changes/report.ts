@@ -1,10 +1,12 @@
 // Asks a machine how a change stands, and reads its journal.
+import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { CHANGE_STATES, type Change, type ChangeState, type ChangeStep } from '../catalog/change.ts';
 import { maskText } from '../masking/index.ts';
 import type { Runner } from '../process/command.ts';
 import { runAndCollect, succeeded } from '../process/run-and-collect.ts';
 import { withControlsShown } from '../support/quoting.ts';
-import { unlessAborted } from '../support/waiting.ts';
+import { becomes, unlessAborted } from '../support/waiting.ts';
 import type { About, FollowUps } from './maker.ts';
 import { type Plan, parseEntries, scriptCommand } from './plan.ts';
 import type { Site } from './site.ts';
@@ -14,6 +16,8 @@ const WAIT_SECONDS = 3;
 /** Beyond that wait, and a host's time to log in. */
 const ANSWER_SECONDS = 10;
 const MAX_REPORT_BYTES = 64 * 1024 * 1024;
+/** A change that takes longer than this hides the script's start behind its own steps. */
+const QUICK_MS = 50;
 
 /** The machine gave no report, but may if it is asked again. */
 export class NoReport extends Error {}
@@ -50,9 +54,13 @@ function stepOf(entry: string): ChangeStep {
   };
 }
 
-function parseReport(text: string): Report {
+function parseReport(text: string, known: { state?: string; savedIn?: string } = {}): Report {
   const values = parseEntries(text);
-  const [[state], [about], [savedIn]] = [values('state'), values('about'), values('saved_in')];
+  const [[state = known.state], [about], [savedIn = known.savedIn]] = [
+    values('state'),
+    values('about'),
+    values('saved_in'),
+  ];
   if (!state) throw new NoReport('Its report was empty.');
   const [was, after, now] = [values('was'), values('after'), values('now')];
   const contents = values('content').map((base64) => Buffer.from(base64, 'base64'));
@@ -66,6 +74,31 @@ function parseReport(text: string): Report {
     steps: values('step').map(stepOf),
     isUndone: values('undone').length > 0,
   };
+}
+
+function endedIn(store: string, key: string): Report | undefined {
+  try {
+    if (lstatSync(store).uid !== process.geteuid?.()) return undefined;
+    const savedIn = join(store, key);
+    const names = readdirSync(savedIn);
+    const state = CHANGE_STATES.find((one) => names.includes(`ended.${one}`));
+    return state && parseReport(readFileSync(join(savedIn, 'journal'), 'utf8'), { state, savedIn });
+  } catch {
+    // It is in another store, or the script will say what is wrong.
+    return undefined;
+  }
+}
+
+/** The report on a change on this machine that ends at once, read with no new process. */
+export async function quickReport({ storesHere, keyOf }: Site, id: string): Promise<Report | undefined> {
+  const stores = storesHere?.();
+  let report: Report | undefined;
+  const hasEnded = async () => {
+    for (const store of stores ?? []) report ??= endedIn(store, keyOf(id));
+    return report !== undefined;
+  };
+  if (stores) await becomes(hasEnded, QUICK_MS, undefined, 1);
+  return report;
 }
 
 export async function askForReport(

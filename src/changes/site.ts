@@ -30,6 +30,8 @@ export interface Site {
   sandboxOf?: Host['sandboxOf'];
   /** The name of a change's folder. */
   keyOf(id: string): string;
+  /** For this machine, the folders that may hold a change's. */
+  storesHere?(): string[];
   /** Where copies and locks are kept, and for how long. Of each list, the script takes the first that it can write. */
   storage(signal: AbortSignal): Promise<Plan>;
 }
@@ -50,6 +52,8 @@ export const isInStore = (path: string): boolean =>
 
 /** `confined` is this machine with the tool's profile. */
 export function localSite(config: Config, { local }: Hosts, confined: Host): Site {
+  // A worker cannot enter the state folder.
+  const storesHere = () => [join(config.stateDir, 'changes'), `${workFolder()}-changes`];
   return {
     keptAt: keptHere(config),
     host: local,
@@ -58,15 +62,9 @@ export function localSite(config: Config, { local }: Hosts, confined: Host): Sit
     confine: (command, readsOnly = false) => confined.confine?.(command, readsOnly) ?? command,
     sandboxOf: confined.sandboxOf,
     keyOf: (id) => id,
-    async storage() {
-      // A worker cannot enter the state folder. The locks are the user's, so that they hold between configs.
-      const own = workFolder();
-      return {
-        ...boundsOf(config),
-        store: [join(config.stateDir, 'changes'), `${own}-changes`],
-        locks: `${own}-locks`,
-      };
-    },
+    storesHere,
+    // The locks are the user's, so that they hold between configs.
+    storage: async () => ({ ...boundsOf(config), store: storesHere(), locks: `${workFolder()}-locks` }),
   };
 }
 

@@ -11,8 +11,9 @@ const FOLLOW_UPS = ['undo', 'check', 'apply', 'verify'];
 const passed = (steps: readonly ChangeStep[]) =>
   steps.filter(({ step, isOk }) => isOk && FOLLOW_UPS.includes(step)).map(({ step }) => step);
 
-function causeOf({ steps, loginFault }: Finished, wasCancelled: boolean): string {
-  const failed = steps.find(({ isOk, isPuttingBack }) => !isOk && !isPuttingBack);
+function causeOf({ steps, loginFault, about }: Finished, wasCancelled: boolean): string {
+  const decisive = about?.undoes ? steps.filter(({ step }) => step !== 'verify') : steps;
+  const failed = decisive.find(({ isOk, isPuttingBack }) => !isOk && !isPuttingBack);
   if (wasCancelled) return 'the call was cancelled.';
   if (!failed) return 'it was interrupted.';
   if (failed.step === 'login') return `it locked the gateway out: no new login to the host worked. ${loginFault ?? ''}`;
@@ -29,8 +30,12 @@ export function outcomeText(finished: Finished, wasCancelled: boolean, armedSeco
   const laterOutput = shortened(failedBack?.output?.split('\n').slice(-3).join('\n') ?? '', MAX_LATER_OUTPUT);
   const listed = (label: string, names: string[]) => (names.length > 0 ? `${label}: ${names.join(', ')}.` : '');
   switch (state) {
-    case 'made':
-      return listed('Passed', passed(steps));
+    case 'made': {
+      // Only an undo is kept in spite of a step.
+      const failed = steps.find(({ isOk }) => !isOk);
+      const warning = failed ? `The old state is back, and ${failed.step} fails on it:\n${failed.output ?? ''}` : '';
+      return [listed('Passed', passed(steps)), warning].filter(Boolean).join('\n');
+    }
     case 'putBack': {
       const how = steps.some(({ step }) => step === 'login') ? 'took itself back' : 'was put back';
       const still = failedBack ? `verify fails without the change too: ${laterOutput}` : '';

@@ -79,7 +79,7 @@ test('a program that holds the file open loses no line: append joins it, and ano
   const descriptor = fs.openSync(file, 'a');
   await edit('append', { content: 'ours' });
   const { text } = await edit('replace', { old_text: 'one', replacement: '1' });
-  expect(text).toContain(`process ${process.pid} has it open for writing`);
+  expect(text).toMatch(new RegExp(`process ${process.pid} has \\S+ open for writing`));
   fs.writeSync(descriptor, 'theirs\n');
   fs.closeSync(descriptor);
   expect(read()).toBe('one\nours\ntheirs\n');

@@ -86,6 +86,15 @@ test('a link is put back as a link, and a new file is removed', async () => {
   expect([fs.readlinkSync(path('now')), fs.readdirSync(root)]).toEqual(['a', ['a', 'b', 'now']]);
 });
 
+test("a saved file's hard links and setuid bit are put back with it", async () => {
+  const { call, undo, path, read } = await open({ command: 'echo {{tag}} > release; chmod 600 release' });
+  fs.linkSync(path('release'), path('other'));
+  fs.chmodSync(path('release'), 0o4750);
+  await undo(await call('Deploy', { tag: 'v2' }));
+  const { nlink, mode } = fs.statSync(path('release'));
+  expect([read('other'), nlink, mode & 0o7777]).toEqual(['v1\n', 2, 0o4750]);
+});
+
 test('tools with one lock never overlap, even in two gateways', async () => {
   const command = 'mkdir "$BUSY"; sleep 0.1; rmdir "$BUSY"';
   const spec = (root) => ({

@@ -91,6 +91,28 @@ test.each([
   expect(await lastChange(rig)).toMatchObject({ state: 'putBack', steps });
 });
 
+test('a repair is undone although verify then fails again, and the model is told so', async () => {
+  const rig = await followed();
+  fs.writeFileSync(rig.path('f'), 'bad\n');
+  const undone = await rig.undo(await rig.replace('bad', 'good'));
+  expect(undone).toMatchObject({ isError: false, text: expect.stringContaining('verify fails on it:\n502 Bad') });
+  expect([rig.read('f'), rig.read('live')]).toEqual(['bad\n', 'bad\n']);
+  expect((await rig.undo(undone)).text).toContain('Passed: check, apply, verify.');
+});
+
+test.each([
+  ['hard links', (path) => fs.linkSync(path('f'), path('other'))],
+  ['chmod ug-s', (path) => fs.chmodSync(path('f'), 0o4755)],
+  ['chmod ug-s', (path) => fs.chmodSync(path('f'), 0o2644)],
+])('an edit that would lose something is refused before anybody is asked: %s', async (words, prepare) => {
+  const { call, replace, read, path } = await plain(undefined, { confirm: 'changes' });
+  prepare(path);
+  const { questions, context } = asking();
+  expect((await replace('two', '2', context)).text).toContain(words);
+  expect((await call('file_edit', { file_path: 'f', operation: 'append', content: 'x' })).text).toContain(words);
+  expect([questions, read('f')]).toEqual([[], 'one\ntwo\n']);
+});
+
 test('a failure to put back comes first, names the copy, and fits in 1,500 bytes', async () => {
   const rig = await followed({ apply: 'seq 100000; false' });
   const { text } = await rig.replace('good', 'good too');
@@ -180,7 +202,7 @@ test("an undo takes the tool's role, and another's change is not found", async (
 describeNeeding('an undo', { root: process.getuid() === 0, setfacl: findProgram('setfacl') }, () => {
   test('restores the bytes, owner, mode, ACL and attributes', async () => {
     const { replace, undo, path } = await plain({ f: '\uFEFFone\r\ntwo' });
-    const script = 'chown 1234:5678 $0; setfacl -m user:99:r $0; setfattr -n user.a -v b $0; chmod 4750 $0';
+    const script = 'chown 1234:5678 $0; setfacl -m user:99:r $0; setfattr -n user.a -v b $0; chmod 750 $0';
     execFileSync('sh', ['-ec', script, path('f')]);
     const facts = () =>
       String(execFileSync('sh', ['-c', 'stat -c "%u %g %a" $0; getfattr -dm- $0 2>&1; od $0', path('f')]));

@@ -13,6 +13,7 @@ import type { Roots } from '../../linux/files/place.ts';
 import { decodeText } from '../../linux/files/text.ts';
 import { inTurn } from '../../linux/files/turns.ts';
 import { Changed, refuseIfBeingWritten, writeAtomically } from '../../linux/files/write.ts';
+import { findProgram } from '../../process/environment.ts';
 import { digestOf } from '../../support/digest.ts';
 import { UserError } from '../../support/errors.ts';
 import { checkExistence, contentDigest, type Draft, draftOf } from './draft.ts';
@@ -104,7 +105,9 @@ class FileCall {
     const { old, bytes, diff, isAppended } = draft;
     if (approved !== undefined && approved !== basisOf(found, draft)) throw new FileRefusal(NOT_AS_APPROVED);
     if (!diff) return { result: textResult(NO_CHANGE) };
-    if (old && found.place && !isAppended) await refuseIfBeingWritten(found.place);
+    const replacesFile = old !== undefined && !isAppended;
+    // The script looks for writers with perl, or else with GNU find. A machine without the first may lack both.
+    if (replacesFile && found.place && !findProgram('perl')) await refuseIfBeingWritten(found.place);
     const backup = request.create_backup && old ? ` The old one is ${await backUp(found, old)}.` : '';
 
     const change = {
@@ -117,7 +120,7 @@ class FileCall {
         // Another program may add lines too.
         expected: isAppended ? undefined : contentDigest(old),
         after: contentDigest(bytes),
-        looks_for_writers: !found.place && !isAppended,
+        looks_for_writers: replacesFile,
       },
     };
     context.signal.throwIfAborted();

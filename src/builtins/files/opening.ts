@@ -13,12 +13,19 @@ import { runAndCollect, succeeded } from '../../process/run-and-collect.ts';
 import { expandHome, isWithin } from '../../support/paths.ts';
 import { guardFor, refuseIfClosed } from './profile.ts';
 
+export interface ReadFile {
+  readonly bytes: Buffer;
+  /** How many names it has. */
+  readonly links: number;
+  readonly mode: number;
+}
+
 export interface Found {
   readonly realPath: string;
   /** Of those roots that have follow-ups, the deepest that holds it, as the config has it. */
   readonly root?: string;
   /** Absent if there is no such file. */
-  readonly read?: () => Promise<{ bytes: Buffer; hasOtherNames: boolean }>;
+  readonly read?: () => Promise<ReadFile>;
   /** Only on this machine. */
   readonly place?: Place;
 }
@@ -46,18 +53,19 @@ function here<T>(wanted: Wanted, work: (found: Found) => Promise<T>): Promise<T>
   return withPlace({ roots, path: expandHome(path), action, guard: guardFor(use, own, config) }, (place) => {
     const { realPath } = place;
     const file = place.entry && regularFile(place);
-    const read = file && (async () => ({ bytes: await readText(place), hasOtherNames: file.stats.nlink > 1 }));
+    const read =
+      file && (async () => ({ bytes: await readText(place), links: file.stats.nlink, mode: file.stats.mode }));
     return work({ realPath, place, read, root: followedRootOf(realPath, wanted, (root) => own.realPathOf(root)) });
   });
 }
 
-async function readOn({ machine }: SshHost, file: string, signal: AbortSignal) {
+async function readOn({ machine }: SshHost, file: string, signal: AbortSignal): Promise<ReadFile> {
   const command = scriptCommand('read', { file, file_bytes: MAX_EDIT_BYTES }, 60);
   const answer = await runAndCollect(machine, { ...command, maxBytes: 2 * MAX_EDIT_BYTES }, signal);
   signal.throwIfAborted();
   if (!succeeded(answer)) throw new FileRefusal(answer.stderr.trim() || 'it could not be read');
-  const [links, base64 = ''] = answer.stdout.split(' ');
-  return { bytes: checkText(Buffer.from(base64, 'base64')), hasOtherNames: Number(links) > 1 };
+  const [links, mode = '', base64 = ''] = answer.stdout.split(' ');
+  return { bytes: checkText(Buffer.from(base64, 'base64')), links: Number(links), mode: Number.parseInt(mode, 8) };
 }
 
 async function onHost(host: SshHost, wanted: Wanted): Promise<Found> {

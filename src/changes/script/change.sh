@@ -31,3 +31,7 @@ case $1 in
   report) report ;;
   read) print_file "$plan_file" ;;
 esac
+code=$?
+# This has bash reap the process that wrote its stdin. A launcher in whose group anything is left is not used again.
+kill -s CHLD $$
+exit "$code"

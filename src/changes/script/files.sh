@@ -23,7 +23,7 @@ hold_file() {
 # Sets "digest" to what stands for the content.
 read_digest() {
   if [[ -L $1 ]]; then digest="link $(readlink -- "$1")"
-  elif [[ -f $1 ]]; then digest=$(sha256sum < "$1") digest=${digest%% *}
+  elif [[ -f $1 ]]; then digest=$(exec sha256sum < "$1") digest=${digest%% *}
   elif [[ -e $1 ]]; then digest=other
   else digest=absent
   fi
@@ -41,30 +41,39 @@ copy_whole() { cp -P --preserve=all --preserve=xattr "$@" 2> /dev/null; }
 
 # Takes a real path and its number.
 save_file() {
-  local facts='- - 0 1 partly' size copy=$folder/old.$2 name
+  local facts='- - 0 0 1 partly' size copy=$folder/old.$2 name
   digest=absent
   if [[ -e $1 || -L $1 ]]; then
     enter_folder_of "$1" || return "$has_changed"
     [[ -f $name || -L $name ]] || fail "$1 is not a regular file, so it cannot be saved" || return
-    facts=$(stat -c '%u:%g %a %h %s' -- "$name") || return
+    facts=$(stat -c '%u:%g %a %h %i %s' -- "$name") || return
     size=${facts##* }
     ((size <= plan_file_bytes)) || fail "$1 has $size bytes, too many to save (limits.maxSavedFileBytes)" || return
     saved_bytes=$((saved_bytes + size))
     if copy_whole -- "$name" "$copy"; then facts+=' whole'
     else cp -Ppf -- "$name" "$copy" && facts+=' partly' || return
     fi
-    read_digest "$copy"
+    # write_file checks the copy, in one go with the file.
+    if [[ $plan_action == write && $plan_expected != absent ]]; then digest=$plan_expected; else read_digest "$copy"; fi
     [[ -L $copy ]] || to_sync+=("$copy")
   fi
   note file "$1" && note was "$digest" && note facts "$facts"
 }
 
+# The kernel grants a lease for reading (F_SETLEASE, 1024) only on a file that nobody has open for writing. That spares
+# a search of every process. The question is asked ahead, and descriptor 7 gives a line if there is no writer.
+ask_about_writers() {
+  # shellcheck disable=SC2016 # It is perl.
+  exec 7< <([[ -f $1 ]] && exec perl -e 'fcntl(STDIN, 1024, 0) and print "\n"' 2> /dev/null < "$1")
+}
+
 refuse_if_being_written() {
   local pattern=${1//[\\*?[]/?} link
+  read -r -u 7 && return
   while read -r link; do
     [[ $link -ef $1 ]] || continue
     link=${link#/proc/}
-    fail "process ${link%%/*} has $1 open for writing, and what that writes next would be lost"
+    fail "process ${link%%/*} has $1 open for writing, and what that writes next would be lost. Try again when it has closed the file"
     return
   done < <(find /proc/[0-9]*/fd -lname "$pattern" -perm -u=w 2> /dev/null)
   return 0
@@ -91,14 +100,20 @@ open_draft() {
 # Changes the file itself, so that all which belongs to it stays. It reads the content from stdin.
 write_in_place() { hold_file "$1" && cat > /proc/self/fd/3 && sync /proc/self/fd/3; }
 
-# Sets "mode" and "links" from a file's facts.
+# Sets "mode", "links" and "inode" from a file's facts.
 take_facts() {
-  mode=${1#* } links=${1#* * }
-  mode=${mode%% *} links=${links%% *}
+  mode=${1#* } links=${1#* * } inode=${1#* * * }
+  mode=${mode%% *} links=${links%% *} inode=${inode%% *}
 }
 
-# Setuid and setgid were granted to the old content.
-drop_set_ids() { ((${#mode} < 4)) || chmod "${mode: -3}" "$1"; }
+# The gateway edits no file with hard links, setuid or setgid, so one that has any is no longer what it saw.
+is_plain_file() { ((links == 1 && (8#$mode & 8#6000) == 0)); }
+
+# Whether both the file and its copy hold what the gateway saw.
+is_as_seen() {
+  [[ $copy ]] || { [[ ! -e $name && ! -L $name ]]; return; }
+  [[ -f $name && ! -L $name && ! -L $copy && $(exec sha256sum -- - "$copy" < "$name") == "$was "*"$was "* ]]
+}
 
 make_folders_above() {
   local above=${1%/*}
@@ -112,29 +127,31 @@ remove_new_folders() {
 }
 
 # Puts stdin, which is in base64, in place of the one saved file. Exit code 2 says that the file may have been touched.
-write_file() (
+# For a subshell.
+write_file() {
   path=${journal_file[0]} was=${journal_was[0]} copy=$folder/old.0
   [[ $was != absent ]] || copy=
   take_facts "${journal_facts[0]}"
+  [[ ! $copy ]] || is_plain_file || exit "$has_changed"
   make_folders_above "$path" || exit 1
   enter_folder_of "$path" || exit "$has_changed"
   [[ ! $copy || -w $name ]] || fail "the gateway's user has no permission" || exit
-  open_draft "$copy" "${journal_facts[0]}" && base64 -d >&7 && drop_set_ids /proc/self/fd/7 && sync /proc/self/fd/7 || exit 1
-  read_digest "$name"
-  [[ $digest == "$was" ]] || exit "$has_changed"
+  open_draft "$copy" "${journal_facts[0]}" && base64 -d >&7 && sync -- /proc/self/fd/7 "${to_sync[@]}" || exit 1
+  is_as_seen || exit "$has_changed"
   if [[ $is_alike ]]; then mv -fT -- "$draft" "$name" || exit 1; exit; fi
-  # Another name of the file may lie where the caller is not to write.
-  ((links == 1)) || fail 'it has hard links, and its ACL and attributes cannot be copied here' || exit
-  write_in_place "$path" < /proc/self/fd/7 && drop_set_ids /proc/self/fd/3 || exit 2
-)
+  write_in_place "$path" < /proc/self/fd/7 || exit 2
+}
 
-# Writes at the file's end as it is then, so that another program's lines are not lost.
-append_to_file() (
+# Writes at the file's end as it is then, so that another program's lines are not lost. For a subshell.
+append_to_file() {
   take_facts "${journal_facts[0]}"
-  hold_file "${journal_file[0]}" || exit "$has_changed"
+  hold_file "${journal_file[0]}" && is_plain_file || exit "$has_changed"
   [[ -w /proc/self/fd/3 ]] || fail "the gateway's user has no permission" || exit
-  drop_set_ids /proc/self/fd/3 && base64 -d >> /proc/self/fd/3 && sync /proc/self/fd/3 || exit 2
-)
+  base64 -d >> /proc/self/fd/3 && sync /proc/self/fd/3 || exit 2
+}
+
+# A new file in its place would leave its other names with the changed content.
+shares_saved_inode() { ((links > 1)) && [[ $(stat -c %i -- "$name" 2> /dev/null) == "$inode" ]]; }
 
 # Takes a change's folder, whose journal is loaded, and a file's number.
 restore_file() (
@@ -146,12 +163,15 @@ restore_file() (
   read_digest "$copy"
   if [[ $digest == "$was" ]]; then
     [[ ! -L $copy ]] || { ln -sfnT -- "${was#link }" "$name"; exit; }
-    if open_draft "$copy" "${journal_facts[$2]}" && [[ $is_alike || ! -f $name ]] && cat -- "$copy" >&7; then
+    if shares_saved_inode; then
+      write_in_place "$path" < "$copy" || exit
+      copy_whole --attributes-only -- "$copy" /proc/self/fd/3
+    elif open_draft "$copy" "${journal_facts[$2]}" && [[ $is_alike || ! -f $name ]] && cat -- "$copy" >&7; then
       chmod "$mode" /proc/self/fd/7 && sync /proc/self/fd/7 && mv -fT -- "$draft" "$name" && exit
     fi
     # With no room for a draft, or no right to make one, the file's own blocks may do.
     exec 7>&-
-    rm -f -- "$draft"
+    [[ ! $draft ]] || rm -f -- "$draft"
     read_digest "$name"
     [[ $digest == "$was" ]] || write_in_place "$path" < "$copy"
   fi
@@ -171,12 +191,12 @@ restore_files() (
   exit "$code"
 )
 
-# Prints how many names the file has, and its content. The gateway has judged this real path.
+# Prints how many names the file has, its mode, and its content. The gateway has judged this real path.
 print_file() {
   local size facts
   [[ -r $1 ]] || fail 'the user there has no permission' || return
   hold_file "$1" || fail 'it is not a regular file' || return
-  facts=$(stat -L -c '%h %s' /proc/self/fd/3) size=${facts#* }
+  facts=$(stat -L -c '%h %a %s' /proc/self/fd/3) size=${facts##* }
   ((size <= plan_file_bytes)) || fail "it is larger than the limit of $plan_file_bytes bytes" || return
   printf '%s ' "${facts% *}"
   head -c "$size" <&3 | base64

@@ -44,7 +44,9 @@ follow_up() {
     : > "$folder/applying" && sync -- "$folder" && apply || return
   fi
   await_reload
-  run_verify && ! is_cancelled && await_login
+  # To undo a repair is to bring its fault back. So a failed verify is only told, though a lock-out still counts.
+  run_verify || [[ $plan_undoes ]] || return
+  ! is_cancelled && await_login
 }
 
 # Sets "state". A verify that fails here failed without the change too, so it does not count.

@@ -34,19 +34,21 @@ save_files() {
   for path in "${plan_file[@]}"; do
     real=$path
     [[ $plan_action != command ]] || resolve_folders "$path" || return
-    [[ ! $plan_looks_for_writers ]] || refuse_if_being_written "$real" || return
+    [[ ! $plan_looks_for_writers ]] || ask_about_writers "$real"
     save_file "$real" $((count++)) || return
+    [[ ! $plan_looks_for_writers || $digest == absent ]] || refuse_if_being_written "$real" || return
     [[ ${plan_expected[count - 1]:-$digest} == "$digest" ]] || return "$has_changed"
     if [[ $plan_action == command && -L $real && -f $real ]]; then save_file "$(readlink -f -- "$real")" $((count++)) || return; fi
   done
 }
 
-# The copies are on disk before the first byte changes.
+# The copies are on disk before the first byte changes. write_file syncs them itself, in one go with its draft.
 save() {
   saved_bytes=0 to_sync=("$folder/journal" "$folder" "$store")
   note about "$plan_about" && note lock "$plan_lock" && save_files || return
   for digest in "${plan_after[@]}"; do note after "$digest" || return; done
-  add_to_index "$saved_bytes" && note saved "$saved_bytes" && note step 'save ok' && sync -- "${to_sync[@]}" || return
+  add_to_index "$saved_bytes" && note saved "$saved_bytes" && note step 'save ok' || return
+  [[ $plan_action == write ]] || sync -- "${to_sync[@]}" || return
   load_journal "$folder"
   guard_is_ready || fail 'its guard did not start. It needs setsid'
 }
