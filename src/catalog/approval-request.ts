@@ -16,7 +16,10 @@ export interface RequestArgument {
 
 /** It holds no secret. Its texts are as the caller or the tool gave them: whoever shows them makes them safe. */
 export interface ApprovalRequest extends Effects {
+  /** The tool whose approvers answer. */
   readonly tool: string;
+  /** The tool that was called, where that is another, as for an undo. */
+  readonly calledAs?: string;
   readonly caller: string;
   /** Exactly what the tool will run with. */
   readonly arguments: readonly RequestArgument[];
@@ -43,6 +46,7 @@ export function requestFor(tool: Tool, args: Arguments, caller: Caller, message?
   const { name, approvedAs = name, confirm, parameters, profile } = tool;
   return {
     tool: approvedAs,
+    ...(name !== approvedAs && { calledAs: name }),
     caller: caller.name,
     arguments: argumentsOf(tool, args),
     command: commandOf(tool, args),
@@ -59,10 +63,10 @@ const isListOf = (list: unknown, isItem: (item: Record<string, unknown>) => bool
 
 /** For what is read from a store, which the server's user may have written anything in. */
 export function isRequest(data: unknown): data is ApprovalRequest {
-  const { tool, caller, command = '', profile = '', message = '', ...lists } = Object(data);
+  const { tool, calledAs = '', caller, command = '', profile = '', message = '', ...lists } = Object(data);
   const { arguments: args, hosts = [], previews = [], followUps = [] } = lists;
   return (
-    [tool, caller, command, profile, message].every(isText) &&
+    [tool, calledAs, caller, command, profile, message].every(isText) &&
     isListOf(args, ({ name }) => isText(name)) &&
     isListOf(hosts, isText) &&
     isListOf(previews, (preview) => isText(preview.text) && isListOf(preview.hosts ?? [], isText)) &&

@@ -5,13 +5,15 @@ export interface Preview {
   /** `diff` is a unified diff, and `text` the output of a command. */
   readonly kind: 'diff' | 'text';
   readonly text: string;
+  /** It shows only a part of the change, so nobody may approve it. */
+  readonly isCut?: boolean;
   /** The hosts that gave this very preview. Absent for this machine. */
   readonly hosts?: readonly string[];
 }
 
-/** A command that follows the change, such as `nginx -t`. */
+/** A command that follows the change, such as `nginx -t`. For `save`, the files that are saved before it. */
 export interface FollowUp {
-  readonly step: 'check' | 'apply' | 'verify' | 'undo';
+  readonly step: 'save' | 'check' | 'apply' | 'verify' | 'undo';
   readonly command: string;
 }
 

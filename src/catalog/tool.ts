@@ -57,8 +57,8 @@ export type ToolListing = {
 
 /** What the gateway can do with the journal that a tool keeps on each machine that it changes. */
 export interface Journal {
-  /** As in `Change`. */
-  readonly keptAt?: string;
+  /** Whether this gateway can settle and undo a change with this `keptAt`. Ask before either. */
+  reaches(id: string, keptAt: string): Promise<boolean>;
   /** The record of a call that has yet to end. Nothing for one that changes nothing. */
   pending(args: Arguments): Change | undefined;
   /** How a change ended on this host, or here. One that a crash left half made is put back first. */

@@ -87,7 +87,8 @@ export class ChangeJob implements Part {
       const told = outcome ? textResult(outcome).content : [];
       return { ...result, content: isMade ? [...result.content, ...told] : [...told, ...result.content] };
     });
-    return { ...end, exitCode };
+    // Beside a change that was put back, the command's own 0 would read as a success.
+    return end.outcome === 'ok' || exitCode !== 0 ? { ...end, exitCode } : end;
   }
 
   async #planFor({ about, followUps, plan }: PlannedChange): Promise<Plan> {

@@ -25,7 +25,7 @@ export interface About {
 }
 
 /** The commands that follow a change, ready to start on its site. */
-export interface FollowUps extends Partial<Record<FollowUp['step'], Command>> {
+export interface FollowUps extends Partial<Record<Exclude<FollowUp['step'], 'save'>, Command>> {
   /** The same for an approver. */
   readonly shown: readonly FollowUp[];
   readonly verifySeconds?: number;

@@ -1,5 +1,3 @@
-import { hostname } from 'node:os';
-import { join } from 'node:path';
 import type { Config } from '../config/types.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Hosts } from '../hosts/hosts.ts';
@@ -8,6 +6,7 @@ import { forHosts } from '../hosts/ssh/request.ts';
 import { workFolder } from '../linux/work-folder.ts';
 import type { Command, Runner } from '../process/command.ts';
 import { digestOf } from '../support/digest.ts';
+import { keptHere, storeIn } from './kept-at.ts';
 import type { Plan } from './plan.ts';
 
 /** What a change counts towards `maxSavedTotalBytes` beside its copies. This bounds their number too. */
@@ -43,9 +42,6 @@ const boundsOf = ({ limits }: Config): Plan => ({
   bytes_each: BYTES_EACH,
 });
 
-/** Tells replicas apart, since each has only its own machine's copies. */
-export const keptHere = ({ stateDir }: Config): string => `${hostname()}:${stateDir}`;
-
 /** Whether a real path is among any user's saved copies or locks, other than in a state folder. */
 export const isInStore = (path: string): boolean =>
   /\/sysgate(\/work|-work-\w+)?-(changes|locks)(-\d+)?(\/|$)/.test(path);
@@ -53,7 +49,7 @@ export const isInStore = (path: string): boolean =>
 /** `confined` is this machine with the tool's profile. */
 export function localSite(config: Config, { local }: Hosts, confined: Host): Site {
   // A worker cannot enter the state folder.
-  const storesHere = () => [join(config.stateDir, 'changes'), `${workFolder()}-changes`];
+  const storesHere = () => [storeIn(config.stateDir), `${workFolder()}-changes`];
   return {
     keptAt: keptHere(config),
     host: local,

@@ -17,9 +17,10 @@ import type { Hosts } from '../hosts/hosts.ts';
 import { followJob } from '../hosts/run.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import { finish } from './finish.ts';
+import { keptHere, reachChange } from './kept-at.ts';
 import type { ChangeMaker, Examined } from './maker.ts';
 import { changeIn, guardPlan } from './report.ts';
-import { keptHere, localSite, remoteSite, type Site } from './site.ts';
+import { localSite, remoteSite, type Site } from './site.ts';
 import { undoMaker } from './undo.ts';
 import { framed } from './wording.ts';
 
@@ -123,7 +124,7 @@ function journalOf(tool: Tool, maker: ChangeMaker, surroundings: Surroundings, i
   const known = { tool: tool.name, isReversible: journal.isReversible };
   const keptAt = maker.entry.hosts ? undefined : keptHere(surroundings.config);
   return {
-    keptAt,
+    reaches: async (id, at) => keptAt !== undefined && CHANGE_ID.test(id) && reachChange(surroundings.config, id, at),
     pending(args): Change | undefined {
       if (!mayChange(tool, args)) return undefined;
       const hosts = tool.hostsOf?.(args);

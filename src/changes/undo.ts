@@ -19,9 +19,11 @@ type JournalOfTool = NonNullable<ChangeMaker['journal']>;
 async function previewOf({ path, was, now = '', current, saved }: SavedFile): Promise<Preview> {
   if (was.startsWith('link ')) return { kind: 'text', text: `${path} becomes a link to ${was.slice(5)} again.` };
   const canCompare = [current, saved].every((bytes) => bytes.length < MAX_COMPARED_BYTES && isUtf8(bytes));
-  if (!canCompare) return { kind: 'text', text: `${path} is ${was === 'absent' ? 'removed' : 'restored'}.` };
   const textOf = (digest: string, bytes: Buffer) => (digest === 'absent' ? undefined : bytes.toString());
-  return (await diffOf(path, textOf(now, current), textOf(was, saved))).shown;
+  const diff = canCompare ? await diffOf(path, textOf(now, current), textOf(was, saved)) : undefined;
+  if (diff && !diff.shown.isCut) return diff.shown;
+  // An undo cannot be made in smaller steps, and it writes nothing that its caller has chosen.
+  return { kind: 'text', text: `${path} is ${was === 'absent' ? 'removed' : 'restored from its saved copy'}.` };
 }
 
 /** Throws a UserError that says why the change cannot be undone there, if so. */

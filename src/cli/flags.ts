@@ -16,6 +16,8 @@ export interface Flags extends ConfigFlags, Omit<HistoryQuery, 'changes'> {
   readonly strict?: boolean;
   readonly asService?: boolean;
   readonly force?: boolean;
+  /** No flag sets it: the person for whom this process has become the service's user. */
+  readonly actingFor?: string;
 }
 
 const repeatable = (option: Option) => option.argParser((value, earlier: string[] = []) => [...earlier, value]);
@@ -37,7 +39,7 @@ export const asService = [new Option('--as-service', 'judge it as "sysgate insta
 export const force = [new Option('--force', 'go on even if that kills running commands')];
 
 export const dryRun = [
-  new Option('--dry-run', 'show what would run, and run nothing (needs --config)'),
+  new Option('--dry-run', 'show what would run, and run nothing (needs --config, or root for the service)'),
   new Option('--no-dry-run').hideHelp(),
 ];
 

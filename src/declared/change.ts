@@ -1,13 +1,11 @@
 // A declared tool with `preview`, `saves`, `verify`, `undo` or `lock`. changes/ has the mechanism.
 import { createHash } from 'node:crypto';
 import { isAbsolute, normalize } from 'node:path';
-import type { Preview } from '../catalog/approval.ts';
 import { maskSecrets } from '../catalog/arguments.ts';
 import { textOf } from '../catalog/content.ts';
 import type { CallContext } from '../catalog/context.ts';
 import type { Arguments } from '../catalog/parameter.ts';
 import type { Tool } from '../catalog/tool.ts';
-import { MAX_PREVIEW_BYTES } from '../changes/diff.ts';
 import { ChangeJob } from '../changes/make.ts';
 import {
   type ChangeMaker,
@@ -17,6 +15,7 @@ import {
   type Share,
 } from '../changes/maker.ts';
 import { scriptCommand } from '../changes/plan.ts';
+import { asPreview } from '../changes/preview.ts';
 import type { Site } from '../changes/site.ts';
 import { changingTool } from '../changes/tool.ts';
 import type { ToolConfig } from '../config/types.ts';
@@ -37,6 +36,9 @@ import { scriptSender } from './sent-script.ts';
 import { compileText } from './template/text.ts';
 import type { Compiled, Invocation } from './template/types.ts';
 
+/** The most of a preview's output that an approver is shown. */
+const MAX_PREVIEW_BYTES = 256 * 1024;
+
 type Key = 'command' | 'preview' | 'verify' | 'undo';
 
 /** What tool.ts has made of the entry. */
@@ -55,6 +57,9 @@ function pathToSave(path: string): string {
     `Cannot save ${JSON.stringify(path)}: it must be a file's whole path, with no "..". Nothing was run.`,
   );
 }
+
+const hintOn = (failure: string) =>
+  /Read-only file system/.test(failure) ? '\nA preview can write only temporary files, as those from mktemp.' : '';
 
 class DeclaredMaker implements ChangeMaker {
   readonly journal: ChangeMaker['journal'];
@@ -88,8 +93,8 @@ class DeclaredMaker implements ChangeMaker {
     const args = await this.#checked(given, site, context.signal);
     const saved = this.#saves.map(({ render }) => pathToSave(render(args)));
     const { previews, basis } = await this.#preview(args, site, context);
-    const saving: Preview[] = saved.length > 0 ? [{ kind: 'text', text: `Saved first: ${saved.join(', ')}` }] : [];
-    return { previews: [...previews, ...saving], basis, followUps: this.#shown(args) };
+    const saving = saved.length > 0 ? [{ step: 'save', command: saved.join(', ') } as const] : [];
+    return { previews, basis, followUps: [...saving, ...this.#shown(args)] };
   }
 
   start(given: Arguments, share: Share) {
@@ -103,7 +108,7 @@ class DeclaredMaker implements ChangeMaker {
       return job.runCommand({
         about: { tool: this.entry.name, caller, args: Object.fromEntries(open), isReversible },
         followUps: this.#followUps(args, caller, site, context.call.id),
-        plan: { ...this.#gate(args, share), file: this.#saves.map(({ render }) => pathToSave(render(args))) },
+        plan: { ...(await this.#gate(args, share)), file: this.#saves.map(({ render }) => pathToSave(render(args))) },
         command: this.#command('command', args, caller, site, context.call.id),
         format: this.format(args),
       });
@@ -125,7 +130,7 @@ class DeclaredMaker implements ChangeMaker {
         const args = await this.#checked(given, site, signal);
         const own = this.#command('command', args, caller.name, site);
         const [command, sandbox] = [site.confine(own), site.sandboxOf?.(own)];
-        const gate = { ...this.#gate(args, share), lock: this.entry.lock && this.#lock };
+        const gate = { ...(await this.#gate(args, share)), lock: this.entry.lock && this.#lock };
         if (!gate.preview && !gate.lock) return { command, sandbox };
         const plan = { ...(await site.storage(signal)), ...gate, command };
         return { command: scriptCommand('gate', plan, own.timeoutSeconds), sandbox };
@@ -139,10 +144,16 @@ class DeclaredMaker implements ChangeMaker {
   }
 
   /** The preview runs again under the lock, if a person has approved what it gave. */
-  #gate(args: Arguments, { site, context, approved }: Share): { approved?: string; preview?: Command } {
+  async #gate(args: Arguments, { site, context, approved }: Share): Promise<{ approved?: string; preview?: Command }> {
     const digest = approved();
     if (!digest) return {};
-    return { approved: digest, preview: site.confine(this.#command('preview', args, context.caller.name, site), true) };
+    const own = this.#command('preview', args, context.caller.name, site);
+    return { approved: digest, preview: await this.#asPreview(own, site) };
+  }
+
+  #asPreview(command: Command, site: Site): Promise<Command> {
+    const written = [this.entry.preview].flat().join(' ');
+    return asPreview(command, written.split(COMMAND_HEADING).at(-1) ?? '', site);
   }
 
   async #preview(args: Arguments, site: Site, { caller, signal }: CallContext) {
@@ -155,16 +166,21 @@ class DeclaredMaker implements ChangeMaker {
       ignoreExitCodes: [],
       emptyResult: '(no output)',
     };
-    const bounded = { ...format, maxStdoutBytes: MAX_PREVIEW_BYTES, sandbox: site.sandboxOf?.(own) };
+    // Masks may be longer than what they hide, and must not have a preview cut that is within the bound.
+    const bounded = { ...format, maxStdoutBytes: 3 * MAX_PREVIEW_BYTES, sandbox: site.sandboxOf?.(own) };
     const [capture, hash] = [new Capture(bounded, () => undefined), createHash('sha256')];
+    let bytes = 0;
     const stdout = (chunk: Buffer) => {
+      bytes += chunk.length;
       hash.update(chunk);
       capture.sinks.stdout(chunk);
     };
-    const outcome = await site.host.runnerFor(caller).run(site.confine(own, true), { signal, stdout });
+    const outcome = await site.host.runnerFor(caller).run(await this.#asPreview(own, site), { signal, stdout });
     const { result } = await commandEnd(bounded, outcome, capture);
-    if (result.isError) throw new UserError(`Nothing was run, since its preview failed. ${textOf(result)}`);
-    return { previews: [{ kind: 'text', text: textOf(result) } as const], basis: hash.digest('hex') };
+    const text = textOf(result);
+    if (result.isError) throw new UserError(`Nothing was run, since its preview failed. ${text}${hintOn(text)}`);
+    const preview = { kind: 'text', text, ...(bytes > MAX_PREVIEW_BYTES && { isCut: true }) } as const;
+    return { previews: [preview], basis: hash.digest('hex') };
   }
 
   #checked(args: Arguments, { remote }: Site, signal: AbortSignal): Promise<Arguments> | Arguments {

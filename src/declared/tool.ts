@@ -13,6 +13,7 @@ import { describeCommand } from '../output/preview.ts';
 import type { Command } from '../process/command.ts';
 import { cleanEnvironment } from '../process/environment.ts';
 import { messageOf } from '../support/errors.ts';
+import { withSourceFolded } from '../support/source-lines.ts';
 import { holdingPaths } from './checked-paths/index.ts';
 import { declaredParameters } from './parameters.ts';
 import type { EntryScope } from './scope.ts';
@@ -126,7 +127,9 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     commandLine(args) {
       // Not the tool's `env`: beside a value it may hold a password, as a database's URL does.
       const folder = entry.workingDir && folderFor(args);
-      return commandLineOf({ ...program.render(args), stdin: stdin?.render(args), cwd: folder });
+      const invocation = program.render(args);
+      const script = entry.source && invocation.script ? withSourceFolded(invocation.script) : invocation.script;
+      return commandLineOf({ ...invocation, script, stdin: stdin?.render(args), cwd: folder });
     },
     preview(args) {
       // With the real values first, so that a dry run refuses what a run would.

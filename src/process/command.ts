@@ -12,6 +12,12 @@ export interface Command {
   readonly timeoutSeconds: number;
 }
 
+/** Each of the command's programs, started by these words. */
+export function behind(words: readonly string[], command: Command): Command {
+  const prefixed = (argv: readonly string[]) => [...words, ...argv];
+  return { ...command, argv: prefixed(command.argv), pipedTo: command.pipedTo?.map(prefixed) };
+}
+
 /** Receives output. The chunk is valid only during the call. */
 export type Sink = (chunk: Buffer) => void;
 

@@ -7,6 +7,15 @@ const plainName = (name: string) => name.replace(/[^\w.+-]/g, '_');
 
 export const sourceHeading = (fileName: string): string => SOURCE_HEADING + plainName(fileName);
 
+/** The script for a person who reads a call: its command, below the names of the files that it draws on. */
+export function withSourceFolded(script: string): string {
+  const lines = script.split('\n');
+  const start = lines.indexOf(COMMAND_HEADING);
+  const headings = lines.slice(0, start).filter((line) => line.startsWith(SOURCE_HEADING));
+  const files = headings.map((line) => line.slice(SOURCE_HEADING.length));
+  return start < 0 ? script : [`# with the functions of ${files.join(', ')}`, ...lines.slice(start + 1)].join('\n');
+}
+
 /** Each line of the script as its author counts it: "3" in the command, or "3 of lib.sh". */
 export function linesAsWritten(script: string): string[] {
   let number = 0;

@@ -69,6 +69,27 @@ test('a preview that fails refuses the call before anybody is asked', async () =
   ]);
 });
 
+test('a preview that is too long to show whole refuses the call', async () => {
+  const { call, read } = await open({ confirm: true, preview: 'seq 100000' });
+  expect((await call('Deploy', { tag: 'v2' }, asking().context)).text).toContain('too large for an approver');
+  expect(read('release')).toBe('v1\n');
+});
+
+test('a request has one preview, and names the files of functions in place of their text', async () => {
+  const { call } = await gatewayWith({ release: 'v1\n', 'lib.sh': 'greet() { echo unseen; }' }, (root) => ({
+    tools: [deploy(root, { confirm: true, source: [`${root}/lib.sh`] })],
+  }));
+  const { questions, context } = asking();
+  await call('Deploy', { tag: 'v2' }, context);
+  expect(questions[0].match(/Preview|unseen|functions of lib\.sh/g)).toEqual(['functions of lib.sh', 'Preview']);
+});
+
+test("a change that is put back is not on record with its command's exit code 0", async () => {
+  const { call, recordOf } = await open();
+  await call('Deploy', { tag: 'sick' });
+  expect((await recordOf((await call('ListChanges', {})).text.slice(0, 12))).exitCode).toBeUndefined();
+});
+
 test('an undo that fails is told first, with the copies', async () => {
   const { call, undo } = await open({ undo: 'echo no way; false' });
   const { text } = await undo(await call('Deploy', { tag: 'v2' }));
@@ -134,8 +155,17 @@ test('a person previews, lists and undoes it on the command line', async () => {
   expect(await cli('history', id)).toContain('save, do, verify');
 });
 
-describeNeeding('under a profile', { bwrap: findProgram('bwrap') }, () => {
-  test('the preview cannot write, and the other steps have only the rights of the profile', async () => {
+describeNeeding('with bubblewrap', { bwrap: findProgram('bwrap') }, () => {
+  test('a preview with no profile can write only temporary files', async () => {
+    const preview = 'cat release > "$(mktemp)" && echo kept; touch planted 2>&1 || true';
+    const { call, read, path } = await open({ confirm: true, preview });
+    const { questions, context } = asking();
+    await call('Deploy', { tag: 'v2' }, context);
+    expect(questions[0]).toMatch(/kept\n.*Read-only/);
+    expect([fs.existsSync(path('planted')), read('release')]).toEqual([false, 'v2\n']);
+  });
+
+  test('under a profile the preview cannot write, and the other steps have only the rights of the profile', async () => {
     const more = { profile: 'app', confirm: true, preview: 'touch planted 2>&1 || true', verify: 'test ! -w /etc' };
     const { call, undo, read, path } = await open(more, (root) => ({ profiles: { app: { write: [root] } } }));
     const { questions, context } = asking();

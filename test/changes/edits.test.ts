@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { applyPatch } from 'diff';
 import { expect, test } from 'vitest';
 import { stepsText } from '../../src/catalog/change.ts';
+import { diffOf } from '../../src/changes/diff.ts';
 import { findProgram } from '../../src/process/environment.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { asking, gatewayWith, idIn } from './rig.ts';
@@ -65,8 +67,27 @@ test('the approver sees the diff and the steps, and is asked again for the undo'
   expect(read('live')).toBe('good\n');
   expect(questions).toEqual([
     expect.stringMatching(/-good\n {2}\+good too\nThen check: .*\nThen apply: .*\nThen verify: /),
-    expect.stringMatching(/Tool: file_edit.*Undo the change.*-good too\n {2}\+good\n/s),
+    expect.stringMatching(/Tool: UndoChange, for a change by file_edit.*Undo the change.*-good too\n {2}\+good\n/s),
   ]);
+});
+
+test.each([
+  ['many changes', 'x\n'.repeat(40_000), 'too large for an approver to see whole'],
+  ['a long diff', `${'x'.repeat(99)}\n`.repeat(400), 'too large for an approver to see whole'],
+  ['one long line', 'x'.repeat(70_000), 'too large for an approver to see whole'],
+  ['more than a form holds', 'y', 'it can show only 8000'],
+])('nobody is asked about an edit that they could not see whole: %s', async (_, content, reason) => {
+  const old = `${'o'.repeat(99)}\n`.repeat(100);
+  const { call, read } = await plain({ f: old }, { confirm: 'changes' }, { approvals: { via: ['client'] } });
+  const { questions, context } = asking();
+  const edit = await call('file_edit', { file_path: 'f', operation: 'create', overwrite: true, content }, context);
+  expect([edit.text, questions, read('f')]).toEqual([expect.stringContaining(reason), [], old]);
+});
+
+test('a small file with too many changes to compare is shown whole, in a diff that applies', async () => {
+  const numbers = (from) => Array.from({ length: 700 }, (_, at) => `${from + at}\n`).join('');
+  const { whole, shown } = await diffOf('f', numbers(0), numbers(1000).trimEnd());
+  expect([applyPatch(numbers(0), whole), shown]).toEqual([numbers(1000).trimEnd(), { kind: 'diff', text: whole }]);
 });
 
 test('nothing is written if the file changes while a person decides', async () => {

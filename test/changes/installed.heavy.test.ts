@@ -142,6 +142,23 @@ describeNeeding('changes under sysgate install', workstationNeeds, () => {
     expect(await must('ls /srv/app')).toBe('');
   }, 200_000);
 
+  test("root previews a call, and lists and undoes a model's change, with no role for that", async () => {
+    expect(await must('sysgate tool Deploy --dry-run')).toContain('Permission denied');
+    const id = idIn(await approved('Deploy', {}));
+    expect(await must('sysgate history --changes')).toMatch(new RegExp(`${id}.*Deploy +made`));
+    const undoing = machine.exec(`sysgate undo ${id}`);
+    const waiting = () => must('sysgate approvals');
+    await expect.poll(waiting, { timeout: 120_000, interval: 1000 }).toContain('Caller: root');
+    const [, taskID] = /^Task (\w+)/.exec(await waiting());
+    expect((await machine.exec(`sysgate approve ${taskID}`)).stderr).toContain('needs a second person');
+    await must(`runuser -u sysgate -- sysgate approve ${taskID}`);
+    expect([await undoing, await must('ls /srv/app')]).toMatchObject([
+      { stdout: expect.stringContaining('Undid') },
+      '',
+    ]);
+    expect(await must('find /var/lib/sysgate /var/log/sysgate ! -user sysgate')).toBe('');
+  }, 300_000);
+
   test('on a host, an edit that locks the gateway out takes itself back', async () => {
     await must(TRUST);
     await service.edit((spec) => {

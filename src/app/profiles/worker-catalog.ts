@@ -11,7 +11,7 @@ import type { Run } from '../../hosts/profile/worker/run.ts';
 import { wrappedHost } from '../../hosts/profile/wrapped-host.ts';
 import { writingOnlyTo } from '../../linux/landlock.ts';
 import { type Sandbox, sandboxOf } from '../../output/sandbox/sandbox.ts';
-import type { Command } from '../../process/command.ts';
+import { behind, type Command } from '../../process/command.ts';
 import { findProgram } from '../../process/environment.ts';
 import { digestOf } from '../../support/digest.ts';
 import { scratchTools } from '../catalog.ts';
@@ -48,12 +48,6 @@ const resourcesOfGateway: ResourceReader = {
     for (const uri of await askGateway<string[]>()) yield { uri };
   },
 };
-
-/** Each of the command's programs, started by these words. */
-function behind(words: readonly string[], command: Command): Command {
-  const prefixed = (argv: readonly string[]) => [...words, ...argv];
-  return { ...command, argv: prefixed(command.argv), pipedTo: command.pipedTo?.map(prefixed) };
-}
 
 /** The unit's MemoryMax needs a memory controller, which a container may lack. This holds each process without one. */
 function withMemoryLimit(command: Command, { memoryMax }: ProfileConfig): Command {

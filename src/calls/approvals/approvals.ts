@@ -4,7 +4,6 @@ import type { Arguments } from '../../catalog/parameter.ts';
 import { effectsOf, type Tool } from '../../catalog/tool.ts';
 import type { ApprovalRecord } from '../../state/task.ts';
 import { ownAccount } from '../../support/account.ts';
-import { boundText } from '../../support/bounded-output.ts';
 import { messageOf, UserError } from '../../support/errors.ts';
 import type { AskingContext } from '../call.ts';
 import {
@@ -47,18 +46,11 @@ interface ApprovalOptions {
 const whoSitsAt = (channel: ChannelName, { caller }: AskingContext) =>
   channel === 'client' ? caller.name : channel === 'desktop' ? ownAccount()?.username : undefined;
 
-/**
- * A long script or diff must not make a small form unable to ask. There the request goes without its command, and then
- * with only the start and end of its previews, which say so.
- */
+/** A long script must not make a small form unable to ask. There the request goes without it, but never without a preview. */
 function textFor(channel: ApprovalChannel, request: ApprovalRequest): string {
-  const { previews = [] } = request;
-  const share = Math.floor(channel.maxLength / 4 / previews.length);
-  const cut = previews.map((preview) => ({ ...preview, text: boundText(preview.text, share) }));
-  const bare = { ...request, command: undefined };
-  const text =
-    [request, bare].map(wordRequest).find((one) => one.length <= channel.maxLength && (channel.fits?.(one) ?? true)) ??
-    wordRequest({ ...bare, previews: cut });
+  const whole = wordRequest(request);
+  const fits = whole.length <= channel.maxLength && (channel.fits?.(whole) ?? true);
+  const text = fits ? whole : wordRequest({ ...request, command: undefined });
   if (text.length <= channel.maxLength) return text;
   throw new UserError(`the request has ${text.length} characters, and it can show only ${channel.maxLength}`);
 }
@@ -84,6 +76,8 @@ const REFUSALS = {
   timeout: 'nobody approved it in time. Ask the user before you try again',
 };
 
+const TOO_LARGE = 'its change is too large for an approver to see whole. Make it in several smaller calls';
+
 function nobodyToAsk(tool: string, via: readonly ChannelName[], obstacles: readonly string[]): NotApprovedError {
   const hasChannelForAnyClient = via.includes('cli') || via.includes('web');
   const fix = hasChannelForAnyClient
@@ -98,6 +92,7 @@ export function createApprovals({ settings, channels, whyNotNow }: ApprovalOptio
   return {
     async require({ tool, revision, args, message }, context) {
       const effects = await effectsOf(tool, args, context);
+      if (effects?.previews?.some(({ isCut }) => isCut)) throw new UserError(`${tool.name} was not run: ${TOO_LARGE}.`);
       context.call.basis = effects?.basis;
       const request = { ...requestFor(tool, args, context.caller, message), ...effects };
       const { via, timeoutSeconds, secondPerson = false } = settings();
@@ -119,7 +114,7 @@ export function createApprovals({ settings, channels, whyNotNow }: ApprovalOptio
           time: new Date().toISOString(),
           hosts: request.hosts,
         };
-        const notRun = (why: string) => new NotApprovedError(`${request.tool} was not run: ${why}`, signed);
+        const notRun = (why: string) => new NotApprovedError(`${tool.name} was not run: ${why}`, signed);
         if (answer.verdict !== 'approved') {
           throw notRun(`${REFUSALS[answer.verdict]}.${answer.reason ? `\nTheir reason: ${answer.reason}` : ''}`);
         }
@@ -129,7 +124,7 @@ export function createApprovals({ settings, channels, whyNotNow }: ApprovalOptio
         if (context.signal.aborted) throw notRun('it was cancelled just as it was approved.');
         return signed;
       }
-      throw nobodyToAsk(request.tool, via, obstacles);
+      throw nobodyToAsk(tool.name, via, obstacles);
     },
   };
 }

@@ -9,7 +9,13 @@ const MAX_SUMMARY_LENGTH = 300;
 /** Enough spaces would wrap what follows them onto a line of its own, or push it out of sight. */
 const PADDING = / {17,}/g;
 
-export const STEP_LABELS = { check: 'Then check', apply: 'Then apply', verify: 'Then verify', undo: 'To undo' };
+export const STEP_LABELS = {
+  save: 'Saved first',
+  check: 'Then check',
+  apply: 'Then apply',
+  verify: 'Then verify',
+  undo: 'To undo',
+};
 
 function spell(character: string): string {
   if (character === '\n') return '\\n';
@@ -45,11 +51,11 @@ export const effectLines = ({ previews = [], followUps = [] }: Effects): string[
 
 /** Plain text, to be shown whole and never as markup. Its only control characters are its own line breaks. */
 export function wordRequest(request: ApprovalRequest): string {
-  const { tool, caller, arguments: args, message, command, profile } = request;
+  const { tool, calledAs, caller, arguments: args, message, command, profile } = request;
   return [
     ...(command ? commandLines('Command', command) : []),
     ...(profile ? [`Profile: ${profile}`] : []),
-    `Tool: ${tool}`,
+    calledAs ? `Tool: ${calledAs}, for a change by ${tool}` : `Tool: ${tool}`,
     `Caller: ${caller}`,
     ...(args.length > 0 ? block('Arguments', args.map(argumentText)) : ['Arguments: none']),
     ...(message ? [`Message: ${withoutLastBreak(message)}`] : []),
@@ -60,12 +66,12 @@ export function wordRequest(request: ApprovalRequest): string {
 }
 
 /** One line for a notification. That leaves the machine, so it withholds all that the audit trail does. */
-export function summarize({ tool, caller, arguments: args, command }: ApprovalRequest): string {
+export function summarize({ tool, calledAs = tool, caller, arguments: args, command }: ApprovalRequest): string {
   const isOneLine = command !== undefined && !command.includes('\n');
   const publicText = (argument: RequestArgument) =>
     argumentText(argument.isPrivate ? { name: argument.name } : argument);
   const what = isOneLine ? command : args.map(publicText).join(', ');
-  const line = `${tool} waits for approval, asked by ${caller}${what && `: ${what}`}`;
+  const line = `${calledAs} waits for approval, asked by ${caller}${what && `: ${what}`}`;
   return shortened(visible(line), MAX_SUMMARY_LENGTH);
 }
 

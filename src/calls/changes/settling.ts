@@ -20,7 +20,7 @@ export const isUnsettled = ({ change, outcome }: PastCall): boolean =>
 async function askMachines(call: PastCall, change: Change, { audit, catalog }: Settler): Promise<PastCall> {
   const journal = catalog.tools.find(({ name }) => name === change.tool)?.journal;
   // Another replica's machine is not this gateway's to ask.
-  if (!journal || (change.keptAt !== undefined && change.keptAt !== journal.keptAt)) return call;
+  if (!journal || (change.keptAt !== undefined && !(await journal.reaches(call.id, change.keptAt)))) return call;
   const answers = await Promise.all(
     change.parts.map(async (part): Promise<Change> => {
       const asItStands = { ...change, parts: [part], previews: [] };
@@ -38,7 +38,7 @@ async function askMachines(call: PastCall, change: Change, { audit, catalog }: S
     roles = [],
     gateway,
     ...line
-  } = { ...call, change: { ...settled, undoes: change.undoes } };
+  } = { ...call, change: { ...settled, undoes: change.undoes, keptAt: change.keptAt } };
   const durationMs = (call.durationMs ?? 0) + Date.now() - Date.parse(time);
   audit.record({ ...line, caller: { name: caller, roles }, durationMs });
   return { ...call, change: line.change };

@@ -93,12 +93,13 @@ async function resolveUndo({ id: typed }: Arguments, context: CallContext, gatew
   const refuse = (reason: string) => new UserError(`The change ${id} cannot be undone: ${reason}.`);
   const tool = gateway.catalog.tools.find(({ name }) => name === change.tool);
   if (!tool || !gateway.accessOf(context.caller).tool(tool)) throw refuse(`that takes the tool ${change.tool}`);
-  const { undo, keptAt } = tool.journal ?? {};
+  const { undo, reaches } = tool.journal ?? {};
   if (outcome === 'started') throw refuse('it is still under way');
   if (!undo || !change.isReversible) throw refuse('its tool keeps no way back from it');
   if (undoableOn.length === 0) throw refuse(`it is ${undoneBy.length > 0 ? '' : 'not in force: '}${standingOf(past)}`);
-  if (change.keptAt ? change.keptAt !== keptAt : !undo.hostsOf) {
-    throw refuse(change.keptAt ? `only the gateway at ${change.keptAt} has its files` : 'its tool has no hosts now');
+  if (!change.keptAt && !undo.hostsOf) throw refuse('its tool has no hosts now');
+  if (change.keptAt && !(await reaches?.(id, change.keptAt))) {
+    throw refuse(`only the gateway at ${change.keptAt} has its files. On that machine, run "sysgate undo ${id}"`);
   }
   const sent = change.keptAt ? { id } : { id, host: undoableOn.join(', ') };
   const given = await checkArguments(UNDO_TOOL, undo.parameters, sent);

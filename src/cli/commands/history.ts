@@ -3,7 +3,8 @@ import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } f
 import { changesAmong, type PastChange, standingOf } from '../../audit/history-changes.ts';
 import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../audit/history-query.ts';
 import { argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../audit/history-text.ts';
-import { effectLines, visible } from '../../calls/approvals/wording.ts';
+import { visible, withoutLastBreak } from '../../calls/approvals/wording.ts';
+import type { Preview } from '../../catalog/approval.ts';
 import { type ChangePart, STATE_WORDS, stepsText } from '../../catalog/change.ts';
 import { ConfigError } from '../../config/diagnostics.ts';
 import { timeText } from '../../support/clock-text.ts';
@@ -87,6 +88,11 @@ const partLines = ({ host, state, steps, savedIn }: ChangePart): string[] => [
   ...(savedIn ? [`Saved copies: ${savedIn}`] : []),
 ];
 
+const diffLines = ({ text, hosts }: Preview): string[] => [
+  ...(hosts ? [`On ${hosts.join(', ')}:`] : []),
+  ...withoutLastBreak(text).split('\n'),
+];
+
 function printCall(call: WholeCall): void {
   print(visible(`${subjectOf(call)}, call ${call.id}`));
   for (const { label, text } of factsOf({ ...call, message: undefined })) print(visible(`${label}: ${text}`));
@@ -96,7 +102,7 @@ function printCall(call: WholeCall): void {
     Command: call.command?.split('\n').map(visible) ?? [],
     Hosts: hostLines(call).map(visible),
     Change: call.change?.parts.flatMap(partLines).map(visible) ?? [],
-    Diff: effectLines({ previews: call.change?.previews }).map(visible),
+    Diff: call.change?.previews?.flatMap(diffLines).map(visible) ?? [],
     Output: call.output ? withControlsShown(call.output).split('\n') : [],
   };
   for (const [label, lines] of Object.entries(blocks)) {

@@ -1,4 +1,5 @@
 import type { ContentBlock } from '@modelcontextprotocol/client';
+import { UNDO_TOOL } from '../../audit/history-changes.ts';
 import type { ToolWords } from '../command-line.ts';
 import { withConnection } from '../connection/open.ts';
 import { callToTheEnd } from '../connection/pending-call.ts';
@@ -10,9 +11,13 @@ import { propertiesOf, toolArguments } from '../tool-arguments.ts';
 /** Over MCP, sysgate answers an unknown name with a failed result, which a model gets to read. */
 const saysNoSuchTool = ([first]: ContentBlock[]) => first?.type === 'text' && first.text.startsWith('There is no tool');
 
-export async function callTool(flags: Flags, name: string, words: ToolWords): Promise<void> {
+export async function callTool(given: Flags, name: string, words: ToolWords): Promise<void> {
+  const needsOwnGateway = given.dryRun || name === UNDO_TOOL;
+  const flags = needsOwnGateway ? await (await import('../service-account.ts')).asServiceAccount(given) : given;
   if (flags.dryRun && (flags.config === undefined || flags.server !== undefined || flags.command)) {
-    throw new UsageError('--dry-run needs --config FILE and no server: a server cannot be asked what it would run.');
+    throw new UsageError(
+      'A server cannot be asked what it would run. For --dry-run, give --config FILE and no server, or for the installed service run it as root.',
+    );
   }
   await withConnection(flags, async (connection, signal) => {
     // A tool that is not listed may still be callable, so the gateway has the last word.

@@ -26,7 +26,7 @@ export async function openLocal(flags: Flags, signal: AbortSignal): Promise<Conn
   const opened = await openGateway(flags, stderrLog(flags.verbose));
   const { gateway } = opened;
   await opened.servers.listing;
-  const caller = localCaller();
+  const caller = { ...localCaller(), ...(flags.actingFor && { name: flags.actingFor }) };
   const context = { caller, signal };
 
   async function callTool(name: string, args: Record<string, unknown>, until = signal) {

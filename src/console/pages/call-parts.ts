@@ -33,7 +33,7 @@ export function previewOf({ kind, text, hosts }: Preview) {
 export function requestOf({ request: _, details, ...call }: ShownApproval) {
   const { command, message, profile, hosts, previews = [], followUps = [] } = details;
   return {
-    ...{ ...call, profile, maxReasonLength: MAX_REASON_LENGTH },
+    ...{ ...call, tool: details.calledAs ?? call.tool, profile, maxReasonLength: MAX_REASON_LENGTH },
     command: command && visibleLines(command),
     arguments: details.arguments.map(argumentText).map(visible).join('\n'),
     message: message && visible(withoutLastBreak(message)),

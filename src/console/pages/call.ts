@@ -72,14 +72,14 @@ export async function callView(
   const subject = visible(subjectOf(record));
   const output = await shownOutput(visit, call);
   const isHereToAnswer = waiting !== undefined && origin.name === 'approvals';
+  const change = waiting ? undefined : await shownChange(visit, call);
   const model = {
-    ...{ id: record.id, subject, state, output },
+    ...{ id: record.id, subject, state, output, change },
     back: { title: origin.title, path: conditions ? `${origin.name}?${conditions}` : origin.name },
     problem: refused?.problem ?? noteOn(visit, call, req),
     caller: visible(record.caller ?? ''),
     request: waiting && { ...requestOf(waiting), reason: refused?.reason },
     verdict: record.approval && verdictText(record.approval),
-    change: !waiting && (await shownChange(visit, call)),
     message: call.maySeeOutput && record.message,
     canCancel: !isHereToAnswer && task && isActive(task) && call.mayCancel,
     isStopping: state === 'stopping',
@@ -91,7 +91,9 @@ export async function callView(
     isOutputHidden: !call.maySeeOutput,
     isOutputGone: !output && record.kind === 'tool' && (state === 'completed' || state === 'failed'),
   };
-  return { template, model, title: subject, isLive: !call.isOver, status: refused && 409 };
+  // Someone else may undo it.
+  const isLive = !call.isOver || change?.isUndoable;
+  return { template, model, title: subject, isLive, status: refused && 409 };
 }
 
 export const callPage =

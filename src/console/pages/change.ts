@@ -54,6 +54,7 @@ export async function shownChange(visit: Visit, { record, maySeeOutput }: Curren
       files: files?.map(visible).join(', '),
       steps: steps.map(stepOf),
     })),
+    isUndoable: past.undoableOn.length > 0,
     canUndo: mayUndo(visit, past),
   };
 }
