@@ -1,11 +1,9 @@
 // A preview runs before anyone has approved, so it is kept from writing wherever that can be done.
-import { behind, type Command } from '../process/command.ts';
+import type { Command } from '../process/command.ts';
 import type { Site } from './site.ts';
 
 /** These cannot work in a user's sandbox, and what they reach lies outside it anyway. */
 const LEAVES_THE_ACCOUNT = /(^|[\s/;|&(])(sudo|doas|pkexec|ssh)(\s|$)/;
-/** All stays in sight, and the network too. Only the folder for temporary files is writable, and it is the command's own. */
-const READ_ONLY = '--ro-bind / / --dev-bind /dev /dev --tmpfs /dev/shm --setenv TMPDIR /dev/shm --'.split(' ');
 
 /**
  * `command` as its site must start it. With no profile, it keeps every right but that to write files. `written` is its
@@ -14,6 +12,6 @@ const READ_ONLY = '--ro-bind / / --dev-bind /dev /dev --tmpfs /dev/shm --setenv 
 export async function asPreview(command: Command, written: string, site: Site): Promise<Command> {
   const hasProfile = site.sandboxOf !== undefined;
   if (site.remote || hasProfile || LEAVES_THE_ACCOUNT.test(written)) return site.confine(command, true);
-  const { bubblewrapFault, programNamed } = await import('../hosts/profile/bubblewrap.ts');
-  return (await bubblewrapFault()) ? command : behind([programNamed('bwrap') ?? 'bwrap', ...READ_ONLY], command);
+  const { bubblewrapFault, withReadOnlyFiles } = await import('../hosts/profile/bubblewrap.ts');
+  return (await bubblewrapFault()) ? command : withReadOnlyFiles(command);
 }

@@ -42,6 +42,8 @@ describeNeeding('changes under sysgate install', workstationNeeds, () => {
       spec.profiles.app = { write: ['/srv/app'] };
       const steps = { preview: 'touch /srv/app/planted 2>&1 || true', saves: ['/srv/app/release'] };
       spec.tools = [{ name: 'Deploy', profile: 'app', confirm: true, command: 'echo v2 > /srv/app/release', ...steps }];
+      const preview = 'readlink -v /proc/1/fd/0; touch /etc/planted 2>&1 || true';
+      spec.tools.push({ name: 'Repair', profile: 'admin', confirm: true, command: 'true', preview });
     });
     await must('sysgate install');
     original = await factsOfSite();
@@ -140,6 +142,10 @@ describeNeeding('changes under sysgate install', workstationNeeds, () => {
     ]);
     await approved('UndoChange', { id: idIn(made) });
     expect(await must('ls /srv/app')).toBe('');
+  }, 200_000);
+
+  test("a root worker's preview sees what other processes hold open, and cannot write", async () => {
+    expect(await must('sysgate tool Repair --dry-run')).toMatch(/Preview:\n {2}\/.*\n {2}touch: .*Read-only/);
   }, 200_000);
 
   test("root previews a call, and lists and undoes a model's change, with no role for that", async () => {

@@ -3,10 +3,11 @@ import { tmpdir } from 'node:os';
 import type { ResourceReader } from '../../builtins/scratch/copy.ts';
 import type { ToolsetServices } from '../../builtins/toolset.ts';
 import type { Tool } from '../../catalog/tool.ts';
-import { READING_PROFILE } from '../../config/profiles.ts';
+import { isFullRoot, READING_PROFILE } from '../../config/profiles.ts';
 import type { Config, Diagnostic, ProfileConfig, ServerConfig } from '../../config/types.ts';
 import type { Confinement, ResourceParts } from '../../declared/confinement.ts';
 import { declaredCatalog } from '../../declared/entries.ts';
+import { bubblewrapFault, withReadOnlyFiles } from '../../hosts/profile/bubblewrap.ts';
 import type { Run } from '../../hosts/profile/worker/run.ts';
 import { wrappedHost } from '../../hosts/profile/wrapped-host.ts';
 import { writingOnlyTo } from '../../linux/landlock.ts';
@@ -56,9 +57,15 @@ function withMemoryLimit(command: Command, { memoryMax }: ProfileConfig): Comman
 }
 
 /** A worker's mounts are fixed, so a preview loses the right to write by way of Landlock. */
-function forReading(command: Command): Command {
+function underLandlock(command: Command): Command {
   const perl = findProgram('perl');
   return perl ? behind(writingOnlyTo(perl, ['/dev', '/tmp', tmpdir()]), command) : command;
+}
+
+/** Landlock also hides which files other processes hold, which a repair's preview tells. Root can mount instead. */
+async function previewConfinement({ tools }: Config, profile: ProfileConfig): Promise<(command: Command) => Command> {
+  const canMount = isFullRoot(profile) && tools.some(({ preview }) => preview) && !(await bubblewrapFault());
+  return canMount ? withReadOnlyFiles : underLandlock;
 }
 
 export async function workerCatalog(
@@ -67,6 +74,7 @@ export async function workerCatalog(
   services: ToolsetServices,
 ): Promise<WorkerCatalog> {
   const sandbox = sandboxOf(profile, 'worker');
+  const forReading = await previewConfinement(config, profile);
   const tools = new Map<string, { digest: string; tool: Tool }>();
   const resources = new Map<string, ResourceParts & { digest: string }>();
   const confinement: Confinement = {

@@ -1,7 +1,7 @@
 // Outside an install, bubblewrap takes from a command what its profile does not name.
 import type { ProfileConfig } from '../../config/types.ts';
 import { installCommand } from '../../linux/packages.ts';
-import type { Command } from '../../process/command.ts';
+import { behind, type Command } from '../../process/command.ts';
 import { findProgram, STANDARD_PATH } from '../../process/environment.ts';
 import { SHARED_FILES } from '../../process/launcher-script.ts';
 import { LocalRunner } from '../../process/local-runner.ts';
@@ -57,6 +57,12 @@ export function inBubblewrap(command: Command, rights: Rights, view: View): Comm
   ];
   const env = Object.fromEntries(passed.filter(([name]) => !FOR_THE_LOADER.test(name)));
   return { ...command, argv, pipedTo: undefined, env, cwd: '/' };
+}
+
+/** `command` with every right but that to write files. It gets a temporary folder of its own. */
+export function withReadOnlyFiles(command: Command): Command {
+  const mounts = ['--ro-bind', '/', '/', '--dev-bind', '/dev', '/dev', '--tmpfs', '/dev/shm'];
+  return behind([programNamed('bwrap') ?? 'bwrap', ...mounts, '--setenv', 'TMPDIR', '/dev/shm', '--'], command);
 }
 
 function fixFor(complaint: string): string {
