@@ -4,9 +4,15 @@ import { errorAt } from '../config/diagnostics.ts';
 import { realPath } from '../config/paths.ts';
 import type { Config, Diagnostic, ProfileConfig } from '../config/types.ts';
 import { entryAt } from '../linux/files/own/trail.ts';
-import { configFilesOf, replaceableLinkTo, scriptFaults, scriptsOfOthers } from '../linux/files/sandbox-paths.ts';
+import {
+  configFilesOf,
+  ownFileFaults,
+  replaceableLinkTo,
+  scriptFaults,
+  scriptsOfOthers,
+} from '../linux/files/sandbox-paths.ts';
 import { isWithin, isWithinAny } from '../support/paths.ts';
-import { GATEWAY_USER, SERVICE_CONFIG } from './layout.ts';
+import { GATEWAY_USER, LOG_FOLDER, SERVICE_CONFIG, STATE_FOLDER } from './layout.ts';
 import type { Machine } from './machine.ts';
 import { surroundingsOf, workerProfiles } from './needs.ts';
 import { gatewayPaths } from './units/mounts.ts';
@@ -89,6 +95,11 @@ async function planWorker(
   for (const fault of scriptFaults(name, writable, config)) fail(['write'], fault);
   // A first config is checked in a temporary folder.
   const configFiles = configFilesOf(config).map((file) => realPath(file === config.file ? SERVICE_CONFIG : file));
+  // Root can leave its sandbox anyway.
+  if (user !== 'root' && !machine.isElsewhere) {
+    const installed = { ...config, inputs: { ...config.inputs, configFiles } };
+    for (const fault of ownFileFaults(writable, [...hide, STATE_FOLDER, LOG_FOLDER], installed)) fail(['write'], fault);
+  }
   const paths = { write, hide, configFiles, scripts: writableScripts(name, writable, config) };
   const closed = gatewayPaths(surroundingsOf(config));
   for (const path of paths.write) {

@@ -260,6 +260,14 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       expect(await probe(`grep -s spec ${CONFIG}; echo end`, 'inspect')).toBe('end');
       await must(`sed -i '$a# edited' ${CONFIG}`);
       expect(await probe(readable([CONFIG]), 'builder')).toBe('end');
+
+      await must('cp -p /srv/p/bin/job /srv/p/bin/later');
+      await service.edit((spec) => void spec.tools.push({ name: 'RunLater', command: '/srv/p/bin/later' }));
+      await expect
+        .poll(() => probe('echo up', 'builder').catch(String))
+        .toMatch(/may write \/srv\/p\/bin\/later.*refused/);
+      await must('sysgate install');
+      await expect.poll(() => probe('echo up', 'builder').catch(String)).toBe('up');
     });
 
     test('a link that is swapped in after the check is not followed', async () => {

@@ -4,7 +4,7 @@ import { errorAt, warningAt } from '../../config/diagnostics.ts';
 import { leadsInto, realPath } from '../../config/paths.ts';
 import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
 import { hideFaults } from '../../hosts/profile/mounts.ts';
-import { scriptFaults } from '../../linux/files/sandbox-paths.ts';
+import { ownFileFaults, scriptFaults } from '../../linux/files/sandbox-paths.ts';
 import { isRoot, ownAccount } from '../../support/account.ts';
 import { didYouMean } from '../../support/nearest.ts';
 import { expandHome } from '../../support/paths.ts';
@@ -37,24 +37,31 @@ export function profileFaults(profile: ProfileConfig, { inputs }: Config): Diagn
     const message = `profile "${name}": the kernel does not hold root to "maxProcesses". Run sysgate as another user, or use "sysgate install".`;
     faults.push(errorAt(origin.locate(['maxProcesses']), message));
   }
+  // unkeptPaths judges the config's own files.
+  const otherInputs = inputs.files.filter((file) => ![...inputs.configFiles, ...inputs.tokenFiles].includes(file));
   write.map(expandHome).forEach((path, index) => {
     const warn = (message: string) =>
       faults.push(warningAt(origin.locate(['write', index]), `profile "${name}": ${message}`));
-    const input = inputs.files.find((file) => leadsInto(path, file));
+    const input = otherInputs.find((file) => leadsInto(path, file));
     if (!existsSync(path)) warn(`${path} does not exist, so nothing can be written there; create it`);
     else if (input) warn(`${path} holds ${input}, through which a tool could widen its own rights; narrow "write"`);
   });
   return faults;
 }
 
-/** What the kernel could not keep hidden from a profile, or read-only for it. */
-export function unkeptPaths({ name, hide, write: written, origin }: ProfileConfig, config: Config): Diagnostic[] {
+/** What the kernel could not keep hidden from a profile, or read-only for it. It cannot change the folders `frozen`. */
+export function unkeptPaths(
+  { name, hide, write: written, origin }: ProfileConfig,
+  config: Config,
+  frozen: readonly string[],
+): Diagnostic[] {
   const write = [written, config.tmpDir ?? []].flat().map((path) => realPath(expandHome(path)));
   const view = { write, hide, show: [origin.directory], freeze: [], secrets: [] };
   const at = (key: (string | number)[], fault?: string) =>
     fault ? [errorAt(origin.locate(key), `profile "${name}": ${fault}`)] : [];
   return [
     ...hideFaults(view).flatMap((fault, index) => at(['hide', index], fault)),
+    ...ownFileFaults(write, [...hide, ...frozen], config).flatMap((fault) => at(['write'], fault)),
     ...scriptFaults(name, write, config).flatMap((fault) => at(['write'], fault)),
   ];
 }

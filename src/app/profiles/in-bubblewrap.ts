@@ -24,9 +24,8 @@ function viewsFor(entry: Confined, profile: ProfileConfig, config: Config, hosts
   const { tmpDir, inputs, builtins } = config;
   const roots = entry.parameters?.flatMap(({ under }) => under ?? []) ?? [];
   const write = [profile.write, tmpDir ?? []].flat();
-  const live = [entry.workingDir ?? [], roots].flat();
   // resolv.conf is often a link into /run.
-  const show = [entry.origin?.directory ?? [], live, '/etc/resolv.conf'].flat();
+  const show = [entry.origin?.directory ?? [], entry.workingDir ?? [], roots, '/etc/resolv.conf'].flat();
   const scripts = scriptsOfOthers(profile.name, config);
   // Whoever may write everything can change bash itself.
   const canPlantCode = write.length > 0 && !write.includes('/');
@@ -36,7 +35,6 @@ function viewsFor(entry: Confined, profile: ProfileConfig, config: Config, hosts
   return () => ({
     covered,
     write,
-    live,
     hide: profile.hide,
     show: entry === builtins.systemd ? [...show, ...FOR_SYSTEMD] : show,
     freeze: canPlantCode ? [...inputs.files, ...includeFolders(config), ...scripts(), workFolder()] : [],
@@ -71,7 +69,7 @@ export async function inBubblewraps(config: Config, hosts: Hosts, diagnostics: D
   diagnostics.push(
     ...[...used].flatMap((profile) => profileFaults(profile, config)),
     ...[...used].flatMap(misspeltHides),
-    ...[...sandboxed].flatMap((profile) => unkeptPaths(profile, config)),
+    ...[...sandboxed].flatMap((profile) => unkeptPaths(profile, config, includeFolders(config))),
     ...hiddenResources(config),
     ...lackingEntries(config, sandboxFor),
   );

@@ -1,7 +1,7 @@
 import type { Gateway } from '../../calls/gateway.ts';
 import { warningAt } from '../../config/diagnostics.ts';
 import { realPath } from '../../config/paths.ts';
-import type { Config, Diagnostic } from '../../config/types.ts';
+import type { Config, Diagnostic, ProfileConfig } from '../../config/types.ts';
 import { type Confined, type Confinement, UNCONFINED } from '../../declared/confinement.ts';
 import { secretVariables } from '../../declared/secrets.ts';
 import { rightsDigest, surroundingsOf, workerProfiles } from '../../install/needs.ts';
@@ -38,15 +38,23 @@ export function changesSince(record: InstallRecord, config: Config): Diagnostic[
   return [...changes, { severity: 'warning', message }];
 }
 
+/** Why a profile's worker is not to be used: its mounts were made before this script was named. */
+function openScriptFault({ name, write }: ProfileConfig, record: InstallRecord, config: Config): string | undefined {
+  const script = writableScripts(name, [write, config.tmpDir ?? []].flat().map(realPath), config).find(
+    (path) => !record.scripts?.[name]?.includes(path),
+  );
+  return (
+    script && `the profile "${name}" may write ${script}, which a tool with other rights runs, so its tools are refused`
+  );
+}
+
 /** What a worker could read or write, and the next install would close. */
 export function openSince(record: InstallRecord, config: Config): Diagnostic[] {
   const readable = configFilesOf(config)
     .filter(isOpenToAll)
     .map((file) => `every user can read ${file}, and the "env" of its tools`);
-  const writable = Object.values(workerProfiles(config)).flatMap(({ name, write }) =>
-    writableScripts(name, [write, config.tmpDir ?? []].flat().map(realPath), config)
-      .filter((script) => !record.scripts?.[name]?.includes(script))
-      .map((script) => `the profile "${name}" may write ${script}, which a tool with other rights runs`),
+  const writable = Object.values(workerProfiles(config)).flatMap(
+    (profile) => openScriptFault(profile, record, config) ?? [],
   );
   return [...readable, ...writable].map((fault) => ({
     severity: 'warning',
@@ -65,11 +73,20 @@ export function faultsInWorkers(config: Config): Diagnostic[] {
 }
 
 /** Under an install the gateway runs no command on this machine: each entry goes to the worker of its profile. */
-export function inWorkers(config: Config, workers: Workers, gateway: () => Gateway): Confinement {
+export function inWorkers(
+  config: Config,
+  workers: Workers,
+  gateway: () => Gateway,
+  record?: InstallRecord,
+): Confinement {
   const profiles = workerProfiles(config);
+  const faults = new Map(
+    Object.values(profiles).map((profile) => [profile, record && openScriptFault(profile, record, config)]),
+  );
   const linkFor = (entry: Confined) => {
     const profile = profileOf(entry, profiles);
-    return profile && workers.linkTo(profile.name);
+    const [link, fault] = [profile && workers.linkTo(profile.name), profile && faults.get(profile)];
+    return fault ? link?.closed(`Nothing was run: ${fault} until "sysgate install" has run.`) : link;
   };
   return {
     ...UNCONFINED,

@@ -38,7 +38,7 @@ export async function confinementFor(
     diagnostics.push(...changeableInputs(config), ...changesSince(record, config), ...openSince(record, config));
   if (record || services.isToBeInstalled) {
     diagnostics.push(...faultsInWorkers(config));
-    return inWorkers(config, workersOf(services), services.gateway);
+    return inWorkers(config, workersOf(services), services.gateway, record);
   }
   const byHand = isServiceConfig(config.file) ? serviceByHand() : undefined;
   return byHand ? inUnit(config, byHand, diagnostics) : inBubblewraps(config, services.hosts, diagnostics);

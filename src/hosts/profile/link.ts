@@ -40,10 +40,17 @@ export class WorkerLink {
   constructor(
     readonly address: WorkerAddress,
     private readonly renew: () => Promise<string>,
+    private readonly whyClosed?: string,
   ) {}
+
+  /** A link to the same worker that refuses every request. */
+  closed(reason: string): WorkerLink {
+    return new WorkerLink(this.address, this.renew, reason);
+  }
 
   /** A connection on which the worker has accepted `request`. If this throws, nothing was run. */
   async begin(request: Request): Promise<GatewaysEnd> {
+    if (this.whyClosed) throw new UserError(this.whyClosed);
     const { profile, socketPath, unit } = this.address;
     let faults: string | undefined;
     for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {

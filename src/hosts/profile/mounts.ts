@@ -21,8 +21,6 @@ export interface View {
   readonly freeze: readonly string[];
   /** The gateway's own files, keys, and the session's sockets. Unlike `hide`, one that does not exist is passed over. */
   readonly secrets: readonly string[];
-  /** Folders that the command works in, and so must see change. A secret there is only covered. */
-  readonly live?: readonly string[];
   /** Secrets that are only covered, and so show if they are replaced during the call. Copying a folder takes time. */
   readonly covered?: readonly string[];
   /** Keeps the machine's own /proc, /run and /tmp, for a command that can open no socket. */
@@ -139,9 +137,8 @@ export function mountWords(view: View): string[] {
   const isWritable = (path: string) => accessTo(path) === 'write';
   const frozen = existing(view.freeze).filter(isWritable);
   const pinned = foldersToPin([...hidden, ...frozen], isWritable).filter(entryAt);
-  const [live, covered] = [real(view.live ?? []), real(view.covered ?? [])];
-  const isOnlyCovered = (path: string) =>
-    !hide.includes(path) && (live.includes(dirname(path)) || covered.includes(path));
+  const covered = real(view.covered ?? []);
+  const isOnlyCovered = (path: string) => !hide.includes(path) && covered.includes(path);
   const foldersOfFiles = hidden.filter((path) => !isFolder(path) && !isOnlyCovered(path)).map(existingFolderAbove);
   const copied = [...new Set(foldersOfFiles)].filter((folder) => accessTo(folder) === 'read');
   const copies = copied.flatMap((folder) => copying(folder, hidden));

@@ -5,6 +5,7 @@ import { packagedPath } from '../../support/package.ts';
 import { ancestry, isWithin, isWithinAny } from '../../support/paths.ts';
 import { type FileSettings, OwnFiles } from './own/list.ts';
 import { entryAt, trailOf } from './own/trail.ts';
+import { accessUnder } from './profile-paths.ts';
 
 /** The folders above `paths` that a command could rename. Each gets a mount of its own, which cannot be. */
 export function foldersToPin(paths: readonly string[], isWritable: (path: string) => boolean): string[] {
@@ -20,6 +21,30 @@ export const replaceableLinkTo = (path: string, write: readonly string[]): strin
 export function configFilesOf({ inputs }: { readonly inputs: { readonly configFiles: readonly string[] } }): string[] {
   const packs = packagedPath('config/packs');
   return inputs.configFiles.filter((file) => !isWithin(packs, file));
+}
+
+interface OwnFileSettings {
+  readonly stateDir: string;
+  readonly audit?: { readonly file?: string };
+  readonly inputs: { readonly configFiles: readonly string[]; readonly tokenFiles: readonly string[] };
+}
+
+/**
+ * The gateway's own files that a profile, which may write the real paths `write`, would get once they are replaced.
+ * It cannot change what is in `kept`.
+ */
+export function ownFileFaults(write: readonly string[], kept: readonly string[], config: OwnFileSettings): string[] {
+  if (write.includes('/')) return [];
+  const accessTo = accessUnder({ write, hide: [...kept, config.stateDir] });
+  const files = [...configFilesOf(config), ...config.inputs.tokenFiles, config.audit?.file ?? []].flat();
+  return files.flatMap((file) => {
+    const { links, end } = trailOf(file);
+    const exposed = [...links, end].find((path) => accessTo(dirname(path)) === 'write');
+    if (!exposed) return [];
+    const folder = dirname(exposed);
+    const fix = write.includes(folder) ? 'move it out of that folder' : `add ${folder} to "hide"`;
+    return `${exposed} cannot be kept hidden: it would show once it is replaced, as ${folder} is writable; ${fix}, or narrow "write"`;
+  });
 }
 
 /** The scripts that tools, resources and servers run with other rights than those of the profile `name`. */

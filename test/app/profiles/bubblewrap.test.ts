@@ -99,17 +99,22 @@ describeNeeding('profiles without an install', needs, () => {
     expect(stdout).toMatch(/^profile: jail\n.*\ndirectory: the profile's private folder\n/s);
   });
 
-  test("the gateway's own files stay closed in a folder that may be written", async () => {
+  test("the gateway's own files stay closed below a folder that may be written", async () => {
     const spec = {
-      stateDir: 'state',
-      audit: { file: 'audit.jsonl' },
-      auth: { tokens: [{ name: 'a', tokenFile: 'token' }] },
+      stateDir: 'p/state',
+      audit: { file: 'p/own/audit.jsonl' },
+      auth: { tokens: [{ name: 'a', tokenFile: 'p/own/token' }] },
     };
-    const { run, folder } = await jailed({ write: ['.'] }, spec, { token: 'x'.repeat(40) });
-    const attempts = 'ls state; cat token; cat audit.jsonl; echo >> sysgate.yaml; echo fine > new';
-    const { text } = await run(`cd ${folder}; ${attempts}`);
+    const files = { 'p/own/token': 'x'.repeat(40), 'p/state/other': '' };
+    await expect(jailed({ write: ['p'] }, spec, files)).rejects.toThrow(
+      /token cannot be kept hidden.*add \S+\/p\/own to "hide"/,
+    );
+    await expect(jailed({ write: ['.'] })).rejects.toThrow(/sysgate.yaml cannot be kept hidden.*move it out/);
+    const { run, folder } = await jailed({ write: ['p'], hide: ['p/own'] }, spec, files);
+    const attempts = 'ls state; ls own; cat ../sysgate.yaml; echo >> ../sysgate.yaml; echo fine > new';
+    const { text } = await run(`cd ${folder}/p; ${attempts}`);
     expect(text.match(/Permission denied|Read-only/g)).toEqual(Array(4).fill('Permission denied'));
-    expect(existsSync(join(folder, 'new'))).toBe(true);
+    expect(existsSync(join(folder, 'p/new'))).toBe(true);
   });
 
   test('only "network" reaches a service, and its lack is never read as an outage', async () => {

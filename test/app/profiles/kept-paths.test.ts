@@ -97,6 +97,16 @@ describeNeeding('what bubblewrap keeps from a profile', { bubblewrap: hasProgram
     expect((await running).text).toContain('Permission denied');
   });
 
+  test("a secret's file in the folder that a command works in, when it is replaced while that runs", async () => {
+    const files = { key: 'SECRET', open: 'plain', 'flags/other': '' };
+    const { run, path } = await served(jailConfig({ write: ['flags'] }, { secrets: { KEY: { file: 'key' } } }, files));
+    const running = run('touch flags/up; until [[ -e flags/go ]]; do sleep 0.05; done; cat key open');
+    await expect.poll(() => existsSync(path('flags/up'))).toBe(true);
+    renameSync(join(tempFolder({ key: 'RENEWED' }), 'key'), path('key'));
+    writeFileSync(path('flags/go'), '');
+    expect(await running).toBe('plainend');
+  });
+
   test.each([
     ['p/config/secrets.env', /once it is replaced.*hide the folder \S+\/p\/config instead/],
     ['p/later', /once it is made.*create it as a folder/],
