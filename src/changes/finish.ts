@@ -1,7 +1,6 @@
 // Follows a change to its end. The guard on its machine decides that end; the gateway only confirms or cancels.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OutcomeUnknown } from '../hosts/ssh/machine.ts';
-import { Unreachable } from '../hosts/ssh/unreachable.ts';
+import { OutcomeUnknown, Unreachable } from '../hosts/ssh/unreachable.ts';
 import { messageOf } from '../support/errors.ts';
 import type { Plan } from './plan.ts';
 import { askForReport, NoReport, type Report } from './report.ts';
@@ -37,7 +36,7 @@ async function confirm(site: Site, id: string): Promise<Report | string> {
   for (const pause of LOGIN_PAUSES_MS) {
     if (pause > 0) await sleep(pause);
     try {
-      return await askForReport(site, id, { answer: 'confirm' }, undefined, site.remote?.host.machine.overNewLogins);
+      return await askForReport(site, id, { answer: 'confirm' }, undefined, site.remote?.host.overNewLogins);
     } catch (error) {
       fault = error instanceof Unreachable ? error.reason : messageOf(error);
     }

@@ -2,7 +2,7 @@
 import { errorResult, type ToolResult, textResult } from '../catalog/content.ts';
 import { CommandJob } from '../hosts/command-job.ts';
 import type { Part, PartEnd } from '../hosts/part.ts';
-import { OutcomeUnknown } from '../hosts/ssh/machine.ts';
+import { OutcomeUnknown } from '../hosts/ssh/unreachable.ts';
 import { FileRefusal } from '../linux/files/file-refusal.ts';
 import { Changed } from '../linux/files/write.ts';
 import type { ResultFormat } from '../output/format.ts';

@@ -108,7 +108,7 @@ export async function askForReport(
   signal?: AbortSignal,
   runner: Runner = site.runner,
 ): Promise<Report> {
-  const seconds = WAIT_SECONDS + ANSWER_SECONDS + (site.remote?.host.machine.target.ssh.connectTimeoutSeconds ?? 0);
+  const seconds = WAIT_SECONDS + ANSWER_SECONDS + (site.remote?.host.target.ssh.connectTimeoutSeconds ?? 0);
   const late = AbortSignal.timeout(Math.ceil(seconds * 1000));
   const either = signal ? AbortSignal.any([signal, late]) : late;
   const ask = async () => {

@@ -65,17 +65,16 @@ export function localSite(config: Config, { local }: Hosts, confined: Host): Sit
 }
 
 export function remoteSite(config: Config, host: SshHost): Site {
-  const { machine } = host;
-  const { name } = machine.target.host;
+  const { name } = host.target.host;
   return {
-    remote: { name, host, armedSeconds: Math.ceil(2 * machine.target.ssh.connectTimeoutSeconds) + ARMED_SLACK_SECONDS },
+    remote: { name, host, armedSeconds: Math.ceil(2 * host.target.ssh.connectTimeoutSeconds) + ARMED_SLACK_SECONDS },
     host,
-    runner: machine,
+    runner: host,
     confine: forHosts,
     // Hosts may share a home folder.
     keyOf: (id) => `${id}-${digestOf(name).slice(0, 8)}`,
     async storage(signal) {
-      const { uid, variables } = await machine.account(signal);
+      const { uid, variables } = await host.account(signal);
       const folders = (kind: string) => [
         `${variables.HOME}/.local/state/sysgate/work-${kind}`,
         `/var/tmp/sysgate-${kind}-${uid}`,

@@ -58,12 +58,8 @@ async function checkArgumentOn(
   return Array.isArray(value) ? checked : (checked[0] ?? value);
 }
 
-async function requirePrograms(
-  { machine }: SshHost,
-  { requires, env }: ToolConfig,
-  signal: AbortSignal,
-): Promise<void> {
-  const missing = requires.length > 0 ? await machine.missing(requires, env.PATH ?? PATH_ON_HOSTS, signal) : [];
+async function requirePrograms(host: SshHost, { requires, env }: ToolConfig, signal: AbortSignal): Promise<void> {
+  const missing = requires.length > 0 ? await host.missing(requires, env.PATH ?? PATH_ON_HOSTS, signal) : [];
   if (missing.length > 0)
     throw new UserError(`The host lacks ${missing.join(' and ')}, which this tool requires. Nothing was run.`);
 }
@@ -97,7 +93,7 @@ export function onHosts(
     async prepare(given, host, caller, signal) {
       const args = await checkedOn(host, entry, given, signal);
       const command = withScript(commandFor(args, caller));
-      const env = { ...command.env, SYSGATE_HOST: host.machine.target.host.name };
+      const env = { ...command.env, SYSGATE_HOST: host.target.host.name };
       return { command: holdingPaths({ ...command, env }, entry, args) };
     },
   });

@@ -11,7 +11,7 @@ import { isBinary } from '../output/format.ts';
 import { schemaCheck } from '../output/output-schema.ts';
 import { describeCommand } from '../output/preview.ts';
 import type { Command } from '../process/command.ts';
-import { cleanEnvironment } from '../process/environment.ts';
+import { cleanEnvironment, findProgram } from '../process/environment.ts';
 import { messageOf } from '../support/errors.ts';
 import { withSourceFolded } from '../support/source-lines.ts';
 import { holdingPaths } from './checked-paths/index.ts';
@@ -46,15 +46,15 @@ function confirmOf({ confirm, parameters, hosts }: ToolConfig, scope: EntryScope
   return (args) => message.render(args);
 }
 
-async function hasRequiredPrograms(
+function hasRequiredPrograms(
   { requires, origin }: ToolConfig,
   searchPath: string | undefined,
   scope: EntryScope,
-): Promise<boolean> {
+): boolean {
   const missing: string[] = [];
   for (const name of requires) {
     const program = name.includes('/') ? resolve(origin.directory, name) : name;
-    if (!(await scope.hosts.local.has(program, searchPath))) missing.push(name);
+    if (!findProgram(program, searchPath)) missing.push(name);
   }
   if (missing.length > 0)
     scope.report('warning', ['requires'], `left out, because ${missing.join(' and ')} is not installed`);
@@ -101,7 +101,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     mask: entry.mask,
   };
   const formatFor = (args: Arguments) => ({ ...format, secrets: secrets.toMask(args) });
-  if (!entry.hosts && !(await hasRequiredPrograms(entry, env.PATH, scope))) return undefined;
+  if (!entry.hosts && !hasRequiredPrograms(entry, env.PATH, scope)) return undefined;
 
   const commandOf = (key: keyof typeof programs, args: Arguments, caller?: string): Command => {
     const invocation = (programs[key] ?? program).render(args);

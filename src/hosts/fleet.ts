@@ -13,8 +13,7 @@ import { allowedHosts, select } from './selection.ts';
 import type { ConnectionPool } from './ssh/connection-pool.ts';
 import type { SshHandle } from './ssh/follow.ts';
 import { SshHost } from './ssh/host.ts';
-import { Machine, OutcomeUnknown } from './ssh/machine.ts';
-import { Unreachable } from './ssh/unreachable.ts';
+import { OutcomeUnknown, Unreachable } from './ssh/unreachable.ts';
 
 /** Opens a task's kept output, cut back to its first `after` bytes. */
 type KeepOutput = (task: TaskName, after: number) => KeptOutput | undefined;
@@ -48,8 +47,8 @@ export class Fleet {
   }
 
   host(host: HostConfig, { runAs, caller }: { runAs?: string; caller?: string } = {}): SshHost {
-    const machine = new Machine(this.pool, { host, ssh: this.ssh, runAs, revision: this.#revision }, caller);
-    return new SshHost(machine, this.config.limits);
+    const target = { host, ssh: this.ssh, runAs, revision: this.#revision };
+    return new SshHost(this.pool, target, this.config.limits, caller);
   }
 
   /** The hosts that these names, groups and globs stand for. */
@@ -79,7 +78,7 @@ export class Fleet {
   async #check(host: HostConfig, signal: AbortSignal, runAs?: string): Promise<HostState> {
     const { name, groups } = host;
     try {
-      const { variables } = await this.pool.check(this.host(host, { runAs }).machine.target, signal);
+      const { variables } = await this.pool.check(this.host(host, { runAs }).target, signal);
       return { name, groups, state: 'ok', user: variables.USER };
     } catch (error) {
       signal.throwIfAborted();

@@ -4,8 +4,8 @@ import type { Runner } from '../process/command.ts';
 import { messageOf } from '../support/errors.ts';
 import { unlessAborted } from '../support/waiting.ts';
 import type { Account } from './ssh/connection.ts';
-import { type Machine, NOT_KNOWN, OutcomeUnknown } from './ssh/machine.ts';
-import { Unreachable } from './ssh/unreachable.ts';
+import type { SshHost } from './ssh/host.ts';
+import { NOT_KNOWN, OutcomeUnknown, Unreachable } from './ssh/unreachable.ts';
 
 export interface PartEnd extends JobEnd {
   readonly outcome: HostOutcome['outcome'];
@@ -34,13 +34,13 @@ export function failedEnd(error: unknown): PartEnd {
 type Drive = (runner: Runner, account: Account, signal: AbortSignal) => Promise<ToolResult>;
 
 /** A driver that runs in the gateway and sends its commands to a host. It cannot outlive the gateway. */
-export function drivenPart(machine: Machine, turn: Promise<void>, drive: Drive): Part {
+export function drivenPart(host: SshHost, turn: Promise<void>, drive: Drive): Part {
   const stopping = new AbortController();
   const { signal } = stopping;
   const work = async () => {
     await unlessAborted(turn, signal);
-    const account = await machine.account(signal);
-    const result = await drive(machine, account, signal).catch((error) => {
+    const account = await host.account(signal);
+    const result = await drive(host, account, signal).catch((error) => {
       // Its earlier commands may have done their work.
       throw error instanceof Unreachable ? new OutcomeUnknown(NOT_KNOWN) : error;
     });

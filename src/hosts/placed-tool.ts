@@ -91,7 +91,7 @@ export function placedTool(tool: Tool, placed: Placed, toolHosts: ToolHosts): To
 
   function partOn(host: SshHost, args: Arguments, context: ToolContext, count: number, turn: Promise<void>): Part {
     if ('drive' in placed) {
-      return drivenPart(host.machine, turn, (runner, account, signal) =>
+      return drivenPart(host, turn, (runner, account, signal) =>
         placed.drive(args, runner, account, { ...context, signal }),
       );
     }
@@ -119,7 +119,7 @@ export function placedTool(tool: Tool, placed: Placed, toolHosts: ToolHosts): To
     const check = async () => {
       if ('prepare' in placed) return placed.prepare(args, host, caller, signal);
       if ('start' in placed) return undefined;
-      return placed.check?.(args, host.runnerFor(), await host.machine.account(signal), { ...context, signal });
+      return placed.check?.(args, host.runnerFor(), await host.account(signal), { ...context, signal });
     };
     try {
       await unlessAborted(check(), signal);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { NOT_KNOWN } from '../../src/hosts/ssh/machine.ts';
+import { NOT_KNOWN } from '../../src/hosts/ssh/unreachable.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
 import { sshdNeeds } from '../rigs/sshd.js';
 import { begin, linkTo, machineOf, poolOf, run, sleeper, sshdForSuite } from './ssh-helpers.ts';

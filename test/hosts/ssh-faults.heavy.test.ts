@@ -2,7 +2,7 @@
 import { chmodSync, copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Machine } from '../../src/hosts/ssh/machine.ts';
+import { SshHost } from '../../src/hosts/ssh/host.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { freePort, makeKey, sshdNeeds, startSshd } from '../rigs/sshd.js';
@@ -73,7 +73,7 @@ for (const [name, needs, program, settings] of [
       const configFile = sshd.sshConfig({}, { IdentityFile: join(folder, 'none') });
       async function reasonWith(key, port = sshd.port) {
         const host = { name: 'box', groups: [], port, identityFile: join(folder, key) };
-        const machine = new Machine(poolOf(), { ...machineOf(configFile).target, host });
+        const machine = new SshHost(poolOf(), { ...machineOf(configFile).target, host });
         return (await run(machine, ['true']).catch((error) => error)).reason;
       }
       expect(await reasonWith('missing')).toMatch(/could not use its key .*missing not accessible/);

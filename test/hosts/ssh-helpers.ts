@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { DEFAULT_LIMITS } from '../../src/config/limits.ts';
 import { ConnectionPool } from '../../src/hosts/ssh/connection-pool.ts';
-import { Machine } from '../../src/hosts/ssh/machine.ts';
+import { SshHost } from '../../src/hosts/ssh/host.ts';
 import { cleanEnvironment } from '../../src/process/environment.ts';
 import { startLink } from '../rigs/link.js';
 import { startSshd } from '../rigs/sshd.js';
@@ -33,7 +33,7 @@ export function poolOf(settings = {}) {
 }
 
 export const machineOf = (configFile, name = 'box', settings = {}, pool = poolOf(settings)) =>
-  new Machine(pool, { host: { name, groups: [] }, ssh: { ...SSH, configFile, ...settings } });
+  new SshHost(pool, { host: { name, groups: [] }, ssh: { ...SSH, configFile, ...settings } }, DEFAULT_LIMITS);
 
 export const commandOf = (what, rest = {}) => ({
   argv: typeof what === 'string' ? ['bash', '--norc', '-c', what] : what,

@@ -1,9 +1,7 @@
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { textOf } from '../../src/catalog/content.ts';
-import { DEFAULT_LIMITS } from '../../src/config/limits.ts';
 import { CommandJob } from '../../src/hosts/command-job.ts';
-import { SshHost } from '../../src/hosts/ssh/host.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { sshdNeeds } from '../rigs/sshd.js';
 import { newTask } from '../state/contract.ts';
@@ -28,7 +26,7 @@ describeNeeding('ssh to a host with bash 4.4', { ...sshdNeeds, 'its path in SYSG
 function hostSuite(sshd) {
   const specFor = () => fleetSpec(sshd.sshConfig(), { box: {} });
   describeHost('another host', servedWith({ hosts: ['box'] }, specFor));
-  const open = () => new SshHost(machineOf(sshd.sshConfig()), DEFAULT_LIMITS);
+  const open = () => machineOf(sshd.sshConfig());
   testInspect(open);
 
   test.each([

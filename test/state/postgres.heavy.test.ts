@@ -1,3 +1,5 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { readPage } from '../../src/audit/history-calls.ts';
@@ -261,6 +263,18 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
   });
 
   describe('a replica that is cut off', () => {
+    test("with no disk for its lines, takes a change's start only while the database does", async () => {
+      const stateDir = tempFolder();
+      const { url, far, cut } = await openAcrossLink({ stateDir });
+      symlinkSync('no/where', join(stateDir, 'replica/outbox'));
+      const start = { changes: true, outcome: 'started' };
+      await far.history.append(line(1, start));
+      expect(await sql(url, 'select from sysgate_history')).toHaveLength(1);
+      await cut();
+      await expect(far.history.append(line(2, start))).rejects.toThrow('database cannot be reached');
+      await far.history.append(line(3, { changes: false }));
+    });
+
     test('refuses new tasks with the reason, and delivers what it held once it is back', async () => {
       const { near, far, cut, mend } = await openAcrossLink({ limits: { callsPerMinute: 2 } });
       const id = await admit(far);

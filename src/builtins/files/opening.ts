@@ -59,9 +59,9 @@ function here<T>(wanted: Wanted, work: (found: Found) => Promise<T>): Promise<T>
   });
 }
 
-async function readOn({ machine }: SshHost, file: string, signal: AbortSignal): Promise<ReadFile> {
+async function readOn(host: SshHost, file: string, signal: AbortSignal): Promise<ReadFile> {
   const command = scriptCommand('read', { file, file_bytes: MAX_EDIT_BYTES }, 60);
-  const answer = await runAndCollect(machine, { ...command, maxBytes: 2 * MAX_EDIT_BYTES }, signal);
+  const answer = await runAndCollect(host, { ...command, maxBytes: 2 * MAX_EDIT_BYTES }, signal);
   signal.throwIfAborted();
   if (!succeeded(answer)) throw new FileRefusal(answer.stderr.trim() || 'it could not be read');
   const [links, mode = '', base64 = ''] = answer.stdout.split(' ');
@@ -81,7 +81,7 @@ async function onHost(host: SshHost, wanted: Wanted): Promise<Found> {
     throw new FileRefusal(`it leads nowhere, or outside ${roots.join(' and ')}`);
   }
   const { realPath, kind } = facts;
-  const homes = [(await host.machine.account(signal)).variables.HOME];
+  const homes = [(await host.account(signal)).variables.HOME];
   const judge = (holdsKey: boolean) => refuseIfClosed(realPath, open, { homes, linked: [], holdsKey });
   judge(false);
   if (kind === 'directory') throw new FileRefusal('it is a folder');

@@ -19,7 +19,7 @@ function shellOnHosts(tool: Tool, { config, hosts, options }: ToolsetContext<She
       format: ({ timeout }) => streamsFormat(tool.name, Number(timeout), config.limits.maxOutputBytes),
       async prepare({ command, working_dir, timeout, shell }, host, _caller, signal) {
         if (!String(command).trim()) throw new UserError('"command" is empty. Give a command line, such as "df -h".');
-        const { variables } = await host.machine.account(signal);
+        const { variables } = await host.account(signal);
         const onHost = (path: string, from: string) =>
           resolve(
             from,

@@ -3,7 +3,6 @@ import type { Caller } from '../../catalog/context.ts';
 import type { Handle, TaskName } from '../../catalog/job.ts';
 import { resolveWithin } from '../../linux/files/confine.ts';
 import type { Command, Runner } from '../../process/command.ts';
-import { findProgram } from '../../process/environment.ts';
 import type { LocalRunner } from '../../process/local-runner.ts';
 import { UserError } from '../../support/errors.ts';
 import type { Execution, Host, PathFacts, Reader, StartOptions } from '../host.ts';
@@ -40,10 +39,6 @@ export class LocalHost implements Host {
     if (!realPath) return undefined;
     const stats = await stat(realPath).catch(() => undefined);
     return { realPath, kind: stats && (stats.isDirectory() ? 'directory' : 'file') };
-  }
-
-  async has(program: string, searchPath?: string): Promise<boolean> {
-    return findProgram(program, searchPath) !== undefined;
   }
 
   /** Ends every command but those that have detached. */

@@ -5,15 +5,16 @@ import type { Command } from '../../process/command.ts';
 import type { Detaching, Ending, Execution, StartOptions } from '../host.ts';
 import type { Exchange } from './exchange.ts';
 import { Follower, type SshHandle } from './follow.ts';
-import { type Machine, NOT_KNOWN } from './machine.ts';
+import type { SshHost } from './host.ts';
 import { commandRequest } from './request.ts';
+import { NOT_KNOWN } from './unreachable.ts';
 
 export type TaskLimits = Pick<Limits, 'maxKeptOutputBytes' | 'retentionSeconds'>;
 
 const MAY_LACK_OUTPUT = Buffer.from('\n[... the link was lost here, and some output may be missing ...]\n');
 
 /** The handle of a command that has yet to be sent. */
-export function unsentHandle({ target }: Machine, id: string, limits: TaskLimits): SshHandle {
+export function unsentHandle({ target }: SshHost, id: string, limits: TaskLimits): SshHandle {
   return {
     kind: 'ssh',
     host: target.host.name,
@@ -35,7 +36,7 @@ export class SshExecution implements Execution {
   #follower: Follower | undefined;
 
   constructor(
-    private readonly machine: Machine,
+    private readonly host: SshHost,
     private readonly command: Command,
     private readonly options: StartOptions,
     private readonly limits: TaskLimits,
@@ -68,7 +69,7 @@ export class SshExecution implements Execution {
   }
 
   async #run(): Promise<Ending | Follower> {
-    const { machine, command, options, limits } = this;
+    const { host, command, options, limits } = this;
     const { timeoutSeconds } = command;
     const request = commandRequest(command, !options.stderr, {
       id: options.id,
@@ -77,7 +78,7 @@ export class SshExecution implements Execution {
       secrets: options.format.secrets,
       isText: !isBinary(options.format.output),
     });
-    const ending = await machine
+    const ending = await host
       .exchange(request, options, (exchange) => {
         this.#sent = { exchange, deadline: Date.now() + timeoutSeconds * 1000 };
       })
@@ -89,13 +90,13 @@ export class SshExecution implements Execution {
     if (ending.kind !== 'kept') return ending;
     if (ending.mayLackOutput) options.stdout(MAY_LACK_OUTPUT);
     this.#detaching?.markOffset();
-    this.#follower = new Follower(machine, this.#handle(), options, timeoutSeconds);
+    this.#follower = new Follower(host, this.#handle(), options, timeoutSeconds);
     return this.#follower;
   }
 
   #handle(): SshHandle {
     const { exchange, deadline } = this.#sent ?? {};
     const hasStarted = exchange !== undefined && (exchange.isKept || !exchange.startsAsTask);
-    return { ...unsentHandle(this.machine, this.options.id, this.limits), hasStarted, deadline };
+    return { ...unsentHandle(this.host, this.options.id, this.limits), hasStarted, deadline };
   }
 }

@@ -5,7 +5,7 @@ import { formatBytes } from '../../support/units.ts';
 import type { Ending, Execution, Reader } from '../host.ts';
 import type { StreamName } from './connection.ts';
 import { REPORT_BYTES } from './far-side/launcher.ts';
-import type { Machine } from './machine.ts';
+import type { SshHost } from './host.ts';
 
 /** The least time between two reports grows, so that a task which prints all the time is read once a second. */
 const FIRST_PAUSE_MS = 20;
@@ -48,7 +48,7 @@ export class Follower implements Execution {
   #isOutOfReach = false;
 
   constructor(
-    private readonly machine: Machine,
+    private readonly host: SshHost,
     readonly saved: SshHandle,
     private readonly reader: Reader,
     timeoutSeconds: number,
@@ -65,7 +65,7 @@ export class Follower implements Execution {
   }
 
   release(): void {
-    if (!this.#isOutOfReach) this.machine.pool.finishFirst(this.#forget());
+    if (!this.#isOutOfReach) this.host.pool.finishFirst(this.#forget());
   }
 
   /**
@@ -74,7 +74,7 @@ export class Follower implements Execution {
    * the next gateway's.
    */
   async #follow(deadline: number): Promise<Ending> {
-    const { pool, target } = this.machine;
+    const { pool, target } = this.host;
     const { signal } = this.reader;
     const patienceMs = (target.ssh.silenceSeconds + target.ssh.connectTimeoutSeconds) * 1000;
     let heardAt = Date.now();
@@ -95,7 +95,7 @@ export class Follower implements Execution {
       pauseMs = Math.min(pauseMs * 1.5, MAX_PAUSE_MS);
       await sleep(pauseMs, undefined, { signal: newStop }).catch(() => {});
       if (report) {
-        await this.machine.control.news(this.saved.id, newStop);
+        await this.host.control.news(this.saved.id, newStop);
         heardAt = Date.now();
       }
       if (newStop?.aborted) pauseMs = FIRST_PAUSE_MS;
@@ -105,7 +105,7 @@ export class Follower implements Execution {
   async #read(isStopping: boolean): Promise<Report> {
     const { out, err } = this.#received;
     const words = ['report_task', this.saved.id, `${out}`, `${err}`, isStopping ? 'cancel' : ''];
-    const { code, stdout, stderr } = await this.machine.control.call(words, { isUrgent: isStopping });
+    const { code, stdout, stderr } = await this.host.control.call(words, { isUrgent: isStopping });
     // As when the host is out of processes. That says nothing of the task, so it is asked again.
     if (code !== 0) throw new Error('The host gave no report.');
     const lineEnd = stdout.indexOf('\n');
@@ -146,7 +146,7 @@ export class Follower implements Execution {
   async #takeTail(stream: StreamName, total: number): Promise<void> {
     const missing = total - this.#received[stream];
     if (!(missing > 0)) return;
-    const tail = (await this.machine.control.call(['task_tail', this.saved.id, stream])).stdout.subarray(-missing);
+    const tail = (await this.host.control.call(['task_tail', this.saved.id, stream])).stdout.subarray(-missing);
     const dropped = missing - tail.length;
     const note = dropped > 0 ? `\n[... the host did not keep ${formatBytes(dropped)} of output ...]\n` : '';
     this.#received[stream] = total;
@@ -156,9 +156,9 @@ export class Follower implements Execution {
   /** If every attempt fails, the host sweeps the folder away when it expires. */
   async #forget(): Promise<void> {
     for (let attempt = 1; attempt <= FORGET_ATTEMPTS; attempt++) {
-      const reply = await this.machine.control.call(['forget_task', this.saved.id]).catch(() => undefined);
+      const reply = await this.host.control.call(['forget_task', this.saved.id]).catch(() => undefined);
       if (reply) return;
-      await sleep(attempt * 1000, undefined, { signal: this.machine.pool.closing });
+      await sleep(attempt * 1000, undefined, { signal: this.host.pool.closing });
     }
   }
 }

@@ -212,3 +212,9 @@ export class LoginLog {
     return new Unreachable(state, `${reason(machine).slice(0, -1)}${quote}.`, fix(ssh, target));
   }
 }
+
+export const NOT_KNOWN =
+  'The connection was lost, so it is not known whether the command did its work. It was not run again: check before you repeat it.';
+
+/** A command may or may not have run. */
+export class OutcomeUnknown extends UserError {}
