@@ -8,7 +8,8 @@ const ALL = ['test/**/*.test.ts'];
 const WITH_RIG = ['test/**/*.{rig,heavy}.test.ts'];
 
 /** Mocks, fake timers and a changed environment can stay behind in the modules that have seen them. */
-const changesItsProcess = (file) => /\bvi\b|process\.chdir/.test(readFileSync(join(root, file), 'utf8'));
+const CHANGES_ITS_PROCESS = /\bvi\.(mock|spyOn|useFakeTimers|setSystemTime|stubEnv)\b|process\.chdir/;
+const changesItsProcess = (file) => CHANGES_ITS_PROCESS.test(readFileSync(join(root, file), 'utf8'));
 const isolated = globSync(ALL, { cwd: root, ignore: WITH_RIG }).filter(changesItsProcess);
 
 const common = {

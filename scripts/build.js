@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { globSync } from 'tinyglobby';
 import { consoleAssets } from './console-assets.js';
 import { noticesFor } from './notices.js';
 import { precompiledSchema } from './precompiled-schema.js';
@@ -23,6 +24,7 @@ const common = {
   loader: { '.sh': 'text', '.awk': 'text', '.pl': 'text' },
 };
 
+/** Each of these bundles is one function, for src/cli/start.ts to call. */
 const compact = {
   ...common,
   format: 'cjs',
@@ -30,23 +32,25 @@ const compact = {
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: 'none',
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__url' },
+  banner: { js: '(function (require, module, __dirname, __url) {' },
+  footer: { js: '})' },
 };
 
-/** The program, as one function for src/cli/start.ts to call. A module's body runs when it is first imported. */
+/** A module's body runs when it is first imported. */
 const buildProgram = () =>
   build({
     ...compact,
     entryPoints: ['src/cli/main.ts'],
     outfile: join(outdir, 'program.cjs'),
-    supported: { 'dynamic-import': false },
     alias: {
       // yaml's Node build looks up LOG_TOKENS in the environment for each token, and if it is set prints them on stdout.
       yaml: './node_modules/yaml/browser/index.js',
       // fdir's other build loads picomatch from any node_modules above the program, and not from the bundle.
       fdir: './node_modules/fdir/dist/index.cjs',
     },
-    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__url' },
-    banner: { js: '(function (require, __dirname, __url) { "use strict";' },
+    banner: { js: `${compact.banner.js} "use strict";` },
     // "sysgate install" notices an upgrade by this file, so it must change even where only a library did.
     footer: { js: `}) // ${digest}` },
     plugins: [precompiledSchema, consoleAssets, separateLibraries],
@@ -73,7 +77,7 @@ function requireAscii(file) {
   const text = readFileSync(file, 'utf8');
   const at = text.search(/[\x80-\uffff]/);
   if (at >= 0)
-    throw new Error(`The program must be ASCII. Write ${text[at]} as \\uXXXX in: ${text.slice(at - 40, at + 40)}`);
+    throw new Error(`${file} must be ASCII. Write ${text[at]} as \\uXXXX in: ${text.slice(at - 40, at + 40)}`);
 }
 
 function writeCodeCache() {
@@ -92,6 +96,6 @@ function writeCodeCache() {
 rmSync(outdir, { recursive: true, force: true });
 const builds = await Promise.all([buildProgram(), buildEntries(), ...buildLibraries()]);
 writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor(builds));
-requireAscii(join(outdir, 'program.cjs'));
+for (const file of globSync('**/*.cjs', { cwd: outdir, absolute: true })) requireAscii(file);
 writeCodeCache();
 writeStamp(outdir, digest);

@@ -36,7 +36,7 @@ export const separateLibraries = {
   name: 'separate-libraries',
   setup(build) {
     build.onResolve({ filter: new RegExp(`^(${LIBRARIES.join('|')})$`) }, ({ path }) => ({
-      path: `./${fileOf(path)}`,
+      path: fileOf(path),
       external: true,
     }));
   },
