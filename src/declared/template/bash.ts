@@ -23,7 +23,7 @@ export function applyEdits(source: string, edits: readonly Edit[]): string {
 export const insert = (pos: number, text: string): Edit => ({ pos, end: pos, text });
 
 /** A command put in front of this text would change what it reads. What a rewrite has added reads only its own status. */
-export const READS_STATUS = /(?<!_MCP_CODE=)\$\{?(\?|PIPESTATUS)/;
+export const READS_STATUS = /(?<!_MCP_CODE=)\$\{?(\?|PIPESTATUS|_\b)/;
 
 /** The edits that put text before and after a node. */
 export const around = ({ pos, end }: SyntaxNode, before: string, after: string): [Edit, Edit] => [

@@ -2,6 +2,7 @@ import type { ParameterConfig } from '../../config/types.ts';
 import { UserError } from '../../support/errors.ts';
 import { applyGuards } from './check/guards.ts';
 import type { Surroundings } from './check/index.ts';
+import { lastActionOf } from './find-actions.ts';
 import type { Form, Plan } from './plan.ts';
 import { createPlanner } from './planner.ts';
 import { executableAt, readShellScript } from './script-file.ts';
@@ -22,12 +23,19 @@ function fill(words: readonly Argument[], values: Values): string[] {
   );
 }
 
+/** Whether a plain command or pipeline must run as a script all the same, since only that would show its failure. */
+function needsScript({ programs }: Plan, ignoreExitCodes: readonly number[]): boolean {
+  if (!programs || (programs.length > 1 && ignoreExitCodes.length > 0)) return true;
+  return programs.some((words) => lastActionOf(words.map(({ text }) => text)) !== undefined);
+}
+
 function compile(
   sources: readonly string[],
   parameters: readonly ParameterConfig[],
   form: Form,
   surroundings: Surroundings<string>,
   programsOf: (plan: Plan, values: Values) => readonly (readonly string[])[],
+  isScript = (_plan: Plan) => false,
 ): Compiled<Invocation> {
   const { problems, planFor } = createPlanner(sources, parameters, form, surroundings);
   return {
@@ -40,8 +48,7 @@ function compile(
       const env = environment(parameters, plan.variables, values, form === 'file');
       applyGuards(plan.guards ?? [], values);
       const [argv = [], ...pipedTo] = programsOf(plan, values);
-      const startsPrograms = plan.programs?.length === pipedTo.length + 1;
-      const script = form === 'script' && !startsPrograms ? plan.script : undefined;
+      const script = isScript(plan) ? plan.script : undefined;
       return { argv, env, ...(script && { script }), ...(pipedTo.length > 0 && { pipedTo }) };
     },
   };
@@ -85,12 +92,12 @@ export function compileCommand(
   const path = executableAt(command, directory);
   if (path) return compileFile(path, parameters, surroundings);
   const scripts = new WeakMap<Plan, string>();
-  return compile([command], parameters, 'script', surroundings, (plan, values) => {
-    // A pipeline with no shell knows only that a 1 must not hide another program's code.
-    const mayHideFailure = plan.programs?.length !== 1 && ignoreExitCodes.some((code) => code > 1);
-    if (plan.programs && !mayHideFailure) return plan.programs.map((words) => fill(words, values));
+  const isScript = (plan: Plan) => needsScript(plan, ignoreExitCodes);
+  const programsOf = (plan: Plan, values: Values) => {
+    if (plan.programs && !isScript(plan)) return plan.programs.map((words) => fill(words, values));
     const script = scripts.get(plan) ?? stoppingOnFailure(plan.script, ignoreExitCodes);
     scripts.set(plan, script);
     return [[...BASH, script]];
-  });
+  };
+  return compile([command], parameters, 'script', surroundings, programsOf, isScript);
 }

@@ -2,6 +2,7 @@
 
 import type { Redirected, Statement, SyntaxNode } from 'unbash';
 import { applyEdits, around, canRewrite, descendants, type Edit, insert, READS_STATUS } from './bash.ts';
+import { judgedNodes } from './statuses.ts';
 import {
   conditionOf,
   copiesOf,
@@ -80,19 +81,21 @@ export function exposeFailedJobs(script: string, tree: SyntaxNode): string {
   const nodes = descendants(tree, canRewrite);
   const waits = nodes.filter((node) => node.type === 'Command').filter(({ name }) => name?.value === 'wait');
   if (waits.length === 0) return script;
-  // A script that names the jobs that it waits for judges them itself.
-  if (waits.some(({ pos, end }) => script.slice(pos, end) !== 'wait')) {
-    const edits = waits.flatMap(({ pos, end, args, redirects }) => {
-      const named = args.map(({ text }) => text).join(' ');
-      const isOneOrNone = /^("?\$!"?|"\$\w+"|-.*|)$/.test(named);
-      return isOneOrNone || redirects.length > 0 ? [] : { pos, end, text: waitForAll(named) };
-    });
-    return applyEdits(script, edits);
-  }
+  const isBare = ({ pos, end }: SyntaxNode) => script.slice(pos, end) === 'wait';
+  const forSeveral = waits.flatMap(({ pos, end, args, redirects }) => {
+    const named = args.map(({ text }) => text).join(' ');
+    const isOneOrNone = /^("?\$!"?|"\$\w+"|-.*|)$/.test(named);
+    return isOneOrNone || redirects.length > 0 ? [] : { pos, end, text: waitForAll(named) };
+  });
+  // A script that tests a single job's status judges its jobs itself.
+  const judged = judgedNodes(script, tree);
+  if (!waits.some(isBare) || waits.some((wait) => !isBare(wait) && judged.has(wait)))
+    return applyEdits(script, forSeveral);
   const jobs = nodes.filter((node) => node.type === 'Statement' && node.background);
   return applyEdits(script, [
+    ...forSeveral,
     ...jobs.map(({ end }) => insert(end, ' _MCP_JOBS+=" $!";')),
-    ...waits.map(({ pos, end }) => ({ pos, end, text: WAIT_FOR_EACH })),
+    ...waits.filter(isBare).map(({ pos, end }) => ({ pos, end, text: WAIT_FOR_EACH })),
   ]);
 }
 
@@ -117,10 +120,11 @@ export function exposeFailures(script: string, tree: SyntaxNode): string {
     nodes.flatMap((node) => (node.type === 'Pipeline' ? node.commands.slice(0, -1) : [])),
   );
   // In a group, a job's `$!` would no longer be its program.
+  const namesJobs = /\$\{?!|\b(kill|jobs|disown)\b/.test(script);
   const jobs = new Set<SyntaxNode>(
     nodes.flatMap((node) => {
       if (node.type === 'Coproc') return node.body;
-      return node.type === 'Statement' && node.background ? node.command : [];
+      return namesJobs && node.type === 'Statement' && node.background ? node.command : [];
     }),
   );
   const textOf = ({ pos, end }: SyntaxNode) => script.slice(pos, end);

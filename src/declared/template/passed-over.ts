@@ -1,99 +1,59 @@
-// Bash goes on after `dump && rotate`, and after `[ -z "$(git status)" ]`, even if dump or git failed. That stays so, but
-// the failure is noted, and fails the call at the script's end. A command that only answers "no" has not failed.
+// Bash goes on after `dump && rotate`, after `[ -z "$(git status)" ]` and inside the function of `if backup`, even if a
+// command there failed. That stays so, but the failure is noted, and fails the call at the script's end. A command that
+// only answers "no" has not failed.
 
 import type { AndOr, Command, SyntaxNode } from 'unbash';
 import { applyEdits, around, canRewrite, descendants, insert, lineFinder, READS_STATUS } from './bash.ts';
-import { maySayNone, startOf, testedIn, uncheckedIn } from './substitutions.ts';
+import { endsOf, functionsIn, judgedNodes, testedNodes } from './statuses.ts';
+import { isTest, maySayNone, startOf, testedIn, uncheckedIn } from './substitutions.ts';
 
 /** In another shell, to which a script may send one of its functions, only the failure itself is left. */
-export const NOTE_FAILURE = '${_MCP_PASSED-false}';
+export const NOTE_FAILURE = '"${_MCP_PASSED-false}"';
 
 /** These change nothing, so before `&&` they are questions, whatever their exit code. */
-const ASKS = new RegExp(
-  String.raw`^(\$|"\$|(\[|test|true|false|let|expr|ls|stat|id|getent|hash|ping6?|nc|mountpoint|findmnt|pg_isready)( |$))|` +
-    String.raw`\b(kill -0|dpkg -[sl]|rpm -q|jq -e|grep -\w*s|is-[a-z]+|status|inspect|show-ref|rev-parse)\b`,
-);
+const ASKS = [
+  /^(\[|test|true|false|let|expr|ls|stat|id|getent|hash|ping6?|nc|mountpoint|findmnt|pg_isready)( |$)/,
+  /^(sudo )?(kill -0|dpkg -[sl]|rpm -q|jq -e|grep -\w*s)/,
+  /^(sudo )?\S+( (-\S+|\w+)){0,2} (is-[a-z]+|status|inspect|show-ref|rev-parse)( |$)/,
+  /\b(curl|wget)\b.*(-[oO]|>) *\/dev\/null|\bwget\b.* --spider/,
+  // A variable that holds `true` or `false`.
+  /^"?\$\S+$/,
+];
 const DROPS_ERRORS = /[2&]> *\/dev\/null|\/dev\/null 2>&1/;
+const CANNOT_FAIL = /^(echo|printf|:|local|declare|export|shift|return|exit|break|continue|sleep)$/;
 /** In a test, these too say "none" with exit code 1. */
-const MAY_BE_UNSET = /\b(false|readlink|printenv|git config)\b/;
+const MAY_BE_UNSET = /\b((?<!-)false|readlink(?! -[fem])|printenv|git config)\b/;
 
+const isLoop = (node: SyntaxNode) => node.type === 'While' || node.type === 'For' || node.type === 'ArithmeticFor';
 const commandsIn = (root: SyntaxNode) => descendants(root).filter((node): node is Command => node.type === 'Command');
 const calls = (root: SyntaxNode, names: RegExp) => commandsIn(root).some(({ name }) => names.test(name?.text ?? ''));
-
-/** The lists and commands whose status becomes that of `node`. */
-export function endsOf(node: SyntaxNode | undefined): SyntaxNode[] {
-  switch (node?.type) {
-    case 'Command':
-      return [node];
-    case 'AndOr':
-      return [node, ...endsOf(node.commands.at(-1))];
-    case 'Script':
-    case 'CompoundList':
-      return endsOf(node.commands.at(-1));
-    case 'Statement':
-    case 'Redirected':
-      return endsOf(node.command);
-    case 'BraceGroup':
-      return endsOf(node.body);
-    case 'If':
-      return [node.then, ...node.elif.map(({ then }) => then), node.else].flatMap(endsOf);
-    case 'Case':
-      return node.items.flatMap(({ body }) => endsOf(body));
-    default:
-      return [];
-  }
-}
-
-/** The parts of `node` whose status goes to something that judges it. */
-function judgedIn(node: SyntaxNode, script: string): readonly SyntaxNode[] {
-  switch (node.type) {
-    case 'If':
-    case 'Elif':
-    case 'While':
-      return endsOf(node.clause);
-    case 'AndOr':
-      return node.commands.slice(0, -1).flatMap(endsOf);
-    case 'Function':
-    case 'Subshell':
-      return endsOf(node.body);
-    case 'CommandExpansion':
-    case 'ProcessSubstitution':
-      return endsOf(node.script);
-    case 'Script':
-    case 'CompoundList':
-      return node.commands.flatMap((statement, at) => {
-        const next = node.commands[at + 1];
-        const isRead = next !== undefined && READS_STATUS.test(script.slice(next.pos, next.end));
-        return statement.background || isRead ? endsOf(statement) : [];
-      });
-    default:
-      return [];
-  }
-}
 
 /** `try && break` and `try && ok=1` are how a script tests a command. */
 function actsOnAnswer({ commands }: AndOr): boolean {
   const last = commands.at(-1);
-  if (!last || last.type === 'ArithmeticCommand' || (last.type === 'Command' && !last.name)) return true;
-  return calls(last, /^(break|continue|return|exit)$/);
+  if (!last) return false;
+  const isCount = descendants(last).some(({ type }) => type === 'ArithmeticExpansion');
+  return (last.type === 'Command' && !last.name && !isCount) || calls(last, /^(break|continue|return|exit)$/);
 }
 
-/** Notes the failure of each step that a `&&` follows, where no `||` does. */
+/** Notes the failure of each step that a `&&` follows, where no `||` does, and of each inside a tested function or group. */
 export function noteFailedSteps(script: string, tree: SyntaxNode, ignored: readonly number[]): string {
   const nodes = descendants(tree, canRewrite);
-  const judged = new Set(nodes.flatMap((node) => judgedIn(node, script)));
-  const functions = new Map(nodes.flatMap((node) => (node.type === 'Function' ? [[node.name.text, node.body]] : [])));
+  const judged = judgedNodes(script, tree);
+  const tested = testedNodes(nodes);
+  const functions = functionsIn(nodes);
   const textOf = ({ pos, end }: SyntaxNode) => script.slice(pos, end);
   const lineAt = lineFinder(script);
 
+  const asks = (node: SyntaxNode) => [...ASKS, DROPS_ERRORS].some((pattern) => pattern.test(textOf(node)));
+
   function isQuestion(step: SyntaxNode): boolean {
-    if (step.type === 'TestCommand' || step.type === 'ArithmeticCommand') return true;
+    if (isTest(step)) return true;
     if (step.type === 'Pipeline' && textOf(step).startsWith('!')) return true;
+    const lastInPipeline = step.type === 'Pipeline' && step.commands.at(-1);
+    if (lastInPipeline) return DROPS_ERRORS.test(textOf(step)) || isQuestion(lastInPipeline);
     const body = step.type === 'Command' ? functions.get(step.name?.text ?? '') : undefined;
-    const deciding = body ? endsOf(body) : [step];
-    // A function that ends in anything else, such as `[[ … ]]`, is taken for a test.
-    const asks = (node: SyntaxNode) => ASKS.test(textOf(node)) || DROPS_ERRORS.test(textOf(node));
-    return deciding.length === 0 || [step, ...deciding].some(asks);
+    return asks(step) || (body !== undefined && endsOf(body).some((end) => isTest(end) || asks(end)));
   }
 
   function harmlessCodes(step: SyntaxNode): readonly number[] {
@@ -103,20 +63,42 @@ export function noteFailedSteps(script: string, tree: SyntaxNode, ignored: reado
     return maySayNo ? [1, ...ignored] : ignored;
   }
 
-  const edits = nodes.flatMap((list) => {
-    if (list.type !== 'AndOr' || judged.has(list) || actsOnAnswer(list)) return [];
+  const note = (step: SyntaxNode, { pos }: SyntaxNode) =>
+    `${NOTE_FAILURE} ${lineAt(pos)} "${harmlessCodes(step).join(' ')}"`;
+  const isUnjudgedList = (node: SyntaxNode): node is AndOr =>
+    node.type === 'AndOr' && !judged.has(node) && !actsOnAnswer(node);
+
+  const beforeAnd = nodes.filter(isUnjudgedList).flatMap((list) => {
     const steps = list.commands.slice(list.operators.lastIndexOf('||') + 1, -1).filter((step) => !isQuestion(step));
-    return steps.flatMap((step) =>
-      around(step, '{ ', ` || ${NOTE_FAILURE} ${lineAt(list.pos)} "${harmlessCodes(step).join(' ')}"; }`),
-    );
+    return steps.flatMap((step) => around(step, '{ ', ` || ${note(step, list)}; }`));
   });
-  return applyEdits(script, edits);
+
+  // A function that ends in a test judges its own steps.
+  const endsInTest = (body: SyntaxNode) => endsOf(body).some(isTest);
+  const inPredicates = new Set([...functions.values()].filter(endsInTest).flatMap((body) => descendants(body)));
+  // Where the same function is called with no test, a failure stops the script before it comes to the note.
+  const whileTested = [...tested].flatMap((node) => {
+    if (node.type !== 'Statement' || node.background || inPredicates.has(node)) return [];
+    const step = node.command.type === 'AndOr' ? node.command.commands.at(-1) : node.command;
+    const isProgram =
+      step?.type === 'Command' && (step.redirects.length > 0 || !CANNOT_FAIL.test(step.name?.text ?? ''));
+    if (!step || !(isProgram || step.type === 'Pipeline') || judged.has(step) || isQuestion(step)) return [];
+    return around(step, '{ ', `; ${note(step, node)} && :; }`);
+  });
+
+  // A loop has the status of its last round, and `[ -s "$f" ] && echo "$f"` has not failed for an empty file.
+  const lastQuestions = nodes
+    .flatMap((node) => (isLoop(node) && !tested.has(node) ? endsOf(node.body) : []))
+    .filter(isUnjudgedList)
+    .filter(({ commands }) => commands.slice(0, -1).every((step) => isQuestion(step) || maySayNone(step)))
+    .map(({ end }) => insert(end, '; :'));
+  return applyEdits(script, [...beforeAnd, ...whileTested, ...lastQuestions]);
 }
 
 /** Notes the failure of each `$(…)` in a test, and of any other that could not be run before its command. */
 export function noteFailedSubstitutions(script: string, tree: SyntaxNode, ignored: readonly number[]): string {
   // A loop that sleeps waits for something that fails at first.
-  const isRetry = (node: SyntaxNode) => /^(While|For|ArithmeticFor)$/.test(node.type) && calls(node, /^sleep$/);
+  const isRetry = (node: SyntaxNode) => isLoop(node) && calls(node, /^sleep$/);
   const nodes = descendants(tree, (node) => canRewrite(node) && !isRetry(node));
   const lineAt = lineFinder(script);
   const edits = nodes.flatMap((node) => {

@@ -5,9 +5,11 @@ import { parse, type Statement, type SyntaxNode } from 'unbash';
 import { oneScript } from '../../process/shell-files.ts';
 import { linesAsWritten } from '../../support/source-lines.ts';
 import { applyEdits, around, canRewrite, descendants, lineFinder, syntaxErrorOf } from './bash.ts';
+import { exposeFailedActions } from './find-actions.ts';
 import { exposeFailedJobs, exposeFailures } from './hidden-failures.ts';
-import { endsOf, NOTE_FAILURE, noteFailedSteps, noteFailedSubstitutions } from './passed-over.ts';
+import { NOTE_FAILURE, noteFailedSteps, noteFailedSubstitutions } from './passed-over.ts';
 import { forgiveBrokenPipes } from './pipelines.ts';
+import { endsOf } from './statuses.ts';
 import onEarlyEnd from './traps/on-early-end.sh?raw';
 import onFailure from './traps/on-failure.sh?raw';
 import onPassedOver from './traps/on-passed-over.sh?raw';
@@ -69,6 +71,18 @@ function markLastExits(script: string, tree: SyntaxNode): string {
   );
 }
 
+/** `exec PROGRAM` ends the script, so a failure that it went past must be reported first. */
+function reportBeforeExec(script: string, tree: SyntaxNode): string {
+  if (!script.includes(NOTE_FAILURE)) return script;
+  const execs = descendants(tree, canRewrite).filter(
+    (node) => node.type === 'Command' && node.name?.value === 'exec' && node.args.length > 0,
+  );
+  return applyEdits(
+    script,
+    execs.flatMap((node) => around(node, '{ [[ ! -v _MCP_PASSED ]] || _mcp_leaving 0; ', '; }')),
+  );
+}
+
 /** After an error in arithmetic, bash goes on with the next command at the top level. So there is only one. */
 function asOneCommand(script: string, ending: string): string {
   const grouped = `{ ${script}\n${ending}\n}`;
@@ -79,6 +93,15 @@ function asOneCommand(script: string, ending: string): string {
   return changesSyntax ? `${script}\n${ending}` : grouped;
 }
 
+type Rewrite = (script: string, tree: SyntaxNode, ignored: readonly number[]) => string;
+
+function rewrite(script: string, tree: SyntaxNode, steps: readonly Rewrite[], ignored: readonly number[]): string {
+  const [step, ...rest] = steps;
+  if (!step) return script;
+  const text = step(script, tree, ignored);
+  return rewrite(text, text === script ? tree : parse(text), rest, ignored);
+}
+
 /** The script as bash is to run it. */
 export function stoppingOnFailure(script: string, ignoreExitCodes: readonly number[]): string {
   const tree = parse(script);
@@ -87,7 +110,9 @@ export function stoppingOnFailure(script: string, ignoreExitCodes: readonly numb
   if (isReadable && statements.length === 0) return script;
   const runsMore = /\b(eval|source)\b|(^|\s)\.\s/.test(script);
   const mayHideFailure = ignoreExitCodes.length > 0 && statements[0]?.command.type !== 'Command';
-  if (isReadable && statements.length === 1 && !runsMore && !mayHideFailure) return forgiveBrokenPipes(script, tree);
+  if (isReadable && statements.length === 1 && !runsMore && !mayHideFailure) {
+    return rewrite(script, tree, [exposeFailedActions, forgiveBrokenPipes], []);
+  }
 
   const ignored = ignoreExitCodes.filter((code) => code !== 0).join(' ');
   let failure = OWN_FAILURE;
@@ -97,15 +122,13 @@ export function stoppingOnFailure(script: string, ignoreExitCodes: readonly numb
   const optsOut = /^set \+e\b/.test(script) && !/\bset -\w*e|errexit/.test(script);
   const rewrites = [
     ...(optsOut ? [exposeFailures] : [noteFailedSteps, exposeFailures, noteFailedSubstitutions]),
+    exposeFailedActions,
     exposeFailedJobs,
     forgiveBrokenPipes,
+    reportBeforeExec,
     ...(ignored ? [resumeBeforeSettings, markLastExits] : []),
   ];
-  let [rewritten, rewrittenTree] = [script, tree];
-  for (const rewrite of rewrites) {
-    const text = rewrite(rewritten, rewrittenTree, ignoreExitCodes);
-    if (text !== rewritten) [rewritten, rewrittenTree] = [text, parse(text)];
-  }
+  const rewritten = rewrite(script, tree, rewrites, ignoreExitCodes);
   const notesFailures = rewritten.includes(NOTE_FAILURE);
   const judgesEnd = notesFailures || ignored !== '';
   return [

@@ -112,12 +112,14 @@ export function uncheckedIn(node: SyntaxNode, isPiped: boolean): Unchecked {
   }
 }
 
-/** The `$(…)` in a test. */
-export function testedIn(node: SyntaxNode): Substitution[] {
-  const isCommand = node.type === 'Command' && TESTS.has(node.name?.value ?? '');
-  const isTest = isCommand || node.type === 'TestCommand' || node.type === 'ArithmeticCommand';
-  return isTest ? partsOf([node]).filter(isOutput).filter(isMeantToSucceed) : [];
+export function isTest(node: SyntaxNode): boolean {
+  if (node.type === 'Command') return TESTS.has(node.name?.value ?? '');
+  return node.type === 'TestCommand' || node.type === 'ArithmeticCommand';
 }
+
+/** The `$(…)` in a test. */
+export const testedIn = (node: SyntaxNode): Substitution[] =>
+  isTest(node) ? partsOf([node]).filter(isOutput).filter(isMeantToSucceed) : [];
 
 /** The `<(…)` that run beside their command. One that `exec` opens is read later, so there is no time to check it. */
 export function streamsOf(node: SyntaxNode): Substitution[] {

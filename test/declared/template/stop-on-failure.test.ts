@@ -55,6 +55,12 @@ const STOPS = [
   ['cat <(sh -c "exit 2" | grep x)', 'line 1'],
   ['true > >(gzip > /missing/a.gz)', 'line 1'],
   ['true && false', 'line 1'],
+  ['end() { :; exit; }; trap end EXIT; cat /dev/null && :; false', 'line 1'],
+  ['echo reached "$(false)" > /dev/stdout & wait', 'line 1'],
+  ['false & true & wait $!; wait', 'line 1'],
+  ['cat /missing | grep x | sort', 'line 1', [1]],
+  ['find . -maxdepth 0 -exec cp /missing {} \\;', 'line 1 (find)'],
+  ['f() { cp /missing a; echo reached; }; true || f || exit; f', 'line 1'],
   ['ls "${dir:-$(false)}"', 'line 1'],
   [': "${dir:=$(false)}"', 'line 1'],
   ['a=1; ls ${a:+"${b-$(false)}"}', 'line 1'],
@@ -115,6 +121,12 @@ const GOES_ON = [
   ['[ "$(yes | head -1)" = y ]; yes | head -1 && echo a', 'y\na\n'],
   ['until [ "$(test -f f || exit 7; echo a)" ]; do touch f; sleep 0; done', ''],
   ['f() { sh -c "exit 3" && echo a; echo b; }; bash -c "$(declare -f f); f"', 'b\n'],
+  ['seq 2 | while read -r n; do [ $n = 1 ] && echo $n; done; echo a | cat', '1\na\n'],
+  ['echo a | grep b | grep c; sh -c "echo a; exit 1" | grep a', 'a\n', [1]],
+  ['f() { sh -c "exit 3"; echo a; }; f || true; g() { grep x /dev/null; sh -c "exit 3"; }; g || echo $?', 'a\n3\n'],
+  ['touch f; find . -name g -o -type f -exec echo {} ";"; find f -exec grep x {} \\;', './f\n'],
+  ['IFS=_; f() { mkdir d; echo "$_"; touch d; :; }; f && :', 'd\n'],
+  ['up() { out=$(sh -c "exit 7"); [[ $out ]]; }; up || echo a; curl() { return 7; }; curl -o /dev/null x && :', 'a\n'],
   ['false & wait $! || echo a; wait', 'a\n'],
   ['n=0; ((n++)); let m=0; while ((n--)); do echo a; done', 'a\n'],
   ['{ yes; echo more; } | head -1; f() { yes | cat; }; f | head -1', 'y\ny\n'],
@@ -143,7 +155,11 @@ const FAILS_AT_THE_END = [
   ['[[ -n `cat /missing` ]] && echo skipped', 'line 1'],
   ['if (($(cat /missing | wc -l) > 0)); then echo skipped; fi', 'line 1'],
   ['a=/missing b=$(cat $a) c=$(:)', 'line 1'],
-  ['true "$(cat /missing)" & wait', 'line 1'],
+  ['true "$(cat /missing)" & wait $!', 'line 1'],
+  ['save() {\n  cp /missing a\n  echo saved\n}\nall() { save; }\nall || exit 1', 'line 2 (cp)'],
+  ['save() { true && cat /missing | sort > a; :; }; if save; then :; fi', 'line 1'],
+  ['(cd /missing; :) && :', 'line 1', [1]],
+  ['copy=cp; $copy /missing status && n=$((n + 1))', 'line 1'],
 ];
 
 function cases(bash) {
@@ -185,6 +201,8 @@ function cases(bash) {
 
   test.each([
     ['trap : EXIT; [ -z "$(ls /missing)" ] && exit 0; echo more', [], 2],
+    ['cp /missing a && :; exec true', [], 1],
+    ['cp /dev/null a && :; exec true', [], 0],
     ['cd /missing && grep x a', [1], 125],
     ['cd / && false | sh -c "exit 123"', [123], 1],
   ])('%j, ignoring %j, ends with %i', (script, ignored, status) => expect(run(script, ignored).status).toBe(status));
@@ -222,6 +240,12 @@ test.each(['ls /missing | grep x', 'ls /missing* | grep x', 'ls /missing | grep 
     expect(await call()).toMatchObject({ isError: true, text: expect.stringContaining('exit code 2') });
   },
 );
+
+test('a find command alone fails if what it runs does', async () => {
+  const call = await toolWith({ command: 'find /dev/null -exec cat {} {{file}} \\;', parameters: ['file'] });
+  expect(await call({ file: '/missing' })).toMatchObject({ isError: true, text: expect.stringContaining('/missing') });
+  expect(await call({ file: '/dev/null' })).toMatchObject({ isError: false });
+});
 
 test("xargs's ignored code does not hide that find failed", async () => {
   const call = await toolWith({

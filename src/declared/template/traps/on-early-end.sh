@@ -17,5 +17,12 @@ _mcp_leaving() {
     'ignoreExitCodes holds only at its end. To leave early as a success, a script must say "exit 0".' >&2;
   builtin exit "$_MCP_FAILURE";
 };
-exit() { set -- "${1-$?}"; _mcp_leaving "$1"; builtin exit "$1"; };
+_mcp_status() { return "$1"; };
+# With no code of its own, an `exit` in an EXIT trap keeps the one that the script ended with.
+exit() {
+  set -- "$?" "$@";
+  _mcp_leaving "${2-$1}";
+  _mcp_status "$1" || builtin exit "${@:2}";
+  builtin exit "${@:2}";
+};
 trap '_mcp_leaving "$?"' EXIT;
