@@ -28,6 +28,12 @@ const isLoop = (node: SyntaxNode) => node.type === 'While' || node.type === 'For
 const commandsIn = (root: SyntaxNode) => descendants(root).filter((node): node is Command => node.type === 'Command');
 const calls = (root: SyntaxNode, names: RegExp) => commandsIn(root).some(({ name }) => names.test(name?.text ?? ''));
 
+/** Whether exit code 1 may be an answer of `node`, or of a function that it calls. */
+function maySayNo(node: SyntaxNode, functions: ReadonlyMap<string, SyntaxNode>): boolean {
+  const bodies = commandsIn(node).flatMap(({ name }) => functions.get(name?.text ?? '') ?? []);
+  return maySayNone(node) || bodies.some((body) => maySayNone(body) || calls(body, /^return$/));
+}
+
 /** `try && break` and `try && ok=1` are how a script tests a command. */
 function actsOnAnswer({ commands }: AndOr): boolean {
   const last = commands.at(-1);
@@ -58,9 +64,7 @@ export function noteFailedSteps(script: string, tree: SyntaxNode, ignored: reado
 
   function harmlessCodes(step: SyntaxNode): readonly number[] {
     if (calls(step, /^(cd|pushd|popd)$/)) return [];
-    const bodies = commandsIn(step).flatMap(({ name }) => functions.get(name?.text ?? '') ?? []);
-    const maySayNo = maySayNone(step) || bodies.some((body) => maySayNone(body) || calls(body, /^return$/));
-    return maySayNo ? [1, ...ignored] : ignored;
+    return maySayNo(step, functions) ? [1, ...ignored] : ignored;
   }
 
   const note = (step: SyntaxNode, { pos }: SyntaxNode) =>
@@ -101,6 +105,7 @@ export function noteFailedSubstitutions(script: string, tree: SyntaxNode, ignore
   const isRetry = (node: SyntaxNode) => isLoop(node) && calls(node, /^sleep$/);
   const nodes = descendants(tree, (node) => canRewrite(node) && !isRetry(node));
   const lineAt = lineFinder(script);
+  const functions = functionsIn(nodes);
   const edits = nodes.flatMap((node) => {
     const { needed, read } = uncheckedIn(node, false);
     // `$(< file)` reads the file only while it holds nothing else.
@@ -108,7 +113,7 @@ export function noteFailedSubstitutions(script: string, tree: SyntaxNode, ignore
       (part) => canRewrite(part) && !READS_STATUS.test(part.text) && !/^(\$\(|`)\s*<|^`.*\\/s.test(part.text),
     );
     return parts.map((part) => {
-      const harmless = maySayNone(part) || MAY_BE_UNSET.test(part.text) ? [1, ...ignored] : ignored;
+      const harmless = maySayNo(part, functions) || MAY_BE_UNSET.test(part.text) ? [1, ...ignored] : ignored;
       return insert(startOf(part), ` trap '${NOTE_FAILURE} ${lineAt(node.pos)} "${harmless.join(' ')}" || :' EXIT; `);
     });
   });

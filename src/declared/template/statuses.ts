@@ -7,10 +7,10 @@ import { canRewrite, descendants, READS_STATUS } from './bash.ts';
 export function endsOf(node: SyntaxNode | undefined): SyntaxNode[] {
   switch (node?.type) {
     case 'Command':
-    case 'Pipeline':
     case 'TestCommand':
     case 'ArithmeticCommand':
       return [node];
+    case 'Pipeline':
     case 'AndOr':
       return [node, ...endsOf(node.commands.at(-1))];
     case 'Script':

@@ -127,6 +127,8 @@ const GOES_ON = [
   ['touch f; find . -name g -o -type f -exec echo {} ";"; find f -exec grep x {} \\;', './f\n'],
   ['IFS=_; f() { mkdir d; echo "$_"; touch d; :; }; f && :', 'd\n'],
   ['up() { out=$(sh -c "exit 7"); [[ $out ]]; }; up || echo a; curl() { return 7; }; curl -o /dev/null x && :', 'a\n'],
+  ['left() { grep x /dev/null; }; [[ $(left) ]] || echo a', 'a\n'],
+  ['if ! { sh -c "exit 3" && :; }; then echo a; fi', 'a\n'],
   ['false & wait $! || echo a; wait', 'a\n'],
   ['n=0; ((n++)); let m=0; while ((n--)); do echo a; done', 'a\n'],
   ['{ yes; echo more; } | head -1; f() { yes | cat; }; f | head -1', 'y\ny\n'],
