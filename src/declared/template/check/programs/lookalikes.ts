@@ -29,8 +29,10 @@ const isNamedAsCode = (word: Word) =>
 
 /** The operands of a program or subcommand that is named for running things, up to a `--`. */
 export function operandsOfRunner(program: string, args: readonly Word[]): Word[] {
+  // What it runs is a language model, which takes any text.
+  if (program === 'ollama') return [];
   const own = args.map(({ text }) => text);
-  const verb = [program, ...own].findIndex((text) => NAMED_AS_RUNNER.test(text));
+  const verb = [program, ...own].findIndex((text) => !text.startsWith('-') && NAMED_AS_RUNNER.test(text));
   const end = own.includes('--') ? own.indexOf('--') : own.length;
   const isOperand = (at: number) => !own[at]?.startsWith('-') && (at === verb || !/^-[^=]+$/.test(own[at - 1] ?? ''));
   return verb < 0 ? [] : args.filter((_, at) => at >= verb && at < end && isOperand(at));
