@@ -86,6 +86,22 @@ describeNeeding('filling and reading forms', { ...x11Needs, ...formNeeds }, () =
     await read.toMatch(/\[combo box Country: Peru\].*\[combo box Season: Winter\]/s);
   });
 
+  test('a GTK 4 list that has only its rows in view is not passed off as whole', async () => {
+    await show('/usr/bin/python3', '-B', join(import.meta.dirname, '../rigs/apps/gtk4_lists.py'));
+    await act('wait', { window: 'Choice', name: 'Many 1', role: 'label', timeout: 40 });
+    const ref = /(ref_\d+): \[list\] "Many"/.exec(await act('snapshot'))[1];
+    const calls = [['snapshot'], ['read', { window: 'Choice' }], ['read', { ref }], ['find', { query: 'Many 390' }]];
+    for (const [tool, args] of calls) {
+      expect(await act(tool, args)).toContain(`Of ${ref}, only the rows in view can be read`);
+    }
+  });
+
+  test('an option is chosen that GTK 4 makes only once the list has come near it', async () => {
+    const printed = await show('/usr/bin/python3', '-B', join(import.meta.dirname, '../rigs/apps/gtk4_lists.py'));
+    await act('fill', { window: 'Choice', fields: { Zone: 'Zone 210' } });
+    await printed.toBe('Zone 210\n');
+  });
+
   test.each([
     [{}, 'Give 1 to 50'],
     [Object.fromEntries(Array.from({ length: 51 }, (_, index) => [`field ${index}`, ''])), 'has 51 entries'],

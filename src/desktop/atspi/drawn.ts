@@ -5,6 +5,7 @@ import { type Facts, supports } from './facts.ts';
 import { CORNER, extentsOf } from './geometry.ts';
 import { Contains, WINDOW_COORDINATES } from './protocol.ts';
 import { asNotVisible, hasState } from './states.ts';
+import type { Address } from './types.ts';
 import type { Visit } from './visit.ts';
 
 /** From GTK 4.10 on, Contains gives a wrong answer for widgets that are drawn. */
@@ -12,7 +13,7 @@ const LAST_MINOR_WITH_CONTAINS = 8;
 /** Their children are only their own parts. */
 const CONTROL = /(button|menu item)$|^(check box|text|entry|label)$/;
 
-async function isDrawn(visit: Visit, { address }: Facts): Promise<boolean> {
+export async function isDrawn(visit: Visit, address: Address): Promise<boolean> {
   const box = await extentsOf(visit, address, CORNER);
   if (!box) return false;
   const [, minor = 0] = visit.route.version;
@@ -32,6 +33,6 @@ function isInDoubt({ toolkit }: Visit, { role, childCount }: Facts, isAlone: boo
 export async function withDrawnState(visit: Visit, facts: Facts, isAlone: boolean): Promise<Facts> {
   const mayBeWrong =
     isInDoubt(visit, facts, isAlone) && hasState(facts.stateWords, 'visible') && supports(facts, 'Component');
-  if (!mayBeWrong || (await isDrawn(visit, facts))) return facts;
+  if (!mayBeWrong || (await isDrawn(visit, facts.address))) return facts;
   return { ...facts, stateWords: asNotVisible(facts.stateWords) };
 }

@@ -10,6 +10,7 @@ import type { Visit } from './visit.ts';
 const GTK_CLASS = /^(Gtk|Adw)[A-Z]\w+$/;
 /** An application's own class, such as EditorPage. It says something of a field, but nothing of a container. */
 const OWN_CLASS = /^([A-Z][a-z]+){2,}$/;
+const CONTAINERS = new Set(['filler', 'tool bar', 'table row', 'table cell']);
 const LAYOUT = new Set(['filler', 'viewport', 'separator', 'scroll bar', 'application']);
 
 /** GTK 4 may give a button's label twice, first with the mark of its shortcut: "_Save Save". */
@@ -20,7 +21,7 @@ function withoutRepeat(name: string): string {
 }
 
 function gtk4Name(name: string, role: string): string {
-  const isClass = GTK_CLASS.test(name) || (role === 'filler' && OWN_CLASS.test(name));
+  const isClass = GTK_CLASS.test(name) || (CONTAINERS.has(role) && OWN_CLASS.test(name));
   return isClass ? '' : withoutRepeat(name);
 }
 

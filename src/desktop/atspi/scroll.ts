@@ -1,5 +1,6 @@
-import { ancestorsOf } from './ancestry.ts';
-import { askFacts, supports } from './facts.ts';
+import { ancestorsOf, parentOf } from './ancestry.ts';
+import { isDrawn } from './drawn.ts';
+import { askFacts, type Facts, supports } from './facts.ts';
 import { CORNER, extentsOf } from './geometry.ts';
 import { setValue } from './operate.ts';
 import { addressOf, GetChildren, isObject, ScrollTo } from './protocol.ts';
@@ -22,6 +23,15 @@ async function verticalBarOf(visit: Visit, pane: Address): Promise<Address | und
   if (!bar) return undefined;
   const box = await extentsOf(visit, bar.address, CORNER);
   return box && box.width > box.height ? undefined : bar.address;
+}
+
+/** A GTK 4 list that lies directly in a scroll pane makes only the rows in view. Its scroll bar tells that it has more. */
+export async function hasUnmadeRows(visit: Visit, { address, role }: Facts): Promise<boolean> {
+  if (visit.toolkit !== 'gtk4' || !/^(list|table|tree table)$/.test(role)) return false;
+  const pane = await parentOf(visit, address);
+  if (!pane || (await askFacts(visit, pane))?.role !== 'scroll pane') return false;
+  const bar = await verticalBarOf(visit, pane);
+  return bar !== undefined && isDrawn(visit, bar);
 }
 
 /** Moves the nearest scroll bar that can, so that the widget is in the middle of its pane. */

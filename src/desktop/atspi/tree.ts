@@ -5,6 +5,7 @@ import { askCache, askFacts, type Cache, type Facts, NO_CACHE } from './facts.ts
 import { originOf } from './geometry.ts';
 import { keyOf, ROOT_PATH } from './protocol.ts';
 import { PASSWORD } from './roles.ts';
+import { hasUnmadeRows } from './scroll.ts';
 import { corrected, type Setting, settingOf } from './setting.ts';
 import { isOffscreen, isShown, scrollsBelow } from './states.ts';
 import { renewed } from './tables.ts';
@@ -102,10 +103,12 @@ export class Walk {
     const isWindow = facts.role === 'frame' && place.setting.origin === undefined && place.depth < this.limits.maxDepth;
     const cover = isWindow ? await coverOf(visit, place.address, facts.stateWords) : place.setting.cover;
     const isUnplaced = this.limits.skipLeafExtents && facts.childCount === 0 && place.setting.origin !== undefined;
-    const [widget, { addresses: children, hasOffscreen, grid }] = await Promise.all([
+    const [widget, { addresses: children, hasOffscreen, grid }, isPartial] = await Promise.all([
       describe(visit, facts, { ...place.setting, origin: isUnplaced ? undefined : origin }, this.limits.wholeText),
       this.#children(visit, place, facts),
+      hasUnmadeRows(visit, facts),
     ]);
+    if (isPartial) widget.hasUnmadeRows = true;
     if (hasOffscreen) widget.hasOffscreen = true;
     if (grid) widget.grid = grid;
     const setting: Setting = {

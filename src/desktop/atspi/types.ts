@@ -72,6 +72,8 @@ export interface Widget {
   readonly children: readonly Widget[];
   /** Some of its children are out of view, and were left out. */
   readonly hasOffscreen?: boolean;
+  /** It has rows that exist only once they are scrolled into view. */
+  readonly hasUnmadeRows?: boolean;
   readonly grid?: Grid;
 }
 

@@ -15,7 +15,12 @@ const TEXT_START = 500;
 const MAX_REMEMBERED_ACTIONS = 2000;
 const CANVASES = new Set(['panel', 'drawing area', 'canvas']);
 
-export type Branch = Widget & { readonly children: Widget[]; hasOffscreen?: boolean; grid?: Grid };
+export type Branch = Widget & {
+  readonly children: Widget[];
+  hasOffscreen?: boolean;
+  hasUnmadeRows?: boolean;
+  grid?: Grid;
+};
 
 /** GetActions gives translated names. The real ones take a call each, so they are remembered. */
 async function actionsOf(visit: Visit, { address, role }: Facts): Promise<string[]> {

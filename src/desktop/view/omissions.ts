@@ -46,6 +46,14 @@ export function opaqueNotes(nodes: readonly Node[], refs: Refs): string[] {
   ];
 }
 
+export function unmadeRowNotes(nodes: readonly Node[], refs: Refs): string[] {
+  const lists = nodes.filter(({ widget }) => widget.hasUnmadeRows);
+  if (lists.length === 0) return [];
+  return [
+    `Of ${refsOf(lists, refs)}, only the rows in view can be read. For the others use desktop_scroll, or the application's search.`,
+  ];
+}
+
 /** `nodes` are those of `all` that a snapshot shows. */
 export function leftOut(nodes: readonly Node[], all: readonly Node[], refs: Refs): string[] {
   const listed = new Set(all.map(({ widget }) => widget));
@@ -55,7 +63,12 @@ export function leftOut(nodes: readonly Node[], all: readonly Node[], refs: Refs
     scrolled.length > 0 && `More is off screen in ${refsOf(scrolled, refs)}. desktop_find and desktop_read reach it.`,
     hasCutText && 'Text marked … is cut. desktop_read gives all of it.',
   ];
-  return [...notes.filter((note) => note !== false), ...sheetNotes(nodes, refs, 'listed'), ...opaqueNotes(nodes, refs)];
+  return [
+    ...notes.filter((note) => note !== false),
+    ...unmadeRowNotes(nodes, refs),
+    ...sheetNotes(nodes, refs, 'listed'),
+    ...opaqueNotes(nodes, refs),
+  ];
 }
 
 export const isLongTable = ({ widget }: Node): boolean => widget.hasOffscreen === true && !widget.grid;
@@ -66,5 +79,10 @@ export function unsearched(nodes: readonly Node[], refs: Refs): string[] {
   const notes = tables.map(
     (table) => `Of ${refs.of(table)}, only the rows in view were searched. desktop_read gives the rest.`,
   );
-  return [...notes, ...sheetNotes(nodes, refs, 'searched'), ...opaqueNotes(nodes, refs)];
+  return [
+    ...notes,
+    ...unmadeRowNotes(nodes, refs),
+    ...sheetNotes(nodes, refs, 'searched'),
+    ...opaqueNotes(nodes, refs),
+  ];
 }

@@ -6,7 +6,7 @@ import type { TreeLimits, Widget } from '../../atspi/types.ts';
 import type { Scope } from '../../types.ts';
 import { joinLines, nameWidget, quote } from '../format.ts';
 import type { Node } from '../nodes.ts';
-import { opaqueNotes } from '../omissions.ts';
+import { opaqueNotes, unmadeRowNotes } from '../omissions.ts';
 import type { Reader } from '../reader.ts';
 import { FOR_LINES } from '../survey.ts';
 import { contentsIn, theTable } from './choose.ts';
@@ -89,6 +89,7 @@ export async function read(reader: Reader, scope: Scope, how: ReadOptions, signa
     `Text of ${parts.map(({ label }) => label).join(', ')}.`,
     ...parts.flatMap(({ notes }) => notes),
     ...remarks,
+    ...unmadeRowNotes(survey.nodes, reader.refs),
     ...(isWindow ? opaqueNotes(survey.nodes, reader.refs) : []),
   );
   const texts = parts.map(({ label, text }) => (parts.length > 1 ? `# ${label}\n${text}` : text));
