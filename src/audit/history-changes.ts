@@ -1,8 +1,7 @@
 // The changes in the history. That one has been undone is told by the undo's own call, which comes later.
 import { type Change, isInForce, STATE_WORDS } from '../catalog/change.ts';
-import { NotFoundError } from '../support/errors.ts';
 import { callOf, type History, type HistoryFilter } from './history.ts';
-import { type PastCall, readCall } from './history-calls.ts';
+import type { PastCall } from './history-calls.ts';
 
 export const UNDO_TOOL = 'UndoChange';
 
@@ -62,18 +61,6 @@ export async function listChanges(
     if (calls.push({ id: entry.id, ...callOf(entry), output: undefined }) === limit) break;
   }
   return asChanges(history, calls, signal);
-}
-
-/** With `callers`, another's change is not found. */
-export async function readChange(
-  history: Reader,
-  which: { id: string; callers?: readonly string[] },
-  signal?: AbortSignal,
-): Promise<PastChange> {
-  const call = await readCall(history, which, signal);
-  const [change] = await asChanges(history, [call], signal);
-  if (!change) throw new NotFoundError(`The call ${call.id} made no change that sysgate keeps.`);
-  return change;
 }
 
 /** As in "made", "put back" or "undone by 3f9c2a71b0de". */

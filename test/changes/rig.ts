@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readChange } from '../../src/audit/history-changes.ts';
+import { readCall } from '../../src/audit/history-calls.ts';
+import { asChanges } from '../../src/audit/history-changes.ts';
 import { configFile, tempFolder } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
 
@@ -35,6 +36,6 @@ export async function gatewayWith(files, specFor) {
     replace: (old_text, replacement, context = {}, more = {}) =>
       call('file_edit', { file_path: 'f', operation: 'replace', old_text, replacement, ...more }, context),
     undo: (result, context = {}) => call('UndoChange', { id: idIn(result) }, context),
-    recordOf: (id) => readChange(audit.history, { id }),
+    recordOf: async (id) => (await asChanges(audit.history, [await readCall(audit.history, { id })]))[0],
   };
 }

@@ -1,5 +1,5 @@
 // Carries out file_edit's calls. An edit is a change, which changes/ saves, writes, checks and can put back.
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { textResult } from '../../catalog/content.ts';
 import type { CallContext } from '../../catalog/context.ts';
 import { ChangeJob } from '../../changes/make.ts';
@@ -16,6 +16,7 @@ import { Changed, refuseIfBeingWritten, writeAtomically } from '../../linux/file
 import { findProgram } from '../../process/environment.ts';
 import { digestOf } from '../../support/digest.ts';
 import { UserError } from '../../support/errors.ts';
+import { expandHome } from '../../support/paths.ts';
 import { checkExistence, contentDigest, type Draft, draftOf } from './draft.ts';
 import { followUpsOf } from './follow-ups.ts';
 import { LastView } from './last-view.ts';
@@ -74,17 +75,19 @@ class FileCall {
 
   async run(job: ChangeJob): Part['result'] {
     if (!isEdit(this.request)) return { result: textResult(await this.#withFile((found) => this.#look(found))) };
-    const { lock } = await this.#withFile(async (found) => this.#followUps(found));
+    const after = (others: string, work: () => Part['result']) =>
+      inTurn(`change ${this.site.remote?.name} ${others}`, this.context, work);
     // An edit that another writer has overtaken starts again.
     const attempt = async (number: number): Part['result'] => {
       const end = await this.#withFile((found) =>
-        this.#edit(found, job).catch((error) => {
+        // So that no edit waits for its root's lock in a command's place.
+        after(`under ${this.#followUps(found).lock}`, () => this.#edit(found, job)).catch((error) => {
           if (!(error instanceof Changed) || number === MAX_ATTEMPTS) throw error;
         }),
       );
       return end || attempt(number + 1);
     };
-    return inTurn(`edit ${this.site.remote?.name} ${lock}`, this.context, () => attempt(1));
+    return after(`of ${resolve(this.settings.roots[0], expandHome(this.request.file_path))}`, () => attempt(1));
   }
 
   async #look(found: Found): Promise<string> {
@@ -94,7 +97,7 @@ class FileCall {
     }
     const { text } = decodeText((await found.read?.())?.bytes ?? Buffer.alloc(0));
     const lines = numberedLines(text, this.request, pageBytes(this.settings.config.limits.maxOutputBytes));
-    await this.#lastView(found).remember(text);
+    this.#lastView(found).remember(text);
     return lines;
   }
 
@@ -105,9 +108,8 @@ class FileCall {
     const { old, bytes, diff, isAppended } = draft;
     if (approved !== undefined && approved !== basisOf(found, draft)) throw new FileRefusal(NOT_AS_APPROVED);
     if (!diff) return { result: textResult(NO_CHANGE) };
-    const replacesFile = old !== undefined && !isAppended;
     // The script looks for writers with perl, or else with GNU find. A machine without the first may lack both.
-    if (replacesFile && found.place && !findProgram('perl')) await refuseIfBeingWritten(found.place);
+    if (old && !isAppended && found.place && !findProgram('perl')) await refuseIfBeingWritten(found.place);
     const backup = request.create_backup && old ? ` The old one is ${await backUp(found, old)}.` : '';
 
     const change = {
@@ -120,7 +122,6 @@ class FileCall {
         // Another program may add lines too.
         expected: isAppended ? undefined : contentDigest(old),
         after: contentDigest(bytes),
-        looks_for_writers: replacesFile,
       },
     };
     context.signal.throwIfAborted();
@@ -130,7 +131,7 @@ class FileCall {
     });
     // The diff shows the caller its own change, but not someone else's.
     const hasSeenAll = !draft.isStale || request.operation === 'create';
-    if (end.change?.state === 'made' && hasSeenAll) await this.#lastView(found).remember(draft.text);
+    if (end.change?.state === 'made' && hasSeenAll) this.#lastView(found).remember(draft.text);
     return end;
   }
 

@@ -2,7 +2,8 @@
 // profile's worker exits while it is idle, and `sysgate tool` starts afresh for each call.
 
 import { createHash } from 'node:crypto';
-import { readFile, writeFile } from 'node:fs/promises';
+import { closeSync, constants, openSync, writeSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { privateFolder } from '../../linux/private-folder.ts';
 import { workFolder } from '../../linux/work-folder.ts';
@@ -10,6 +11,10 @@ import type { Requester } from '../../support/limiter.ts';
 
 /** Records are named by this many hex digits, which bounds their number at 4,096. A new one takes an old one's place. */
 const NAME_LENGTH = 3;
+
+/** Every record is as long as the last, since ext4 flushes a file that is emptied and written again. */
+const LENGTH_DIGITS = 9;
+const OVERWRITE = constants.O_WRONLY | constants.O_CREAT;
 
 const digestOf = (text: string) => createHash('sha256').update(text).digest('hex');
 
@@ -21,9 +26,15 @@ export class LastView {
   }
 
   /** A full disk must not keep a caller from viewing a file. */
-  async remember(text: string): Promise<void> {
+  remember(text: string): void {
+    const record = `${this.#key} ${String(text.length).padStart(LENGTH_DIGITS, '0')} ${digestOf(text)}`;
     try {
-      await writeFile(this.#file(), `${this.#key} ${text.length} ${digestOf(text)}`);
+      const descriptor = openSync(this.#file(), OVERWRITE);
+      try {
+        writeSync(descriptor, record);
+      } finally {
+        closeSync(descriptor);
+      }
     } catch {}
   }
 

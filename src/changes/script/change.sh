@@ -9,7 +9,7 @@
 #
 # The guard has a session of its own, so it outlives a gateway, a link and a cancellation.
 #
-# Descriptors: 5 and 6 lead from and to the guard, 8 is the journal, and 9 the lock.
+# Descriptors: 4 is for a pause or an answer, 5 and 6 lead from and to the guard, 8 is the journal, and 9 the lock.
 
 LC_ALL=C
 unset OLDPWD SHLVL

@@ -61,15 +61,15 @@ save_file() {
 }
 
 # The kernel grants a lease for reading (F_SETLEASE, 1024) only on a file that nobody has open for writing. That spares
-# a search of every process. The question is asked ahead, and descriptor 7 gives a line if there is no writer.
+# a search of every process. The question is asked ahead, and descriptor 4 gives a line if there is no writer.
 ask_about_writers() {
   # shellcheck disable=SC2016 # It is perl.
-  exec 7< <([[ -f $1 ]] && exec perl -e 'fcntl(STDIN, 1024, 0) and print "\n"' 2> /dev/null < "$1")
+  exec 4< <([[ -f $1 ]] && exec perl -e 'fcntl(STDIN, 1024, 0) and print "\n"' 2> /dev/null < "$1")
 }
 
 refuse_if_being_written() {
   local pattern=${1//[\\*?[]/?} link
-  read -r -u 7 && return
+  read -r -u 4 && return
   while read -r link; do
     [[ $link -ef $1 ]] || continue
     link=${link#/proc/}
@@ -136,7 +136,9 @@ write_file() {
   make_folders_above "$path" || exit 1
   enter_folder_of "$path" || exit "$has_changed"
   [[ ! $copy || -w $name ]] || fail "the gateway's user has no permission" || exit
+  [[ ! $copy ]] || ask_about_writers "$path"
   open_draft "$copy" "${journal_facts[0]}" && base64 -d >&7 && sync -- /proc/self/fd/7 "${to_sync[@]}" || exit 1
+  [[ ! $copy ]] || refuse_if_being_written "$path" || exit 1
   is_as_seen || exit "$has_changed"
   if [[ $is_alike ]]; then mv -fT -- "$draft" "$name" || exit 1; exit; fi
   write_in_place "$path" < /proc/self/fd/7 || exit 2

@@ -58,12 +58,14 @@ export function testChanges() {
       expect(await team.page('lead', `activity/${id}`)).not.toContain('Undo this change');
       expect(await team.page('ops', `activity/${id}`)).toContain('Undo this change');
 
+      const onlooker = await visit(team, 'ops', `activity/${id}`);
       await button(page, 'Undo').click();
       await page.locator('.request .removed').getByText('-gzip on;').waitFor();
       expect(content()).toContain('gzip on;');
       await button(page, 'Approve').click();
       await standing(page, 'made');
       expect(content()).toBe(BEFORE);
+      await standing(onlooker, 'undone');
       await page.getByRole('link', { name: id, exact: true }).click();
       await standing(page, 'undone');
       expect(await button(page, 'Undo').count()).toBe(0);
