@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { release } from 'node:os';
 import { dirname, join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, inject, test } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
 import { configFile, projectRoot, tempFolder } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
@@ -18,6 +18,17 @@ const yamlIn = (folder) =>
 
 test.each([...yamlIn('config'), ...yamlIn('examples')])('%s loads with nothing to report', (path) => {
   expect(loadConfig({ config: shipped(path) }, {}).diagnostics).toEqual([]);
+});
+
+test("each of the README's configs can be served as it stands", () => {
+  const configs = [...textOf('README.md').matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
+  expect(configs).toHaveLength(2);
+  for (const text of configs) {
+    const path = configFile(text.replace('/etc/nginx', tempFolder()));
+    expect(execFileSync(process.execPath, [inject('program'), 'check', path], { encoding: 'utf8' })).toContain(
+      'is valid',
+    );
+  }
 });
 
 describe('the packaged config', () => {
