@@ -115,6 +115,14 @@ export const BLOCKS: readonly Block[] = [
     maxLines: 8,
     rule: { before: `${INDENT}"?(default|value|data|text)"? *[=:] *`, value: WORD },
   },
+  // A section whose keys are users.
+  {
+    cues: ['[admins]', '[users]', '[passwords]'],
+    opens: raw`^\[(admins|users|passwords)\]$`,
+    closes: raw`^\[`,
+    maxLines: 100,
+    rule: { before: '^[a-z][a-z0-9.@-]{0,64} *= *', value: '[^ ,]{6,}' },
+  },
   // A table with a column of secrets, as CSV or as a database prints it.
   {
     cues: NAME_CUES,

@@ -14,7 +14,7 @@ const COLOURS = new RegExp(`${ESCAPE}\\[[0-9;]*[mK]`, 'g');
 
 const optional = (pattern: string | undefined, flags: string) => (pattern ? new RegExp(pattern, flags) : undefined);
 const cuePattern = (cues: readonly string[]) =>
-  new RegExp(cues.map((cue) => cue.replace(/[$.(}*]/g, '\\$&')).join('|'), 'i');
+  new RegExp(cues.map((cue) => cue.replace(/[$.(}*[\]]/g, '\\$&')).join('|'), 'i');
 
 function compileRule({ before, value, after, unless, needs = [], spares, matchesCase, endMark = 0 }: Rule) {
   const flags = matchesCase ? 's' : 'si';

@@ -43,7 +43,8 @@ const RANDOM_WORDS: RuleGroup = {
 };
 
 /** A quick test that every line with a chosen password passes, and few others. */
-const HAS_CHOSEN_WORD = '[a-z][_@+~]?[0-9][0-9!#$%^&*?]|[a-z][!#$%^&*]|[a-z][0134][a-z]+[0134][a-z]';
+const HAS_CHOSEN_WORD =
+  '[a-z][_@+~]?[0-9][0-9!#$%^&*?]|[a-z][!#$%^&*]|[a-z][0134][a-z]+[0134][a-z]|[a-z][a-z][a-z][0-9][a-z]';
 
 /** As a password policy demands: a capital or a sign, besides letters and digits. */
 const MEETS_POLICY: Rule = {
@@ -70,8 +71,11 @@ const WITH_SIGNS: RuleGroup = {
 
 /** The options that most programs choose for a password. */
 const SHORT_OPTIONS: RuleGroup = {
-  cues: [' -p', ' -w'],
-  rules: [{ ...MEETS_POLICY, before: ` -[pw] *["']?`, unless: '(mkdir|cp|grep|systemctl|journalctl) .*$' }],
+  cues: [' -'],
+  when: HAS_CHOSEN_WORD,
+  rules: [
+    { ...MEETS_POLICY, before: ` -([pw] *|[a-z]?[pwak] +)["']?`, unless: '(mkdir|cp|grep|systemctl|journalctl) .*$' },
+  ],
 };
 
 /** Directives and commands put the password last, after a user, a number or an algorithm. */

@@ -29,17 +29,19 @@ const NO_SETTING = raw`(--- pass:|\(passwd:|^passwd:|"password:)[ \t]*$`;
 const DIRECTIVE = raw`((set|setenv|env|option|[a-z]+_param|[a-z_]+_header) +\$?)`;
 
 export const NAMED_VALUES: RuleGroup = {
-  cues: [...NAME_CUES, 'login', 'connect', 'pdo'],
+  cues: [...NAME_CUES, 'login'],
   rules: [
     // <password>X</password>, and <add key="password" value="X"/>
     named(raw`<[a-z0-9_:.-]{0,40}${SECRET_NAME}( [^<>]{0,200})?>(<!\[cdata\[)?`, '[^<]+', '(</|$)'),
-    named(raw`${SECRET_NAME}["']?,? +["']?value["']? *[=:] *`, WORD),
+    named(raw`${SECRET_NAME}["']?(,? +["']?|,[a-z]{0,12})value["']? *[=:] *`, WORD),
+    // A declaration, with a type or a size after the name.
+    named(raw`${SECRET_NAME}(\[[0-9]{0,4}\]| *: *&?[a-z]{1,20}| string) *= *`, QUOTED),
     named(`${SECRET_NAME}</(name|key)> *<(value|string)>`, '[^<]+'),
     named(`(name|key)="[a-z0-9_.-]{0,60}${SECRET_NAME}">`, '[^<]+', '</'),
     // A form inside a URL.
     named(`${SECRET_NAME}%3d`, '([^ %&"]|%[013-9a-f]|%2[0-57-9a-f])+'),
     // A user and a password in one value.
-    { before: `auth${ASSIGNS}["']?[a-z0-9_.@-]{1,64}:`, value: raw`[^ \t"'/:]+`, spares: '^[0-9]+$' },
+    { before: `(auth|login)${ASSIGNS}["']?[a-z0-9_.@-]{1,64}:`, value: raw`[^ \t"'/:]+`, spares: '^[0-9]+$' },
     // JSON inside a JSON string.
     named(raw`${SECRET_NAME}\\": ?\\"`, raw`([^"\\]|\\[^"])+`),
     // Environment="PASSWORD=two words", and Server=db;Password=two words;
@@ -56,8 +58,11 @@ export const NAMED_VALUES: RuleGroup = {
       value: QUOTED,
       after: raw` *[\]).]`,
     },
-    // connect("dsn", "user", "X")
-    { before: raw`(connect|connection|pdo) *[(] *["'][^"']{1,200}["'], *["'][^"']{1,100}["'], *`, value: QUOTED },
+    // {password, "X"} in Erlang, and a command's words as auditd lists them.
+    named(`[{] *[a-z_]{0,40}${SECRET_NAME}, *`, QUOTED),
+    named(`="--?[a-z-]{0,40}${SECRET_NAME}" a[0-9]{1,3}=`, WORD),
+    // What stands in for a variable that is not set.
+    named(raw`${SECRET_NAME}[\]"')]{0,3} *(\|\||\?\?|\?:| or) *`, QUOTED),
     // YAML and INI, where a value may hold spaces. A shell's assignment has its name in capitals, and ends at one.
     {
       before: raw`${LINE_START}[a-z0-9_.-]{0,60}${SECRET_NAME}([ \t]*:[ \t]+|[ \t]+=[ \t]*)`,
@@ -95,6 +100,8 @@ export const NAMED_VALUES: RuleGroup = {
     { before: raw`(password|secret|key-string|key) [05789] `, value: WORD, after: '( +(role|privilege) .*)?$' },
     // In Vault, Consul and Nomad, a secret's ID is the secret. Elsewhere it is a name, and no UUID.
     { before: `secret[ _-]?id${ASSIGNS}["']?`, value: '[0-9a-f]{8,}-[0-9a-f-]{27,}' },
+    // A directive whose name alone says passphrase takes the rest of the line.
+    named(raw`^[ \t]*[a-z_-]{2,40}passphrase[ \t]+`, REST_OF_LINE),
     // A short password straight after its name, where a directive goes on.
     {
       before: raw`${SECRET_NAME}[ \t]+`,
@@ -114,6 +121,11 @@ export const NAMED_VALUES: RuleGroup = {
     },
     { before: raw`${SECRET_NAME}[ \t]+(is +)?`, value: WORD, unless: OTHER_NAME, ...GENERATED },
   ],
+};
+
+export const PINS: RuleGroup = {
+  cues: ['pin'],
+  rules: [{ before: `(^|[^a-z])(sim|user|card)?pin(_?code)?${ASSIGNS}["']?`, value: '[0-9]{4,}' }],
 };
 
 const NO_SECRETS_NAME = `${DESCRIBING_NAME}|${THE_MASK}${END_OF_NAME}`;

@@ -18,19 +18,33 @@ export const COMMAND_LINES = [
   option('mysql mariadb 7z unrar', '-p', { spares: '^(rint|ath|erm|rune)' }),
   option('sshpass', '-p *', { unless: '(ssh|scp) .*$' }),
   option('mongo login', '-p +', { spares: '^-|^[0-9]{2,5}(:[0-9]+)?$', unless: '(mkdir|cp|systemctl|journalctl) .*$' }),
-  // In any program, -p straight after a user's name.
+  // In any program, -p straight after a user's name. Some take a level, a database or a process there.
   {
     cues: [' -p'],
     rules: [
       {
-        before: ' -u +[a-z][a-z0-9_.@-]{0,64} +-p +',
+        before: ` (-[ul]|--user(name)?)[ =]+["']?[a-z0-9][a-z0-9_.@-]{0,64}["']? +-p +`,
         value: WORD,
-        matchesCase: true,
-        needs: ['[A-Za-z].*[0-9]'],
-        spares: '^-|[=/:]',
+        unless: '(^|[ /])(mysql[a-z]*|mariadb[a-z-]*) [^|;]*$',
+        needs: ['[A-Za-z]'],
+        spares: '^-|[=/:]|^(emerg|alert|crit|err|error|warning|notice|info|debug|tcp|udp)($|[.])',
       },
     ],
   },
+  // In any program, an option that takes a user and a password together.
+  group('--user --login --auth --cred --proxy- --basic', {
+    before: `--[a-z-]{0,20}(user|login|auth)[ =]["']?[a-z][a-z0-9_.@-]{0,64}[:%]`,
+    value: WORD,
+    unless: '(docker|podman|run|exec|chroot|daemon) .*$',
+    spares: '^(//|[0-9]{1,5}$|(root|nogroup|nobody|users|www-data|staff)$)',
+  }),
+  option('--from-literal', '--from-literal[ =]["\']?[A-Za-z0-9_.-]{1,64}=', { unless: 'configmap .*$' }),
+  group('--secret', { before: 'set --secret +[^ ]{1,64} +', value: WORD }),
+  group('secret pass token', {
+    before: '(secrets?|password|token)[ /-][^|;]{0,100}((--body|--value|--secret-string)[ =]| value=)',
+    value: WORD,
+    unless: '(type|class|id)=.*$',
+  }),
   option('useradd usermod', '-p +'),
   option('ssh-keygen', '-[NP] +'),
   option('freerdp', '/p:'),
@@ -38,9 +52,10 @@ export const COMMAND_LINES = [
   option('-setcookie --oauth2-bearer', '(-setcookie|--oauth2-bearer) +'),
   option('unseal', 'unseal +', GENERATED),
   option('redis-cli valkey-cli', '-a +'),
-  option('ldap', '-w *'),
+  option('ldap smbpasswd', '-w *'),
+  option('rar', '-hp'),
   option('ipmitool sqlcmd mosquitto_ zip', '-P +'),
-  option('snmp', '-[cAX] +'),
+  option('snmp', '-[cCAX] +'),
   option('openssl', '(-k +|pass:)'),
   option(
     'curl wget http smbclient',
@@ -51,12 +66,14 @@ export const COMMAND_LINES = [
     before: 'htpasswd +(-[a-z]*n[a-z]*b[a-z]*|-[a-z]*b[a-z]*n[a-z]*|-[a-z]*b[a-z]* +[^ ]{1,200}) +[^ ]{1,64} +',
     value: WORD,
   }),
-  group('rabbitmqctl', { before: '(add_user|change_password) +[^ ]{1,64} +', value: WORD }),
   group('chpasswd', { before: raw`echo +["']?[a-z0-9_.-]{1,64}:`, value: raw`[^ "'|]+` }),
-  group('sudo --stdin --password-stdin cryptsetup --passphrase', {
-    before: 'echo +(-n +)?',
-    value: WORD,
-    after: raw` *\| *(sudo +-s|passwd|(sudo +)?cryptsetup|gpg [^|]{0,100}--passphrase|[a-z]+ login)`,
+  group('<<<', { before: `(passw|cryptsetup|kinit|login|sudo -s|passphrase|-stdin)[^<|;]{0,200}<<< *`, value: WORD }),
+  // Piped to a program that reads a password.
+  group('echo printf', {
+    before: `(echo +(-[ne]+ +)?|printf +(["']?%s[^ ]{0,4} +)?)`,
+    value: `(${QUOTED}|[^ "';)|]+)`,
+    after: raw`(; *echo [^|]{1,100})?[)]? *\| *(sudo +-s|(sudo +)?([a-z]{0,8}passwd|kinit|cryptsetup|realm|[a-z]+ (login|secret))|[^|]{0,100}(--passphrase|-stdin))`,
+    spares: '^[a-z]+:',
   }),
   {
     cues: NAME_CUES,
@@ -76,8 +93,8 @@ export const FILES_OF_ONE_PROGRAM = [
   group('password', { before: 'password for [^ ]{1,100} *= *(password[(])?', value: QUOTED }),
   group('role user', { before: '(alter|create) (role|user) [^;]{1,200} password +e?', value: QUOTED }),
   // Commands and directives that end with a name and its value.
-  group('neighbor username mysqladmin nmcli configure config sentinel header -server', {
-    before: raw`${anyOf('neighbor username mysqladmin nmcli configure git.config [a-z_-]{0,20}header')} [^;|&]{0,100}${SECRET_NAME} +|(radius|tacacs)-server key +|sentinel auth-pass [^ ]{1,64} +`,
+  group('neighbor username mysqladmin nmcli config sentinel header -server ipsec xauth quote', {
+    before: raw`${anyOf('neighbor username mysqladmin nmcli configure git.config config(:|.)set [a-z_-]{0,20}header')} [^;|&]{0,100}${SECRET_NAME} +|^ *(ipsec|xauth|quote) ${SECRET_NAME} +|(radius|tacacs)-server key +|sentinel auth-pass [^ ]{1,64} +`,
     value: WORD,
     after: '( +always)?;?$',
     unless: OTHER_NAME,
@@ -106,9 +123,10 @@ export const FILES_OF_ONE_PROGRAM = [
   group('allow', { before: '(^ *|httpd .{0,100} )allow +[a-z][a-z0-9_-]{0,30}:', value: WORD, spares: ':' }),
   group('monitor', { before: '^monitor +[^ ]+ +[0-9]+ +[^ ]+ +', value: WORD }),
   group('*', { before: raw`^"?[a-z][^ \t]*[ \t]+(\*|pptpd|l2tpd)[ \t]+`, value: WORD, after: raw`[ \t]+\*$` }),
-  // netrc and fetchmail
+  // netrc, fetchmail and nmcli
+  group('nmcli', { before: 'connect [^;|&]{1,100} password +', value: WORD }),
   group('machine login user', {
-    before: raw`(machine|login|user) +[^ \t:]{1,100} +((there +)?with +)?password +`,
+    before: raw`(machine|login|user) +[^ \t:]{1,100} +((there +)?with +)?pass(word)? +`,
     value: WORD,
   }),
   group('community', { before: raw`^[ \t]*(r[ow]community6?|snmp-server community)[ \t]+`, value: WORD }),
@@ -117,12 +135,12 @@ export const FILES_OF_ONE_PROGRAM = [
   // HAProxy
   group('stats', { before: 'stats +auth +[^ :]{1,64}:', value: WORD }),
   // Redis's users, and its log of commands
-  group('user', { before: raw`^user [^>]{1,200}>`, value: '[^ ]+' }),
+  group('user', { before: raw`(^|acl set)user [^>]{1,200}>`, value: '[^ ]+' }),
   group('"auth"', { before: '"auth" +("[^"]{1,64}" +)?', value: QUOTED, after: '$' }),
   // ipsec.secrets
   group('psk eap xauth', { before: ': +(psk|eap|xauth) +', value: WORD }),
   // debconf's answers
-  group('password', { before: '/[a-z_/-]{0,60}(pass|password)(_again|-again)? +password +', value: WORD }),
+  group('password', { before: '/[a-z_/-]{0,60}(pass|password)([_-]again|-crypted)? +password +', value: WORD }),
   group(
     ':',
     // .pgpass, and Postfix's sasl_passwd

@@ -1,6 +1,7 @@
 // Where secrets stand in a line. The rules run in this order, so the exact ones come before the general ones.
 import { BY_LOOKS } from './looks.ts';
-import { DOUBTFUL_VALUES, NAMED_VALUES } from './named-values.ts';
+import { DOUBTFUL_VALUES, NAMED_VALUES, PINS } from './named-values.ts';
+import { BY_POSITION } from './positions.ts';
 import { COMMAND_LINES, FILES_OF_ONE_PROGRAM } from './programs.ts';
 import { anyOf, group, type RuleGroup } from './rule.ts';
 import { GENERATED, NAME_CUES, OTHER_NAME, PROSE, SECRET_NAME } from './words.ts';
@@ -19,6 +20,7 @@ const PREFIXED_TOKENS: readonly (readonly [cues: string, prefix: string, rest?: 
   ['npm_ hf_ gsk_', 'npm_|hf_|gsk_', '[A-Za-z0-9]{30,}'],
   ['pypi-', 'pypi-', 'Ag[A-Za-z0-9_-]{30,}'],
   ['hvs. hvb. hvr.', raw`hv[sbr]\.`],
+  ['vault', raw`[sb]\.`, '[A-Za-z0-9]{24,}'],
   ['sg.', raw`SG\.`],
   ['_v1_ dckr_pat_ shpat_ shpss_ lin_api_ tskey-', 'do[opr]_v1_|dckr_pat_|shp(at|ss)_|lin_api_|tskey-'],
   ['age-secret-key-', 'AGE-SECRET-KEY-'],
@@ -49,6 +51,14 @@ const KEYS_AND_HASHES = [
     before: raw`[{](s?sha|s?md5)[}]|scram-sha-256\$|pbkdf2[_.]sha[0-9]{0,3}[$.]`,
     value: '[a-z0-9./$=:+]{16,}',
   }),
+  // LDAP and mail servers put the scheme before a password, also where it is none.
+  group('plain} crypt} clear} cleartext} sha256} sha512} ntlm}', {
+    before: '[{]([A-Z0-9_-]{0,12}(CRYPT|SHA256|SHA512)|PLAIN|CLEAR(TEXT)?|NTLM)[}]',
+    value: `[^ :"']+`,
+    matchesCase: true,
+  }),
+  // MySQL
+  group('*', { before: `(^|[ |"'])[*]`, value: '[0-9A-F]{40,}', matchesCase: true }),
 ];
 
 const URLS = [
@@ -74,12 +84,13 @@ const URLS = [
     cues: NAME_CUES,
     rules: [{ before: `[?&][a-z0-9_.-]{0,40}${SECRET_NAME}=`, value: raw`[^ \t"'&]+`, unless: OTHER_NAME }],
   },
-  // The link in a mail that resets a password, as an access log has it.
-  group('reset invit verif confirm token', {
-    before: '/[a-z_-]{0,20}(reset|invit|verif|confirm|token)[a-z_-]{0,20}/',
+  // The link in a mail that resets a password, as an access log has it, and a webhook's.
+  group('reset invit verif confirm token hook', {
+    before: '/[a-z_-]{0,20}(reset|invit|verif|confirm|token|hook)[a-z_-]{0,20}/',
     value: '[a-z0-9_-]{20,}',
     ...GENERATED,
   }),
+  group('sess', { before: '[?&;][a-z_]{0,10}sess(ion)?_?id=', value: '[a-z0-9._-]{16,}' }),
   group('key= sig= signature= code= auth=', {
     before: `[?&][a-z0-9_-]{0,40}${anyOf('key sig signature code auth')}=`,
     value: raw`[^ \t"'&]+`,
@@ -104,6 +115,7 @@ const HEADERS = [
   }),
   group('bearer', { before: raw`bearer[ \t]+`, value: '[a-z0-9._~+/=-]+', needs: ['^[^ ]{8,}$', '[0-9]|[a-z][A-Z]'] }),
   group('cookie', { before: raw`cookie["']?:[ \t]{0,8}["']?[a-z0-9_.-]{1,64}=`, value: TO_END_OF_HEADER }),
+  group('curl --cookie', { before: ` (-b|--cookie)[ =]["']?[a-z0-9_.-]{1,64}=`, value: raw`[^ \t"']+(; [^ \t"']+)*` }),
 ];
 
 export const RULES: readonly RuleGroup[] = [
@@ -112,7 +124,9 @@ export const RULES: readonly RuleGroup[] = [
   ...HEADERS,
   ...COMMAND_LINES,
   ...FILES_OF_ONE_PROGRAM,
+  ...BY_POSITION,
   NAMED_VALUES,
+  PINS,
   DOUBTFUL_VALUES,
   ...TOKENS,
   ...BY_LOOKS,

@@ -5,20 +5,21 @@ const raw = String.raw;
 
 const KINDS_OF_KEY = anyOf(`
   api access secret private priv auth app master encryption encrypt crypt enc signing sign licen[sc]e shared account
-  client session admin service subscription webhook deploy unseal recovery jwt hmac storage write consumer`);
+  client session admin service subscription webhook deploy unseal recovery jwt hmac storage write consumer
+  activation authentication decryption validation cipher db`);
 
 const SECRET_WORDS = anyOf(`
   pass(word|wd|phrase|code|wort)?s? pwd? secrets? token psk credentials? salt pepper ${KINDS_OF_KEY}[_.-]?keys?
-  kennwort masterauth community key[_-]?base (basic|cli|http|proxy)_auth wep_key`);
+  kennwort masterauth community key[_-]?base (basic|cli|http|proxy)_auth wep_key authtok creds pass(nt|lm|ntlmv2)`);
 
 /** The end of a name whose value is a secret, as in DB_PASSWORD, apiKey or token2. */
-export const SECRET_NAME = `${SECRET_WORDS}([_.-]?${anyOf('[0-9] b64 base64 hash value string plain data prod(uction)? dev staging test old new')})?`;
+export const SECRET_NAME = `${SECRET_WORDS}([_.-]?${anyOf('[0-9] b64 base64 hash hex sha[0-9]+_hex crypted encrypted value string plain data prod(uction)? dev staging test old new')})?`;
 
 /** The end of a name whose value may be a secret, as in STRIPE_KEY or PASSWORD_PROD. */
-export const DOUBTFUL_NAME = `${anyOf('pass secret token key auth _pat sig signature session(_?id)? cookie encrypt')}[a-z0-9_.-]{0,24}`;
+export const DOUBTFUL_NAME = `${anyOf('pass secret token key auth _pat sig signature session(_?id)? cookie encrypt login')}[a-z0-9_.-]{0,24}`;
 
-export const NAME_CUES = 'pass pw secret token psk credential salt pepper key auth community kennwort'.split(' ');
-export const DOUBTFUL_CUES = 'pass secret token key auth _pat sig session cookie encrypt'.split(' ');
+export const NAME_CUES = 'pass pw secret token psk cred salt pepper key auth community kennwort'.split(' ');
+export const DOUBTFUL_CUES = 'pass secret token key auth _pat sig session cookie encrypt login'.split(' ');
 
 export const THE_MASK = raw`\[secret`;
 export const END_OF_NAME = raw`[\]"'\\ \t:=>,(?-]*$`;
@@ -54,7 +55,7 @@ export const GENERATED = {
   needs: ['^[^ ]{8,}$', '[A-Za-z]', '[0-9]|[a-z][A-Z][A-Z]+[a-z]'],
   spares: anyOf(raw`
     ^[A-Za-z]+[0-9]{0,5}([_.:/@,+-]([A-Za-z]+[0-9]{0,3}|[0-9]+))+[.:)]?$ ^[a-z]+:// \.[a-z]{2,4}$ ^SHA256: ^0x
-    ^[0-9-]+T[0-9:] ^(ed|ED|x|X)25519 ^[a-z_]+[(=][^=]`),
+    ^[0-9-]+T[0-9:] ^(ed|ED|x|X)25519 ^[a-z_-]+[(=][^=]`),
 };
 
 export const PASSWORD_WORD = '[a-z0-9!#$%^&*_@+?~.-]{8,}';
@@ -71,7 +72,7 @@ const NUMBERED = anyOf(`
 export const CHOSEN = {
   needs: [
     '^[^ ]{8,}$',
-    '[a-z]{3,}.*[0-9][0-9!#$%^&*?]+$|[a-z][!#$%^&*][A-Za-z0-9]*[0-9]|[a-z][0134][a-z]+[0134][a-z]|^[0-9a-f]{32,}$',
+    '[a-z]{3,}.*[0-9][0-9!#$%^&*?]+$|[a-z][!#$%^&*][A-Za-z0-9]*[0-9]|[a-z][0134][a-z]+[0134][a-z]|^[A-Z][a-z]{3,}[0-9]+[a-z]+$|^[0-9a-f]{32,}$',
   ],
   spares: raw`\.[A-Za-z0-9]|[0-9]\.$|${NUMBERED}[_-]?[0-9]+([_-]|$)|-[0-9]+$|[0-9]-|-[a-z]?[0-9]|^[-$%#&]|%[0-9A-F][0-9A-F]`,
 };
@@ -79,7 +80,7 @@ export const CHOSEN = {
 const SETTINGS = anyOf(raw`
   yes no true false on off none null nil undefined ~ 0 1 -1 x \*+ !+ \.\.\. required requisite optional sufficient include
   enabled? disabled? auto always never ask prompt default any all md5 sha(1|256|512) scram-sha-256 yescrypt bcrypt
-  [45]0[0-4] (VAR|var)?(CHAR|char)\([0-9]+\) TEXT text str(ing)? bytes bool(ean)? int hidden [|>][0-9+-]* [{[(\\=#] [0-9]+/(tcp|udp) \[[a-z]+=[a-z0-9]+ \[\] [{][}] \(?(null|none|empty|unset)\)`);
+  [45]0[0-4] (VAR|var)?(CHAR|char)\([0-9]+\) TEXT text &?str(ing)? bytes bool(ean)? int hidden [|>][0-9+-]* [{[(\\=#] [0-9]+/(tcp|udp) \[[a-z]+=[a-z0-9]+ \[\] [{][}] \(?(null|none|empty|unset)\)`);
 
 /** What a log or a comment goes on with after "password:". */
 const MESSAGE_WORDS = anyOf(`
@@ -87,7 +88,7 @@ const MESSAGE_WORDS = anyOf(`
   incorrect wrong failed failure error unable unexpected unknown permission access connection authentication unauthorized
   denied rejected accepted changed unchanged updated created deleted revoked refreshed renewed reset required found
   mismatch timeout context signature open read file files compat command policy bad too ok
-  verified valid loaded saved set empty provided received issued rotated settings options hash`);
+  verified valid loaded saved set empty provided received issued rotated settings options hash raise return`);
 
 const REFERENCES = anyOf(raw`
   \$[A-Z_][A-Z0-9_]* \$[a-z_]+ \$[0-9] \$[{][A-Za-z_][A-Za-z0-9_.]*(:?[?].*|:?-)?[}]? %[A-Za-z_]+%? <[A-Za-z_-]+> \$?[{][{].* \$\(.* <%.*

@@ -93,8 +93,16 @@ test.each([
   'aB1',
   'login("',
   'a:b1 ',
+  'radtest ',
+  'connect("',
+  ' --user a',
+  'secret set ',
 ])('a line of 1 MB of %j ends', (piece) => {
   expect(maskText(`mysql curl sudo @tcp( ${piece.repeat(1_000_000 / piece.length)}`)).toMatch(/^mysql curl sudo/);
+});
+
+test("the awk program leaves room for a script's own, since the kernel takes 128 KiB in one argument", () => {
+  expect(awkMasker().length).toBeLessThan(116 * 1024);
 });
 
 const BARE = {

@@ -17,7 +17,7 @@ async function reader() {
 test('no secret of the corpus is shown', async () => {
   const read = await reader();
   // A file with a key or a hash is refused whole.
-  const cases = SECRETS.filter(({ text }) => !/-----BEGIN|AGE-SECRET|:\$y\$/.test(text));
+  const cases = SECRETS.filter(({ text }) => !/-----BEGIN|AGE-SECRET|:\$[y5]\$|^anna:\w{13}:/.test(text));
   for (let at = 0; at < cases.length; at += 20) {
     const page = cases.slice(at, at + 20);
     const shown = await read('app.conf', page.map(({ text }) => `${text}\n`).join('--\n'));
