@@ -62,7 +62,8 @@ export function descendants(root: SyntaxNode, enter: (node: SyntaxNode) => boole
 }
 
 export function syntaxErrorOf(root: SyntaxNode): string | undefined {
-  return descendants(root).flatMap((node) => (node.type === 'Script' && node.errors) || [])[0]?.message;
+  const scripts = descendants(root).filter((node) => node.type === 'Script');
+  return scripts.flatMap(({ errors }) => errors ?? [])[0]?.message;
 }
 
 /** Bash's builtins and keywords. */

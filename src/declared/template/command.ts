@@ -3,17 +3,16 @@ import { UserError } from '../../support/errors.ts';
 import { applyGuards } from './check/guards.ts';
 import type { Surroundings } from './check/index.ts';
 import { lastActionOf } from './find-actions.ts';
-import type { Form, Plan } from './plan.ts';
+import type { Form, Plan, PlannedArgument } from './plan.ts';
 import { createPlanner } from './planner.ts';
 import { executableAt, readShellScript } from './script-file.ts';
 import { stoppingOnFailure } from './stop-on-failure.ts';
 import type { Compiled, Invocation } from './types.ts';
 import { environment, Values } from './variables.ts';
-import type { Argument } from './words.ts';
 
 const BASH = ['bash', '--norc', '--noprofile', '-o', 'pipefail', '-c'];
 
-function fill(words: readonly Argument[], values: Values): string[] {
+function fill(words: readonly PlannedArgument[], values: Values): string[] {
   if (words.length === 0)
     throw new UserError('With these arguments the command is empty. Give the one that names the program.');
   return words.map(({ segments }) =>

@@ -12,12 +12,15 @@ import { type Argument, argumentsOf, GAP } from './words.ts';
 /** Where a script came from: a `command` string, a `command` list, or a file. */
 export type Form = 'script' | 'list' | 'file';
 
+/** A plan is kept, so it holds on to no part of the script's syntax tree. */
+export type PlannedArgument = Pick<Argument, 'segments'>;
+
 /** How to run one combination of a template's branches. It holds no value, so calls share it. */
 export interface Plan {
   readonly problems: readonly TemplateProblem[];
   readonly script: string;
   /** The argv of each program in the pipeline, when no shell is needed. */
-  readonly programs?: readonly (readonly Argument[])[];
+  readonly programs?: readonly (readonly PlannedArgument[])[];
   readonly variables: Variables;
   readonly guards?: readonly Guard[];
 }
@@ -87,6 +90,7 @@ export function makePlan(
   };
   const { problems = [], guards = [] } = parameters.length > 0 ? checkScript(tree, sources, surroundings) : {};
   const plain = form === 'file' ? undefined : plainPrograms(tree, variables);
-  const programs = form === 'list' || !plain?.some(needsShell) ? plain : undefined;
+  const canSkipShell = form === 'list' || !plain?.some(needsShell);
+  const programs = canSkipShell ? plain?.map((words) => words.map(({ segments }) => ({ segments }))) : undefined;
   return { problems, script, programs, variables, guards };
 }

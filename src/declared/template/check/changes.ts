@@ -25,6 +25,7 @@ const MAX_COMBINATIONS = 32;
 export type Alternatives = readonly (readonly Word[])[];
 
 export function retraced(word: Word, change: (trace: Trace) => Partial<Trace>): Word {
+  if (allTraces([word]).length === 0) return word;
   const parts = word.parts.map((part) =>
     typeof part === 'string' ? part : { ...part, traces: part.traces.map((trace) => ({ ...trace, ...change(trace) })) },
   );

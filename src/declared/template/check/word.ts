@@ -91,13 +91,27 @@ export const UNKNOWN = wordOf([{ traces: [] }]);
 export const isFixed = ({ text }: Word) => !text.includes(GAP);
 export const holesIn = ({ parts }: Word) => parts.filter((part) => typeof part !== 'string');
 export const tracesIn = (...words: readonly Word[]) => allTraces(words);
-export const allTraces = (words: readonly Word[]) => words.flatMap(holesIn).flatMap(({ traces }) => traces);
+
+// This and `concat` run for nearly every word of every tool, and flatMap is much slower than a loop.
+export function allTraces(words: readonly Word[]): Trace[] {
+  const traces: Trace[] = [];
+  for (const word of words) {
+    for (const hole of holesIn(word)) for (const trace of hole.traces) traces.push(trace);
+  }
+  return traces;
+}
 
 export const isNumeric = ({ parts }: Word) =>
   parts.every((part) => (typeof part === 'string' ? /^[\d\s]*$/.test(part) : part.is === 'number'));
 
-export const concat = (words: readonly Word[], separator = '') =>
-  wordOf(words.flatMap(({ parts }, at) => (at > 0 && separator ? [separator, ...parts] : parts)));
+export function concat(words: readonly Word[], separator = ''): Word {
+  const parts: Part[] = [];
+  for (const [at, word] of words.entries()) {
+    if (at > 0 && separator) parts.push(separator);
+    for (const part of word.parts) parts.push(part);
+  }
+  return wordOf(parts);
+}
 
 /** The parts between two positions of a word's `text`. */
 export function slice(word: Word, from: number, to = word.text.length): Word {

@@ -24,7 +24,9 @@ const only = (word: Word): Alternatives => [[word]];
 
 /** Text of a script, with the holes that were pasted into it. */
 export const literal = ({ pasted }: Shell, text: string): Word =>
-  wordOf(text.split(MARKS).map((piece, at) => (at % 2 === 0 ? piece : (pasted[Number(piece)] ?? ''))));
+  text.search(MARKS) < 0
+    ? fixed(text)
+    : wordOf(text.split(MARKS).map((piece, at) => (at % 2 === 0 ? piece : (pasted[Number(piece)] ?? ''))));
 
 /** Joins lists of fields that stand side by side in a word: the last of each runs into the first of the next. */
 function glue(lists: readonly (readonly Word[])[]): Word[] {
@@ -36,7 +38,10 @@ function glue(lists: readonly (readonly Word[])[]): Word[] {
       else fields.push([word]);
     }
   }
-  return fields.map((words) => ({ ...concat(words), spreads: words.some(({ spreads }) => spreads) }));
+  return fields.map((words) => {
+    const { parts, text } = concat(words);
+    return { parts, text, spreads: words.some(({ spreads }) => spreads) };
+  });
 }
 
 /** Splits the result of an unquoted expansion. Free text makes two fields: its first word, and any later one. */

@@ -76,7 +76,7 @@ const NAMES_A_PROCESS = /^(fatrace|progress|k9s|ps|pidstat|lsof)$/;
 
 /** The arguments that hold the value of one of the `listed` options, or of a `customary` one. */
 function valuesOf(args: readonly Word[], listed = '', customary?: RegExp): Word[] {
-  const known = names(listed).filter(Boolean);
+  const known = listed ? names(listed) : [];
   const isWanted = (option: string) =>
     known.includes(option) || (customary?.test(option) && !TAKES_NO_VALUE.test(option));
   const endsCluster = (text: string) => /^-[a-zA-Z]+$/.test(text) && known.includes(`-${text.at(-1)}`);

@@ -43,6 +43,7 @@ const PRINTS_FIRST_FIELD = /^(cut -f ?1|awk \{_?print_\$1_?\})$/;
 
 /** What a program may print of the text that it reads. */
 function passedThrough(line: string, input: Word): Word {
+  if (tracesIn(input).length === 0) return UNKNOWN;
   const [first, second] = input.parts.filter((part) => part !== '');
   const isTable = typeof first === 'object' && first.is === 'number' && second === '\t' && input.text.length === 3;
   if (isTable && PRINTS_FIRST_FIELD.test(line)) return retraced(blur([input], 'lines'), () => ({ form: 'laterLines' }));
