@@ -1,6 +1,6 @@
-// Bash goes on after `dump && rotate`, after `[ -z "$(git status)" ]` and inside the function of `if backup`, even if a
-// command there failed. That stays so, but the failure is noted, and fails the call at the script's end. A command that
-// only answers "no" has not failed.
+// Bash goes on after `cp a b && rm a`, after `[ -z "$(git status)" ]` and inside the function of `if backup`, even if a
+// command there failed. That stays so, but the failure is noted, and fails the call at the script's end. Any command
+// may be a test that answers "no", so this holds only for those that plainly are none.
 
 import type { AndOr, Command, SyntaxNode } from 'unbash';
 import { applyEdits, around, canRewrite, descendants, insert, lineFinder, READS_STATUS } from './bash.ts';
@@ -10,28 +10,28 @@ import { isTest, maySayNone, startOf, testedIn, uncheckedIn } from './substituti
 /** In another shell, to which a script may send one of its functions, only the failure itself is left. */
 export const NOTE_FAILURE = '"${_MCP_PASSED-false}"';
 
-/** These change nothing, so before `&&` they are questions, whatever their exit code. */
-const ASKS = [
-  /^(\[|test|true|false|let|expr|ls|stat|id|getent|hash|ping6?|nc|mountpoint|findmnt|pg_isready)( |$)/,
-  /^(sudo )?(kill -0|dpkg -[sl]|rpm -q|jq -e|grep -\w*s)/,
-  /^(sudo )?\S+( (-\S+|\w+)){0,2} (is-[a-z]+|status|inspect|show-ref|rev-parse)( |$)/,
-  /\b(curl|wget)\b.*(-[oO]|>) *\/dev\/null|\bwget\b.* --spider/,
-  // A variable that holds `true` or `false`.
-  /^"?\$\S+$/,
+/** Command lines that do something, and ask nothing. */
+const WORKS = [
+  /^(cd|pushd|cp|mv|rm|ln|install|chmod|chown|tar|zip|unzip|gzip|gunzip|rsync|scp|dd|make|\w*dump\w*|pg_restore) /,
+  /^(git|systemctl|docker|podman|apt|apt-get|dnf|npm|pip3?) (\S+ ){0,3}(clone|fetch|pull|checkout|merge|commit|push|start|stop|restart|reload|build|up|install|update|upgrade|ci)\b/,
 ];
 const DROPS_ERRORS = /[2&]> *\/dev\/null|\/dev\/null 2>&1/;
-const CANNOT_FAIL = /^(echo|printf|:|local|declare|export|shift|return|exit|break|continue|sleep)$/;
-/** In a test, these too say "none" with exit code 1. */
-const MAY_BE_UNSET = /\b((?<!-)false|readlink(?! -[fem])|printenv|git config)\b/;
 
 const isLoop = (node: SyntaxNode) => node.type === 'While' || node.type === 'For' || node.type === 'ArithmeticFor';
+const endsInTest = (node: SyntaxNode) => endsOf(node).some(isTest);
 const commandsIn = (root: SyntaxNode) => descendants(root).filter((node): node is Command => node.type === 'Command');
 const calls = (root: SyntaxNode, names: RegExp) => commandsIn(root).some(({ name }) => names.test(name?.text ?? ''));
 
-/** Whether exit code 1 may be an answer of `node`, or of a function that it calls. */
-function maySayNo(node: SyntaxNode, functions: ReadonlyMap<string, SyntaxNode>): boolean {
-  const bodies = commandsIn(node).flatMap(({ name }) => functions.get(name?.text ?? '') ?? []);
-  return maySayNone(node) || bodies.some((body) => maySayNone(body) || calls(body, /^return$/));
+function doesWork({ name, args, redirects }: Command): boolean {
+  const writesFile = redirects.some(
+    (redirect) =>
+      redirect.type === 'Redirect' &&
+      /^>>?$/.test(redirect.operator) &&
+      !redirect.descriptor &&
+      !redirect.target?.value.startsWith('/dev/'),
+  );
+  const line = `${[name, ...args].map((word) => word?.text).join(' ')} `.replace(/^sudo (-u \S+ |-\S+ )*/, '');
+  return writesFile || WORKS.some((pattern) => pattern.test(line));
 }
 
 /** `try && break` and `try && ok=1` are how a script tests a command. */
@@ -51,20 +51,16 @@ export function noteFailedSteps(script: string, tree: SyntaxNode, ignored: reado
   const textOf = ({ pos, end }: SyntaxNode) => script.slice(pos, end);
   const lineAt = lineFinder(script);
 
-  const asks = (node: SyntaxNode) => [...ASKS, DROPS_ERRORS].some((pattern) => pattern.test(textOf(node)));
-
-  function isQuestion(step: SyntaxNode): boolean {
-    if (isTest(step)) return true;
-    if (step.type === 'Pipeline' && textOf(step).startsWith('!')) return true;
-    const lastInPipeline = step.type === 'Pipeline' && step.commands.at(-1);
-    if (lastInPipeline) return DROPS_ERRORS.test(textOf(step)) || isQuestion(lastInPipeline);
-    const body = step.type === 'Command' ? functions.get(step.name?.text ?? '') : undefined;
-    return asks(step) || (body !== undefined && endsOf(body).some((end) => isTest(end) || asks(end)));
+  function isWork(step: SyntaxNode): boolean {
+    if (DROPS_ERRORS.test(textOf(step)) || textOf(step).startsWith('!')) return false;
+    const bodies = commandsIn(step).flatMap(({ name }) => functions.get(name?.text ?? '') ?? []);
+    const parts = [step, ...bodies];
+    return !parts.some(endsInTest) && parts.flatMap(commandsIn).some(doesWork);
   }
 
   function harmlessCodes(step: SyntaxNode): readonly number[] {
     if (calls(step, /^(cd|pushd|popd)$/)) return [];
-    return maySayNo(step, functions) ? [1, ...ignored] : ignored;
+    return maySayNone(step) ? [1, ...ignored] : ignored;
   }
 
   const note = (step: SyntaxNode, { pos }: SyntaxNode) =>
@@ -73,20 +69,18 @@ export function noteFailedSteps(script: string, tree: SyntaxNode, ignored: reado
     node.type === 'AndOr' && !judged.has(node) && !actsOnAnswer(node);
 
   const beforeAnd = nodes.filter(isUnjudgedList).flatMap((list) => {
-    const steps = list.commands.slice(list.operators.lastIndexOf('||') + 1, -1).filter((step) => !isQuestion(step));
+    const steps = list.commands.slice(list.operators.lastIndexOf('||') + 1, -1).filter(isWork);
     return steps.flatMap((step) => around(step, '{ ', ` || ${note(step, list)}; }`));
   });
 
   // A function that ends in a test judges its own steps.
-  const endsInTest = (body: SyntaxNode) => endsOf(body).some(isTest);
   const inPredicates = new Set([...functions.values()].filter(endsInTest).flatMap((body) => descendants(body)));
   // Where the same function is called with no test, a failure stops the script before it comes to the note.
   const whileTested = [...tested].flatMap((node) => {
     if (node.type !== 'Statement' || node.background || inPredicates.has(node)) return [];
     const step = node.command.type === 'AndOr' ? node.command.commands.at(-1) : node.command;
-    const isProgram =
-      step?.type === 'Command' && (step.redirects.length > 0 || !CANNOT_FAIL.test(step.name?.text ?? ''));
-    if (!step || !(isProgram || step.type === 'Pipeline') || judged.has(step) || isQuestion(step)) return [];
+    const isProgram = step?.type === 'Command' || step?.type === 'Pipeline';
+    if (!isProgram || judged.has(step) || !isWork(step)) return [];
     return around(step, '{ ', `; ${note(step, node)} && :; }`);
   });
 
@@ -94,7 +88,7 @@ export function noteFailedSteps(script: string, tree: SyntaxNode, ignored: reado
   const lastQuestions = nodes
     .flatMap((node) => (isLoop(node) && !tested.has(node) ? endsOf(node.body) : []))
     .filter(isUnjudgedList)
-    .filter(({ commands }) => commands.slice(0, -1).every((step) => isQuestion(step) || maySayNone(step)))
+    .filter(({ commands }) => !commands.slice(0, -1).some(isWork))
     .map(({ end }) => insert(end, '; :'));
   return applyEdits(script, [...beforeAnd, ...whileTested, ...lastQuestions]);
 }
@@ -105,15 +99,15 @@ export function noteFailedSubstitutions(script: string, tree: SyntaxNode, ignore
   const isRetry = (node: SyntaxNode) => isLoop(node) && calls(node, /^sleep$/);
   const nodes = descendants(tree, (node) => canRewrite(node) && !isRetry(node));
   const lineAt = lineFinder(script);
-  const functions = functionsIn(nodes);
   const edits = nodes.flatMap((node) => {
     const { needed, read } = uncheckedIn(node, false);
     // `$(< file)` reads the file only while it holds nothing else.
-    const parts = [...testedIn(node), ...needed, ...read].filter(
+    const tested = testedIn(node);
+    const parts = [...tested, ...needed, ...read].filter(
       (part) => canRewrite(part) && !READS_STATUS.test(part.text) && !/^(\$\(|`)\s*<|^`.*\\/s.test(part.text),
     );
     return parts.map((part) => {
-      const harmless = maySayNo(part, functions) || MAY_BE_UNSET.test(part.text) ? [1, ...ignored] : ignored;
+      const harmless = tested.includes(part) || maySayNone(part) ? [1, ...ignored] : ignored;
       return insert(startOf(part), ` trap '${NOTE_FAILURE} ${lineAt(node.pos)} "${harmless.join(' ')}" || :' EXIT; `);
     });
   });

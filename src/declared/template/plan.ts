@@ -13,7 +13,7 @@ import { type Argument, argumentsOf, GAP } from './words.ts';
 export type Form = 'script' | 'list' | 'file';
 
 /** A plan is kept, so it holds on to no part of the script's syntax tree. */
-export type PlannedArgument = Pick<Argument, 'segments'>;
+export type PlannedArgument = Omit<Argument, 'node'>;
 
 /** How to run one combination of a template's branches. It holds no value, so calls share it. */
 export interface Plan {
@@ -91,6 +91,8 @@ export function makePlan(
   const { problems = [], guards = [] } = parameters.length > 0 ? checkScript(tree, sources, surroundings) : {};
   const plain = form === 'file' ? undefined : plainPrograms(tree, variables);
   const canSkipShell = form === 'list' || !plain?.some(needsShell);
-  const programs = canSkipShell ? plain?.map((words) => words.map(({ segments }) => ({ segments }))) : undefined;
+  const programs = canSkipShell
+    ? plain?.map((words) => words.map(({ segments, text }) => ({ segments, text })))
+    : undefined;
   return { problems, script, programs, variables, guards };
 }

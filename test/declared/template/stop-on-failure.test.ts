@@ -112,6 +112,7 @@ const GOES_ON = [
   ['echo $(($(grep -c x /dev/null) + $(echo 2))); seq $(($(grep -c x /dev/null) + 1))', '2\n1\n'],
   ['expr "a$(false)" || echo b; none=; true & wait $none', 'b\n'],
   ['grep -q x /dev/null && :; [ -f a ] && :; ((0)) && :; ! : && :; no=false; $no && :; cat a 2>/dev/null && :', ''],
+  ['sh -c "exit 3" && echo a; (exit 1) && echo b; [ "$(sh -c "exit 1")" = c ] && echo c; echo d', 'd\n'],
   ['has() { grep -q x /dev/null; }; is() { [[ -f a ]]; }; has && :; is && :', ''],
   ['for x in 1 0; do sh -c "exit $x" && break; done; sh -c "exit 1" && ok=1; sh -c "exit 1" && : || :', ''],
   ['f() { sh -c "exit 3" && :; }; f || echo $?; if f && :; then :; fi; sh -c "exit 4" && :; echo $?', '3\n4\n'],
@@ -144,24 +145,24 @@ const GOES_ON = [
 
 /** Each goes on as in bash, and the call fails. Then the line and the code that are named. */
 const FAILS_AT_THE_END = [
-  [':\nsh -c "exit 3" && echo skipped', 'line 2 (sh, echo) failed with exit code 3'],
+  [':\nsh -c "exit 3" > a && echo skipped', 'line 2 (sh, echo) failed with exit code 3'],
   ['true && cp /missing a && echo skipped', 'line 1'],
   ['cd /missing && echo skipped', 'line 1', [1]],
-  ['grep -q x /missing && echo skipped', 'exit code 2'],
-  ['sh -c "exit 3" | grep x && echo skipped', 'exit code 3'],
+  ['grep x /missing > a && echo skipped', 'exit code 2'],
+  ['sh -c "exit 3" | grep x > a && echo skipped', 'exit code 3'],
   ['save() { cp /missing a; }; save && echo skipped', 'line 1'],
-  ['echo skipped "$(cat /missing)" | cat && echo skipped', 'line 1'],
+  ['echo skipped "$(cat /missing)" | cat > a && echo skipped', 'line 1'],
   ['seq 3 | while read -r x; do\n  cp /missing a && echo skipped\n  :\ndone', 'line 2'],
   ['trap : EXIT; IFS=,; set -u; cat /missing - <<E > a && echo skipped\na\nE', 'line 1'],
   ['if [ -z "$(ls /missing)" ]; then :; else echo skipped; fi', 'exit code 2'],
-  ['[[ -n `cat /missing` ]] && echo skipped', 'line 1'],
-  ['if (($(cat /missing | wc -l) > 0)); then echo skipped; fi', 'line 1'],
+  ['[[ -n `ls /missing` ]] && echo skipped', 'line 1'],
+  ['if (($(ls /missing | wc -l) > 0)); then echo skipped; fi', 'line 1'],
   ['a=/missing b=$(cat $a) c=$(:)', 'line 1'],
   ['true "$(cat /missing)" & wait $!', 'line 1'],
   ['save() {\n  cp /missing a\n  echo saved\n}\nall() { save; }\nall || exit 1', 'line 2 (cp)'],
   ['save() { true && cat /missing | sort > a; :; }; if save; then :; fi', 'line 1'],
   ['(cd /missing; :) && :', 'line 1', [1]],
-  ['copy=cp; $copy /missing status && n=$((n + 1))', 'line 1'],
+  ['cp /missing status && n=$((n + 1))', 'line 1'],
 ];
 
 function cases(bash) {
