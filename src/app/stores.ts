@@ -44,6 +44,7 @@ export const inMemory = (): Storage => ({
 function openAuditFile(path: string, stateDir: string): History {
   const history = new FileHistory(path, stateDir);
   try {
+    if (path.startsWith(`${stateDir}/`)) createStateFolder(stateDir);
     history.create();
   } catch (error) {
     throw new UserError(
