@@ -77,6 +77,8 @@ const withCopyIn = (file: History, database: History): History => ({
 
 export async function openStorage(config: Config, log: Log, env?: NodeJS.ProcessEnv): Promise<Storage> {
   const { store, audit, stateDir, limits } = config;
+  // First, since the audit file may lie in it.
+  const folder = store ? undefined : openStateFolder(config, log);
   const auditFile = audit?.file ? openAuditFile(audit.file, stateDir) : undefined;
   if (store) {
     const { openDatabase, revisionOf } = await import('./database.ts');
@@ -90,7 +92,6 @@ export async function openStorage(config: Config, log: Log, env?: NodeJS.Process
       replicas: { shared: stores, revisionOf },
     };
   }
-  const folder = openStateFolder(config, log);
   if (!folder) return { ...inMemory(), history: auditFile };
   const history = auditFile ?? new FolderHistory(stateDir, limits.maxHistoryBytes);
   return { ...inMemory(), stores: folder, folder, history };
