@@ -279,6 +279,17 @@ describeNeeding('sysgate install', workstationNeeds, () => {
       await expect.poll(() => call('Swap', { f: 'swapped' }).catch(String)).toMatch(/inside\n.*became a link/);
     });
 
+    test("a worker's search does not see a secret that only the gateway knows", async () => {
+      await must('install -m 600 -o sysgate /dev/stdin /etc/sysgate/bare <<< tangerine');
+      await service.edit((spec) => {
+        spec.secrets = { ...spec.secrets, BARE: { file: '/etc/sysgate/bare' } };
+        const command = 'echo sending tangerine | mask | cut -c 1-12';
+        spec.tools.push({ name: 'Cut', mask: true, source: ['pack:mask.sh'], command });
+      });
+      await must('sysgate install');
+      await expect.poll(() => call('Cut').catch(String)).toBe('sending [sec');
+    });
+
     test("the gateway's files are hidden from a profile that can read all others", async () => {
       expect(await probe('cat /etc/shadow > /dev/null && echo read', 'inspect')).toBe('read');
       const script =
