@@ -16,6 +16,7 @@ import { MemorySessions } from '../state/memory/sessions.ts';
 import type { Stores } from '../state/stores.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
+import { isWithin } from '../support/paths.ts';
 
 export interface Storage {
   readonly stores: Stores;
@@ -44,7 +45,7 @@ export const inMemory = (): Storage => ({
 function openAuditFile(path: string, stateDir: string): History {
   const history = new FileHistory(path, stateDir);
   try {
-    if (path.startsWith(`${stateDir}/`)) createStateFolder(stateDir);
+    if (isWithin(stateDir, path)) createStateFolder(stateDir);
     history.create();
   } catch (error) {
     throw new UserError(
