@@ -4,17 +4,17 @@ import type { Preview } from '../../catalog/approval.ts';
 import { diffOf } from '../../changes/diff.ts';
 import { FileRefusal } from '../../linux/files/file-refusal.ts';
 import { countLines, decodeText } from '../../linux/files/text.ts';
+import { refuseUnlessPlain } from '../../linux/files/write.ts';
 import { MASK } from '../../masking/rule.ts';
 import type { Requester } from '../../support/limiter.ts';
 import type { LastView } from './last-view.ts';
-import type { Found, ReadFile } from './opening.ts';
+import type { Found } from './opening.ts';
 import { changedText, checkSize } from './operations.ts';
 import type { Request } from './parameters.ts';
 
 /** Lines are held and compared one by one. */
 const MAX_LINES = 250_000;
 const CREATING = ['create', 'append', 'prepend'];
-const SETS_IDS = 0o6000;
 
 export interface Draft {
   /** Absent for a new file. */
@@ -42,22 +42,6 @@ function checkMasks(before: string, after: string): void {
   throw new FileRefusal(`${MASK} stands for a masked value, and would replace it. Edit only the text around it`);
 }
 
-/** An edit could keep neither without reaching further than the roots allow: to another name, or another's rights. */
-function checkPlain({ links, mode }: ReadFile): void {
-  if (links > 1) {
-    throw new FileRefusal(
-      `it has ${links} names (hard links), and an edit would part it from the others. ` +
-        'Its owner can put a copy in its place, or make the others symbolic links',
-    );
-  }
-  if (mode & SETS_IDS) {
-    throw new FileRefusal(
-      'it is setuid or setgid, and those rights were granted to its old content. ' +
-        'Its owner can take them off with "chmod ug-s", and grant them again after the edit',
-    );
-  }
-}
-
 /** The refusals that tell nothing of the file's content. */
 export function checkExistence({ read }: Found, { operation, file_path, overwrite }: Request): void {
   if (!CREATING.includes(operation)) {
@@ -77,7 +61,7 @@ export async function draftOf(
   requester: Requester,
 ): Promise<Draft> {
   const read = await found.read?.();
-  if (read) checkPlain(read);
+  if (read) refuseUnlessPlain(read.links, read.mode);
   const old = read?.bytes;
   const file = decodeText(old ?? Buffer.alloc(0));
   checkLineCount(file.text);

@@ -13,7 +13,7 @@ import { runAndCollect, succeeded } from '../../process/run-and-collect.ts';
 import { expandHome, isWithin } from '../../support/paths.ts';
 import { guardFor, refuseIfClosed } from './profile.ts';
 
-export interface ReadFile {
+interface ReadFile {
   readonly bytes: Buffer;
   /** How many names it has. */
   readonly links: number;

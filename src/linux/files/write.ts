@@ -36,6 +36,22 @@ export async function inNewFolders(
 const PERMISSIONS = 0o777;
 const SETS_IDS = 0o6000;
 
+/** An edit could keep neither without reaching further than the roots allow: to another name, or another's rights. */
+export function refuseUnlessPlain(links: number, mode: number): void {
+  if (links > 1) {
+    throw new FileRefusal(
+      `it has ${links} names (hard links), and an edit would part it from the others. ` +
+        'Its owner can put a copy in its place, or make the others symbolic links',
+    );
+  }
+  if (mode & SETS_IDS) {
+    throw new FileRefusal(
+      'it is setuid or setgid, and those rights were granted to its old content. ' +
+        'Its owner can take them off with "chmod ug-s", and grant them again after the edit',
+    );
+  }
+}
+
 /** Gives a new file the owner, mode, ACL and attributes of `model`. False if it got only the owner. */
 async function takeOver(file: FileHandle, model: Held): Promise<boolean> {
   const { uid, gid, mode } = model.stats;
@@ -52,12 +68,9 @@ async function takeOver(file: FileHandle, model: Held): Promise<boolean> {
 }
 
 /** Changes the file itself, so all that belongs to it stays. */
-async function overwrite({ path, stats }: Held, bytes: Uint8Array): Promise<void> {
-  // Another name of the file may lie where the caller is not to write.
-  if (stats.nlink > 1) throw new FileRefusal('it has hard links, and its ACL and attributes cannot be copied here');
+async function overwrite({ path }: Held, bytes: Uint8Array): Promise<void> {
   const file = await open(path, 'r+');
   try {
-    if (stats.mode & SETS_IDS) await file.chmod(stats.mode & PERMISSIONS);
     await file.writeFile(bytes);
     await file.truncate(bytes.length);
     await file.sync();
@@ -96,6 +109,7 @@ export async function writeAtomically(
   const old = place.entry && regularFile(place);
   const model = old ?? like;
   if (old) {
+    refuseUnlessPlain(old.stats.nlink, old.stats.mode);
     // A rename would replace a read-only file too.
     await access(old.path, constants.W_OK);
     await refuseIfBeingWritten(place);
