@@ -38,6 +38,8 @@ interface Options {
   readonly shared: ApprovalStore;
   /** Nothing outside this process can answer what waits here. */
   readonly own: ApprovalStore;
+  /** Root's command line, as the installed service's user. Only those two can write to that state folder. */
+  readonly actsAsService?: boolean;
   gateway(): Gateway;
   whyNotNow(): string | undefined;
 }
@@ -63,8 +65,7 @@ export class PendingApprovals {
     const { shared, own } = this.options;
     const obstacles = this.#obstacles(config, shared);
     const via = (['web', 'cli'] as const).filter((name) => config.approvals.via.includes(name) && !obstacles[name]);
-    // Whoever can write to the state folder can answer what waits there. Without `cli`, that must not be enough.
-    const staysInMemory = shared.sharedThrough === 'folder' && !via.includes('cli');
+    const staysInMemory = shared.sharedThrough === 'folder' && !this.#mayWaitInFolder(config);
     return {
       store: staysInMemory ? own : shared,
       via,
@@ -74,11 +75,16 @@ export class PendingApprovals {
     };
   }
 
+  /** Whoever can write to the state folder can answer what waits there. Without `cli`, that must not be enough. */
+  #mayWaitInFolder({ approvals }: Config): boolean {
+    return approvals.via.includes('cli') || this.options.actsAsService === true;
+  }
+
   #obstacles(config: Config, store: ApprovalStore): WaitingPlace['obstacles'] {
     const isShared = store.sharedThrough !== 'nothing';
     const cli = isShared ? undefined : 'there is no state folder; set stateDir to one that the server can write';
     // A server with the same state folder can take the answer for a process that has no HTTP.
-    const isReachable = this.#listeningAt !== undefined || (isShared && config.approvals.via.includes('cli'));
+    const isReachable = this.#listeningAt !== undefined || (isShared && this.#mayWaitInFolder(config));
     const noHttp = isReachable ? undefined : 'this process does not serve HTTP; call the running server';
     return { cli, web: whyNobodyAnswersOnWeb(config) ?? noHttp };
   }

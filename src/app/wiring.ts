@@ -44,6 +44,8 @@ export interface OpenGateway {
 }
 
 interface OpenOptions {
+  /** For root's command line, once it has become the installed service's user. */
+  readonly actsAsService?: boolean;
   /** The path of the bundled keeper program, if it is not beside this one. */
   readonly keeper?: string;
   readonly env?: NodeJS.ProcessEnv;
@@ -66,7 +68,7 @@ async function assemble(
   storage: Storage,
   flags: ConfigFlags,
   log: Log,
-  { keeper, env, isToBeInstalled, hasMetrics }: OpenOptions = {},
+  { keeper, env, isToBeInstalled, hasMetrics, actsAsService }: OpenOptions = {},
 ): Promise<{ parts: OpenGateway; diagnostics: Diagnostic[] }> {
   const { file, limits, maxAsyncTasks, promoteAfterSeconds } = config;
   const { stores, history, sessions, folder, replicas } = storage;
@@ -100,6 +102,7 @@ async function assemble(
     config: () => live.config,
     shared: stores.approvals,
     own: storage.privateApprovals,
+    actsAsService,
     gateway: () => gateway,
   });
   const waiting = (['web', 'cli'] as const).map((name) => waitingChannel(name, () => pending.place()));

@@ -3,6 +3,7 @@ import { type Change, isInForce, STATE_WORDS } from '../catalog/change.ts';
 import { callOf, type History, type HistoryFilter } from './history.ts';
 import type { PastCall } from './history-calls.ts';
 
+export const LIST_TOOL = 'ListChanges';
 export const UNDO_TOOL = 'UndoChange';
 
 export interface PastChange extends PastCall {

@@ -1,5 +1,5 @@
-// Root has no way to prove to the installed service that it is root, and MCP has no dry run. So for an undo and a dry
-// run, the command line opens a gateway of its own, as the service's user and with the service's variables.
+// Root has no way to prove to the installed service that it is root, and MCP has no dry run. So to list or undo changes, and
+// for a dry run, the command line opens a gateway of its own, as the service's user and with the service's variables.
 import { readFile } from 'node:fs/promises';
 import { GATEWAY_UNIT, GATEWAY_USER, SERVICE_CONFIG, takeServiceEnvironment } from '../install/layout.ts';
 import { Machine } from '../install/machine.ts';

@@ -165,9 +165,28 @@ describeNeeding('changes under sysgate install', workstationNeeds, () => {
     expect(await must('find /var/lib/sysgate /var/log/sysgate ! -user sysgate')).toBe('');
   }, 300_000);
 
+  test("root's undo is answered on the web where that is the only channel", async () => {
+    const id = idIn(await approved('Deploy', {}));
+    expect(await must('sysgate tool ListChanges')).toMatch(new RegExp(`^${id} .* made: Deploy`));
+    await service.edit((spec) => {
+      spec.approvals.via = ['web'];
+      spec.auth.proxy.users = { lead: ['lead'] };
+      spec.roles.lead = { approve: ['*'] };
+    });
+    await must('systemctl reload sysgate');
+    const undoing = machine.exec(`sysgate undo ${id}`);
+    const asLead = (words) => must(`SUDO_USER=lead sysgate ${words} --server unix:/run/sysgate/mcp.sock`);
+    await expect.poll(() => asLead('approvals'), { timeout: 120_000, interval: 1000 }).toContain('Caller: root');
+    const [, taskID] = /^Task (\w+)/.exec(await asLead('approvals'));
+    expect((await machine.exec(`SUDO_USER=other sysgate approve ${taskID}`)).stderr).toContain('only in the console');
+    await asLead(`approve ${taskID}`);
+    expect([(await undoing).stdout, await must('ls /srv/app')]).toEqual([expect.stringContaining('Undid'), '']);
+  }, 300_000);
+
   test('on a host, an edit that locks the gateway out takes itself back', async () => {
     await must(TRUST);
     await service.edit((spec) => {
+      spec.approvals.via = ['cli'];
       spec.hosts = { box: { address: '127.0.0.1' } };
       spec.ssh = { configFile: 'ssh/config', silenceSeconds: 15 };
       spec.roles.operator.hosts = ['*'];

@@ -1,5 +1,5 @@
 import type { ContentBlock } from '@modelcontextprotocol/client';
-import { UNDO_TOOL } from '../../audit/history-changes.ts';
+import { LIST_TOOL, UNDO_TOOL } from '../../audit/history-changes.ts';
 import type { ToolWords } from '../command-line.ts';
 import { withConnection } from '../connection/open.ts';
 import { callToTheEnd } from '../connection/pending-call.ts';
@@ -12,7 +12,7 @@ import { propertiesOf, toolArguments } from '../tool-arguments.ts';
 const saysNoSuchTool = ([first]: ContentBlock[]) => first?.type === 'text' && first.text.startsWith('There is no tool');
 
 export async function callTool(given: Flags, name: string, words: ToolWords): Promise<void> {
-  const needsOwnGateway = given.dryRun || name === UNDO_TOOL;
+  const needsOwnGateway = given.dryRun || name === LIST_TOOL || name === UNDO_TOOL;
   const flags = needsOwnGateway ? await (await import('../service-account.ts')).asServiceAccount(given) : given;
   if (flags.dryRun && (flags.config === undefined || flags.server !== undefined || flags.command)) {
     throw new UsageError(

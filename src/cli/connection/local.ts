@@ -23,7 +23,7 @@ function stderrLog(verbose = false): Log {
 export async function openLocal(flags: Flags, signal: AbortSignal): Promise<Connection> {
   const { config } = loadConfig(flags);
   if (config) requireOwnFolders(config);
-  const opened = await openGateway(flags, stderrLog(flags.verbose));
+  const opened = await openGateway(flags, stderrLog(flags.verbose), { actsAsService: flags.actingFor !== undefined });
   const { gateway } = opened;
   await opened.servers.listing;
   const caller = { ...localCaller(), ...(flags.actingFor && { name: flags.actingFor }) };
