@@ -1,5 +1,6 @@
 // How the command line and the console word a past call. The texts are as recorded: whoever shows them makes them safe.
 
+import type { Change } from '../catalog/change.ts';
 import type { ApprovalRecord } from '../state/task.ts';
 import { durationText, timeText } from '../support/clock-text.ts';
 import type { PastCall } from './history-calls.ts';
@@ -23,9 +24,18 @@ export const subjectOf = ({ kind, name }: PastCall): string =>
 export const argumentLines = (args: Readonly<Record<string, unknown>> = {}): string[] =>
   Object.entries(args).map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
 
+/** What a change was made to, in a few words. */
+export function subjectOfChange(change: Change, args: PastCall['arguments']): string {
+  if (change.undoes) return `undoes ${change.undoes}`;
+  const files = [...new Set(change.parts.flatMap((part) => part.files ?? []))];
+  if (change.tool === 'file_edit') return files[0] ?? String(args?.file_path);
+  return argumentLines(args).join(', ') || files.join(', ');
+}
+
 /** What it did, in a few words. A script is told better by its arguments than by its first line. */
-function summaryOf({ command, arguments: args, reason, task, kind }: PastCall): string {
+function summaryOf({ command, change, arguments: args, reason, task, kind }: PastCall): string {
   if (command && !command.includes('\n')) return command;
+  if (change) return subjectOfChange(change, args);
   return argumentLines(args).join(', ') || reason || (kind === 'cancellation' && `task ${task}`) || '';
 }
 

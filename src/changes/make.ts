@@ -84,7 +84,9 @@ export class ChangeJob implements Part {
     if (this.#isTask) this.#command.keepAllOutput();
     const { result, exitCode } = await this.#command.result;
     const end = await this.#finish(change, exitCode === undefined, (outcome, isMade) => {
-      const told = outcome ? textResult(outcome).content : [];
+      // Right after a failure, the words of a command that went well would read as the last word.
+      const heading = isMade || result.isError ? '' : '\nBefore all that, the command had printed:';
+      const told = outcome ? textResult(outcome + heading).content : [];
       return { ...result, content: isMade ? [...result.content, ...told] : [...told, ...result.content] };
     });
     // Beside a change that was put back, the command's own 0 would read as a success.

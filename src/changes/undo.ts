@@ -40,7 +40,10 @@ async function examineUndo(tool: string, journal: JournalOfTool, id: string, sit
   await journal.checkUndo?.(made, site, context.signal);
   const changed = files.find(({ was, after, now }) => after !== undefined && now !== after && now !== was);
   if (changed) {
-    throw refuse(`${changed.path} has been changed since. Undo the later change first. The old copy is in ${savedIn}`);
+    const ways = 'If ListChanges has a later change of it, undo that first. If not, mend it with a new edit';
+    throw refuse(
+      `${changed.path} has been changed since, and that would be lost. ${ways}. The old copy is in ${savedIn}`,
+    );
   }
   const previews = await Promise.all(files.filter(({ now, was }) => now !== was).map(previewOf));
   const followUps = journal.followUps({ ...made, caller: context.caller.name }, site, id);

@@ -17,7 +17,9 @@ export function checkChange(written: WrittenTool, parameters: readonly Parameter
   }
   for (const [index, path] of saves.entries()) {
     // An item that broke the schema is undefined.
-    if (path && !/^(\/|\{\{)/.test(path)) fail(['saves', index], 'write the path of a file to save from "/"');
+    if (!path || /^(\/|\{\{)/.test(path)) continue;
+    const isInOwnHome = path.startsWith('~/') && !written.hosts;
+    if (!isInOwnHome) fail(['saves', index], 'write the path of a file to save from "/"');
   }
   if (verifySeconds && !verify) fail(['verifySeconds'], `tool "${name}" has "verifySeconds" but no "verify"; add one`);
 }

@@ -27,6 +27,7 @@ import { commandEnd } from '../output/result.ts';
 import type { Command } from '../process/command.ts';
 import { digestOf } from '../support/digest.ts';
 import { UserError } from '../support/errors.ts';
+import { expandHome } from '../support/paths.ts';
 import { COMMAND_HEADING } from '../support/source-lines.ts';
 import { unlessAborted } from '../support/waiting.ts';
 import { holdingPaths } from './checked-paths/index.ts';
@@ -58,8 +59,13 @@ function pathToSave(path: string): string {
   );
 }
 
-const hintOn = (failure: string) =>
-  /Read-only file system/.test(failure) ? '\nA preview can write only temporary files, as those from mktemp.' : '';
+function hintOn(failure: string, written: string): string {
+  if (/Read-only file system/.test(failure)) return '\nA preview can write only temporary files, as those from mktemp.';
+  const mayHaveFoundChanges = /\bdiff\b/.test(written) && /exit code 1\./.test(failure);
+  return mayHaveFoundChanges
+    ? '\ndiff exits with 1 if files differ. In the config, put "|| test $? = 1" after it.'
+    : '';
+}
 
 class DeclaredMaker implements ChangeMaker {
   readonly journal: ChangeMaker['journal'];
@@ -73,7 +79,8 @@ class DeclaredMaker implements ChangeMaker {
     scope: EntryScope,
   ) {
     const { saves = [], verify, undo } = entry;
-    this.#saves = saves.filter(Boolean).map((path) => scope.checked('saves', compileText(path, entry.parameters)));
+    const paths = saves.filter(Boolean).map((path) => (entry.hosts ? path : expandHome(path)));
+    this.#saves = paths.map((path) => scope.checked('saves', compileText(path, entry.parameters)));
     for (const key of ['command', 'preview', 'verify', 'undo'] as const) {
       const command = entry[key];
       if (command && entry.hosts) this.#senders.set(key, scriptSender({ ...entry, command }, scope));
@@ -148,12 +155,12 @@ class DeclaredMaker implements ChangeMaker {
     const digest = approved();
     if (!digest) return {};
     const own = this.#command('preview', args, context.caller.name, site);
-    return { approved: digest, preview: await this.#asPreview(own, site) };
+    return { approved: digest, preview: await asPreview(own, this.#writtenPreview, site) };
   }
 
-  #asPreview(command: Command, site: Site): Promise<Command> {
-    const written = [this.entry.preview].flat().join(' ');
-    return asPreview(command, written.split(COMMAND_HEADING).at(-1) ?? '', site);
+  /** Without the tool's `source`. */
+  get #writtenPreview(): string {
+    return [this.entry.preview].flat().join(' ').split(COMMAND_HEADING).at(-1) ?? '';
   }
 
   async #preview(args: Arguments, site: Site, { caller, signal }: CallContext) {
@@ -175,10 +182,12 @@ class DeclaredMaker implements ChangeMaker {
       hash.update(chunk);
       capture.sinks.stdout(chunk);
     };
-    const outcome = await site.host.runnerFor(caller).run(await this.#asPreview(own, site), { signal, stdout });
+    const command = await asPreview(own, this.#writtenPreview, site);
+    const outcome = await site.host.runnerFor(caller).run(command, { signal, stdout });
     const { result } = await commandEnd(bounded, outcome, capture);
     const text = textOf(result);
-    if (result.isError) throw new UserError(`Nothing was run, since its preview failed. ${text}${hintOn(text)}`);
+    if (result.isError)
+      throw new UserError(`Nothing was run, since its preview failed. ${text}${hintOn(text, this.#writtenPreview)}`);
     const preview = { kind: 'text', text, ...(bytes > MAX_PREVIEW_BYTES && { isCut: true }) } as const;
     return { previews: [preview], basis: hash.digest('hex') };
   }

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { homedir } from 'node:os';
 import { expect, test } from 'vitest';
 import { checkConfig } from '../../src/app/wiring.ts';
 import { findProgram } from '../../src/process/environment.ts';
@@ -36,6 +37,7 @@ test('is previewed, approved, verified and undone', async () => {
 
 test.each([
   ['sick', 'because verify failed:\nsick'],
+  ['sick', 'Before all that, the command had printed:\ndeployed'],
   ['crash', 'because it failed. Exit code 1.'],
 ])('a deploy of "%s" is put back', async (tag, cause) => {
   const { call, read } = await open();
@@ -67,6 +69,19 @@ test('a preview that fails refuses the call before anybody is asked', async () =
     expect.stringMatching(/its preview failed.*no such tag/s),
     [],
   ]);
+});
+
+test('a preview that fails as diff does says how to write it', async () => {
+  const { call } = await open({ confirm: true, preview: 'echo {{tag}} | diff release -' });
+  expect((await call('Deploy', { tag: 'v2' }, asking().context)).text).toContain('put "|| test $? = 1" after it');
+});
+
+test('a file to save may be in the home folder, and names a change with no arguments', async () => {
+  const { call } = await gatewayWith({}, () => ({
+    tools: [{ name: 'T', command: 'true', saves: ['~/no-such-file'] }],
+  }));
+  await call('T', {});
+  expect((await call('ListChanges', {})).text).toContain(`made: T ${fs.realpathSync(homedir())}/no-such-file, by `);
 });
 
 test('a preview that is too long to show whole refuses the call', async () => {
@@ -135,6 +150,7 @@ test('a value cannot lead the saving out of its folder', async () => {
 test.each([
   [{ readOnly: true }, 'so it has no change for "saves"'],
   [{ saves: ['release'] }, 'from "/"'],
+  [{ saves: ['~/release'], hosts: ['web'] }, 'from "/"'],
   [{ parameters: [{ name: 'tag', secret: true }] }, '"undo" of tool "Deploy" cannot use "tag"'],
   [{ preview: 'eval {{tag}}' }, 'eval'],
   [{ verify: 'curl {{tga}}' }, 'tga'],

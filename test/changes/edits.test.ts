@@ -134,6 +134,24 @@ test.each([
   expect([questions, read('f')]).toEqual([[], 'one\ntwo\n']);
 });
 
+test.each([
+  ['hard links', (path) => fs.linkSync(path('f'), path('other'))],
+  ['chmod ug-s', (path) => fs.chmodSync(path('f'), 0o4755)],
+])('the scratch tools refuse such a write too: %s', async (words, prepare) => {
+  const { call, read, path } = await gatewayWith({ f: 'one' }, (root) => ({ tmpDir: root }));
+  prepare(path);
+  expect((await call('CreateFile', { path: 'f', content: '1' })).text).toContain(words);
+  expect((await call('ReplaceInFile', { path: 'f', pattern: 'one', replacement: '1' })).text).toContain(words);
+  expect(read('f')).toBe('one');
+});
+
+test('an approver sees tabs and deep indentation in their places', async () => {
+  const { replace } = await plain({ f: `\tone\n${' '.repeat(20)}two\n${' '.repeat(99)}far\n` }, { confirm: 'changes' });
+  const { questions, context } = asking();
+  await replace('one', '1', context);
+  expect(questions[0]).toContain(`\n  -→   one\n  +→   1\n   ${'·'.repeat(20)}two\n\\{102 spaces}far`);
+});
+
 test('a failure to put back comes first, names the copy, and fits in 1,500 bytes', async () => {
   const rig = await followed({ apply: 'seq 100000; false' });
   const { text } = await rig.replace('good', 'good too');

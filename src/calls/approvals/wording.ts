@@ -41,8 +41,18 @@ const block = (label: string, lines: readonly string[]) => [`${label}:`, ...line
 const commandLines = (label: string, command: string) =>
   command.includes('\n') ? block(label, command.split('\n')) : [`${label}: ${command}`];
 
-const previewLines = ({ text, hosts }: Preview) =>
-  block(hosts ? `Preview on ${hosts.join(', ')}` : 'Preview', withoutLastBreak(text).split('\n'));
+/** Spaces that would count as padding once their line is indented, and are few enough to be a file's own layout. */
+const DEEP_INDENTATION = /(?<! ) {15,64}(?! )/g;
+
+/** A tab and a long run of spaces are drawn as an editor draws them, so that a diff keeps its shape. */
+export const linesOfPreview = ({ text }: Preview): string[] =>
+  withoutLastBreak(text)
+    .replaceAll('\t', '→   ')
+    .replace(DEEP_INDENTATION, (spaces) => ' '.padEnd(spaces.length, '·'))
+    .split('\n');
+
+const previewLines = (preview: Preview) =>
+  block(preview.hosts ? `Preview on ${preview.hosts.join(', ')}` : 'Preview', linesOfPreview(preview));
 
 export const effectLines = ({ previews = [], followUps = [] }: Effects): string[] => [
   ...previews.flatMap(previewLines),

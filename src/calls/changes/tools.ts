@@ -1,9 +1,16 @@
 // ListChanges and UndoChange. They read the history, so they know what any replica has done.
 import type { History } from '../../audit/history.ts';
 import { readCall } from '../../audit/history-calls.ts';
-import { asChanges, listChanges, type PastChange, standingOf, UNDO_TOOL } from '../../audit/history-changes.ts';
+import {
+  asChanges,
+  LIST_TOOL,
+  listChanges,
+  type PastChange,
+  standingOf,
+  UNDO_TOOL,
+} from '../../audit/history-changes.ts';
 import { parseTime } from '../../audit/history-query.ts';
-import { argumentLines } from '../../audit/history-text.ts';
+import { subjectOfChange } from '../../audit/history-text.ts';
 import { checkArguments } from '../../catalog/arguments.ts';
 import { STATE_WORDS } from '../../catalog/change.ts';
 import type { CallContext, Caller } from '../../catalog/context.ts';
@@ -31,21 +38,14 @@ function historyOf({ audit }: Gateway): History {
 export const callersFor = (caller: Caller, gateway: Gateway) =>
   caller.via === 'local' || gateway.accessOf(caller).seesEveryCaller ? undefined : [caller.name];
 
-/** What was changed, in a few words. */
-function subjectOfChange({ change, arguments: args }: PastChange): string {
-  if (change.undoes) return `undoes ${change.undoes}`;
-  const files = [...new Set(change.parts.flatMap((part) => part.files ?? []))];
-  const what = change.tool === 'file_edit' ? (files[0] ?? String(args?.file_path)) : argumentLines(args).join(', ');
-  return shortened(what, MAX_SUBJECT_LENGTH);
-}
-
 function linesOf(past: PastChange): string[] {
   const { id, time, caller, name, change } = past;
+  const what = `${name} ${shortened(subjectOfChange(change, past.arguments), MAX_SUBJECT_LENGTH)}`.trim();
   const hosts = change.parts.flatMap(({ host, state }) => (host ? `${host} ${STATE_WORDS[state]}` : []));
   const where = hosts.length > 0 ? ` [${shortened(hosts.join(', '), MAX_SUBJECT_LENGTH)}]` : '';
   const stuck = change.parts.filter(({ state, savedIn }) => state === 'stuck' && savedIn);
   return [
-    `${id} ${timeText(new Date(time))} ${standingOf(past)}: ${name} ${subjectOfChange(past)}${where}, by ${caller}`,
+    `${id} ${timeText(new Date(time))} ${standingOf(past)}: ${what}${where}, by ${caller}`,
     ...stuck.map(({ host, savedIn }) => `  Saved copies${host ? ` on ${host}` : ''}: ${savedIn}`),
   ].map(visible);
 }
@@ -122,7 +122,7 @@ export function changeTools(tools: readonly Tool[], gateway: () => Gateway): Too
   if (comesWith.anyOf.length === 0) return [];
   return [
     defineTool({
-      name: 'ListChanges',
+      name: LIST_TOOL,
       description: 'List the changes made here, newest first, with their IDs.',
       annotations: { readOnlyHint: true, openWorldHint: false },
       comesWith,

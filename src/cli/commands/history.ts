@@ -3,7 +3,7 @@ import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } f
 import { changesAmong, type PastChange, standingOf } from '../../audit/history-changes.ts';
 import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../audit/history-query.ts';
 import { argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../audit/history-text.ts';
-import { visible, withoutLastBreak } from '../../calls/approvals/wording.ts';
+import { linesOfPreview, visible } from '../../calls/approvals/wording.ts';
 import type { Preview } from '../../catalog/approval.ts';
 import { type ChangePart, STATE_WORDS, stepsText } from '../../catalog/change.ts';
 import { ConfigError } from '../../config/diagnostics.ts';
@@ -88,9 +88,9 @@ const partLines = ({ host, state, steps, savedIn }: ChangePart): string[] => [
   ...(savedIn ? [`Saved copies: ${savedIn}`] : []),
 ];
 
-const diffLines = ({ text, hosts }: Preview): string[] => [
-  ...(hosts ? [`On ${hosts.join(', ')}:`] : []),
-  ...withoutLastBreak(text).split('\n'),
+const diffLines = (preview: Preview): string[] => [
+  ...(preview.hosts ? [`On ${preview.hosts.join(', ')}:`] : []),
+  ...linesOfPreview(preview),
 ];
 
 function printCall(call: WholeCall): void {
