@@ -48,6 +48,7 @@ test('the call tool takes an object or JSON text, and refuses itself and unknown
   expect((await call(CALL, { name: 'Echo', arguments: '{"text":"b"}' })).text).toBe('b');
   expect((await call(CALL, { name: CALL })).text).toContain('cannot call itself');
   expect(await call(CALL, { name: 'Ecko' })).toMatchObject({ isError: true, text: expect.stringContaining('Echo') });
+  expect((await call(CALL, { name: 'cat' })).text).toBe(`There is no tool "cat". Find a tool with ${SEARCH}.`);
 });
 
 test('approval holds through the call tool', async () => {

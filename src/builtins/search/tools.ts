@@ -1,6 +1,6 @@
 import type { Gateway } from '../../calls/gateway.ts';
 import { defineTool, type Tool, type ToolListing } from '../../catalog/tool.ts';
-import { UserError } from '../../support/errors.ts';
+import { NotFoundError, UserError } from '../../support/errors.ts';
 import { shortened } from '../../support/quoting.ts';
 
 export const SEARCH = 'linux_system_tool_search';
@@ -58,6 +58,12 @@ function searchTool(gateway: () => Gateway, maxBytes: number): Tool {
   });
 }
 
+/** A small model skips the search, and gives the name of a program such as "cat". */
+function pointToSearch(error: unknown): never {
+  if (error instanceof NotFoundError) error.message += ` Find a tool with ${SEARCH}.`;
+  throw error;
+}
+
 function callTool(gateway: () => Gateway): Tool {
   return defineTool({
     name: CALL,
@@ -75,7 +81,7 @@ function callTool(gateway: () => Gateway): Tool {
     },
     run({ name, arguments: args }, context) {
       if (name === CALL) throw new UserError(`${CALL} cannot call itself. Give the name of the tool to run.`);
-      return gateway().callTool(name, args, context);
+      return gateway().callTool(name, args, context).catch(pointToSearch);
     },
   });
 }
