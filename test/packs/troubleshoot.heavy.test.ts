@@ -84,6 +84,9 @@ describeNeeding('the troubleshoot pack', systemdNeeds, () => {
       expect(await root.ok('CertificateExpiry', { path: '/etc' })).toMatch(/^Ends .*in 3 days: \/etc\/shop\/tls\/shop/);
       expect(await root.ok('SearchJournal', { text: 'PARSE error', since: '-1h', lines: 1 })).toContain('line 3');
       expect(await root.ok('SearchJournal', { text: 'no such words' })).toBe('No entries match.');
+      expect(await root.ok('SearchJournal', { unit: 'orders', text: 'parse error', priority: 'err' })).toMatch(
+        /^No entry has that priority.*line 3/s,
+      );
       expect(await root.error('SearchJournal', { since: 'whenever' })).toContain('Failed to parse timestamp');
       expect(await root.error('ProcessDetails', { pid: 4_000_000 })).toContain('There is no process');
     });

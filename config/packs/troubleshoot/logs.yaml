@@ -5,9 +5,9 @@ tools:
     readOnly: true
     parameters:
       - { name: text, description: A regular expression., required: false, allowLeadingDash: true }
-      - { name: unit, type: unit, required: false, allowLeadingDash: true }
+      - { name: unit, description: The service whose log to read., type: unit, required: false, allowLeadingDash: true }
       - { name: priority, description: This or worse., enum: [err, warning], required: false }
-      - { name: kernel, type: boolean, required: false }
+      - { name: kernel, description: Leave out all services., type: boolean, required: false }
       - { name: since, description: Such as "1 hour ago"., required: false, allowLeadingDash: true }
       - { name: lines, type: integer, default: 20, min: 1, max: 200 }
     source:

@@ -22,7 +22,7 @@ export const name = {
 
 export const scope = {
   type: 'string',
-  description: "The machine's units, or this user's own.",
+  description: 'As systemctl --system or --user.',
   enum: ['system', 'user'],
   default: 'system',
 } as const satisfies Parameter;

@@ -10,6 +10,9 @@ import { type ManagerFor, name, optionalText, scope, unitCheck } from './paramet
 import { crashLoopText, listText, statusText } from './unit-text.ts';
 
 const STATUS_LOG_LINES = 10;
+const AT_ANY_PRIORITY =
+  'No entry has that priority, but what a service prints is logged as info, even an error. At any priority:';
+
 const annotations = { readOnlyHint: true };
 
 const among = ({ limit }: Manager) =>
@@ -92,7 +95,12 @@ export const readTools = (managerFor: ManagerFor, maxOutputBytes: number): Tool[
       // A unit's log outlives it, so a missing unit is an error only when it has none.
       const mayBeGone = unit.properties.LoadState === 'not-found';
       if (mayBeGone && !(await hasLog(manager, unit))) requireExisting(manager, unit);
-      return pageText(await readLog(manager, unit, query), query.cursor, maxOutputBytes);
+      const page = await readLog(manager, unit, query);
+      // An empty result would be read as "the service logged no error".
+      const isEmptiedByPriority = page.entries.length === 0 && query.priority && !query.cursor;
+      if (!isEmptiedByPriority) return pageText(page, query.cursor, maxOutputBytes);
+      const wider = await readLog(manager, unit, { ...query, priority: undefined });
+      return `${AT_ANY_PRIORITY}\n${pageText(wider, undefined, maxOutputBytes - AT_ANY_PRIORITY.length)}`;
     },
   }),
   defineTool({

@@ -54,7 +54,7 @@ export async function systemctl(
   if (succeeded(result) || !/^Failed to connect to .*bus/m.test(result.stderr)) return result;
   throw new UserError(
     scope === 'user'
-      ? `The user ${userName({ remote })} has no systemd manager running. Log in as that user, or run: sudo loginctl enable-linger ${userName({ remote })}`
+      ? `The user ${userName({ remote })} has no systemd manager running. For the machine's services, use scope "system". Otherwise log in as that user, or run: sudo loginctl enable-linger ${userName({ remote })}`
       : `systemd cannot be reached over the system bus. Check that dbus is installed and running. ${result.stderr.trim()}`,
   );
 }

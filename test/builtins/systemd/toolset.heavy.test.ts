@@ -123,6 +123,12 @@ describeNeeding('the systemd toolset', systemdNeeds, () => {
       expect(await logs({ since: 'tomorrow' })).toBe('No entries match.');
     });
 
+    test('a priority that no entry has does not hide what the service printed', async () => {
+      const text = await logs({ priority: 'emerg', lines: 3 });
+      expect(text).toMatch(/^No entry has that priority/);
+      expect(messagesIn(text)).toEqual(['line 60', 'Disk FULL', 'red']);
+    });
+
     test('goes on from a cursor with no gap or repeat, though the result is limited in size', async () => {
       const small = await serve('root', {}, { spec: { limits: { maxOutputBytes: 1024 } } });
       const first = cursorIn(await logs({ grep: '^line 1$' }));

@@ -17,9 +17,15 @@ matching() {
   tr '\036' '\0' | LC_ALL=C.UTF-8 grep -aziP -e "(?m)(?:$1)(?=[^\x1f]*\x1f)" | tr '\0' '\036'
 }
 
+# folded_matches FILTER...: reads the variables of search_journal.
+folded_matches() {
+  newest_entries "$count" "$since" "$@" | awk "$SYSGATE_MASK$MASK_JOURNAL_AWK" | matching "$text" |
+    awk -v most="$lines" "$FOLD_ENTRIES_AWK"
+}
+
 # search_journal LINES TEXT SINCE FILTER...
 search_journal() {
-  local lines=$1 text=$2 since=$3 count=
+  local lines=$1 text=$2 since=$3 count= found unit
   shift 3
   command -v journalctl >/dev/null || { echo 'This machine has no journal. ReadSystemFile reads the logs in /var/log.'; exit 1; }
   if [[ -z $(journal --system --lines=1 2>/dev/null) ]]; then
@@ -31,7 +37,14 @@ search_journal() {
   [[ $text ]] && { grep -P -e "$text" </dev/null; (($? < 2)) || exit 1; }
   # Repeats are folded, so ten times the lines are read, and some more for the masker.
   [[ $text ]] || count=$((lines * 10 + 200))
-  newest_entries "$count" "$since" "$@" | awk "$SYSGATE_MASK$MASK_JOURNAL_AWK" | matching "$text" |
-    awk -v most="$lines" "$FOLD_ENTRIES_AWK"
+  found=$(folded_matches "$@")
+  # An empty result would be read as "the service logged no error".
+  if [[ $found == 'No entries match.' && $1 == --unit=* && $2 == --priority=* ]]; then
+    echo 'No entry has that priority, but what a service prints is logged as info, even an error. At any priority:'
+    unit=$1
+    shift 2
+    found=$(folded_matches "$unit" "$@")
+  fi
+  printf '%s\n' "$found"
   return 0
 }
