@@ -31,7 +31,7 @@ function exchangeOf(request, stream) {
   const deltas = chunks.flatMap(({ choices }) => choices?.[0]?.delta ?? []);
   const { prompt_tokens: promptTokens = 0, completion_tokens: answerTokens = 0 } = chunks.at(-1)?.usage ?? {};
   return {
-    lastResult: resultsIn(request).at(-1),
+    results: resultsIn(request),
     said: deltas.map(({ content }) => content ?? '').join(''),
     calls: deltas.flatMap(({ tool_calls }) => tool_calls ?? []).map((call) => call.function),
     promptTokens,
@@ -55,6 +55,8 @@ export async function startModel({ ollama, script, onResult }) {
   async function answer(req, body, signal) {
     const forward = () => fetch(`${ollama}${req.url}`, { method: req.method, body: body || undefined, signal });
     if (req.url === '/api/pull') return new Response('{}', { status: 404 });
+    // A client warms the model up with "Hello". That would push the system prompt out of Ollama's cache before each job.
+    if (req.url === '/api/generate') return new Response('{}');
     if (req.url !== CHAT) return script ? new Response('{}') : forward();
     const request = JSON.parse(body);
     await onResult(resultsIn(request).at(-1) ?? '');

@@ -69,8 +69,9 @@ if (server === 'shell' && !existsSync(join(peers, 'node_modules'))) {
 }
 
 function printExchanges(exchanges) {
-  for (const { lastResult, said, calls } of exchanges) {
-    if (lastResult) console.log(`    result: ${lastResult.slice(0, 400)}`);
+  for (const [index, { results, said, calls }] of exchanges.entries()) {
+    const newResults = results.slice(exchanges[index - 1]?.results.length);
+    for (const result of newResults) console.log(`    result: ${result.slice(0, 400)}`);
     if (said) console.log(`    says:   ${JSON.stringify(said)}`);
     for (const call of calls) console.log(`    calls:  ${call.name} ${call.arguments}`);
   }

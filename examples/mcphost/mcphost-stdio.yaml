@@ -13,4 +13,3 @@ model: "${env://MCPHOST_MODEL:-ollama/qwen3:8b}"
 system-prompt: systemprompt.txt
 # Each wait for a task is a step.
 max-steps: 40
-temperature: 0.2

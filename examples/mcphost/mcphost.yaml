@@ -1,6 +1,6 @@
 # mcphost with Ollama, and a sysgate that is already running. Run it from this folder, where the prompt is:
 #   SYSGATE_TOKEN=... mcphost --config mcphost.yaml
-# The server needs "deferLoading", as in sysgate.yaml here.
+# The server needs a short tool list, as in sysgate.yaml here.
 mcpServers:
   sysgate:
     type: remote
@@ -13,4 +13,3 @@ model: "${env://MCPHOST_MODEL:-ollama/qwen3:8b}"
 system-prompt: systemprompt.txt
 # Each wait for a task is a step.
 max-steps: 40
-temperature: 0.2

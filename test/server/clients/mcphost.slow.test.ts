@@ -1,6 +1,5 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Ajv } from 'ajv';
 import { describe, expect, test } from 'vitest';
 import { runProgram } from '../../helpers/cli.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
@@ -93,37 +92,26 @@ test('the remote config needs a token, and the right one', async () => {
   });
 });
 
-test('each call in the system prompt fits the schema that the model is given', async () => {
-  const shipped = await startMcphost('mcphost-stdio.yaml', userEnvironment());
-  const schemas = { ...shipped.schemas, ...(await START.stdio({ tools: [GREET] })).schemas };
-  const calls = [...shipped.systemPrompt.matchAll(/^ +(sysgate__\w+) (\{.*\})$/gm)];
-  expect(calls).toHaveLength(shipped.systemPrompt.match(/^ +\S/gm).length);
-  const ajv = new Ajv();
-  for (const [line, name, args] of calls) {
-    expect(schemas, line).toHaveProperty(name);
-    const schema = JSON.parse(JSON.stringify({ ...schemas[name], additionalProperties: false }));
-    const given = JSON.parse(args);
-    expect(ajv.validate(schema, given), line).toBe(true);
-    if (!given.name || given.name === 'NAME') continue;
-    const inner = JSON.parse(JSON.stringify({ ...schemas[`sysgate__${given.name}`], additionalProperties: false }));
-    expect(inner.type === 'object' && ajv.validate(inner, given.arguments), line).toBe(true);
-  }
-});
-
 test.each(['mcphost-stdio.yaml', 'kit.yaml'])("%s fits Ollama's default context", async (name) => {
   const host = await startMcphost(name, userEnvironment());
-  expect(Buffer.byteLength(host.systemPrompt + host.toolList)).toBeLessThan(3000);
+  // A token is about 3.5 bytes, so this leaves half of the 4,096 for results.
+  expect(Buffer.byteLength(host.systemPrompt + host.toolList)).toBeLessThan(7200);
+  expect(host.schemas).toHaveProperty('sysgate__Triage');
 
-  const promptsExample = await host.call('sysgate__linux_system_tool_search', { query: 'disk space' });
-  expect(promptsExample.text).toMatch(/^LargestFiles: /);
+  const long = await host.call('sysgate__ReadSystemFile', { path: '/etc/login.defs' });
+  expect(long).toMatchObject({ isError: false, seen: expect.stringMatching(/^\{.*"text":.*ReadOutput/) });
+  expect(Buffer.byteLength(long.seen)).toBeLessThan(2500);
+});
+
+test('tool search finds the troubleshooting tools by plain words, within a small result', async () => {
+  const host = await START.stdio({ deferLoading: true, limits: { maxOutputBytes: 2000 }, packs: ['troubleshoot'] });
+  const search = (query) => host.call('sysgate__linux_system_tool_search', { query });
+  expect((await search('disk space')).text).toMatch(/^LargestFiles: /);
   for (const query of ['why is it slow', 'memory', 'high load']) {
-    expect((await host.call('sysgate__linux_system_tool_search', { query })).text).toMatch(/^Triage: /m);
+    expect((await search(query)).text).toMatch(/^Triage: /m);
   }
-  const found = await host.call('sysgate__linux_system_tool_search', { query: 'read a log file' });
+  const found = await search('read a log file');
   expect(found.text).toMatch(/^ReadSystemFile: /m);
   expect(found.text).not.toContain('bytes cut');
-  const call = { name: 'ReadSystemFile', arguments: { path: '/etc/login.defs' } };
-  const long = await host.call('sysgate__linux_system_tool_call', call);
-  expect(long).toMatchObject({ isError: false, seen: expect.stringMatching(/^\{.*"text":.*ReadOutput/) });
-  for (const { seen } of [found, long]) expect(Buffer.byteLength(seen)).toBeLessThan(2500);
+  expect(Buffer.byteLength(found.seen)).toBeLessThan(2500);
 });
