@@ -1,4 +1,4 @@
-import { forEachChild, type SyntaxNode } from 'unbash';
+import { type Command, forEachChild, type SyntaxNode } from 'unbash';
 
 /** About 80 nested `$(…)`. Without it, whether a deeper script is refused would depend on the size of the stack. */
 const MAX_TREE_DEPTH = 400;
@@ -60,6 +60,13 @@ export function descendants(root: SyntaxNode, enter: (node: SyntaxNode) => boole
   visit(root);
   return nodes;
 }
+
+export const commandsIn = (root: SyntaxNode) =>
+  descendants(root).filter((node): node is Command => node.type === 'Command');
+
+/** A command's words as written, each followed by a space, with no `sudo` before them. */
+export const lineOf = ({ name, args }: Command) =>
+  `${[name, ...args].map((word) => word?.text).join(' ')} `.replace(/^sudo (-u \S+ |-\S+ )*/, '');
 
 export function syntaxErrorOf(root: SyntaxNode): string | undefined {
   const scripts = descendants(root).filter((node) => node.type === 'Script');

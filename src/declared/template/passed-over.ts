@@ -3,7 +3,17 @@
 // may be a test that answers "no", so this holds only for those that plainly are none.
 
 import type { AndOr, Command, SyntaxNode } from 'unbash';
-import { applyEdits, around, canRewrite, descendants, insert, lineFinder, READS_STATUS } from './bash.ts';
+import {
+  applyEdits,
+  around,
+  canRewrite,
+  commandsIn,
+  descendants,
+  insert,
+  lineFinder,
+  lineOf,
+  READS_STATUS,
+} from './bash.ts';
 import { endsOf, functionsIn, judgedNodes, testedNodes } from './statuses.ts';
 import { isTest, maySayNone, startOf, testedIn, uncheckedIn } from './substitutions.ts';
 
@@ -13,25 +23,24 @@ export const NOTE_FAILURE = '"${_MCP_PASSED-false}"';
 /** Command lines that do something, and ask nothing. */
 const WORKS = [
   /^(cd|pushd|cp|mv|rm|ln|install|chmod|chown|tar|zip|unzip|gzip|gunzip|rsync|scp|dd|make|\w*dump\w*|pg_restore) /,
-  /^(git|systemctl|docker|podman|apt|apt-get|dnf|npm|pip3?) (\S+ ){0,3}(clone|fetch|pull|checkout|merge|commit|push|start|stop|restart|reload|build|up|install|update|upgrade|ci)\b/,
+  /^(git|systemctl|docker|podman|apt|apt-get|dnf|npm|pip3?) (\S+ ){0,3}(clone|fetch|pull|checkout|merge|commit|tag|push|start|stop|restart|reload|build|up|install|update|upgrade|ci)\b/,
+  /^curl (.* )?(-[a-zA-Z]*o|--output) (?!["']?\/dev\/|- )/,
 ];
 const DROPS_ERRORS = /[2&]> *\/dev\/null|\/dev\/null 2>&1/;
 
 const isLoop = (node: SyntaxNode) => node.type === 'While' || node.type === 'For' || node.type === 'ArithmeticFor';
 const endsInTest = (node: SyntaxNode) => endsOf(node).some(isTest);
-const commandsIn = (root: SyntaxNode) => descendants(root).filter((node): node is Command => node.type === 'Command');
 const calls = (root: SyntaxNode, names: RegExp) => commandsIn(root).some(({ name }) => names.test(name?.text ?? ''));
 
-function doesWork({ name, args, redirects }: Command): boolean {
-  const writesFile = redirects.some(
+function doesWork(command: Command): boolean {
+  const writesFile = command.redirects.some(
     (redirect) =>
       redirect.type === 'Redirect' &&
       /^>>?$/.test(redirect.operator) &&
       !redirect.descriptor &&
       !redirect.target?.value.startsWith('/dev/'),
   );
-  const line = `${[name, ...args].map((word) => word?.text).join(' ')} `.replace(/^sudo (-u \S+ |-\S+ )*/, '');
-  return writesFile || WORKS.some((pattern) => pattern.test(line));
+  return writesFile || WORKS.some((pattern) => pattern.test(lineOf(command)));
 }
 
 /** `try && break` and `try && ok=1` are how a script tests a command. */

@@ -4,9 +4,11 @@
 import { parse, type Statement, type SyntaxNode } from 'unbash';
 import { oneScript } from '../../process/shell-files.ts';
 import { linesAsWritten } from '../../support/source-lines.ts';
+import { spareAnswers, spareTestedCommands } from './answers.ts';
 import { applyEdits, around, canRewrite, descendants, lineFinder, syntaxErrorOf } from './bash.ts';
 import { exposeFailedActions } from './find-actions.ts';
 import { exposeFailedJobs, exposeFailures } from './hidden-failures.ts';
+import { refuseEmptyLookups } from './lookups.ts';
 import { NOTE_FAILURE, noteFailedSteps, noteFailedSubstitutions } from './passed-over.ts';
 import { forgiveBrokenPipes } from './pipelines.ts';
 import { endsOf } from './statuses.ts';
@@ -121,8 +123,11 @@ export function stoppingOnFailure(script: string, ignoreExitCodes: readonly numb
   if (!isReadable) return `${traps} ${script}`;
   const optsOut = /^set \+e\b/.test(script) && !/\bset -\w*e|errexit/.test(script);
   const rewrites = [
-    ...(optsOut ? [exposeFailures] : [noteFailedSteps, exposeFailures, noteFailedSubstitutions]),
+    ...(optsOut
+      ? [exposeFailures]
+      : [spareTestedCommands, noteFailedSteps, exposeFailures, noteFailedSubstitutions, spareAnswers]),
     exposeFailedActions,
+    refuseEmptyLookups,
     exposeFailedJobs,
     forgiveBrokenPipes,
     reportBeforeExec,

@@ -90,6 +90,20 @@ it.each([
   expect(() => compile(command).render({ x })).not.toThrow();
 });
 
+it.each(['rm -rf {{x}}/*', 'cd {{x}} && rm -rf ./*', 'chmod -R a+r {{x}}', 'rsync -a --delete {{x}} /srv/site'])(
+  'keeps %j away from the folder where commands start',
+  (command) => {
+    const { render } = compile(command);
+    for (const x of ['.', './', '..', './../a']) expect(() => render({ x }), x).toThrow(/own folder/);
+    for (const x of ['/srv/a', './a', '..a']) expect(() => render({ x }), x).not.toThrow();
+  },
+);
+
+it('lets rsync mirror the working folder only where the config chose it', () => {
+  expect(() => compile('rsync -a --delete {{x}} /srv/site').render({ x: '' })).toThrow(REFUSAL);
+  expect(() => compile('cd /srv/build; rsync -a --delete {{x}}/ /srv/site').render({ x: '.' })).not.toThrow();
+});
+
 it('writes anywhere that a path names, but to no connection', () => {
   const { render } = compile('date > {{x}}', { x: { type: 'path' } });
   expect(() => render({ x: '/srv/a' })).not.toThrow();

@@ -84,6 +84,8 @@ it.each([
   ['git -C /srv/app clean -fd -- {{x}}', 'build', ['.', '*', './'], 'everything'],
   ['find /var/log -name "{{x}}*" -print0 | xargs -0 rm --', 'old', ['', '*'], 'everything'],
   ['find /var/log -mtime +{{x}} -delete', '7', ['-1'], 'negative'],
+  ['git -C /srv/app checkout {{x}}', 'main', ['.', '*'], 'everything'],
+  ['git -C /srv/app restore -- {{x}}', 'a.txt', ['.', '*'], 'everything'],
   ['pkill -f -- {{x}}', 'worker', ['', '.*'], 'everything'],
   [`sqlite3 app.db "delete from users where name like '{{x}}%'"`, 'test', [''], 'everything'],
 ])('keeps the value to its own place in %j', (command, good, bad, said) => {

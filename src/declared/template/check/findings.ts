@@ -2,7 +2,7 @@ import type { ParameterConfig } from '../../../config/types.ts';
 import { problemAt, type TemplateProblem } from '../types.ts';
 import { doubted } from './changes.ts';
 import { type Guard, type PlainGuard, safeFormOf, type WordGuard } from './guards.ts';
-import { type PathRules, pathGuardsOf } from './paths.ts';
+import { type PathRules, pathGuardsOf, type WorkingFolder } from './paths.ts';
 import { plainAt, positionsIn, type Sink } from './sink.ts';
 import { isFreeText, needsCheck } from './trust.ts';
 import { allTraces, holesIn, type Trace, traceKey, tracesIn, type Word, wordKey } from './word.ts';
@@ -130,9 +130,9 @@ export class Findings {
     this.guard('option', words);
   }
 
-  /** The words may be paths, or hold some. With `staysHere`, a value may not lead out of the working folder either. */
-  usesPaths(words: readonly Word[], staysHere = false): void {
-    const rules: PathRules = { staysHere, isReadOnly: this.isReadOnly };
+  /** The words may be paths, or hold some. With a `workingFolder`, a relative one may not lead out of that either. */
+  usesPaths(words: readonly Word[], workingFolder?: WorkingFolder): void {
+    const rules: PathRules = { workingFolder, isReadOnly: this.isReadOnly };
     for (const guard of words.flatMap((word) => pathGuardsOf(word, rules))) {
       const { name, place } = guard;
       const key = [place, wordKey(name), ...holesIn(name).map(({ isUnquoted }) => isUnquoted)];

@@ -42,7 +42,7 @@ const textOf = (pieces: readonly Piece[]) =>
 
 function follow(shell: Shell, tree: SyntaxNode, given: Surroundings<readonly Piece[]>): void {
   shell.input = textOf(given.stdin ?? []);
-  shell.hasChosenFolder = given.hasWorkingDir ?? false;
+  shell.workingFolder = given.hasWorkingDir ? 'here' : 'private';
   shell.set('@', NO_WORDS);
   for (const [name, pieces] of Object.entries(given.env ?? {})) exportVariable(shell, name, textOf(pieces));
   checkDocuments(shell, [shell.input]);

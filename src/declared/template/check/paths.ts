@@ -1,15 +1,17 @@
 // Paths that are built from values. A value that is joined to a folder must name something inside it.
 
-import { basename } from 'node:path';
+import { basename, normalize } from 'node:path';
 import { UserError } from '../../../support/errors.ts';
 import type { Values } from '../variables.ts';
 import { GAP } from '../words.ts';
 import { isClosed, isPath } from './trust.ts';
 import { type Hole, holesIn, type Trace, tracesIn, type Word, wordOf } from './word.ts';
 
+/** The folder that a relative path counts as joined to: one that the config chose, or the private one where commands start. */
+export type WorkingFolder = 'here' | 'private';
+
 export interface PathRules {
-  /** A relative path counts as joined to the working folder. */
-  readonly staysHere: boolean;
+  readonly workingFolder?: WorkingFolder;
   /** The command changes nothing, so it may be given the folder itself. */
   readonly isReadOnly: boolean;
 }
@@ -19,7 +21,7 @@ export interface PathGuard {
   /** The part of a path, between two slashes, that has values in it. */
   readonly name: Word;
   /** It stands in a fixed folder, a URL or the working folder; or it is the `first` name, before a fixed slash. */
-  readonly place: 'folder' | 'url' | 'here' | 'first';
+  readonly place: 'folder' | 'url' | WorkingFolder | 'first';
   readonly isReadOnly: boolean;
 }
 
@@ -27,7 +29,7 @@ export interface PathGuard {
 const NAMES = /\/?[^\s/"'=,:;]+|[\s"']/g;
 const ORDINARY_NAME = 'x';
 
-export function pathGuardsOf(word: Word, { staysHere, isReadOnly }: PathRules): PathGuard[] {
+export function pathGuardsOf(word: Word, { workingFolder, isReadOnly }: PathRules): PathGuard[] {
   if (tracesIn(word).length === 0) return [];
   const holes = holesIn(word);
   const guards: PathGuard[] = [];
@@ -44,10 +46,12 @@ export function pathGuardsOf(word: Word, { staysHere, isReadOnly }: PathRules): 
     const guard = (place: PathGuard['place']) => guards.push({ against: 'path', name, place, isReadOnly });
     if (isUrl && texts[0]?.includes('?')) isQuery = true;
     if (tracesIn(name).length === 0 || isQuery) continue;
+    const isWholePath = tracesIn(name).some(({ placeholder }) => isPath(placeholder.parameter));
     if (isJoined) guard(isUrl ? 'url' : 'folder');
-    else if (index === 0 && staysHere && !tracesIn(name).some(({ placeholder }) => isPath(placeholder.parameter)))
-      guard('here');
-    else if (index === 0 && word.text[found.length] === '/') guard('first');
+    else if (index === 0) {
+      if (workingFolder && !isWholePath) guard(workingFolder);
+      if (word.text[found.length] === '/' && (workingFolder !== 'here' || isWholePath)) guard('first');
+    }
     if (isUrl && found.includes('?')) isQuery = true;
   }
   return guards;
@@ -81,6 +85,12 @@ function faultOf({ name, place, isReadOnly }: PathGuard, texts: readonly string[
   const path = fixedTexts.map((text, at) => text + (texts[at] ?? '')).join('');
   if (place === 'first')
     return path === '' ? 'is empty, so the command would work in another folder. Name one.' : undefined;
+  if (place === 'private') {
+    const isOwnFolder = !isReadOnly && path !== '' && /^\.\/?$|^\.\.(\/|$)/.test(normalize(path));
+    return isOwnFolder
+      ? "names sysgate's own folder, where the command starts, or leads out of it. Send an absolute path."
+      : undefined;
+  }
   const names = (place === 'url' ? path.replace(/[?#].*/s, '').replace(/%2e/gi, '.') : path).split('/');
   if (names.includes('..')) return `leads out of its folder with "..". ${NAME_ONE} ${PATH_TYPE}`;
   if (place === 'here' && path.startsWith('/')) return `leads out of the working folder. ${NAME_ONE} ${PATH_TYPE}`;

@@ -3,6 +3,7 @@ import type { Placeholder } from '../expand.ts';
 import { anyOutput, blur, doubted, opaque } from './changes.ts';
 import { Files } from './files.ts';
 import { Findings } from './findings.ts';
+import type { WorkingFolder } from './paths.ts';
 import { joinVariables, State, UNSET, type Variable } from './state.ts';
 import { EMPTY, exactly, type Hole, MAX_PARTS, TooInvolved, type Word } from './word.ts';
 
@@ -47,8 +48,7 @@ export class Shell {
   readonly scripts = new Set<string>();
   /** The holes in the text of those scripts, each of which is parsed with a numbered mark in its place. */
   readonly pasted: Hole[] = [];
-  /** Whether the author has chosen the folder that the command stands in. */
-  hasChosenFolder = false;
+  workingFolder: WorkingFolder = 'private';
   /** All that each variable has held, for a trap, which may run at any time. */
   readonly everHeld = new Map<string, Variable>();
   /** The `>( )` scripts of the current command, which read what it writes. */

@@ -163,8 +163,8 @@ export const BUILTINS = byName<Builtin>({
     if (args[0]?.text !== '--') shell.findings.exposes(args);
     // With an empty name, cd succeeds and stays where it is.
     const folders = args.map((arg) => concat([arg, fixed('/')]));
-    shell.findings.usesPaths(folders, shell.hasChosenFolder);
-    shell.hasChosenFolder = true;
+    shell.findings.usesPaths(folders, shell.workingFolder);
+    shell.workingFolder = 'here';
     const folder = opaque(doubted(behindPrefix([...args, ...read(shell, 'PWD').flat()])));
     for (const variable of names('PWD OLDPWD DIRSTACK')) write(shell, variable, [[folder]]);
   }),

@@ -26,7 +26,7 @@ const pipeContent = (word: Word) => reformed(word, 'mixed');
 /** The file of a redirection. A value alone does not get to pick any file on the machine to write to. */
 function fileOf(shell: Shell, target: SyntaxNode, isWritten: boolean): Word {
   const names = textsOf(shell, target);
-  shell.findings.usesPaths(names, isWritten);
+  shell.findings.usesPaths(names, isWritten ? 'here' : undefined);
   if (isWritten) shell.findings.guard('socket', names);
   return oneOf(names);
 }

@@ -105,8 +105,8 @@ export function checkCode(
   if (READS_YAML.test(program)) checkYaml(shell, shell.input);
   if (program === 'curl' || program === 'wget') guardRequest(shell, program, args);
   guardSelections(shell, program, args);
-  if (CHANGES_FILES.test(program) && shell.hasChosenFolder) shell.findings.usesPaths(data, true);
-  if (program === 'tee') shell.findings.usesPaths(data, true);
+  if (CHANGES_FILES.test(program)) shell.findings.usesPaths(data, shell.workingFolder);
+  if (program === 'tee') shell.findings.usesPaths(data, 'here');
   const runs = uses.map((use) => checkUse(shell, program, args, use));
   return {
     output: runs.find(({ output }) => output)?.output,

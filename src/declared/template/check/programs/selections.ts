@@ -1,7 +1,8 @@
 // Patterns that choose what a program destroys. An empty one, or a lone wildcard, would choose everything.
 
+import { retraced } from '../changes.ts';
 import type { Shell } from '../shell.ts';
-import type { Word } from '../word.ts';
+import { concat, fixed, type Word } from '../word.ts';
 import { holesWhere } from './documents.ts';
 import { getopt, names } from './getopt.ts';
 
@@ -19,6 +20,10 @@ function patternsOf(program: string, args: readonly Word[]): readonly Word[] {
   }
   if (program === 'git') {
     const [verb, ...rest] = getopt(args, names('c C git-dir work-tree')).operands;
+    if (/^(checkout|restore)$/.test(verb?.text ?? '') && !rest.some(({ text }) => text === '--staged')) {
+      // These discard edits for "." or "*", and none for an empty or absent name.
+      return rest.map((word) => retraced(word, () => ({ isFilled: true })));
+    }
     const discards =
       /^(clean|rm)$/.test(verb?.text ?? '') && !rest.some(({ text }) => /^(-[a-z]*n|--dry-run)/.test(text));
     return discards ? getopt(rest, names('e exclude'), true).operands : [];
@@ -26,7 +31,7 @@ function patternsOf(program: string, args: readonly Word[]): readonly Word[] {
   return program === 'pkill' ? args.slice(-1) : [];
 }
 
-export function guardSelections({ findings }: Shell, program: string, args: readonly Word[]): void {
+export function guardSelections({ findings, workingFolder }: Shell, program: string, args: readonly Word[]): void {
   findings.guard('everything', patternsOf(program, args).flatMap(openEnded));
   if (program === 'find') {
     findings.searchesBy(namesToFind(args).flatMap(openEnded));
@@ -35,6 +40,12 @@ export function guardSelections({ findings }: Shell, program: string, args: read
       'secondSign',
       ages.filter(({ text }) => text.startsWith('+')),
     );
+  }
+  if (program === 'rsync' && args.some(({ text }) => text.startsWith('--del'))) {
+    // To rsync an empty name is the working folder, of which it would make the other side a copy.
+    const { operands } = getopt(args, names('e f exclude include filter'), true);
+    const folders = operands.slice(-2).map((operand) => concat([operand, fixed('/')]));
+    findings.usesPaths(folders, workingFolder === 'private' ? workingFolder : undefined);
   }
   if (/^(rm|shred|unlink)$/.test(program)) findings.deletes(args);
 }
