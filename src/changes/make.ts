@@ -1,5 +1,5 @@
 // One change on one machine, from its lock to its record. script/change.sh has the steps.
-import { errorResult, type ToolResult, textResult } from '../catalog/content.ts';
+import { errorResult, type ToolResult, textOf, textResult } from '../catalog/content.ts';
 import { CommandJob } from '../hosts/command-job.ts';
 import type { Part, PartEnd } from '../hosts/part.ts';
 import { OutcomeUnknown } from '../hosts/ssh/unreachable.ts';
@@ -21,6 +21,12 @@ const [HAS_CHANGED, REFUSED] = [75, 125];
 const FILE_SECONDS = 300;
 /** A host that has been locked is asked for this long after it should have put the change back. */
 const PATIENCE_SECONDS = 30;
+
+/** The script has refused, and its exit code must not pass for that of the command, which never ran. */
+function refusalIn(result: ToolResult): ToolResult {
+  const reason = textOf(result).replace(`The command failed with exit code ${REFUSED}.\n`, '');
+  return errorResult(reason.startsWith('Nothing was run') ? reason : `Nothing was run: ${reason}`);
+}
 
 /** A job that cannot outlive its gateway or worker. If that stops, the guard finishes the change or puts it back. */
 export class ChangeJob implements Part {
@@ -89,6 +95,7 @@ export class ChangeJob implements Part {
       const told = outcome ? textResult(outcome + heading).content : [];
       return { ...result, content: isMade ? [...result.content, ...told] : [...told, ...result.content] };
     });
+    if (exitCode === REFUSED && end.change?.state === 'unchanged') return { ...end, result: refusalIn(result) };
     // Beside a change that was put back, the command's own 0 would read as a success.
     return end.outcome === 'ok' || exitCode !== 0 ? { ...end, exitCode } : end;
   }

@@ -9,7 +9,7 @@ export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process
 
 /** True only if a person types yes after seeing `text`. */
 export async function askYesNo(text: string, signal?: AbortSignal): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: '' });
   const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')));
   // While readline has the terminal, Ctrl-C is only a key.
   terminal.once('SIGINT', () => process.kill(process.pid, 'SIGINT'));

@@ -142,6 +142,16 @@ test('tools with one lock never overlap, even in two gateways', async () => {
   expect(results.map(({ isError }) => isError)).toEqual([false, false, false, false]);
 });
 
+test('a file that is too large to save is refused, and not as a failure of the command', async () => {
+  const { call, read, path } = await open();
+  fs.truncateSync(path('release'), 2 ** 32);
+  const { text } = await call('Deploy', { tag: 'v2' });
+  expect([text, read('rollbacks')]).toEqual([
+    expect.stringMatching(/^Nothing was run: \S+ has .* too many to save/),
+    '',
+  ]);
+});
+
 test('a value cannot lead the saving out of its folder', async () => {
   const { call } = await open({ saves: ['/srv/app/{{tag}}.env'] });
   expect((await call('Deploy', { tag: '../../etc/x' })).text).toContain('Cannot save');
