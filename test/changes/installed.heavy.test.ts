@@ -178,7 +178,9 @@ describeNeeding('changes under sysgate install', workstationNeeds, () => {
     const asLead = (words) => must(`SUDO_USER=lead sysgate ${words} --server unix:/run/sysgate/mcp.sock`);
     await expect.poll(() => asLead('approvals'), { timeout: 120_000, interval: 1000 }).toContain('Caller: root');
     const [, taskID] = /^Task (\w+)/.exec(await asLead('approvals'));
-    expect((await machine.exec(`SUDO_USER=other sysgate approve ${taskID}`)).stderr).toContain('only in the console');
+    expect((await machine.exec(`runuser -u sysgate -- sysgate approve ${taskID}`)).stderr).toContain(
+      'only in the console',
+    );
     await asLead(`approve ${taskID}`);
     expect([(await undoing).stdout, await must('ls /srv/app')]).toEqual([expect.stringContaining('Undid'), '']);
   }, 300_000);
