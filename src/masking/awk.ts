@@ -1,5 +1,6 @@
 // The masker as an awk program, for a script that searches or cuts text on the machine that has it. The rules are
 // written out as code, since gawk would compile a pattern that is held in a variable anew for each line.
+// It has few spaces, since it must fit in one argument of 128 KiB together with a script's own program.
 import { readFileSync } from 'node:fs';
 import { packagedPath } from '../support/package.ts';
 import { BLOCKS } from './blocks.ts';
@@ -21,8 +22,7 @@ function literal(pattern: string, matchesCase = true): string {
   return `/${posix.replaceAll('\\t', '\t')}/`;
 }
 
-const hasCue = (cues: readonly string[]) =>
-  cues.map((cue) => `index(_cued, ${JSON.stringify(cue)})`).join(' || ') || '1';
+const hasCue = (cues: readonly string[]) => cues.map((cue) => `index(_cued,${JSON.stringify(cue)})`).join('||') || '1';
 
 /** Many rules share their long patterns. Each pattern is written once, as a function that matches it. */
 const sharedPatterns = new Map<string, string>();
@@ -58,30 +58,30 @@ function ruleCode({
   const repeat = before.startsWith('^') ? 'if' : 'while';
   // With nothing after it, "^" would match ahead of the filler, and the search would never move on.
   const later = before.replace(/\|\^\)$/, ')');
-  const [first, next] = [before, later].map((source) => `match(_ahead, ${pattern(source)})`);
+  const [first, next] = [before, later].map((source) => `match(_ahead,${pattern(source)})`);
   const find = later === before ? first : `(_from == 1 ? ${first} : ${next})`;
-  const search = `_startRule(${Number(matchesCase)}); ${repeat} (_isLeft() && ${find})`;
-  return `${search} if (${conditions.filter(Boolean).join(' && ')}) _hideValue()`;
+  const search = `_startRule(${Number(matchesCase)});${repeat}(_isLeft()&&${find})`;
+  return `${search}if(${conditions.filter(Boolean).join('&&')})_hideValue()`;
 }
 
 function groupCode({ cues, when, rules }: RuleGroup): string {
   const conditions = [`(${hasCue(cues)})`, when && `_cued ~ ${literal(when, false)}`];
-  return `if (${conditions.filter(Boolean).join(' && ')}) {\n${rules.map(ruleCode).join('\n')}\n}`;
+  return `if (${conditions.filter(Boolean).join('&&')}) {\n${rules.map(ruleCode).join('\n')}\n}`;
 }
 
 function openingCode({ cues, opens, unless, isIndented = false, maxLines = 0, rule }: Block, index: number): string {
   const conditions = [`(${hasCue(cues)})`, `end ~ ${literal(opens)}`, unless && `!${matches('end', literal(unless))}`];
   const terms = [index + 1, Number(isIndented), maxLines, Number(!rule)];
-  return `if (${conditions.filter(Boolean).join(' && ')}) return _openBlock(source, ${terms.join(', ')})`;
+  return `if (${conditions.filter(Boolean).join('&&')}) return _openBlock(source, ${terms.join(', ')})`;
 }
 
 const inBlock = (index: number, code: string) => `if (block == ${index + 1}) { ${code} }`;
-const awkFunction = (head: string, lines: readonly string[]) => `function ${head} {\n${lines.join('\n')}\n}\n`;
+const awkFunction = (head: string, lines: readonly string[]) => `function ${head}{${lines.join('\n')}}\n`;
 
 function build(): string {
   const engine = readFileSync(packagedPath('config/mask.awk'), 'utf8');
   return [
-    engine.replace(/^ *#.*\n/gm, ''),
+    engine.replace(/^ *(#.*\n|\n)?/gm, ''),
     awkFunction('_contextLength()', [`return ${CONTEXT_LENGTH}`]),
     awkFunction('_isHarmless(text)', [`return text ~ ${literal(HARMLESS)}`]),
     awkFunction('_isMasked(text)', [`return text ~ ${literal(MASKED)}`]),
@@ -95,7 +95,7 @@ function build(): string {
       '_applyBlock(block)',
       BLOCKS.flatMap(({ rule }, index) => (rule ? inBlock(index, ruleCode(rule)) : [])),
     ),
-    ...[...sharedPatterns].map(([pattern, name]) => awkFunction(`${name}(text)`, [`return match(text, ${pattern})`])),
+    ...[...sharedPatterns].map(([pattern, name]) => awkFunction(`${name}(text)`, [`return match(text,${pattern})`])),
   ].join('');
 }
 

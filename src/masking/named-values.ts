@@ -23,8 +23,10 @@ const raw = String.raw;
 const ASSIGNS = raw`["']?\]?[ \t]{0,40}(=>|:=|\?=|=|:: |:)[ \t]{0,40}`;
 const named = (before: string, value: string, after?: string): Rule => ({ before, value, after, unless: OTHER_NAME });
 
-/** A test's verdict, the program passwd, a line of nsswitch.conf, and a prompt. */
-const NO_SETTING = raw`(--- pass:|\(passwd:|^passwd:|"password:)[ \t]*$`;
+/** What could not be done, in an error whose cause follows. */
+const FAILED_STEP = '(error|to|not) (read|get|load|fetch|refresh|obtain)(t?ing)? (the )?[a-z]+:|unexpected token:';
+/** A test's verdict, the program passwd, a line of nsswitch.conf, a prompt, and an error. */
+const NO_SETTING = raw`(--- pass:|\(passwd:|^passwd:|"password:|${FAILED_STEP})[ \t]*$`;
 /** What comes before the name where a server's config sets a variable or a header. */
 const DIRECTIVE = raw`((set|setenv|env|option|[a-z]+_param|[a-z_]+_header) +\$?)`;
 
@@ -41,7 +43,13 @@ export const NAMED_VALUES: RuleGroup = {
     // A form inside a URL.
     named(`${SECRET_NAME}%3d`, '([^ %&"]|%[013-9a-f]|%2[0-57-9a-f])+'),
     // A user and a password in one value.
-    { before: `(auth|login)${ASSIGNS}["']?[a-z0-9_.@-]{1,64}:`, value: raw`[^ \t"'/:]+`, spares: '^[0-9]+$' },
+    {
+      before: `((auth|login)${ASSIGNS}| --?[a-z.-]{0,40}(auth|login) +)["']?[a-z0-9_.@-]{1,64}:`,
+      value: raw`[^ \t"'/:]+`,
+      spares: '^[0-9]+$',
+    },
+    // A second password: for the other direction, or typed again.
+    named(`pass(word|wd)[_.-]?${anyOf('in out again repeat confirm(ation)?')}${ASSIGNS}`, WORD),
     // JSON inside a JSON string.
     named(raw`${SECRET_NAME}\\": ?\\"`, raw`([^"\\]|\\[^"])+`),
     // Environment="PASSWORD=two words", and Server=db;Password=two words;
