@@ -5,13 +5,12 @@ import type { Arguments, Parameters } from '../catalog/parameter.ts';
 import type { Config, Diagnostic, SecretConfig, ToolConfig } from '../config/types.ts';
 import { awkMasker } from '../masking/awk.ts';
 import { fingerprints } from '../masking/fingerprints.ts';
-import { rememberSecrets } from '../masking/known.ts';
+import { MAX_SECRET_BYTES, rememberSecrets } from '../masking/known.ts';
 import { MASK } from '../masking/rule.ts';
 import { spellingsOf } from '../masking/spellings.ts';
 import { MIN_SECRET_LENGTH, rememberSecretsAmong } from '../masking/variables.ts';
 import { codeOf, messageOf, UserError } from '../support/errors.ts';
 
-const MAX_SECRET_BYTES = 64 * 1024;
 const AWK_MASKER = 'SYSGATE_MASK';
 const FINGERPRINTS = 'SYSGATE_KNOWN';
 const CLOSED_FILES = 'SYSGATE_CLOSED_FILES';

@@ -38,17 +38,21 @@ export function fingerprints(isForHost = false): Fingerprint[] {
   return all.filter(([length]) => !isForHost || length >= MIN_LENGTH_FOR_HOSTS).sort(([a], [b]) => b - a);
 }
 
-function maskMatches(text: string, [length, first, second, hash]: Fingerprint): string {
-  const [bytes, start] = [Buffer.from(text), Buffer.from([first, second])];
-  let result = '';
-  let copiedTo = 0;
-  for (let at = bytes.indexOf(start); at >= 0; at = bytes.indexOf(start, Math.max(at + 1, copiedTo))) {
-    if (at + length > bytes.length || hashOf(bytes, at, length) !== hash) continue;
-    result += bytes.toString('utf8', copiedTo, at) + MASK;
-    copiedTo = at + length;
+function matchesIn(bytes: Buffer, [length, first, second, hash]: Fingerprint): string[] {
+  const start = Buffer.from([first, second]);
+  const found = new Set<string>();
+  for (let at = bytes.indexOf(start); at >= 0 && at + length <= bytes.length; at = bytes.indexOf(start, at + 1)) {
+    if (hashOf(bytes, at, length) === hash) found.add(bytes.toString('utf8', at, at + length));
   }
-  return copiedTo === 0 ? text : result + bytes.toString('utf8', copiedTo);
+  return [...found];
 }
 
-/** One line without the secrets whose fingerprints this process has received. */
-export const maskFingerprinted = (line: string): string => received.reduce(maskMatches, line);
+/** The secrets in `text` whose fingerprints this process has received. */
+export function fingerprintedIn(text: string): string[] {
+  if (received.length === 0) return [];
+  const bytes = Buffer.from(text);
+  return received.flatMap((fingerprint) => matchesIn(bytes, fingerprint));
+}
+
+export const maskFingerprinted = (line: string): string =>
+  fingerprintedIn(line).reduce((rest, secret) => rest.replaceAll(secret, MASK), line);

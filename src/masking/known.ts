@@ -3,6 +3,8 @@
 import { MASK } from './rule.ts';
 import { linesOf, spellingsOf } from './spellings.ts';
 
+export const MAX_SECRET_BYTES = 64 * 1024;
+
 let known: readonly string[] = [];
 let pattern: RegExp | undefined;
 const asGiven = new Set<string>();
@@ -12,9 +14,13 @@ export function rememberSecrets(values: readonly string[]): void {
   const all = new Set([...known, ...spellingsOf(values)]);
   if (all.size === known.length) return;
   known = [...all];
-  // The mask is among them, so that a secret is not found again inside one.
-  const longestFirst = [...known, MASK].sort((a, b) => b.length - a.length);
-  pattern = new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+  pattern = patternOf(known);
+}
+
+/** Finds each of `secrets`, and the mask too, so that a secret is not found again inside one. */
+export function patternOf(secrets: readonly string[]): RegExp {
+  const longestFirst = [...secrets, MASK].sort((a, b) => b.length - a.length);
+  return new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
 }
 
 /** For tests that take turns in one process. */
@@ -30,7 +36,10 @@ export const knownValues = (): string[] => [...asGiven].filter((value) => value.
 /** In each of their spellings. */
 export const knownSecrets = (): readonly string[] => known;
 
-const maskEachLine = (secret: string) => secret.replace(/[^\n]+/g, MASK);
+/** Those that stand in `text`, in the spelling that they have there. */
+export const knownSecretsIn = (text: string): string[] => known.filter((secret) => text.includes(secret));
+
+export const maskEachLine = (secret: string): string => secret.replace(/[^\n]+/g, MASK);
 
 export const maskKnown = (text: string): string => (pattern ? text.replace(pattern, maskEachLine) : text);
 

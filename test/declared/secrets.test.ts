@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { runCli } from '../helpers/cli.ts';
 import { configFile, projectRoot, tempFolder } from '../helpers/files.ts';
@@ -169,4 +169,34 @@ test('doctor names a variable of envVars that is not set', async () => {
   const { code, stdout } = await runCli(['doctor', '--config', config]);
   expect([code, stdout]).toEqual([1, expect.stringContaining('API_TOKEN is in the envVars of T, but is not set')]);
   expect(stdout).not.toContain('PATH is in');
+});
+
+describe('a secret in a file that a model may edit', () => {
+  const TEXT = `a=${TOKEN};\nb=1\n`;
+
+  async function served(text = TEXT) {
+    const folder = tempFolder({ f: text });
+    const spec = { ...FROM_FILE[0], tmpDir: folder, builtins: { files: { roots: [folder] } } };
+    const { call } = await openGateway(configFile(spec, FROM_FILE[1]));
+    return { call, saved: () => readFileSync(join(folder, 'f'), 'utf8') };
+  }
+
+  test.each([
+    ['ReplaceInFile', { path: 'f', replaceAll: true }],
+    ['file_edit', { file_path: 'f', operation: 'replace_all' }],
+  ])('can be neither guessed nor taken apart by %s, and outlives an edit', async (tool, args) => {
+    const { call, saved } = await served();
+    const edit = async (pattern, replacement) => (await call(tool, { ...args, pattern, replacement })).text;
+    expect(await edit('a=Z', '$0')).toBe(await edit('a=Y', '$0'));
+    await edit('(.)', '$1 ');
+    expect(saved()).toBe(`a = ${TOKEN} ; \nb = 1 \n`);
+    await edit('a = .*', 'a = new');
+    expect(saved()).toBe('a = new\nb = 1 \n');
+  });
+
+  test('is not shown in part where a page or a long line is cut', async () => {
+    const { call } = await served(`${'.'.repeat(1995)}${TOKEN}${'.'.repeat(20)}\n`);
+    expect((await call('ReadFile', { path: 'f', offset: 1996 })).text).toMatch(/^\[secret\]\.{20}\n/);
+    expect((await call('file_edit', { file_path: 'f', operation: 'view' })).text).not.toContain('Zq7');
+  });
 });

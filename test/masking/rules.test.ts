@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { awkMasker } from '../../src/masking/awk.ts';
 import { fingerprints, rememberFingerprints } from '../../src/masking/fingerprints.ts';
+import { maskPart, sealSecrets } from '../../src/masking/in-files.ts';
 import { maskText } from '../../src/masking/index.ts';
 import { forgetSecrets, rememberSecrets } from '../../src/masking/known.ts';
 import { LineStream } from '../../src/masking/stream.ts';
@@ -37,6 +38,8 @@ test.each([
   ['GET /?token=abc&page=2 HTTP/1.1', 'GET /?token=[secret]&page=2 HTTP/1.1'],
   ['a:\n  password: |\n    abc\n  host: db', 'a:\n  password: |\n    [secret]\n  host: db'],
   ['secret:\n  secretName: tls\n  optional: true', 'secret:\n  secretName: tls\n  optional: true'],
+  ['error reading password: inappropriate ioctl', 'error reading password: inappropriate ioctl'],
+  ['failed to refresh token: q7Zk2LmW9x', 'failed to refresh token: [secret]'],
   ['password=[secret]abc', 'password=[secret]'],
 ])('%j keeps all but its secret', (text, masked) => {
   expect(maskText(text)).toBe(masked);
@@ -102,7 +105,7 @@ test.each([
 });
 
 test("the awk program leaves room for a script's own, since the kernel takes 128 KiB in one argument", () => {
-  expect(awkMasker().length).toBeLessThan(116 * 1024);
+  expect(Buffer.byteLength(awkMasker())).toBeLessThan(112 * 1024);
 });
 
 const BARE = {
@@ -123,6 +126,9 @@ test('a worker masks by fingerprints what it does not know, and a host gets none
   rememberFingerprints(fingerprintsOf(BARE.values));
   onTestFinished(() => rememberFingerprints([]));
   expect(maskText(BARE.text)).toBe(BARE.masked);
+  expect(maskPart('ms, pl', 'plu', 'ums')).toBe('[secret], [secret]');
+  const { text, unseal } = sealSecrets(BARE.text);
+  expect([text.includes('plums'), unseal(text, 1000)]).toEqual([false, BARE.text]);
 });
 
 describeNeeding(

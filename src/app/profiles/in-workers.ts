@@ -94,15 +94,17 @@ export function inWorkers(
     tool(entry, tool) {
       const link = linkFor(entry);
       if (!link) return tool;
+      const { systemd, files } = config.builtins;
+      const isScratchTool = !entry.origin;
       const options = {
         link,
         digest: digestOf(entry),
         envVars: envVarsOf(entry, config),
         secrets: () => secretVariables(entry.secrets, config),
-        masks: entry.mask === true || entry === config.builtins.systemd,
+        masks: entry.mask === true || entry === systemd || entry === files || isScratchTool,
         paths: pathParameters(entry),
       };
-      return workerTool(tool, entry.origin ? options : { ...options, gateway });
+      return workerTool(tool, isScratchTool ? { ...options, gateway } : options);
     },
     resource(entry, parts) {
       const link = needsConfining(entry) && linkFor(entry);

@@ -14,7 +14,7 @@ interface WorkerToolOptions {
   readonly envVars: readonly string[];
   /** Reads the tool's `secrets`, which the worker's own user cannot. */
   readonly secrets: () => Record<string, string>;
-  /** Whether it masks text by the rules, and so may search or cut it. */
+  /** Whether it searches, cuts or edits text, and so must find the secrets in it first. */
   readonly masks: boolean;
   /** The names of the parameters that name files. */
   readonly paths: readonly string[];

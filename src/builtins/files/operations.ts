@@ -1,6 +1,7 @@
 import { MAX_EDIT_BYTES } from '../../linux/files/edit.ts';
 import { FileRefusal } from '../../linux/files/file-refusal.ts';
 import { countLines, linesOf, type Text, withoutEnding } from '../../linux/files/text.ts';
+import { sealSecrets } from '../../masking/in-files.ts';
 import { runPattern } from '../../process/pattern/pool.ts';
 import type { Requester } from '../../support/limiter.ts';
 import { formatBytes } from '../../support/units.ts';
@@ -71,7 +72,12 @@ async function pick(lines: string[], request: Request, requester: Requester): Pr
 }
 
 /** The file's text after the request, which has passed `checkUsage`. */
-export async function changedText({ text, adopt }: Text, request: Request, requester: Requester): Promise<string> {
+export async function changedText(file: Text, request: Request, requester: Requester): Promise<string> {
+  const { text, unseal } = sealSecrets(file.text);
+  return unseal(await applied({ ...file, text }, request, requester), MAX_EDIT_BYTES);
+}
+
+async function applied({ text, adopt }: Text, request: Request, requester: Requester): Promise<string> {
   const { operation, pattern, old_text = '' } = request;
   const [content, replacement] = [adopt(request.content ?? ''), adopt(request.replacement ?? '')];
   switch (operation) {

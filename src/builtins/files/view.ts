@@ -1,5 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { countLines, linesOf, withoutEnding } from '../../linux/files/text.ts';
+import { maskPart } from '../../masking/in-files.ts';
 import { checkLine } from './operations.ts';
 import type { Request } from './parameters.ts';
 
@@ -19,7 +20,7 @@ export function numberedLines(text: string, { line_number: first = 1, end_line }
   checkLine(first, count);
   const shown: string[] = [];
   let [number, total] = [0, 0];
-  for (const line of linesOf(text)) {
+  for (const line of linesOf(maskPart(text))) {
     if (++number < first) continue;
     const numbered = `${number}\t${cutToBytes(withoutEnding(line), Math.min(MAX_LINE_BYTES, maxBytes))}`;
     total += Buffer.byteLength(numbered) + 1;

@@ -7,8 +7,11 @@ import { existing, type Place, type PlaceRequest, regularFile, withPlace } from 
 import { decodeText } from '../../linux/files/text.ts';
 import { inTurn } from '../../linux/files/turns.ts';
 import { inNewFolders, writeAtomically } from '../../linux/files/write.ts';
+import { maskPart, sealSecrets } from '../../masking/in-files.ts';
+import { MAX_SECRET_BYTES } from '../../masking/known.ts';
 import { runPattern } from '../../process/pattern/pool.ts';
 import type { Requester } from '../../support/limiter.ts';
+import { readRange } from '../../support/read-range.ts';
 import { openQuota, type QuotaLimits, type Reserve } from './quota.ts';
 
 export interface NewFile {
@@ -35,6 +38,22 @@ async function replaced(old: Buffer, change: Change, requester: Requester) {
   return { bytes: encode(Buffer.from(bytes).toString()), count };
 }
 
+async function replacedAroundSecrets(old: Buffer, change: Change, requester: Requester) {
+  const { text, unseal } = sealSecrets(old.toString());
+  const { bytes, count } = await replaced(Buffer.from(text), change, requester);
+  return { bytes: Buffer.from(unseal(Buffer.from(bytes).toString(), MAX_EDIT_BYTES)), count };
+}
+
+/** A page can start or end inside a secret, so the text around it is searched too. */
+async function maskedPage(path: string, offset: number, limit: number): Promise<Page> {
+  const page = await readPage(path, offset, limit);
+  const textAt = async (start: number, end: number) =>
+    start < end ? (await readRange(path, start, end - start)).bytes.toString() : '';
+  const before = await textAt(Math.max(0, page.start - MAX_SECRET_BYTES), page.start);
+  const after = await textAt(page.end, Math.min(page.size, page.end + MAX_SECRET_BYTES));
+  return { ...page, text: maskPart(page.text, before, after) };
+}
+
 /** One folder with a quota. Changes take turns, so that each is checked against what the last one left. */
 export class ScratchSpace {
   constructor(
@@ -44,7 +63,7 @@ export class ScratchSpace {
   ) {}
 
   read(path: string, offset: number, limit: number): Promise<Page> {
-    return this.#at('read', path, (place) => readPage(regularFile(place).path, offset, limit));
+    return this.#at('read', path, (place) => maskedPage(regularFile(place).path, offset, limit));
   }
 
   /** Sorted names, folders with a trailing slash. */
@@ -75,7 +94,7 @@ export class ScratchSpace {
   /** Returns the number of matches replaced. */
   replace(path: string, change: Change, requester: Requester) {
     return editText({ ...this.#where(), path, requester }, async (old, place) => {
-      const { bytes, count } = await replaced(old, change, requester);
+      const { bytes, count } = await replacedAroundSecrets(old, change, requester);
       if (count === 0) throw new FileRefusal(NO_MATCH);
       await this.#withQuota(requester, (reserve) => {
         reserve(bytes.length - old.length, 0);
