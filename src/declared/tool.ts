@@ -14,7 +14,7 @@ import type { Command } from '../process/command.ts';
 import { cleanEnvironment, findProgram } from '../process/environment.ts';
 import { messageOf } from '../support/errors.ts';
 import { withSourceFolded } from '../support/source-lines.ts';
-import { holdingPaths } from './checked-paths/index.ts';
+import { foldersOfOtherProfiles, holdingPaths } from './checked-paths/index.ts';
 import { declaredParameters } from './parameters.ts';
 import type { EntryScope } from './scope.ts';
 import { declaredSecrets } from './secrets.ts';
@@ -106,7 +106,10 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
   const commandOf = (key: keyof typeof programs, args: Arguments, caller?: string): Command => {
     const invocation = (programs[key] ?? program).render(args);
     // Only a dry run has no caller.
-    const ofCall = caller !== undefined ? { ...secrets.variables(), SYSGATE_CALLER: caller } : secrets.shownVariables();
+    const ofCall =
+      caller !== undefined
+        ? { ...secrets.variables(), ...foldersOfOtherProfiles(entry, scope.config, args), SYSGATE_CALLER: caller }
+        : secrets.shownVariables();
     return {
       ...invocation,
       env: { ...env, ...variables.render(args), ...invocation.env, ...ofCall },

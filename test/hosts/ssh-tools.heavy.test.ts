@@ -33,6 +33,18 @@ describeNeeding('tools on hosts', sshdNeeds, () => {
     return { ...opened, audit, run: (args, context?) => opened.call('T', args, context) };
   }
 
+  test('a search on a host cannot guess a secret, which that host is not given', async () => {
+    const command =
+      'env | grep -c "wal[n]ut" || true; echo bare wal""nut-orchard | mask | grep -c -F -e {{text}} || true';
+    const tool = { command, mask: true, source: ['pack:mask.sh'], parameters: ['text'] };
+    const { run } = await open(tool, { secrets: { KEY: { file: 'key' } } }, { key: 'walnut-orchard' });
+    const counts = async (text) => (await run({ host: 'web1', text })).text.match(/\d+$/gm).slice(-2);
+    expect([await counts('bare wa'), await counts('bare [secret]')]).toEqual([
+      ['0', '0'],
+      ['0', '1'],
+    ]);
+  });
+
   test('hosts that answer alike are folded, failures and odd ones come first, and the audit has each', async () => {
     const command = 'case $(id -un) in web2) echo broken; exit 3;; web4) echo odd;; *) echo fine;; esac';
     const { run, audit } = await open({ command });

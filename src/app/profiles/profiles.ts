@@ -13,6 +13,7 @@ import type { Services } from '../services.ts';
 import { inBubblewraps } from './in-bubblewrap.ts';
 import { inUnit } from './in-unit.ts';
 import { changesSince, faultsInWorkers, inWorkers, openSince } from './in-workers.ts';
+import { ProtectedScripts } from './replaced-scripts.ts';
 import { Workers } from './workers.ts';
 
 export const workersOf = ({ drivers }: ToolsetServices): Workers => drivers.one(Workers, () => new Workers());
@@ -34,12 +35,14 @@ export async function confinementFor(
   diagnostics: Diagnostic[],
 ): Promise<Confinement> {
   const record = services.isToBeInstalled ? undefined : recordFor(config.file);
+  const scripts = services.drivers.one(ProtectedScripts, () => new ProtectedScripts());
   if (record)
     diagnostics.push(...changeableInputs(config), ...changesSince(record, config), ...openSince(record, config));
   if (record || services.isToBeInstalled) {
     diagnostics.push(...faultsInWorkers(config));
-    return inWorkers(config, workersOf(services), services.gateway, record);
+    return scripts.guarding(inWorkers(config, workersOf(services), services.gateway, record), config, record);
   }
   const byHand = isServiceConfig(config.file) ? serviceByHand() : undefined;
-  return byHand ? inUnit(config, byHand, diagnostics) : inBubblewraps(config, services.hosts, diagnostics);
+  if (byHand) return inUnit(config, byHand, diagnostics);
+  return scripts.guarding(await inBubblewraps(config, services.hosts, diagnostics), config);
 }

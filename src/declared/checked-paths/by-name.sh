@@ -107,7 +107,7 @@ sysgate_exit_as_relayed() { exit $(($2 ? 126 : $1)); }
 # Runs the program in its arguments, which gets the paths in "paths" by name, and exits.
 sysgate_run_by_name() {
   local -A steps=() now=() before=() open=()
-  local path step tools=/usr/bin:/bin:/run/current-system/sw/bin:$PATH
+  local path step who fix tools=/usr/bin:/bin:/run/current-system/sw/bin:$PATH
   for path in "${paths[@]}"; do steps[$path]=last; done
   for step in "${paths[@]}"; do
     while step=${step%/*} && [[ $step ]]; do steps[$step]=folder; done
@@ -117,12 +117,18 @@ sysgate_run_by_name() {
   before[/]=${now[/]}
   for step in "${!steps[@]}"; do
     before[$step]=${now[$step]}
-    sysgate_is_open_to_others "$step" || continue
+    if sysgate_is_open_to_others "$step"; then
+      who='another account' fix="run the tool as the owner of ${step%/*}/"
+    elif [[ $SYSGATE_OPEN_FOLDERS && $'\n'$SYSGATE_OPEN_FOLDERS$'\n' == *$'\n'"${step%/*}"$'\n'* ]]; then
+      who='a tool of another profile' fix="give this tool the profile that may write to ${step%/*}/"
+    else
+      continue
+    fi
     open[$step]=1
     [[ $SYSGATE_READS_ONLY ]] && continue
-    echo "Refused: another account could swap $step for a link, and the command would open it by name." \
+    echo "Refused: $who could swap $step for a link, and the command would open it by name." \
       'In the config, pass it as "< {{file}}", "> {{file}}" or "cd {{folder}}", or set "readOnly: true" if the tool changes' \
-      "nothing, or run the tool as the owner of ${step%/*}/." >&2
+      "nothing, or $fix." >&2
     exit 126
   done
   # A file system's clock goes in steps, and a swap within the step of the first look would not show.

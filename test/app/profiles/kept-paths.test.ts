@@ -18,9 +18,9 @@ function jailConfig(jail, { tools = [], ...spec } = {}, files = {}) {
 
 /** `run` gives a script to a tool with the profile, in the config's folder. */
 async function served(config) {
-  const { call } = await openGateway(config);
+  const { call, read } = await openGateway(config);
   const run = async (script) => (await call('Probe', { script: `{ ${script}; } 2> /dev/null; echo end` })).text;
-  return { call, run, path: (name) => join(dirname(config), name) };
+  return { call, read, run, path: (name) => join(dirname(config), name) };
 }
 
 describeNeeding('what bubblewrap keeps from a profile', { bubblewrap: hasProgram('bwrap') }, () => {
@@ -141,6 +141,44 @@ describeNeeding('what bubblewrap keeps from a profile', { bubblewrap: hasProgram
     expect((await call('Free')).text).toBe('job');
     expect(readFileSync(path('p/bin/own'), 'utf8')).toBe('#!/bin/sh\n:\n');
     expect(existsSync(path('p/conf.d/b.yaml'))).toBe(false);
+  });
+
+  test('a script that is replaced under a running command is not run, while one edited in place is', async () => {
+    const tools = [
+      { name: 'Free', description: 'A test.', command: './p/job' },
+      { name: 'Other', description: 'A test.', command: 'echo other' },
+    ];
+    const resources = [{ uri: 'test://job', command: './p/job' }];
+    const config = jailConfig({ write: ['p'] }, { tools, resources }, { 'p/job': '#!/bin/sh\necho old' });
+    const { run, call, read, path } = await served(config);
+    writeFileSync(path('p/job'), '#!/bin/sh\necho edited');
+    expect((await call('Free')).text).toBe('edited');
+
+    const running = run('cd p; touch up; until [[ -e go ]]; do sleep 0.05; done; echo "echo planted" >> job');
+    await expect.poll(() => existsSync(path('p/up'))).toBe(true);
+    renameSync(join(tempFolder({ job: '#!/bin/sh\n' }), 'job'), path('p/job'));
+    writeFileSync(path('p/go'), '');
+    await running;
+    expect((await call('Free')).text).toMatch(/^Nothing was run: \S+job has been replaced.*"jail".*restart/);
+    await expect(read('test://job')).rejects.toThrow('has been replaced');
+    expect((await call('Other')).text).toBe('other');
+    expect((await (await served(config)).call('Free')).isError).toBe(false);
+  });
+
+  test('where the profile could swap a link, a changing tool with more rights gets no path by name', async () => {
+    const parameters = [{ name: 'f', type: 'file', under: ['p', 'q'] }];
+    const byName = { description: 'A test.', command: ['perl', '-pe', '', '--', '{{f}}'], parameters };
+    const tools = [
+      { ...byName, name: 'Free' },
+      { ...byName, name: 'Reads', readOnly: true },
+      { ...byName, name: 'Jailed', profile: 'jail' },
+      { ...byName, name: 'Redirected', command: 'perl -pe "" < {{f}}' },
+    ];
+    const { call, path } = await served(jailConfig({ write: ['p'] }, { tools }, { 'p/f': 'text', 'q/f': 'text' }));
+    const textOf = async (name, file = 'p/f') => (await call(name, { f: path(file) })).text;
+    expect(await textOf('Free')).toContain(`a tool of another profile could swap ${path('p/f')}`);
+    expect(await textOf('Free', 'q/f')).toBe('text');
+    for (const name of ['Reads', 'Jailed', 'Redirected']) expect(await textOf(name), name).toBe('text');
   });
 
   test("a profile that could make another tool's script, or swap the link to it, is refused", async () => {
