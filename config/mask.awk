@@ -34,7 +34,7 @@ function _withoutMatches(rest, start, size, wanted,  done, found, at, hash) {
   return done rest
 }
 
-function _maskedByRules(line, source,  ending, block) {
+function _maskedByRules(line, source,  ending, label, result) {
   # awk copies the rest of a line for each match, so a long line is cut, before a word that may be half a secret.
   if (length(line) > 4096) {
     line = substr(line, 1, 4096)
@@ -43,15 +43,31 @@ function _maskedByRules(line, source,  ending, block) {
   }
   ending = sub(/\r$/, "", line) ? "\r" : ""
   if (index(line, "\033")) gsub(/\033\[[0-9;]*[mK]/, "", line)
-  if (line !~ /[^ \t]/) return line ending
+  label = substr(line, 1, _labelLength(line))
+  result = label _maskedAsInFile(substr(line, length(label) + 1), source)
+  if (label == "") return result ending
+  _line = result
+  _low = tolower(result)
+  _cued = tolower(line)
+  _seekBlock(source)
+  _applyRules()
+  return _line ending
+}
+
+function _maskedAsInFile(line, source,  block) {
+  if (line !~ /[^ \t]/) return line
   _line = line
   _low = _cued = tolower(line)
   block = _enterBlock(source)
-  if (block && _isPublic[source] && line ~ /^[ \t]*[A-Za-z0-9+\/=]+$/) return line ending
-  if (!(source in _block)) _findBlock(source, length(line) > 512 ? substr(_cued, length(line) - 511) : _cued)
+  if (block && _isPublic[source] && line ~ /^[ \t]*[A-Za-z0-9+\/=]+$/) return line
+  _seekBlock(source)
   if (block) _applyBlock(block)
   _applyRules()
-  return _line ending
+  return _line
+}
+
+function _seekBlock(source) {
+  if (!(source in _block)) _findBlock(source, length(_cued) > 512 ? substr(_cued, length(_cued) - 511) : _cued)
 }
 
 function forgetBlocks() { split("", _block) }

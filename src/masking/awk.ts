@@ -6,7 +6,7 @@ import { packagedPath } from '../support/package.ts';
 import { BLOCKS } from './blocks.ts';
 import { type Block, CONTEXT_LENGTH, type Rule, type RuleGroup } from './rule.ts';
 import { RULES } from './rules.ts';
-import { HARMLESS, MASKED } from './words.ts';
+import { HARMLESS, LINE_LABELS, MASKED, STARTS_WITH_TIME } from './words.ts';
 
 /** A class with the count that may follow it, an escaped character, or a slash. */
 const PIECES = /(\[(?:\\.|[^\]\\])+\])(?:\{(\d+),\d*\})?|\\.|\//g;
@@ -85,6 +85,11 @@ function build(): string {
     awkFunction('_contextLength()', [`return ${CONTEXT_LENGTH}`]),
     awkFunction('_isHarmless(text)', [`return text ~ ${literal(HARMLESS)}`]),
     awkFunction('_isMasked(text)', [`return text ~ ${literal(MASKED)}`]),
+    awkFunction('_labelLength(text)', [
+      `if (text ~ ${literal(STARTS_WITH_TIME)}) return 0`,
+      ...LINE_LABELS.map((label) => `if (match(text,${literal(label)})) return RLENGTH`),
+      'return 0',
+    ]),
     awkFunction('_applyRules()', RULES.map(groupCode)),
     awkFunction('_findBlock(source, end)', BLOCKS.map(openingCode)),
     awkFunction(

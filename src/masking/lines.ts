@@ -2,10 +2,12 @@
 import { BLOCKS } from './blocks.ts';
 import { type Block, CONTEXT_LENGTH, MASK, type Rule } from './rule.ts';
 import { RULES } from './rules.ts';
-import { HARMLESS, MASKED } from './words.ts';
+import { HARMLESS, LINE_LABELS, MASKED, STARTS_WITH_TIME } from './words.ts';
 
 const harmless = new RegExp(HARMLESS);
 const masked = new RegExp(MASKED);
+const labels = LINE_LABELS.map((pattern) => new RegExp(pattern));
+const startsWithTime = new RegExp(STARTS_WITH_TIME);
 /** No path or reference is longer, and judging only so much keeps the time linear. */
 const JUDGED_LENGTH = 512;
 
@@ -95,6 +97,11 @@ function applyRule(line: string, rule: CompiledRule): string {
 /** A list's dash counts, so that its items lie inside the key above them. */
 const depthOf = (line: string) => /^[ \t]*(- )?/.exec(line)?.[0].length ?? 0;
 
+function labelOf(line: string): string {
+  if (startsWithTime.test(line)) return '';
+  return labels.find((label) => label.test(line))?.exec(line)?.[0] ?? '';
+}
+
 /** The block that the next line may lie in. */
 export interface OpenBlock {
   readonly index: number;
@@ -122,15 +129,28 @@ export class LineMasker {
   #maskPlain(given: string): string {
     const ending = given.endsWith('\r') ? '\r' : '';
     const original = ending ? given.slice(0, -1) : given;
-    if (original.trim() === '') return given;
-    const block = this.#enter(original);
-    if (block && !block.rule && /^[ \t]*[A-Za-z0-9+/=]+$/.test(original)) return given;
+    const label = labelOf(original);
+    const line = label + this.#maskAsInFile(original.slice(label.length));
+    if (!label) return line + ending;
+    // What looks like a label may be part of the line, or name its secret, so the whole is read too.
     if (!this.open) this.#openBlock(original);
-    let line = block?.rule ? applyRule(original, block.rule) : original;
+    return this.#applyRules(line, original) + ending;
+  }
+
+  #maskAsInFile(line: string): string {
+    if (line.trim() === '') return line;
+    const block = this.#enter(line);
+    if (block && !block.rule && /^[ \t]*[A-Za-z0-9+/=]+$/.test(line)) return line;
+    if (!this.open) this.#openBlock(line);
+    return this.#applyRules(block?.rule ? applyRule(line, block.rule) : line, line);
+  }
+
+  #applyRules(partlyMasked: string, original: string): string {
+    let line = partlyMasked;
     for (const { cues, when, rules } of this.#rules.groups) {
       if (cues.test(original) && (!when || when.test(original))) line = rules.reduce(applyRule, line);
     }
-    return line + ending;
+    return line;
   }
 
   /** Gives the block that holds this line, and notes whether it goes on. */

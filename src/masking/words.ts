@@ -50,6 +50,19 @@ export const REST_OF_LINE = raw`(${QUOTED}|[^ \t"'#][^ \t]*([ \t]+[^ \t#\\][^ \t
 /** Where a setting can start: after indentation, a comment sign, a diff's mark, or what grep puts before a line. */
 export const LINE_START = raw`^([^ \t:]{0,200}:[0-9]+:|/[^ \t:]{0,200}:|[0-9]+[:\t-])?[ \t#;+<>-]*`;
 
+const IN_FOLDER = '[A-Za-z0-9_.@~+-]*/[A-Za-z0-9_./@~+-]*';
+const FILE = '[A-Za-z0-9_@~+-]*[./][A-Za-z0-9_./@~+-]*';
+
+/** What grep and `cat -n` put before a line of a file. The first that fits counts, unless the line starts with a time. */
+export const LINE_LABELS = [
+  `^${FILE}:[0-9]+:`,
+  `^${FILE}-[0-9]+-`,
+  raw`^${IN_FOLDER}\.[a-z]+-`,
+  `^${IN_FOLDER}:`,
+  raw`^([0-9]+[:-]| *[0-9]+\t)`,
+];
+export const STARTS_WITH_TIME = '^[0-9]+[:-][0-9][0-9][:-]';
+
 /** For a value that only its looks give away: a long word with letters and digits that is no name, path or address. */
 export const GENERATED = {
   needs: ['^[^ ]{8,}$', '[A-Za-z]', '[0-9]|[a-z][A-Z][A-Z]+[a-z]'],

@@ -11,6 +11,39 @@ import { ORDINARY, SECRETS } from './corpus.ts';
 
 const TEXTS = [...SECRETS.map(({ text }) => text), ...ORDINARY];
 
+const LABELS = {
+  'grep -rn': (number) => `/etc/app/main.conf:${number}:`,
+  'grep -n, in several files': (number) => `main.conf:${number}:`,
+  'grep -r': () => 'app/main:',
+  'grep -rn -A': (number) => `/etc/app/main.conf-${number}-`,
+  'grep -r -A': () => '/etc/app/main.conf-',
+  'grep -n': (number) => `${number}:`,
+  'cat -n': (number) => `${String(number).padStart(6)}\t`,
+};
+
+const labelled = (text, label) =>
+  text
+    .split('\n')
+    .map((line, index) => label(index + 1) + line)
+    .join('\n');
+
+describe.each(Object.entries(LABELS))('the corpus as %s shows it', (command, label) => {
+  test('has no secret', () => {
+    // "main.conf-anna:1000:" reads as line 1000 of a file.
+    const ambiguous = command.endsWith('-A') ? ['Samba hash'] : [];
+    const leaks = SECRETS.filter(({ text, secrets }) => {
+      const masked = maskText(labelled(text, label));
+      return secrets.some((secret) => masked.includes(secret));
+    });
+    expect(leaks.map(({ name }) => name)).toEqual(ambiguous);
+  });
+
+  test('keeps its ordinary lines', () => {
+    const changed = ORDINARY.map((line) => label(1) + line).filter((line) => maskText(line) !== line);
+    expect(changed.length, changed.join('\n')).toBeLessThanOrEqual(ORDINARY.length * 0.02);
+  });
+});
+
 describe('the corpus', () => {
   test.each(SECRETS)('$name is masked, line for line, and stays so', ({ text, secrets }) => {
     const masked = maskText(text);
@@ -40,6 +73,7 @@ test.each([
   ['secret:\n  secretName: tls\n  optional: true', 'secret:\n  secretName: tls\n  optional: true'],
   ['error reading password: inappropriate ioctl', 'error reading password: inappropriate ioctl'],
   ['failed to refresh token: q7Zk2LmW9x', 'failed to refresh token: [secret]'],
+  ['app/password: |\n  abc\nhost: db', 'app/password: |\n  [secret]\nhost: db'],
   ['password=[secret]abc', 'password=[secret]'],
 ])('%j keeps all but its secret', (text, masked) => {
   expect(maskText(text)).toBe(masked);
@@ -104,6 +138,10 @@ test.each([
   expect(maskText(`mysql curl sudo @tcp( ${piece.repeat(1_000_000 / piece.length)}`)).toMatch(/^mysql curl sudo/);
 });
 
+test.each(['a', 'a/', '/a.b', '/1-1', '1', ' '])('the search for a label in 1 MB of %j ends', (piece) => {
+  expect(maskText(piece.repeat(1_000_000 / piece.length))).toHaveLength(1_000_000);
+});
+
 test("the awk program leaves room for a script's own, since the kernel takes 128 KiB in one argument", () => {
   expect(Buffer.byteLength(awkMasker())).toBeLessThan(112 * 1024);
 });
@@ -137,14 +175,16 @@ describeNeeding(
   () => {
     test.each([['mawk'], ['gawk'], ['busybox', 'awk']])('%s masks the corpus in the same way', (program, ...words) => {
       const main = '$0 == "==" { forgetBlocks(); print; next } { print masked($0) }';
+      const labels = Object.values(LABELS);
+      const texts = [...TEXTS, ...SECRETS.map(({ text }, index) => labelled(text, labels[index % labels.length]))];
       const options = {
-        input: `${TEXTS.join('\n==\n')}\n`,
+        input: `${texts.join('\n==\n')}\n`,
         encoding: 'utf8',
         timeout: 60_000,
         env: { ...process.env, LC_ALL: 'C' },
       };
       const output = execFileSync(program, [...words, awkMasker() + main], options);
-      expect(output.trimEnd().split('\n==\n')).toEqual(TEXTS.map(maskText));
+      expect(output.trimEnd().split('\n==\n')).toEqual(texts.map(maskText));
 
       const env = { ...options.env, SYSGATE_KNOWN: fingerprintsOf(BARE.values).flat().join(' ') };
       const bare = execFileSync(program, [...words, awkMasker() + main], { ...options, env, input: BARE.text });
