@@ -1,4 +1,5 @@
 // Secrets that stand on the lines after their name. The first block that a line opens is the one that counts.
+import { JAAS_USER } from './programs.ts';
 import type { Block, Rule } from './rule.ts';
 import { CHOSEN, GENERATED, NAME_CUES, OTHER_NAME, PASSWORD_WORD, REST_OF_LINE, SECRET_NAME, WORD } from './words.ts';
 
@@ -6,6 +7,7 @@ const raw = String.raw;
 
 const INDENT = raw`^[ \t]*`;
 const WHOLE_LINE: Rule = { before: INDENT, value: raw`[^ \t].*` };
+const AFTER_USER: Rule = { before: `${INDENT}(- +)?["']?[a-z0-9_.-]{1,64}:`, value: raw`[^ \t].*` };
 const NAME = `${SECRET_NAME}["']?`;
 
 /** The last word alone, since a log puts a time and a name before each line of a key. */
@@ -31,6 +33,17 @@ export const BLOCKS: readonly Block[] = [
     maxLines: 200,
   },
   { cues: ['private-lines'], opens: '^private-lines:', closes: '^private-mac:', maxLines: 100, rule: BASE64_AT_END },
+  // Lines of user:password for chpasswd, from cloud-init or a here-document.
+  {
+    cues: ['chpasswd'],
+    opens: '^ *chpasswd:( +[|][+-]?)? *$',
+    isIndented: true,
+    closes: 'password:',
+    rule: AFTER_USER,
+  },
+  { cues: ['chpasswd'], opens: 'chpasswd[^<]{0,40}<<[^<]+$', closes: '^[^:]*$', maxLines: 100, rule: AFTER_USER },
+  // JAAS, as Kafka lists its users.
+  { cues: ['loginmodule'], opens: 'loginmodule +required[^;]*$', closes: ';', maxLines: 100, rule: JAAS_USER },
   // YAML: a block of text, and a value or a list on the next lines.
   {
     cues: NAME_CUES,

@@ -66,6 +66,15 @@ const OPERANDS = [
     value: '[^ ]+',
     after: ' *(#.*)?$',
   }),
+  {
+    cues: [' m ', '\tm\t'],
+    rules: [{ before: raw`^[0-9]{1,5}[ \t]m[ \t]+`, value: '[^ ]+', after: ' *(#.*)?$', needs: ['[A-Za-z][0-9]'] }],
+  },
+  // A router's numbered keys, for OSPF and NTP.
+  group('-key', {
+    before: '(message-digest|authentication)-key [0-9]{1,10} (md5|sha[0-9]{0,3}) +([037] +)?',
+    value: WORD,
+  }),
   group('hotp', { before: raw`^hotp[^ \t]{0,10}[ \t]+${OPERAND}[^ \t]{1,20}[ \t]+`, value: '[0-9a-f]+' }),
   group('::add-mask::', { before: '::add-mask::', value: `[^"']+` }),
   group('hmac-', { before: 'hmac-[a-z0-9]{3,8}:[a-z0-9._-]{1,64}:', value: '[a-z0-9+/=]+' }),

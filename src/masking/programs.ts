@@ -88,7 +88,10 @@ export const COMMAND_LINES = [
   },
 ];
 
+export const JAAS_USER: Rule = { before: raw`([ \t]|^)user_[a-z0-9_.-]{1,64}=`, value: QUOTED };
+
 export const FILES_OF_ONE_PROGRAM = [
+  group('loginmodule', JAAS_USER),
   group('identified', { before: 'identified +(with +[a-z0-9_]+ +)?(by|as) +(password +)?', value: WORD }),
   group('password', { before: 'password for [^ ]{1,100} *= *(password[(])?', value: QUOTED }),
   group('role user', { before: '(alter|create) (role|user) [^;]{1,200} password +e?', value: QUOTED }),
