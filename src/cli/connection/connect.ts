@@ -20,8 +20,19 @@ const MAX_PAGES = 100_000;
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 const CONNECT_TIMEOUT_MS = 30_000;
 
+/** Why the server refused. The SDK keeps the body of a 403, but leaves it out of its message. */
+function refusalOf(error: unknown): string | undefined {
+  if (statusOf(error) !== 403) return undefined;
+  try {
+    const { message } = JSON.parse((error as { data: { text: string } }).data.text).error;
+    return typeof message === 'string' ? `it answered with HTTP 403. ${message}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 export function connectionError(label: string, error: unknown): ConnectionError {
-  const reason = printable(cutTo(messageOf(rootCauseOf(error)), 500));
+  const reason = printable(cutTo(refusalOf(error) ?? messageOf(rootCauseOf(error)), 500));
   const hint = adviceOnConnecting(reason) || adviceOnStatus(statusOf(error));
   return new ConnectionError(`Cannot talk to ${label}: ${reason}${hint}`);
 }

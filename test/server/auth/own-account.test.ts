@@ -7,7 +7,7 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { connectionError } from '../../../src/cli/connection/connect.ts';
 import { ownerOfPeer } from '../../../src/server/auth/tcp-owner.ts';
-import { runProgram } from '../../helpers/cli.ts';
+import { runCli, runProgram } from '../../helpers/cli.ts';
 import { tempFolder } from '../../helpers/files.ts';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
 import { initialize } from '../http/rig.ts';
@@ -24,6 +24,12 @@ async function curlAs(account, url, ...more) {
   const curl = ['curl', '-qsg', '--noproxy', '*', '-w', '%{http_code}', ...headers.flatMap((line) => ['-H', line])];
   return (await runProgram('setpriv', [...account, ...curl, '-d', JSON.stringify(initialize), ...more, url])).stdout;
 }
+
+test('the command line shows the fix that a refusal names', async () => {
+  const { url } = await serve({});
+  const { stderr } = await runCli(['list-tools', '--server', url, '--header', 'Origin: http://other.example']);
+  expect(stderr).toMatch(/HTTP 403\. Origin .* Add it to http\.allowedOrigins/);
+});
 
 describeNeeding('with no auth', { root: process.getuid() === 0, curl: hasProgram('curl') }, () => {
   test('another account is refused on each loopback address, told the fix and recorded, until "auth: none"', async () => {
