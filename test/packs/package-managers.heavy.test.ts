@@ -68,8 +68,8 @@ function machineWith(manager) {
     const mounts = [...own.flatMap((path) => [bind, folder + path, path]), bind, `${folder}/var/os-release`];
     const system = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc', projectRoot];
     const sandbox = [
-      ...system.flatMap((path) => ['--ro-bind-try', path, path]),
       ...['--dev', '/dev', '--proc', '/proc', '--tmpfs', '/tmp', '--unshare-net', '--unshare-pid', '--chdir', '/'],
+      ...system.flatMap((path) => ['--ro-bind-try', path, path]),
       ...[...mounts, '/usr/lib/os-release', ...(bind === '--ro-bind' ? ['--remount-ro', '/'] : [])],
     ];
     const scripts = `for file in ${projectRoot}/config/packs/packages/*.sh; do source $file; done`;

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { runCli } from '../helpers/cli.ts';
-import { configFile, tempFolder } from '../helpers/files.ts';
+import { configFile, projectRoot, tempFolder } from '../helpers/files.ts';
 import { removeFolder } from '../helpers/live-folder.ts';
 import { python } from '../helpers/python.ts';
 import { connect, startServer } from '../helpers/server.ts';
@@ -251,8 +251,10 @@ describeNeeding(
 describeNeeding('a server with a profile', { bubblewrap: hasProgram('bwrap') }, () => {
   test('pointed at /, reaches only what the profile allows', async () => {
     const folder = tempFolder({ 'open/a': 'a', 'open/private/key': 'key' });
+    // `cwd` keeps the server's code in sight, should the checkout be in /tmp.
+    const program = { command: process.execPath, args: [official('filesystem'), '/'], cwd: projectRoot };
     const { gateway, call } = await gatewayFor(
-      { fs: { command: process.execPath, args: [official('filesystem'), '/'], profile: 'narrow', confirm: false } },
+      { fs: { ...program, profile: 'narrow', confirm: false } },
       { profiles: { narrow: { write: [join(folder, 'open')], hide: [join(folder, 'open/private')] } } },
     );
     await expect.poll(() => gateway.catalog.tools.map(({ name }) => name)).toContain('fs__write_file');
