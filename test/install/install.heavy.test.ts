@@ -75,7 +75,7 @@ describeNeeding('sysgate install', workstationNeeds, () => {
 
     test('finds the cause of each of six incidents', async () => {
       await stage(machine, SIX_INCIDENTS);
-      const triage = await triageShowing(call, SIX_INCIDENTS);
+      const triage = await triageShowing(machine, call, SIX_INCIDENTS);
       for (const incident of Object.values(SIX_INCIDENTS)) await expectSolved(call, triage, incident);
       await must('systemctl stop orders legacy-api; umount /srv/data');
     });

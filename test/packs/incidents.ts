@@ -258,13 +258,17 @@ export async function stage(machine, incidents) {
 }
 
 /** Runs Triage until it shows every incident, since a service takes a moment to fail. `call` gives a tool's text. */
-export function triageShowing(call, incidents) {
+export async function triageShowing(machine, call, incidents) {
   const look = async () => {
     const text = await call('Triage', {});
     for (const { finding } of Object.values(incidents)) expect(text).toMatch(finding);
     return text;
   };
-  return vi.waitFor(look, { timeout: 50_000, interval: 200 });
+  const lookUntilShown = () => vi.waitFor(look, { timeout: 50_000, interval: 200 });
+  await lookUntilShown();
+  // systemd knows of a failure before the journal has its last lines.
+  await machine.exec('journalctl --sync');
+  return lookUntilShown();
 }
 
 /** Makes the call that Triage names for the incident, and expects its cause within those two calls and 6 KB. */

@@ -47,7 +47,7 @@ describeNeeding('the troubleshoot pack', systemdNeeds, () => {
       let triage;
       beforeAll(async () => {
         await stage(machine, incidents);
-        triage = await triageShowing(root.ok, incidents);
+        triage = await triageShowing(machine, root.ok, incidents);
       });
       afterAll(async () => {
         const mends = Object.values(incidents).map(({ mend = '' }) => mend);
@@ -149,6 +149,16 @@ describeNeeding('the troubleshoot pack', systemdNeeds, () => {
         /^-rw-r--r-- root:root 63 .* shop\.conf$/m,
       );
       expect(await root.error('RecentChanges', { since: 'whenever' })).toContain('Give a time in the past');
+    });
+
+    test('a program that cannot be started, for a user who cannot read the journal', async () => {
+      const incident = {
+        stage: `printf '#!/opt/gone/sh\\n' | script orphan; service orphan '/usr/local/bin/orphan --now'`,
+        finding: /orphan\.service has failed/,
+        cause: [/interpreter \/opt\/gone\/sh does not exist/],
+      };
+      await stage(machine, { incident });
+      await expectSolved(plain.ok, await triageShowing(machine, plain.ok, { incident }), incident);
     });
 
     test('ProbePort tells a closed port from one that does not speak HTTP', async () => {

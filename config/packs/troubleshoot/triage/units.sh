@@ -11,7 +11,7 @@ unit_settings() {
 
 # explain_unit NAME WHAT-HAPPENED
 explain_unit() {
-  local error runs user word named settings
+  local error runs user word named settings next
   error=$(last_error "$1")
   runs=$(systemctl show --property=ExecStart -- "$1" | sed -n '1s/.*argv\[\]=\(.*\) ; ignore_errors.*/\1/p' | mask)
   user=$(systemctl show --property=User -- "$1")
@@ -27,8 +27,10 @@ explain_unit() {
   done <<<"${runs// /$'\n'}"
   # A script that fails in silence is best explained by its text.
   [[ $error ]] || named=" $(grep -oE '/(etc|usr/local)/[^ ]+' <<<"$runs") $named"
-  critical "$1 $2.${error:+ Log: $error}${runs:+ | Runs${user:+ as $user}: ${runs:0:140}}${settings:+ | Set: ${settings:0:200}}" \
-    "$(next_for "$error" "$1" "$runs $named $settings")"
+  # 203 is systemd's code for a program that could not be started, which holds even where the log is lost or closed.
+  if [[ -z $error && $2 == *'exit code 203'* && $runs == /* ]]; then next=$(call InspectPath path "${runs%% *}")
+  else next=$(next_for "$error" "$1" "$runs $named $settings"); fi
+  critical "$1 $2.${error:+ Log: $error}${runs:+ | Runs${user:+ as $user}: ${runs:0:140}}${settings:+ | Set: ${settings:0:200}}" "$next"
 }
 
 # unit_hint NAME: its main process, or else its log.
