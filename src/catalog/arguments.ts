@@ -27,7 +27,8 @@ function signature(parameters: Parameters): string {
   const entries = Object.entries(parameters).map(
     ([name, parameter]) => `${name} (${parameter.type}${isRequired(parameter) ? '' : ', optional'})`,
   );
-  return entries.length === 0 ? 'It takes no arguments.' : `Expected arguments: ${entries.join(', ')}.`;
+  if (entries.length === 0) return 'It takes no arguments. Call it again with {}.';
+  return `Expected arguments: ${entries.join(', ')}.`;
 }
 
 function isAbsent(value: unknown, parameter: Parameter): boolean {

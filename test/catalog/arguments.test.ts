@@ -69,6 +69,10 @@ test('every problem is named at once, with the nearest name and what is expected
   );
 });
 
+test('a tool with no parameters says how to call it', async () => {
+  await expect(checkArguments('Backup', {}, { path: '/x' })).rejects.toThrow('Call it again with {}.');
+});
+
 test('no arguments at all are none, whatever the parameters are called', async () => {
   const args = await checkArguments('T', { constructor: { type: 'string', required: false } }, undefined);
   expect(args.constructor).toBeUndefined();
