@@ -25,7 +25,7 @@ folded_matches() {
 
 # search_journal LINES TEXT SINCE FILTER...
 search_journal() {
-  local lines=$1 text=$2 since=$3 count= found unit
+  local lines=$1 text=$2 since=$3 count='' found unit
   shift 3
   command -v journalctl >/dev/null || { echo 'This machine has no journal. ReadSystemFile reads the logs in /var/log.'; exit 1; }
   if [[ -z $(journal --system --lines=1 2>/dev/null) ]]; then
