@@ -7,11 +7,11 @@ const CONFIG = '/etc/sysgate/sysgate.yaml';
 if (!existsSync('/mnt/checkout/package.json') || existsSync(CONFIG)) {
   throw new Error('This installs a service, so it runs only in the booted image: npm run bench -- profiles');
 }
-for (const name of ['package.json', 'dist', 'config', 'docs', 'systemd']) {
+for (const name of ['package.json', 'dist', 'config', 'docs', 'libexec', 'systemd']) {
   cpSync(`/mnt/checkout/${name}`, `/opt/sysgate/${name}`, { recursive: true });
 }
 mkdirSync('/etc/sysgate');
-writeFileSync(CONFIG, 'spec: { tools: [] }');
+writeFileSync(CONFIG, 'spec: { auth: none, tools: [] }');
 execFileSync(process.execPath, ['/opt/sysgate/dist/sysgate.js', 'install']);
 // Only now, since the work counts the machine's users.
 const { compare, FREE_CONFIG } = await import('./profiles.js');
