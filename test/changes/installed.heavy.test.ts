@@ -209,4 +209,17 @@ describeNeeding('changes under sysgate install', workstationNeeds, () => {
     }
     expect(await must('sysgate hosts')).toBe('box  ok\n');
   }, 400_000);
+
+  test('so does an undo that locks it out', async () => {
+    const file_path = '/etc/ssh/sshd_config';
+    // sshd has not read this line yet.
+    await must(`echo 'DenyUsers root' >> ${file_path}`);
+    const edit = { file_path, operation: 'replace', old_text: 'DenyUsers root', replacement: 'DenyUsers guest' };
+    const repair = await approved('file_edit', edit);
+    expect(repair.text).toContain('To undo: UndoChange');
+    const { text } = await approved('UndoChange', { id: idIn(repair) });
+    expect(text).toContain('locked the gateway out');
+    expect(await must(['tail', '-n', '1', file_path])).toBe('DenyUsers guest\n');
+    expect(await must('sysgate hosts')).toBe('box  ok\n');
+  }, 400_000);
 });
