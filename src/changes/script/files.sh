@@ -126,7 +126,7 @@ remove_new_folders() {
   for ((at = ${#journal_folder[@]} - 1; at >= 0; at--)); do rmdir -- "${journal_folder[at]}" 2> /dev/null; done
 }
 
-# Puts stdin, which is in base64, in place of the one saved file. Exit code 2 says that the file may have been touched.
+# Puts stdin, which is in base64, in place of the one saved file. Exit codes 1 and 75 say that the file is untouched.
 # For a subshell.
 write_file() {
   path=${journal_file[0]} was=${journal_was[0]} copy=$folder/old.0
@@ -140,7 +140,8 @@ write_file() {
   open_draft "$copy" "${journal_facts[0]}" && base64 -d >&7 && sync -- /proc/self/fd/7 "${to_sync[@]}" || exit 1
   [[ ! $copy ]] || refuse_if_being_written "$path" || exit 1
   is_as_seen || exit "$has_changed"
-  if [[ $is_alike ]]; then mv -fT -- "$draft" "$name" || exit 1; exit; fi
+  # mv may be stopped after it has renamed the draft.
+  if [[ $is_alike ]]; then mv -fT -- "$draft" "$name" || [[ ! -e $draft ]] || exit 1; exit; fi
   write_in_place "$path" < /proc/self/fd/7 || exit 2
 }
 

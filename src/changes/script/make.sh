@@ -83,7 +83,8 @@ do_action() {
     restore) output=$(restore_files "$undone_folder" 2>&1) ;;
   esac
   code=$?
-  ((code == 0 || code == 2)) && return "$code"
+  # Only these two say that nothing was touched. A signal may have come at any moment, so the guard must put back.
+  ((code == 1 || code == has_changed)) || return "$code"
   echo "$output" >&2
   load_journal "$folder"
   remove_new_folders
