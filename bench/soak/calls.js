@@ -33,9 +33,8 @@ async function reload({ site, gateway, client }, edition) {
 function leftoverFiles({ site }) {
   const names = readdirSync(site.folder, { recursive: true });
   const isKept = (name) => name.startsWith('state/output/');
-  const others = names.filter(
-    (name) => !isKept(name) && !/^(sysgate\.yaml|state(\/(tasks|output|lock|unreported))?)$/.test(name),
-  );
+  const expected = /^(sysgate\.yaml|state(\/(tasks|output|lock|unreported|history(\/calls\.jsonl(-\d+)?)?))?)$/;
+  const others = names.filter((name) => !isKept(name) && !expected.test(name));
   return [...others, ...names.filter(isKept).slice(MAX_KEPT_FILES)];
 }
 
