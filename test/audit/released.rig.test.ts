@@ -40,6 +40,6 @@ describeNeeding('PostgreSQL', postgresNeeds, () => {
       [JSON.stringify(linesOf('rows.jsonl'))],
     );
     await client.end();
-    await expectAsReleased(configFile({ store: { postgres: { urlFile: 'url' } } }, { url }));
+    await expectAsReleased(configFile({ store: { postgres: { urlFile: 'url', historyDays: 0 } } }, { url }));
   });
 });
