@@ -79,7 +79,8 @@ function printExchanges(exchanges) {
 
 const context = await contextTokens();
 const results = [];
-console.log(`${model} with ${context} tokens of context, ${client}, ${server}\n`);
+const described = model === 'script' ? model : `${model} with ${context} tokens of context`;
+console.log(`${described}, ${client}, ${server}\n`);
 console.log('| job | success | calls | tokens | overflowed | changed without approval |\n|---|---|---|---|---|---|');
 for (let run = 0; run < runs; run++) {
   for (const name of names) {
