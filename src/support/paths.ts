@@ -12,8 +12,11 @@ export const isWithinAny = (folders: readonly string[], path: string): boolean =
   folders.some((folder) => isWithin(folder, path));
 
 /** `path`, then each folder above it. */
-export const ancestry = (path: string): string[] =>
-  dirname(path) === path ? [path] : [path, ...ancestry(dirname(path))];
+export function ancestry(path: string): string[] {
+  const way = [path];
+  for (let at = path; dirname(at) !== at; at = dirname(at)) way.push(dirname(at));
+  return way;
+}
 
 /** The prefix of the folders that stand in for a state folder while its disk is full. */
 export const SPARE_STATE_PREFIX = '/dev/shm/sysgate-';

@@ -46,6 +46,7 @@ export function foldersOfOtherProfiles(
     .filter(({ write }) => !write.includes('/'))
     .map((profile) => accessUnder(profile))
     .filter((accessTo) => ownFolders.some((folder) => accessTo(folder) !== 'write'));
+  if (weaker.length === 0) return {};
   const folders = [...new Set(paths.flatMap((path) => ancestry(dirname(path))))];
   const open = folders.filter((folder) => weaker.some((accessTo) => accessTo(folder) === 'write'));
   return open.length > 0 ? { SYSGATE_OPEN_FOLDERS: open.join('\n') } : {};
