@@ -35,13 +35,15 @@ export const programs = (...names) =>
 
 /** Copies a shipped file into `folder`. A replacement that finds nothing is an error: the example has drifted. */
 function install(example, folder, replacements) {
-  let text = readFileSync(join(examples, example), 'utf8');
-  for (const [from, to] of Object.entries(replacements)) {
-    if (!text.includes(from)) throw new Error(`webauth-examples/${example} no longer contains "${from}".`);
-    text = text.replaceAll(from, to);
-  }
+  const text = readFileSync(join(examples, example), 'utf8');
+  const olds = Object.keys(replacements);
+  const missing = olds.find((old) => !text.includes(old));
+  if (missing) throw new Error(`webauth-examples/${example} no longer contains "${missing}".`);
+  // In one pass, or the free port 41803 would be taken for the example's 4180.
+  const anyOld = new RegExp(olds.map((old) => old.replace(/[^\w\s]/g, '\\$&')).join('|'), 'g');
+  const replaced = text.replace(anyOld, (old) => replacements[old]);
   const path = join(folder, basename(example));
-  writeFileSync(path, text);
+  writeFileSync(path, replaced);
   return path;
 }
 
