@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { runProgram } from '../../helpers/cli.ts';
+import { runCli, runProgram } from '../../helpers/cli.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { isRunning } from '../../helpers/processes.ts';
 import { taskIdIn, UNTIL_GO } from '../../helpers/tasks.ts';
@@ -90,6 +90,14 @@ test('the remote config needs a token, and the right one', async () => {
   await expect(startMcphost('mcphost.yaml', { SYSGATE_URL: url, SYSGATE_TOKEN: 'wrong' })).rejects.toMatchObject({
     code: 401,
   });
+});
+
+test('an exit over HTTP leaves one refusal in the history', async () => {
+  const { url, token, config } = await serveWithToken({ stateDir: tempFolder(), tools: [GREET] });
+  const host = await startMcphost('mcphost.yaml', { SYSGATE_URL: url, SYSGATE_TOKEN: token });
+  expect((await host.exit()).status).toBe(401);
+  const history = async () => JSON.parse((await runCli(['history', '--json', '--config', config])).stdout).calls;
+  await expect.poll(history).toMatchObject([{ kind: 'auth', outcome: 'refused' }]);
 });
 
 test.each(['mcphost-stdio.yaml', 'kit.yaml'])("%s fits Ollama's default context", async (name) => {

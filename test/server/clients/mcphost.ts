@@ -74,6 +74,12 @@ export async function startMcphost(name, env) {
       await client.close();
       await connect();
     },
+    /** Over HTTP. The request that ends the session has none of the configured headers. */
+    async exit() {
+      const headers = { 'mcp-session-id': transport.sessionId };
+      await client.close();
+      return fetch(server.url, { method: 'DELETE', headers });
+    },
     async call(name, args = {}) {
       if (!tools.has(name)) throw new Error(`The model has no tool "${name}".`);
       // A health check. The answer is not used.
