@@ -58,11 +58,14 @@ const buildProgram = () =>
 
 const buildLibraries = () => libraryBuilds(outdir).map((library) => build({ ...compact, ...library }));
 
+/** Apart from the other entries, with which it would share a second file to load. */
+const buildStart = () =>
+  build({ ...common, entryPoints: ['src/cli/start.ts'], outfile: join(outdir, 'sysgate.js'), format: 'esm' });
+
 const buildEntries = () =>
   build({
     ...common,
     entryPoints: {
-      sysgate: 'src/cli/start.ts',
       keeper: 'src/app/keeper.ts',
       'pattern-worker': 'src/process/pattern/worker.ts',
       'script-worker': 'src/builtins/desktop/script/worker.ts',
@@ -94,7 +97,7 @@ function writeCodeCache() {
 }
 
 rmSync(outdir, { recursive: true, force: true });
-const builds = await Promise.all([buildProgram(), buildEntries(), ...buildLibraries()]);
+const builds = await Promise.all([buildProgram(), buildStart(), buildEntries(), ...buildLibraries()]);
 writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor(builds));
 for (const file of globSync('**/*.cjs', { cwd: outdir, absolute: true })) requireAscii(file);
 writeCodeCache();
