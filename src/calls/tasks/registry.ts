@@ -73,7 +73,7 @@ export class TaskRegistry {
       this.#takeOver().catch((error) => log.warn({ cause: messageOf(error) }, 'Cannot take over stored tasks'));
     await takeOver();
     this.#timer = setInterval(takeOver, TAKE_OVER_MS).unref();
-    this.#retention.pruneSoon();
+    await this.#retention.start();
   }
 
   /** Tasks that have detached go on. The rest are stopped, and read as failed. */

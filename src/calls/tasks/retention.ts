@@ -9,6 +9,8 @@ import type { Log } from '../../support/log.ts';
 import { inTime } from '../../support/waiting.ts';
 
 const IDLE_MS = 10 * 60 * 1000;
+/** A start waits this long for the first round, so that its first listing is quick and has no expired task. */
+const START_WAIT_MS = 250;
 const CLOSE_WAIT_MS = 1000;
 /** A round is followed by a rest this many times longer, so that many stored tasks cost a busy gateway little. */
 const REST_PER_ROUND = 20;
@@ -29,18 +31,24 @@ const bytesOf = ({ recordBytes }: StoredSummary) => recordBytes + TASK_OVERHEAD_
 /** Removes finished tasks and kept output, by age and by size. */
 export class Retention {
   #rounds: Promise<void> | undefined;
+  #round: Promise<void> | undefined;
   #isDue = false;
   #timer: NodeJS.Timeout | undefined;
   readonly #closing = new AbortController();
 
   constructor(private readonly options: RetentionOptions) {}
 
-  /** Also goes on pruning now and then, until it is closed. */
+  /** Prunes now, and from time to time until it is closed. Resolves when the first round has ended, or has proved long. */
+  async start(): Promise<void> {
+    this.#timer = setInterval(() => this.pruneSoon(), IDLE_MS).unref();
+    this.pruneSoon();
+    if (this.#round) await inTime(START_WAIT_MS, this.#round);
+  }
+
   pruneSoon(): void {
     if (this.#closing.signal.aborted) return;
     this.#isDue = true;
     this.#rounds ??= this.#pruneWhileDue();
-    this.#timer ??= setInterval(() => this.pruneSoon(), IDLE_MS).unref();
   }
 
   async close(): Promise<void> {
@@ -54,7 +62,10 @@ export class Retention {
     while (this.#isDue) {
       this.#isDue = false;
       const began = performance.now();
-      await this.#prune().catch((error) => log.warn({ cause: messageOf(error) }, 'Cannot tidy the stored tasks'));
+      this.#round = this.#prune().catch((error) =>
+        log.warn({ cause: messageOf(error) }, 'Cannot tidy the stored tasks'),
+      );
+      await this.#round;
       const restMs = Math.min(MIN_REST_MS + (performance.now() - began) * REST_PER_ROUND, MAX_REST_MS);
       await sleep(restMs, undefined, { signal: this.#closing.signal, ref: false }).catch(() => {});
     }

@@ -13,12 +13,13 @@ import {
 } from './task-protocol.ts';
 
 const describe = (task: TaskSummary, tasks: TaskRegistry) => ({
-  ...commonFields(task),
   status: isActive(task) ? 'working' : task.status,
   // Clients do not fetch the result of a failed task, so the reason goes here too.
   statusMessage: task.failure ?? task.message,
   ttl: lifetimeMs(task, tasks),
   pollInterval: POLL_INTERVAL_MS,
+  // Last, since Node 20 is slow to add to a copy, and a list can have thousands of these.
+  ...commonFields(task),
 });
 
 /** The tasks of 2025-11-25, where a result that says `isError` makes a failed task. */

@@ -159,7 +159,7 @@ export class FileTaskStore implements TaskStore {
     const task = readTask(folder, id);
     if (!task || task.isFromNewerRelease) return undefined;
     const recordBytes = statSync(join(folder, 'task.json'), { throwIfNoEntry: false })?.size ?? 0;
-    const summary = { ...summaryOf(task), recordBytes };
+    const summary = { recordBytes, ...summaryOf(task) };
     // Not an unreadable one, which has no caller: another gateway may be creating it.
     if (!isActive(task) && task.caller) this.#finished.set(id, summary);
     return summary;
