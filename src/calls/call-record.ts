@@ -64,6 +64,8 @@ export class CallRecord {
   #hasRun = false;
   #hasEnded = false;
   #command: string | undefined;
+  /** The checked arguments, until the command has been written out from them. */
+  #argsForCommand: Arguments | undefined;
   #changes: boolean | undefined;
   #pendingChange: Change | undefined;
 
@@ -76,6 +78,9 @@ export class CallRecord {
   ) {}
 
   get command(): string | undefined {
+    const args = this.#argsForCommand;
+    this.#argsForCommand = undefined;
+    if (args) this.#command = commandOf(this.tool, args);
     return this.#command;
   }
 
@@ -92,7 +97,7 @@ export class CallRecord {
     this.tool = tool;
     this.#pendingChange = tool.journal?.pending(args);
     this.#changes = mayChange(this.tool, args);
-    if (this.audit.history) this.#command = commandOf(this.tool, args);
+    if (this.audit.history) this.#argsForCommand = args;
   }
 
   /** Runs the tool. A change goes on record first, or is refused, since the gateway may not live to see its end. */
@@ -101,7 +106,9 @@ export class CallRecord {
       this.#hasRun = true;
       return work();
     };
-    return this.changes ? this.#requireOnRecord(call).then(start) : start();
+    if (this.changes) return this.#requireOnRecord(call).then(start);
+    // A read's only line is its last, so its command is written out while it runs.
+    return Promise.all([start(), Promise.resolve().then(() => this.command)]).then(([result]) => result);
   }
 
   /** Writes one line for the start of an ordinary call, and one when it is a task. */
@@ -193,7 +200,7 @@ export class CallRecord {
       call: this.id,
       changes: this.changes,
       change: this.#pendingChange && this.#changeFor(line, call),
-      command: this.#command,
+      command: this.command,
       profile: this.tool.profile,
       approval: call?.approval,
       exitCode: call?.exitCode,

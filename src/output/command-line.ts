@@ -18,12 +18,18 @@ function withValuesInPlace(script: string, env: Command['env']): string {
   });
 }
 
+function variablesNamedIn(text: string, env: Command['env']): [string, string][] {
+  const variables = Object.entries(env);
+  if (variables.length === 0) return variables;
+  const words = new Set(text.match(/\w+/g));
+  return variables.filter(([name]) => words.has(name));
+}
+
 /** A command for a person who has to approve it, or who reads the history. It is shown, and never run. */
 export function commandLineOf({ argv, pipedTo = [], script, env, cwd, stdin }: Shown): string {
   const programs = [argv, ...pipedTo].map((words) => words.map(shellWord).join(' '));
   const text = script === undefined ? programs.join(' | ') : withValuesInPlace(script.trim(), env);
-  const words = new Set(text.match(/\w+/g));
-  const variables = Object.entries(env).filter(([name]) => words.has(name));
+  const variables = variablesNamedIn(text, env);
   return [
     ...(cwd ? [`cd ${shellWord(cwd)}`] : []),
     ...variables.map(([name, value]) => `${name}=${shellWord(value)}`),

@@ -76,6 +76,7 @@ export class TextFilter {
   }
 
   #rest(): Buffer {
+    if (this.#secrets.length === 0) return this.#terminal?.end() ?? Buffer.alloc(0);
     const masked = this.#before.end();
     if (!this.#terminal) return masked;
     const shown = Buffer.concat([this.#terminal.push(masked), this.#terminal.end()]);

@@ -30,7 +30,7 @@ export class LauncherPool {
       const idle = this.#takeIdle();
       const launcher = idle ?? (await Launcher.start());
       this.#all.add(launcher);
-      const slot = await slotInTime(launcher, signal, seconds);
+      const slot = launcher.readySlot ?? (await slotInTime(launcher, signal, seconds));
       if (slot === 'late') {
         launcher.kill();
         void this.retire(launcher);

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { constants, openSync, readlinkSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf, UserError } from '../support/errors.ts';
 import { findProgram, STANDARD_PATH } from './environment.ts';
 import { LAUNCHER_SCRIPT } from './launcher-script.ts';
@@ -26,6 +27,7 @@ export class Launcher {
   readonly #lifeline: Socket;
   readonly #replies: LineReader;
   #slot: Promise<Slot | undefined>;
+  #forked: Slot | undefined;
   #ending: Promise<void> | undefined;
   #isSurrendered = false;
 
@@ -79,6 +81,11 @@ export class Launcher {
     return this.#control.destroyed ? undefined : slot;
   }
 
+  /** The same, without waiting: nothing while the child is still to be forked. */
+  get readySlot(): Slot | undefined {
+    return this.#control.destroyed ? undefined : this.#forked;
+  }
+
   /** Whether a command sent now would run, and its end be told. Any of an idle shell's processes may have been killed. */
   isSound(slot: Slot): boolean {
     if (this.#lifeline.destroyed || this.#replies.hasUnread) return false;
@@ -102,8 +109,12 @@ export class Launcher {
 
   /** Forks the next child. Only once both pipes have ended, or a straggler could write into the next call. */
   rearm(): void {
-    this.#control.write('\n');
-    this.#slot = this.#awaitSlot();
+    this.#forked = undefined;
+    // After the call has been answered, which the fork would otherwise delay.
+    this.#slot = nextTurn().then(() => {
+      this.#control.write('\n');
+      return this.#awaitSlot();
+    });
   }
 
   /** An idle launcher does not keep this process alive. It ends with its lifeline. */
@@ -157,7 +168,8 @@ export class Launcher {
     let stdout: OutputPipe | undefined;
     try {
       stdout = open(5);
-      return { pid: Number(pid), stdout, stderr: open(6) };
+      this.#forked = { pid: Number(pid), stdout, stderr: open(6) };
+      return this.#forked;
     } catch {
       stdout?.close();
       return undefined;
