@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { GATEWAY_SOCKET } from '../../install/layout.ts';
 import { messageOf } from '../../support/errors.ts';
@@ -63,7 +64,7 @@ async function fetchOverSocket(socketPath: string): Promise<FetchLike> {
   return ((url: string, init: object) => fetch(url, { ...init, dispatcher })) as unknown as FetchLike;
 }
 
-export async function endpointOf(flags: Flags): Promise<Endpoint> {
+async function addressOf(flags: Flags): Promise<Endpoint> {
   const service = `unix:${GATEWAY_SOCKET}`;
   const { server = mayCallService() ? service : 'localhost:8080' } = flags;
   const given = headersOf(flags);
@@ -76,4 +77,11 @@ export async function endpointOf(flags: Flags): Promise<Endpoint> {
   const socketPath = server.slice('unix:'.length);
   if (socketPath === '') throw new UsageError('--server unix: needs the path of a socket, as in unix:/run/mcp.sock.');
   return { label: server, url: urlOf('localhost'), options: { requestInit, fetch: await fetchOverSocket(socketPath) } };
+}
+
+export async function endpointOf(flags: Flags): Promise<Endpoint> {
+  const endpoint = await addressOf(flags);
+  // The HTTP parser of fetch is WebAssembly. Optimizing it takes a third of a command's time, and delays its exit.
+  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
+  return endpoint;
 }
