@@ -11,6 +11,8 @@ export class StartFlags {
 
   constructor(private readonly setFlags: (flags: string) => void) {
     if (!this.#isStarting) return;
+    // V8 has sized its heap by now, and a size from NODE_OPTIONS would only void the caches.
+    setFlags('--max-old-space-size=0');
     setFlags(FOR_A_START);
     setTimeout(() => {
       this.#isStarting = false;

@@ -84,7 +84,7 @@ test.each([
   // V8's coverage report counts each function's calls, and the bundle names a module's function after its file.
   const reports = tempFolder();
   // Code from the cache is not counted, and another V8 flag voids the cache.
-  const env = { NODE_V8_COVERAGE: reports, NODE_OPTIONS: '--max-old-space-size=1000' };
+  const env = { NODE_V8_COVERAGE: reports, NODE_OPTIONS: '--stack-trace-limit=11' };
   const server = kind === 'stdio-2025' ? undefined : await startServer(fixture, { env });
   await (await connect(kind, server ?? fixture, { env })).close();
   await server?.stop();
