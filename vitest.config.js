@@ -2,18 +2,20 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
+import { textOf } from './scripts/console-assets.js';
 
 const root = import.meta.dirname;
 const ALL = ['test/**/*.test.ts'];
 const WITH_RIG = ['test/**/*.{rig,heavy}.test.ts'];
 
-/** Mocks, fake timers and a changed environment can stay behind in the modules that have seen them. */
-const CHANGES_ITS_PROCESS = /\bvi\.(mock|spyOn|useFakeTimers|setSystemTime|stubEnv)\b|process\.chdir/;
+/** Mocked modules and fake timers, but for a mere date, can stay behind in the modules that have seen them. */
+const CHANGES_ITS_PROCESS = /\bvi\.mock\b|toFake: \['(?!Date)/;
 const changesItsProcess = (file) => CHANGES_ITS_PROCESS.test(readFileSync(join(root, file), 'utf8'));
 const isolated = globSync(ALL, { cwd: root, ignore: WITH_RIG }).filter(changesItsProcess);
 
 const common = {
   setupFiles: ['test/helpers/pattern-worker.ts', 'test/helpers/known-secrets.ts'],
+  tags: [{ name: 'rig', description: 'Needs root, a namespace or a system package. Set by describeNeeding.' }],
   // Keeps each transformed source file from one run to the next.
   experimental: { fsModuleCache: true },
   // Limits for a hang, not measures of speed.
@@ -22,8 +24,33 @@ const common = {
   expect: { poll: { timeout: 30_000, interval: 25 } },
 };
 
-/** These tests stay on loopback, and reading a bundle of certificates is a fifth of each start of sysgate. */
-const withoutRig = { ...common, env: { NODE_EXTRA_CA_CERTS: '' } };
+/** Fewer collections and, on Node 20, less optimizing of code that runs only for a few tests. */
+const V8_FLAGS = [
+  ...['--min-semi-space-size=32', '--max-semi-space-size=32', '--initial-old-space-size=512'],
+  ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=600000'] : []),
+];
+
+const withoutRig = {
+  ...common,
+  // These tests stay on loopback, and reading a bundle of certificates is a fifth of each start of sysgate.
+  env: { NODE_EXTRA_CA_CERTS: '' },
+  execArgv: V8_FLAGS,
+  restoreMocks: true,
+  unstubEnvs: true,
+};
+
+/** As the build does, for a server that runs in a test's own process. */
+const consoleAssets = {
+  name: 'console-assets',
+  enforce: 'pre',
+  async load(id) {
+    if (id.endsWith('.hbs')) return `export default ${JSON.stringify(readFileSync(id, 'utf8'))}`;
+    if (id.endsWith('?asset')) return `export default ${JSON.stringify(await textOf(id.replace('?asset', '')))}`;
+    return undefined;
+  },
+};
+
+const project = (test) => ({ plugins: [consoleAssets], test });
 
 export default defineConfig({
   test: {
@@ -32,10 +59,10 @@ export default defineConfig({
     maxWorkers: 3,
     experimental: common.experimental,
     projects: [
-      { test: { ...common, name: 'with a rig', include: WITH_RIG } },
-      { test: { ...withoutRig, name: 'isolated', include: isolated } },
+      project({ ...common, name: 'with a rig', include: WITH_RIG }),
+      project({ ...withoutRig, name: 'isolated', include: isolated }),
       // Importing src/ costs more than most files' tests do, so these files take turns in the same processes.
-      { test: { ...withoutRig, name: 'shared', include: ALL, exclude: [...WITH_RIG, ...isolated], isolate: false } },
+      project({ ...withoutRig, name: 'shared', include: ALL, exclude: [...WITH_RIG, ...isolated], isolate: false }),
     ],
   },
 });

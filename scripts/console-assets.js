@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { build as bundle } from 'esbuild';
 
 /** What a browser gets for a script, a style sheet or an image. */
-async function textOf(path) {
+export async function textOf(path) {
   const options = { bundle: true, write: false, minify: true, format: 'iife', target: 'es2022' };
   const { outputFiles } = await bundle({ ...options, entryPoints: [path], loader: { '.svg': 'copy' }, outdir: '.out' });
   return outputFiles[0].text;

@@ -1,8 +1,7 @@
 import { closeSync, constants, openSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import type { Writable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Gateway } from '../calls/gateway.ts';
 import type { Config, ConfigFlags } from '../config/types.ts';
 import type { Log } from '../support/log.ts';
 import { version } from '../support/package.ts';
@@ -38,12 +37,8 @@ export async function serve(flags: ConfigFlags): Promise<void> {
     ),
   );
   const parts = await opening;
-  const { config, gateway, live, close } = parts;
-  const setLogLevel = ({ verbose }: Config) => {
-    log.level = verbose ? 'debug' : 'info';
-  };
-  setLogLevel(config);
-  live.onReload(setLogLevel);
+  const { config, live, close } = parts;
+  followLogLevel(log, parts);
   live.watch();
   // The listeners stay, since a second signal would otherwise kill the gateway and orphan its commands.
   const signalled = new Promise<string>((resolve) => {
@@ -52,7 +47,7 @@ export async function serve(flags: ConfigFlags): Promise<void> {
     if (config.transport === 'stdio' || process.stderr.isTTY) onHangup(() => resolve('terminal closed'));
   });
   try {
-    const service = await (config.transport === 'stdio' ? startStdio(gateway, config, log) : startHttp(parts, log));
+    const service = await (config.transport === 'stdio' ? startStdio(parts, log) : startHttp(parts, log));
     const reason = await (service.ended
       ? Promise.race([signalled, service.ended.then(() => 'end of input')])
       : signalled);
@@ -68,19 +63,32 @@ export async function serve(flags: ConfigFlags): Promise<void> {
   process.exit(0);
 }
 
-async function startStdio(gateway: Gateway, config: Config, log: Log): Promise<Service> {
+export function followLogLevel(log: { level: string }, { config, live }: OpenGateway): void {
+  const follow = ({ verbose }: Config) => {
+    log.level = verbose ? 'debug' : 'info';
+  };
+  follow(config);
+  live.onReload(follow);
+}
+
+export async function startStdio(
+  { gateway, config }: OpenGateway,
+  log: Log,
+  streams?: { input: Readable; output: Writable },
+): Promise<Service> {
   const { serveOverStdio } = await import('../server/mcp/stdio.ts');
   const service = serveOverStdio({
     gateway,
     caller: { ...localCaller(), isOnStdio: true },
     log,
     limits: config.limits,
+    ...streams,
   });
   log.info({ config: config.file, version }, 'Serving on stdio');
   return service;
 }
 
-async function startHttp(parts: OpenGateway, log: Log): Promise<Service> {
+export async function startHttp(parts: OpenGateway, log: Log): Promise<Service & { readonly url: string }> {
   const { gateway, live, pending } = parts;
   const { serveHttp } = await import('../server/http/serve.ts');
   const service = await serveHttp({

@@ -1,22 +1,6 @@
-import { inspect } from 'node:util';
-import { CommanderError } from 'commander';
-import { ConfigError, formatDiagnostic } from '../config/diagnostics.ts';
 import { codeOf, UserError } from '../support/errors.ts';
-import { EXIT, exitCodeOf } from './exit.ts';
 import { run } from './program.ts';
-
-/** Prints a failure, and returns the exit code for it. */
-function report(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
-  if (error instanceof UserError) {
-    // Anything but a terminal may be a log: the journal, or the file in which an MCP client keeps a server's stderr.
-    const showsLines = error instanceof ConfigError && process.stderr.isTTY;
-    process.stderr.write(`${showsLines ? error.diagnostics.map(formatDiagnostic).join('\n') : error.message}\n`);
-    return exitCodeOf(error);
-  }
-  process.stderr.write(`This is a bug in sysgate:\n${inspect(error)}\n`);
-  return EXIT.bug;
-}
+import { report } from './report.ts';
 
 process.stdout.on('error', (error) => {
   // A reader such as `head` may leave early.

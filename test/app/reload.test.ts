@@ -4,7 +4,8 @@ import { dirname, join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { configFile, tempFolder } from '../helpers/files.ts';
 import { caller, openGateway } from '../helpers/gateway.ts';
-import { connect, startServer } from '../helpers/server.ts';
+import { connectAny, startAnyServer } from '../helpers/quick.ts';
+import { startServer } from '../helpers/server.ts';
 import { expectEnded } from '../server/http/rig.ts';
 
 const tool = (name, command = `echo ${name}`) => ({ name, command });
@@ -27,7 +28,7 @@ test.each(['http-2026', 'http-2025', 'sse', 'stdio-2026', 'stdio-2025'])('a %s c
   const onChanged = (_, tools) => {
     names = tools.map(({ name }) => name);
   };
-  await connect(kind, kind.startsWith('stdio') ? file : await startServer(file), {
+  await connectAny(kind, kind.startsWith('stdio') ? file : await startAnyServer(file), {
     listChanged: { tools: { onChanged, debounceMs: 0 } },
   });
   writeFileSync(`${file}.new`, text('New'));

@@ -44,7 +44,7 @@ test('with no option, each call is on record, and a change before it starts', as
 
 test('a read is on record though its process exits at once', async () => {
   const { config, calls } = site();
-  await runCli(['tool', 'Look', '--config', config]);
+  await runCli(['tool', 'Look', '--config', config], { needsProcess: true });
   expect(await calls()).toMatchObject([{ name: 'Look', outcome: 'ok' }]);
 });
 

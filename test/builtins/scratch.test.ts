@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { samples } from '../helpers/quick.ts';
 import { openScratch } from './scratch-rig.ts';
 
 const BINARY = Buffer.from([0x63, 0x61, 0x66, 0xe9, 0x00, 0xff]);
@@ -107,9 +108,9 @@ describe('confinement', () => {
           expect(snapshot()).toBe(before);
         },
       ),
-      { seed: 5, numRuns: 150 },
+      { seed: 5, numRuns: samples(150) },
     );
-    expect(Math.min(seen.allowed, seen.stopped)).toBeGreaterThan(50);
+    expect(Math.min(seen.allowed, seen.stopped)).toBeGreaterThan(samples(50));
   }, 180_000);
 });
 

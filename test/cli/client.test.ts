@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { runCli, runProgram, startCli } from '../helpers/cli.ts';
 import { configFile, tempFolder } from '../helpers/files.ts';
+import { startAnyServer } from '../helpers/quick.ts';
 import { startServer } from '../helpers/server.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
 import { IMAGE, PAGED, writeFixture } from './fixture.ts';
@@ -11,7 +12,7 @@ import { IMAGE, PAGED, writeFixture } from './fixture.ts';
 const { config, remove } = writeFixture();
 let server;
 beforeAll(async () => {
-  server = await startServer(config);
+  server = await startAnyServer(config);
 });
 afterAll(async () => {
   await server?.stop();
@@ -144,7 +145,7 @@ describe('servers', () => {
 
   test.each(['http', 'sse'])('on a Unix socket, over %s', async (transport) => {
     const listen = `unix:${join(tempFolder(), 'mcp.sock')}`;
-    await startServer(config, { listen });
+    await startAnyServer(config, { listen });
     expect((await runCli(['--server', listen, '--transport', transport, 'resource', 't://r/1'])).stdout).toBe('c1');
   });
 
@@ -198,7 +199,7 @@ test.each([
 
 test('a slow call through a server gives its result and exit code, and no handle', async () => {
   const tools = [{ name: 'Slow', description: 'A test.', command: 'sleep 0.5; echo slept; exit 3' }];
-  const { url } = await startServer(configFile({ tools, promoteAfterSeconds: 0.1 }));
+  const { url } = await startAnyServer(configFile({ tools, promoteAfterSeconds: 0.1 }));
   for (const transport of ['auto', 'sse']) {
     const { code, stderr } = await runCli(['--transport', transport, '--server', url, 'tool', 'Slow']);
     expect([code, stderr]).toEqual([1, expect.stringMatching(/exit code 3.*slept/s)]);

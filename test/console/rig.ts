@@ -6,7 +6,8 @@ import { hashToken } from '../../src/support/token-hash.ts';
 import { runCli } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
 import { removeFolder } from '../helpers/live-folder.ts';
-import { connect, startServer } from '../helpers/server.ts';
+import { startAnyServer } from '../helpers/quick.ts';
+import { connect } from '../helpers/server.ts';
 import { taskIdIn, textCalls } from '../helpers/tasks.ts';
 
 export const tokenOf = (name) => `the-token-of-${name}-for-tests`;
@@ -114,7 +115,7 @@ export function teamForSuite(specOf = (_folder) => ({}), files = {}) {
 
 async function serveTeam(config, env = {}) {
   const folder = dirname(config);
-  const server = await startServer(config, { env });
+  const server = await startAnyServer(config, { env });
   const { origin } = new URL(server.url);
   const linesOf = (name) =>
     existsSync(join(folder, name)) ? readFileSync(join(folder, name), 'utf8').trim().split('\n') : [];

@@ -14,6 +14,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configFile, tempFolder } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
+import { samples } from '../helpers/quick.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 
 /** A Node program that swaps the path in its first argument with the link in its second, until its stdin closes. */
@@ -61,14 +62,14 @@ test.each([
   ['the file', 'd/f', 'out/f'],
   ['its folder', 'd', 'out'],
 ])(
-  'in a tight race on %s, 500 calls neither read nor write outside',
+  `in a tight race on %s, ${samples(500)} calls neither read nor write outside`,
   async (_, swapped, target) => {
     const { base, root, call } = await served(RACED);
     symlinkSync(join(base, target), join(root, 'link'));
     const swapper = spawn(process.execPath, ['-e', LINK_SWAPPER, join(root, swapped), join(root, 'link')]);
     await once(swapper.stdout, 'data');
     const texts = [];
-    for (let round = 0; round < Math.ceil(500 / RACED.length); round++) {
+    for (let round = 0; round < Math.ceil(samples(500) / RACED.length); round++) {
       const results = await Promise.all(RACED.map((_, at) => call(`T${at}`, { f: 'd/f' })));
       texts.push(...results.map(({ text }) => text));
     }

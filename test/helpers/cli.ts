@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { inject, onTestFinished } from 'vitest';
+import { isInherited, runCliHere } from './cli-here.ts';
 
 /** Starts a program, and stops it when the test ends. `finished` resolves to its exit code and output. */
 function startProgram(command, args, { cwd = undefined, env = {} } = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|SYSGATE_|NODE_ENV$)/.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => isInherited(name));
   const child = spawn(command, args, { cwd, env: { ...Object.fromEntries(inherited), ...env } });
   onTestFinished(() => void child.kill());
   child.stdin.end();
@@ -24,4 +25,4 @@ export const runProgram = (command, args, options) => startProgram(command, args
 export const startCli = (args, options) => startProgram(process.execPath, [inject('program'), ...args], options);
 
 /** Runs `sysgate` to its end: `{ code, stdout, stderr, bytes }`. */
-export const runCli = (args, options) => startCli(args, options).finished;
+export const runCli = (args, options) => runCliHere(args, options) ?? startCli(args, options).finished;

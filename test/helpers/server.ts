@@ -12,19 +12,40 @@ export const STDIO_KINDS = ['stdio-2026', 'stdio-2025', 'old-stdio'];
 export const CLIENT_KINDS = [...HTTP_KINDS, ...STDIO_KINDS];
 
 /** Inside a test, cleans up when it ends. In `beforeAll` the suite must do so: return `stop` or `close` from the hook. */
-function cleanUpAfterTest(cleanUp) {
+export function cleanUpAfterTest(cleanUp) {
   if (TestRunner.getCurrentTest()) onTestFinished(async () => void (await cleanUp()));
+}
+
+export function privateHome() {
+  const home = mkdtempSync(join(tmpdir(), 'sysgate-home-'));
+  return { home, removeHome: () => removeFolder(home) };
+}
+
+/** Takes a server's stderr. `logs` is a growing array of its parsed lines. */
+export function logReader() {
+  const logs = [];
+  let all = '';
+  let partialLine = '';
+  function take(text) {
+    all += text;
+    const lines = (partialLine + text).split('\n');
+    partialLine = lines.pop();
+    const entries = lines.map((line) => (line.startsWith('{"level"') ? JSON.parse(line) : { msg: line }));
+    for (const entry of entries) logs.push(entry);
+    return entries;
+  }
+  return { logs, stderr: () => all, take };
 }
 
 /** How to run the built program with a private home. `setpriv` stops it should the test process die first. */
 function launchPlan(args, env) {
-  const home = mkdtempSync(join(tmpdir(), 'sysgate-home-'));
+  const { home, removeHome } = privateHome();
   const inherited = Object.entries(process.env).filter(([name]) => !/^(SYSGATE_|STATE_DIRECTORY$)/.test(name));
   return {
     command: 'setpriv',
     args: ['--pdeathsig', 'TERM', process.execPath, inject('program'), ...args],
     env: { ...Object.fromEntries(inherited), HOME: home, XDG_STATE_HOME: join(home, 'state'), ...env },
-    removeHome: () => removeFolder(home),
+    removeHome,
   };
 }
 
@@ -49,34 +70,27 @@ export function spawnProgram(args, { env = {}, cwd = undefined } = {}) {
  */
 export async function startServer(configPath, { args = [], env = {}, cwd = undefined, listen = '127.0.0.1:0' } = {}) {
   const program = spawnProgram(['--config', configPath, '--listen-addr', listen, ...args], { env, cwd });
-  const logs = [];
-  let stderr = '';
-  let partialLine = '';
+  const { logs, stderr, take } = logReader();
   const url = await new Promise((resolve, reject) => {
-    program.child.once('close', (code) => reject(new Error(`The server exited with ${code}:\n${stderr}`)));
+    program.child.once('close', (code) => reject(new Error(`The server exited with ${code}:\n${stderr()}`)));
     program.child.stderr.setEncoding('utf8').on('data', (text) => {
-      stderr += text;
-      const lines = (partialLine + text).split('\n');
-      partialLine = lines.pop();
-      for (const line of lines) {
-        const entry = line.startsWith('{"level"') ? JSON.parse(line) : { msg: line };
-        logs.push(entry);
-        if (entry.msg === 'Listening') resolve(entry.url);
-      }
+      const listening = take(text).find(({ msg }) => msg === 'Listening');
+      if (listening) resolve(listening.url);
     });
   });
-  return { ...program, url, logs, stderr: () => stderr };
+  return { ...program, url, logs, stderr };
 }
 
 /**
  * A connected client of one of CLIENT_KINDS. The `old-` kinds come from @modelcontextprotocol/sdk.
  * `target` is a server or its /mcp URL; for stdio, a config's path.
- * Options: `headers` (HTTP); `args` and `env` (stdio); `prepare(client)`, run before connecting; the rest go to the client.
+ * Options: `headers` (HTTP); `args` and `env` (stdio); `prepare(client)`, run before connecting; a `transport` of
+ * the caller's own; the rest go to the client.
  */
 export async function connect(
   kind,
   target,
-  { headers = {}, args = [], env = {}, prepare = undefined, ...options } = {},
+  { headers = {}, args = [], env = {}, prepare = undefined, transport = undefined, ...options } = {},
 ) {
   if (!CLIENT_KINDS.includes(kind)) throw new Error(`Unknown kind "${kind}". Use one of ${CLIENT_KINDS.join(', ')}.`);
   const sdk = kind.startsWith('old-')
@@ -85,7 +99,7 @@ export async function connect(
   const negotiation = kind.endsWith('2026') ? { versionNegotiation: { mode: { pin: '2026-07-28' } } } : {};
   const client = new sdk.Client({ name: 'sysgate-test', version: '1.0.0' }, { ...negotiation, ...options });
 
-  const transport = STDIO_KINDS.includes(kind)
+  transport ??= STDIO_KINDS.includes(kind)
     ? stdioTransport(sdk, client, launchPlan(['--config', target, '--transport', 'stdio', ...args], env))
     : httpTransport(sdk, kind, new URL(target.url ?? target), { requestInit: { headers } });
   cleanUpAfterTest(() => client.close());

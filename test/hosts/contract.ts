@@ -8,7 +8,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFil
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { configFile, tempFolder } from '../helpers/files.ts';
-import { connect, startServer } from '../helpers/server.ts';
+import { startAnyServer } from '../helpers/quick.ts';
+import { connect } from '../helpers/server.ts';
 import { taskIdIn, textCalls, UNTIL_GO } from '../helpers/tasks.ts';
 
 /** What each kind's config gives as the secret `KEY`. */
@@ -44,7 +45,7 @@ function toolsIn(folder, settings = {}) {
 /** `open` for a host that shares this machine's files. `specFor(folder)` gives the rest of the config. */
 export const servedWith =
   (settings = {}, specFor = (_folder) => ({})) =>
-  async (tools) => {
+  async (tools, { needsProcess = false } = {}) => {
     const here = tempFolder();
     const config = configFile(
       { tools: tools(here, settings), stateDir: 'state', secrets: { KEY: { file: 'key' } }, ...specFor(here) },
@@ -53,7 +54,7 @@ export const servedWith =
     let server, call;
     async function restart() {
       await server?.stop('SIGKILL');
-      server = await startServer(config);
+      server = await startAnyServer(config, { needsProcess });
       call = textCalls(await connect('http-2025', server));
     }
     await restart();
@@ -129,7 +130,7 @@ export function describeHost(name, open) {
     });
 
     test('the next gateway finds a task again, to read it or to stop it', async () => {
-      const { call, restart, here } = await open(toolsIn);
+      const { call, restart, here } = await open(toolsIn, { needsProcess: true });
       const { sleep, count } = sleeper();
       const read = taskIdIn(await call('Job', { script: `echo before; ${UNTIL_GO}; echo after; exit 3` }));
       const stopped = taskIdIn(await call('Job', { script: `${sleep} & wait` }));

@@ -4,6 +4,7 @@ import { Folded } from '../../src/hosts/fold.ts';
 import { quoted } from '../../src/hosts/quote.ts';
 import { MarkedStream } from '../../src/hosts/ssh/marks.ts';
 import { withControlsShown } from '../../src/support/quoting.ts';
+import { samples } from '../helpers/quick.ts';
 
 const ok = (name, text) => ({ name, outcome: 'ok', text });
 const LINE_BREAKS = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;
@@ -55,7 +56,7 @@ test('the result keeps to its bound, for any number of hosts, names and sizes', 
         expect(Buffer.byteLength(new Folded('summary', answers).within(bound, 'advice'))).toBeLessThanOrEqual(bound);
       },
     ),
-    { numRuns: 40 },
+    { numRuns: samples(40) },
   );
 });
 
@@ -82,6 +83,6 @@ test('quoting spells out what withControlsShown does, and keeps to its room', ()
       const [head, tail = ''] = cut.toString().split(/(?:\n\| )\[\.\.\. the middle was not kept.*\n\| /);
       expect([whole.startsWith(head), whole.endsWith(tail), cut.length < room + 100]).toEqual([true, true, true]);
     }),
-    { numRuns: 500 },
+    { numRuns: samples(500) },
   );
 });

@@ -6,6 +6,7 @@ import { maskPart, sealSecrets } from '../../src/masking/in-files.ts';
 import { maskText } from '../../src/masking/index.ts';
 import { forgetSecrets, rememberSecrets } from '../../src/masking/known.ts';
 import { LineStream } from '../../src/masking/stream.ts';
+import { samples } from '../helpers/quick.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
 import { ORDINARY, SECRETS } from './corpus.ts';
 
@@ -108,6 +109,8 @@ describe('a stream', () => {
   });
 });
 
+const LONG = samples(1_000_000);
+
 // Each would take hours if a rule went back over the line for each match.
 test.each([
   'a',
@@ -134,12 +137,12 @@ test.each([
   'connect("',
   ' --user a',
   'secret set ',
-])('a line of 1 MB of %j ends', (piece) => {
-  expect(maskText(`mysql curl sudo @tcp( ${piece.repeat(1_000_000 / piece.length)}`)).toMatch(/^mysql curl sudo/);
+])(`a line of ${LONG} bytes of %j ends`, (piece) => {
+  expect(maskText(`mysql curl sudo @tcp( ${piece.repeat(LONG / piece.length)}`)).toMatch(/^mysql curl sudo/);
 });
 
-test.each(['a', 'a/', '/a.b', '/1-1', '1', ' '])('the search for a label in 1 MB of %j ends', (piece) => {
-  expect(maskText(piece.repeat(1_000_000 / piece.length))).toHaveLength(1_000_000);
+test.each(['a', 'a/', '/a.b', '/1-1', '1', ' '])(`the search for a label in ${LONG} bytes of %j ends`, (piece) => {
+  expect(maskText(piece.repeat(LONG / piece.length))).toHaveLength(LONG);
 });
 
 test("the awk program leaves room for a script's own, since the kernel takes 128 KiB in one argument", () => {

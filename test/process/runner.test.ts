@@ -6,6 +6,7 @@ import { cleanEnvironment } from '../../src/process/environment.ts';
 import { LocalRunner } from '../../src/process/local-runner.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { isRunning } from '../helpers/processes.ts';
+import { samples } from '../helpers/quick.ts';
 
 const shared = new LocalRunner({ maxConcurrentCommands: 8, maxQueuedCommands: 100 });
 afterAll(() => shared.close());
@@ -49,7 +50,7 @@ test('closing ends what runs and frees every descriptor', async () => {
 });
 
 test('launchers that start under load all come up', async () => {
-  for (let round = 0; round < 25; round++) {
+  for (let round = 0; round < samples(25); round++) {
     const runner = ownRunner(16, 0);
     const results = await Promise.all(Array.from({ length: 16 }, () => run(['true'], { runner })));
     expect(results.map(({ code }) => code)).toEqual(Array(16).fill(0));
@@ -95,7 +96,7 @@ describe('input', () => {
         const { stdout } = await run(argv, { env: { ...cleanEnvironment(), V: variable }, stdin });
         expect(stdout).toBe(`${argument}|${variable}|${stdin}`);
       }),
-      { seed: 1, numRuns: 300 },
+      { seed: 1, numRuns: samples(300) },
     );
   });
 

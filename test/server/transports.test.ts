@@ -1,10 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { CLIENT_KINDS, connect, STDIO_KINDS, startServer } from '../helpers/server.ts';
+import { startAnyServer } from '../helpers/quick.ts';
+import { CLIENT_KINDS, connect, STDIO_KINDS } from '../helpers/server.ts';
 import { expectEnded, fixture, gatedCall, hangingCall } from './http/rig.ts';
 
 const shared = {};
 beforeAll(async () => {
-  shared.server = await startServer(fixture);
+  shared.server = await startAnyServer(fixture);
   return shared.server.stop;
 });
 

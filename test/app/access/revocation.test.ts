@@ -2,7 +2,8 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { guardedConfig, textOf } from '../../calls/approvals/rig.ts';
-import { connect, startServer } from '../../helpers/server.ts';
+import { startAnyServer } from '../../helpers/quick.ts';
+import { connect } from '../../helpers/server.ts';
 import { as, ROLES, secretOf, serve, statusOf, tokenOf, toolsOf } from '../../server/auth/rig.ts';
 import { open } from '../../server/http/rig.ts';
 
@@ -93,7 +94,7 @@ test("a revoked caller's waiting call is withdrawn, and another's can still be a
   const auth = { tokens: [tokenOf('kept'), { name: 'ci', tokenFile: 'ci.token' }] };
   const { config, folder, cli, runs } = guardedConfig({ auth, approvals: { via: ['cli'] } });
   writeFileSync(join(folder, 'ci.token'), secretOf('ci'));
-  const server = await startServer(config);
+  const server = await startAnyServer(config);
   const ask = async (word) => {
     const client = await connect('http-2026', server, { headers: as(word) });
     return /sysgate approve (\w+)/.exec(textOf(await client.callTool({ name: 'Mark', arguments: { word } })))[1];

@@ -1,6 +1,7 @@
 import { appendFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS as limits } from '../../../src/config/limits.ts';
+import { samples } from '../../helpers/quick.ts';
 import { UNTIL_GO } from '../../helpers/tasks.ts';
 import { expectEdge, KiB, MiB, sharedServer, times, tool } from './rig.ts';
 
@@ -39,7 +40,7 @@ test('maxBinaryBytes', () => expectEdge(limits.maxBinaryBytes, (n) => call('Imag
 
 test('output is kept up to maxKeptOutputBytes, and a flood costs no memory', async () => {
   expect((await call('Text', { n: limits.maxKeptOutputBytes })).text).toContain('for all of it');
-  for (const n of [limits.maxKeptOutputBytes + 1, 400 * MiB]) {
+  for (const n of [limits.maxKeptOutputBytes + 1, samples(400 * MiB)]) {
     const result = await call('Text', { n });
     expect(result.text).toContain('limits.maxKeptOutputBytes');
     expect(statSync(keptFile(idIn(result))).size).toBe(limits.maxKeptOutputBytes);

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { startCli } from '../../helpers/cli.ts';
+import { runCli, startCli } from '../../helpers/cli.ts';
 import { startServer } from '../../helpers/server.ts';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
 import { guarded, guardedConfig } from './rig.ts';
@@ -32,7 +32,7 @@ test.each(['http-2026', 'old-stdio'])('%s: a call waits for one answer', async (
 });
 
 test('no answer counts for a call that is cancelled, altered, unknown or orphaned', async () => {
-  const { start, end, call, cli, runs, folder, server } = await guarded('sse');
+  const { start, end, call, cli, runs, folder, server } = await guarded('sse', { needsProcess: true });
   const [cancelled, altered, orphaned] = [await start('a'), await start('b'), await start('c')];
   await call('CancelTask', { taskID: cancelled });
   const file = requestFile(folder, altered);
@@ -102,8 +102,9 @@ test('an async task outlives sysgate tool, and a slow call stays a call', async 
     { name: 'Job', async: true, command: 'until [ -e go ]; do sleep 0.05; done; echo went', workingDir: '.' },
     { name: 'Slow', command: 'sleep 0.5; echo slept' },
   ].map((tool) => ({ ...tool, description: 'A test.' }));
-  const { cli, folder } = guardedConfig({ tools, promoteAfterSeconds: 0.1 });
-  const [, id] = /Status: running\nTask: (\S+)/.exec((await cli('tool', 'Job')).stdout);
+  const { cli, config, folder } = guardedConfig({ tools, promoteAfterSeconds: 0.1 });
+  const started = await runCli(['tool', 'Job', '--config', config], { needsProcess: true });
+  const [, id] = /Status: running\nTask: (\S+)/.exec(started.stdout);
   writeFileSync(join(folder, 'go'), '');
   expect((await cli('tool', 'TaskStatus', '--taskID', id, '--waitSeconds', '20')).stdout).toMatch(/completed.*went/s);
   expect(await cli('tool', 'Slow')).toMatchObject({ code: 0, stdout: 'slept\n' });

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { openGateway } from '../../helpers/gateway.ts';
+import { startAnyServer } from '../../helpers/quick.ts';
 import { CLIENT_KINDS, startServer } from '../../helpers/server.ts';
 import { gatewayWith, rawStdio } from '../../server/mcp/rig.ts';
 import { guarded, guardedConfig, textOf, YES } from './rig.ts';
@@ -121,7 +122,7 @@ test('an early, altered or replayed yes runs nothing, nor one from before a relo
 
 test('a late yes runs nothing', async () => {
   const { config, runs } = guardedConfig({ approvals: { timeoutSeconds: 1 } });
-  const server = await startServer(config);
+  const server = await startAnyServer(config);
   const { requestState } = await send(server, {});
   const expiry = Date.now() + 1000;
   await expect.poll(Date.now, { timeout: 5000 }).toBeGreaterThan(expiry);

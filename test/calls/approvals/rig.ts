@@ -2,7 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { runCli } from '../../helpers/cli.ts';
 import { configFile } from '../../helpers/files.ts';
-import { connect, STDIO_KINDS, startServer } from '../../helpers/server.ts';
+import { connectAny, startAnyServer } from '../../helpers/quick.ts';
+import { STDIO_KINDS } from '../../helpers/server.ts';
 
 export const YES = { action: 'accept', content: { approve: true } };
 export const textOf = (result) => result.content.map(({ text }) => text).join('\n');
@@ -27,10 +28,10 @@ export function guardedConfig(spec = {}) {
 }
 
 /** `answer` fills in the client's forms. Without it the client has tools only. */
-export async function guarded(kind, { answer = undefined, ...spec } = {}) {
+export async function guarded(kind, { answer = undefined, needsProcess = false, ...spec } = {}) {
   const rig = guardedConfig(spec);
-  const server = STDIO_KINDS.includes(kind) ? undefined : await startServer(rig.config);
-  const client = await connect(kind, server ?? rig.config, answer && { capabilities: { elicitation: {} } });
+  const server = STDIO_KINDS.includes(kind) ? undefined : await startAnyServer(rig.config, { needsProcess });
+  const client = await connectAny(kind, server ?? rig.config, answer && { capabilities: { elicitation: {} } });
   if (answer) {
     const old = kind.startsWith('old-') && (await import('@modelcontextprotocol/sdk/types.js')).ElicitRequestSchema;
     client.setRequestHandler(old || 'elicitation/create', ({ params }) => answer(params));

@@ -7,7 +7,8 @@ import { runProgram } from '../../helpers/cli.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { openGateway } from '../../helpers/gateway.ts';
 import { isRunning } from '../../helpers/processes.ts';
-import { connect, startServer } from '../../helpers/server.ts';
+import { startAnyServer } from '../../helpers/quick.ts';
+import { connect } from '../../helpers/server.ts';
 import { describeNeeding } from '../../helpers/suites.ts';
 import { ownerPid, recordPath, taskIdIn, textCalls, UNTIL_GO } from '../../helpers/tasks.ts';
 
@@ -20,23 +21,25 @@ function setUp(tool, spec = {}) {
     ...spec,
   });
   const file = (name) => join(workingDir, name);
-  async function serve() {
-    const server = await startServer(path);
+  async function serve({ needsProcess = true } = {}) {
+    const server = await startAnyServer(path, { needsProcess });
     return { server, call: textCalls(await connect('old-http', server)) };
   }
   async function pid() {
     await expect.poll(() => existsSync(file('pid')) && readFileSync(file('pid'), 'utf8')).toMatch(/\n/);
     return Number(readFileSync(file('pid'), 'utf8'));
   }
-  return { path, stateDir, serve, pid, go: () => writeFileSync(file('go'), '') };
+  /** A gateway that the test never stops. */
+  const serveLast = () => serve({ needsProcess: false });
+  return { path, stateDir, serve, serveLast, pid, go: () => writeFileSync(file('go'), '') };
 }
 
 test.each(['SIGKILL', 'SIGTERM'])('after %s the next gateway has the full output and the exit code', async (signal) => {
-  const { serve, go } = setUp({ command: `seq 1 15000; ${UNTIL_GO}; seq 15001 30000; exit 7` });
+  const { serve, serveLast, go } = setUp({ command: `seq 1 15000; ${UNTIL_GO}; seq 15001 30000; exit 7` });
   const first = await serve();
   const id = taskIdIn(await first.call('Job'));
   await first.server.stop(signal);
-  const { call } = await serve();
+  const { call } = await serveLast();
   expect(await call('TaskStatus', { taskID: id })).toMatch(/^Status: running/);
   go();
   expect(await call('TaskStatus', { taskID: id, waitSeconds: 40 })).toContain('Exit code: 7');
@@ -53,7 +56,7 @@ test.each(['SIGKILL', 'SIGTERM'])('after %s the next gateway has the full output
 test("the next gateway's audit line has the command and arguments of the first line", async () => {
   const file = join(tempFolder(), 'audit.jsonl');
   const parameters = [{ name: 'key', secret: true }, 'note'];
-  const { serve, go, stateDir } = setUp(
+  const { serve, serveLast, go, stateDir } = setUp(
     { command: `: {{key}} {{note}}; ${UNTIL_GO}`, parameters },
     { audit: { file } },
   );
@@ -61,7 +64,7 @@ test("the next gateway's audit line has the command and arguments of the first l
   const first = await serve();
   const id = taskIdIn(await first.call('Job', { key: 'hunter2hunter2', note: 'n'.repeat(5000) }));
   await first.server.stop('SIGTERM');
-  await serve();
+  await serveLast();
   go();
   await expect.poll(() => lines().map(({ outcome }) => outcome)).toEqual(['started', 'ok']);
   const [started, ended] = lines();
@@ -76,18 +79,20 @@ test('a task that starts while every command slot is taken outlives the gateway'
     { name: 'Block', description: 'd', workingDir, command: 'echo $$ > pid; sleep 300' },
     { name: 'Job', description: 'd', async: true, command: 'sleep 0.3; echo done' },
   ];
-  const { serve } = setUp({}, { tools, limits: { maxConcurrentCommands: 1 } });
+  const { serve, serveLast } = setUp({}, { tools, limits: { maxConcurrentCommands: 1 } });
   const first = await serve();
   first.call('Block').catch(() => {});
   await expect.poll(() => existsSync(join(workingDir, 'pid'))).toBe(true);
   const taskID = taskIdIn(await first.call('Job'));
   await first.server.stop('SIGKILL');
-  expect(await (await serve()).call('TaskStatus', { taskID, waitSeconds: 40 })).toMatch(/^Status: completed.*done$/s);
+  expect(await (await serveLast()).call('TaskStatus', { taskID, waitSeconds: 40 })).toMatch(
+    /^Status: completed.*done$/s,
+  );
 });
 
 test('with no gateway, the timeout and the output cap still hold', async () => {
   const limits = { maxKeptOutputBytes: 100_000 };
-  const { serve, pid, stateDir } = setUp(
+  const { serve, serveLast, pid, stateDir } = setUp(
     { command: 'echo $$ > pid; trap "" TERM; while :; do seq 9999; sleep 0.01; done', timeoutSeconds: 3 },
     { limits },
   );
@@ -96,7 +101,7 @@ test('with no gateway, the timeout and the output cap still hold', async () => {
   await first.server.stop('SIGKILL');
   const job = await pid();
   await expect.poll(() => isRunning(job)).toBe(false);
-  expect(await (await serve()).call('TaskStatus', { taskID, waitSeconds: 40 })).toMatch(
+  expect(await (await serveLast()).call('TaskStatus', { taskID, waitSeconds: 40 })).toMatch(
     /^Status: failed.*timed out after 3 s/s,
   );
   expect(readFileSync(join(stateDir, 'output', readdirSync(join(stateDir, 'output'))[0]))).toHaveLength(100_000);
@@ -112,8 +117,8 @@ test('an ordinary call ends with a gateway that is killed', async () => {
 });
 
 test('a task whose keeper is killed ends, and reads as failed', async () => {
-  const { serve, pid, stateDir } = setUp({ command: 'sleep 300 & echo $! > pid; wait' });
-  const { call } = await serve();
+  const { serveLast, pid, stateDir } = setUp({ command: 'sleep 300 & echo $! > pid; wait' });
+  const { call } = await serveLast();
   const taskID = taskIdIn(await call('Job'));
   const job = await pid();
   process.kill(ownerPid(stateDir, taskID), 'SIGKILL');

@@ -8,6 +8,7 @@ import { runCli, runProgram } from '../../helpers/cli.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { openGateway } from '../../helpers/gateway.ts';
 import { isRunning } from '../../helpers/processes.ts';
+import { startAnyServer } from '../../helpers/quick.ts';
 import { connect, startServer } from '../../helpers/server.ts';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
 import { taskIdIn, textCalls, UNTIL_GO } from '../../helpers/tasks.ts';
@@ -57,7 +58,7 @@ test('a tool that prints a saved handle is not taken for a task', async () => {
   const config = configFile({ tools: [tool('Show', 'cat saved', { workingDir: '.' })] }, { saved });
   for (const target of [
     ['--config', config],
-    ['--server', (await startServer(config)).url],
+    ['--server', (await startAnyServer(config)).url],
   ]) {
     expect(await runCli([...target, 'tool', 'Show'])).toMatchObject({ code: 0, stdout: saved, stderr: '' });
   }
@@ -123,7 +124,7 @@ test.each(['the shell', 'its watcher', 'its waiting child'])(
 
 test('a result that its client was cut off from is kept as a task', async () => {
   const config = configFile({ tools: [tool('Slow', `touch begun; ${UNTIL_GO}; echo late`, { workingDir: '.' })] });
-  const server = await startServer(config);
+  const server = await startAnyServer(config);
   const body = rpc(1, 'tools/call', { name: 'Slow' });
   const reply = await open(server.url, { body, headers: await openSession(server.url) });
   reply.close();

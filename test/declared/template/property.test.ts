@@ -4,6 +4,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { singleQuote } from '../../../src/support/quoting.ts';
+import { samples } from '../../helpers/quick.ts';
 import { MARKERS, workshop } from './stand-ins.ts';
 
 /** Each takes a quoted word that holds the value, a fresh name, and what to do with the word that holds it next. */
@@ -78,7 +79,7 @@ const commands = fc
 
 it('reports at load, refuses at the call, or runs harmlessly', { timeout: 600_000 }, () => {
   const shop = workshop();
-  const numRuns = Number(process.env.PROPERTY_RUNS ?? 300);
+  const numRuns = Number(process.env.PROPERTY_RUNS ?? samples(300));
   const counts = { reported: 0, refused: 0, harmless: 0, tried: 0, real: 0 };
   const isStopped = fc.property(commands, (command) => {
     const { problems, call } = shop.compile(command);

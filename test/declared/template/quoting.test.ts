@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { UserError } from '../../../src/support/errors.ts';
 import { tempFolder } from '../../helpers/files.ts';
+import { samples } from '../../helpers/quick.ts';
 import { compile, run, start } from './rig.ts';
 
 const SHELL_TEXT = [
@@ -48,7 +49,7 @@ describe('any string arrives byte for byte, or is refused', () => {
     const folder = tempFolder({ bait: '' });
     const { problems, render } = compile(template);
     expect(problems).toEqual([]);
-    const numRuns = Number(process.env.PROPERTY_RUNS ?? 30);
+    const numRuns = Number(process.env.PROPERTY_RUNS ?? Math.max(6, samples(30)));
     let arrived = 0;
     const arrives = fc.property(anyString, (x) => {
       let invocation;

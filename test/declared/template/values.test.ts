@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
+import { samples } from '../../helpers/quick.ts';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
 import { compile } from './rig.ts';
 import { workshop } from './stand-ins.ts';
@@ -137,7 +138,7 @@ it.each([
 
 it('follows a loop over thousands of items', () => {
   const { render } = compile('{{#each x}}ls -- /srv/{{this}}\n{{/each}}', { x: { type: 'array' } });
-  expect(() => render({ x: Array(3000).fill('a') })).not.toThrow();
+  expect(() => render({ x: Array(samples(3000)).fill('a') })).not.toThrow();
 });
 
 it.each([

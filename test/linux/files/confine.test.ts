@@ -6,6 +6,7 @@ import { resolveWithin } from '../../../src/linux/files/confine.ts';
 import { withPlace } from '../../../src/linux/files/place.ts';
 import { UserError } from '../../../src/support/errors.ts';
 import { tempFolder } from '../../helpers/files.ts';
+import { samples } from '../../helpers/quick.ts';
 
 const O_PATH = 0o10000000;
 
@@ -57,9 +58,9 @@ async function inRandomTrees(kinds, check) {
         seen[await check({ given, root, path, whole: isAbsolute(path) ? path : `${root}/${path}` })]++;
       }
     }),
-    { seed: 7, numRuns: 80 },
+    { seed: 7, numRuns: Math.max(16, samples(80)) },
   );
-  for (const kind of kinds) expect(seen[kind], kind).toBeGreaterThan(10);
+  for (const kind of kinds) expect(seen[kind], kind).toBeGreaterThan(samples(10));
 }
 
 /** Where the kernel arrives after `mkdir -p`, which is then undone. Nothing is made outside `root`. */

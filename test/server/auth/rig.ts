@@ -6,7 +6,8 @@ import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { expect, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import { configFile } from '../../helpers/files.ts';
-import { connect, startServer } from '../../helpers/server.ts';
+import { startAnyServer } from '../../helpers/quick.ts';
+import { connect } from '../../helpers/server.ts';
 import { fixture, initialize, open, rpc, send } from '../http/rig.ts';
 
 const { tools, contextItems = tools } = parse(readFileSync(fixture, 'utf8')).spec;
@@ -23,7 +24,7 @@ export const tokenOf = (name, roles = []) => ({ name, roles, sha256: sha256(secr
 /** A server with the tools "Who" and "Hang". `reload(spec)` gives the log's verdict on a new config. */
 export async function serve(spec, { files = {}, ...options } = {}) {
   const config = configFile({ tools: TOOLS, ...spec }, files);
-  const server = await startServer(config, options);
+  const server = await startAnyServer(config, options);
   const verdicts = () => server.logs.filter(({ msg }) => /^(Reloaded|Not reloaded)/.test(msg));
   async function reload(next) {
     const before = verdicts().length;

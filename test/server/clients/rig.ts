@@ -4,9 +4,10 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, inject } from 'vitest';
+import { hashToken } from '../../../src/support/token-hash.ts';
 import { configFile, projectRoot, tempFolder } from '../../helpers/files.ts';
 import { removeFolder } from '../../helpers/live-folder.ts';
-import { startServer } from '../../helpers/server.ts';
+import { startAnyServer } from '../../helpers/quick.ts';
 
 export const shippedText = (path) => readFileSync(join(projectRoot, path), 'utf8');
 
@@ -32,8 +33,8 @@ export const desktopUser = () =>
 /** Serves `spec` over HTTP to one token, which is named "client". */
 export async function serveWithToken(spec) {
   const token = randomBytes(32).toString('hex');
-  const config = configFile({ ...spec, auth: { tokens: [{ name: 'client', tokenEnv: 'CLIENT_TOKEN' }] } });
-  const { url } = await startServer(config, { env: { CLIENT_TOKEN: token } });
+  const config = configFile({ ...spec, auth: { tokens: [{ name: 'client', sha256: hashToken(token) }] } });
+  const { url } = await startAnyServer(config);
   return { token, config, url, origin: new URL(url).origin };
 }
 
@@ -44,7 +45,7 @@ export function sharedServer(spec, options = {}) {
     const folder = mkdtempSync(join(tmpdir(), 'sysgate-test-'));
     const config = join(folder, 'sysgate.yaml');
     writeFileSync(config, JSON.stringify({ spec: { stateDir: 'state', ...spec } }));
-    Object.assign(server, { config }, await startServer(config, options));
+    Object.assign(server, { config }, await startAnyServer(config, options));
     return () => server.stop().finally(() => removeFolder(folder));
   });
   return server;

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { toolWith } from '../../helpers/gateway.ts';
-import { connect } from '../../helpers/server.ts';
+import { connectAny } from '../../helpers/quick.ts';
 import { taskIdIn, textCalls, UNTIL_GO } from '../../helpers/tasks.ts';
 
 test('a client that asks for progress gets a handle, and then the result', async () => {
   const workingDir = tempFolder();
   const tools = [{ name: 'Slow', command: UNTIL_GO, workingDir, timeoutSeconds: 90 }];
   const spec = { tools, promoteAfterSeconds: 1 };
-  const client = await connect('old-stdio', configFile(spec));
+  const client = await connectAny('old-stdio', configFile(spec));
   const [{ text }] = (await client.callTool({ name: 'Slow' }, undefined, { onprogress() {} })).content;
   expect(text).toMatch(/^Status: running/);
   writeFileSync(join(workingDir, 'go'), '');

@@ -5,7 +5,7 @@ import { checkConfig } from '../../../src/app/wiring.ts';
 import { runCli } from '../../helpers/cli.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { callContext, openGateway } from '../../helpers/gateway.ts';
-import { connect } from '../../helpers/server.ts';
+import { connectAny } from '../../helpers/quick.ts';
 
 const withParameter = (parameter) => ({ command: 'echo {{p}}', parameters: [{ name: 'p', ...parameter }] });
 const word = (validator) => withParameter({ type: 'word', validator });
@@ -45,7 +45,7 @@ test.each([
 
 test('check prints the size of the tool list that a client gets', async () => {
   const config = configFile({ tools: [{ name: 'T', description: 'Größe', command: 'true' }] });
-  const { tools } = await (await connect('old-stdio', config)).listTools();
+  const { tools } = await (await connectAny('old-stdio', config)).listTools();
   const bytes = Buffer.byteLength(JSON.stringify(tools));
   const { stdout } = await runCli(['check', config]);
   expect(stdout).toContain(`${tools.length} tools in ${bytes} bytes, about ${Math.round(bytes / 4)} tokens`);

@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { startAnyServer } from '../../helpers/quick.ts';
 import { connect, startServer } from '../../helpers/server.ts';
 import { fixture, fixtureWith, initialize, openSse, POST_HEADERS, refusal, rpc, send } from './rig.ts';
 
 describe('with default settings', () => {
   const server = {};
-  beforeAll(async () => Object.assign(server, await startServer(fixture)).stop);
+  beforeAll(async () => Object.assign(server, await startAnyServer(fixture)).stop);
   const at = (path) => new URL(path, server.url);
   const post = (headers) => send(server.url, { body: initialize, headers });
 
@@ -84,7 +85,7 @@ describe('with default settings', () => {
 test('configured names and origins are accepted, with CORS and the public path', async () => {
   const origin = 'https://app.example.test';
   const http = { publicUrl: 'https://ops.example.test/gw/', allowedHosts: ['box.test'], allowedOrigins: [origin] };
-  const { url } = await startServer(fixtureWith({ http }));
+  const { url } = await startAnyServer(fixtureWith({ http }));
   for (const host of ['ops.example.test', 'ops.example.test:443', 'box.test:8080']) {
     const headers = { host, origin: 'https://ops.example.test' };
     expect((await send(url, { body: initialize, headers })).status).toBe(200);

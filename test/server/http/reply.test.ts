@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { Reply } from '../../../src/server/http/reply.ts';
-import { startServer } from '../../helpers/server.ts';
+import { startAnyServer } from '../../helpers/quick.ts';
 import { fixture, gatedCall, hangingCall, open, openSession, refusal, rpc, send } from './rig.ts';
 
 const answer = { jsonrpc: '2.0', id: 1, result: {} };
@@ -29,7 +29,7 @@ test('an answer after a notification ends an event stream', async () => {
 });
 
 test('a slow call keeps its ID to itself until it is answered', async () => {
-  const { url } = await startServer(fixture);
+  const { url } = await startAnyServer(fixture);
   const headers = await openSession(url);
   const gated = gatedCall();
   const call = await open(url, { body: rpc(1, 'tools/call', gated.params), headers });
@@ -43,7 +43,7 @@ test('a slow call keeps its ID to itself until it is answered', async () => {
 });
 
 test('a batch keeps its IDs too, and ends once each call is answered or cancelled', async () => {
-  const { url } = await startServer(fixture);
+  const { url } = await startAnyServer(fixture);
   const headers = await openSession(url);
   const [gated, hanging] = [gatedCall(), hangingCall()];
   const body = [rpc(1, 'tools/call', gated.params), rpc(2, 'tools/call', hanging.params)];
@@ -57,7 +57,7 @@ test('a batch keeps its IDs too, and ends once each call is answered or cancelle
 });
 
 test("the end of a session ends its calls' responses", async () => {
-  const { url } = await startServer(fixture);
+  const { url } = await startAnyServer(fixture);
   const headers = await openSession(url);
   const call = await open(url, { body: rpc(1, 'tools/call', hangingCall().params), headers });
   await send(url, { method: 'DELETE', headers });
@@ -65,7 +65,7 @@ test("the end of a session ends its calls' responses", async () => {
 });
 
 test('batches are served, and requests that break the protocol are refused', async () => {
-  const { url } = await startServer(fixture);
+  const { url } = await startAnyServer(fixture);
   const headers = await openSession(url);
   const { text } = await send(url, { body: [rpc(1, 'ping'), rpc(2, 'ping')], headers });
   expect(eventsIn(text).map(({ id }) => id)).toEqual([1, 2]);

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { configFile } from '../../helpers/files.ts';
-import { startServer } from '../../helpers/server.ts';
+import { startAnyServer } from '../../helpers/quick.ts';
 import {
   expectEnded,
   fixture,
@@ -20,7 +20,7 @@ const ping = async (url, headers) => (await send(url, { body: rpc(9, 'ping'), he
 const endings = (logs) => logs.filter(({ msg }) => msg === 'Session ended').map(({ reason }) => reason);
 
 test('an idle session expires, and a listening one does not', async () => {
-  const { url, logs } = await startServer(fixtureWith({ verbose: true, limits: { sessionIdleSeconds: 2 } }));
+  const { url, logs } = await startAnyServer(fixtureWith({ verbose: true, limits: { sessionIdleSeconds: 2 } }));
   const listening = await openSession(url);
   await open(url, { headers: listening });
   const idle = await openSession(url);
@@ -29,7 +29,7 @@ test('an idle session expires, and a listening one does not', async () => {
 });
 
 test('at the cap idle sessions make way, and busy ones are spared', async () => {
-  const { url } = await startServer(fixtureWith({ limits: { maxSessions: 2 } }));
+  const { url } = await startAnyServer(fixtureWith({ limits: { maxSessions: 2 } }));
   const busy = await openSession(url);
   const hanging = hangingCall();
   await open(url, { body: rpc(1, 'tools/call', hanging.params), headers: busy });
@@ -45,7 +45,7 @@ test('at the cap idle sessions make way, and busy ones are spared', async () => 
 });
 
 test("a session's end aborts its calls", async () => {
-  const { url } = await startServer(fixture);
+  const { url } = await startAnyServer(fixture);
   const [first, second] = [hangingCall(), hangingCall()];
   const headers = await openSession(url);
   await open(url, { body: rpc(1, 'tools/call', first.params), headers });
@@ -62,7 +62,7 @@ test("a session's end aborts its calls", async () => {
 
 test('a newcomer takes a session that only listens before one with a call, and a call that it stops is answered', async () => {
   const tokens = ['greedy', 'polite', 'late'].map((name) => ({ name, sha256: hash('sha256', name.repeat(5)) }));
-  const { url } = await startServer(fixtureWith({ auth: { tokens }, limits: { maxSessions: 3 } }));
+  const { url } = await startAnyServer(fixtureWith({ auth: { tokens }, limits: { maxSessions: 3 } }));
   async function sessionOf(name) {
     const authorization = `Bearer ${name.repeat(5)}`;
     const { headers } = await send(url, { body: initialize, headers: { authorization } });
@@ -90,7 +90,7 @@ test('a newcomer takes a session that only listens before one with a call, and a
 });
 
 test("cancelling a call closes the call's stream", async () => {
-  const { url } = await startServer(fixture);
+  const { url } = await startAnyServer(fixture);
   const headers = await openSession(url);
   const hanging = hangingCall();
   const call = await open(url, { body: rpc(1, 'tools/call', hanging.params), headers });
@@ -99,7 +99,7 @@ test("cancelling a call closes the call's stream", async () => {
 });
 
 test('quiet streams carry keepalives, and ask proxies not to buffer', async () => {
-  const { url } = await startServer(fixtureWith({ limits: { keepaliveSeconds: 1 } }));
+  const { url } = await startAnyServer(fixtureWith({ limits: { keepaliveSeconds: 1 } }));
   const headers = await openSession(url);
   const _meta = {
     'io.modelcontextprotocol/protocolVersion': '2026-07-28',
@@ -128,7 +128,7 @@ test('a client that stops reading is refused more work, and then cut off', async
   // A few large answers fill the backlog well before the stalled stream is closed, even on a busy machine.
   const resources = [{ uri: 'test://big', contentFile: 'big.png' }];
   const spec = { verbose: true, auth: 'none', resources, limits: { keepaliveSeconds: 1 } };
-  const { url, logs } = await startServer(configFile(spec, { 'big.png': Buffer.alloc(2 ** 21) }));
+  const { url, logs } = await startAnyServer(configFile(spec, { 'big.png': Buffer.alloc(2 ** 21) }));
   const stream = await openSse(url);
   await send(stream.postUrl, { body: initialize });
   stream.res.pause();

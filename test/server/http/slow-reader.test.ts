@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { startServer } from '../../helpers/server.ts';
+import { startAnyServer } from '../../helpers/quick.ts';
 import { fixtureWith, initialize, open, openSession, rpc } from './rig.ts';
 
 const uri = 'test://big';
@@ -24,7 +24,7 @@ function isServed({ localPort, remotePort }) {
 test('on Streamable HTTP a reader that pauses gets everything, and one that stalls is cut off', async () => {
   const resources = [{ uri, command: `head -c ${BYTES} /dev/zero | tr '\\0' x` }];
   const limits = { keepaliveSeconds: 1, maxBinaryBytes: 2 * BYTES };
-  const server = await startServer(fixtureWith({ resources, limits }));
+  const server = await startAnyServer(fixtureWith({ resources, limits }));
   const url = server.url.replace('localhost', '127.0.0.1');
   const eras = [
     { body: rpc(1, 'resources/read', { uri }), headers: await openSession(url) },

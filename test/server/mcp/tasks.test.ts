@@ -4,7 +4,7 @@ import { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import { CallToolResultSchema, CreateTaskResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { describe, expect, test } from 'vitest';
 import { configFile, tempFolder } from '../../helpers/files.ts';
-import { connect, startServer } from '../../helpers/server.ts';
+import { connectAny, startAnyServer } from '../../helpers/quick.ts';
 import { envelope, gatewayWith, rawStdio, textOf, tool } from './rig.ts';
 
 const INVALID_PARAMS = { code: -32602 };
@@ -21,9 +21,9 @@ function machine(spec = {}) {
     { name: 'Quick', description: 'Answers.', command: 'echo quick' },
   ];
   const config = configFile({ stateDir: join(folder, 'state'), tools, ...spec });
-  async function start(kind, options) {
-    const server = kind.includes('stdio') ? undefined : await startServer(config);
-    const client = await connect(kind, server ?? config, options);
+  async function start(kind, { needsProcess, ...options }) {
+    const server = kind.includes('stdio') ? undefined : await startAnyServer(config, { needsProcess });
+    const client = await connectAny(kind, server ?? config, { needsProcess, ...options });
     const closed = server?.exited ?? new Promise((resolve) => Object.assign(client, { onclose: resolve }));
     function kill() {
       process.kill(server?.pid ?? client.transport.pid, 'SIGKILL');
@@ -35,9 +35,9 @@ function machine(spec = {}) {
 }
 
 describe.each(['http-2026', 'stdio-2026'])('the tasks extension over %s', (kind) => {
-  async function open({ start }) {
+  async function open({ start }, { needsProcess = false } = {}) {
     const tasks = new TasksClientExtension();
-    return { tasks, ...(await start(kind, { extensions: [tasks] })) };
+    return { tasks, ...(await start(kind, { needsProcess, extensions: [tasks] })) };
   }
   const outcome = (tasks, { task }) => tasks.waitFor(task.taskId, { pollIntervalMs: 50 });
 
@@ -61,7 +61,7 @@ describe.each(['http-2026', 'stdio-2026'])('the tasks extension over %s', (kind)
 
   test.each(['Job', 'Slow'])('gives the result of %s after SIGKILL and a new start', async (name) => {
     const host = machine({ promoteAfterSeconds: 1 });
-    const first = await open(host);
+    const first = await open(host, { needsProcess: true });
     const created = await first.tasks.callTool({ name });
     await first.kill();
     const { tasks } = await open(host);
@@ -72,8 +72,8 @@ describe.each(['http-2026', 'stdio-2026'])('the tasks extension over %s', (kind)
 });
 
 describe.each(['old-http', 'old-stdio'])('the tasks of 2025-11-25 over %s', (kind) => {
-  async function open({ start }) {
-    const { client, kill } = await start(kind, { capabilities: { tasks: {} } });
+  async function open({ start }, { needsProcess = false } = {}) {
+    const { client, kill } = await start(kind, { needsProcess, capabilities: { tasks: {} } });
     const begin = (name, args = {}) =>
       client
         .request({ method: 'tools/call', params: { name, arguments: args, task: {} } }, CreateTaskResultSchema)
@@ -107,7 +107,7 @@ describe.each(['old-http', 'old-stdio'])('the tasks of 2025-11-25 over %s', (kin
 
   test('gives the result after SIGKILL and a new start', async () => {
     const host = machine();
-    const first = await open(host);
+    const first = await open(host, { needsProcess: true });
     await first.client.listTools();
     const { value: created } = await first.tasks.callToolStream({ name: 'Job' }).next();
     await first.kill();

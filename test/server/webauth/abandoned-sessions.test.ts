@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { request } from 'undici';
 import { expect, test } from 'vitest';
 import { configFile, tempFolder } from '../../helpers/files.ts';
+import { samples } from '../../helpers/quick.ts';
 import { connect, startServer } from '../../helpers/server.ts';
 import { callText, INITIALIZE, WAITING_TOOL } from './requests.ts';
 
@@ -19,7 +20,7 @@ async function heapMiB({ child, logs }) {
   return Number(reports().at(-1).msg.split(' ')[1]) / 2 ** 20;
 }
 
-test('10,000 sessions that nobody ends take no more memory than 1,000, and a busy one is spared', async () => {
+test(`${samples(9000)} more sessions that nobody ends add no memory to 1,000, and a busy one is spared`, async () => {
   const tool = { ...WAITING_TOOL, command: `touch {{flag}}.started; ${WAITING_TOOL.command}` };
   const config = configFile({ tools: [tool], promoteAfterSeconds: 0 });
   const folder = tempFolder({ 'heap.cjs': HEAP_REPORTER });
@@ -38,8 +39,8 @@ test('10,000 sessions that nobody ends take no more memory than 1,000, and a bus
   }
   await Promise.all(Array.from({ length: 10 }, () => abandonSessions(100)));
   const before = await heapMiB(server);
-  await Promise.all(Array.from({ length: 10 }, () => abandonSessions(900)));
-  expect((await heapMiB(server)) - before).toBeLessThan(10);
+  await Promise.all(Array.from({ length: 10 }, () => abandonSessions(samples(900))));
+  expect((await heapMiB(server)) - before).toBeLessThan(samples(10));
 
   writeFileSync(flag, '');
   expect(await busy).toBe('released');

@@ -1,0 +1,60 @@
+// A server in the test's own process, for a quick run. It is put together as src/app/serve.ts does.
+import { dirname, join } from 'node:path';
+import { PassThrough, Writable } from 'node:stream';
+import { inject } from 'vitest';
+import { cleanUpAfterTest, connect, logReader, privateHome } from './server.ts';
+
+/** `start(parts, log)` gives the service. */
+async function open(flags, start) {
+  const { createLogger } = await import('../../src/app/logger.ts');
+  const { followLogLevel } = await import('../../src/app/serve.ts');
+  const { openGateway } = await import('../../src/app/wiring.ts');
+  const { logs, stderr, take } = logReader();
+  const write = (chunk, _, done) => done(void take(String(chunk)));
+  const log = await createLogger({ stream: new Writable({ write }) });
+  const { home, removeHome } = privateHome();
+  let parts, service, stopped;
+
+  async function close() {
+    parts?.live.stop();
+    parts?.audit.beginStopping();
+    await service?.close();
+    await parts?.close();
+    removeHome();
+  }
+  function stop(signal) {
+    if (typeof signal === 'string') throw new Error(`To send ${signal}, start the server with "needsProcess".`);
+    stopped ??= close();
+    return stopped;
+  }
+  cleanUpAfterTest(stop);
+
+  parts = await openGateway(flags, log, {
+    keeper: join(dirname(inject('program')), 'keeper.js'),
+    env: { HOME: home, XDG_STATE_HOME: join(home, 'state') },
+  });
+  followLogLevel(log, parts);
+  parts.live.watch();
+  service = await start(parts, log);
+  return { url: service.url, logs, stderr, stop };
+}
+
+export async function serveHere(config, { listen = '127.0.0.1:0' }) {
+  const { startHttp } = await import('../../src/app/serve.ts');
+  return open({ config, listenAddr: listen }, startHttp);
+}
+
+export async function connectHere(kind, config, options) {
+  const { startStdio } = await import('../../src/app/serve.ts');
+  // It reads and writes lines of JSON on any two streams, so it serves a client too.
+  const { StdioServerTransport } = await import('@modelcontextprotocol/server/stdio');
+  const [input, output] = [new PassThrough(), new PassThrough()];
+  const { stop } = await open({ config, transport: 'stdio' }, (parts, log) =>
+    startStdio(parts, log, { input, output }),
+  );
+  const transport = new StdioServerTransport(output, input);
+  const client = await connect(kind, config, { ...options, transport });
+  const close = client.close.bind(client);
+  client.close = () => close().finally(stop);
+  return client;
+}
