@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
-import { textOf } from './scripts/console-assets.js';
+import { templateModule, textOf } from './scripts/console-assets.js';
 
 const root = import.meta.dirname;
 const ALL = ['test/**/*.test.ts'];
@@ -44,7 +44,7 @@ const consoleAssets = {
   name: 'console-assets',
   enforce: 'pre',
   async load(id) {
-    if (id.endsWith('.hbs')) return `export default ${JSON.stringify(readFileSync(id, 'utf8'))}`;
+    if (id.endsWith('.hbs')) return templateModule(id);
     if (id.endsWith('?asset')) return `export default ${JSON.stringify(await textOf(id.replace('?asset', '')))}`;
     return undefined;
   },

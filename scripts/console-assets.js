@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build as bundle } from 'esbuild';
+import Handlebars from 'handlebars';
 
 /** What a browser gets for a script, a style sheet or an image. */
 export async function textOf(path) {
@@ -8,11 +10,15 @@ export async function textOf(path) {
   return outputFiles[0].text;
 }
 
-/** An esbuild plugin: the console's templates, and each import that ends in `?asset`, become strings in the bundle. */
+/** A template as a module, compiled now so that a page's first request need not do it. */
+export const templateModule = (path) =>
+  `export default ${Handlebars.precompile(readFileSync(path, 'utf8'), { preventIndent: true })}`;
+
+/** An esbuild plugin: the console's templates are compiled, and each import that ends in `?asset` becomes a string. */
 export const consoleAssets = {
   name: 'console-assets',
   setup(build) {
-    build.initialOptions.loader = { ...build.initialOptions.loader, '.hbs': 'text' };
+    build.onLoad({ filter: /\.hbs$/ }, ({ path }) => ({ contents: templateModule(path) }));
     build.onResolve({ filter: /\?asset$/ }, ({ path, resolveDir }) => ({
       path: join(resolveDir, path.replace('?asset', '')),
       suffix: '?asset',

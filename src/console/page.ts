@@ -3,7 +3,7 @@ import type { Visit } from './site.ts';
 
 /** A template from views/, and what to fill it with. */
 export interface View {
-  readonly template: string;
+  readonly template: TemplateSpecification;
   /** Plain data. Its strings are shown as text, with control characters spelt out. */
   readonly model?: object;
   /** For the browser's tab. The page's own, unless given. */

@@ -26,12 +26,14 @@ interface Frame {
 }
 
 const handlebars = Handlebars.create();
-handlebars.registerPartial({ answer, cancel, change, hosts, preview, request, search, state, task });
-const compiled = new Map<string, Handlebars.TemplateDelegate>();
+for (const [name, part] of Object.entries({ answer, cancel, change, hosts, preview, request, search, state, task })) {
+  handlebars.registerPartial(name, handlebars.template(part));
+}
+const prepared = new Map<TemplateSpecification, Handlebars.TemplateDelegate>();
 
-function fill(template: string, model: object, root: string, body?: string): string {
-  const render = compiled.get(template) ?? handlebars.compile(template, { preventIndent: true });
-  compiled.set(template, render);
+function fill(template: TemplateSpecification, model: object, root: string, body?: string): string {
+  const render = prepared.get(template) ?? handlebars.template(template);
+  prepared.set(template, render);
   // Handlebars keeps text from becoming markup. This keeps it from hiding or reordering what a person reads.
   const safe = JSON.parse(JSON.stringify(model), (_name, value) =>
     typeof value === 'string' ? withControlsShown(value) : value,

@@ -1,6 +1,6 @@
-// scripts/console-assets.js has the bundler give each of these as a string.
+// scripts/console-assets.js has the bundler give these.
 declare module '*.hbs' {
-  const template: string;
+  const template: TemplateSpecification;
   export default template;
 }
 
