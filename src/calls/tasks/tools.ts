@@ -1,12 +1,21 @@
 import { defineTool, type Tool } from '../../catalog/tool.ts';
-import { isActive, type Task, taskUri } from '../../state/task.ts';
+import { isActive, type Task, type TaskSummary, taskUri } from '../../state/task.ts';
+import { shortened } from '../../support/quoting.ts';
 import type { TaskRegistry } from './registry.ts';
 import { describeTask, elapsed } from './text.ts';
 
 /** Under the 60 s after which many clients give up. */
 const MAX_WAIT_SECONDS = 45;
+const MAX_REASON_LENGTH = 120;
 
 const taskID = { type: 'string', description: "The task's ID or URI." } as const;
+
+/** A failure says why, so that a call which was denied does not read as one that ran. */
+function lineAbout(task: TaskSummary, now: number): string {
+  const [why] = task.failure?.split('\n') ?? [];
+  const line = `${taskUri(task.id)} ${task.tool}: ${task.status}, ${elapsed(task, now)}`;
+  return why ? `${line}. ${shortened(why, MAX_REASON_LENGTH)}` : line;
+}
 
 export function taskTools(tasks: TaskRegistry): Tool[] {
   const describe = (task: Task) => describeTask(task, tasks.now());
@@ -21,7 +30,7 @@ export function taskTools(tasks: TaskRegistry): Tool[] {
       const lines = (active: boolean) =>
         all
           .filter((task) => isActive(task) === active)
-          .map((task) => `${taskUri(task.id)} ${task.tool}: ${task.status}, ${elapsed(task, tasks.now())}`)
+          .map((task) => lineAbout(task, tasks.now()))
           .join('\n');
       return [lines(true) || 'No task is pending or running.', lines(false)].filter(Boolean).join('\n\nFinished:\n');
     },

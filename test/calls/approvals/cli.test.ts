@@ -19,7 +19,7 @@ function requestFile(folder, id) {
 }
 
 test.each(['http-2026', 'old-stdio'])('%s: a call waits for one answer', async (kind) => {
-  const { start, end, cli, runs } = await guarded(kind);
+  const { start, end, call, cli, runs } = await guarded(kind);
   const [yes, no] = [await start('a', 'MarkLater'), await start('b')];
   expect((await cli('approvals')).stdout).toMatch(new RegExp(`${yes}.*word = "a".*${no}.*word = "b"`, 's'));
   expect(runs()).toEqual([]);
@@ -28,6 +28,7 @@ test.each(['http-2026', 'old-stdio'])('%s: a call waits for one answer', async (
   expect(JSON.parse((await cli('deny', no, '--json')).stdout)).toMatchObject({ id: no, answer: 'denied' });
   expect(await end(yes)).toContain('Status: completed');
   expect(await end(no)).toContain('a person denied it');
+  expect(await call('ListPendingTasks')).toMatch(new RegExp(`${no} Mark: failed.*a person denied it`));
   expect(runs()).toEqual(['a']);
 });
 
