@@ -1,5 +1,6 @@
 // The secrets whose values this process knows. They are masked in all that it returns, logs or stores. The list only
 // grows, so that a value stays masked after the config has replaced it.
+import { literalPattern } from '../support/quoting.ts';
 import { MASK } from './rule.ts';
 import { linesOf, spellingsOf } from './spellings.ts';
 
@@ -20,7 +21,7 @@ export function rememberSecrets(values: readonly string[]): void {
 /** Finds each of `secrets`, and the mask too, so that a secret is not found again inside one. */
 export function patternOf(secrets: readonly string[]): RegExp {
   const longestFirst = [...secrets, MASK].sort((a, b) => b.length - a.length);
-  return new RegExp(longestFirst.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g');
+  return new RegExp(longestFirst.map(literalPattern).join('|'), 'g');
 }
 
 /** For tests that take turns in one process. */

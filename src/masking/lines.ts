@@ -1,4 +1,5 @@
 // Runs the rules on lines. config/mask.awk does the same, step for step, where a tool's script searches or cuts text.
+import { literalPattern } from '../support/quoting.ts';
 import { BLOCKS } from './blocks.ts';
 import { type Block, CONTEXT_LENGTH, MASK, type Rule } from './rule.ts';
 import { RULES } from './rules.ts';
@@ -15,8 +16,7 @@ const ESCAPE = '\x1b';
 const COLOURS = new RegExp(`${ESCAPE}\\[[0-9;]*[mK]`, 'g');
 
 const optional = (pattern: string | undefined, flags: string) => (pattern ? new RegExp(pattern, flags) : undefined);
-const cuePattern = (cues: readonly string[]) =>
-  new RegExp(cues.map((cue) => cue.replace(/[$.(}*[\]]/g, '\\$&')).join('|'), 'i');
+const cuePattern = (cues: readonly string[]) => new RegExp(cues.map(literalPattern).join('|'), 'i');
 
 function compileRule({ before, value, after, unless, needs = [], spares, matchesCase, endMark = 0 }: Rule) {
   const flags = matchesCase ? 's' : 'si';

@@ -4,6 +4,9 @@ export const singleQuote = (text: string): string => `'${text.replaceAll("'", "'
 /** The same for a person to read: in quotes only where it needs them. */
 export const shellWord = (text: string): string => (/^[\w@%+=:,./-]+$/.test(text) ? text : singleQuote(text));
 
+/** `text` as a regular expression that matches only itself. */
+export const literalPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
 /** What could move a terminal's cursor, turn the text round, or forge a line. */
 const CONTROLS = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 

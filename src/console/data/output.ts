@@ -1,5 +1,6 @@
 // All that a call printed, to page through, search and download.
 import { textOf } from '../../catalog/content.ts';
+import { literalPattern } from '../../support/quoting.ts';
 import type { ReadRange } from '../../support/read-range.ts';
 import type { Visit } from '../site.ts';
 import type { CurrentCall } from './call.ts';
@@ -65,7 +66,7 @@ interface Match {
 
 /** The lines from `offset` on that hold `text`, in any case. `next` is where to go on, if there are too many. */
 export async function search({ read, size }: Output, text: string, offset: number, signal: AbortSignal) {
-  const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
+  const pattern = new RegExp(literalPattern(text), 'i');
   const matches: Match[] = [];
   for (let position = offset; position < size; ) {
     signal.throwIfAborted();
