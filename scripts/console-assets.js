@@ -12,7 +12,7 @@ export async function textOf(path) {
 
 /** A template as a module, compiled now so that a page's first request need not do it. */
 export const templateModule = (path) =>
-  `export default ${Handlebars.precompile(readFileSync(path, 'utf8'), { preventIndent: true })}`;
+  `export default ${Handlebars.precompile(readFileSync(path, 'utf8'), { preventIndent: true, knownHelpersOnly: true })}`;
 
 /** An esbuild plugin: the console's templates are compiled, and each import that ends in `?asset` becomes a string. */
 export const consoleAssets = {

@@ -35,9 +35,8 @@ function fill(template: TemplateSpecification, model: object, root: string, body
   const render = prepared.get(template) ?? handlebars.template(template);
   prepared.set(template, render);
   // Handlebars keeps text from becoming markup. This keeps it from hiding or reordering what a person reads.
-  const safe = JSON.parse(JSON.stringify(model), (_name, value) =>
-    typeof value === 'string' ? withControlsShown(value) : value,
-  );
+  const shown = (_name: string, value: unknown) => (typeof value === 'string' ? withControlsShown(value) : value);
+  const safe = JSON.parse(JSON.stringify(model, shown));
   return render(safe, { data: { console: root, body } });
 }
 

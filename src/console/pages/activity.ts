@@ -19,23 +19,41 @@ import { chart } from './chart.ts';
 import { download, outputPage } from './output.ts';
 
 const ORIGIN = { name: 'activity', title: 'Activity' };
+const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const MAX_SUMMARY_LENGTH = 200;
 const WHOLE_SECOND_IN_UTC = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/;
 
 const oneLine = (text: string) => shortened(visible(text), MAX_SUMMARY_LENGTH);
 
-function rowOf(call: PastCall, host: string | undefined) {
+/** What a row needs to know beyond its own call. */
+interface RowFacts {
+  readonly host: string | undefined;
+  /** The day of the row above. */
+  readonly dayBefore: string | undefined;
+  readonly tag: ReturnType<typeof standingTag> | undefined;
+  readonly isWaiting: boolean;
+}
+
+function rowOf(call: PastCall, { host, dayBefore, tag, isWaiting }: RowFacts) {
   const { id, caller, outcome, approval, exitCode, durationMs, message, hosts = [] } = call;
   const time = new Date(call.time);
   const files = new Set(call.change?.parts.flatMap((part) => part.files ?? []));
+  const day = dayText(time);
+  const isMarkedAsChange = call.changes && isChange(call);
+  const state = isWaiting ? 'pending' : outcome;
   return {
-    ...{ id, caller, outcome, exitCode },
-    day: dayText(time),
+    id,
+    caller,
+    state,
+    stateText: exitCode ? `${state} (${exitCode})` : state,
+    day,
+    opensDay: day !== dayBefore,
     clock: clockText(time),
     subject: oneLine(subjectOf(call)),
     summary: oneLine(files.size > 0 && !host ? [...files].join(', ') : summaryOn(host, call)),
     note: message ? oneLine(message.replaceAll('\n', ' ')) : hosts.length > 1 && hostsOf(hosts)?.tally,
-    isChange: call.changes && isChange(call),
+    isChange: isMarkedAsChange,
+    change: tag ?? (isMarkedAsChange ? { state: 'change', standing: 'change' } : undefined),
     approval: approval && approvalText({ verdict: approval.verdict, approver: approval.approver }),
     duration: durationMs === undefined || outcome === 'started' ? undefined : durationText(durationMs),
   };
@@ -74,7 +92,7 @@ const list: Handler = async (visit, req) => {
     isOff: !visit.site.gateway.audit.history,
     seesEveryCaller: visit.access.seesEveryCaller,
     outcomes: OUTCOMES.map((name) => ({ name, isChosen: name === query.outcome })),
-    zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    zone: ZONE,
   };
   if (model.isOff) return { template, model };
   try {
@@ -85,9 +103,11 @@ const list: Handler = async (visit, req) => {
     const requests = calls.some(({ outcome }) => outcome === 'started') ? await visit.site.approvals.list() : [];
     const waiting = new Set(requests.map(({ id }) => id));
     const tags = new Map(changes.map((past) => [past.id, standingTag(past)]));
-    const rows = calls
-      .map((call) => ({ ...rowOf(call, host), change: tags.get(call.id), isWaiting: waiting.has(call.id) }))
-      .map((row, index, all) => ({ ...row, opensDay: row.day !== all[index - 1]?.day }));
+    const rows: ReturnType<typeof rowOf>[] = [];
+    for (const call of calls) {
+      const dayBefore = rows.at(-1)?.day;
+      rows.push(rowOf(call, { host, dayBefore, tag: tags.get(call.id), isWaiting: waiting.has(call.id) }));
+    }
     const links = {
       earlier: next && queryString({ ...query, after: next }),
       chart: queryString({ ...query, after: wholeList }),
