@@ -264,9 +264,10 @@ describeNeeding('sudo_execute', workstationNeeds, () => {
 
     test("with such a rule, though another program's polkit prompt opens in the same moment", async () => {
       // The rule has polkit's real helper started, as an agent would, and says yes while that waits for a password.
-      const prompts = `while read _ < /run/asked; do
+      // The pipe is also held open for writing, so that the loop never reads its end.
+      const prompts = `while read _; do
         (echo cookie; sleep 600) | /usr/lib/polkit-1/polkit-agent-helper-1 admin &
-      done`;
+      done <> /run/asked`;
       await machine.must('mkfifo -m 666 /run/asked');
       await machine.must(['systemd-run', '--unit=prompts', 'bash', '-c', prompts]);
       onTestFinished(async () => void (await machine.must('systemctl stop prompts')));
