@@ -43,6 +43,10 @@ const withoutRig = {
 const consoleAssets = {
   name: 'console-assets',
   enforce: 'pre',
+  // The cache of modules would not notice a change in the other files that these are made from.
+  configureVitest({ experimental_defineCacheKeyGenerator: defineKey }) {
+    defineKey(({ id }) => (/\.hbs$|\?asset$/.test(id) ? false : undefined));
+  },
   async load(id) {
     if (id.endsWith('.hbs')) return templateModule(id);
     if (id.endsWith('?asset')) return `export default ${JSON.stringify(await textOf(id.replace('?asset', '')))}`;
