@@ -90,6 +90,8 @@ function checkMemory({ name, memory }) {
 }
 
 export async function calls(count, { nodeArgs, ...options }) {
+  // Those of an earlier section, whose gateways were stopped on purpose, are no fault of this one.
+  strays.length = 0;
   const servers = [await open('HTTP', nodeArgs), await open('stdio', nodeArgs)];
   const { value, ms } = await timed(() => runMix(count, options, ...servers));
   const kinds = Object.entries(value.tally).sort((a, b) => b[1] - a[1]);
