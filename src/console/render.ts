@@ -29,15 +29,12 @@ const handlebars = Handlebars.create();
 for (const [name, part] of Object.entries({ answer, cancel, change, hosts, preview, request, search, state, task })) {
   handlebars.registerPartial(name, handlebars.template(part));
 }
-const prepared = new Map<TemplateSpecification, Handlebars.TemplateDelegate>();
 
 function fill(template: TemplateSpecification, model: object, root: string, body?: string): string {
-  const render = prepared.get(template) ?? handlebars.template(template);
-  prepared.set(template, render);
   // Handlebars keeps text from becoming markup. This keeps it from hiding or reordering what a person reads.
   const shown = (_name: string, value: unknown) => (typeof value === 'string' ? withControlsShown(value) : value);
   const safe = JSON.parse(JSON.stringify(model, shown));
-  return render(safe, { data: { console: root, body } });
+  return handlebars.template(template)(safe, { data: { console: root, body } });
 }
 
 export function render({ template, model = {}, isFragment }: View, frame: Frame): string {
