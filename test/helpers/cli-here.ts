@@ -6,7 +6,11 @@ const COMMANDS = /^(check|history|approvals|approve|deny|tool|resource|(list|sho
 
 let isLent = false;
 
-export const isInherited = (name) => !/^(npm_|SYSGATE_|NODE_ENV$)/.test(name);
+/** What a command gets: this process's variables, less those that would steer it, and then `env`. */
+export function environmentWith(env) {
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(npm_|SYSGATE_|NODE_ENV$)/.test(name));
+  return { ...Object.fromEntries(inherited), ...env };
+}
 
 /** Gives nothing if the command needs a process of its own. */
 export function runCliHere(args, { cwd = process.cwd(), env = {}, needsProcess = false } = {}) {
@@ -37,7 +41,7 @@ async function lend(args, cwd, env) {
   const { run } = await import('../../src/cli/program.ts');
   const { report } = await import('../../src/cli/report.ts');
   const before = { cwd: process.cwd(), env: { ...process.env } };
-  setEnvironment({ ...Object.fromEntries(Object.entries(before.env).filter(([name]) => isInherited(name))), ...env });
+  setEnvironment(environmentWith(env));
   process.chdir(cwd);
   const [takeStdout, takeStderr] = [process.stdout, process.stderr].map(capture);
 

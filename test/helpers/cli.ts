@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
 import { inject, onTestFinished } from 'vitest';
-import { isInherited, runCliHere } from './cli-here.ts';
+import { environmentWith, runCliHere } from './cli-here.ts';
 
 /** Starts a program, and stops it when the test ends. `finished` resolves to its exit code and output. */
 function startProgram(command, args, { cwd = undefined, env = {} } = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => isInherited(name));
-  const child = spawn(command, args, { cwd, env: { ...Object.fromEntries(inherited), ...env } });
+  const child = spawn(command, args, { cwd, env: environmentWith(env) });
   onTestFinished(() => void child.kill());
   child.stdin.end();
   const [out, err] = [[], []];
