@@ -129,7 +129,8 @@ export function guardPlan(followUps: FollowUps, about: About, { remote }: Site):
     ...{ check, apply, verify, undo, reloads },
     verify_seconds: verifySeconds,
     step_seconds: Math.ceil(stepSeconds),
-    secret: secrets,
+    // The longest first, since one may be a part of another.
+    secret: secrets?.toSorted((a, b) => b.length - a.length),
     cannot_put_back: !about.isReversible,
     armed_seconds: about.isReversible && remote?.armedSeconds,
   };

@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { checkConfig } from '../../src/app/wiring.ts';
 import { findProgram } from '../../src/process/environment.ts';
 import { runCli } from '../helpers/cli.ts';
-import { configFile } from '../helpers/files.ts';
+import { configFile, tempFolder } from '../helpers/files.ts';
+import { textIn } from '../helpers/live-folder.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { asking, gatewayWith, idIn } from './rig.ts';
 
@@ -43,6 +44,20 @@ test.each([
   const { call, read } = await open();
   expect(await call('Deploy', { tag })).toMatchObject({ isError: true, text: expect.stringContaining(cause) });
   expect([read('release'), read('rollbacks')]).toEqual(['v1\n', `from ${tag} to v1\n`]);
+});
+
+test.each([
+  ['comes in two parts', 'printf "%800s%s" "" "${LONG:0:9}"; sleep 0.1; echo "${LONG:9}"'],
+  ['stands far into a line', 'printf "%3190s%s\\n" "" "$LONG"'],
+  ['holds another', 'echo "$LONG"'],
+])("a step's secret that %s is not written down", async (_, print) => {
+  const files = tempFolder({ short: 'first-half', long: 'first-half-second-half' });
+  for (const name of ['short', 'long']) fs.chmodSync(`${files}/${name}`, 0o600);
+  const secrets = { SHORT: { file: `${files}/short` }, LONG: { file: `${files}/long` } };
+  const tool = { secrets: ['SHORT', 'LONG'], verify: `grep -q v1 release || { ${print}; false; }` };
+  const { call, stateDir } = await open(tool, () => ({ secrets }));
+  expect((await call('Deploy', { tag: 'v2' })).text).toContain('[secret]\n');
+  expect(textIn(stateDir)).not.toMatch(/first-h|second-half/);
 });
 
 test('a command that runs out of time is put back', async () => {

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { stepsText } from '../../src/catalog/change.ts';
 import { diffOf } from '../../src/changes/diff.ts';
 import { findProgram } from '../../src/process/environment.ts';
+import { samples } from '../helpers/quick.ts';
 import { describeNeeding } from '../helpers/suites.ts';
 import { asking, gatewayWith, idIn } from './rig.ts';
 
@@ -150,6 +151,17 @@ test('an approver sees tabs and deep indentation in their places', async () => {
   const { questions, context } = asking();
   await replace('one', '1', context);
   expect(questions[0]).toContain(`\n  -→   one\n  +→   1\n   ${'·'.repeat(20)}two\n\\{102 spaces}far`);
+});
+
+// Read a byte at a time, 10 MB would outlast verifySeconds.
+test.each([
+  ['lines', "tr '\\0' '\\n'"],
+  ['one line', "tr '\\0' x"],
+  ['NUL bytes', 'cat'],
+])('a verify that prints a flood of %s passes', async (_, filter) => {
+  const rig = await followed({ verify: `head -c ${samples(10_000_000)} /dev/zero | ${filter}`, verifySeconds: 30 });
+  await rig.replace('good', 'good too');
+  expect([rig.read('f'), (await lastChange(rig)).state]).toEqual(['good too\n', 'made']);
 });
 
 test('a failure to put back comes first, names the copy, and fits in 1,500 bytes', async () => {

@@ -28,38 +28,64 @@ become_step() {
 # The tool's own command. Its output is the caller's, but not this shell's words on a signal that ended it.
 run_command() { (exec 2>&3 3>&-; become_step command); } 3>&2 2> /dev/null
 
-# Runs a step for at most so many seconds, and sets "output" to the end of what it printed.
+# Runs a step for at most so many seconds, and sets "output" to the end of what it printed. A daemon that it starts may
+# keep the pipe open, so a mark and the exit code tell that it has ended.
 try_step() {
-  local mark=$RANDOM$RANDOM$RANDOM end=$((SECONDS + $2 + 1)) pid line
+  local mark=$RANDOM$RANDOM$RANDOM end=$((SECONDS + $2 + 1)) pid text is_open=1
   output=
   exec 7< <(
     exec 8>&- 9>&-
     set -m
     { echo "$BASHPID"; become_step "$1" 2>&1; } &
     wait $!
-    printf '\n%s %s\n' "$mark" $?
+    printf '%s %s.\0' "$mark" $?
   )
   read -r -u 7 pid
-  while ((SECONDS < end)) && IFS= read -r -u 7 -t $((end - SECONDS)) -n $((most_output * 4)) line; do
-    if [[ $line == "$mark "* ]]; then
+  while ((is_open && SECONDS < end)); do
+    read_text $((end - SECONDS)) || is_open=0
+    if has_mark && [[ $text =~ (.*)$mark\ ([0-9]+) ]]; then
       exec 7<&-
-      [[ ${line#* } == 0 ]] && return
-      output+="Exit code ${line#* }."
+      ((BASH_REMATCH[2] == 0)) && return
+      keep_output "${BASH_REMATCH[1]}"
+      end_output "Exit code ${BASH_REMATCH[2]}."
       return 1
     fi
-    [[ $line ]] && keep_output "$line"
+    keep_output "$text"
   done
   exec 7<&-
   kill -s TERM -- "-$pid" && pause 2 && kill -s KILL -- "-$pid"
-  output+="Stopped after $2 s."
+  end_output "Stopped after $2 s."
   return 1
 }
 
+has_mark() { [[ $text == *"$mark "*.* ]]; }
+
+# Sets "text" to a step's next output. "read" can wait, but takes seconds for a megabyte, so dd empties the pipe.
+read_text() {
+  IFS= read -r -u 7 -t "$1" -d '' -n "$most_output" text || return
+  if has_mark || ! read -t 0 -u 7; then return 0; fi
+  text+=$(dd bs=1048576 count=1 <&7 2> /dev/null; echo .)
+  text=${text%.}
+}
+
+# More is kept than will be shown, since the text may end in the first part of a secret.
 keep_output() {
-  local line=$1 secret
-  for secret in "${plan_secret[@]}"; do line=${line//"$secret"/[secret]}; done
-  output+=$line$'\n'
-  ((${#output} <= most_output)) || output=...${output: -most_output}
+  local secret room=$((most_output * 4))
+  output+=$1
+  for secret in "${plan_secret[@]}"; do
+    output=${output//"$secret"/[secret]}
+    room=$((room + ${#secret}))
+  done
+  ((${#output} <= room)) || output=${output: -room}
+}
+
+# Drops blank lines and all but the end, and adds a last line.
+end_output() {
+  local IFS=$'\n' - line lines=
+  set -f
+  for line in $output; do lines+=$line$'\n'; done
+  ((${#lines} <= most_output)) || lines=...${lines: -most_output}
+  output=$lines$1
 }
 
 # Takes a step's name and its exit code, which it returns.
