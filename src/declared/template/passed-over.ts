@@ -24,8 +24,9 @@ export const NOTE_FAILURE = '"${_MCP_PASSED-false}"';
 const WORKS = [
   /^(cd|pushd|cp|mv|rm|ln|install|chmod|chown|tar|zip|unzip|gzip|gunzip|rsync|scp|dd|make|\w*dump\w*|pg_restore) /,
   /^(git|systemctl|docker|podman|apt|apt-get|dnf|npm|pip3?) (\S+ ){0,3}(clone|fetch|pull|checkout|merge|commit|tag|push|start|stop|restart|reload|build|up|install|update|upgrade|ci)\b/,
-  /^curl (.* )?(-[a-zA-Z]*o|--output) (?!["']?\/dev\/|- )/,
+  /^curl (.* )?(-[a-zA-Z]*o|--output) (?!["']?\/dev\/(?!shm\/)|- )/,
 ];
+const DEVICE = /^\/dev\/(?!shm\/)/;
 const DROPS_ERRORS = /[2&]> *\/dev\/null|\/dev\/null 2>&1/;
 
 const isLoop = (node: SyntaxNode) => node.type === 'While' || node.type === 'For' || node.type === 'ArithmeticFor';
@@ -38,7 +39,7 @@ function doesWork(command: Command): boolean {
       redirect.type === 'Redirect' &&
       /^>>?$/.test(redirect.operator) &&
       !redirect.descriptor &&
-      !redirect.target?.value.startsWith('/dev/'),
+      !DEVICE.test(redirect.target?.value ?? ''),
   );
   return writesFile || WORKS.some((pattern) => pattern.test(lineOf(command)));
 }

@@ -1,5 +1,7 @@
-import { expect, it } from 'vitest';
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { expect, it, onTestFinished } from 'vitest';
 import { tempFolder } from '../../helpers/files.ts';
+import { removeFolder } from '../../helpers/live-folder.ts';
 import { workshop } from './stand-ins.ts';
 
 const SCRIPTS = {
@@ -34,6 +36,15 @@ it.each([
     { message: expect.stringContaining(`(in ${folder}/${file})`) },
   ]);
   for (const value of ['touch M', ';touch M']) expect(shop.defence(command, value)).toMatch(/^(error|refused)$/);
+});
+
+it('reads a script in /dev/shm, which is no device', () => {
+  const folder = mkdtempSync('/dev/shm/sysgate-test-');
+  onTestFinished(() => removeFolder(folder));
+  writeFileSync(`${folder}/job.sh`, SCRIPTS['job.sh']);
+  const [shop, command] = [workshop(), `bash ${folder}/job.sh {{x}}`];
+  expect(shop.isReal(command, ';touch M')).toBe(true);
+  expect(shop.defence(command, ';touch M')).toMatch(/^(error|refused)$/);
 });
 
 it.each(['retry echo {{x}}', 'echo {{x}} | onweb cat', 'again {{x}}', '. DIR/lib.sh; say {{x}}'])(

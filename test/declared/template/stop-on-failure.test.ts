@@ -168,6 +168,8 @@ const FAILS_AT_THE_END = [
   ['true && cp /missing a && echo skipped', 'line 1'],
   ['cd /missing && echo skipped', 'line 1', [1]],
   ['curl() { return 22; }; curl -fsSo new.conf x && echo skipped', 'exit code 22'],
+  ['curl() { return 22; }; curl -fsSo /dev/shm/new.conf x && echo skipped', 'exit code 22'],
+  ['echo a > /dev/shm/missing/a && echo skipped', 'line 1'],
   ['git() { return 128; }; git tag v1 && echo skipped', 'exit code 128'],
   ['grep x /missing > a && echo skipped', 'exit code 2'],
   ['sh -c "exit 3" | grep x > a && echo skipped', 'exit code 3'],

@@ -13,7 +13,7 @@ import { allTraces, EMPTY, fixed, isFixed, type Word } from '../word.ts';
 const MAX_SCRIPT_BYTES = 64 * 1024;
 const LOCAL_FOLDERS = ['/usr/local/sbin', '/usr/local/bin'];
 /** What the distribution ships is judged by its name, whether or not it is a script. */
-const SYSTEM_FILE = /^(\/usr)?\/(s?bin|lib|share)\/|^\/(nix|run\/current-system|proc|sys|dev)\//;
+const SYSTEM_FILE = /^(\/usr)?\/(s?bin|lib|share)\/|^\/(nix|run\/current-system|proc|sys|dev(?!\/shm\/))\//;
 
 function isSmallFile(path: string): boolean {
   try {
