@@ -11,9 +11,11 @@ const READ_FAILURES: Record<string, string> = {
   EACCES: 'permission denied; let the user who runs sysgate read it',
 };
 
-/** Reads by count, not by size, so that a pipe or an endless device is bounded too. */
+/** One for all files. A new one of this size for each included file would keep the garbage collector busy. */
+const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES + 1);
+
+/** Reads by count, not by size, so that a pipe or an endless device is bounded too. The next call reuses the bytes. */
 function readBytes(file: string): Buffer {
-  const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES + 1);
   const descriptor = openSync(file, 'r');
   try {
     for (let size = 0; size < buffer.length; ) {
