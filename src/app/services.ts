@@ -6,6 +6,7 @@ import type { Limits } from '../config/limits.ts';
 import { Hosts } from '../hosts/hosts.ts';
 import { LocalHost } from '../hosts/local/host.ts';
 import type { KeeperPlace } from '../hosts/local/keeper-link.ts';
+import type { LauncherPool } from '../process/launcher-pool.ts';
 import { LocalRunner } from '../process/local-runner.ts';
 import type { RunningServers } from './running-servers.ts';
 
@@ -19,8 +20,8 @@ export interface Services extends ToolsetServices {
 }
 
 /** The means to run commands. Nothing starts before the first one does. */
-export function toolsetServices(limits: Limits, keeper?: KeeperPlace): ToolsetServices {
-  const runner = new LocalRunner(limits);
+export function toolsetServices(limits: Limits, keeper?: KeeperPlace, launchers?: LauncherPool): ToolsetServices {
+  const runner = new LocalRunner(limits, launchers);
   return { runner, hosts: new Hosts(new LocalHost(runner, keeper)), drivers: new Drivers() };
 }
 

@@ -13,6 +13,7 @@ import { Sources } from '../config/sources.ts';
 import type { Config, ConfigFlags, Diagnostic } from '../config/types.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import { recordFor } from '../install/record.ts';
+import type { LauncherPool } from '../process/launcher-pool.ts';
 import { messageOf, UserError } from '../support/errors.ts';
 import type { Log } from '../support/log.ts';
 import { type BuiltCatalog, buildCatalog } from './catalog.ts';
@@ -48,6 +49,8 @@ interface OpenOptions {
   readonly actsAsService?: boolean;
   /** The path of the bundled keeper program, if it is not beside this one. */
   readonly keeper?: string;
+  /** Where commands get their launchers, if not from a new pool. */
+  readonly launchers?: LauncherPool;
   readonly env?: NodeJS.ProcessEnv;
   readonly isToBeInstalled?: boolean;
   readonly hasMetrics?: boolean;
@@ -68,11 +71,11 @@ async function assemble(
   storage: Storage,
   flags: ConfigFlags,
   log: Log,
-  { keeper, env, isToBeInstalled, hasMetrics, actsAsService }: OpenOptions = {},
+  { keeper, launchers, env, isToBeInstalled, hasMetrics, actsAsService }: OpenOptions = {},
 ): Promise<{ parts: OpenGateway; diagnostics: Diagnostic[] }> {
   const { file, limits, maxAsyncTasks, promoteAfterSeconds } = config;
   const { stores, history, sessions, folder, replicas } = storage;
-  const services = toolsetServices(limits, folder && { folder, program: keeper });
+  const services = toolsetServices(limits, folder && { folder, program: keeper }, launchers);
   const audit: AuditTrail = new AuditTrail({
     log,
     history,

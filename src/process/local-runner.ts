@@ -14,14 +14,15 @@ interface LocalRunOptions extends SuperviseOptions {
 
 /** Runs commands on this machine, each in its own process group, a bounded number at once. */
 export class LocalRunner implements Runner {
-  readonly #pool = new LauncherPool();
+  readonly #pool: LauncherPool;
   readonly #limiter: Limiter;
   #closed = false;
 
-  constructor({
-    maxConcurrentCommands,
-    maxQueuedCommands,
-  }: { maxConcurrentCommands: number; maxQueuedCommands: number }) {
+  constructor(
+    { maxConcurrentCommands, maxQueuedCommands }: { maxConcurrentCommands: number; maxQueuedCommands: number },
+    pool = new LauncherPool(),
+  ) {
+    this.#pool = pool;
     this.#limiter = new Limiter(
       maxConcurrentCommands,
       maxQueuedCommands,

@@ -2,6 +2,8 @@ import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
 import { openGateway as open } from '../../src/app/wiring.ts';
 import { configFile, tempFolder } from './files.ts';
+import { BorrowedLaunchers } from './launchers.ts';
+import { IS_QUICK } from './quick.ts';
 
 export const caller = { name: 'tester', roles: [] };
 
@@ -14,6 +16,7 @@ export async function openGateway(configPath, flags = {}) {
   const log = { debug: record('debug'), info: record('info'), warn: record('warn'), error: record('error') };
   const opened = await open({ config: configPath, ...flags }, log, {
     keeper: join(dirname(inject('program')), 'keeper.js'),
+    launchers: IS_QUICK ? new BorrowedLaunchers() : undefined,
     env: { STATE_DIRECTORY: join(tempFolder(), 'state') },
   });
   onTestFinished(opened.close);

@@ -2,6 +2,7 @@
 import { dirname, join } from 'node:path';
 import { PassThrough, Writable } from 'node:stream';
 import { inject } from 'vitest';
+import { BorrowedLaunchers } from './launchers.ts';
 import { cleanUpAfterTest, connect, logReader, privateHome } from './server.ts';
 
 /** `start(parts, log)` gives the service. */
@@ -31,6 +32,7 @@ async function open(flags, start) {
 
   parts = await openGateway(flags, log, {
     keeper: join(dirname(inject('program')), 'keeper.js'),
+    launchers: new BorrowedLaunchers(),
     env: { HOME: home, XDG_STATE_HOME: join(home, 'state') },
   });
   followLogLevel(log, parts);
