@@ -2,16 +2,18 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
-import { templateModule, textOf } from './scripts/console-assets.js';
+import { plainModules } from './scripts/plain-modules.js';
 
 const root = import.meta.dirname;
 const ALL = ['test/**/*.test.ts'];
 const WITH_RIG = ['test/**/*.{rig,heavy}.test.ts'];
 
-/** Mocked modules and fake timers, but for a mere date, can stay behind in the modules that have seen them. */
-const CHANGES_ITS_PROCESS = /\bvi\.mock\b|toFake: \['(?!Date)/;
-const changesItsProcess = (file) => CHANGES_ITS_PROCESS.test(readFileSync(join(root, file), 'utf8'));
-const isolated = globSync(ALL, { cwd: root, ignore: WITH_RIG }).filter(changesItsProcess);
+const filesWith = (pattern) =>
+  globSync(ALL, { cwd: root, ignore: WITH_RIG }).filter((file) => pattern.test(readFileSync(join(root, file), 'utf8')));
+
+// Mocked modules and fake timers, but for a mere date, can stay behind in the modules that have seen them.
+const mocking = filesWith(/\bvi\.mock\b/);
+const fakingTime = filesWith(/toFake: \['(?!Date)/);
 
 const common = {
   setupFiles: ['test/helpers/pattern-worker.ts', 'test/helpers/known-secrets.ts'],
@@ -21,7 +23,7 @@ const common = {
   // Limits for a hang, not measures of speed.
   testTimeout: 60_000,
   hookTimeout: 120_000,
-  expect: { poll: { timeout: 30_000, interval: 25 } },
+  expect: { poll: { timeout: 30_000, interval: 50 } },
 };
 
 /** Fewer collections and, on Node 20, less optimizing of code that runs only for a few tests. */
@@ -39,22 +41,12 @@ const withoutRig = {
   unstubEnvs: true,
 };
 
-/** As the build does, for a server that runs in a test's own process. */
-const consoleAssets = {
-  name: 'console-assets',
-  enforce: 'pre',
-  // The cache of modules would not notice a change in the other files that these are made from.
-  configureVitest({ experimental_defineCacheKeyGenerator: defineKey }) {
-    defineKey(({ id }) => (/\.hbs$|\?asset$/.test(id) ? false : undefined));
-  },
-  async load(id) {
-    if (id.endsWith('.hbs')) return templateModule(id);
-    if (id.endsWith('?asset')) return `export default ${JSON.stringify(await textOf(id.replace('?asset', '')))}`;
-    return undefined;
-  },
-};
-
-const project = (test) => ({ plugins: [consoleAssets], test });
+const fromSource = (test) => ({ test });
+const compiled = (test) => ({
+  plugins: [plainModules],
+  test: { ...test, setupFiles: ['test/helpers/built-folder.ts', 'test/helpers/known-secrets.ts'] },
+});
+const unmocked = process.env.SYSGATE_TEST_QUICK ? compiled : fromSource;
 
 export default defineConfig({
   test: {
@@ -63,10 +55,17 @@ export default defineConfig({
     maxWorkers: 3,
     experimental: common.experimental,
     projects: [
-      project({ ...common, name: 'with a rig', include: WITH_RIG }),
-      project({ ...withoutRig, name: 'isolated', include: isolated }),
+      fromSource({ ...common, name: 'with a rig', include: WITH_RIG }),
+      fromSource({ ...withoutRig, name: 'mocking', include: mocking }),
+      unmocked({ ...withoutRig, name: 'faking time', include: fakingTime, exclude: mocking }),
       // Importing src/ costs more than most files' tests do, so these files take turns in the same processes.
-      project({ ...withoutRig, name: 'shared', include: ALL, exclude: [...WITH_RIG, ...isolated], isolate: false }),
+      unmocked({
+        ...withoutRig,
+        name: 'shared',
+        include: ALL,
+        exclude: [...WITH_RIG, ...mocking, ...fakingTime],
+        isolate: false,
+      }),
     ],
   },
 });

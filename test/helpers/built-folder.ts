@@ -1,0 +1,5 @@
+import { dirname } from 'node:path';
+import { inject } from 'vitest';
+
+// For the modules of scripts/plain-modules.js.
+globalThis.builtFolder = dirname(inject('program'));
