@@ -7,6 +7,7 @@ import { runCli } from '../helpers/cli.ts';
 import { configFile, tempFolder } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
 import { isRunning } from '../helpers/processes.ts';
+import { connectAny } from '../helpers/quick.ts';
 import { connect } from '../helpers/server.ts';
 import { ownerPid, taskIdIn, textCalls, UNTIL_GO } from '../helpers/tasks.ts';
 
@@ -111,7 +112,7 @@ test('a slow command becomes a task that outlives the gateway', async () => {
   await first.close();
   writeFileSync(join(folder, 'go'), '');
   await expect.poll(() => isRunning(keeper), { timeout: 10_000 }).toBe(false);
-  const second = await connect('stdio-2025', config);
+  const second = await connectAny('stdio-2025', config);
   const { contents } = await second.readResource({ uri: `sysgate://tasks/${id}` });
   expect(contents[0].text).toContain(
     JSON.stringify({ stdout: 'before\nafter\n', stderr: '', exit_code: 2, timed_out: false, working_dir: folder }),

@@ -191,7 +191,7 @@ test.each([
 ])('over the transport %s, a server that gets %s during a call is told as a lost link', async (transport, signal) => {
   const doomed = await startServer(config);
   const file = join(tempFolder({ pid: '' }), 'pid');
-  const { finished } = startCli(['--transport', transport, '--server', doomed.url, 'tool', 'Wait', '--file', file]);
+  const finished = runCli(['--transport', transport, '--server', doomed.url, 'tool', 'Wait', '--file', file]);
   await expect.poll(() => readFileSync(file, 'utf8')).toMatch(/^\d+\n$/);
   await doomed.stop(signal);
   expect(await finished).toMatchObject({ code: 4, stderr: expect.stringMatching(/link to .* was lost/) });

@@ -2,7 +2,8 @@
 // and folder lent to them.
 import { IS_QUICK } from './quick.ts';
 
-const COMMANDS = /^(check|history|approvals|approve|deny|tool|resource|(list|show)-\w+)$/;
+const COMMANDS =
+  /^(-h|-version|help|init|token|hosts|doctor|check|history|approvals|approve|deny|tool|resource|(list|show)-\w+)$/;
 
 let isLent = false;
 

@@ -1,5 +1,5 @@
-// `npm run test:quick` runs each test with fewer samples and fewer processes than `npm test` does. A bound that
-// counts samples shrinks with them.
+// `npm run test:quick` runs each test with fewer samples, lower limits and fewer processes than `npm test` does.
+// A bound that counts samples shrinks with them.
 
 import { connect, STDIO_KINDS, startServer } from './server.ts';
 import { connectHere, serveHere } from './server-here.ts';

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 
 export const taskIdIn = (text) => /sysgate:\/\/tasks\/(\w+)/.exec(text)[1];
 
-/** Shell that waits, for at most a minute, until the test makes the file "go". */
-export const UNTIL_GO = 'for i in {1..1200}; do [ -e go ] && break; sleep 0.05; done';
+/** Shell that waits, for at most a minute, until the test makes the file "go" or ends and removes the folder. */
+export const UNTIL_GO = 'for i in {1..600}; do [[ -e go || ! -e $PWD ]] && break; sleep 0.1; done';
 
 /** A client's calls, giving their text. */
 export const textCalls = (client) => async (name, args) =>

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { configFile } from '../helpers/files.ts';
 import { SLOW_PATTERN, textWithoutRepeats } from '../helpers/patterns.ts';
 import { isRunning, peakMiB } from '../helpers/processes.ts';
+import { IS_QUICK } from '../helpers/quick.ts';
 import { connect, startServer } from '../helpers/server.ts';
 import { textCalls } from '../helpers/tasks.ts';
 
@@ -10,6 +11,7 @@ const big = textWithoutRepeats(4_000_000);
 const QUICK = { path: 'small', pattern: 'a', replacement: 'a' };
 const SLOW = { path: 'big', pattern: SLOW_PATTERN, replacement: '' };
 const HUNGRY = { path: 'small', pattern: 'a{1000}'.repeat(1100), replacement: '' };
+const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=64' };
 
 const procFile = (pid, name) => readFileSync(`/proc/${pid}/${name}`, 'utf8');
 const cpuTicks = (pid) => Number(procFile(pid, 'stat').split(') ')[1].split(' ')[11]);
@@ -36,14 +38,14 @@ async function afterOneSearch(env = {}) {
 }
 
 test("a pattern that fills its heap takes none of the gateway's memory", async () => {
-  const { server, replace, expectServed } = await afterOneSearch();
+  const { server, replace, expectServed } = await afterOneSearch(IS_QUICK ? SMALL_HEAP : {});
   expect(await replace(HUNGRY)).toContain('The pattern was stopped');
   await expectServed();
   expect(peakMiB(server.pid)).toBeLessThan(200);
 });
 
 test("the gateway's --max-old-space-size replaces the heap's size", async () => {
-  const { replace } = await afterOneSearch({ NODE_OPTIONS: '--max-old-space-size=64' });
+  const { replace } = await afterOneSearch(SMALL_HEAP);
   expect(await replace(HUNGRY)).toContain('it needs more than 64 MiB of memory');
 });
 

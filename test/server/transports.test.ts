@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { startAnyServer } from '../helpers/quick.ts';
-import { CLIENT_KINDS, connect, STDIO_KINDS } from '../helpers/server.ts';
+import { connectAny, startAnyServer } from '../helpers/quick.ts';
+import { CLIENT_KINDS, STDIO_KINDS } from '../helpers/server.ts';
 import { expectEnded, fixture, gatedCall, hangingCall } from './http/rig.ts';
 
 const shared = {};
@@ -11,7 +11,7 @@ beforeAll(async () => {
 
 describe.each(CLIENT_KINDS)('a %s client', (kind) => {
   beforeAll(async () => {
-    shared.client = await connect(kind, STDIO_KINDS.includes(kind) ? fixture : shared.server);
+    shared.client = await connectAny(kind, STDIO_KINDS.includes(kind) ? fixture : shared.server);
   });
   afterAll(() => shared.client?.close());
 

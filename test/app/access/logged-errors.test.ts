@@ -4,6 +4,7 @@ import { expect, inject, test } from 'vitest';
 import { runCli } from '../../helpers/cli.ts';
 import { configFile } from '../../helpers/files.ts';
 import { openGateway } from '../../helpers/gateway.ts';
+import { startAnyServer } from '../../helpers/quick.ts';
 import { startServer } from '../../helpers/server.ts';
 
 const withLine = (line) => `spec:\n  tools:\n    - name: T\n      command: "true"\n      ${line}\n`;
@@ -28,7 +29,7 @@ test.each([
 
 test('neither a reload nor a start logs the line', async () => {
   const config = configFile(withLine(''));
-  const { stderr } = await startServer(config);
+  const { stderr } = await startAnyServer(config);
   writeFileSync(config, TYPO);
   await expect.poll(stderr).toMatch(/sysgate\.yaml:5:7 error: unknown key \\"envs\\"/);
   const { message } = await startServer(config).catch((error) => error);

@@ -3,14 +3,16 @@ import { readFileSync } from 'node:fs';
 import { connect as connectSocket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { DEFAULT_LIMITS } from '../../../src/config/limits.ts';
 import { configFile } from '../../helpers/files.ts';
-import { connect, startServer } from '../../helpers/server.ts';
+import { connectAny, IS_QUICK, startAnyServer } from '../../helpers/quick.ts';
+import { startServer } from '../../helpers/server.ts';
 import { initialize, send } from '../../server/http/rig.ts';
-import { expectEdge, expectModestPeak, HEAP_CAP, times, tool } from './rig.ts';
+import { expectEdge, expectModestPeak, HEAP_CAP, LIGHT_LOAD, LIMITS, times, tool } from './rig.ts';
 
 const BEHIND_PROXY = { auth: { proxy: { userHeader: 'X-User' } }, http: { trustedProxies: ['127.0.0.1'] } };
-const CONNECTIONS = 4 * DEFAULT_LIMITS.maxSessions;
+/** Below 256 sessions, a floor of 1,024 connections would hold instead. */
+const limits = IS_QUICK ? { maxSessions: 275 } : {};
+const CONNECTIONS = 4 * (limits.maxSessions ?? LIMITS.maxSessions);
 
 async function openSocket(url) {
   const socket = connectSocket(Number(new URL(url).port), '127.0.0.1').on('error', () => {});
@@ -20,7 +22,7 @@ async function openSocket(url) {
 }
 
 test('one connection past 4 times maxSessions is dropped', async () => {
-  const { url, pid } = await startServer(configFile({ auth: 'none' }), { env: HEAP_CAP });
+  const { url, pid } = await startServer(configFile({ auth: 'none', limits }), { env: HEAP_CAP });
   // Only a connection that has been let in keeps its place, and /healthz lets nobody in.
   async function isServed() {
     const socket = await openSocket(url);
@@ -35,7 +37,7 @@ test('one connection past 4 times maxSessions is dropped', async () => {
 });
 
 test("a caller's name has 256 characters", async () => {
-  const { url } = await startServer(configFile(BEHIND_PROXY), { env: HEAP_CAP });
+  const { url } = await startAnyServer(configFile(BEHIND_PROXY), LIGHT_LOAD);
   async function signIn(length) {
     const { status, text } = await send(url, { body: initialize, headers: { 'x-user': 'x'.repeat(length) } });
     return { isError: status !== 200, text };
@@ -46,7 +48,7 @@ test("a caller's name has 256 characters", async () => {
 test('an audit line has 50 arguments, and cuts a long one', async () => {
   const parameters = times(51, (index) => `a${index}`);
   const config = configFile({ audit: { file: 'audit.jsonl' }, tools: [tool('T', 'true', { parameters })] });
-  const client = await connect('stdio-2025', config, { env: HEAP_CAP });
+  const client = await connectAny('stdio-2025', config, LIGHT_LOAD);
   const sent = { ...Object.fromEntries(parameters.map((name) => [name, 'x'.repeat(4096)])), a1: 'x'.repeat(4097) };
   await client.callTool({ name: 'T', arguments: sent });
   const trail = () => readFileSync(join(dirname(config), 'audit.jsonl'), 'utf8');

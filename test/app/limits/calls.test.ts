@@ -1,9 +1,8 @@
 import { appendFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { DEFAULT_LIMITS as limits } from '../../../src/config/limits.ts';
 import { samples } from '../../helpers/quick.ts';
 import { UNTIL_GO } from '../../helpers/tasks.ts';
-import { expectEdge, KiB, MiB, sharedServer, times, tool } from './rig.ts';
+import { expectEdge, KiB, LIMITS as limits, MiB, sharedServer, times, tool } from './rig.ts';
 
 const bytes = { parameters: [{ name: 'n', type: 'integer' }] };
 const suite = sharedServer({

@@ -6,6 +6,7 @@ import { DEFAULT_LIMITS as limits } from '../../../src/config/limits.ts';
 import { runPattern } from '../../../src/process/pattern/pool.ts';
 import { configFile } from '../../helpers/files.ts';
 import { callContext, openGateway } from '../../helpers/gateway.ts';
+import { IS_QUICK } from '../../helpers/quick.ts';
 import { taskIdIn, UNTIL_GO } from '../../helpers/tasks.ts';
 import { tool } from './rig.ts';
 
@@ -62,10 +63,14 @@ test('a pattern search has 10 s', async () => {
   await expect(searchTaking(10_000)).rejects.toThrow('more than 10 seconds');
 });
 
+/** Filling the default takes seconds, so a quick run sets a smaller heap. */
+const HEAP_MIB = IS_QUICK ? 32 : 256;
+
 // HEAP_CAP would replace the worker's own cap, and on a busy machine a running clock would stop the search first.
-test('a pattern search has 256 MiB of heap, and the next one is served', async () => {
+test(`a pattern search has ${HEAP_MIB} MiB of heap, and the next one is served`, async () => {
+  if (IS_QUICK) vi.stubEnv('NODE_OPTIONS', `--max-old-space-size=${HEAP_MIB}`);
   stopTimers();
   // Compiled, this fits in 512 MiB.
-  await expect(search('a{1000}'.repeat(1100))).rejects.toThrow('more than 256 MiB');
+  await expect(search('a{1000}'.repeat(1100))).rejects.toThrow(`more than ${HEAP_MIB} MiB`);
   expect(await search('x')).toEqual([true]);
 });

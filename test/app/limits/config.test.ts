@@ -4,12 +4,14 @@ import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../../src/config/limits.ts';
 import { runCli } from '../../helpers/cli.ts';
 import { configFile, projectRoot } from '../../helpers/files.ts';
-import { expectEdge, HEAP_CAP, KiB, MiB, times } from './rig.ts';
+import { expectEdge, HEAP_CAP, KiB, LIGHT_LOAD, MiB, times } from './rig.ts';
 
-async function check(spec, files) {
-  const { code, stdout, stderr } = await runCli(['check', '--config', configFile(spec, files)], { env: HEAP_CAP });
+async function check(spec, files, options = { env: HEAP_CAP }) {
+  const { code, stdout, stderr } = await runCli(['check', '--config', configFile(spec, files)], options);
   return { isError: code !== 0, text: stdout + stderr };
 }
+
+const checkSmall = (spec, files) => check(spec, files, LIGHT_LOAD);
 
 const EMPTY = 'spec: {}\n';
 const list = (count, item) => `[${times(count, () => item)}]`;
@@ -25,7 +27,11 @@ test('the docs give each key of spec.limits with its default', () => {
 test('a file has 4 MiB', () => expectEdge(4 * MiB, (size) => check(`${EMPTY}#`.padEnd(size, 'x')), '4 MiB'));
 
 test('a file has 64 levels', () =>
-  expectEdge(64, (levels) => check(`${EMPTY}x-a: ${'['.repeat(levels - 1)}1${']'.repeat(levels - 1)}`), '64 levels'));
+  expectEdge(
+    64,
+    (levels) => checkSmall(`${EMPTY}x-a: ${'['.repeat(levels - 1)}1${']'.repeat(levels - 1)}`),
+    '64 levels',
+  ));
 
 test('aliases may write out to 500,000 values, here counted in thousands', () =>
   expectEdge(499, (count) => check(`${EMPTY}x-a: &a ${list(999, 1)}\nx-b: ${list(count - 1, '*a')}`), 'too large'));
@@ -40,6 +46,6 @@ test('a config includes 1,000 files', () => {
 
 test("a token's file has 4,096 bytes", async () => {
   const spec = { auth: { tokens: [{ name: 'ci', tokenFile: 'token' }] } };
-  expect((await check(spec, { token: 'x'.repeat(4096) })).text).toContain(' 0 warnings');
-  expect((await check(spec, { token: 'x'.repeat(4097) })).text).toContain('at most 4096 bytes');
+  expect((await checkSmall(spec, { token: 'x'.repeat(4096) })).text).toContain(' 0 warnings');
+  expect((await checkSmall(spec, { token: 'x'.repeat(4097) })).text).toContain('at most 4096 bytes');
 });

@@ -1,16 +1,15 @@
 import { describe, expect, test } from 'vitest';
-import { DEFAULT_LIMITS as limits } from '../../../src/config/limits.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
-import { startServer } from '../../helpers/server.ts';
+import { startAnyServer } from '../../helpers/quick.ts';
 import { initialize, open, openSession, refusal, rpc, send } from '../../server/http/rig.ts';
-import { HEAP_CAP, sharedServer, times } from './rig.ts';
+import { LIGHT_LOAD, LIMITS as limits, sharedServer, times } from './rig.ts';
 
 const resources = times(limits.pageSize + 1, (index) => ({ uri: `test://r/${index}`, content: 'x' }));
 
 describe('with the defaults', () => {
   const choices = [...times(100, (index) => `a${index}`), 'b'];
   const prompts = [{ name: 'p', template: '{{x}}', parameters: [{ name: 'x', enum: choices }] }];
-  // With no auth, each of the thousand connections below would be looked up in the kernel's table.
+  // With no auth, each of the connections below would be looked up in the kernel's table.
   const suite = sharedServer({ resources, prompts, auth: 'none' });
 
   test('maxSubscriptions', async () => {
@@ -70,7 +69,10 @@ describe('with a low callsPerMinute', () => {
 
 test("a socket's path has 107 bytes", async () => {
   const listenAt = (size) =>
-    startServer(configFile({ resources }), { listen: `unix:${`${tempFolder()}/`.padEnd(size, 's')}`, env: HEAP_CAP });
+    startAnyServer(configFile({ resources }), {
+      listen: `unix:${`${tempFolder()}/`.padEnd(size, 's')}`,
+      ...LIGHT_LOAD,
+    });
   await listenAt(107);
   await expect(listenAt(108)).rejects.toThrow('at most 107 bytes');
 });

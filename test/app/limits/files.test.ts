@@ -1,8 +1,7 @@
 import { linkSync, mkdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { DEFAULT_LIMITS as limits } from '../../../src/config/limits.ts';
-import { expectEdge, MiB, sharedServer, times } from './rig.ts';
+import { expectEdge, LIMITS as limits, MiB, sharedServer, times } from './rig.ts';
 
 const suite = sharedServer((folder) => ({
   auth: 'none',

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { expectFlatSchema } from '../../helpers/flat-schema.ts';
+import { connectAny } from '../../helpers/quick.ts';
 import { connect } from '../../helpers/server.ts';
 import { textCalls } from '../../helpers/tasks.ts';
 import { withoutDesktop } from './rig.ts';
@@ -61,7 +62,7 @@ test('with no desktop and no elicitation, each tool says what is missing', async
 });
 
 test('the toolset has flat schemas and two prompts', async () => {
-  const client = await connect('stdio-2025', configFile({ builtins }));
+  const client = await connectAny('stdio-2025', configFile({ builtins }));
   (await client.listTools()).tools.forEach(expectFlatSchema);
   const textOf = async (name) => (await client.getPrompt({ name })).messages[0].content.text;
   expect(await textOf('interactive_script_creation')).toMatch(/ask_user.*file_edit.*shell_execute/s);

@@ -228,11 +228,11 @@ test.each([
   ['has no keeper when its gateway is stopped', 'SIGTERM', {}, { stateDir: '/dev/null/state' }],
 ])('a task that %s is interrupted in the history', async (_, signal, tool, spec) => {
   const file = join(tempFolder(), 'audit.jsonl');
-  const { serve } = setUp({ command: UNTIL_GO, ...tool }, { audit: { file }, ...spec });
+  const { serve, serveLast } = setUp({ command: UNTIL_GO, ...tool }, { audit: { file }, ...spec });
   const first = await serve();
   const id = taskIdIn(await first.call('Job'));
   await first.server.stop(signal);
-  await serve();
+  await serveLast();
   const lines = readFileSync(file, 'utf8').trim().split('\n').map(JSON.parse);
   expect(lines.at(-1)).toMatchObject({ call: id, outcome: 'interrupted' });
 });

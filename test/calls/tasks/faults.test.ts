@@ -48,7 +48,7 @@ test.each([
     go();
     const end = { kind: 'tool', call: id, task: id, approval, outcome: 'error', exitCode: 3 };
     await expect.poll(() => lines().slice(2)).toMatchObject([end]);
-    await (await startServer(config)).stop();
+    await (await startAnyServer(config)).stop();
     expect(lines()).toHaveLength(3);
   },
 );

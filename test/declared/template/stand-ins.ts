@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { inject } from 'vitest';
 import { compileCommand } from '../../../src/declared/template/command.ts';
 import { compileText } from '../../../src/declared/template/text.ts';
 import { UserError } from '../../../src/support/errors.ts';
@@ -41,10 +42,15 @@ export const MARKERS = [
   "';touch M;'",
 ];
 
+/** The stand-ins are written once, into the run's own folder, since hundreds of tests use them. */
+const bin = mkdtempSync(join(dirname(inject('program')), 'stand-ins-'));
+for (const [name, body] of Object.entries(STAND_INS)) {
+  writeFileSync(join(bin, name), `#!/bin/bash\n${body}\n`, { mode: 0o755 });
+}
+
 /** A folder to run commands in, with real bash and the stand-ins. */
 export function workshop() {
-  const programs = Object.entries(STAND_INS).map(([name, body]) => [`bin/${name}`, `#!/bin/bash\n${body}\n`]);
-  const folder = tempFolder({ ...Object.fromEntries(programs), f: 'a\n-b\n' });
+  const folder = tempFolder({ f: 'a\n-b\n' });
   const marker = join(folder, 'M');
 
   function compile(command, x = {}, stdin = undefined) {
@@ -62,7 +68,7 @@ export function workshop() {
       const [program, ...args] = invocation.argv;
       const { stdout, status } = spawnSync(program, args, {
         cwd: folder,
-        env: { PATH: `${folder}/bin:${process.env.PATH}`, HOME: folder, TMPDIR: folder, ...invocation.env },
+        env: { PATH: `${bin}:${process.env.PATH}`, HOME: folder, TMPDIR: folder, ...invocation.env },
         input: compileText(stdin ?? '', known).render({ x: value }),
         encoding: 'utf8',
         timeout: 20_000,

@@ -30,7 +30,8 @@ const SPEC = {
   prompts: [{ name: 'count', template: 'Count to {{n}}.', parameters: [{ name: 'n', type: 'integer' }] }],
 };
 
-const server = sharedServer(SPEC);
+// With no auth, each of these hundreds of connections would be looked up in the kernel's table.
+const server = sharedServer({ ...SPEC, auth: 'none' });
 
 /** Each sends one message, given as JSON text, in a 2025 session, and gives the answer. */
 const TRANSPORTS = {

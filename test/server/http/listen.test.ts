@@ -26,8 +26,8 @@ test('a port in use is named, with the way out', async () => {
 
 test('a unix socket is kept while live, replaced when stale, and removed at a stop', async () => {
   const socketPath = join(tempFolder(), 'mcp.sock');
-  const start = () => startServer(fixture, { listen: `unix:${socketPath}` });
-  const first = await start();
+  const start = (options) => startAnyServer(fixture, { listen: `unix:${socketPath}`, ...options });
+  const first = await start({ needsProcess: true });
   await expect(start()).rejects.toThrow('another program is listening');
   await first.stop('SIGKILL');
   expect(existsSync(socketPath)).toBe(true);

@@ -44,5 +44,5 @@ test('on Streamable HTTP a reader that pauses gets everything, and one that stal
   const stalled = await Promise.all(eras.map((request) => open(url, { ...request, paused: true })));
   const served = () => stalled.map(({ res }) => isServed(res.socket));
   expect(served()).toEqual([true, true]);
-  await expect.poll(served, { timeout: 15_000 }).toEqual([false, false]);
+  await expect.poll(served, { timeout: 15_000, interval: 250 }).toEqual([false, false]);
 });

@@ -2,8 +2,9 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { request } from 'undici';
 import { expect, test } from 'vitest';
+import { SET_LIMITS } from '../../app/limits/rig.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
-import { samples } from '../../helpers/quick.ts';
+import { IS_QUICK, samples } from '../../helpers/quick.ts';
 import { connect, startServer } from '../../helpers/server.ts';
 import { callText, INITIALIZE, WAITING_TOOL } from './requests.ts';
 
@@ -20,9 +21,9 @@ async function heapMiB({ child, logs }) {
   return Number(reports().at(-1).msg.split(' ')[1]) / 2 ** 20;
 }
 
-test(`${samples(9000)} more sessions that nobody ends add no memory to 1,000, and a busy one is spared`, async () => {
+test(`${samples(9000)} more sessions that nobody ends add no memory to ${samples(1000)}, and a busy one is spared`, async () => {
   const tool = { ...WAITING_TOOL, command: `touch {{flag}}.started; ${WAITING_TOOL.command}` };
-  const config = configFile({ tools: [tool], promoteAfterSeconds: 0 });
+  const config = configFile({ tools: [tool], promoteAfterSeconds: 0, limits: SET_LIMITS });
   const folder = tempFolder({ 'heap.cjs': HEAP_REPORTER });
   const server = await startServer(config, { env: { NODE_OPTIONS: `--expose-gc --require ${folder}/heap.cjs` } });
   const { url } = server;
@@ -37,10 +38,11 @@ test(`${samples(9000)} more sessions that nobody ends add no memory to 1,000, an
       expect(statusCode).toBe(200);
     }
   }
-  await Promise.all(Array.from({ length: 10 }, () => abandonSessions(100)));
+  await Promise.all(Array.from({ length: 10 }, () => abandonSessions(samples(100))));
   const before = await heapMiB(server);
   await Promise.all(Array.from({ length: 10 }, () => abandonSessions(samples(900))));
-  expect((await heapMiB(server)) - before).toBeLessThan(samples(10));
+  // Kept, a thousand sessions would take some 14 MiB. Compiled code alone can add one.
+  expect((await heapMiB(server)) - before).toBeLessThan(IS_QUICK ? 5 : 10);
 
   writeFileSync(flag, '');
   expect(await busy).toBe('released');
