@@ -158,6 +158,7 @@ async function assemble(
       await servers.close();
       await stores.close();
       await closeServices(services);
+      history?.flush?.();
     },
   };
   return { parts, diagnostics: [...diagnostics, ...built.diagnostics] };

@@ -59,6 +59,8 @@ export interface History {
    * a GapError names that part.
    */
   query(filter: HistoryFilter, signal?: AbortSignal): AsyncIterable<HistoryEntry>;
+  /** Writes the lines that are being held back. */
+  flush?(): void;
 }
 
 /** The ID that the lines of one tool call share. A line that has none gets one from its time and its content. */

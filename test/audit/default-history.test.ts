@@ -48,6 +48,14 @@ test('a read is on record though its process exits at once', async () => {
   expect(await calls()).toMatchObject([{ name: 'Look', outcome: 'ok' }]);
 });
 
+test('a gateway that has closed has written its reads', async () => {
+  const { config, lines } = site();
+  const { audit, close } = await openGateway(config);
+  audit.record({ kind: 'tool', name: 'Look', changes: false, outcome: 'ok' });
+  await close();
+  expect(lines()).toMatchObject([{ name: 'Look' }]);
+});
+
 test('a refusal keeps the message that the caller got, without a secret', async () => {
   const { config } = site();
   const { call, gateway } = await openGateway(config);

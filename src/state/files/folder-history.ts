@@ -62,6 +62,10 @@ export class FolderHistory implements History {
     return this.#file.query(filter, signal);
   }
 
+  flush(): void {
+    if (this.#timer) this.#endTurn();
+  }
+
   #writeLater(line: AuditLine): Promise<void> {
     return new Promise((resolve, reject) => this.#batch.push({ line, resolve, reject }));
   }
