@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { describeNeeding } from '../helpers/suites.ts';
-import { fleetSpec, sshdForSuite } from '../hosts/ssh-helpers.ts';
+import { fleetSpec, sshdForSuite } from '../hosts/ssh/helpers.ts';
 import { sshdNeeds } from '../rigs/sshd.js';
 import { asking, gatewayWith, idIn } from './rig.ts';
 

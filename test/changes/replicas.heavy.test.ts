@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
 import { tempFolder } from '../helpers/files.ts';
 import { describeNeeding } from '../helpers/suites.ts';
-import { sshdForSuite } from '../hosts/ssh-helpers.ts';
+import { sshdForSuite } from '../hosts/ssh/helpers.ts';
 import { postgresNeeds, startPostgres } from '../rigs/postgres.js';
 import { startReplica, writeSharedConfig } from '../rigs/replicas.js';
 import { sshdNeeds } from '../rigs/sshd.js';

@@ -8,7 +8,7 @@ import { LocalHost } from '../../../src/hosts/local/host.ts';
 import { inTurn } from '../../../src/linux/files/turns.ts';
 import { runPrivileged } from '../../../src/linux/privilege/run.ts';
 import { times } from '../../app/limits/rig.ts';
-import { openScratch } from '../../builtins/scratch-rig.ts';
+import { openScratch } from '../../builtins/scratch/rig.ts';
 import { SLOW_PATTERN, textWithoutRepeats } from '../../helpers/patterns.ts';
 
 /** A caller whose calls are cancelled when the test ends. */

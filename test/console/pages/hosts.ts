@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { describeNeeding } from '../../helpers/suites.ts';
 import { taskIdIn } from '../../helpers/tasks.ts';
-import { fleetSpec, sshdForSuite } from '../../hosts/ssh-helpers.ts';
+import { fleetSpec, sshdForSuite } from '../../hosts/ssh/helpers.ts';
 import { startLink } from '../../rigs/link.js';
 import { makeKey, sshdNeeds } from '../../rigs/sshd.js';
 import { button, card, DESKTOP, visit } from '../browser.ts';

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } f
 import { identityOf } from '../../../src/process/identity.ts';
 import { tempFolder } from '../../helpers/files.ts';
 import { describeNeeding } from '../../helpers/suites.ts';
-import { sshdForSuite } from '../../hosts/ssh-helpers.ts';
+import { sshdForSuite } from '../../hosts/ssh/helpers.ts';
 import { postgresNeeds, startPostgres } from '../../rigs/postgres.js';
 import { startReplica, writeSharedConfig } from '../../rigs/replicas.js';
 import { sshdNeeds } from '../../rigs/sshd.js';

@@ -8,7 +8,7 @@ import { isRunning } from '../../helpers/processes.ts';
 import { connect } from '../../helpers/server.ts';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
 import { taskIdIn, UNTIL_GO } from '../../helpers/tasks.ts';
-import { sshdForSuite } from '../../hosts/ssh-helpers.ts';
+import { sshdForSuite } from '../../hosts/ssh/helpers.ts';
 import { postgresNeeds, sql, startPostgres } from '../../rigs/postgres.js';
 import { bearer, startReplica, writeSharedConfig } from '../../rigs/replicas.js';
 import { sshdNeeds } from '../../rigs/sshd.js';
