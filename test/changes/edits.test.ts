@@ -164,6 +164,12 @@ test.each([
   expect([rig.read('f'), (await lastChange(rig)).state]).toEqual(['good too\n', 'made']);
 });
 
+test.each([300, 100_000])('a failed step that prints %i lines shows its start and its end', async (count) => {
+  const rig = await followed({ check: `echo the cause; seq ${count}; false` });
+  const { text } = await rig.replace('good', 'good too');
+  expect(text).toMatch(new RegExp(`failed:\\nthe cause\\n1\\n.*\\[\\.\\.\\. cut .*\\n${count}\\n`, 's'));
+});
+
 test('a failure to put back comes first, names the copy, and fits in 1,500 bytes', async () => {
   const rig = await followed({ apply: 'seq 100000; false' });
   const { text } = await rig.replace('good', 'good too');

@@ -2,8 +2,9 @@
 # shellcheck disable=SC2034,SC2154 # The files that change.sh joins share their variables.
 # Runs the commands of a plan. Each is an array of the fields that a launcher takes.
 
-# Of a failed step's output, so much of the end is kept.
+# Of a failed step's output, so much is kept: a little of its start, and its end.
 most_output=800
+most_of_start=200
 
 pause() {
   [[ $can_pause ]] || exec 4<> <(:)
@@ -28,10 +29,10 @@ become_step() {
 # The tool's own command. Its output is the caller's, but not this shell's words on a signal that ended it.
 run_command() { (exec 2>&3 3>&-; become_step command); } 3>&2 2> /dev/null
 
-# Runs a step for at most so many seconds, and sets "output" to the end of what it printed. A daemon that it starts may
-# keep the pipe open, so a mark and the exit code tell that it has ended.
+# Runs a step for at most so many seconds, and sets "output" to what it printed if it fails.
+# A daemon that it starts may keep the pipe open, so a mark and the exit code tell that it has ended.
 try_step() {
-  local mark=$RANDOM$RANDOM$RANDOM end=$((SECONDS + $2 + 1)) pid text is_open=1
+  local mark=$RANDOM$RANDOM$RANDOM end=$((SECONDS + $2 + 1)) pid text start='' is_open=1
   output=
   exec 7< <(
     exec 8>&- 9>&-
@@ -76,15 +77,16 @@ keep_output() {
     output=${output//"$secret"/[secret]}
     room=$((room + ${#secret}))
   done
-  ((${#output} <= room)) || output=${output: -room}
+  ((${#output} <= room)) || start=${start:-${output:0:most_of_start}} output=${output: -room}
 }
 
-# Drops blank lines and all but the end, and adds a last line.
+# Drops blank lines and the middle, and adds a last line.
 end_output() {
   local IFS=$'\n' - line lines=
   set -f
   for line in $output; do lines+=$line$'\n'; done
-  ((${#lines} <= most_output)) || lines=...${lines: -most_output}
+  ((${#lines} <= most_output)) || start=${start:-${lines:0:most_of_start}} lines=${lines: most_of_start - most_output}
+  [[ ! $start ]] || lines=$start$'\n[... cut ...]\n'$lines
   output=$lines$1
 }
 
