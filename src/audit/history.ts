@@ -79,7 +79,9 @@ export function asCall(line: AuditLine): AuditLine {
 
 export function callOf({ line, laterLine, isInterrupted }: Omit<HistoryEntry, 'id' | 'cursor'>): AuditLine {
   const call = laterLine ? { ...asCall(laterLine), time: line.time } : asCall(line);
-  return isInterrupted && call.outcome === 'started' ? { ...call, outcome: 'interrupted' } : call;
+  if (!isInterrupted || call.outcome !== 'started') return call;
+  // The line was written at its start, so how long it ran is not known.
+  return { ...call, outcome: 'interrupted', durationMs: undefined };
 }
 
 /** Whether a call may have changed something. Lines of earlier releases do not say, so they count. */

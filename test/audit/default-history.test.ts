@@ -82,6 +82,7 @@ test.each([
   if (server) await server.stop(signal);
   else process.kill(client.transport.pid, signal);
   await expect.poll(() => calls('--outcome', 'interrupted'), SLOW).toMatchObject([{ name: 'Slow', changes: true }]);
+  expect('durationMs' in (await calls())[0]).toBe(signal === 'SIGTERM');
   const written = signal === 'SIGTERM' ? ['started', 'interrupted'] : ['started'];
   expect(lines().map(({ outcome }) => outcome)).toEqual(written);
 });
