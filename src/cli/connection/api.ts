@@ -22,6 +22,7 @@ function errorFor(status: number, body: unknown, label: string): UserError {
   if (said?.cause === 'bad_request') return new UsageError(message);
   if (said?.cause === 'not_found') return new NotFoundError(message);
   if (said?.cause === 'refused' || said?.cause === 'unavailable') return new UserError(message);
+  if (status === 501) return new ConnectionError(`${label} refused: ${message}`);
   return new ConnectionError(`Cannot talk to ${label}: ${message}${adviceOnStatus(status)}`);
 }
 
