@@ -516,5 +516,13 @@ describeNeeding('sysgate install', workstationNeeds, () => {
     expect(await call('ReadFile', { path: 'note' })).toContain('kept');
     expect(await call('Health')).toMatch(/^sysgate_default\nkept\n.*Welcome to nginx/s);
     expect(await outcome(id)).toMatch(/exit code 7.*before\nafter/is);
+
+    await must('sysgate uninstall');
+    await service.edit((spec) => delete spec.profiles);
+    await must(`chown -R sysgate: /var/lib/sysgate/scratch
+      mv /root/sysgate-by-hand/* /etc/systemd/system/
+      systemctl enable --now sysgate || { journalctl -u sysgate -n 15 >&2; exit 1; }`);
+    expect(await call('Health')).toMatch(/^sysgate\nkept\n/);
+    expect(await outcome(id)).toMatch(/exit code 7.*before\nafter/is);
   });
 });
