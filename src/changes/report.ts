@@ -3,6 +3,7 @@ import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CHANGE_STATES, type Change, type ChangeState, type ChangeStep } from '../catalog/change.ts';
 import { maskText } from '../masking/index.ts';
+import { MASK } from '../masking/rule.ts';
 import type { Runner } from '../process/command.ts';
 import { runAndCollect, succeeded } from '../process/run-and-collect.ts';
 import { withControlsShown } from '../support/quoting.ts';
@@ -122,6 +123,18 @@ export async function askForReport(
   return parseReport(answer.stdout);
 }
 
+/**
+ * One secret may be a part of another, so the longest come first. The guard masks output as it arrives, and may have
+ * masked such a part before the rest is there. So each secret follows again, as it then reads.
+ */
+function textsToMask(secrets: readonly string[]): string[] {
+  const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
+  const partlyMasked = longestFirst.map((secret, at) =>
+    longestFirst.slice(at + 1).reduce((text, part) => text.replaceAll(part, MASK), secret),
+  );
+  return [...new Set([...longestFirst, ...partlyMasked])];
+}
+
 /** What the guard must know to finish a change, or to put it back. */
 export function guardPlan(followUps: FollowUps, about: About, { remote }: Site): Plan {
   const { check, apply, verify, undo, verifySeconds, stepSeconds, secrets, reloads } = followUps;
@@ -129,8 +142,7 @@ export function guardPlan(followUps: FollowUps, about: About, { remote }: Site):
     ...{ check, apply, verify, undo, reloads },
     verify_seconds: verifySeconds,
     step_seconds: Math.ceil(stepSeconds),
-    // The longest first, since one may be a part of another.
-    secret: secrets?.toSorted((a, b) => b.length - a.length),
+    secret: secrets && textsToMask(secrets),
     cannot_put_back: !about.isReversible,
     armed_seconds: about.isReversible && remote?.armedSeconds,
   };

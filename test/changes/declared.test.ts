@@ -50,6 +50,7 @@ test.each([
   ['comes in two parts', 'printf "%800s%s" "" "${LONG:0:9}"; sleep 0.1; echo "${LONG:9}"'],
   ['stands far into a line', 'printf "%3190s%s\\n" "" "$LONG"'],
   ['holds another', 'echo "$LONG"'],
+  ['holds another, and comes in two parts', 'printf "%800s%s" "" "${LONG:0:12}"; sleep 0.1; echo "${LONG:12}"'],
 ])("a step's secret that %s is not written down", async (_, print) => {
   const files = tempFolder({ short: 'first-half', long: 'first-half-second-half' });
   for (const name of ['short', 'long']) fs.chmodSync(`${files}/${name}`, 0o600);
