@@ -7,7 +7,7 @@ import { globSync } from 'tinyglobby';
 import { consoleAssets } from './console-assets.js';
 import { noticesFor } from './notices.js';
 import { precompiledSchema } from './precompiled-schema.js';
-import { root } from './project.js';
+import { RAW_LOADERS, root } from './project.js';
 import { libraryBuilds, separateLibraries } from './separate-libraries.js';
 import { sourceDigest, writeStamp } from './stamp.js';
 
@@ -20,8 +20,7 @@ const common = {
   platform: 'node',
   target: 'node20',
   logLevel: 'warning',
-  // For imports that end in "?raw".
-  loader: { '.sh': 'text', '.awk': 'text', '.pl': 'text' },
+  loader: RAW_LOADERS,
 };
 
 /** Each of these bundles is one function, for src/cli/start.ts to call. */

@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { consoleAssets } from './console-assets.js';
-import { root } from './project.js';
+import { RAW_LOADERS, root } from './project.js';
 import { isCurrent, sourceDigest, writeStamp } from './stamp.js';
 
 /** Vitest leaves what is under node_modules to Node. */
@@ -15,8 +15,8 @@ const compiledName = (path) => path.replace(/\.ts$/, '.mjs');
 const keepImports = {
   name: 'keep-imports',
   setup({ onResolve }) {
-    onResolve({ filter: /\.ts$/ }, ({ kind, path, importer }) => {
-      if (kind !== 'entry-point' && importer) return { path: compiledName(path), external: true };
+    onResolve({ filter: /\.ts$/ }, ({ kind, path }) => {
+      if (kind !== 'entry-point') return { path: compiledName(path), external: true };
     });
   },
 };
@@ -36,7 +36,7 @@ async function compile() {
     platform: 'node',
     target: 'node20',
     logLevel: 'error',
-    loader: { '.sh': 'text', '.awk': 'text', '.pl': 'text' },
+    loader: RAW_LOADERS,
     // The programs that src/ starts lie beside the built one. test/helpers/built-folder.ts says where that is.
     define: { 'import.meta.dirname': 'globalThis.builtFolder' },
     plugins: [consoleAssets, keepImports],
