@@ -1,8 +1,11 @@
 import { writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 
 /** The first step of a program that `NodeWorker` runs. */
 export function setUpWorker(): void {
+  // V8 has sized its heap by now. While the flag is set, Node compiles its own modules anew instead of using its cache.
+  setFlagsFromString('--max-old-space-size=0');
   endWithParent();
   keepMemoryOutOfCoreDumps();
 }
