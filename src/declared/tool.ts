@@ -77,6 +77,7 @@ export async function declaredTool(entry: ToolConfig, scope: EntryScope): Promis
     env: variables.templates,
     isReadOnly: use.isReadOnly,
     hasWorkingDir: entry.workingDir !== undefined,
+    isFromPack: entry.isFromPack,
   };
   const compiled = (key: string, command: ToolConfig['command']) => {
     const isMain = key === 'command';

@@ -30,6 +30,8 @@ export interface Surroundings<Template> {
   readonly env?: Readonly<Record<string, Template>>;
   readonly isReadOnly?: boolean;
   readonly hasWorkingDir?: boolean;
+  /** The test suite has checked each shape that its command can take, so only the one that a call takes is checked. */
+  readonly isFromPack?: boolean;
 }
 
 interface Checked {
