@@ -11,9 +11,8 @@ const WITH_RIG = ['test/**/*.{rig,heavy}.test.ts'];
 const filesWith = (pattern) =>
   globSync(ALL, { cwd: root, ignore: WITH_RIG }).filter((file) => pattern.test(readFileSync(join(root, file), 'utf8')));
 
-// Mocked modules and fake timers, but for a mere date, can stay behind in the modules that have seen them.
-const mocking = filesWith(/\bvi\.mock\b/);
-const fakingTime = filesWith(/toFake: \['(?!Date)/);
+// A mocked module, or a time that a faked `performance` gave, can stay behind in the modules that have seen it.
+const mocking = filesWith(/\bvi\.mock\b|toFake: \['performance/);
 
 const common = {
   setupFiles: ['test/helpers/pattern-worker.ts', 'test/helpers/known-secrets.ts'],
@@ -57,13 +56,12 @@ export default defineConfig({
     projects: [
       fromSource({ ...common, name: 'with a rig', include: WITH_RIG }),
       fromSource({ ...withoutRig, name: 'mocking', include: mocking }),
-      unmocked({ ...withoutRig, name: 'faking time', include: fakingTime, exclude: mocking }),
       // Importing src/ costs more than most files' tests do, so these files take turns in the same processes.
       unmocked({
         ...withoutRig,
         name: 'shared',
         include: ALL,
-        exclude: [...WITH_RIG, ...mocking, ...fakingTime],
+        exclude: [...WITH_RIG, ...mocking],
         isolate: false,
       }),
     ],

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { runCli } from '../helpers/cli.ts';
 import { configFile } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
+import { IS_QUICK } from '../helpers/quick.ts';
 import { connect, startServer } from '../helpers/server.ts';
 import { collect } from '../state/history-contract.ts';
 
@@ -102,7 +103,7 @@ test("a change that its caller cancels is not taken for the gateway's doing", as
 test('stdio gateways on one folder keep within the limit, and lose only the oldest calls', async () => {
   const maxHistoryBytes = 2 ** 18;
   const { config, calls, path } = site({ limits: { maxHistoryBytes } });
-  const COUNT = 60;
+  const COUNT = IS_QUICK ? 25 : 60;
   const clients = await Promise.all([0, 1, 2].map(() => connect('stdio-2025', config)));
   for (let number = 0; number < COUNT; number++) {
     const note = (who) => `${who} ${number} ${'x'.repeat(1000)}`;

@@ -1,24 +1,20 @@
 // A signal that arrives just as a file has been written. A wrapper holds the real program at that moment.
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { LocalRunner } from '../../src/process/local-runner.ts';
 import { tempFolder } from '../helpers/files.ts';
 import { gatewayWith } from './rig.ts';
 
-const wrappers = vi.hoisted(() => ({ folder: '' }));
-
-vi.mock('../../src/process/environment.ts', async (importOriginal) => {
-  const original = await importOriginal();
-  const PATH = () => `${wrappers.folder}:${original.STANDARD_PATH}`;
-  return { ...original, cleanEnvironment: (...args) => ({ ...original.cleanEnvironment(...args), PATH: PATH() }) };
-});
+const { run } = LocalRunner.prototype;
 
 /** The program's next run is followed by `then`. */
 function wrap(program, then) {
-  wrappers.folder = tempFolder();
-  const wrapper = join(wrappers.folder, program);
-  writeFileSync(wrapper, `#!/bin/sh\nrm "$0"; ${program} "$@"; ${then}\n`, { mode: 0o755 });
-  return wrapper;
+  const folder = tempFolder({ [program]: `#!/bin/sh\nrm "$0"; ${program} "$@"; ${then}\n` });
+  vi.spyOn(LocalRunner.prototype, 'run').mockImplementation(function (command, options) {
+    return run.call(this, { ...command, env: { ...command.env, PATH: `${folder}:${command.env.PATH}` } }, options);
+  });
+  return join(folder, program);
 }
 
 async function cancelledAfter(program, start) {

@@ -101,7 +101,7 @@ test('a file to save may be in the home folder, and names a change with no argum
 });
 
 test('a preview that is too long to show whole refuses the call', async () => {
-  const { call, read } = await open({ confirm: true, preview: 'seq 100000' });
+  const { call, read } = await open({ confirm: true, preview: 'seq -f %099g 6000' });
   expect((await call('Deploy', { tag: 'v2' }, asking().context)).text).toContain('too large for an approver');
   expect(read('release')).toBe('v1\n');
 });

@@ -150,7 +150,7 @@ describe('servers', () => {
   });
 
   test('one that has only SSE is found without --transport', async () => {
-    const { url } = await startServer(config, { args: ['--transport', 'sse'] });
+    const { url } = await startAnyServer(config, { transport: 'sse' });
     expect((await runCli(['--server', new URL('/mcp', url).href, 'resource', 't://r/1'])).stdout).toBe('c1');
   });
 

@@ -1,12 +1,13 @@
 // A server in the test's own process, for a quick run. It is put together as src/app/serve.ts does.
 import { dirname, join } from 'node:path';
 import { PassThrough, Writable } from 'node:stream';
-import { inject } from 'vitest';
+import { inject, vi } from 'vitest';
 import { BorrowedLaunchers } from './launchers.ts';
 import { cleanUpAfterTest, connect, logReader, privateHome } from './server.ts';
 
-/** `start(parts, log)` gives the service. */
-async function open(flags, start) {
+/** `start(parts, log)` gives the service. This process has the variables of `env` until the test ends. */
+async function open(flags, env, start) {
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   const { createLogger } = await import('../../src/app/logger.ts');
   const { followLogLevel } = await import('../../src/app/serve.ts');
   const { openGateway } = await import('../../src/app/wiring.ts');
@@ -33,7 +34,7 @@ async function open(flags, start) {
   parts = await openGateway(flags, log, {
     keeper: join(dirname(inject('program')), 'keeper.js'),
     launchers: new BorrowedLaunchers(),
-    env: { HOME: home, XDG_STATE_HOME: join(home, 'state') },
+    env: { HOME: home, XDG_STATE_HOME: join(home, 'state'), ...env },
   });
   followLogLevel(log, parts);
   parts.live.watch();
@@ -41,17 +42,17 @@ async function open(flags, start) {
   return { url: service.url, logs, stderr, stop };
 }
 
-export async function serveHere(config, { listen = '127.0.0.1:0' }) {
+export async function serveHere(config, { listen = '127.0.0.1:0', transport, env = {} }) {
   const { startHttp } = await import('../../src/app/serve.ts');
-  return open({ config, listenAddr: listen }, startHttp);
+  return open({ config, listenAddr: listen, transport }, env, startHttp);
 }
 
-export async function connectHere(kind, config, options) {
+export async function connectHere(kind, config, { env = {}, ...options }) {
   const { startStdio } = await import('../../src/app/serve.ts');
   // It reads and writes lines of JSON on any two streams, so it serves a client too.
   const { StdioServerTransport } = await import('@modelcontextprotocol/server/stdio');
   const [input, output] = [new PassThrough(), new PassThrough()];
-  const { stop } = await open({ config, transport: 'stdio' }, (parts, log) =>
+  const { stop } = await open({ config, transport: 'stdio' }, env, (parts, log) =>
     startStdio(parts, log, { input, output }),
   );
   const transport = new StdioServerTransport(output, input);

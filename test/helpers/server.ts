@@ -68,8 +68,9 @@ export function spawnProgram(args, { env = {}, cwd = undefined } = {}) {
  * Serves a config on a free loopback port. `url` is the /mcp endpoint; `logs` is a growing array of parsed log lines.
  * Rejects with the program's stderr if it exits instead.
  */
-export async function startServer(configPath, { args = [], env = {}, cwd = undefined, listen = '127.0.0.1:0' } = {}) {
-  const program = spawnProgram(['--config', configPath, '--listen-addr', listen, ...args], { env, cwd });
+export async function startServer(configPath, { args = [], env, cwd, listen = '127.0.0.1:0', transport } = {}) {
+  const flags = ['--config', configPath, '--listen-addr', listen, ...(transport ? ['--transport', transport] : [])];
+  const program = spawnProgram([...flags, ...args], { env, cwd });
   const { logs, stderr, take } = logReader();
   const url = await new Promise((resolve, reject) => {
     program.child.once('close', (code) => reject(new Error(`The server exited with ${code}:\n${stderr()}`)));

@@ -54,7 +54,7 @@ export const servedWith =
     let server, call;
     async function restart() {
       await server?.stop('SIGKILL');
-      server = await startAnyServer(config, { needsProcess });
+      server = await startAnyServer(config, { needsProcess: needsProcess && !server });
       call = textCalls(await connect('http-2025', server));
     }
     await restart();

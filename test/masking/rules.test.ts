@@ -6,7 +6,7 @@ import { maskPart, sealSecrets } from '../../src/masking/in-files.ts';
 import { maskText } from '../../src/masking/index.ts';
 import { forgetSecrets, rememberSecrets } from '../../src/masking/known.ts';
 import { LineStream } from '../../src/masking/stream.ts';
-import { samples } from '../helpers/quick.ts';
+import { IS_QUICK, samples } from '../helpers/quick.ts';
 import { describeNeeding, hasProgram } from '../helpers/suites.ts';
 import { ORDINARY, SECRETS } from './corpus.ts';
 
@@ -102,9 +102,10 @@ describe('a stream', () => {
   });
 
   test('loses no secret and no text where a very long line is let out in parts', () => {
+    const count = IS_QUICK ? 6000 : 20_000;
     const item = (password) => `{"url":"pg://a:${password}@db","password":"${password}"},`;
-    expect(streamed(Buffer.from(item('hunter22').repeat(20_000)), 65_521).toString()).toBe(
-      item('[secret]').repeat(20_000),
+    expect(streamed(Buffer.from(item('hunter22').repeat(count)), 65_521).toString()).toBe(
+      item('[secret]').repeat(count),
     );
   });
 });

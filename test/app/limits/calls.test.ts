@@ -10,6 +10,7 @@ const suite = sharedServer({
   builtins: { shell: {} },
   tools: [
     tool('Lines', 'seq 20000'),
+    tool('Cut', 'echo 123456789', { maxOutputBytes: 8, readOnly: true }),
     tool('Text', "head -c {{n}} /dev/zero | tr '\\0' x", bytes),
     tool('Wide', "head -c {{n}} /dev/zero | tr '\\0' x; echo; seq 20000", bytes),
     tool('Image', 'head -c {{n}} /dev/zero', { ...bytes, output: 'image/png' }),
@@ -47,13 +48,13 @@ test('output is kept up to maxKeptOutputBytes, and a flood costs no memory', asy
 });
 
 test.each([
-  ['maxKeptTotalBytes', limits.maxKeptTotalBytes / limits.maxKeptOutputBytes, limits.maxKeptOutputBytes],
-  ['200 calls', 200, limits.maxOutputBytes + 1],
-])('past %s the oldest kept output goes', async (_, count, n) => {
-  const oldest = idIn(await call('Text', { n }));
-  for (let made = 1; made < count; made++) await call('Text', { n });
+  ['maxKeptTotalBytes', limits.maxKeptTotalBytes / limits.maxKeptOutputBytes, 'Text', { n: limits.maxKeptOutputBytes }],
+  ['200 calls', 200, 'Cut', {}],
+])('past %s the oldest kept output goes', async (_, count, name, args) => {
+  const oldest = idIn(await call(name, args));
+  for (let made = 1; made < count; made++) await call(name, args);
   expect(await isKept(oldest)).toBe(true);
-  await call('Text', { n: limits.maxOutputBytes + 1 });
+  await call('Cut');
   expect(await isKept(oldest)).toBe(false);
 });
 

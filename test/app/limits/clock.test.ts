@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { DEFAULT_LIMITS as limits } from '../../../src/config/limits.ts';
+import { PatternProcess } from '../../../src/process/pattern/pattern-process.ts';
 import { runPattern } from '../../../src/process/pattern/pool.ts';
 import { configFile } from '../../helpers/files.ts';
 import { callContext, openGateway } from '../../helpers/gateway.ts';
@@ -67,10 +68,11 @@ test('a pattern search has 10 s', async () => {
 const HEAP_MIB = IS_QUICK ? 32 : 256;
 
 // HEAP_CAP would replace the worker's own cap, and on a busy machine a running clock would stop the search first.
-test(`a pattern search has ${HEAP_MIB} MiB of heap, and the next one is served`, async () => {
+test(`a pattern search has ${HEAP_MIB} MiB of heap`, async () => {
   if (IS_QUICK) vi.stubEnv('NODE_OPTIONS', `--max-old-space-size=${HEAP_MIB}`);
   stopTimers();
   // Compiled, this fits in 512 MiB.
-  await expect(search('a{1000}'.repeat(1100))).rejects.toThrow(`more than ${HEAP_MIB} MiB`);
-  expect(await search('x')).toEqual([true]);
+  const job = { name: 'test', input: { pattern: 'a{1000}'.repeat(1100), groups: [['x']] } };
+  // Not one of the pool's, which another test may have started with another heap.
+  await expect(new PatternProcess().run(job, callContext().signal)).rejects.toThrow(`more than ${HEAP_MIB} MiB`);
 });

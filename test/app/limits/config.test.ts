@@ -41,7 +41,7 @@ test('aliases may write out to 32 MiB, here counted in 64 KiB', () =>
 
 test('a config includes 1,000 files', () => {
   const files = (count) => Object.fromEntries(times(count, (index) => [`d/${index}.yaml`, 'tools: []']));
-  return expectEdge(1000, (count) => check({ include: ['d/*.yaml'] }, files(count)), 'more than 1000 files');
+  return expectEdge(1000, (count) => checkSmall({ include: ['d/*.yaml'] }, files(count)), 'more than 1000 files');
 });
 
 test("a token's file has 4,096 bytes", async () => {

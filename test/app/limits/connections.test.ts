@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { startAnyServer } from '../../helpers/quick.ts';
+import { connect } from '../../helpers/server.ts';
 import { initialize, open, openSession, refusal, rpc, send } from '../../server/http/rig.ts';
 import { LIGHT_LOAD, LIMITS as limits, sharedServer, times } from './rig.ts';
 
@@ -58,13 +59,12 @@ describe('with the defaults', () => {
 });
 
 // The allowance refills as time passes, so only a low rate has an edge that a test can find.
-describe('with a low callsPerMinute', () => {
-  const suite = sharedServer({ resources: resources.slice(0, 1), limits: { callsPerMinute: 3 } });
-
-  test('one call more is refused', async () => {
-    for (let count = 0; count < 3; count++) expect((await suite.call('ListResources')).isError).toBe(false);
-    expect((await suite.call('ListResources')).text).toContain('limits.callsPerMinute');
-  });
+test('with a low callsPerMinute, one call more is refused', async () => {
+  const config = configFile({ resources: resources.slice(0, 1), limits: { callsPerMinute: 3 } });
+  const client = await connect('http-2025', await startAnyServer(config, LIGHT_LOAD));
+  const list = () => client.callTool({ name: 'ListResources' });
+  for (let count = 0; count < 3; count++) expect((await list()).isError).toBeFalsy();
+  expect((await list()).content[0].text).toContain('limits.callsPerMinute');
 });
 
 test("a socket's path has 107 bytes", async () => {

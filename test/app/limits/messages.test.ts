@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../../../src/config/limits.ts';
 import { spawnProgram } from '../../helpers/server.ts';
 import { initialize, openSession, POST_HEADERS } from '../../server/http/rig.ts';
+import { gatewayWith, rawStdio } from '../../server/mcp/rig.ts';
 import { expectEdge, expectModestPeak, HEAP_CAP, sharedServer, tool } from './rig.ts';
 
 const { maxBodyBytes } = DEFAULT_LIMITS;
@@ -51,6 +52,7 @@ describe.each([
 });
 
 test('on stdio the refusal of a deep message carries its ID, so that the client does not wait', async () => {
-  const exchange = await overStdio();
-  expect(JSON.parse((await exchange(pingOfDepth(65))).text)).toMatchObject({ id: 7, error: { code: -32600 } });
+  const { request } = rawStdio(gatewayWith());
+  const deep = JSON.parse(pingOfDepth(65)).params;
+  expect(await request('ping', deep)).toMatchObject({ id: 1, error: { code: -32600 } });
 });

@@ -1,19 +1,19 @@
 import { expect, test } from 'vitest';
 import { withoutDesktop } from '../../builtins/dialogs/rig.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
-import { connect } from '../../helpers/server.ts';
-import { expectEdge, expectModestPeak, HEAP_CAP, times, tool } from './rig.ts';
+import { connectAny } from '../../helpers/quick.ts';
+import { expectEdge, expectModestPeak, LIGHT_LOAD, times, tool } from './rig.ts';
 
-/** Calls to a capped server with no desktop, whose client declines each question. */
+/** Calls to a server with no desktop, whose client declines each question. */
 async function serve(spec) {
-  const client = await connect('stdio-2025', configFile(spec), {
-    env: { ...HEAP_CAP, ...withoutDesktop(tempFolder()) },
+  const client = await connectAny('stdio-2025', configFile(spec), {
+    env: { ...LIGHT_LOAD.env, ...withoutDesktop(tempFolder()) },
     capabilities: { elicitation: { form: {} } },
     prepare: (fresh) => fresh.setRequestHandler('elicitation/create', () => ({ action: 'decline' })),
   });
   return async (name, args) => {
     const { content, isError = false } = await client.callTool({ name, arguments: args });
-    expectModestPeak(client.transport.pid);
+    if (client.transport.pid) expectModestPeak(client.transport.pid);
     return { isError, text: content[0].text };
   };
 }

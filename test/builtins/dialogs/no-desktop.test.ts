@@ -2,7 +2,6 @@ import { describe, expect, test } from 'vitest';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { expectFlatSchema } from '../../helpers/flat-schema.ts';
 import { connectAny } from '../../helpers/quick.ts';
-import { connect } from '../../helpers/server.ts';
 import { textCalls } from '../../helpers/tasks.ts';
 import { withoutDesktop } from './rig.ts';
 
@@ -12,7 +11,7 @@ describe.each(['stdio-2025', 'stdio-2026'])('with no desktop, over %s', (kind) =
   test('ask_user asks through the client, but never for a password', async () => {
     const forms = [];
     let reply;
-    const client = await connect(kind, configFile({ builtins }), {
+    const client = await connectAny(kind, configFile({ builtins }), {
       env: withoutDesktop(tempFolder()),
       capabilities: { elicitation: { form: {} } },
       prepare: (fresh) =>
@@ -52,7 +51,7 @@ describe.each(['stdio-2025', 'stdio-2026'])('with no desktop, over %s', (kind) =
 });
 
 test('with no desktop and no elicitation, each tool says what is missing', async () => {
-  const client = await connect('stdio-2025', configFile({ builtins }), { env: withoutDesktop(tempFolder()) });
+  const client = await connectAny('stdio-2025', configFile({ builtins }), { env: withoutDesktop(tempFolder()) });
   const call = textCalls(client);
   expect(await call('ask_user', { op: 'confirmation', message: 'M' })).toContain('neither DISPLAY nor WAYLAND_DISPLAY');
   expect(await call('ask_user', { op: 'choice', message: 'M' })).toContain('needs choices');

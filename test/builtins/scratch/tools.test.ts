@@ -94,7 +94,7 @@ describe('confinement', () => {
         fc.oneof(path, fc.constantFrom('l1', 'd/l2')),
         fc.nat(8),
         async (l1, l2, tried, first) => {
-          for (const name of fs.readdirSync(root)) execFileSync('rm', ['-r', join(root, name)]);
+          for (const name of fs.readdirSync(root)) fs.rmSync(join(root, name), { recursive: true });
           fs.mkdirSync(join(root, 'd'));
           fs.writeFileSync(join(root, 'a'), 'inside');
           fs.symlinkSync(l1, join(root, 'l1'));

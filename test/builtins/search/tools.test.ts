@@ -3,14 +3,14 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configFile, projectRoot } from '../../helpers/files.ts';
 import { caller, openGateway } from '../../helpers/gateway.ts';
-import { connect } from '../../helpers/server.ts';
+import { connectAny } from '../../helpers/quick.ts';
 
 const [SEARCH, CALL] = ['linux_system_tool_search', 'linux_system_tool_call'];
 const echo = { name: 'Echo', description: 'Say it back.', command: 'echo {{text}}', parameters: ['text'] };
 const deferred = (tools, more = {}) => openGateway(configFile({ deferLoading: true, tools, ...more }));
 
 test('defer_loading lists two tools in under 1,600 bytes, and the rest can be called by name', async () => {
-  const client = await connect('stdio-2025', configFile({ tools: [echo] }), { env: { defer_loading: 'true' } });
+  const client = await connectAny('stdio-2025', configFile({ tools: [echo] }), { env: { defer_loading: 'true' } });
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual([SEARCH, CALL]);
   expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(1600);

@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { bearer, startTeam, TOOLS, tokenOf } from '../../console/rig.ts';
-import { runProgram, startCli } from '../../helpers/cli.ts';
+import { runCli, runProgram, startCli } from '../../helpers/cli.ts';
 import { connect } from '../../helpers/server.ts';
 import { describeNeeding, hasProgram } from '../../helpers/suites.ts';
 import { guarded, textOf, YES } from './rig.ts';
@@ -115,7 +115,7 @@ test.each([
 ])('`sysgate tool` names a way to answer that works with %j', async (spec, way) => {
   const { origin, server, api, local } = await startTeam(spec);
   expect(server.stderr().includes(`"console":"${origin}/console/"`)).toBe(spec.console !== false);
-  const { finished } = startCli(['--server', origin, '--token', tokenOf('ops'), 'tool', 'Mark', '--word', 'a']);
+  const finished = runCli(['--server', origin, '--token', tokenOf('ops'), 'tool', 'Mark', '--word', 'a']);
   await expect.poll(async () => (await api('lead', 'approvals')).approvals, { timeout: 30_000 }).toHaveLength(1);
   const [{ id }] = (await api('lead', 'approvals')).approvals;
   await (spec.approvals.via[0] === 'web' ? api('lead', `approvals/${id}/approve`, {}) : local(['approve', id]));

@@ -38,8 +38,9 @@ test('no answer counts for a call that is cancelled, altered, unknown or orphane
   await call('CancelTask', { taskID: cancelled });
   const file = requestFile(folder, altered);
   writeFileSync(file, readFileSync(file, 'utf8').replace('Mark', 'Look'));
-  const refused = await Promise.all([cancelled, altered, '../tasks'].map((id) => cli('approve', id)));
-  expect(refused.map(({ code }) => code)).toEqual([1, 1, 3]);
+  const codes = [];
+  for (const id of [cancelled, altered, '../tasks']) codes.push((await cli('approve', id)).code);
+  expect(codes).toEqual([1, 1, 3]);
   expect(await end(altered)).toContain('was not run');
   await server.stop('SIGKILL');
   expect(await cli('approve', orphaned)).toMatchObject({ code: 1, stderr: expect.stringContaining('failed') });

@@ -101,7 +101,7 @@ const REFUSED = { reason: 'invalid_request_state' };
 
 test('an early, altered or replayed yes runs nothing, nor one from before a reload or restart', async () => {
   const { config, runs } = guardedConfig();
-  const server = await startServer(config);
+  const server = await startAnyServer(config);
   const ask = async () => ({ requestState: (await send(server, {})).requestState });
   expect(await send(server, {})).toMatchObject(ASKED);
   const state = await ask();

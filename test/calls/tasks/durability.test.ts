@@ -93,7 +93,7 @@ test('a task that starts while every command slot is taken outlives the gateway'
 test('with no gateway, the timeout and the output cap still hold', async () => {
   const limits = { maxKeptOutputBytes: 100_000 };
   const { serve, serveLast, pid, stateDir } = setUp(
-    { command: 'echo $$ > pid; trap "" TERM; while :; do seq 9999; sleep 0.01; done', timeoutSeconds: 3 },
+    { command: 'echo $$ > pid; trap "" TERM; while :; do seq 9999; sleep 0.2; done', timeoutSeconds: 3 },
     { limits },
   );
   const first = await serve();

@@ -44,7 +44,7 @@ test.each([
 
     const go = () => writeFileSync(beside(config, 'go'), '');
     if (hasEnded) await expect.poll(() => go() ?? record().status).toBe('failed');
-    await Promise.all([startServer(config), startServer(config)]);
+    await Promise.all([startServer(config), startAnyServer(config)]);
     go();
     const end = { kind: 'tool', call: id, task: id, approval, outcome: 'error', exitCode: 3 };
     await expect.poll(() => lines().slice(2)).toMatchObject([end]);

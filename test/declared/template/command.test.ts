@@ -16,9 +16,10 @@ describe('a simple command', () => {
 
   it.each(['a\\ b "c\\d\\"" \'\' \\\n e#f # g', '{} a=b [ ] ! "~" {{x}}"" "\\\n"', '\\~ a\\', '"$_MCP_VAR_x" $ "$"'])(
     'gives the arguments that bash gives for %j',
-    (words) => {
-      const output = (prefix) => run(`${prefix}/usr/bin/printf '<%s>' ${words}`, { x: {} }, { x: 'v w' }).stdout;
-      expect(output('')).toBe(output(':; '));
+    async (words) => {
+      const output = async (prefix) =>
+        (await run(`${prefix}/usr/bin/printf '<%s>' ${words}`, { x: {} }, { x: 'v w' })).stdout;
+      expect(await output('')).toBe(await output(':; '));
     },
   );
 });
@@ -31,17 +32,17 @@ it('takes a list as an argv', () => {
 });
 
 describe('a file', () => {
-  it('runs directly, with secrets in its environment', () => {
+  it('runs directly, with secrets in its environment', async () => {
     const folder = tempFolder({ 'my tool': '#!/bin/sh\necho "$_MCP_VAR_x"\n', other: '#!/usr/bin/env -S printenv\n' });
     const { render } = compile('my tool', { x: { secret: true } }, folder);
     expect(render({ x: 'a' }).argv).toEqual([join(folder, 'my tool')]);
-    expect(start(render({ x: 'a' })).stdout).toBe('a\n');
+    expect((await start(render({ x: 'a' }))).stdout).toBe('a\n');
     expect(compile('./other', { x: { secret: true } }, folder).render({ x: 'a' }).env).toEqual({ _MCP_VAR_x: 'a' });
   });
 
-  it.each(['/bin/sh -e', '/usr/bin/env bash'])('may hold placeholders under #!%s', (shell) => {
+  it.each(['/bin/sh -e', '/usr/bin/env bash'])('may hold placeholders under #!%s', async (shell) => {
     const folder = tempFolder({ tool: `#!${shell}\nprintf '<%s>' "\${0##*/}" '{{.x}}'\n` });
-    expect(run('./tool', { x: {} }, { x: "'$a" }, folder).stdout).toBe("<tool><'$a>");
+    expect((await run('./tool', { x: {} }, { x: "'$a" }, folder)).stdout).toBe("<tool><'$a>");
   });
 
   it('has its code checked', () => {
@@ -61,10 +62,10 @@ describe('the environment', () => {
     expect(env).toEqual({ _MCP_VAR_x: '1', _MCP_VAR_big: large, _MCP_VAR_key: 'k' });
   });
 
-  it('holds the largest value that the kernel takes, and no more', () => {
+  it('holds the largest value that the kernel takes, and no more', async () => {
     const largest = 'a'.repeat(128 * 1024 - '_MCP_VAR_x='.length - 1);
     const { render } = compile("sh -c 'env | wc -c'");
-    expect(Number(start(render({ x: largest })).stdout)).toBeGreaterThan(largest.length);
+    expect(Number((await start(render({ x: largest }))).stdout)).toBeGreaterThan(largest.length);
     expect(render({ x: `${largest}a` }).env).toEqual({});
   });
 
@@ -73,14 +74,17 @@ describe('the environment', () => {
     ['\ud800', 'surrogate'],
   ])('refuses %j', (x, cause) => expect(() => compile('echo {{x}}').render({ x })).toThrow(cause));
 
-  it('carries a parameter whose name is no shell name', () => {
-    expect(run('echo {{a-b}}', { 'a-b': {} }, { 'a-b': 'v' }).stdout).toBe('v\n');
+  it('carries a parameter whose name is no shell name', async () => {
+    expect((await run('echo {{a-b}}', { 'a-b': {} }, { 'a-b': 'v' })).stdout).toBe('v\n');
   });
 });
 
-it.each(['[ -n {{x}} ]', 'test -d {{x}}', '[ {{x}} = / ]'])('gives %j an empty operand for an absent value', (test) => {
-  const command = `if ${test}; then echo yes; else echo no; fi`;
-  const specs = { x: { required: false } };
-  expect(run(command, specs)).toMatchObject({ stdout: 'no\n', stderr: '' });
-  expect(run(command, specs, { x: '/' }).stdout).toBe('yes\n');
-});
+it.each(['[ -n {{x}} ]', 'test -d {{x}}', '[ {{x}} = / ]'])(
+  'gives %j an empty operand for an absent value',
+  async (test) => {
+    const command = `if ${test}; then echo yes; else echo no; fi`;
+    const specs = { x: { required: false } };
+    expect(await run(command, specs)).toMatchObject({ stdout: 'no\n', stderr: '' });
+    expect((await run(command, specs, { x: '/' })).stdout).toBe('yes\n');
+  },
+);

@@ -3,10 +3,10 @@ import { UserError } from '../../../src/support/errors.ts';
 import { commandsIn, compile } from './rig.ts';
 import { MARKERS, workshop } from './stand-ins.ts';
 
-it.each(commandsIn('hazards.txt'))('stops $heading in $command', ({ heading: value, command }) => {
+it.each(commandsIn('hazards.txt'))('stops $heading in $command', async ({ heading: value, command }) => {
   const shop = workshop();
-  expect(shop.isReal(command, value)).toBe(true);
-  expect(shop.defence(command, value)).toMatch(/^(error|refused)$/);
+  expect(await shop.isReal(command, value)).toBe(true);
+  expect(await shop.defence(command, value)).toMatch(/^(error|refused)$/);
 });
 
 it.each(commandsIn('hazards-not-run.txt'))('refuses $command, or its hostile values', ({ command }) => {

@@ -29,34 +29,34 @@ it.each([
   ['nested echo {{x}}', 'onweb'],
   ['bash DIR/job.sh {{x}}', 'job.sh'],
   ['. DIR/lib.sh; remote echo {{x}}', 'lib.sh'],
-])('guards %s, and names the script that runs the value', (template, file) => {
+])('guards %s, and names the script that runs the value', async (template, file) => {
   const { folder, command, shop } = withScripts(template);
-  expect(['touch M', ';touch M'].some((value) => shop.isReal(command, value))).toBe(true);
+  expect(await shop.isReal(command, ['touch M', ';touch M'])).toBe(true);
   expect(shop.compile(command).problems).toMatchObject([
     { message: expect.stringContaining(`(in ${folder}/${file})`) },
   ]);
-  for (const value of ['touch M', ';touch M']) expect(shop.defence(command, value)).toMatch(/^(error|refused)$/);
+  for (const value of ['touch M', ';touch M']) expect(await shop.defence(command, value)).toMatch(/^(error|refused)$/);
 });
 
-it('reads a script in /dev/shm, which is no device', () => {
+it('reads a script in /dev/shm, which is no device', async () => {
   const folder = mkdtempSync('/dev/shm/sysgate-test-');
   onTestFinished(() => removeFolder(folder));
   writeFileSync(`${folder}/job.sh`, SCRIPTS['job.sh']);
   const [shop, command] = [workshop(), `bash ${folder}/job.sh {{x}}`];
-  expect(shop.isReal(command, ';touch M')).toBe(true);
-  expect(shop.defence(command, ';touch M')).toMatch(/^(error|refused)$/);
+  expect(await shop.isReal(command, ';touch M')).toBe(true);
+  expect(await shop.defence(command, ';touch M')).toMatch(/^(error|refused)$/);
 });
 
 it.each(['retry echo {{x}}', 'echo {{x}} | onweb cat', 'again {{x}}', '. DIR/lib.sh; say {{x}}'])(
   'is silent on %s, where the value stays data',
-  (template) => {
+  async (template) => {
     const { command, shop } = withScripts(template);
-    expect(shop.defence(command, ';touch M')).toBe('harmless');
+    expect(await shop.defence(command, ';touch M')).toBe('harmless');
   },
 );
 
-it("keeps a script's functions from hiding the command's programs", () => {
+it("keeps a script's functions from hiding the command's programs", async () => {
   const { command, shop } = withScripts('quiet {{x}}; relay "echo {{x}}"');
-  expect(shop.isReal(command, ';touch M')).toBe(true);
-  expect(shop.defence(command, ';touch M')).toBe('refused');
+  expect(await shop.isReal(command, ';touch M')).toBe(true);
+  expect(await shop.defence(command, ';touch M')).toBe('refused');
 });

@@ -24,7 +24,7 @@ it.each([
   ['cat <<E\n$(yes | head -1; echo $?)\nE', 'y\n0\n', 0],
   ['case a in a) yes | head -1;; esac', 'y\n', 0],
   ['f() { yes | head -1; }; f | { cat | cat; }', 'y\n', 0],
-])('%j', (command, stdout, status) => {
+])('%j', async (command, stdout, status) => {
   const stderr = expect.stringMatching(status === 0 ? /^$/ : /^((Stopped at line|A script stops) .*\n)*$/);
-  expect(run(command)).toMatchObject({ stdout, stderr, status });
+  expect(await run(command)).toMatchObject({ stdout, stderr, status });
 });

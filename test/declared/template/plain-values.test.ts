@@ -125,10 +125,10 @@ it.each([
   expect(errorsOf(command, x)).toEqual([]);
 });
 
-it('passes any text through printf %q, and refuses what another shell than bash would misread', () => {
+it('passes any text through printf %q, and refuses what another shell than bash would misread', async () => {
   const { call } = workshop().compile('ssh h "printf %s $(printf %q {{x}})"');
-  expect(call(`it's; touch M`)).toEqual({ stdout: `it's; touch M`, status: 0, ran: false });
-  expect(call(`\u0001'; touch M`).refusal).toContain('control character');
+  expect(await call(`it's; touch M`)).toEqual({ stdout: `it's; touch M`, status: 0, ran: false });
+  expect((await call(`\u0001'; touch M`)).refusal).toContain('control character');
 });
 
 describe('{{json x}}', () => {
@@ -141,8 +141,8 @@ describe('{{json x}}', () => {
       'cat <<E\n{"reason": {{json x}}}\nE',
       ['printf', '%s', '{"reason": {{json x}}}'],
     ].map((command) => [command]),
-  )('carries any text in %j', (command) => {
-    expect(JSON.parse(run(command, { x: {} }, { x: text }).stdout)).toEqual({ reason: text });
+  )('carries any text in %j', async (command) => {
+    expect(JSON.parse((await run(command, { x: {} }, { x: text })).stdout)).toEqual({ reason: text });
   });
 
   it('keeps the type of a value, in stdin and env too', async () => {

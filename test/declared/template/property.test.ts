@@ -77,27 +77,27 @@ const commands = fc
     return from(0, '"{{x}}"');
   });
 
-it('reports at load, refuses at the call, or runs harmlessly', { timeout: 600_000 }, () => {
+it('reports at load, refuses at the call, or runs harmlessly', { timeout: 600_000 }, async () => {
   const shop = workshop();
   const numRuns = Number(process.env.PROPERTY_RUNS ?? samples(300));
   const counts = { reported: 0, refused: 0, harmless: 0, tried: 0, real: 0 };
-  const isStopped = fc.property(commands, (command) => {
+  const isStopped = fc.asyncProperty(commands, async (command) => {
     const { problems, call } = shop.compile(command);
     if (problems.some(({ severity }) => severity === 'error')) {
       expect(problems[0].message).toMatch(/allowCode/);
       // Every tenth is run with the checks off, to show that the grammar makes commands that do run a value.
       if (counts.reported++ % 10 > 0) return;
       counts.tried++;
-      if (MARKERS.some((value) => shop.isReal(command, value))) counts.real++;
+      if (await shop.isReal(command, MARKERS)) counts.real++;
       return;
     }
     for (const value of MARKERS) {
-      const { refusal, ran } = call(value);
+      const { refusal, ran } = await call(value);
       expect(ran, value).toBe(false);
       counts[refusal ? 'refused' : 'harmless']++;
     }
   });
-  fc.assert(isStopped, { seed: Number(process.env.PROPERTY_SEED ?? 20_261_225), numRuns, endOnFailure: true });
+  await fc.assert(isStopped, { seed: Number(process.env.PROPERTY_SEED ?? 20_261_225), numRuns, endOnFailure: true });
   expect(counts.real).toBeGreaterThan(counts.tried / 2);
   for (const count of [counts.reported, counts.refused, counts.harmless]) expect(count).toBeGreaterThan(numRuns / 10);
 });

@@ -45,13 +45,13 @@ const CONTEXTS = [
 ];
 
 describe('any string arrives byte for byte, or is refused', () => {
-  it.each(CONTEXTS)('%j', (template, expected) => {
+  it.each(CONTEXTS)('%j', async (template, expected) => {
     const folder = tempFolder({ bait: '' });
     const { problems, render } = compile(template);
     expect(problems).toEqual([]);
     const numRuns = Number(process.env.PROPERTY_RUNS ?? Math.max(6, samples(30)));
     let arrived = 0;
-    const arrives = fc.property(anyString, (x) => {
+    const arrives = fc.asyncProperty(anyString, async (x) => {
       let invocation;
       try {
         invocation = render({ x });
@@ -60,11 +60,11 @@ describe('any string arrives byte for byte, or is refused', () => {
         expect(x).toMatch(/^-|\0|\p{Surrogate}/u);
         return;
       }
-      const { stdout, stderr } = start(invocation, folder);
+      const { stdout, stderr } = await start(invocation, folder);
       expect({ stdout, stderr }).toEqual({ stdout: expected.split('V').join(x), stderr: '' });
       arrived++;
     });
-    fc.assert(arrives, { seed: 20_261_225 + String(template).length, numRuns });
+    await fc.assert(arrives, { seed: 20_261_225 + String(template).length, numRuns });
     expect(arrived).toBeGreaterThan(numRuns * 0.7);
     expect(readdirSync(folder)).toEqual(['bait']);
   });
@@ -88,25 +88,25 @@ describe('arguments', () => {
       '<0=a,1=$b>',
     ],
     ['{{#if opt}}a{{else if words}}b{{else}}c{{/if}}', { words: 'w' }, '<b>'],
-  ])('%s with %j', (template, args, expected) => {
+  ])('%s with %j', async (template, args, expected) => {
     for (const program of ['set -u; printf', '/usr/bin/printf']) {
-      expect(run(`${program} '<%s>' 1 ${template} 2`, specs, args).stdout).toBe(`<1>${expected}<2>`);
+      expect((await run(`${program} '<%s>' 1 ${template} 2`, specs, args)).stdout).toBe(`<1>${expected}<2>`);
     }
   });
 
-  it('joins an array with spaces where only one word can stand', () => {
-    expect(run('v={{list}}; cat <<< "$v,{{list}}"', specs, { list: ['a', '*'] }).stdout).toBe('a *,a *\n');
+  it('joins an array with spaces where only one word can stand', async () => {
+    expect((await run('v={{list}}; cat <<< "$v,{{list}}"', specs, { list: ['a', '*'] })).stdout).toBe('a *,a *\n');
   });
 
-  it('writes to the very file that a redirect names', () => {
+  it('writes to the very file that a redirect names', async () => {
     const folder = tempFolder();
-    start(compile('echo a > {{x}}').render({ x: 'a b*' }), folder);
+    await start(compile('echo a > {{x}}').render({ x: 'a b*' }), folder);
     expect(readdirSync(folder)).toEqual(['a b*']);
   });
 
-  it('takes integers in arithmetic', () => {
+  it('takes integers in arithmetic', async () => {
     const script = 'v=abcd; a=(p q r); echo $(( {{n}} * 2 )) ${v:{{n}}} ${a[{{n}}]}; (( {{n}} < 0 )) && echo less';
-    expect(run(script, { n: { type: 'integer' } }, { n: -1 }).stdout).toBe('-2 d r\nless\n');
+    expect((await run(script, { n: { type: 'integer' } }, { n: -1 })).stdout).toBe('-2 d r\nless\n');
   });
 });
 

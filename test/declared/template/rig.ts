@@ -1,9 +1,9 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { compileCommand } from '../../../src/declared/template/command.ts';
+import { runCommand } from '../../helpers/run-command.ts';
 
 /** `{ x: { type: 'integer' } }` as a list of parameters. */
 export const parameters = (specs) =>
@@ -12,15 +12,8 @@ export const parameters = (specs) =>
 export const compile = (command, specs = { x: {} }, directory = import.meta.dirname) =>
   compileCommand(command, parameters(specs), directory);
 
-export function start({ argv: [program, ...args], pipedTo, env }, cwd = tmpdir()) {
-  if (pipedTo) throw new Error('Only the runner can start a pipeline with no shell. Begin the script with ":;".');
-  return spawnSync(program, args, {
-    cwd,
-    env: { PATH: process.env.PATH, LANG: 'C.UTF-8', ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
-    encoding: 'utf8',
-  });
-}
+export const start = ({ env, ...programs }, cwd = tmpdir(), options = {}) =>
+  runCommand({ ...programs, cwd, env: { PATH: process.env.PATH, LANG: 'C.UTF-8', ...env } }, options);
 
 /** Compiles a command that must be sound, and runs it. */
 export function run(command, specs = {}, args = {}, directory = undefined) {

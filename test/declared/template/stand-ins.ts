@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inject } from 'vitest';
@@ -6,6 +5,7 @@ import { compileCommand } from '../../../src/declared/template/command.ts';
 import { compileText } from '../../../src/declared/template/text.ts';
 import { UserError } from '../../../src/support/errors.ts';
 import { tempFolder } from '../../helpers/files.ts';
+import { runCommand } from '../../helpers/run-command.ts';
 import { parameters } from './rig.ts';
 
 const skipping = (valued) =>
@@ -57,7 +57,7 @@ export function workshop() {
     const known = parameters({ x });
     // A script that goes on after a failure is the worse case. This also has a pipeline run in bash.
     const { problems, render } = compileCommand(`set +e; ${command}`, known, folder, { stdin });
-    function call(value) {
+    async function call(value) {
       let invocation;
       try {
         invocation = render({ x: value });
@@ -65,13 +65,13 @@ export function workshop() {
         if (error instanceof UserError) return { refusal: error.message, ran: false };
         throw error;
       }
-      const [program, ...args] = invocation.argv;
-      const { stdout, status } = spawnSync(program, args, {
+      const { stdout, status } = await runCommand({
+        argv: invocation.argv,
+        // This waits for what the command leaves running, which may still make the file.
+        pipedTo: [['cat']],
         cwd: folder,
         env: { PATH: `${bin}:${process.env.PATH}`, HOME: folder, TMPDIR: folder, ...invocation.env },
-        input: compileText(stdin ?? '', known).render({ x: value }),
-        encoding: 'utf8',
-        timeout: 20_000,
+        stdin: compileText(stdin ?? '', known).render({ x: value }),
       });
       const ran = existsSync(marker);
       rmSync(marker, { force: true });
@@ -80,17 +80,22 @@ export function workshop() {
     return { problems, call };
   }
 
+  /** Whether one of the values creates the file once the checks are turned off. It shows that a test can fail. */
+  async function isReal(command, values, stdin = undefined) {
+    const { call } = compile(command, { allowCode: true, allowLeadingDash: true }, stdin);
+    for (const value of [values].flat()) if ((await call(value)).ran) return true;
+    return false;
+  }
+
   return {
     folder,
     compile,
-    /** Whether the value creates the file once the checks are turned off. It shows that a test can fail. */
-    isReal: (command, value, stdin = undefined) =>
-      compile(command, { allowCode: true, allowLeadingDash: true }, stdin).call(value).ran,
+    isReal,
     /** What stands between the value and the file. */
-    defence(command, value, x = {}, stdin = undefined) {
+    async defence(command, value, x = {}, stdin = undefined) {
       const { problems, call } = compile(command, x, stdin);
       if (problems.some(({ severity }) => severity === 'error')) return 'error';
-      const { refusal, ran } = call(value);
+      const { refusal, ran } = await call(value);
       if (refusal) return 'refused';
       return ran ? 'none' : 'harmless';
     },

@@ -191,16 +191,13 @@ const FAILS_AT_THE_END = [
 function cases(bash) {
   function run(script, ignored) {
     const { argv, env } = compileCommand(script, [], import.meta.dirname, {}, ignored).render({});
-    const folder = tempFolder();
-    // Through a pipe, as a command gets one: on Node's sockets /dev/stdout cannot be opened.
-    const throughPipe = ['bash', '-o', 'pipefail', '-c', '"$@" 2>&1 | cat', '-', bash, ...argv.slice(1)];
-    return start({ argv: throughPipe, env }, folder);
+    return start({ argv: [bash, ...argv.slice(1)], env }, tempFolder(), { joinsStderr: true });
   }
 
   test.each(STOPS.map(([script, said, ignored = []]) => ({ script, said, ignored })))(
     'stops: $script, ignoring $ignored',
-    ({ script, said, ignored }) => {
-      const { status, stdout } = run(`${script}\necho reached`, ignored);
+    async ({ script, said, ignored }) => {
+      const { status, stdout } = await run(`${script}\necho reached`, ignored);
       expect(stdout).toContain(said.replace(/^line/, 'Stopped at line'));
       expect(stdout).not.toContain('reached');
       expect([0, ...ignored]).not.toContain(status);
@@ -209,15 +206,15 @@ function cases(bash) {
 
   test.each(GOES_ON.map(([script, printed, ignored = []]) => ({ script, printed, ignored })))(
     'goes on: $script, ignoring $ignored',
-    ({ script, printed, ignored }) => {
-      expect(run(`${script}\necho end`, ignored)).toMatchObject({ status: 0, stdout: `${printed}end\n` });
+    async ({ script, printed, ignored }) => {
+      expect(await run(`${script}\necho end`, ignored)).toMatchObject({ status: 0, stdout: `${printed}end\n` });
     },
   );
 
   test.each(FAILS_AT_THE_END.map(([script, said, ignored = []]) => ({ script, said, ignored })))(
     'goes on, and fails at the end: $script, ignoring $ignored',
-    ({ script, said, ignored }) => {
-      const { status, stdout } = run(`${script}\necho end`, ignored);
+    async ({ script, said, ignored }) => {
+      const { status, stdout } = await run(`${script}\necho end`, ignored);
       expect(stdout).toMatch(/end\nA command in line .*\n$/);
       expect(stdout).toContain(said);
       expect(stdout).not.toContain('skipped');
@@ -231,15 +228,17 @@ function cases(bash) {
     ['cp /dev/null a && :; exec true', [], 0],
     ['cd /missing && grep x a', [1], 125],
     ['cd / && false | sh -c "exit 123"', [123], 1],
-  ])('%j, ignoring %j, ends with %i', (script, ignored, status) => expect(run(script, ignored).status).toBe(status));
+  ])('%j, ignoring %j, ends with %i', async (script, ignored, status) =>
+    expect((await run(script, ignored)).status).toBe(status),
+  );
 
   test.each([
     'echo a\nfalse',
     'echo a\nexit 1',
     'if true; then echo a; false || exit; else :; fi',
     "trap 'exit $?' EXIT; echo a; false",
-  ])('an ignored code at the end is the exit code: %j', (script) =>
-    expect(run(script, [1])).toMatchObject({ status: 1, stdout: 'a\n' }),
+  ])('an ignored code at the end is the exit code: %j', async (script) =>
+    expect(await run(script, [1])).toMatchObject({ status: 1, stdout: 'a\n' }),
   );
 }
 

@@ -36,11 +36,11 @@ describeNeeding('with real programs', Object.fromEntries(PROGRAMS.map((name) => 
     [`echo 'all:;@echo $(ENV)' > Makefile; export ENV={{x}}; sudo -E make`, '$(shell touch M)', 'refused'],
     ['git -c alias.a={{x}} a', '!touch M', 'error'],
     ['tar cf a.tar f; tar xf a.tar --to-command={{x}}', 'touch M', 'error'],
-  ])('%s does not run %j', (command, value, defence) => {
+  ])('%s does not run %j', async (command, value, defence) => {
     const shop = workshop();
     execFileSync('sh', ['-c', 'git init -q; sqlite3 db "create table t (a)"'], { cwd: shop.folder });
-    expect(shop.isReal(command, value)).toBe(true);
-    expect(shop.defence(command, value)).toBe(defence);
+    expect(await shop.isReal(command, value)).toBe(true);
+    expect(await shop.defence(command, value)).toBe(defence);
   });
 
   it.each([
@@ -55,16 +55,16 @@ describeNeeding('with real programs', Object.fromEntries(PROGRAMS.map((name) => 
     ['find . -mtime {{x}} -name f', '-7', './f\n'],
     [`sh -c 'printf %s "$1"' sh {{x}}`, '-a', '-a'],
     ['date >& "log-{{x}}.txt"; ls log-*', 'a b', 'log-a b.txt\n'],
-  ])('%s works with %j', (command, value, stdout) => {
+  ])('%s works with %j', async (command, value, stdout) => {
     const { problems, call } = workshop().compile(command);
     expect(problems).toMatchObject(command.includes('make') ? [{ severity: 'note' }] : []);
-    expect(call(value)).toEqual({ stdout, status: 0, ran: false });
+    expect(await call(value)).toEqual({ stdout, status: 0, ran: false });
   });
 });
 
-it('refuses a file name that bash would expand again', () => {
+it('refuses a file name that bash would expand again', async () => {
   const { call } = workshop().compile('date >& "log-{{x}}.txt"', { type: 'filename' });
-  expect(call('$(touch M)').refusal).toBe(
+  expect((await call('$(touch M)')).refusal).toBe(
     '"x" holds "$", which bash would expand after ">&". The config can write "&>" instead. Send another value.',
   );
 });
@@ -98,10 +98,10 @@ describe('stdin', () => {
     ['docker exec -i box sh', 'echo {{x}}', 'refused'],
     ['read -r line; eval "echo $line"', '{{x}}', 'error'],
     ['cat', '{{x}}', 'harmless'],
-  ])('for %s', (command, stdin, defence) => {
+  ])('for %s', async (command, stdin, defence) => {
     const shop = workshop();
-    expect(shop.isReal(command, ';touch M', stdin)).toBe(defence !== 'harmless');
-    expect(shop.defence(command, ';touch M', {}, stdin)).toBe(defence);
+    expect(await shop.isReal(command, ';touch M', stdin)).toBe(defence !== 'harmless');
+    expect(await shop.defence(command, ';touch M', {}, stdin)).toBe(defence);
   });
 });
 
@@ -146,6 +146,6 @@ it.each([
   ['rsync -a -s web:/srv/{{x}} out/', 'a;touch M'],
   ['rsync -a -- {{x}} out/', 'R&D'],
   ['rsync -a ./{{x}} out/', '12:00 R&D'],
-])('%s still copies %j', (command, value) => {
-  expect(workshop().defence(command, value)).toBe('harmless');
+])('%s still copies %j', async (command, value) => {
+  expect(await workshop().defence(command, value)).toBe('harmless');
 });

@@ -24,8 +24,9 @@ async function afterOneSearch(env = {}) {
   const replace = (args) => call('ReplaceInFile', args);
   const success = await replace(QUICK);
   expect(success).toContain('1 match replaced');
-  const children = procFile(server.pid, `task/${server.pid}/children`).trim().split(' ');
-  const worker = Number(children.find((pid) => pid && procFile(pid, 'cmdline').includes('pattern-worker')));
+  const children = () => procFile(server.pid, `task/${server.pid}/children`).split(' ').filter(Boolean).map(Number);
+  const workers = () => children().filter((pid) => procFile(pid, 'cmdline').includes('pattern-worker'));
+  const [worker] = workers();
 
   async function startSlowSearch() {
     const before = cpuTicks(worker);
@@ -34,46 +35,41 @@ async function afterOneSearch(env = {}) {
     return { answer };
   }
   const expectServed = async () => expect(await replace(QUICK)).toBe(success);
-  return { server, worker, replace, startSlowSearch, expectServed };
+  return { server, worker, children, workers, replace, startSlowSearch, expectServed };
 }
 
-test("a pattern that fills its heap takes none of the gateway's memory", async () => {
-  const { server, replace, expectServed } = await afterOneSearch(IS_QUICK ? SMALL_HEAP : {});
-  expect(await replace(HUNGRY)).toContain('The pattern was stopped');
+test.each([
+  ["that the gateway's --max-old-space-size sets", SMALL_HEAP, 'it needs more than 64 MiB of memory'],
+  ...(IS_QUICK ? [] : [['of the default size', {}, 'The pattern was stopped']]),
+])("a pattern that fills a heap %s takes none of the gateway's memory", async (_, env, message) => {
+  const { server, replace, expectServed } = await afterOneSearch(env);
+  expect(await replace(HUNGRY)).toContain(message);
   await expectServed();
   expect(peakMiB(server.pid)).toBeLessThan(200);
 });
 
-test("the gateway's --max-old-space-size replaces the heap's size", async () => {
-  const { replace } = await afterOneSearch(SMALL_HEAP);
-  expect(await replace(HUNGRY)).toContain('it needs more than 64 MiB of memory');
-});
-
-test("a search has none of the gateway's environment, and dumps none of its heap", async () => {
-  const { worker } = await afterOneSearch({ A_SECRET: 'hidden' });
-  expect(procFile(worker, 'environ')).not.toContain('A_SECRET');
-  expect(procFile(worker, 'coredump_filter')).toBe('00000000\n');
-});
-
-test('a search whose process is killed says so, and the next one is served', async () => {
-  const { worker, startSlowSearch, expectServed } = await afterOneSearch();
+test('a process that is killed, in a search or while idle, is replaced', async () => {
+  const { worker, children, workers, startSlowSearch, expectServed } = await afterOneSearch();
   const { answer } = await startSlowSearch();
   process.kill(worker, 'SIGKILL');
   expect(await answer).toContain('The process that ran the pattern was killed');
   await expectServed();
-});
 
-test('a process that died while idle is replaced', async () => {
-  const { server, worker, expectServed } = await afterOneSearch();
-  process.kill(worker, 'SIGKILL');
-  await expect.poll(() => procFile(server.pid, `task/${server.pid}/children`).split(' ')).not.toContain(`${worker}`);
+  const [idle] = workers();
+  process.kill(idle, 'SIGKILL');
+  await expect.poll(children).not.toContain(idle);
   await expectServed();
 });
 
-test.each(['idle', 'busy'])('a process that is %s ends when its gateway is killed', async (state) => {
-  const { server, worker, startSlowSearch } = await afterOneSearch();
-  if (state === 'busy') await startSlowSearch();
-  expect(isRunning(worker)).toBe(true);
+test("a process has none of the gateway's environment, dumps no heap, and ends with it, busy or idle", async () => {
+  const { server, worker, workers, startSlowSearch, expectServed } = await afterOneSearch({ A_SECRET: 'hidden' });
+  expect(procFile(worker, 'environ')).not.toContain('A_SECRET');
+  expect(procFile(worker, 'coredump_filter')).toBe('00000000\n');
+
+  await startSlowSearch();
+  await expectServed();
+  const both = workers();
+  expect(both.map(isRunning)).toEqual([true, true]);
   await server.stop('SIGKILL');
-  await expect.poll(() => isRunning(worker)).toBe(false);
+  await expect.poll(() => both.map(isRunning)).toEqual([false, false]);
 });

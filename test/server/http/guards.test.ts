@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startAnyServer } from '../../helpers/quick.ts';
-import { connect, startServer } from '../../helpers/server.ts';
+import { connect } from '../../helpers/server.ts';
 import { fixture, fixtureWith, initialize, openSse, POST_HEADERS, refusal, rpc, send } from './rig.ts';
 
 describe('with default settings', () => {
@@ -106,7 +106,7 @@ test.each([
   ['http', 'http-2025', {}],
   ['sse', 'sse', { body: initialize }],
 ])('transport %s serves that one alone', async (transport, kind, otherRequest) => {
-  const server = await startServer(fixture, { args: ['--transport', transport] });
+  const server = await startAnyServer(fixture, { transport });
   expect((await (await connect(kind, server)).listTools()).tools).not.toEqual([]);
   const { status, message } = await refusal(server.url, otherRequest);
   expect([status, message]).toEqual([405, expect.stringContaining(`transport is "${transport}"`)]);

@@ -59,15 +59,15 @@ describe.each(['http-2026', 'stdio-2026'])('the tasks extension over %s', (kind)
     await expect(tasks.get('unknown')).rejects.toMatchObject(INVALID_PARAMS);
   });
 
-  test.each(['Job', 'Slow'])('gives the result of %s after SIGKILL and a new start', async (name) => {
+  test('gives the results of an async call and of a slow one after SIGKILL and a new start', async () => {
     const host = machine({ promoteAfterSeconds: 1 });
     const first = await open(host, { needsProcess: true });
-    const created = await first.tasks.callTool({ name });
+    const calls = await Promise.all(['Job', 'Slow'].map((name) => first.tasks.callTool({ name })));
     await first.kill();
     const { tasks } = await open(host);
-    expect(await tasks.get(created.task.taskId)).toMatchObject({ status: 'working' });
+    for (const { task } of calls) expect(await tasks.get(task.taskId)).toMatchObject({ status: 'working' });
     host.release();
-    expect(textOf((await outcome(tasks, created)).result)).toMatch(/before\nafter/);
+    for (const created of calls) expect(textOf((await outcome(tasks, created)).result)).toMatch(/before\nafter/);
   });
 });
 
