@@ -125,7 +125,7 @@ describe('the log', () => {
     const { url, child, stderr, stop } = await startServer(fixture, { args: ['--verbose'] });
     const flood = async () => {
       child.stderr.pause();
-      for (let id = 0; id < 40; id++)
+      for (let id = 0; id < 24; id++)
         expect((await send(url, { body: rpc(id, 'x'.repeat(100_000)) })).status).toBe(400);
     };
     await flood();

@@ -4,6 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { configFile, tempFolder } from '../helpers/files.ts';
 import { caller, openGateway, toolWith } from '../helpers/gateway.ts';
 import { isRunning } from '../helpers/processes.ts';
+import { IS_QUICK } from '../helpers/quick.ts';
 
 const once = async (tool, args, spec) => (await toolWith(tool, spec))(args);
 
@@ -30,11 +31,13 @@ describe('results', () => {
   });
 
   test('a flood costs no memory, and its head and tail come back', async () => {
-    const call = await toolWith({ command: 'echo first; head -c 600M /dev/zero; echo last' });
+    const size = IS_QUICK ? 200 : 600;
+    const call = await toolWith({ command: `echo first; head -c ${size}M /dev/zero; echo last` });
     const before = process.memoryUsage().rss;
     const { text } = await call();
     expect(process.memoryUsage().rss - before).toBeLessThan(100 * 2 ** 20);
-    expect(text).toMatch(/^first\n\0+\n\[\.\.\. 629080075 bytes cut from 600 MiB of output.* \.\.\.\]\n\0+last$/);
+    expect(text).toMatch(/^first\n\0+\n\[\.\.\. .* \.\.\.\]\n\0+last$/);
+    expect(text).toContain(`[... ${size * 2 ** 20 - 65_525} bytes cut from ${size} MiB of output`);
     expect(text.length).toBeLessThan(65_536 + 250);
   });
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configFile, tempFolder } from '../helpers/files.ts';
 import { openGateway } from '../helpers/gateway.ts';
+import { samples } from '../helpers/quick.ts';
 import { SECRETS } from '../masking/corpus.ts';
 
 async function reader() {
@@ -18,7 +19,7 @@ test('no secret of the corpus is shown', async () => {
   const read = await reader();
   // A file with a key or a hash is refused whole.
   const cases = SECRETS.filter(({ text }) => !/-----BEGIN|AGE-SECRET|:\$[y5]\$|^anna:\w{13}:/.test(text));
-  for (let at = 0; at < cases.length; at += 20) {
+  for (let at = 0; at < samples(cases.length); at += 20) {
     const page = cases.slice(at, at + 20);
     const shown = await read('app.conf', page.map(({ text }) => `${text}\n`).join('--\n'));
     expect(shown).toMatch(/^1\t.*\[secret\][^[]*/s);

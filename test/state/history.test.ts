@@ -9,6 +9,7 @@ import { FolderHistory } from '../../src/state/files/folder-history.ts';
 import { FileHistory } from '../../src/state/files/history.ts';
 import { gzipContent } from '../../src/state/files/history-reader.ts';
 import { tempFolder } from '../helpers/files.ts';
+import { IS_QUICK } from '../helpers/quick.ts';
 import { at, collect, describeHistory, line, secondsOf } from './history-contract.ts';
 
 function holding(files) {
@@ -53,7 +54,7 @@ test.each([
 
 test('reads a compressed file of many chunks, and lines longer than a chunk', async () => {
   const output = 'é'.repeat(100_000);
-  const seconds = Array.from({ length: 200 }, (_, second) => second);
+  const seconds = Array.from({ length: IS_QUICK ? 50 : 200 }, (_, second) => second);
   const text = seconds.map((second) => json(line(second, { output }))).join('');
   const entries = await collect(holding({ 'audit.jsonl.1.gz': gzipSync(text, { level: 1 }) }).history);
   expect(secondsOf(entries)).toEqual(seconds.toReversed());

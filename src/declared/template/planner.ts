@@ -49,16 +49,8 @@ export function createPlanner(
     ([name, source]) => [name, parseTemplate(source, parameters, { path: ['env', name] }).nodes] as const,
   );
   const plans = new Map<string, Plan>();
-  /** A call needs its plan for the history, for an approver and to run. */
-  const plansOfCalls = new WeakMap<Arguments, Plan>();
 
   function planFor(args: Arguments): Plan {
-    const plan = plansOfCalls.get(args) ?? planOfShape(args);
-    plansOfCalls.set(args, plan);
-    return plan;
-  }
-
-  function planOfShape(args: Arguments): Plan {
     const pieces = form === 'list' ? templates.flatMap((item) => asWord(item.nodes, args)) : expand(nodes, args);
     const given = {
       ...surroundings,
@@ -83,7 +75,7 @@ export function createPlanner(
   }
   if (problems.length === 0 && !surroundings.isFromPack) {
     const allNodes = [...nodes, ...stdin, ...env.flatMap(([, template]) => template)];
-    problems = sampleArguments(allNodes).flatMap((args) => planOfShape(args).problems);
+    problems = sampleArguments(allNodes).flatMap((args) => planFor(args).problems);
   }
   return { problems: [...new Map(problems.map((problem) => [problem.message, problem])).values()], planFor };
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { samples } from '../../helpers/quick.ts';
 import { UNTIL_GO } from '../../helpers/tasks.ts';
@@ -52,7 +52,12 @@ test.each([
   ['200 calls', 200, 'Cut', {}],
 ])('past %s the oldest kept output goes', async (_, count, name, args) => {
   const oldest = idIn(await call(name, args));
-  for (let made = 1; made < count; made++) await call(name, args);
+  // A call's kept output is one file, so a copy stands for another call.
+  const copies = count - 1 - samples(count - 1);
+  times(copies, (index) =>
+    copyFileSync(keptFile(oldest), keptFile(oldest).replace(oldest, `${index}`.padStart(12, '0'))),
+  );
+  for (let made = 1 + copies; made < count; made++) await call(name, args);
   expect(await isKept(oldest)).toBe(true);
   await call('Cut');
   expect(await isKept(oldest)).toBe(false);

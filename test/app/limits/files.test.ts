@@ -1,6 +1,7 @@
 import { linkSync, mkdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
+import { IS_QUICK } from '../../helpers/quick.ts';
 import { expectEdge, LIMITS as limits, MiB, sharedServer, times } from './rig.ts';
 
 const suite = sharedServer((folder) => ({
@@ -59,9 +60,15 @@ test.each([
   await expectEdge(10_000, replace, 'at most 10000 characters');
 });
 
-function editWith(content) {
+function editWith(content, more = {}) {
   writeFileSync(path('files/text'), content);
-  return call('file_edit', { file_path: path('files/text'), operation: 'replace', old_text: 'a', replacement: 'b' });
+  return call('file_edit', {
+    file_path: path('files/text'),
+    operation: 'replace',
+    old_text: 'a',
+    replacement: 'b',
+    ...more,
+  });
 }
 
 test('an edited file has 250,000 lines', () =>
@@ -73,7 +80,8 @@ function replaceIn(content) {
 }
 
 test.each([
-  ['file_edit', editWith],
+  // Saving and writing so large a file takes seconds.
+  ['file_edit', (content) => editWith(content, { dry_run: IS_QUICK })],
   ['ReplaceInFile', replaceIn],
 ])('a file for %s has 16 MiB', (_, change) =>
   expectEdge(
