@@ -35,9 +35,10 @@ test('every snippet is tried', () => {
   expect(http.map(({ name }) => name)).toEqual(['Claude Code', 'Cursor', 'VS Code', 'Zed']);
 });
 
-test.each(stdio)('the stdio snippet for $name starts the desktop config', async ({ format, settings }) => {
-  const { type, command, args } = settings[format.key].sysgate;
-  expect(type).toBe(format.stdioType);
+test('the stdio snippets all have one command, which starts the desktop config', async () => {
+  const entries = stdio.map(({ format, settings }) => settings[format.key].sysgate);
+  const [{ command, args }] = entries;
+  expect(entries).toEqual(stdio.map(({ format }) => ({ type: format.stdioType, command, args })));
   const client = new Client({ name: 'snippet', version: '1.0.0' });
   const env = desktopUser();
   onTestFinished(() => client.close());
