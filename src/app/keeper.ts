@@ -1,5 +1,6 @@
 // The program that carries on the commands of one gateway's tasks, so that they need no gateway. It enforces their
 // deadlines and output limits, and records their results. It ends once its gateway has let go and no command is left.
+import { setFlagsFromString } from 'node:v8';
 import { OwnedTask } from '../calls/tasks/owned-task.ts';
 import { errorResult } from '../catalog/content.ts';
 import type { KeeperSettings, KeptCommand } from '../hosts/local/keeper-link.ts';
@@ -56,5 +57,7 @@ for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
 // One task's fault must not end the others.
 process.on('unhandledRejection', () => {});
 process.on('disconnect', () => owned.size > 0 && failHalfHandedOver());
+// Keeps its heap small. A flag on the command line would slow its start, as Node's own code cache holds only without.
+setFlagsFromString('--semi-space-growth-factor=1');
 showInProcessList();
 receiveCommands(keep);

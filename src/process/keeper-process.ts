@@ -23,7 +23,7 @@ export class KeeperProcess {
   /** Resolves once the keeper has said that it is ready, or with nothing if it does not. `settings` hold no secret. */
   static async start(program: string, settings: object): Promise<KeeperProcess | undefined> {
     const child = fork(program, [JSON.stringify(settings)], {
-      execArgv: ['--max-semi-space-size=1', '--v8-pool-size=1'],
+      execArgv: ['--v8-pool-size=1'],
       env: { UV_THREADPOOL_SIZE: '1' },
       cwd: '/',
       detached: true,
