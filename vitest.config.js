@@ -2,9 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
-import { plainModules } from './scripts/plain-modules.js';
+import { bundledModules } from './scripts/bundled-modules.js';
+import { WaitersFirst } from './test/helpers/waiters-first.ts';
 
 const root = import.meta.dirname;
+const IS_QUICK = Boolean(process.env.SYSGATE_TEST_QUICK);
 const ALL = ['test/**/*.test.ts'];
 const WITH_RIG = ['test/**/*.{rig,heavy}.test.ts'];
 
@@ -42,16 +44,17 @@ const withoutRig = {
 
 const fromSource = (test) => ({ test });
 const compiled = (test) => ({
-  plugins: [plainModules],
+  plugins: [bundledModules],
   test: { ...test, setupFiles: ['test/helpers/built-folder.ts', 'test/helpers/known-secrets.ts'] },
 });
-const unmocked = process.env.SYSGATE_TEST_QUICK ? compiled : fromSource;
+const unmocked = IS_QUICK ? compiled : fromSource;
 
 export default defineConfig({
   test: {
     globalSetup: ['test/helpers/build.ts'],
     // Most tests wait on other processes, so they overlap well even on two cores.
     maxWorkers: 3,
+    ...(IS_QUICK && { sequence: { sequencer: WaitersFirst } }),
     experimental: common.experimental,
     projects: [
       fromSource({ ...common, name: 'with a rig', include: WITH_RIG }),

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
 import { inject } from 'vitest';
 
-// For the modules of scripts/plain-modules.js.
+// For the modules of scripts/bundled-modules.js.
 globalThis.builtFolder = dirname(inject('program'));
