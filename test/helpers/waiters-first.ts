@@ -1,18 +1,18 @@
-import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { BaseSequencer } from 'vitest/node';
 
-const startsServers = ({ moduleId }) => /\b(serve|start\w*Server|connect\w*)\(/.test(readFileSync(moduleId, 'utf8'));
+const SELDOM_WAITS = /\/test\/(catalog|config|declared\/template|desktop|docs|linux|masking|output|state|support)\//;
+
+/** A process goes on to another file only within its project. The base name mixes the folders. */
+const placeOf = ({ project, moduleId }) =>
+  `${project.name} ${SELDOM_WAITS.test(moduleId) ? 2 : 1} ${basename(moduleId)}`;
 
 /**
- * The order of a quick run's files. Those that start servers spend much of their time waiting, so they go first, and
- * the others keep the cores busy until the end. Vitest's own order starts all the longest waits at once.
+ * The order of a quick run's files. Those that wait for servers and timeouts go first, and the others keep the cores
+ * busy until the end. Vitest's own order starts all the longest waits at once.
  */
 export class WaitersFirst extends BaseSequencer {
   async sort(files) {
-    // A process goes on to another file only within its project.
-    const keys = new Map(
-      files.map((file) => [file, `${file.project.name} ${startsServers(file) ? 1 : 2} ${file.moduleId}`]),
-    );
-    return files.toSorted((one, other) => keys.get(one).localeCompare(keys.get(other)));
+    return files.toSorted((one, other) => placeOf(one).localeCompare(placeOf(other)));
   }
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Masker } from '../../src/output/masker.ts';
+import { samples } from '../helpers/quick.ts';
 
 test('secrets are masked alike however the stream is split', () => {
   const text = (minLength) => fc.string({ unit: fc.constantFrom('a', 'b', 'é'), minLength, maxLength: 5 });
@@ -11,7 +12,7 @@ test('secrets are masked alike however the stream is split', () => {
       const longestFirst = secrets.toSorted((a, b) => b.length - a.length).join('|');
       expect(masked.toString()).toBe(chunks.join('').replace(new RegExp(longestFirst, 'g'), '[secret]'));
     }),
-    { seed: 1, numRuns: 2000 },
+    { seed: 1, numRuns: samples(2000) },
   );
 });
 

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TextFilter } from '../../src/output/text-filter.ts';
+import { samples } from '../helpers/quick.ts';
 
 /** Filters the chunks, and moves the filter's state through JSON after each, as a task's keeper gets it. */
 function shown(chunks, secrets = []) {
@@ -58,7 +59,10 @@ test('whatever the cursor does, each word comes out once and whole', () => {
     const text = shown(gaps.map((gap, index) => ` ${words[index]} ${gap}`));
     expect((text.match(/w\w*/g) ?? []).sort()).toEqual(words.sort());
   };
-  fc.assert(fc.property(fc.array(between, { maxLength: 20, size: 'max' }), keepsWords), { seed: 1, numRuns: 500 });
+  fc.assert(fc.property(fc.array(between, { maxLength: 20, size: 'max' }), keepsWords), {
+    seed: 1,
+    numRuns: samples(500),
+  });
 });
 
 test("of curl's meter, the heading and the last frame stay", () => {
@@ -68,7 +72,7 @@ test("of curl's meter, the heading and the last frame stay", () => {
 });
 
 test('a long line that grep colours, and one that ends in a spinner, pass whole', () => {
-  const line = `${'a match '.repeat(400_000)}\n`;
+  const line = `${'a match '.repeat(samples(400_000))}\n`;
   const coloured = execFileSync('grep', ['--color=always', 'match'], { input: line, maxBuffer: 2 ** 25 });
   expect(shown(coloured.toString().match(/.{1,65536}/gs)) === line).toBe(true);
   const start = 'x'.repeat(8000);

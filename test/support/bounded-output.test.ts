@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { BoundedOutput, boundText } from '../../src/support/bounded-output.ts';
+import { samples } from '../helpers/quick.ts';
 
 test('the head and the tail are kept however the stream is split', () => {
   fc.assert(
@@ -11,7 +12,7 @@ test('the head and the tail are kept however the stream is split', () => {
       const ends = [all.subarray(0, Math.floor(limit / 2)), all.subarray(-Math.ceil(limit / 2))];
       expect(output.bytes()).toEqual(all.length <= limit ? all : Buffer.concat(ends));
     }),
-    { seed: 1, numRuns: 2000 },
+    { seed: 1, numRuns: samples(2000) },
   );
 });
 

@@ -15,7 +15,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { toolset } from '../../../src/builtins/files/index.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { openGateway } from '../../helpers/gateway.ts';
-import { IS_QUICK } from '../../helpers/quick.ts';
+import { samples } from '../../helpers/quick.ts';
 import { describeNeeding } from '../../helpers/suites.ts';
 
 async function editorIn(root, config) {
@@ -172,7 +172,7 @@ describeNeeding("another user's file", { root: process.getuid() === 0 }, () => {
 
 test('edits at the same time all land', async () => {
   const { edit, read } = await open();
-  const words = Array.from({ length: IS_QUICK ? 5 : 20 }, (_, index) => `w${index}`);
+  const words = Array.from({ length: samples(40) }, (_, index) => `w${index}`);
   await Promise.all(words.map((content) => edit('append', { content })));
   expect(read().trimEnd().split('\n').sort()).toEqual(words.sort());
 });

@@ -6,6 +6,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import * as environment from '../../../src/process/environment.ts';
 import { configFile, tempFolder } from '../../helpers/files.ts';
 import { openGateway } from '../../helpers/gateway.ts';
+import { samples } from '../../helpers/quick.ts';
 import { describeNeeding } from '../../helpers/suites.ts';
 
 const { findProgram } = environment;
@@ -68,10 +69,11 @@ test('append loses no line of a program that appends meanwhile', async () => {
   const writer = spawn('bash', ['-c', script, file]);
   onTestFinished(() => void writer.kill());
   await expect.poll(read).not.toBe('');
-  for (let n = 0; n < 20; n++) expect((await edit('append', { content: `ours ${n}` })).isError).toBe(false);
+  const ours = samples(40);
+  for (let n = 0; n < ours; n++) expect((await edit('append', { content: `ours ${n}` })).isError).toBe(false);
   writer.stdin.end();
   const [last] = await once(writer.stdout, 'data');
-  expect([read().match(/^theirs/gm).length, read().match(/^ours/gm).length]).toEqual([Number(last) + 1, 20]);
+  expect([read().match(/^theirs/gm).length, read().match(/^ours/gm).length]).toEqual([Number(last) + 1, ours]);
 });
 
 test('a program that holds the file open loses no line: append joins it, and another edit is refused', async () => {

@@ -186,10 +186,13 @@ describe('ReplaceInFile', () => {
   });
 
   test('concurrent edits of one file, by any name, lose nothing', async () => {
-    const { ok, root } = await openScratch({ 'scratch/f': 'x'.repeat(30) });
+    const count = samples(60);
+    const { ok, root } = await openScratch({ 'scratch/f': 'x'.repeat(count) });
     fs.symlinkSync('f', join(root, 'link'));
-    await times(30, (index) => ok('ReplaceInFile', { path: index % 2 ? 'f' : 'link', pattern: 'x', replacement: 'y' }));
-    expect(await ok('ReadFile', { path: 'f' })).toBe('y'.repeat(30));
+    await times(count, (index) =>
+      ok('ReplaceInFile', { path: index % 2 ? 'f' : 'link', pattern: 'x', replacement: 'y' }),
+    );
+    expect(await ok('ReadFile', { path: 'f' })).toBe('y'.repeat(count));
     expect(fs.readdirSync(root).sort()).toEqual(['f', 'link']);
   });
 });

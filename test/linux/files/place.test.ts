@@ -8,6 +8,7 @@ import { readPage } from '../../../src/linux/files/page.ts';
 import { regularFile, withPlace } from '../../../src/linux/files/place.ts';
 import { writeAtomically } from '../../../src/linux/files/write.ts';
 import { tempFolder } from '../../helpers/files.ts';
+import { samples } from '../../helpers/quick.ts';
 
 const read = (roots, path) =>
   withPlace({ roots, path, action: 'read' }, async (place) => fs.readFileSync(regularFile(place).path, 'utf8'));
@@ -111,6 +112,6 @@ test('pages of any size join up to the whole, whatever the bytes', async () => {
       }
       expect(joined).toBe(bytes.toString());
     }),
-    { seed: 3, numRuns: 400 },
+    { seed: 3, numRuns: samples(400) },
   );
 });

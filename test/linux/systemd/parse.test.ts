@@ -3,8 +3,9 @@ import { expect, test } from 'vitest';
 import { unitLimit } from '../../../src/linux/systemd/limit.ts';
 import { unitName } from '../../../src/linux/systemd/names.ts';
 import { parseCount, parseJournal, parseNames, parseProperties, parseTime } from '../../../src/linux/systemd/parse.ts';
+import { samples } from '../../helpers/quick.ts';
 
-const check = (property) => fc.assert(property, { seed: 252, numRuns: 300 });
+const check = (property) => fc.assert(property, { seed: 252, numRuns: samples(300) });
 const anyText = fc.string({ unit: 'binary' });
 
 test('properties come back as printed, whatever their values hold', () => {
