@@ -67,6 +67,9 @@ it.each([
   ['while read -r v; do rm -rf "/srv/$v"; done <<< {{x}}', { x: 'a\n..' }],
   ['curl -X DELETE http://localhost/sites/{{x}}', { x: '%2e%2e/users' }],
   ['curl -X DELETE http://localhost/sites/{{x}}', { x: '?all' }],
+  ['tar -czf /backup/a.tgz -C /srv/sites {{x}}', { x: '../../etc' }],
+  ['tar --directory=/srv/sites -czf /backup/a.tgz -- {{x}}', { x: '/etc' }],
+  ['cd /srv; rm -rf {{x}}; tar -xf /backup/a.tar -C /srv {{x}}', { x: '.' }],
   ['date > {{x}}', { x: '/etc/passwd' }],
   ['date >> {{x}}.log', { x: '../a' }],
   ['date | sudo tee {{x}}', { x: '/etc/passwd' }],
@@ -86,6 +89,9 @@ it.each([
   ['echo "see /srv/{{x}}"', ''],
   ['rm "/srv/{{x}}"', 'two words *'],
   ['date > {{x}}', 'out/today.txt'],
+  ['tar -czf /backup/a.tgz -C /srv/sites {{x}}', '.'],
+  ['tar -czf /backup/a.tgz -C / {{x}}', '/etc'],
+  ['tar -C /srv/sites -czf {{x}} .', '/backup/a.tgz'],
 ])('takes %s with %j', (command, x) => {
   expect(() => compile(command).render({ x })).not.toThrow();
 });

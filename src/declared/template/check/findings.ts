@@ -131,11 +131,11 @@ export class Findings {
   }
 
   /** The words may be paths, or hold some. With a `workingFolder`, a relative one may not lead out of that either. */
-  usesPaths(words: readonly Word[], workingFolder?: WorkingFolder): void {
-    const rules: PathRules = { workingFolder, isReadOnly: this.isReadOnly };
+  usesPaths(words: readonly Word[], workingFolder?: WorkingFolder, isReadOnly = this.isReadOnly): void {
+    const rules: PathRules = { workingFolder, isReadOnly };
     for (const guard of words.flatMap((word) => pathGuardsOf(word, rules))) {
       const { name, place } = guard;
-      const key = [place, wordKey(name), ...holesIn(name).map(({ isUnquoted }) => isUnquoted)];
+      const key = [place, isReadOnly, wordKey(name), ...holesIn(name).map(({ isUnquoted }) => isUnquoted)];
       this.#guards.set(key.join(), guard);
     }
   }
