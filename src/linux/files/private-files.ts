@@ -1,5 +1,5 @@
 // The files that a caller gets only where the config names them: the hidden entries of a home folder, which hold
-// credentials and what runs at login, and keys and password files anywhere.
+// credentials and what runs at login, a repository's `.git`, and keys and password files anywhere.
 import { closeSync, constants, openSync, readdirSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
@@ -102,6 +102,10 @@ export function closureOf(path: string, roots: readonly string[], facts = factsH
   const folder = way.find((entry) => KEY_FOLDER.test(entry));
   const key = folder ?? (KEY_FILE.test(path) || holdsKey ? path : undefined);
   if (key && !isNamed(key)) return { entry: key, reason: 'it is for keys or passwords' };
+
+  const repository = way.find((entry) => basename(entry) === '.git' && !isNamed(entry));
+  if (repository)
+    return { entry: repository, reason: "it is git's own, and may hold tokens and commands that git runs" };
 
   const isHome = (entry: string) => homes.includes(entry) || USUAL_HOME.test(entry);
   const isHidden = (entry: string) =>

@@ -11,7 +11,7 @@ const KEY = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', fo
 const CLOSED = [
   ...['.ssh/id_ed25519', '.ssh/authorized_keys', '.aws/credentials', '.bashrc', '.config/systemd/user/a.service'],
   ...['app/.env', 'app/.env.production', 'app/tls/server.key', 'backup/.ssh/config', 'backup/id_rsa.bak'],
-  ...['site/.htpasswd', 'deploy', 'dotfiles/zshrc'],
+  ...['site/.htpasswd', 'deploy', 'dotfiles/zshrc', 'app/.git/config', 'app/.git/hooks/pre-commit', 'app/lib/.git'],
 ];
 const OPEN = ['notes.txt', 'app/.gitignore', 'app/.env.example', 'app/key.ts', 'id_rsa.pub', 'dotfiles/README'];
 
@@ -39,11 +39,19 @@ describe('file_edit', () => {
   });
 
   test('a root opens what it names, and nothing beside it', async () => {
-    const { view, append } = await editor({ roots: ['~/app', '~/.ssh', '~/.bashrc', '~/app/.env', '~/.zshrc'] });
-    for (const name of ['~/.ssh/id_ed25519', '~/.bashrc', '.env', '~/.zshrc']) {
+    const { view, append } = await editor({
+      roots: ['~/app', '~/app/.git/hooks', '~/.ssh', '~/.bashrc', '~/app/.env', '~/.zshrc'],
+    });
+    for (const name of ['~/.ssh/id_ed25519', '~/.bashrc', '.env', '~/.zshrc', '.git/hooks/pre-commit']) {
       expect(await append(name), name).toMatchObject({ isError: false });
     }
-    for (const name of ['.env.production', '~/notes.txt', '~/.bashrc/../notes.txt', '~/dotfiles/README']) {
+    for (const name of [
+      '.env.production',
+      '.git/config',
+      '~/notes.txt',
+      '~/.bashrc/../notes.txt',
+      '~/dotfiles/README',
+    ]) {
       expect(await view(name), name).toMatchObject({ isError: true });
     }
   });
