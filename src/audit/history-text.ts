@@ -61,7 +61,7 @@ export function factsOf(call: PastCall): { label: string; text: string }[] {
     Outcome: detail ? `${outcome}: ${detail}` : outcome,
     Message: message,
     'Exit code': exitCode?.toString(),
-    Duration: durationMs === undefined ? undefined : durationText(durationMs),
+    Duration: durationMs === undefined || outcome === 'started' ? undefined : durationText(durationMs),
   };
   return Object.entries(facts).flatMap(([label, text]) => (text ? { label, text } : []));
 }

@@ -89,3 +89,15 @@ test('a list for one host says how each call ended there', async () => {
   expect((await history(config, '--host', 'web2')).stdout).toMatch(/Up +ok +- +\[web2: unreachable\] uptime\n$/);
   expect((await history(config)).stdout).toMatch(/Up +ok +- +uptime\n$/);
 });
+
+test('the list says why a call was refused, and a call that still runs has no duration', async () => {
+  const call = { time: '2025-12-01T09:30:00.000Z', kind: 'tool', name: 'Up', arguments: { n: 'x' }, durationMs: 3 };
+  const lines = [
+    { ...call, call: 'aaaaaaaaaaaa', outcome: 'refused', reason: 'invalid_arguments' },
+    { ...call, call: 'bbbbbbbbbbbb', outcome: 'started' },
+  ];
+  const audit = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+  const config = configFile({ audit: { file: 'audit.jsonl' } }, { 'audit.jsonl': audit });
+  expect((await history(config)).stdout).toMatch(/Up +refused .*\[invalid_arguments\] n = "x"\n/);
+  expect((await history(config, 'bbbbbbbbbbbb')).stdout).toContain('Outcome: started\nArguments:');
+});

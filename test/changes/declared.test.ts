@@ -194,7 +194,7 @@ test('a person previews, lists and undoes it on the command line', async () => {
   const id = idIn(await call('Deploy', { tag: 'v2' }));
   expect([await cli('undo', id), read('release')]).toEqual([expect.stringContaining('Undid'), 'v1\n']);
   expect(await cli('history', '--changes')).toMatch(new RegExp(`${id}.*Deploy +undone by`));
-  expect(await cli('history', id)).toContain('save, do, verify');
+  expect(await cli('history', id)).toMatch(/save, do, verify.*\n {2}undone by \w+\n/s);
 });
 
 describeNeeding('with bubblewrap', { bwrap: findProgram('bwrap') }, () => {

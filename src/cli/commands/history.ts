@@ -1,6 +1,6 @@
 import { withHistory } from '../../app/stores.ts';
 import { type HistoryPage, type PastCall, readCall, readPage, type WholeCall } from '../../audit/history-calls.ts';
-import { changesAmong, type PastChange, standingOf } from '../../audit/history-changes.ts';
+import { changesAmong, type PastChange, standingOf, UNDO_TOOL } from '../../audit/history-changes.ts';
 import { BadQueryError, type HistoryQuery, MAX_LIMIT, parseFilter, parseLimit } from '../../audit/history-query.ts';
 import { argumentLines, factsOf, hostLines, subjectOf, summaryOn } from '../../audit/history-text.ts';
 import { linesOfPreview, visible } from '../../calls/approvals/wording.ts';
@@ -56,8 +56,9 @@ function effectOf({ changes, outcome }: PastCall): string {
 }
 
 function rowOf(call: PastCall, host: string | undefined, change?: PastChange): string[] {
-  const { id, time, caller = '-', approval } = call;
+  const { id, time, caller = '-', approval, reason } = call;
   const outcome = change ? standingOf(change) : call.outcome;
+  const summary = summaryOn(host, call);
   const cells = [
     timeText(new Date(time)),
     id,
@@ -66,7 +67,7 @@ function rowOf(call: PastCall, host: string | undefined, change?: PastChange): s
     outcome,
     approval?.approver ?? '-',
     effectOf(call),
-    summaryOn(host, call),
+    reason && summary !== reason ? `[${reason}] ${summary}` : summary,
   ];
   return cells.map((cell) => shortened(visible(cell), MAX_CELL_LENGTH));
 }
@@ -93,7 +94,14 @@ const diffLines = (preview: Preview): string[] => [
   ...linesOfPreview(preview),
 ];
 
-function printCall(call: WholeCall): void {
+/** A change's own lines cannot say this, since an undo is a later call. */
+async function whoUndid(call: WholeCall, source: Source): Promise<string[]> {
+  if (!call.change) return [];
+  const { calls: undos } = await source.page({ tool: UNDO_TOOL, since: call.time, limit: String(MAX_LIMIT) });
+  return changesAmong([call], undos).flatMap((change) => (change.undoneBy.length > 0 ? standingOf(change) : []));
+}
+
+function printCall(call: WholeCall, undone: readonly string[]): void {
   print(visible(`${subjectOf(call)}, call ${call.id}`));
   for (const { label, text } of factsOf({ ...call, message: undefined })) print(visible(`${label}: ${text}`));
   const blocks = {
@@ -101,7 +109,7 @@ function printCall(call: WholeCall): void {
     Arguments: argumentLines(call.arguments).map(visible),
     Command: call.command?.split('\n').map(visible) ?? [],
     Hosts: hostLines(call).map(visible),
-    Change: call.change?.parts.flatMap(partLines).map(visible) ?? [],
+    Change: [...(call.change?.parts.flatMap(partLines) ?? []), ...undone].map(visible),
     Diff: call.change?.previews?.flatMap(diffLines).map(visible) ?? [],
     Output: call.output ? withControlsShown(call.output).split('\n') : [],
   };
@@ -116,7 +124,7 @@ export async function showHistory(flags: Flags, id: string): Promise<void> {
   const source = api ? fromServer(api) : fromConfig(flags);
   if (id) {
     const call = await source.call(id);
-    return flags.json ? printJson(call) : printCall(call);
+    return flags.json ? printJson(call) : printCall(call, await whoUndid(call, source));
   }
 
   const page = await source.page(query);
