@@ -1,9 +1,9 @@
 // Bundles src/ into dist/, or into the folder named by the first argument.
+import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
-import { writeCodeCache } from './code-cache.js';
 import { consoleAssets } from './console-assets.js';
 import { noticesFor } from './notices.js';
 import { precompiledSchema } from './precompiled-schema.js';
@@ -82,9 +82,22 @@ function requireAscii(file) {
     throw new Error(`${file} must be ASCII. Write ${text[at]} as \\uXXXX in: ${text.slice(at - 40, at + 40)}`);
 }
 
+function writeCodeCache() {
+  const hello = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'build', version: '1' } };
+  const requests = [{ method: 'initialize', params: hello }, { method: 'tools/list' }];
+  const stateDir = join(outdir, 'state');
+  execFileSync(process.execPath, ['sysgate.js', '--transport', 'stdio', '--state-dir', stateDir], {
+    cwd: outdir,
+    env: { SYSGATE_BUILD_CACHE: '1' },
+    input: requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`).join(''),
+    stdio: 'pipe',
+  });
+  rmSync(stateDir, { recursive: true });
+}
+
 rmSync(outdir, { recursive: true, force: true });
 const builds = await Promise.all([buildProgram(), buildStart(), buildEntries(), ...buildLibraries()]);
 writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor(builds));
 for (const file of globSync('**/*.cjs', { cwd: outdir, absolute: true })) requireAscii(file);
-await writeCodeCache(outdir);
+writeCodeCache();
 writeStamp(outdir, digest);

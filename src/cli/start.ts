@@ -22,7 +22,7 @@ function runBundle(name: string): { exports: unknown } {
   // The build writes only ASCII. Read as Latin-1, a long text stays outside the heap, where no collection copies it.
   const source = readFileSync(filename, 'latin1');
   const script = flags.aside(() => new Script(source, { filename, cachedData }));
-  // The build serves with this set, so that the cache holds the functions that a start and a first call run.
+  // The build serves once with this set, so that the cache holds the functions that a start runs.
   if (isBuildingCache) process.on('exit', () => flags.aside(() => writeFileSync(cacheFile, script.createCachedData())));
   const module = { exports: {} };
   script.runInThisContext()(requireModule, module, import.meta.dirname, import.meta.url);
@@ -36,7 +36,5 @@ function requireModule(name: string): unknown {
   return module.exports;
 }
 
-if (isBuildingCache) {
-  for (const file of readdirSync('libraries')) if (file.endsWith('.cjs')) requireModule(`libraries/${file}`);
-}
+if (isBuildingCache) for (const file of readdirSync('libraries')) requireModule(`libraries/${file}`);
 runBundle('program.cjs');
