@@ -62,5 +62,7 @@ export async function readCall(
     if (!merged || !(error instanceof GapError)) throw error;
   }
   if (!merged) throw new NotFoundError(`There is no call ${shown(id)} in the history.`);
-  return { id, ...merged, events };
+  // Its first line announced a change that never began.
+  const change = merged.outcome === 'refused' && merged.change?.state === 'unknown' ? undefined : merged.change;
+  return { id, ...merged, change, events };
 }

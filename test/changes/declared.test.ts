@@ -193,7 +193,9 @@ test('a person previews, lists and undoes it on the command line', async () => {
   expect(await cli('tool', 'Deploy', '--tag', 'v2', '--dry-run')).toContain('Preview:\n  v1 becomes v2\n');
   const id = idIn(await call('Deploy', { tag: 'v2' }));
   expect([await cli('undo', id), read('release')]).toEqual([expect.stringContaining('Undid'), 'v1\n']);
-  expect(await cli('history', '--changes')).toMatch(new RegExp(`${id}.*Deploy +undone by`));
+  for (const filter of ['--changes', '--tool=Deploy']) {
+    expect(await cli('history', filter)).toMatch(new RegExp(`${id}.*Deploy +undone by`));
+  }
   expect(await cli('history', id)).toMatch(/save, do, verify.*\n {2}undone by \w+\n/s);
 });
 

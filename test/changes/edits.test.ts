@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { applyPatch } from 'diff';
 import { expect, test } from 'vitest';
+import { readCall, readPage } from '../../src/audit/history-calls.ts';
 import { stepsText } from '../../src/catalog/change.ts';
 import { diffOf } from '../../src/changes/diff.ts';
 import { findProgram } from '../../src/process/environment.ts';
@@ -269,4 +270,12 @@ describeNeeding('an undo', { root: process.getuid() === 0, setfacl: findProgram(
     await undo(edit);
     expect(facts()).toBe(before);
   });
+});
+
+test('a refused edit is on record as no change', async () => {
+  const { replace, audit } = await gatewayWith({ f: 'one\n' }, (root) => ({ builtins: { files: { roots: [root] } } }));
+  await replace('absent', 'two');
+  const [{ id }] = (await readPage(audit.history, {}, 1)).calls;
+  const { outcome, change } = await readCall(audit.history, { id });
+  expect([outcome, change]).toEqual(['refused', undefined]);
 });

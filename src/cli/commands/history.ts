@@ -72,10 +72,10 @@ function rowOf(call: PastCall, host: string | undefined, change?: PastChange): s
   return cells.map((cell) => shortened(visible(cell), MAX_CELL_LENGTH));
 }
 
-function printCalls(calls: readonly PastCall[], host: string | undefined): void {
+function printCalls(calls: readonly PastCall[], changes: readonly PastChange[], host: string | undefined): void {
   const heading = ['TIME', 'ID', 'CALLER', 'TOOL', 'OUTCOME', 'APPROVER', 'EFFECT', 'WHAT'];
-  const changes = new Map(changesAmong(calls).map((change) => [change.id, change]));
-  const rows = [heading, ...calls.map((call) => rowOf(call, host, changes.get(call.id)))];
+  const byId = new Map(changes.map((change) => [change.id, change]));
+  const rows = [heading, ...calls.map((call) => rowOf(call, host, byId.get(call.id)))];
   const widths = heading.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
   for (const row of rows) {
     const padded = row.map((cell, column) => cell.padEnd(widths[column] ?? 0));
@@ -94,14 +94,22 @@ const diffLines = (preview: Preview): string[] => [
   ...linesOfPreview(preview),
 ];
 
-/** A change's own lines cannot say this, since an undo is a later call. */
-async function whoUndid(call: WholeCall, source: Source): Promise<string[]> {
-  if (!call.change) return [];
-  const { calls: undos } = await source.page({ tool: UNDO_TOOL, since: call.time, limit: String(MAX_LIMIT) });
-  return changesAmong([call], undos).flatMap((change) => (change.undoneBy.length > 0 ? standingOf(change) : []));
+/** The changes among `calls`. An undo is a later call, which a filter or the page's end may have left out. */
+async function changesIn(calls: readonly PastCall[], source: Source): Promise<PastChange[]> {
+  const [since] = calls.flatMap(({ change, time }) => (change ? time : [])).sort();
+  if (!since) return [];
+  const undos: PastCall[] = [];
+  let after: string | undefined;
+  do {
+    const page = await source.page({ tool: UNDO_TOOL, since, after, limit: String(MAX_LIMIT) });
+    undos.push(...page.calls);
+    after = page.next;
+  } while (after);
+  return changesAmong(calls, undos);
 }
 
-function printCall(call: WholeCall, undone: readonly string[]): void {
+function printCall(call: WholeCall, [change]: readonly PastChange[]): void {
+  const undone = change?.undoneBy.length ? [standingOf(change)] : [];
   print(visible(`${subjectOf(call)}, call ${call.id}`));
   for (const { label, text } of factsOf({ ...call, message: undefined })) print(visible(`${label}: ${text}`));
   const blocks = {
@@ -124,13 +132,13 @@ export async function showHistory(flags: Flags, id: string): Promise<void> {
   const source = api ? fromServer(api) : fromConfig(flags);
   if (id) {
     const call = await source.call(id);
-    return flags.json ? printJson(call) : printCall(call, await whoUndid(call, source));
+    return flags.json ? printJson(call) : printCall(call, await changesIn([call], source));
   }
 
   const page = await source.page(query);
   const note = (text: string) => process.stderr.write(`${visible(text)}\n`);
   if (flags.json) printJson(page);
-  else if (page.calls.length > 0) printCalls(page.calls, query.host);
+  else if (page.calls.length > 0) printCalls(page.calls, await changesIn(page.calls, source), query.host);
   else if (!page.warning) print('No call matches.');
   if (page.next && !flags.json)
     note(`There are earlier calls. Add --after ${page.next}, or a --limit of up to ${MAX_LIMIT}.`);

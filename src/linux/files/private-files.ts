@@ -103,9 +103,9 @@ export function closureOf(path: string, roots: readonly string[], facts = factsH
   const key = folder ?? (KEY_FILE.test(path) || holdsKey ? path : undefined);
   if (key && !isNamed(key)) return { entry: key, reason: 'it is for keys or passwords' };
 
-  const repository = way.find((entry) => basename(entry) === '.git' && !isNamed(entry));
-  if (repository)
-    return { entry: repository, reason: "it is git's own, and may hold tokens and commands that git runs" };
+  if (way.some((entry) => basename(entry) === '.git' && !isNamed(entry))) {
+    return { entry: path, reason: "it is git's own, and may hold tokens and commands that git runs" };
+  }
 
   const isHome = (entry: string) => homes.includes(entry) || USUAL_HOME.test(entry);
   const isHidden = (entry: string) =>
