@@ -70,6 +70,10 @@ it.each([
   ['tar -czf /backup/a.tgz -C /srv/sites {{x}}', { x: '../../etc' }],
   ['tar --directory=/srv/sites -czf /backup/a.tgz -- {{x}}', { x: '/etc' }],
   ['cd /srv; rm -rf {{x}}; tar -xf /backup/a.tar -C /srv {{x}}', { x: '.' }],
+  ['cd /srv/sites && tar -czf /backup/a.tgz {{x}}', { x: '../../etc' }],
+  ['cd /srv/sites && tar cfz /backup/a.tgz {{x}}', { x: '/etc' }],
+  ['cd /srv/sites && tar -czf /backup/a.tgz {{x}} -C / etc/hosts', { x: '..' }],
+  ['cd /srv/sites && zip -r /backup/a.zip {{x}}', { x: '../../etc' }],
   ['date > {{x}}', { x: '/etc/passwd' }],
   ['date >> {{x}}.log', { x: '../a' }],
   ['date | sudo tee {{x}}', { x: '/etc/passwd' }],
@@ -92,6 +96,10 @@ it.each([
   ['tar -czf /backup/a.tgz -C /srv/sites {{x}}', '.'],
   ['tar -czf /backup/a.tgz -C / {{x}}', '/etc'],
   ['tar -C /srv/sites -czf {{x}} .', '/backup/a.tgz'],
+  ['cd /srv/sites && tar cfz {{x}} .', '/backup/a.tgz'],
+  ['cd /srv/sites && zip -r -b /tmp {{x}} .', '/backup/a.zip'],
+  ['cd /srv/sites && zip -r /backup/a.zip {{x}}', '.'],
+  ['zip -r /backup/a.zip {{x}}', '/srv/sites'],
 ])('takes %s with %j', (command, x) => {
   expect(() => compile(command).render({ x })).not.toThrow();
 });

@@ -4,7 +4,7 @@ import { exported, namedIn, read } from '../bash/variables.ts';
 import type { Shell } from '../shell.ts';
 import { LIMIT_IT, STARTS } from '../sink.ts';
 import { concat, EMPTY, type Word } from '../word.ts';
-import { guardTarMembers } from './archives.ts';
+import { guardArchiveMembers } from './archives.ts';
 import { commandOptions } from './command-options.ts';
 import { checkDocuments, checkYaml, guardRequest } from './documents.ts';
 import { bare } from './getopt.ts';
@@ -107,7 +107,7 @@ export function checkCode(
   if (program === 'curl' || program === 'wget') guardRequest(shell, program, args);
   guardSelections(shell, program, args);
   if (CHANGES_FILES.test(program)) shell.findings.usesPaths(data, shell.workingFolder);
-  if (program === 'tar') guardTarMembers(shell.findings, args);
+  guardArchiveMembers(shell, program, args);
   if (program === 'tee') shell.findings.usesPaths(data, 'here');
   const runs = uses.map((use) => checkUse(shell, program, args, use));
   return {
