@@ -37,9 +37,8 @@ export async function serve(flags: ConfigFlags): Promise<void> {
     ),
   );
   const parts = await opening;
-  const { config, live, close } = parts;
-  followLogLevel(log, parts);
-  live.watch();
+  const { config, close } = parts;
+  followConfig(parts, log);
   // The listeners stay, since a second signal would otherwise kill the gateway and orphan its commands.
   const signalled = new Promise<string>((resolve) => {
     for (const signal of STOP_SIGNALS) process.on(signal, resolve);
@@ -52,9 +51,7 @@ export async function serve(flags: ConfigFlags): Promise<void> {
       ? Promise.race([signalled, service.ended.then(() => 'end of input')])
       : signalled);
     log.info({ reason }, 'Stopping');
-    live.stop();
-    parts.audit.beginStopping();
-    await service.close();
+    await stopServing(parts, service);
   } finally {
     await close();
   }
@@ -63,12 +60,20 @@ export async function serve(flags: ConfigFlags): Promise<void> {
   process.exit(0);
 }
 
-export function followLogLevel(log: { level: string }, { config, live }: OpenGateway): void {
+/** Takes up each edit of the config, its `verbose` too. */
+export function followConfig({ config, live }: OpenGateway, log: { level: string }): void {
   const follow = ({ verbose }: Config) => {
     log.level = verbose ? 'debug' : 'info';
   };
   follow(config);
   live.onReload(follow);
+  live.watch();
+}
+
+export async function stopServing({ live, audit }: OpenGateway, service?: Service): Promise<void> {
+  live.stop();
+  audit.beginStopping();
+  await service?.close();
 }
 
 export async function startStdio(

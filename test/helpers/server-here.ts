@@ -1,4 +1,4 @@
-// A server in the test's own process, for a quick run. It is put together as src/app/serve.ts does.
+// A server in the test's own process, for a quick run. It is made of the steps of src/app/serve.ts.
 import { dirname, join } from 'node:path';
 import { PassThrough, Writable } from 'node:stream';
 import { inject, vi } from 'vitest';
@@ -9,7 +9,7 @@ import { cleanUpAfterTest, connect, logReader, privateHome } from './server.ts';
 async function open(flags, env, start) {
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   const { createLogger } = await import('../../src/app/logger.ts');
-  const { followLogLevel } = await import('../../src/app/serve.ts');
+  const { followConfig, stopServing } = await import('../../src/app/serve.ts');
   const { openGateway } = await import('../../src/app/wiring.ts');
   const { logs, stderr, take } = logReader();
   const write = (chunk, _, done) => done(void take(String(chunk)));
@@ -18,9 +18,7 @@ async function open(flags, env, start) {
   let parts, service, stopped;
 
   async function close() {
-    parts?.live.stop();
-    parts?.audit.beginStopping();
-    await service?.close();
+    if (parts) await stopServing(parts, service);
     await parts?.close();
     removeHome();
   }
@@ -36,8 +34,7 @@ async function open(flags, env, start) {
     launchers: new BorrowedLaunchers(),
     env: { HOME: home, XDG_STATE_HOME: join(home, 'state'), ...env },
   });
-  followLogLevel(log, parts);
-  parts.live.watch();
+  followConfig(parts, log);
   service = await start(parts, log);
   return { url: service.url, logs, stderr, stop };
 }
